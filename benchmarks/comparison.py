@@ -19,7 +19,7 @@ from evalsite.reliability.comparison.entries import Entry
 from evalsite.reliability.comparison.paired import compare_paired
 from evalsite.reliability.comparison.reported import borrowed_interval
 from evalsite.reliability.comparison.unshared import Judgement, UnsharedComparison, UnsharedPair
-from evalsite.reliability.design import Design
+from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 

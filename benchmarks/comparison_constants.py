@@ -18,8 +18,8 @@ from benchmarks.corpora import TECHNOLOGIES, Dataset, corpus_names, load
 from evalsite.reliability.comparison.adjustments import at_density
 from evalsite.reliability.comparison.constants import FILE, Constants, ConstantsFile
 from evalsite.reliability.comparison.groups import ANSWERS, TOKENS, gold_sizes
-from evalsite.reliability.evidence import weigh_evidence
-from evalsite.reliability.scale import Scale
+from evalsite.reliability.intervals.evidence import weigh_evidence
+from evalsite.reliability.intervals.scales import Scale
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Metric
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from evalsite.local.inputs import read_inputs
-from evalsite.reliability.documents import equal_parts
+from evalsite.reliability.sampling.documents import equal_parts
 from evalsite.scoring.arrays import Ints, take
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts, Tally

@@ -9,10 +9,10 @@ import numpy as np
 from benchmarks.corpora import Dataset, load
 from benchmarks.coverage_cases import Case
 from benchmarks.coverage_rivals import Rivals
-from evalsite.reliability.design import Design
-from evalsite.reliability.intervals import GUARD, Estimate, estimate
-from evalsite.reliability.jackknife import degrees_of_freedom
-from evalsite.reliability.model import fit_unverified, verify
+from evalsite.reliability.fitting.model import fit_unverified, verify
+from evalsite.reliability.intervals.estimates import GUARD, Estimate, estimate
+from evalsite.reliability.intervals.jackknife import degrees_of_freedom
+from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.metrics import Metric
 
 # The targets. The band and the width apply where the documents give enough degrees of freedom.

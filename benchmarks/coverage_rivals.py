@@ -7,8 +7,8 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.corpora import Dataset
-from evalsite.reliability.classic import ClassicFit, fit_classic
-from evalsite.reliability.scale import Scale
+from evalsite.reliability.fitting.classic import ClassicFit, fit_classic
+from evalsite.reliability.intervals.scales import Scale
 from evalsite.scoring.metrics import Metric
 
 RIVALS = ("Binomial", "Bootstrap", "Classic")

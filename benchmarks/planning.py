@@ -11,13 +11,13 @@ import numpy as np
 from scipy.special import stdtrit
 
 from benchmarks.corpora import Dataset, corpus_names, load
-from evalsite.reliability.design import Design
-from evalsite.reliability.documents import BLOCKS
-from evalsite.reliability.intervals import estimate
-from evalsite.reliability.model import fit_unverified
-from evalsite.reliability.planning import Plan, plan_from_pilot
-from evalsite.reliability.prediction import Query
-from evalsite.reliability.saved import SavedModel
+from evalsite.reliability.fitting.model import fit_unverified
+from evalsite.reliability.intervals.estimates import estimate
+from evalsite.reliability.planning.from_pilot import Plan, plan_from_pilot
+from evalsite.reliability.portable.prediction import Query
+from evalsite.reliability.portable.saved import SavedModel
+from evalsite.reliability.sampling.design import Design
+from evalsite.reliability.sampling.documents import BLOCKS
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 

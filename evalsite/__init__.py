@@ -4,26 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from evalsite.cli.client import Client as Client
+    from evalsite.client.service import Client as Client
+    from evalsite.common.errors import InputError as InputError
     from evalsite.local.card import card as card
     from evalsite.local.compare import compare as compare
     from evalsite.local.plan import plan as plan
     from evalsite.local.predict import predict as predict
     from evalsite.local.score import score as score
     from evalsite.local.study import study as study
-    from evalsite.scoring.errors import InputError as InputError
-    from evalsite.scoring.spelling.seeding import seed_errors as seed_errors
+    from evalsite.scoring.technologies.spelling.seeding import seed_errors as seed_errors
 
 # Loaded on first use, so that `evalsite --help` pays for neither NumPy nor statsmodels.
 _MODULES = {
-    "Client": "cli.client",
-    "InputError": "scoring.errors",
+    "Client": "client.service",
+    "InputError": "common.errors",
     "card": "local.card",
     "compare": "local.compare",
     "plan": "local.plan",
     "predict": "local.predict",
     "score": "local.score",
-    "seed_errors": "scoring.spelling.seeding",
+    "seed_errors": "scoring.technologies.spelling.seeding",
     "study": "local.study",
 }
 __all__ = list(_MODULES)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 
 DEMO_FOLDER_PREFIX = "evalsite-demo-"
 

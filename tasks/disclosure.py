@@ -14,8 +14,8 @@ from django.core.cache import caches
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from evalsite.scoring.display import roughly
-from evalsite.scoring.errors import quote
+from evalsite.common.display import roughly
+from evalsite.common.errors import quote
 from tasks.models import GoldVersion, Leaderboard, Participant, Phase, Submission, Task, Team
 from tasks.services.errors import NotFound
 

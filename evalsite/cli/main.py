@@ -10,7 +10,7 @@ import typer
 
 import evalsite
 from evalsite.cli.output import say, warn
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 
 # Each has a Typer `app` with its commands.
 COMMAND_MODULES = ("score", "study", "compare", "seed_errors", "service", "remote", "remote_tasks")

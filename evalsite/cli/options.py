@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 from evalsite.scoring.registry import BUILT_IN
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from evalsite.cli.options import AsJson
 from evalsite.cli.output import print_json, print_table, progress_bar, say, warn
 from evalsite.cli.remote_options import Out, Phase, SubmissionId, Task, Track, deliver
 from evalsite.cli.score_cells import SCORE_HEADER, score_cells
-from evalsite.scoring.errors import Problem, refuse_any
+from evalsite.common.errors import Problem, refuse_any
 
 app = typer.Typer()
 

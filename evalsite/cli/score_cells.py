@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evalsite.scoring.display import display
+from evalsite.common.display import display
 
 SCORE_HEADER = ("Score", "95% interval", "Reliability")
 

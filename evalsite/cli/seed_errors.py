@@ -29,8 +29,8 @@ def seed_errors(
     seed: Annotated[int, typer.Option(help="The same seed gives the same gold.")] = 0,
 ) -> None:
     """Build a spelling gold by seeding errors into clean text."""
-    from evalsite.scoring.errors import counted
-    from evalsite.scoring.spelling import seeding
+    from evalsite.common.errors import counted
+    from evalsite.scoring.technologies.spelling import seeding
 
     with progress_bar() as progress:
         progress("Seeding errors", 0, 1)

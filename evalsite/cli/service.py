@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from evalsite import instance
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 
 app = typer.Typer()
 users = typer.Typer(help="Manage accounts, on the server.", no_args_is_help=True)

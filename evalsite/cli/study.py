@@ -11,12 +11,12 @@ from evalsite.cli import options as shared
 from evalsite.cli.output import print_json, print_table, progress_bar, say, warn
 from evalsite.cli.score import Validation
 from evalsite.cli.score_cells import SCORE_HEADER, score_cells
-from evalsite.files import write_file
-from evalsite.scoring.errors import InputError
-from evalsite.typed import read_count, read_fraction, read_variables
+from evalsite.common.errors import InputError
+from evalsite.common.saving import write_file
+from evalsite.common.user_values import read_count, read_fraction, read_variables
 
 if TYPE_CHECKING:
-    from evalsite.reliability.study.tables import Table
+    from evalsite.reports.tables import Table
 
 app = typer.Typer()
 MODEL_HELP = "A saved model's file, or a name from `evalsite models`."
@@ -155,7 +155,7 @@ def predict(
     as_json: shared.AsJson = False,
 ) -> None:
     """Give a bare score an interval from a saved or published model."""
-    from evalsite.reliability.study.tables import shown
+    from evalsite.reports.tables import shown
 
     sizes = {"tokens": tokens, "targets": targets, "documents": documents}
     result = evalsite.predict(
@@ -176,7 +176,7 @@ def models(as_json: shared.AsJson = False) -> None:
     """List the published models that `predict` and `plan` can apply."""
     import msgspec
 
-    from evalsite.reliability.published import published_models
+    from evalsite.reliability.portable.published import published_models
 
     found = published_models()
     if as_json:

@@ -7,14 +7,14 @@ from typing import Any, Unpack
 
 import msgspec
 
-from evalsite.files import write_file
+from evalsite.common.errors import InputError
+from evalsite.common.saving import write_file
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards import Card, corpus_key, looks_like_card, make_card
 from evalsite.reliability.comparison.entries import MAX_NAME
-from evalsite.reliability.design import Design
 from evalsite.reliability.notes import gold_notes
-from evalsite.scoring.errors import InputError
+from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.sources import PathLike
 
 

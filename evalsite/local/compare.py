@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Unpack
 
+from evalsite.common.errors import InputError
+from evalsite.local.ineffective_options import refuse_unused
 from evalsite.local.inputs import Inputs, Reading, read_inputs
 from evalsite.local.result import Result
-from evalsite.local.unused import refuse_unused
 from evalsite.reliability.comparison.cards import looks_like_card
 from evalsite.reliability.comparison.paired import (
     DomainDifference,
@@ -16,10 +17,9 @@ from evalsite.reliability.comparison.paired import (
     compare_paired,
     difference_by_domain,
 )
-from evalsite.reliability.design import Design
 from evalsite.reliability.notes import gold_notes
-from evalsite.reliability.prediction import tolerance_for
-from evalsite.scoring.errors import InputError
+from evalsite.reliability.portable.prediction import tolerance_for
+from evalsite.reliability.sampling.design import Design
 
 if TYPE_CHECKING:
     from evalsite.local.compare_cards import CardComparison

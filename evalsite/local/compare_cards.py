@@ -9,6 +9,8 @@ from typing import Any
 
 import msgspec
 
+from evalsite.common.errors import InputError, quote
+from evalsite.common.user_values import split_pairs
 from evalsite.local.card import CardResult
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.card_checks import read_card
@@ -18,12 +20,10 @@ from evalsite.reliability.comparison.explanations import describe_comparison
 from evalsite.reliability.comparison.reported import Reported
 from evalsite.reliability.comparison.reported_input import read_reported_table, reported_from
 from evalsite.reliability.comparison.unshared import UnsharedComparison
-from evalsite.reliability.prediction import tolerance_for
-from evalsite.reliability.saved import load_model
-from evalsite.scoring.errors import InputError, quote
+from evalsite.reliability.portable.prediction import tolerance_for
+from evalsite.reliability.portable.saved import load_model
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import Source
-from evalsite.typed import split_pairs
 
 _JSON_OBJECT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+from evalsite.common.errors import InputError
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.errors import InputError
 from evalsite.scoring.labels import unknown_label_warnings
 from evalsite.scoring.memory import is_list, lines_from_memory
 from evalsite.scoring.registry import load_technology

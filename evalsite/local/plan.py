@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from evalsite.common.errors import InputError
+from evalsite.local.ineffective_options import refuse_unused
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
-from evalsite.local.unused import refuse_unused
-from evalsite.reliability.design import Design
-from evalsite.reliability.model import fit_model
+from evalsite.reliability.fitting.model import fit_model
 from evalsite.reliability.notes import gold_notes, system_warnings
-from evalsite.reliability.planning import Plan, plan_from_pilot
-from evalsite.reliability.planning_alone import plan_from_model
-from evalsite.reliability.saved import AnyModel, load_model
+from evalsite.reliability.planning.from_model import plan_from_model
+from evalsite.reliability.planning.from_pilot import Plan, plan_from_pilot
+from evalsite.reliability.portable.saved import AnyModel, load_model
+from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.study.plans import plan_chart, plan_dict, plan_table
-from evalsite.scoring.errors import InputError
 from evalsite.scoring.sources import PathLike
 
 

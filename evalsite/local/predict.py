@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalsite.local.result import Result
-from evalsite.reliability.prediction import Prediction, Query
-from evalsite.reliability.saved import AnyModel, load_model
+from evalsite.reliability.portable.prediction import Prediction, Query
+from evalsite.reliability.portable.saved import AnyModel, load_model
 from evalsite.scoring.sources import PathLike
 
 

@@ -12,8 +12,8 @@ from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technology import Mistake
 
 if TYPE_CHECKING:
-    from evalsite.reliability.design import Design
     from evalsite.reliability.diagnosis import Diagnosis
+    from evalsite.reliability.sampling.design import Design
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,8 +34,8 @@ class Scores(Result):
     @cached_property
     def diagnoses(self) -> "dict[str, Diagnosis]":
         """For each system: scores by domain and by label, and the confusion table."""
-        from evalsite.reliability.design import Design
         from evalsite.reliability.diagnosis import diagnose
+        from evalsite.reliability.sampling.design import Design
 
         design = self.design or Design.cut(self.inputs.gold.corpus)
         technology = self.inputs.technology
@@ -102,10 +102,10 @@ def score(
         }
         return Scores(inputs, chosen, values, None, breakdown)
 
-    from evalsite.reliability.design import Design
-    from evalsite.reliability.intervals import estimate
-    from evalsite.reliability.model import fit_model
-    from evalsite.reliability.prediction import usable_tolerance
+    from evalsite.reliability.fitting.model import fit_model
+    from evalsite.reliability.intervals.estimates import estimate
+    from evalsite.reliability.portable.prediction import usable_tolerance
+    from evalsite.reliability.sampling.design import Design
 
     # A share and a rate are on different scales, so it is for the metrics of the first one's kind.
     tolerances = {} if tolerance is None else {chosen[0].kind: usable_tolerance(tolerance, chosen[0].kind)}

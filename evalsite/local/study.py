@@ -7,9 +7,9 @@ from typing import Any, Unpack
 
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
-from evalsite.reliability.design import Design, Validation
-from evalsite.reliability.prediction import tolerance_for
-from evalsite.reliability.saved import AnyModel
+from evalsite.reliability.portable.prediction import tolerance_for
+from evalsite.reliability.portable.saved import AnyModel
+from evalsite.reliability.sampling.design import Design, Validation
 from evalsite.reliability.study.conduct import checked_method, conduct_study
 from evalsite.reliability.study.content import Statements, Study
 from evalsite.reliability.study.report import write_study

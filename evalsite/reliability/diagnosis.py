@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evalsite.reliability.design import Design
-from evalsite.reliability.intervals import Estimate, estimate
+from evalsite.reliability.intervals.estimates import Estimate, estimate
+from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.counts import Counts, Sums
-from evalsite.scoring.label_metrics import CONFUSION, CONFUSION_SEPARATOR
 from evalsite.scoring.metrics import Breakdown, Metric
+from evalsite.scoring.technologies.label_metrics import CONFUSION, CONFUSION_SEPARATOR
 from evalsite.scoring.technology import Technology
 
 

@@ -8,7 +8,7 @@ from evalsite.scoring.counts import Counts
 from evalsite.scoring.technology import Technology
 
 if TYPE_CHECKING:
-    from evalsite.reliability.design import Design
+    from evalsite.reliability.sampling.design import Design
 
 
 def gold_notes(technology: Technology[Any], corpus: Corpus, design: "Design | None" = None) -> list[str]:

@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.scoring import limits
+from evalsite.common import limits
+from evalsite.common.errors import counted
 from evalsite.scoring.arrays import bools, encode, ints
 from evalsite.scoring.corpus import Marks
-from evalsite.scoring.errors import counted
 from evalsite.scoring.sources import Source
 
 _FIX = "Give one line for each sentence: `id` or `domain<TAB>id`."

@@ -8,9 +8,9 @@ from decimal import Decimal
 
 import numpy as np
 
+from evalsite.common.errors import counted, quote
 from evalsite.scoring.arrays import Ints
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.errors import counted, quote
 
 MAX_REPORTED = 5
 WHOLE_NUMBER = r"^(-?(?:0|[1-9][0-9]*))(?:\.0+|,00?)$"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence, Sized
 from typing import Any
 
+from evalsite.common.errors import InputError
 from evalsite.scoring.columns import NO_TOKEN
-from evalsite.scoring.errors import InputError
 from evalsite.scoring.sources import Source
 
 # How NaN and pandas' missing value print.

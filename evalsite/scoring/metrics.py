@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from evalsite.common.display import display
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
-from evalsite.scoring.display import display
 
 
 @dataclass(frozen=True)

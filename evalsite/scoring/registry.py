@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 
 if TYPE_CHECKING:
     from evalsite.scoring.technology import Technology
@@ -12,13 +12,13 @@ if TYPE_CHECKING:
 ENTRY_POINT = "evalsite.technologies"
 # Named by string, so that scoring one technology loads no other's libraries.
 BUILT_IN = {
-    "ner": "evalsite.scoring.ner:Ner",
-    "pos": "evalsite.scoring.pos:Pos",
-    "spelling": "evalsite.scoring.spelling.technology:Spelling",
-    "grammar": "evalsite.scoring.grammar.technology:Grammar",
-    "style": "evalsite.scoring.grammar.technology:Style",
-    "classification": "evalsite.scoring.classification:Classification",
-    "translation": "evalsite.scoring.translation:Translation",
+    "ner": "evalsite.scoring.technologies.ner:Ner",
+    "pos": "evalsite.scoring.technologies.pos:Pos",
+    "spelling": "evalsite.scoring.technologies.spelling.technology:Spelling",
+    "grammar": "evalsite.scoring.technologies.grammar.technology:Grammar",
+    "style": "evalsite.scoring.technologies.grammar.technology:Style",
+    "classification": "evalsite.scoring.technologies.classification.technology:Classification",
+    "translation": "evalsite.scoring.technologies.translation:Translation",
 }
 
 

@@ -2,8 +2,8 @@
 
 import unicodedata
 
-from evalsite.scoring.errors import counted
-from evalsite.scoring.formats import NOT_TEXT, refuse_formats
+from evalsite.common.errors import counted
+from evalsite.scoring.file_kinds import NOT_TEXT, refuse_formats
 from evalsite.scoring.sources import Source
 
 

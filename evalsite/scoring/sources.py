@@ -14,9 +14,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalsite.scoring import limits
+from evalsite.common import limits
+from evalsite.common.errors import InputError, quote
 from evalsite.scoring.arrays import Ints, Strings, distinct, matches, strings_between, take
-from evalsite.scoring.errors import InputError, quote
 
 PathLike = str | os.PathLike[str]
 _ARCHIVE_FAULTS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError)

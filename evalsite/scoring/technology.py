@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 
+from evalsite.common.errors import InputError, quote
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.errors import InputError, quote
 from evalsite.scoring.memory import lines_from_memory
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source

@@ -1,6 +1,6 @@
 """Apps, middleware, templates and static files."""
 
-from evalsite.templating import TEMPLATES as TEMPLATE_FOLDER
+from evalsite.reports.templating import TEMPLATES as TEMPLATE_FOLDER
 
 DEBUG = False
 ROOT_URLCONF = "evalsite.urls"
@@ -26,7 +26,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "tasks.operations.request_log.log_requests",
+    "tasks.operations.requests.request_log.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -37,8 +37,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "tasks.operations.refusals.Refusals",
-    "tasks.operations.arrivals.take_turns",
+    "tasks.operations.requests.refusals.Refusals",
+    "tasks.operations.requests.upload_turns.take_turns",
     "tasks.views.live.redirect_in_browser",
     "tasks.views.errors.ServiceErrorMiddleware",
 ]

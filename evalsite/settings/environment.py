@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import environ
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 
 env = environ.Env()
 

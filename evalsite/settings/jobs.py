@@ -1,6 +1,6 @@
 """Celery, and the limits on jobs."""
 
-from evalsite.scoring.limits import MEGABYTE
+from evalsite.common.limits import MEGABYTE
 from evalsite.settings.environment import EMBEDDED, REDIS_URL, number
 
 JOB_SECONDS = number("EVALSITE_JOB_SECONDS", 300)

@@ -3,7 +3,7 @@
 import logging
 import os
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 from evalsite.settings.environment import env
 
 _level = env.str("EVALSITE_LOG_LEVEL", "").strip().upper() or "WARNING"

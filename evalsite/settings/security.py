@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 from csp.constants import NONE, SELF
 
+from evalsite.common.limits import MEGABYTE
 from evalsite.instance import stored_secret_key
-from evalsite.scoring.limits import MEGABYTE
 from evalsite.settings.environment import DATABASE_URL, PUBLIC_URL, env, number
 
 SECRET_KEY = env.str("EVALSITE_SECRET_KEY", "") or stored_secret_key()

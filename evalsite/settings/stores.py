@@ -32,7 +32,7 @@ MEDIA_ROOT = DATA_FOLDER / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "tasks.operations.storage.DurableStorage"},
+    "default": {"BACKEND": "tasks.operations.stores.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if _bucket := env.str("EVALSITE_S3_BUCKET", ""):
@@ -63,7 +63,7 @@ CACHES: dict[str, dict[str, Any]] = {
 REDIS_SECONDS = 0.5
 if REDIS_URL:
     CACHES["default"] = {
-        "BACKEND": "tasks.operations.cache.SharedCache",
+        "BACKEND": "tasks.operations.stores.cache.SharedCache",
         "LOCATION": REDIS_URL,
         "KEY_PREFIX": "evalsite",
         "OPTIONS": {"socket_timeout": REDIS_SECONDS, "socket_connect_timeout": REDIS_SECONDS},

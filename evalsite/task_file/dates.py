@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser, tz
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 
 AOE = timezone(timedelta(hours=-12), "AoE")
 _AOE = r"AoE|Anywhere on Earth"

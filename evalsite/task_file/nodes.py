@@ -11,8 +11,8 @@ from typing import Any
 
 import yaml
 
-from evalsite.scoring import limits
-from evalsite.scoring.errors import quote
+from evalsite.common import limits
+from evalsite.common.errors import quote
 from evalsite.scoring.sources import Source
 
 MAX_BYTES = 1 * limits.MEGABYTE

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 from evalsite.scoring.sources import Source
 from evalsite.task_file import values
 from evalsite.task_file.nodes import Node, read_nodes

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 from evalsite.task_file.nodes import Node
 
 Reader = Callable[[Node], Any]

@@ -13,10 +13,10 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from evalsite.scoring import limits
+from evalsite.common import limits
+from evalsite.scoring.json_files import refuse_deep_json
 from evalsite.scoring.sources import Source
-from evalsite.scoring.structured import refuse_deep_json
-from tasks.operations.rate_limits import seconds_to_wait
+from tasks.operations.requests.rate_limits import seconds_to_wait
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView

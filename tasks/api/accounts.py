@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, body, done, page_of, paged, query
-from tasks.services import accounts
+from tasks.services.people import accounts
 
 
 class AccountSerializer(Shape):

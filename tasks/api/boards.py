@@ -13,8 +13,8 @@ from evalsite.reliability.comparison.entries import Origin
 from evalsite.reliability.comparison.unshared import Rule
 from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, Upload, body, done, page_of, paged
 from tasks.api.head_to_head import DifferenceSerializer
-from tasks.services import boards
-from tasks.services.head_to_head import MAX_ID
+from tasks.services.comparisons import boards
+from tasks.services.comparisons.head_to_head import MAX_ID
 
 
 class NewBoardSerializer(Shape):

@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 from tasks.api.base import FILE, NOTHING, PageQuery, Shape, Upload, body, done, page_of, paged
 from tasks.attachments import attachment
 from tasks.models import Page
-from tasks.services import content
+from tasks.services.setup import content
 
 
 class TaskPageSerializer(serializers.ModelSerializer[Page]):

@@ -13,8 +13,8 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from evalsite.scoring.errors import MAX_PROBLEMS, InputError, Problem
-from tasks.operations.outages import is_outage
+from evalsite.common.errors import MAX_PROBLEMS, InputError, Problem
+from tasks.operations.stores.outages import is_outage
 from tasks.services.errors import QuotaExceeded, Refusal
 
 logger = logging.getLogger(__name__)

@@ -11,7 +11,8 @@ from rest_framework.views import APIView
 from tasks.api.base import FILE, PlaceQuery, Shape, SignedInView, Upload, body, query
 from tasks.api.tasks import TaskSerializer
 from tasks.attachments import attachment
-from tasks.services import archives, exports
+from tasks.services import archives
+from tasks.services.leaderboards import exports
 
 
 class ArchiveSerializer(Shape):

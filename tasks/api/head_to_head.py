@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from evalsite.reliability.comparison.verdicts import Verdict
 from tasks.api.base import ScoreField, Shape, query
-from tasks.services.head_to_head import MAX_ID, head_to_head
+from tasks.services.comparisons.head_to_head import MAX_ID, head_to_head
 
 
 class HeadToHeadQuery(Shape):

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from evalsite.scoring.errors import Problem
+from evalsite.common.errors import Problem
 from tasks.api.base import (
     FILE,
     PageQuery,
@@ -24,7 +24,7 @@ from tasks.api.base import (
     respond,
 )
 from tasks.attachments import attachment
-from tasks.services import inputs
+from tasks.services.golds import inputs
 
 
 class FormatCheck(msgspec.Struct):

@@ -11,8 +11,8 @@ from rest_framework.views import APIView
 from tasks.api.base import PlaceQuery, query
 from tasks.disclosure import Viewer
 from tasks.page_cache import cached
-from tasks.services.leaderboards import read_leaderboard
-from tasks.services.standings import Standings
+from tasks.services.leaderboards.reading import read_leaderboard
+from tasks.services.leaderboards.standings import Standings
 
 
 class LeaderboardQuery(PlaceQuery):

@@ -9,13 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from evalsite.reliability.planning import Plan
-from evalsite.reliability.planning_alone import plan_from_model
-from evalsite.reliability.prediction import Prediction, Query, parse_variables
-from evalsite.reliability.saved import AnyModel, read_model
+from evalsite.reliability.planning.from_model import plan_from_model
+from evalsite.reliability.planning.from_pilot import Plan
+from evalsite.reliability.portable.prediction import Prediction, Query, parse_variables
+from evalsite.reliability.portable.saved import AnyModel, read_model
 from tasks.api.base import PageQuery, Shape, Upload, body, page_of, paged, query, respond
-from tasks.services import files, library
-from tasks.services.library import LibraryEntry
+from tasks.services import files
+from tasks.services.studies import library
+from tasks.services.studies.library import LibraryEntry
 
 
 class ModelPlanQuery(Shape):

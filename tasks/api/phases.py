@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from tasks.api.base import NOTHING, Moment, PageQuery, Shape, SignedInView, body, done, page_of, paged
 from tasks.models import Phase
-from tasks.services import phases, tasks
+from tasks.services.setup import phases, tasks
 
 _MOMENT = "A date, or a date and time. It is in the task's time zone unless it names its own."
 

@@ -25,9 +25,9 @@ from tasks.api.base import (
     respond,
 )
 from tasks.attachments import attachment
-from tasks.operations.arrivals import arrived_at
-from tasks.services import entries, history, submissions
-from tasks.services.history import Report, Scoring
+from tasks.operations.requests.upload_turns import arrived_at
+from tasks.services.submissions import accepting, entries, history
+from tasks.services.submissions.history import Report, Scoring
 
 _KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -87,7 +87,7 @@ class SubmissionsView(SignedInView):
         """Submit a file. Sending the same request twice makes one submission."""
         sent = query(PlaceQuery, request) | body(NewSubmissionSerializer, request)
         sent |= {"idempotency_key": request.headers.get(_KEY.name, ""), "arrived_at": arrived_at(request)}
-        return _accepted(submissions.submit(request.user, slug, sent.pop("file"), **sent).report())
+        return _accepted(accepting.submit(request.user, slug, sent.pop("file"), **sent).report())
 
 
 class BaselinesView(APIView):
@@ -95,7 +95,7 @@ class BaselinesView(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """For organisers: add a baseline. It replaces one of the same name."""
         sent = body(NewBaselineSerializer, request)
-        baseline = submissions.add_baseline(request.user, slug, sent.pop("file"), **sent)
+        baseline = accepting.add_baseline(request.user, slug, sent.pop("file"), **sent)
         return _accepted(history.submission_report(request.user, baseline.pk))
 
 

@@ -10,11 +10,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
 from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, Upload, body, done, page_of, paged, query
 from tasks.models import AuditEvent, Task
-from tasks.services import audit, task_files, tasks
+from tasks.services import audit
+from tasks.services.setup import task_files, tasks
 
 
 class TaskSerializer(serializers.ModelSerializer[Task]):

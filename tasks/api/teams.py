@@ -9,8 +9,8 @@ from rest_framework.views import APIView
 
 from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, body, done, page_of, paged, query
 from tasks.models import Team
-from tasks.services import registration, teams
 from tasks.services.errors import NotFound
+from tasks.services.people import registration, teams
 
 
 class EnteringSerializer(Shape):

@@ -20,8 +20,9 @@ from tasks.api.base import (
     query,
 )
 from tasks.models import GoldVersion, Track
-from tasks.services import golds, tasks, tracks
-from tasks.services.parsed_golds import GoldFiles
+from tasks.services.golds import gold_versions
+from tasks.services.golds.parsing import GoldFiles
+from tasks.services.setup import tasks, tracks
 
 
 class TrackChangeSerializer(serializers.ModelSerializer[Track]):
@@ -93,7 +94,9 @@ class GoldsView(SignedInView):
     def get(self, request: Request, slug: str) -> Response:
         """For organisers: each version of a gold, with its profile."""
         return paged(
-            request, golds.gold_versions(request.user, slug, **query(PlaceQuery, request)), GoldSerializer
+            request,
+            gold_versions.gold_versions(request.user, slug, **query(PlaceQuery, request)),
+            GoldSerializer,
         )
 
     @extend_schema(request={"multipart/form-data": NewGoldSerializer}, responses={201: GoldSerializer})
@@ -102,7 +105,7 @@ class GoldsView(SignedInView):
         sent = body(NewGoldSerializer, request)
         files = {role: sent.pop(role, None) for role in ("gold", "modelling_gold", "documents", "input")}
         uploads = GoldFiles(**files, references=tuple(sent.pop("references")))
-        return Response(GoldSerializer(golds.set_gold(request.user, slug, uploads, **sent)).data, 201)
+        return Response(GoldSerializer(gold_versions.set_gold(request.user, slug, uploads, **sent)).data, 201)
 
 
 urlpatterns = [

@@ -13,12 +13,12 @@ from tasks.demo.text import ENTITY_TYPES
 from tasks.jobs.queue import job_state
 from tasks.models.jobs import Job
 from tasks.operations.logins import Login, create_login
-from tasks.services.accounts import create_user
 from tasks.services.errors import Conflict
-from tasks.services.library import publish_model
-from tasks.services.studies import start_study
-from tasks.services.submissions import submit
-from tasks.services.task_files import create_task_from_file
+from tasks.services.people.accounts import create_user
+from tasks.services.setup.task_files import create_task_from_file
+from tasks.services.studies.library import publish_model
+from tasks.services.studies.task_studies import start_study
+from tasks.services.submissions.accepting import submit
 
 ABOUT = (
     "**Everything in this task is synthetic.** The text comes from a few sentence patterns, and each system "

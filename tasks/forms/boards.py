@@ -7,8 +7,8 @@ from django import forms
 
 from evalsite.scoring.registry import technology_keys
 from evalsite.scoring.technology import Technology
-from tasks.services.head_to_head import MAX_ID
-from tasks.services.library import library_models
+from tasks.services.comparisons.head_to_head import MAX_ID
+from tasks.services.studies.library import library_models
 
 Choices = Sequence[tuple[Any, Any]]
 

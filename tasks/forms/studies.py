@@ -5,10 +5,10 @@ from typing import Any
 
 from django import forms
 
-from evalsite.reliability.linear import LinearModel, describe
-from evalsite.reliability.saved import AnyModel
+from evalsite.common.user_values import read_variables
+from evalsite.reliability.portable.linear import LinearModel, describe
+from evalsite.reliability.portable.saved import AnyModel
 from evalsite.scoring.registry import load_technology
-from evalsite.typed import read_variables
 from tasks.models import Leaderboard
 from tasks.models.studies import MAX_STATEMENT
 

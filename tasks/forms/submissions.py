@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from tasks.services.inputs import Opening
+from tasks.services.golds.inputs import Opening
 
 
 class SystemForm(forms.Form):

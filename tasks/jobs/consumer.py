@@ -13,7 +13,7 @@ from tasks.jobs.child import worker_name
 from tasks.jobs.kinds import KINDS
 from tasks.jobs.queue import due, waiting
 from tasks.jobs.running import drain
-from tasks.operations.connections import connect_as_worker
+from tasks.operations.stores.connections import connect_as_worker
 
 _idle = threading.Event()
 

@@ -22,13 +22,19 @@ class Kind:
         return settings.STUDY_SECONDS if self.long else settings.JOB_SECONDS
 
 
-_SCORING = ("tasks.services.scoring.score_evaluation", "tasks.services.scoring.give_up_evaluation")
+_SCORING = (
+    "tasks.services.submissions.scoring.score_evaluation",
+    "tasks.services.submissions.scoring.give_up_evaluation",
+)
 
 KINDS = {
     "score": Kind(*_SCORING, poll_seconds=0.015),
-    "refit": Kind("tasks.services.refits.refit_board", niceness=2),
+    "refit": Kind("tasks.services.leaderboards.refits.refit_board", niceness=2),
     "rescore": Kind(*_SCORING, niceness=5),
     "study": Kind(
-        "tasks.services.studies.run_study", "tasks.services.studies.give_up_study", niceness=5, long=True
+        "tasks.services.studies.task_studies.run_study",
+        "tasks.services.studies.task_studies.give_up_study",
+        niceness=5,
+        long=True,
     ),
 }

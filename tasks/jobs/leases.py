@@ -15,7 +15,7 @@ from django.db import IntegrityError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from tasks.jobs import hints
+from tasks.jobs import wake_ups
 from tasks.jobs.kinds import KINDS
 from tasks.jobs.queue import due, waiting
 from tasks.models.jobs import Job
@@ -63,7 +63,7 @@ class Lease:
         pause = 1 if job.attempts == 1 else settings.LEASE_SECONDS
         if self._end(Job.State.WAITING, error=reason, not_before=timezone.now() + timedelta(seconds=pause)):
             logger.warning("Job will be tried again", extra=self.facts() | {"reason": reason})
-            transaction.on_commit(partial(hints.publish, job.kind, pause))
+            transaction.on_commit(partial(wake_ups.publish, job.kind, pause))
 
     def facts(self) -> dict[str, object]:
         job = self.job

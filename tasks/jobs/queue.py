@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from tasks.jobs import hints
+from tasks.jobs import wake_ups
 from tasks.models.jobs import Job
 
 
@@ -26,7 +26,7 @@ def enqueue(kind: str, target: int, *, owner: str = "", delay: float = 0) -> Non
         Job.objects.filter(pk=twin.pk).update(not_before=not_before)
     else:
         return
-    transaction.on_commit(partial(hints.publish, kind, delay))
+    transaction.on_commit(partial(wake_ups.publish, kind, delay))
 
 
 def enqueue_many(kind: str, targets: Iterable[int], *, owner: str = "") -> None:
@@ -35,7 +35,7 @@ def enqueue_many(kind: str, targets: Iterable[int], *, owner: str = "") -> None:
     if Job.objects.bulk_create(
         Job(kind=kind, target=target, owner=owner, turn=turn) for turn, target in turns
     ):
-        transaction.on_commit(partial(hints.publish, kind))
+        transaction.on_commit(partial(wake_ups.publish, kind))
 
 
 def _next_turn(kind: str, owner: str) -> int:

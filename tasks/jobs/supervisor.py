@@ -14,7 +14,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evalsite.scoring.limits import MEGABYTE
+from evalsite.common.limits import MEGABYTE
 from tasks.jobs import child
 from tasks.jobs.kinds import KINDS
 from tasks.jobs.launcher import launcher

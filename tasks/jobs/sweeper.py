@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from tasks.jobs import hints
+from tasks.jobs import wake_ups
 from tasks.jobs.kinds import KINDS
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import due
@@ -25,7 +25,7 @@ def sweep() -> None:
                 Lease(job).fail(WORKER_STOPPED)
     for kind in KINDS:
         if due(kind).exists():
-            hints.publish(kind)
+            wake_ups.publish(kind)
     # Looked for first, because on SQLite even an empty DELETE waits for the write lock.
     old = Job.objects.filter(state=Job.State.DONE, finished_at__lt=now - KEEP_DONE)
     if old.exists():

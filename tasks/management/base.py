@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from tasks.services.errors import Refusal
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 
-from tasks.services import accounts
+from tasks.services.people import accounts
 
 
 @dataclass(frozen=True)

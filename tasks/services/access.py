@@ -7,12 +7,12 @@ from typing import TypeVar
 from django.db import transaction
 from django.db.models import F
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import Leaderboard, Phase, Task, Track
 from tasks.services import files
-from tasks.services.accounts import signed_in
 from tasks.services.errors import Forbidden, NotFound
+from tasks.services.people.accounts import signed_in
 
 Part = TypeVar("Part", Phase, Track)
 

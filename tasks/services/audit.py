@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from django.db import models
 from django.db.models import QuerySet
 
-from evalsite.scoring.errors import quote
+from evalsite.common.errors import quote
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import AuditEvent
 from tasks.services.access import organiser_view

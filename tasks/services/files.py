@@ -13,8 +13,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from evalsite.scoring import limits
-from evalsite.scoring.errors import InputError
+from evalsite.common import limits
+from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
 from tasks.models import StoredFile
 from tasks.services.validation import one_line

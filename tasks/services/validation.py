@@ -8,7 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import models
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 
 # They are part of ordinary spelling in Persian and in Indic scripts.
 _JOINERS = "\u200c\u200d"

@@ -12,8 +12,8 @@ from typing import Any
 
 from django.core.files import File
 
-from evalsite.scoring import limits
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common import limits
+from evalsite.common.errors import InputError, quote
 from evalsite.scoring.sources import Source
 from tasks.models import StoredFile
 from tasks.services import files

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from tasks.services.errors import Forbidden, Refusal
 from tasks.services.validation import FieldError
 

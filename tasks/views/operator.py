@@ -10,11 +10,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from evalsite.scoring.errors import counted
+from evalsite.common.errors import counted
 from tasks.jobs import queue
 from tasks.models.jobs import Job
 from tasks.operations import health, metrics
-from tasks.services import accounts
+from tasks.services.people import accounts
 
 SHOWN_JOBS = 50
 

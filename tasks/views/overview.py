@@ -10,8 +10,10 @@ from django.utils import timezone
 from evalsite.scoring.registry import load_technology
 from tasks.attachments import attachment
 from tasks.disclosure import Viewer
-from tasks.services import accounts, content, inputs, tasks, teams
-from tasks.services.schedule import phase_state
+from tasks.services.golds import inputs
+from tasks.services.people import accounts, teams
+from tasks.services.setup import content, tasks
+from tasks.services.setup.schedule import phase_state
 from tasks.views.requests import chosen_board, page_of, task_page
 
 

@@ -8,9 +8,9 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from evalsite.scoring.errors import counted
+from evalsite.common.errors import counted
 from tasks.disclosure import Viewer
-from tasks.operations.rate_limits import seconds_to_wait
+from tasks.operations.requests.rate_limits import seconds_to_wait
 from tasks.services.errors import QuotaExceeded
 
 PAGE_SIZE = 50

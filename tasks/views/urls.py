@@ -1,35 +1,26 @@
 from django.urls import path
 from django.views.generic import TemplateView
 
-from tasks.views import (
-    accounts,
-    boards,
-    diagnosis,
-    exports,
-    head_to_head,
-    history,
-    leaderboard,
-    operator,
-    overview,
-    studies,
-    submissions,
-    submit,
-    teams,
-)
+from tasks.views import operator, overview
+from tasks.views.comparisons import boards
+from tasks.views.leaderboards import exports, head_to_head, pages
 from tasks.views.organise import urls as organise_urls
+from tasks.views.people import accounts, teams
+from tasks.views.studies import task_studies
+from tasks.views.submissions import details, diagnosis, history, submit
 
 urlpatterns = [
-    *leaderboard.urlpatterns,
+    *pages.urlpatterns,
     *overview.urlpatterns,
     *submit.urlpatterns,
-    *submissions.urlpatterns,
+    *details.urlpatterns,
     *history.urlpatterns,
     *diagnosis.urlpatterns,
     *exports.urlpatterns,
     *teams.urlpatterns,
     *organise_urls.urlpatterns,
     *accounts.urlpatterns,
-    *studies.urlpatterns,
+    *task_studies.urlpatterns,
     *boards.urlpatterns,
     *head_to_head.urlpatterns,
     *operator.urlpatterns,

@@ -5,7 +5,7 @@ from benchmarks import coverage_cells
 from benchmarks.corpora import load
 from benchmarks.coverage_cases import Case
 from benchmarks.coverage_cells import measure
-from evalsite.reliability import verification
+from evalsite.reliability.fitting import verification
 from tests.shared_data import shared
 
 

@@ -164,7 +164,7 @@ def test_a_submission_whose_answer_is_lost_is_sent_again_with_the_same_key(tmp_p
                 self.end_headers()
                 self.wfile.write(json.dumps({"id": 7}).encode())
 
-    monkeypatch.setattr("evalsite.cli.connection.RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr("evalsite.client.connection.RETRY_PAUSES", (0, 0))
     (tmp_path / "output").write_text("x")
     with http.server.HTTPServer(("127.0.0.1", 0), Flaky) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from evalsite.scoring.ner import Ner
+from evalsite.scoring.technologies.ner import Ner
 
 ROOT = Path(__file__).parents[2]
 SLOW_SECONDS = 2

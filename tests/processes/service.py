@@ -21,7 +21,7 @@ ENDED = ("scored", "invalid", "failed")
 
 _CREATE_USERS = """
 import json, sys
-from tasks.services.accounts import create_token, create_user
+from tasks.services.people.accounts import create_token, create_user
 print(json.dumps([create_token(create_user(name), "tests")[1] for name in sys.argv[1:]]))
 """
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from evalsite.reliability.design import Design
+from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts, Tally
-from evalsite.scoring.label_metrics import accuracy, label_columns
 from evalsite.scoring.metrics import Metric, ratio
+from evalsite.scoring.technologies.label_metrics import accuracy, label_columns
 
 ACCURACY = accuracy("tokens")
 RATE = Metric("rate", "Rate", ("correct", "gold"), ratio, lambda _, pages: pages, "pages", kind="rate")

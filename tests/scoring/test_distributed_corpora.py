@@ -3,7 +3,7 @@
 import pytest
 
 import evalsite
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import SideFiles

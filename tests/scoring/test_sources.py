@@ -10,11 +10,11 @@ import zipfile
 import msgspec
 import pytest
 
-from evalsite.scoring import limits
+from evalsite.common import limits
+from evalsite.common.errors import InputError
 from evalsite.scoring.documents_file import read_marks
-from evalsite.scoring.errors import InputError
+from evalsite.scoring.json_files import read_json
 from evalsite.scoring.sources import Source
-from evalsite.scoring.structured import read_json
 
 
 def zip_of(files):

@@ -6,11 +6,10 @@ import random
 import openpyxl
 import pytest
 
-from evalsite.scoring import delimited
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from evalsite.scoring.labels import plain_label
 from evalsite.scoring.sources import Source
-from evalsite.scoring.tables import read_table
+from evalsite.scoring.tables import delimited, read_table
 
 HEADINGS = {"id": (), "label": ("class",), "domain": ()}
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from evalsite.task_file.dates import AOE, read_moment, read_zone, show_moment
 
 END_OF_15_MARCH = datetime(2027, 3, 15, 23, 59, 59, 999_999, UTC)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
 from evalsite.task_file import named_files, read_task_file
 

@@ -5,7 +5,10 @@ import random
 from django.contrib.auth.models import AnonymousUser, User
 
 from evalsite.scoring.sources import Source
-from tasks.services import accounts, history, leaderboards, submissions, task_files, teams
+from tasks.services.leaderboards import reading
+from tasks.services.people import accounts, teams
+from tasks.services.setup import task_files
+from tasks.services.submissions import accepting, history
 
 PASSWORD = "correct horse battery"
 # In no input and no system file, so finding it in a response is a leak.
@@ -89,12 +92,12 @@ def make_task(slug="demo", extra="", *, text=SMALLEST, files=None):
 def send(task, username="team-a", quality=0.8, *, seed=0, corpus=0, **options):
     """Queue a submission, and give it. The `run_jobs` fixture scores it."""
     upload = system_file(quality, seed, corpus)
-    return submissions.submit(make_user(username), task, upload, **options).submission
+    return accepting.submit(make_user(username), task, upload, **options).submission
 
 
 def standings(task, user=None, **options):
     """As a visitor sees it, unless a user is given."""
-    return leaderboards.leaderboard(user or AnonymousUser(), task, **options)
+    return reading.leaderboard(user or AnonymousUser(), task, **options)
 
 
 def ranked(task, user=None, **options):

@@ -3,27 +3,17 @@ from datetime import UTC, datetime
 
 import pytest
 
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
 from tasks.disclosure import Viewer
-from tasks.services import (
-    archives,
-    audit,
-    content,
-    entries,
-    exports,
-    golds,
-    history,
-    inputs,
-    phases,
-    registration,
-    submissions,
-    tasks,
-    teams,
-    tracks,
-)
+from tasks.services import archives, audit
 from tasks.services.errors import Conflict, Forbidden, NotFound
-from tasks.services.parsed_golds import GoldFiles
+from tasks.services.golds import gold_versions, inputs
+from tasks.services.golds.parsing import GoldFiles
+from tasks.services.leaderboards import exports
+from tasks.services.people import registration, teams
+from tasks.services.setup import content, phases, tasks, tracks
+from tasks.services.submissions import accepting, entries, history
 from tests.tasks.builders import (
     THREE_PHASES,
     gold_file,
@@ -40,7 +30,7 @@ FOR_ORGANISERS = [
     audit.audit_log,
     archives.export_task,
     exports.export_submissions,
-    golds.gold_versions,
+    gold_versions.gold_versions,
     phases.close_phase,
     phases.list_extensions,
     phases.publish_results,
@@ -51,13 +41,13 @@ FOR_ORGANISERS = [
     teams.list_teams,
     lambda user, task: content.add_download(user, task, system_file()),
     lambda user, task: content.save_page(user, task, "page"),
-    lambda user, task: golds.set_gold(user, task, GoldFiles(gold_file())),
+    lambda user, task: gold_versions.set_gold(user, task, GoldFiles(gold_file())),
     lambda user, task: history.list_submissions(user, task, everyone=True),
     lambda user, task: phases.add_phase(user, task, "next"),
     lambda user, task: phases.grant_extension(user, task, 1, "2999-01-01"),
     lambda user, task: phases.update_phase(user, task, "main"),
     lambda user, task: registration.review_participant(user, task, "team-a", approve=True),
-    lambda user, task: submissions.add_baseline(user, task, system_file()),
+    lambda user, task: accepting.add_baseline(user, task, system_file()),
     lambda user, task: tasks.add_organiser(user, task, "team-a"),
     lambda user, task: teams.reinstate_team(user, task, 1),
     lambda user, task: tracks.remove_track(user, task, "main"),
@@ -74,7 +64,7 @@ def blind(run_jobs, organiser):
     """A submission to the blind phase, and baselines in it and in the phase that shares its gold."""
     task = make_task(text=THREE_PHASES)
     for phase in ("test", "post"):
-        submissions.add_baseline(organiser, task, system_file(0.5), phase=phase, track="ner")
+        accepting.add_baseline(organiser, task, system_file(0.5), phase=phase, track="ner")
     sent = send(task, track="ner")
     send(task, track="tags")
     run_jobs()
@@ -148,7 +138,7 @@ def test_an_earlier_phase_cannot_show_scores_on_a_blind_gold_or_a_corrected_copy
     task, _ = blind
     for gold in (gold_file(), system_file(0.99)):
         with pytest.raises(InputError, match="gold of the blind phase 'Test'"):
-            golds.set_gold(organiser, task, GoldFiles(gold), phase="dev", track="tags")
+            gold_versions.set_gold(organiser, task, GoldFiles(gold), phase="dev", track="tags")
 
 
 def test_correcting_a_gold_without_text_does_not_open_the_phase_that_waits(organiser):
@@ -157,7 +147,7 @@ def test_correcting_a_gold_without_text_does_not_open_the_phase_that_waits(organ
         "phases: [{{slug: test, blind: true}}, {{slug: post, opens: 2020-01-01}}]\n"
     )
     task = make_task(text=text, files={"gold.txt": Source("gold.txt", b"a\nb\na\nb\n")})
-    golds.set_gold(organiser, task, GoldFiles(Source("gold.txt", b"a\nb\na\na\n")), phase="post")
+    gold_versions.set_gold(organiser, task, GoldFiles(Source("gold.txt", b"a\nb\na\na\n")), phase="post")
     assert "begins once the results" in standings(task, phase="post").hidden
 
 

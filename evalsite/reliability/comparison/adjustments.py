@@ -11,8 +11,8 @@ from scipy.special import stdtrit
 from evalsite.reliability.comparison.entries import Bounded, CorpusFacts, Entry
 from evalsite.reliability.comparison.groups import ANSWERS, SENTENCES, TOKENS, Groups, Statistic
 from evalsite.reliability.comparison.logits import Logit, excess_spread
-from evalsite.reliability.evidence import FEWEST_EVENTS
-from evalsite.reliability.scale import Scale
+from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
+from evalsite.reliability.intervals.scales import Scale
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric, ratio

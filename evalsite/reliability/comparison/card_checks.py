@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.cards import FORMAT_VERSION, Card, CardGroups, columns_of
 from evalsite.reliability.comparison.entries import MAX_COUNT, read_signature
 from evalsite.reliability.comparison.groups import ANSWERS, MAX_DOMAINS, SENTENCES, TOKENS
-from evalsite.reliability.versioned import read_versioned
+from evalsite.reliability.portable.versioned import read_versioned
 from evalsite.scoring.arrays import Bools, Floats
 from evalsite.scoring.counts import Sums
-from evalsite.scoring.errors import InputError, quote
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import Technology

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.entries import (
     MAX_COUNT,
     CorpusFacts,
@@ -19,12 +20,11 @@ from evalsite.reliability.comparison.entries import (
     read_signature,
 )
 from evalsite.reliability.comparison.groups import ANSWERS, SENTENCES, TOKENS, Groups, cut_groups, gold_sizes
-from evalsite.reliability.design import Design
-from evalsite.reliability.intervals import estimate
-from evalsite.reliability.units import cut_units
+from evalsite.reliability.intervals.estimates import estimate
+from evalsite.reliability.sampling.design import Design
+from evalsite.reliability.sampling.units import cut_units
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Sums
-from evalsite.scoring.errors import InputError, quote
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import PathLike

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from evalsite.common import limits
+from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.groups import Groups
-from evalsite.scoring import limits
 from evalsite.scoring.counts import Sums
-from evalsite.scoring.errors import InputError, quote
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technology import Technology
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from evalsite.reliability.design import Design
-from evalsite.reliability.jackknife import FEWEST_DF, deletion_effects
+from evalsite.reliability.intervals.jackknife import FEWEST_DF, deletion_effects
+from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.arrays import Floats, Ints
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Sums

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from scipy.special import expit
 
 from evalsite.reliability.comparison.entries import Bounded
-from evalsite.reliability.jackknife import FEWEST_DF, t_quantile
-from evalsite.reliability.scale import Scale
+from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
+from evalsite.reliability.intervals.scales import Scale
 
 Z = 1.96
 # Keeps a rate finite however wide its arms are.

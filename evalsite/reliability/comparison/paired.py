@@ -18,11 +18,11 @@ from evalsite.reliability.comparison.verdicts import (
     signed_range,
     verdicts,
 )
-from evalsite.reliability.design import Design
-from evalsite.reliability.evidence import weigh_evidence
-from evalsite.reliability.jackknife import FEWEST_DF, LEVEL, deletion_effects
-from evalsite.reliability.macro import LabelScores
-from evalsite.reliability.scale import Scale
+from evalsite.reliability.intervals.evidence import weigh_evidence
+from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, deletion_effects
+from evalsite.reliability.intervals.macro import LabelScores
+from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.arrays import Bools, Floats, Ints
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Metric

@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 
+from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.constants import Constants, constants_for
 from evalsite.reliability.comparison.entries import CorpusFacts, Entry, Name, read_signature
-from evalsite.reliability.prediction import Query
-from evalsite.reliability.saved import AnyModel, SavedModel
-from evalsite.reliability.scale import Scale
-from evalsite.scoring.errors import InputError, quote
+from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.portable.prediction import Query
+from evalsite.reliability.portable.saved import AnyModel, SavedModel
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.technology import Technology

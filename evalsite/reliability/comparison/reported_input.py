@@ -5,17 +5,24 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from evalsite.common.errors import InputError, Problem, quote, refuse_any
+from evalsite.common.user_values import (
+    plain_name,
+    read_count,
+    read_decimal,
+    read_fraction,
+    read_variables,
+    split_settings,
+)
 from evalsite.reliability.comparison.entries import MAX_NAME
 from evalsite.reliability.comparison.reported import Reported
 from evalsite.reliability.comparison.unshared import MAX_ENTRIES
-from evalsite.reliability.prediction import LARGEST
-from evalsite.scoring.errors import InputError, Problem, quote, refuse_any
+from evalsite.reliability.portable.prediction import LARGEST
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import find_table
 from evalsite.scoring.technology import Technology
-from evalsite.typed import plain_name, read_count, read_decimal, read_fraction, read_variables, split_settings
 
 # Each field, with the other names that it may go by.
 FIELDS = {

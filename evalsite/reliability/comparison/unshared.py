@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from itertools import combinations
 from typing import Literal
 
+from evalsite.common.errors import InputError
 from evalsite.reliability.comparison import adjustments
 from evalsite.reliability.comparison.adjustments import Link
 from evalsite.reliability.comparison.constants import Constants, constants_for
@@ -15,9 +16,8 @@ from evalsite.reliability.comparison.entries import Bounded, Entry, distinct_nam
 from evalsite.reliability.comparison.logits import Z, moved, newcombe
 from evalsite.reliability.comparison.paired import compare_rows
 from evalsite.reliability.comparison.verdicts import Verdict, verdict
-from evalsite.reliability.jackknife import t_quantile
-from evalsite.reliability.scale import Scale
-from evalsite.scoring.errors import InputError
+from evalsite.reliability.intervals.jackknife import t_quantile
+from evalsite.reliability.intervals.scales import Scale
 
 MAX_ENTRIES = 100
 # Where no spread was measured, the linking systems must show it themselves.

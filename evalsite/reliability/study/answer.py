@@ -2,13 +2,13 @@
 
 from statistics import median
 
+from evalsite.common.display import roughly
 from evalsite.reliability.comparison.paired import PairedComparison
-from evalsite.reliability.planning import Plan
-from evalsite.reliability.scale import Scale
+from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.study.coverage import Coverage
 from evalsite.reliability.study.subject import Subject
-from evalsite.reliability.study.tables import Column, Table, points, table, units_of
-from evalsite.scoring.display import roughly
+from evalsite.reports.tables import Column, Table, points, table, units_of
 
 
 def precision_sentence(subject: Subject, plan: Plan) -> str:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from evalsite.reliability.classic import FEWEST_SENTENCES, fit_classic
+from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.paired import compare_paired
+from evalsite.reliability.fitting.classic import FEWEST_SENTENCES, fit_classic
 from evalsite.reliability.notes import gold_notes, system_warnings
-from evalsite.reliability.planning import plan_from_pilot
+from evalsite.reliability.planning.from_pilot import plan_from_pilot
 from evalsite.reliability.study import answer, modelling, scoping
 from evalsite.reliability.study.classic_findings import classic_findings
 from evalsite.reliability.study.content import Method, Section, Statements, Study, Summary
@@ -13,7 +14,6 @@ from evalsite.reliability.study.coverage import Coverage, measure_coverage
 from evalsite.reliability.study.default_findings import default_findings
 from evalsite.reliability.study.plans import plan_section
 from evalsite.reliability.study.subject import Findings, Subject
-from evalsite.scoring.errors import InputError, quote
 
 MOST_NOTES = 12
 MODELLED_STEPS = {

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from evalsite.reliability.saved import AnyModel
-from evalsite.reliability.study.charts import Chart
-from evalsite.reliability.study.tables import Table
+from evalsite.reliability.portable.saved import AnyModel
+from evalsite.reports.charts import Chart
+from evalsite.reports.tables import Table
 
 FORMAT_VERSION = 1
 Method = Literal["default", "classic"]

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalsite.reliability.classic import ClassicFit, GoldVariables
-from evalsite.reliability.documents import find_documents
-from evalsite.reliability.intervals import estimate_rows
+from evalsite.reliability.fitting.classic import ClassicFit, GoldVariables
+from evalsite.reliability.intervals.estimates import estimate_rows
+from evalsite.reliability.sampling.documents import find_documents
 from evalsite.reliability.study.subject import Subject
-from evalsite.reliability.study.tables import Column, Table, table
+from evalsite.reports.tables import Column, Table, table
 
 TEST_SETS = 200
 MOST_SYSTEMS = 4

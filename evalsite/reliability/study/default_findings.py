@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from evalsite.reliability.jackknife import t_quantile
-from evalsite.reliability.model import unit_observations
-from evalsite.reliability.saved import SavedModel
+from evalsite.reliability.fitting.model import unit_observations
+from evalsite.reliability.fitting.variables import DESCRIPTIONS, describe
+from evalsite.reliability.fitting.verification import verification_rows
+from evalsite.reliability.intervals.jackknife import t_quantile
+from evalsite.reliability.portable.saved import SavedModel
 from evalsite.reliability.study.subject import Findings, Subject, UnitScores
-from evalsite.reliability.variables import DESCRIPTIONS, describe
-from evalsite.reliability.verification import verification_rows
 from evalsite.scoring.arrays import Floats
 
 

@@ -10,7 +10,7 @@ from scipy.special import fdtrc
 from evalsite.reliability.study.content import Section
 from evalsite.reliability.study.pictures import error_chart, residual_chart, size_charts
 from evalsite.reliability.study.subject import Findings, Subject, UnitScores
-from evalsite.reliability.study.tables import Column, Table, table
+from evalsite.reports.tables import Column, Table, table
 
 SYSTEM = Column("system", "System")
 SIGNIFICANCE = 0.05

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from evalsite.reliability.study.charts import Axis, Chart, Dot, Line
 from evalsite.reliability.study.subject import Findings, Subject, UnitScores
-from evalsite.reliability.study.tables import units_of
+from evalsite.reports.charts import Axis, Chart, Dot, Line
+from evalsite.reports.tables import units_of
 from evalsite.scoring.arrays import Bools, Floats
 
 MOST_SIZE_CHARTS = 4

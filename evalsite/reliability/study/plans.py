@@ -4,10 +4,10 @@ from typing import Any
 
 import msgspec
 
-from evalsite.reliability.planning import LIKELY, POWER, Plan, SystemPlan
-from evalsite.reliability.study.charts import Axis, Chart, Dot, Line
+from evalsite.reliability.planning.from_pilot import LIKELY, POWER, Plan, SystemPlan
 from evalsite.reliability.study.content import Section
-from evalsite.reliability.study.tables import Column, Table, points, table, units_of
+from evalsite.reports.charts import Axis, Chart, Dot, Line
+from evalsite.reports.tables import Column, Table, points, table, units_of
 
 MOST_LINES = 12
 DIFFERENCE = Column("smallest_difference", "Smallest difference", "score")

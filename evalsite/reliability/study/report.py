@@ -5,11 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from evalsite.reliability.planning import Plan
+from evalsite.common.errors import InputError
+from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.study.content import Section, Study
 from evalsite.reliability.study.plans import plan_section
-from evalsite.scoring.errors import InputError
-from evalsite.templating import render
+from evalsite.reports.templating import render
 
 REPORT, DATA, MODEL = "report.html", "study.json", "model.json"
 

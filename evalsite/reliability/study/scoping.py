@@ -4,7 +4,7 @@ import numpy as np
 
 from evalsite.reliability.study.content import Section, Statements
 from evalsite.reliability.study.subject import Findings, Subject
-from evalsite.reliability.study.tables import Column, Table, points, table, units_of
+from evalsite.reports.tables import Column, Table, points, table, units_of
 
 NOT_STATED = "The organiser has not stated it."
 VALIDATION = {

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from evalsite.reliability.design import Design
-from evalsite.reliability.intervals import Estimate, estimate
-from evalsite.reliability.model import Model, fit_model
-from evalsite.reliability.saved import AnyModel
-from evalsite.reliability.stepwise import Step
+from evalsite.reliability.fitting.model import Model, fit_model
+from evalsite.reliability.fitting.stepwise import Step
+from evalsite.reliability.intervals.estimates import Estimate, estimate
+from evalsite.reliability.portable.saved import AnyModel
+from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.arrays import Bools, Floats, Ints
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Metric

@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from tasks.management.base import ServiceCommand
-from tasks.operations import schema
 from tasks.operations.backups.writing import write_backup
+from tasks.operations.stores import schema
 
 
 class Command(ServiceCommand):

@@ -5,14 +5,14 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
+from evalsite.common.errors import InputError
 from evalsite.instance import DEMO_FOLDER_PREFIX
-from evalsite.scoring.errors import InputError
 from tasks.jobs.launcher import launcher
 from tasks.management.base import ServiceCommand
-from tasks.operations import schema
 from tasks.operations.logins import Login
 from tasks.operations.serving.embedded import serve_embedded
 from tasks.operations.serving.process import default_processes, listen
+from tasks.operations.stores import schema
 
 
 class Command(ServiceCommand):

@@ -5,10 +5,10 @@ from django.conf import settings
 
 from tasks.jobs.launcher import launcher
 from tasks.management.base import ServiceCommand
-from tasks.operations import schema
 from tasks.operations.serving.embedded import serve_embedded
 from tasks.operations.serving.process import default_processes, listen
 from tasks.operations.serving.production import serve_gunicorn
+from tasks.operations.stores import schema
 
 
 class Command(ServiceCommand):

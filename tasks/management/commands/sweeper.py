@@ -5,8 +5,9 @@ from django.core.management.base import CommandError
 
 from tasks.jobs.supervisor import Supervisor
 from tasks.management.base import ServiceCommand
-from tasks.operations import health, schema
+from tasks.operations import health
 from tasks.operations.serving.process import stop_signal
+from tasks.operations.stores import schema
 
 
 class Command(ServiceCommand):

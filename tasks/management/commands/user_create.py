@@ -4,8 +4,8 @@ from typing import Any
 from django.conf import settings
 
 from tasks.management.base import ServiceCommand
-from tasks.operations import schema
 from tasks.operations.logins import create_login
+from tasks.operations.stores import schema
 
 
 class Command(ServiceCommand):

@@ -3,11 +3,11 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 from tasks.management.base import ServiceCommand
-from tasks.operations import schema
 from tasks.operations.logins import random_password
-from tasks.services import accounts
+from tasks.operations.stores import schema
+from tasks.services.people import accounts
 
 
 class Command(ServiceCommand):

@@ -3,13 +3,14 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from evalsite.scoring.errors import InputError, quote
+from evalsite.common.errors import InputError, quote
 from tasks.jobs.kinds import KINDS
 from tasks.jobs.launcher import launcher
 from tasks.jobs.supervisor import Supervisor, worker_kinds
 from tasks.management.base import ServiceCommand
-from tasks.operations import health, schema
+from tasks.operations import health
 from tasks.operations.serving.process import default_processes, stop_signal
+from tasks.operations.stores import schema
 
 
 class Command(ServiceCommand):

@@ -15,9 +15,9 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from evalsite.scoring.errors import InputError
-from tasks.operations import schema
+from evalsite.common.errors import InputError
 from tasks.operations.backups import layout
+from tasks.operations.stores import schema
 
 BATCH_ROWS = 100
 _DAMAGE = (

@@ -16,7 +16,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
 import evalsite
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from tasks.operations.backups import layout
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
-from evalsite.scoring.errors import InputError
-from tasks.operations.connections import connect_as_web_server
+from evalsite.common.errors import InputError
+from tasks.operations.stores.connections import connect_as_web_server
 
 # Most of them only wait: for a slow sender, or for an upload's turn.
 THREADS = 96

@@ -8,11 +8,11 @@ from django.db import IntegrityError, transaction
 from django.db.models import Q
 from msgspec.structs import asdict as fields_of
 
-from evalsite.reliability.model import Model
-from evalsite.scoring import limits
-from evalsite.scoring.errors import InputError
+from evalsite.common import limits
+from evalsite.common.errors import InputError
+from evalsite.reliability.fitting.model import Model
+from evalsite.scoring.json_files import read_json
 from evalsite.scoring.sources import Source
-from evalsite.scoring.structured import read_json
 from tasks.disclosure import Actor, Viewer
 from tasks.jobs.queue import enqueue_many
 from tasks.models import (
@@ -30,14 +30,15 @@ from tasks.models import (
     Team,
     Track,
 )
-from tasks.services import audit, content, files, phases, tasks, tracks
-from tasks.services.accounts import require_approved_organiser
+from tasks.services import audit, files
 from tasks.services.archives import records
-from tasks.services.estimates import influence_of
-from tasks.services.golds import gold_digest, store_gold
-from tasks.services.lineups import mark_primaries, schedule_refit
-from tasks.services.parsed_golds import GoldFiles, ParsedGold, parse_gold
-from tasks.services.registration import save_team
+from tasks.services.golds.gold_versions import gold_digest, store_gold
+from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold
+from tasks.services.leaderboards.shown_entries import mark_primaries, schedule_refit
+from tasks.services.people.accounts import require_approved_organiser
+from tasks.services.people.registration import save_team
+from tasks.services.setup import content, phases, tasks, tracks
+from tasks.services.submissions.estimates import influence_of
 from tasks.services.validation import check
 from tasks.services.zips import Zip, opened_zip
 

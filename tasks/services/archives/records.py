@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from evalsite.scoring.errors import Problem
+from evalsite.common.errors import Problem
 from tasks.disclosure import Score
 
 FORMAT_VERSION = 1

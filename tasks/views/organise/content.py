@@ -8,8 +8,8 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from tasks.forms.tasks import DownloadForm, EditPageForm, NewPageForm
-from tasks.services import content
 from tasks.services.access import organiser_view
+from tasks.services.setup import content
 from tasks.services.validation import values_of
 from tasks.views.errors import reporting
 from tasks.views.organise.editing import form_page

@@ -11,9 +11,10 @@ from django.urls import path
 
 from tasks.forms.tasks import ImportForm, NewTaskForm, TaskFileForm, technologies
 from tasks.models import Task
-from tasks.services import archives, task_files, tasks
-from tasks.services.accounts import require_approved_organiser
-from tasks.services.parsed_golds import GoldFiles
+from tasks.services import archives
+from tasks.services.golds.parsing import GoldFiles
+from tasks.services.people.accounts import require_approved_organiser
+from tasks.services.setup import task_files, tasks
 from tasks.views.errors import errors_on
 from tasks.views.requests import bind
 

@@ -10,9 +10,10 @@ from django.urls import path
 from evalsite.scoring.registry import load_technology
 from tasks.forms.structure import CorrectionForm, GoldForm
 from tasks.forms.submissions import SystemForm
-from tasks.services import golds, history, submissions
 from tasks.services.access import find_phase, find_track, organiser_view
-from tasks.services.parsed_golds import GoldFiles
+from tasks.services.golds import gold_versions
+from tasks.services.golds.parsing import GoldFiles
+from tasks.services.submissions import accepting, history
 from tasks.views.errors import errors_on
 from tasks.views.requests import bind, task_page
 
@@ -29,7 +30,7 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
         settings = form.cleaned_data.copy()
         uploads = GoldFiles(**{name: settings.pop(name) for name in GoldForm.base_fields if name in settings})
         with errors_on(form):
-            version = golds.set_gold(request.user, slug, uploads, **place, **settings)
+            version = gold_versions.set_gold(request.user, slug, uploads, **place, **settings)
             messages.success(request, f"The gold is checked and stored as {version}.")
             return redirect("gold", slug, phase, track)
     return task_page(
@@ -40,7 +41,7 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
         track=found_track,
         technology=load_technology(found_track.technology, found_track.options),
         board=board,
-        versions=list(golds.gold_versions(request.user, slug, **place))[::-1] if board else [],
+        versions=list(gold_versions.gold_versions(request.user, slug, **place))[::-1] if board else [],
         baselines=list(history.list_submissions(request.user, slug, baselines=True, **place))
         if board
         else [],
@@ -54,7 +55,7 @@ def add_baseline(request: HttpRequest, slug: str, phase: str, track: str) -> Htt
     if form.is_valid():
         details = form.cleaned_data.copy()
         with errors_on(form):
-            added = submissions.add_baseline(
+            added = accepting.add_baseline(
                 request.user, slug, details.pop("file"), phase=phase, track=track, **details
             )
             return redirect("submission", added.pk)

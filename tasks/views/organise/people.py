@@ -10,8 +10,9 @@ from django.views.decorators.http import require_POST
 
 from tasks.forms.structure import ExtensionForm
 from tasks.forms.tasks import ReasonForm
-from tasks.services import phases, registration, teams
 from tasks.services.access import organiser_view
+from tasks.services.people import registration, teams
+from tasks.services.setup import phases
 from tasks.services.validation import one_line
 from tasks.views.errors import reporting
 from tasks.views.organise.editing import form_page

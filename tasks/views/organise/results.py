@@ -5,9 +5,9 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from tasks.services import phases
 from tasks.services.access import organiser_view
-from tasks.services.schedule import is_over
+from tasks.services.setup import phases
+from tasks.services.setup.schedule import is_over
 from tasks.views.errors import reporting
 from tasks.views.organise.structure import gold_grid
 from tasks.views.requests import task_page

@@ -10,9 +10,9 @@ from django.views.decorators.http import require_POST
 
 from tasks.disclosure import Viewer
 from tasks.forms.structure import NewTrackForm, PhaseForm, TrackForm
-from tasks.services import phases, tracks
 from tasks.services.access import find_phase, find_track, organiser_view
-from tasks.services.schedule import board_state, phase_state
+from tasks.services.setup import phases, tracks
+from tasks.services.setup.schedule import board_state, phase_state
 from tasks.views.errors import reporting
 from tasks.views.organise.editing import form_page
 from tasks.views.requests import bind, task_page

@@ -10,8 +10,11 @@ from django.views.decorators.http import require_POST
 
 from tasks.forms.tasks import SettingsForm, TaskFileForm
 from tasks.forms.teams import PersonForm
-from tasks.services import audit, history, registration, task_files, tasks
+from tasks.services import audit
 from tasks.services.access import organiser_view
+from tasks.services.people import registration
+from tasks.services.setup import task_files, tasks
+from tasks.services.submissions import history
 from tasks.services.validation import values_of
 from tasks.views.errors import reporting
 from tasks.views.organise.editing import form_page

@@ -10,7 +10,7 @@ from evalsite.reliability.comparison.paired import (
     difference_by_domain,
     holm,
 )
-from evalsite.reliability.design import Design
+from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric, ratio, share
 from tests.shared_data import gold_file, system_files

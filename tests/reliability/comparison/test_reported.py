@@ -8,12 +8,12 @@ from scipy.stats import norm, t
 from statsmodels.stats.proportion import proportion_confint
 
 import evalsite
+from evalsite.common.errors import InputError
+from evalsite.common.user_values import split_pairs
 from evalsite.reliability.comparison.constants import constants_for
 from evalsite.reliability.comparison.reported_input import read_reported_table, reported_from
-from evalsite.reliability.saved import load_model
-from evalsite.scoring.errors import InputError
+from evalsite.reliability.portable.saved import load_model
 from evalsite.scoring.sources import Source
-from evalsite.typed import split_pairs
 from tests.reliability.comparison.synthetic import files
 
 FIELDS = {"system": "a", "technology": "ner", "score": "0.912", "targets": "5648"}

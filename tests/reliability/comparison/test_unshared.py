@@ -5,11 +5,11 @@ from scipy.special import expit, logit
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 import evalsite
+from evalsite.common.errors import InputError
 from evalsite.reliability.comparison.constants import constants_for
 from evalsite.reliability.comparison.entries import Bounded
 from evalsite.reliability.comparison.logits import moved, newcombe
-from evalsite.reliability.scale import Scale
-from evalsite.scoring.errors import InputError
+from evalsite.reliability.intervals.scales import Scale
 from evalsite.scoring.sources import Source
 from tests.reliability.comparison.synthetic import card, first_pair
 

@@ -1,7 +1,7 @@
 import pytest
 from rest_framework.test import APIClient
 
-from tasks.services.accounts import create_token
+from tasks.services.people.accounts import create_token
 from tests.tasks.builders import make_user
 
 

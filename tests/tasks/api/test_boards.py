@@ -4,7 +4,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 import evalsite
-from tasks.services import boards, entries, phases
+from tasks.services.comparisons import boards
+from tasks.services.setup import phases
+from tasks.services.submissions import entries
 from tests.tasks.builders import SECRET_TYPE, THREE_PHASES, gold_file, make_task, make_user, send, system_file
 
 REPORTED = {"system": "paper", "score": 91.2, "targets": 5648, "technology": "ner"}

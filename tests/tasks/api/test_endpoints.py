@@ -145,7 +145,7 @@ def test_errors_have_one_shape(api, task, method, path, content, status, words):
 
 
 def test_an_unexpected_error_shows_none_of_its_text(api, task, monkeypatch):
-    monkeypatch.setattr("tasks.services.inputs.load_gold", lambda gold: {}[builders.SECRET_TYPE])
+    monkeypatch.setattr("tasks.services.golds.inputs.load_gold", lambda gold: {}[builders.SECRET_TYPE])
     client = api("team-a")
     response = client.get("tasks/demo/input/")
     assert (response.status_code, response.json()["code"]) == (500, "server_error")
@@ -154,7 +154,7 @@ def test_an_unexpected_error_shows_none_of_its_text(api, task, monkeypatch):
 
 def test_format_checks_are_rate_limited(api, task, settings, monkeypatch):
     settings.RATE_LIMITS = settings.RATE_LIMITS | {"format_check": 2}
-    monkeypatch.setattr("tasks.operations.rate_limits.WINDOW_SECONDS", 10**9)
+    monkeypatch.setattr("tasks.operations.requests.rate_limits.WINDOW_SECONDS", 10**9)
     team = api("team-a")
     responses = [send(team, "tasks/demo/format-checks/", builders.system_file()) for _ in range(3)]
     assert [response.status_code for response in responses] == [200, 200, 429]

@@ -1,7 +1,9 @@
 import pytest
 
 import evalsite
-from tasks.services import entries, phases, teams
+from tasks.services.people import teams
+from tasks.services.setup import phases
+from tasks.services.submissions import entries
 from tests.tasks.builders import THREE_PHASES, gold_file, make_task, make_user, send, system_file
 
 

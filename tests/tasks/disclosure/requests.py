@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 from django.urls import URLResolver, get_resolver, reverse
 
 from evalsite.scoring.sources import Source
-from tasks.services import archives, exports
+from tasks.services import archives
+from tasks.services.leaderboards import exports
 from tests.tasks import builders
 from tests.tasks.disclosure.policy import RULES, Rule
 from tests.tasks.disclosure.world import SLUG, card, gold_file, system_file

@@ -4,10 +4,12 @@ import random
 
 import pytest
 
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
-from tasks.services import archives, content, golds, phases, tracks
-from tasks.services.parsed_golds import GoldFiles
+from tasks.services import archives
+from tasks.services.golds import gold_versions
+from tasks.services.golds.parsing import GoldFiles
+from tasks.services.setup import content, phases, tracks
 from tasks.services.zips import write_zip
 from tests.tasks.builders import THREE_PHASES, gold_file, make_task, standings
 
@@ -53,7 +55,7 @@ def test_a_copy_of_a_gold_without_text_is_the_same_gold(organiser, copy):
 def test_a_correction_that_drops_a_sentence_does_not_open_the_phase_that_waits(organiser):
     task = make_task(text=THREE_PHASES)
     shorter = Source("gold.conll", gold_file().data.rstrip().rpartition(b"\n\n")[0])
-    golds.set_gold(organiser, task, GoldFiles(shorter), phase="post", track="ner")
+    gold_versions.set_gold(organiser, task, GoldFiles(shorter), phase="post", track="ner")
     assert "begins once the results" in standings(task, phase="post", track="ner").hidden
 
 
@@ -70,9 +72,9 @@ def saved_another_way():
 def test_a_live_gold_is_not_among_the_downloads_whichever_came_first(task, organiser, download):
     added = content.add_download(organiser, task, download())
     with pytest.raises(InputError, match="public already"):
-        golds.set_gold(organiser, task, GoldFiles(gold_file(2)))
+        gold_versions.set_gold(organiser, task, GoldFiles(gold_file(2)))
     content.remove_download(organiser, task, added.pk)
-    golds.set_gold(organiser, task, GoldFiles(gold_file(2)))
+    gold_versions.set_gold(organiser, task, GoldFiles(gold_file(2)))
     with pytest.raises(InputError, match="gold of a phase"):
         content.add_download(organiser, task, download())
 

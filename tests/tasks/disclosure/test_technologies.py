@@ -6,8 +6,9 @@ import pytest
 
 from evalsite.scoring.registry import technology_keys
 from evalsite.scoring.sources import Source
-from tasks.services import content, inputs
 from tasks.services.errors import NotFound
+from tasks.services.golds import inputs
+from tasks.services.setup import content
 from tests.tasks.builders import make_task, make_user
 
 TEXT = [[f"word{chr(97 + (row * 5 + at) % 26)}" for at in range(6)] for row in range(40)]

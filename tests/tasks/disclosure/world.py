@@ -14,19 +14,11 @@ from evalsite.scoring.sources import Source
 from tasks.models import Download, Team
 from tasks.models.boards import Board
 from tasks.models.jobs import Job
-from tasks.services import (
-    accounts,
-    boards,
-    content,
-    entries,
-    library,
-    phases,
-    registration,
-    studies,
-    submissions,
-    tasks,
-    teams,
-)
+from tasks.services.comparisons import boards
+from tasks.services.people import accounts, registration, teams
+from tasks.services.setup import content, phases, tasks
+from tasks.services.studies import library, task_studies
+from tasks.services.submissions import accepting, entries
 from tests.tasks import builders
 
 # The outsider organises another task, and has an invitation to the rival's team.
@@ -174,14 +166,14 @@ class World:
         self.ids["download"] = Download.objects.get().pk
         for phase in ("dev", "test", "post"):
             upload = system_file("dev" if phase == "dev" else "test", 0.6)
-            sent = submissions.add_baseline(
+            sent = accepting.add_baseline(
                 self.organiser, SLUG, upload, phase=phase, track="ner", name=canary("baseline", phase)
             )
             # Until the teams have sent theirs, addresses ask for the baseline.
             self.ids |= {f"{whose}_{phase}": sent.pk for whose in ("baseline", "own", "rival")}
         self.run_jobs()
         for phase in ("dev", "test"):
-            started = studies.start_study(self.organiser, SLUG, phase=phase, track="ner", purpose=MARKUP)
+            started = task_studies.start_study(self.organiser, SLUG, phase=phase, track="ner", purpose=MARKUP)
             self.ids[f"study_{phase}"] = started.id
 
     def _add_teams(self):
@@ -200,9 +192,7 @@ class World:
             described = {"name": name + MARKUP, "description": name + MARKUP, "link": f"https://{name}.test/"}
             for track, quality in (("tags", 0.85), ("ner", 0.7), ("ner", 0.9)):
                 upload = system_file(text, quality, answers)
-                sent = submissions.submit(
-                    self.users[role], SLUG, upload, phase=phase, track=track, **described
-                )
+                sent = accepting.submit(self.users[role], SLUG, upload, phase=phase, track=track, **described)
                 self.ids[f"{whose}_{phase}"] = sent.submission.pk
         self.run_jobs()
         entries.mark_contrastive(self.users["rival"], self.ids[f"rival_{phase}"] - 1)

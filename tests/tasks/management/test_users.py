@@ -3,7 +3,7 @@ from django.contrib.auth import authenticate
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
-from tasks.services.accounts import may_organise
+from tasks.services.people.accounts import may_organise
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -8,11 +8,11 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from knox.models import AuthToken
 
-from evalsite.scoring.errors import InputError
+from evalsite.common.errors import InputError
 from tasks.models import StoredFile, Submission
 from tasks.operations.backups.restoring import restore_backup
 from tasks.operations.backups.writing import write_backup
-from tasks.services.accounts import create_token
+from tasks.services.people.accounts import create_token
 from tests.tasks.builders import PASSWORD, make_task, make_user, send
 
 

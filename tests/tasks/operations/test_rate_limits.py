@@ -4,10 +4,10 @@ from types import SimpleNamespace
 import pytest
 from django.contrib.auth.models import AnonymousUser, User
 
-from tasks.operations import rate_limits
-from tasks.operations.breaker import redis_breaker
-from tasks.operations.cache import SharedCache
-from tasks.operations.rate_limits import seconds_to_wait
+from tasks.operations.requests import rate_limits
+from tasks.operations.requests.rate_limits import seconds_to_wait
+from tasks.operations.stores.breaker import redis_breaker
+from tasks.operations.stores.cache import SharedCache
 from tests.processes import stores
 
 

@@ -7,9 +7,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from tasks.services import entries, leaderboards, phases, teams
-from tasks.services.standings import Column
-from tasks.views.scores import Score
+from tasks.services.leaderboards import reading
+from tasks.services.leaderboards.standings import Column
+from tasks.services.people import teams
+from tasks.services.setup import phases
+from tasks.services.submissions import entries
+from tasks.views.leaderboards.scores import Score
 from tests.tasks.builders import SECRET_TYPE, THREE_PHASES, make_task, make_user, send
 from tests.tasks.views.pages import client_of, poll, poll_address, row_names, words
 
@@ -37,7 +40,7 @@ def test_an_empty_leaderboard_says_what_to_do(client, task):
 
 def test_rows_show_the_score_its_interval_and_the_data_needed(client, filled, visitor):
     text = words(client.get(BOARD))
-    for row in leaderboards.leaderboard(visitor, filled).rows:
+    for row in reading.leaderboard(visitor, filled).rows:
         f1 = row.metrics["f1"]
         assert f"{100 * f1['value']:.2f} {100 * f1['low']:.2f}–{100 * f1['high']:.2f} Not reliable" in text
         assert f"needs {f1['tokens_needed']:,} tokens" in text
@@ -70,7 +73,7 @@ def test_bars_share_the_axis_that_is_drawn(client, filled, visitor):
     page = client.get(BOARD).text
     ticks = [float(label) for label in re.findall(r'text-anchor="middle">([\d.]+)<', page)]
     dots = [ticks[0] + float(x) / 100 * (ticks[-1] - ticks[0]) for x in re.findall(r'cx="([\d.]+)%"', page)]
-    scores = [100 * row.metrics["f1"]["value"] for row in leaderboards.leaderboard(visitor, filled).rows]
+    scores = [100 * row.metrics["f1"]["value"] for row in reading.leaderboard(visitor, filled).rows]
     assert dots == pytest.approx(scores, abs=0.06)
 
 

@@ -10,7 +10,7 @@ from evalsite.scoring.registry import technology_keys
 from evalsite.scoring.sources import Source
 from tasks.forms.structure import TrackForm
 from tasks.models import Task
-from tasks.services import phases, tracks
+from tasks.services.setup import phases, tracks
 from tasks.views.organise import urls
 from tests.tasks.builders import SECRET_TYPE, SMALLEST, gold_file, make_task, send, system_file
 from tests.tasks.views.pages import client_of, post, row_names, upload, words

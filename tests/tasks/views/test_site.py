@@ -7,7 +7,7 @@ import pytest
 from django.template.loader import render_to_string
 from django.test import Client
 
-from evalsite.templating import TEMPLATES
+from evalsite.reports.templating import TEMPLATES
 from tasks.models import Task
 from tasks.templatetags import ui
 from tests.tasks.builders import make_task

@@ -2,7 +2,7 @@ import pytest
 
 from evalsite.scoring.sources import Source
 from tasks.models import Submission
-from tasks.services import phases
+from tasks.services.setup import phases
 from tests.tasks.builders import SECRET_TYPE, THREE_PHASES, make_task, send, system_file
 from tests.tasks.views.pages import client_of, poll, poll_address, post, row_names, upload, words
 

@@ -1,0 +1,172 @@
+"""`evalsite.Client`: a service's tasks from Python. Results are the REST API's JSON."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from evalsite.client.connection import Connection
+from evalsite.common.errors import InputError
+
+File = str | os.PathLike[str]
+Json = dict[str, Any]
+ENDED = ("scored", "invalid", "failed")
+
+
+class Client(Connection):
+    """`place` is `phase=` and `track=`, by slug, where there is a choice. `call` reaches any endpoint."""
+
+    # For anyone
+
+    def tasks(self) -> list[Json]:
+        return list(self.each("tasks/"))
+
+    def leaderboard(self, task: str, **view: str | None) -> Json:
+        """`view` is the place, `sort=` and `domain=`. The track `overall` ranks across tracks."""
+        return self.call("GET", _in(task, "leaderboard"), params=view)
+
+    def export_results(self, task: str, format: str, out: File | None = None, **place: str | None) -> bytes:
+        """A leaderboard as `csv`, `json` or `tex`."""
+        return self.fetch(_in(task, "results", format), out, **place)
+
+    # For participants
+
+    def enter(
+        self, task: str, *, accept_terms: bool = False, team_name: str = "", anonymous: bool = False
+    ) -> Json:
+        entry = {"accept_terms": accept_terms, "team_name": team_name, "anonymous": anonymous}
+        return self.call("POST", _in(task, "participants"), json=entry)
+
+    def invite(self, task: str, username: str) -> Json:
+        return self.call("POST", _in(task, "team", "invitations"), json={"username": username})
+
+    def invitations(self) -> list[Json]:
+        return list(self.each("invitations/"))
+
+    def accept_invitation(self, invitation: int, **agreements: bool) -> None:
+        self.call("POST", f"invitations/{invitation:d}/", json=agreements)
+
+    def input(self, task: str, out: File | None = None, **place: str | None) -> bytes:
+        return self.fetch(_in(task, "input"), out, **place)
+
+    def sample(self, task: str, out: File | None = None, **place: str | None) -> bytes:
+        return self.fetch(_in(task, "sample"), out, **place)
+
+    def check(self, task: str, file: File, **place: str | None) -> Json:
+        """The file's problems, if any. It costs no quota."""
+        return self.call("POST", _in(task, "format-checks"), data=place, files={"file": _upload(file)})
+
+    def submit(self, task: str, file: File, *, wait: bool = False, **fields: Any) -> Json:
+        """`fields` are the place, `name`, `description`, `link` and `contrastive`."""
+        # With a key, a request whose answer was lost is safe to send again.
+        headers = {"Idempotency-Key": uuid.uuid4().hex}
+        sent = self.call(
+            "POST", _in(task, "submissions"), data=fields, files={"file": _upload(file)}, headers=headers
+        )
+        return self.wait(sent["id"]) if wait else sent
+
+    def submission(self, submission: int) -> Json:
+        return self.call("GET", f"submissions/{submission:d}/")
+
+    def wait(self, submission: int, waiting: Callable[[Json], object] = lambda state: None) -> Json:
+        """Until it is scored, invalid or failed."""
+        pause = 0.03
+        while (state := self.submission(submission))["status"] not in ENDED:
+            waiting(state)
+            time.sleep(pause)
+            pause = min(pause * 1.3, 2)
+        return state
+
+    def submissions(self, task: str, **filters: Any) -> list[Json]:
+        """The team's, newest first. Organisers may ask for `everyone=True`."""
+        return list(self.each(_in(task, "submissions"), **filters))
+
+    def choose(self, submission: int, **choice: bool) -> Json:
+        """`primary=` or `contrastive=`."""
+        return self.call("PATCH", f"submissions/{submission:d}/", json=choice)
+
+    def withdraw(self, submission: int) -> None:
+        self.call("DELETE", f"submissions/{submission:d}/")
+
+    # For organisers
+
+    def create_task(self, task_file: File) -> Json:
+        return self.call("POST", "task-files/", **_task_files(task_file)[1])
+
+    def update_task(self, task_file: File) -> Json:
+        slug, request = _task_files(task_file)
+        return self.call("PUT", _in(slug, "task-file"), **request)
+
+    def edit_task(self, task: str, **settings: Any) -> Json:
+        """`draft=False` publishes it."""
+        return self.call("PATCH", _in(task), json=settings)
+
+    def edit_phase(self, task: str, phase: str, **settings: Any) -> Json:
+        return self.call("PATCH", _in(task, "phases", phase), json=settings)
+
+    def correct_gold(self, task: str, gold: File, *, references: Sequence[File] = (), **fields: Any) -> Json:
+        """`fields` are the place, `reason`, and side files: `documents`, `input` and `modelling_gold`."""
+        side = [(role, fields.pop(role, None)) for role in ("documents", "input", "modelling_gold")]
+        named = [("gold", gold), *side, *(("references", reference) for reference in references)]
+        files = [(role, _upload(file)) for role, file in named if file]
+        return self.call("POST", _in(task, "golds"), data=fields, files=files)
+
+    def review(self, task: str, username: str, *, approve: bool = True, reason: str = "") -> Json:
+        return self.call(
+            "PUT", _in(task, "participants", username), json={"approve": approve, "reason": reason}
+        )
+
+    def teams(self, task: str) -> list[Json]:
+        return list(self.each(_in(task, "teams")))
+
+    def extend(self, task: str, phase: str, team_id: int, closes_at: str, reason: str = "") -> Json:
+        path = _in(task, "phases", phase, "extensions", str(team_id))
+        return self.call("PUT", path, json={"closes_at": closes_at, "reason": reason})
+
+    def rule(self, submission: int, moderation: str, reason: str) -> None:
+        """Mark an entry `hidden` or `disqualified`."""
+        self.call(
+            "PUT", f"submissions/{submission:d}/ruling/", json={"moderation": moderation, "reason": reason}
+        )
+
+    def close_phase(self, task: str, phase: str) -> Json:
+        return self.call("POST", _in(task, "phases", phase, "close"))
+
+    def publish_results(self, task: str, phase: str) -> Json:
+        return self.call("POST", _in(task, "phases", phase, "publish"))
+
+    def export_submissions(self, task: str, out: File) -> None:
+        self.fetch(_in(task, "submission-files"), out)
+
+    def export_task(self, task: str, out: File) -> None:
+        """The whole task, its gold included, for `import_task` on another instance."""
+        self.fetch(_in(task, "archive"), out)
+
+    def import_task(self, archive: File, slug: str | None = None) -> Json:
+        return self.call("POST", "task-archives/", data={"slug": slug}, files={"archive": _upload(archive)})
+
+
+def _in(task: str, *parts: str) -> str:
+    # Dots are escaped too, or a name such as `..` would lead to another endpoint.
+    return "".join(f"{quote(part, safe='').replace('.', '%2E')}/" for part in ("tasks", task, *parts))
+
+
+def _upload(file: File) -> tuple[str, bytes]:
+    try:
+        return Path(file).name, Path(file).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read it: {error.strerror}.", "Check the path.", os.fspath(file)) from None
+
+
+def _task_files(task_file: File) -> tuple[str, dict[str, Any]]:
+    """The task's slug, and the request that carries the file with those that it names."""
+    from evalsite.scoring.sources import Source
+    from evalsite.task_file import read_task_file
+
+    name, content = _upload(task_file)
+    read = read_task_file(Source(os.fspath(task_file), content))
+    files = [("files", _upload(Path(task_file).parent / Path(path).expanduser())) for path in read.files]
+    return read.slug, {"data": {"paths": read.files}, "files": [("task_file", (name, content)), *files]}

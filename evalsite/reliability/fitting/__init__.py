@@ -1,0 +1,1 @@
+"""The regression that predicts a score's variance."""

@@ -1,0 +1,55 @@
+"""Ordinary least squares, in the form that the stepwise procedure asks for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalsite.reliability.fitting.stepwise import Variables
+from evalsite.scoring.arrays import Floats
+
+SMALLEST_SPREAD = 1e-9
+
+
+@dataclass(frozen=True)
+class Solution:
+    constant: float
+    coefficients: dict[str, float]
+    # The constant's first.
+    standard_errors: list[float]
+    # The standard error of estimate: the root of the mean squared error.
+    see: float
+
+
+class LeastSquares:
+    def __init__(self, y: Floats, variables: Mapping[str, Floats]) -> None:
+        self._y, self._variables = y, variables
+
+    @property
+    def candidates(self) -> list[str]:
+        """The variables that are not constant."""
+        return [name for name, values in self._variables.items() if values.std() > SMALLEST_SPREAD]
+
+    def partial_f(self, models: Sequence[Variables]) -> list[dict[str, float] | None]:
+        """Each variable's squared t. None where the variables are collinear, or outnumber the rows."""
+        return [self._partial_f(model) for model in models]
+
+    def solve(self, model: Variables) -> Solution:
+        # This import takes over a second, and most callers only apply a stored model.
+        from statsmodels.regression.linear_model import OLS
+
+        result = OLS(self._y, self._table(model), hasconst=True).fit()
+        constant, *slopes = result.params.tolist()
+        slope_of = dict(zip(model, slopes, strict=True))
+        return Solution(constant, slope_of, result.bse.tolist(), float(np.sqrt(result.scale)))
+
+    def _partial_f(self, model: Variables) -> dict[str, float] | None:
+        table = self._table(model)
+        if len(table) <= len(model) + 1 or np.linalg.matrix_rank(table) <= len(model):
+            return None
+        solution = self.solve(model)
+        errors = zip(solution.coefficients.items(), solution.standard_errors[1:], strict=True)
+        return {name: (slope / error) ** 2 for (name, slope), error in errors} if solution.see else None
+
+    def _table(self, model: Variables) -> Floats:
+        return np.column_stack([np.ones(len(self._y)), *(self._variables[name] for name in model)])

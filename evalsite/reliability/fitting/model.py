@@ -1,0 +1,154 @@
+"""The default reliability model of one metric on one corpus: how it is fitted, and what is kept of it."""
+
+import math
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from evalsite.common.errors import counted
+from evalsite.reliability.fitting.observations import Observations
+from evalsite.reliability.fitting.regression import FEWEST_UNITS, Regression, Sample, regress
+from evalsite.reliability.fitting.variables import DENSITY, QUALITY
+from evalsite.reliability.fitting.verification import Verification, verification_rows
+from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
+from evalsite.reliability.intervals.jackknife import degrees_of_freedom
+from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.sampling.design import Design, Validation
+from evalsite.reliability.sampling.documents import BLOCKS, Grouping
+from evalsite.reliability.sampling.units import VALIDATION_UNITS, cut_units
+from evalsite.scoring.counts import Sums
+from evalsite.scoring.metrics import Metric
+
+FORMAT_VERSION = 1
+
+
+class Candidate(msgspec.Struct, frozen=True):
+    """A variable's value on the scored corpus (a mean over systems), and its range on the units."""
+
+    variable: str
+    value: float
+    low: float
+    high: float
+
+
+class Model(msgspec.Struct, frozen=True, kw_only=True):
+    """It holds no text, and no score of any unit."""
+
+    format: int = FORMAT_VERSION
+    metric: str
+    scale: Scale
+    validation: Validation
+    grouping: Grouping
+    # Of the scored data; targets and df are means over the systems.
+    tokens: int
+    documents: int
+    targets: float
+    df: float
+    # Those that took part in the fit.
+    systems: int = 0
+    candidates: tuple[Candidate, ...] = ()
+    regression: Regression | None = None
+    calibration: float = 1.0
+    # None where there is no fit, or too little data to predict any hidden unit.
+    verification: Verification | None = None
+    # Why scores do not get their intervals from this model. Fit to show to anyone.
+    problem: str | None = None
+
+    @property
+    def usable(self) -> bool:
+        return self.problem is None
+
+    @property
+    def targets_per_token(self) -> float:
+        return self.targets / max(self.tokens, 1)
+
+    @property
+    def tokens_per_document(self) -> float:
+        return self.tokens / max(self.documents, 1)
+
+    def design_effect(self, q: float, targets_per_token: float | None = None) -> float:
+        """Calibrated. The variance of q is this times `scale.unit_variance(q)` / targets."""
+        if self.regression is None:
+            raise ValueError(self.problem)
+        variables = {candidate.variable: candidate.value for candidate in self.candidates}
+        variables[QUALITY] = self.scale.quality(q)
+        variables[DENSITY] = math.log(targets_per_token or self.targets_per_token)
+        return self.calibration * float(self.regression.design_effect(variables))
+
+
+def fit_model(design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
+    """From each system's `design.sum_documents`. With too little data, `problem` says what is missing."""
+    return verify(fit_unverified(design, metric, systems), design, metric, systems)
+
+
+def verify(model: Model, design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
+    rows = verification_rows(design, metric, systems) if model.regression else None
+    if rows is None:
+        return model
+    verification = rows.summary()
+    problem = (
+        f"The model failed verification: its intervals held on {verification.share_held:.0%} of "
+        f"{counted(verification.units, 'hidden unit')}, where 95% should. "
+        "Intervals come from the jackknife over documents."
+    )
+    return msgspec.structs.replace(
+        model, verification=verification, problem=None if verification.passed else problem
+    )
+
+
+def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
+    targets = [metric.targets(design.scored_rows(sums, metric.columns)) for sums in systems]
+    model = Model(
+        metric=metric.key,
+        scale=Scale.of(metric),
+        validation=design.validation,
+        grouping=design.grouping,
+        tokens=design.scored_tokens,
+        documents=design.scored_documents,
+        targets=float(np.mean([each.sum() for each in targets] or 0)),
+        df=float(np.mean([degrees_of_freedom(each) for each in targets] or 0)),
+    )
+    if not systems:
+        return _without_fit(model, "No system has been scored yet.")
+    if (documents := int(design.modelling.sum())) < BLOCKS:
+        noun = "block" if design.has_blocks else design.grouping[:-1]
+        return _without_fit(model, f"A model needs {counted(BLOCKS, noun)} and has only {documents}.")
+    modelling = scored = Sample.take(design, metric, design.modelling_units, systems)
+    if design.validation == "holdout":
+        hidden = cut_units(np.flatnonzero(design.scored), design.tokens, (VALIDATION_UNITS,))
+        scored = Sample.take(design, metric, hidden, systems)
+    if not modelling.evidence or not scored.evidence:
+        events = "events" if metric.kind == "rate" else f"hits and {FEWEST_EVENTS} misses"
+        needs = f"at least {FEWEST_EVENTS} {events}, whose score differs between documents"
+        return _without_fit(model, f"A model needs a system with {needs}.")
+    observed = modelling.observe()
+    regression = regress(observed, report=True)
+    if regression is None:
+        return _without_fit(model, f"A model needs {metric.target_noun} in at least {FEWEST_UNITS} units.")
+    return msgspec.structs.replace(
+        model,
+        targets=float(np.mean([evidence.targets for evidence in scored.evidence.values()])),
+        df=float(np.mean([evidence.df for evidence in scored.evidence.values()])),
+        systems=len(modelling.evidence),
+        candidates=_candidates(scored, observed),
+        regression=regression,
+        calibration=scored.calibrate(regression),
+    )
+
+
+def unit_observations(design: Design, metric: Metric, systems: Sequence[Sums]) -> Observations:
+    """What `fit_model` fits on. These are scores of units, so they are not for participants."""
+    return Sample.take(design, metric, design.modelling_units, systems).observe()
+
+
+def _without_fit(model: Model, problem: str) -> Model:
+    return msgspec.structs.replace(model, problem=f"{problem} Intervals come from each system's own counts.")
+
+
+def _candidates(scored: Sample, observed: Observations) -> tuple[Candidate, ...]:
+    overall = scored.variables()
+    return tuple(
+        Candidate(name, float(np.mean(overall[name])), float(values.min()), float(values.max()))
+        for name, values in observed.variables.items()
+    )

@@ -1,0 +1,119 @@
+"""Fits the regression of the design effect on some modelling units, and calibrates its level."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+from scipy.special import fdtri
+
+from evalsite.reliability.fitting.gamma import GammaSearch
+from evalsite.reliability.fitting.observations import Observations, observe_units
+from evalsite.reliability.fitting.stepwise import Step, stepwise
+from evalsite.reliability.fitting.variables import DENSITY, QUALITY
+from evalsite.reliability.intervals.evidence import Evidence, weigh_evidence
+from evalsite.reliability.intervals.jackknife import LEVEL
+from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.sampling.design import Design
+from evalsite.reliability.sampling.units import Units
+from evalsite.scoring.arrays import Floats
+from evalsite.scoring.counts import Sums
+from evalsite.scoring.metrics import Metric
+
+INTERCEPT = "intercept"
+FEWEST_UNITS = 5
+# Systems share their units, so more would add time and no knowledge. They are taken evenly by rank.
+MAX_SYSTEMS = 32
+
+
+class Term(msgspec.Struct, frozen=True):
+    variable: str
+    coefficient: float
+    # None in the fits that only serve verification.
+    standard_error: float | None
+    # The range fitted on. Predictions clamp to it.
+    low: float
+    high: float
+
+
+class Regression(msgspec.Struct, frozen=True):
+    """log(design effect) = the sum of the terms, of which the intercept is the first."""
+
+    terms: tuple[Term, ...]
+    steps: tuple[Step, ...]
+    units: int
+    observations: int
+
+    def design_effect(self, variables: Mapping[str, Floats | float]) -> Floats:
+        """Before calibration: a score's variance over that which independent targets would give."""
+        total = np.zeros(np.shape(variables[QUALITY])) + self.terms[0].coefficient
+        for term in self.terms[1:]:
+            total += term.coefficient * np.minimum(np.maximum(variables[term.variable], term.low), term.high)
+        return np.exp(total)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some units, and the systems that have enough hits and misses on their documents to be modelled."""
+
+    design: Design
+    metric: Metric
+    units: Units
+    systems: Sequence[Sums]
+    evidence: dict[int, Evidence]
+
+    @classmethod
+    def take(cls, design: Design, metric: Metric, units: Units, systems: Sequence[Sums]) -> "Sample":
+        def rows(system: int) -> Sums:
+            return Sums({name: systems[system][name][units.documents] for name in metric.columns})
+
+        chosen = list(range(len(systems)))
+        if len(chosen) > MAX_SYSTEMS:
+            ranked = sorted(chosen, key=lambda system: float(metric.value(rows(system).total())))
+            chosen = sorted(ranked[round(rank)] for rank in np.linspace(0, len(ranked) - 1, MAX_SYSTEMS))
+        found = {system: weigh_evidence(metric, rows(system), design.overlap) for system in chosen}
+        return cls(design, metric, units, systems, {at: one for at, one in found.items() if not one.rare})
+
+    @property
+    def scores(self) -> dict[int, float]:
+        return {system: evidence.q for system, evidence in self.evidence.items()}
+
+    def observe(self) -> Observations:
+        return observe_units(self.design, self.metric, self.units, self.systems, self.scores)
+
+    def variables(self) -> dict[str, Floats]:
+        """On all these documents together. Quality and density have a value for each system."""
+        q, targets = np.array([(one.q, one.targets) for one in self.evidence.values()]).T
+        tokens = max(self.design.tokens[self.units.documents].sum(), 1)
+        of_gold = {name: values[-1] for name, values in self.design.variables.of(self.units).items()}
+        return {QUALITY: Scale.of(self.metric).quality(q), DENSITY: np.log(targets / tokens), **of_gold}
+
+    def predict(self, regression: Regression) -> Floats:
+        """Each system's variance on all these documents, before calibration."""
+        independent = [one.independent_variance for one in self.evidence.values()]
+        return regression.design_effect(self.variables()) * independent
+
+    def calibrate(self, regression: Regression) -> float:
+        """The mean over the systems of jackknife variance over predicted variance."""
+        return float(np.mean([one.variance for one in self.evidence.values()] / self.predict(regression)))
+
+
+def regress(observed: Observations, *, report: bool) -> Regression | None:
+    """None with too few units. With `report`, statsmodels makes the final fit and its standard errors."""
+    if observed.units < FEWEST_UNITS:
+        return None
+    search = GammaSearch(observed.y, np.log(observed.independent_variance), observed.unit, observed.variables)
+    steps = stepwise(search.candidates, search.partial_f, float(fdtri(1, search.units - 1, LEVEL)))
+    selected = steps[-1].selected if search.has_solved(steps[-1].selected) else ()
+    coefficients, errors = search.coefficients(selected), [None] * (len(selected) + 1)
+    if report:
+        coefficients, found = search.fit_with_statsmodels(selected)
+        errors = np.nan_to_num(found).tolist()
+    columns = [np.ones(1), *(observed.variables[name] for name in selected)]
+    terms = (
+        Term(name, coefficient, error, float(column.min()), float(column.max()))
+        for name, coefficient, error, column in zip(
+            (INTERCEPT, *selected), coefficients.tolist(), errors, columns, strict=True
+        )
+    )
+    return Regression(tuple(terms), steps, search.units, len(observed.y))

@@ -1,0 +1,90 @@
+"""Checks the model on hidden units, with a model that was selected, fitted and calibrated without them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+from scipy.special import bdtr
+
+from evalsite.reliability.fitting.observations import observe_units
+from evalsite.reliability.fitting.regression import Sample, regress
+from evalsite.reliability.intervals.jackknife import LEVEL, t_quantile
+from evalsite.reliability.sampling.design import Design
+from evalsite.scoring.arrays import Bools, Floats, Ints
+from evalsite.scoring.counts import Sums
+from evalsite.scoring.metrics import Metric
+
+SIGNIFICANCE = 0.05
+
+
+class Verification(msgspec.Struct, frozen=True):
+    units: int
+    # Of all pairs of a unit and a system.
+    share_held: float
+    # Of the one-sided exact binomial test against 0.95.
+    p_value: float
+    passed: bool
+    # Mean of (squared error / predicted variance - 1)²: on the hidden units, and on the modelling units.
+    mspr: float
+    mse: float
+
+
+@dataclass(frozen=True)
+class VerificationRows:
+    """A row for each validation unit and system. Scores and widths are on the metric's `Scale`."""
+
+    unit: Ints
+    system: Ints
+    tokens: Floats
+    targets: Floats
+    score: Floats
+    modelling_score: Floats
+    # Predicted for the difference between the two scores.
+    variance: Floats
+    half_width: Floats
+    # Of the fit that predicted this row.
+    mse: Floats
+
+    @property
+    def held(self) -> Bools:
+        return np.abs(self.score - self.modelling_score) <= self.half_width
+
+    def summary(self) -> Verification:
+        units = len(set(self.unit.tolist()))
+        share = float(self.held.mean())
+        p_value = float(bdtr(round(share * units), units, LEVEL))
+        mspr = _mean_square((self.score - self.modelling_score) ** 2, self.variance)
+        return Verification(units, share, p_value, p_value >= SIGNIFICANCE, mspr, float(self.mse.mean()))
+
+
+def verification_rows(design: Design, metric: Metric, systems: Sequence[Sums]) -> VerificationRows | None:
+    """None where no unit could be predicted. These are scores of units: not for participants."""
+    folds = list(_predict_folds(design, metric, systems))
+    rows = VerificationRows(*map(np.concatenate, zip(*folds, strict=True))) if folds else None
+    return rows if rows and len(rows.unit) else None
+
+
+def _predict_folds(design: Design, metric: Metric, systems: Sequence[Sums]) -> Iterator[list[np.ndarray]]:
+    first_unit = 0
+    for fold in design.folds:
+        sample = Sample.take(design, metric, fold.modelling, systems)
+        observed = sample.observe()
+        if regression := regress(observed, report=False):
+            calibration = sample.calibrate(regression)
+            hidden = observe_units(design, metric, fold.validation, systems, sample.scores, within=False)
+            place = np.searchsorted(list(sample.evidence), hidden.system)
+            on_unit = regression.design_effect(hidden.variables) * hidden.independent_variance
+            variance = calibration * (on_unit + sample.predict(regression)[place])
+            t = np.array([t_quantile(evidence.df) for evidence in sample.evidence.values()])[place]
+            fitted = regression.design_effect(observed.variables) * observed.independent_variance
+            mse = np.full(len(place), _mean_square(observed.y, fitted))
+            yield [
+                *(hidden.unit + first_unit, hidden.system, hidden.tokens, hidden.targets),
+                *(hidden.score, hidden.overall, variance, t * np.sqrt(variance), mse),
+            ]
+        first_unit += len(fold.validation)
+
+
+def _mean_square(squared_errors: Floats, predicted: Floats) -> float:
+    return float(np.mean((squared_errors / predicted - 1) ** 2))

@@ -1,0 +1,1 @@
+"""From a system's documents to its interval and flag."""

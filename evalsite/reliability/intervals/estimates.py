@@ -1,0 +1,135 @@
+"""A score's 95% interval, its reliability flag, and the data that would make it reliable."""
+
+import math
+from typing import Literal
+
+import msgspec
+from scipy.special import chdtri
+
+from evalsite.reliability.fitting.model import Model
+from evalsite.reliability.intervals.evidence import Evidence, weigh_evidence
+from evalsite.reliability.intervals.jackknife import LEVEL, t_quantile
+from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.sampling.design import Design
+from evalsite.scoring.counts import Sums
+from evalsite.scoring.metrics import Metric
+
+Method = Literal["model", "jackknife", "counts"]
+# The range of a system's own variance over the predicted one. Systems share their documents, so their
+# jackknives err together, and a gap between them is real sooner than χ² says.
+GUARD = (0.7, 1.15)
+# Standard errors for each unit of skewness: half of the Cornish-Fisher term, (2z² + 1) / 6.
+SKEW_ALLOWANCE = 0.72
+# Labels that have not occurred are only a possibility, so they need less than the whole arm beyond them.
+ARM_BEYOND_UNSEEN = 0.6
+
+
+class Estimate(msgspec.Struct, frozen=True):
+    value: float
+    low: float
+    high: float
+    reliable: bool
+    method: Method
+    # In the metric's own units.
+    variance: float
+    df: float
+    # The size of a corpus that would make the score reliable. None if it is, or if it has no targets.
+    tokens_needed: int | None
+    # As many independent targets would give this half-width, through `Scale.half_width`.
+    effective_targets: float
+    targets: float
+
+    @property
+    def half_width(self) -> float:
+        return (self.high - self.low) / 2
+
+    def to_dict(self) -> dict[str, float | bool | str]:
+        fields = ("value", "low", "high", "reliable", "method", "tokens_needed")
+        return {name: getattr(self, name) for name in fields if getattr(self, name) is not None}
+
+
+def estimate(
+    design: Design, metric: Metric, sums: Sums, model: Model | None = None, tolerance: float | None = None
+) -> Estimate:
+    """From a system's `design.sum_documents`. Without a usable model, the interval is the jackknife's."""
+    rows = design.scored_rows(sums, metric.columns)
+    return estimate_rows(
+        metric,
+        rows,
+        design.scored_tokens,
+        model,
+        tolerance,
+        fixed_df=design.has_blocks,
+        overlap=design.overlap,
+        sentences=design.scored_sentence_count,
+    )
+
+
+def estimate_rows(
+    metric: Metric,
+    rows: Sums,
+    tokens: int,
+    model: Model | None = None,
+    tolerance: float | None = None,
+    *,
+    fixed_df: bool = False,
+    overlap: float = 0.0,
+    sentences: float = math.inf,
+) -> Estimate:
+    """From a row for each scored document. `fixed_df`: the rows are blocks, and more data adds none."""
+    scale = Scale.of(metric)
+    tolerance = metric.tolerance if tolerance is None else tolerance
+    evidence = weigh_evidence(metric, rows, overlap)
+    value, q, df = evidence.value, evidence.q, evidence.df
+    if not evidence.targets:
+        low, high = scale.interval(q, 1.0, df) if scale.kind == "rate" else metric.bounds
+        arm = (high - low) / 2
+        return Estimate(value, min(low, value), max(high, value), False, "counts", arm**2, df, None, 0.0, 0.0)
+    variance, method = _choose_variance(evidence, model, tokens)
+    low, high = map(scale.unscaled, _bounds(scale, evidence, variance, sentences))
+    low, high = min(low, value), max(high, value)
+    effective = scale.effective_targets(q, (high - low) / 2, df)
+    reliable = (high - low) / 2 <= tolerance
+    needed = None
+    if not reliable:
+        growth = scale.growth_needed(q, effective, df, tolerance, fixed_df=fixed_df)
+        needed = rounded_up(max(tokens * growth, tokens + 1))
+    variance *= scale.span**2
+    return Estimate(value, low, high, reliable, method, variance, df, needed, effective, evidence.targets)
+
+
+def _choose_variance(evidence: Evidence, model: Model | None, tokens: int) -> tuple[float, Method]:
+    if evidence.documents < 2:
+        # One document says nothing of how documents differ, so it counts as a single target.
+        return evidence.independent_variance * max(evidence.targets, 1), "counts"
+    if evidence.rare:
+        return max(evidence.variance, evidence.independent_variance), "counts"
+    if model and model.usable:
+        effect = model.design_effect(evidence.q, evidence.targets / max(tokens, 1))
+        predicted = effect * evidence.independent_variance
+        lowest, highest = chdtri(evidence.df, [LEVEL, 1 - LEVEL]) / evidence.df
+        if max(lowest, GUARD[0]) <= evidence.variance / predicted <= min(highest, GUARD[1]):
+            return predicted, "model"
+    return evidence.variance, "jackknife"
+
+
+def _bounds(scale: Scale, evidence: Evidence, variance: float, sentences: float) -> tuple[float, float]:
+    q, df = evidence.q, evidence.df
+    effective = evidence.targets * evidence.independent_variance / variance
+    # Where a few documents pull the score one way, unlimited data tends to hold more of their kind.
+    lean = 0.0 if evidence.rare else SKEW_ALLOWANCE * evidence.skewness / t_quantile(df)
+    low = scale.interval(q, effective / (1 + max(-lean, 0)) ** 2, df)[0]
+    high = scale.interval(q, effective / (1 + max(lean, 0)) ** 2, df)[1]
+    if scale.kind == "share":
+        # The rule of three: what happens in fewer sentences than that may well not have happened in these.
+        unseen = 3 / (sentences + 3)
+        low, high = min(low, 1 - unseen), max(high, unseen)
+        low = max(min(low, q * (1 - evidence.unseen_labels) - ARM_BEYOND_UNSEEN * (q - low)), 0.0)
+        high = min(high + evidence.shortfall, 1.0)
+    return low, high
+
+
+def rounded_up(tokens: float) -> int:
+    """To three significant digits: more would be false precision."""
+    step = 10 ** max(math.floor(math.log10(tokens)) - 2, 0)
+    return math.ceil(tokens / step) * step

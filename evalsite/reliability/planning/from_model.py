@@ -1,0 +1,114 @@
+"""Plans a test set from a saved or published model alone, with no pilot."""
+
+import math
+import statistics
+from collections.abc import Mapping
+
+from scipy.special import ndtri
+
+from evalsite.common.errors import InputError
+from evalsite.reliability.intervals.estimates import rounded_up
+from evalsite.reliability.intervals.jackknife import LEVEL
+from evalsite.reliability.planning.from_pilot import (
+    POWER,
+    ROUND_SIZES,
+    Pilot,
+    Plan,
+    Point,
+    SystemPlan,
+    curve_sizes,
+)
+from evalsite.reliability.portable.linear import SIZE, LinearModel
+from evalsite.reliability.portable.prediction import Query
+from evalsite.reliability.portable.saved import AnyModel, SavedModel
+
+
+def plan_from_model(
+    model: AnyModel,
+    score: float | None = None,
+    tolerance: float | None = None,
+    tokens: float | None = None,
+    variables: Mapping[str, float] | None = None,
+) -> Plan:
+    """For a system that is expected to get `score`. A saved model can assume the middle of its systems'."""
+    if score is None:
+        if isinstance(model, LinearModel):
+            raise InputError(
+                "This model needs the score that you expect.", "Give it as a fraction, such as 0.9."
+            )
+        score = sum(model.score_range) / 2
+    query = Query.of(score, tokens, variables=variables, tolerance=tolerance)
+    return _plan_linear(model, query) if isinstance(model, LinearModel) else _plan_saved(model, query)
+
+
+def _plan_saved(model: SavedModel, query: Query) -> Plan:
+    warnings = model.predict(
+        Query(query.score, query.tokens or model.tokens, variables=query.variables)
+    ).warnings
+    scale, tolerance = model.scale, model.tolerance_of(query)
+    effective = model.tokens * model.targets_per_token / model.design_effect(query.score)
+    # Half a miss keeps the variance of a perfect score above zero.
+    variance = max(scale.unit_variance(scale.scaled(query.score)), 0.5 / effective) / effective
+    pilot = Pilot(
+        name="expected",
+        value=query.score,
+        scale=scale,
+        tokens=model.tokens,
+        documents=model.documents,
+        effective_targets=effective / statistics.fmean(model.stretch) ** 2,
+        df=model.df,
+        has_blocks=model.has_blocks,
+        variance_df=model.variance_df,
+        difference_error=math.sqrt(2 * variance) * scale.span,
+    )
+    return Plan(
+        systems=(
+            pilot.plan(model.metric, tolerance, query.tokens, curve_sizes([pilot], tolerance, query.tokens)),
+        ),
+        metric_title=model.metric_title,
+        kind=model.kind,
+        tolerance=tolerance,
+        documents_are="blocks" if model.has_blocks else model.grouping,
+        size_noun=model.size_noun,
+        notes=warnings,
+    )
+
+
+def _plan_linear(model: LinearModel, query: Query) -> Plan:
+    slope, tolerance = model.coefficients.get(SIZE, 0), model.tolerance_of(query)
+    if not model.token_range or not model.size_divisor or slope >= 0:
+        raise InputError(
+            "This equation does not say how its width falls with the number of tokens, so it cannot plan a "
+            "size.",
+            "Plan from a pilot or a default model, or use this one to predict for a corpus that you have.",
+        )
+    fewest, most = math.ceil(model.token_range[0]), math.floor(model.token_range[1])
+    smallest = model.predict(Query(query.score, fewest, variables=query.variables))
+    errors = float(ndtri((1 + LEVEL) / 2))
+
+    def point(tokens: int, width: float) -> Point:
+        return Point(
+            tokens, None, width, None, None, (errors + float(ndtri(POWER))) * math.sqrt(2) * width / errors
+        )
+
+    per_token = slope / model.size_divisor
+    sizes = sorted({fewest, *(size for size in ROUND_SIZES if fewest < size < most), most})
+    widths = (smallest.half_width + per_token * (size - fewest) for size in sizes)
+    curve = tuple(point(size, width) for size, width in zip(sizes, widths, strict=True) if width > 0)
+    needed = fewest + max((tolerance - smallest.half_width) / per_token, 0)
+    beyond = f"The tolerance is not reached within the model's range of {fewest:,} to {most:,} tokens."
+    system = SystemPlan(
+        name="expected",
+        metric=model.metric,
+        value=query.score,
+        tokens_needed=min(rounded_up(needed), most) if needed <= most else None,
+        at=point(round(query.tokens), model.predict(query).half_width) if query.tokens else curve[-1],
+        curve=curve,
+    )
+    return Plan(
+        systems=(system,),
+        metric_title=model.metric_title,
+        kind=model.kind,
+        tolerance=tolerance,
+        notes=(*([beyond] if needed > most else []), *smallest.warnings),
+    )

@@ -1,0 +1,1 @@
+"""Saved and published models, which apply without their corpus."""

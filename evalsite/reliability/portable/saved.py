@@ -1,0 +1,277 @@
+"""A fitted default model as a file that applies elsewhere, and the reading of any model by file or name."""
+
+import math
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from evalsite.common.errors import InputError, counted, quote
+from evalsite.reliability.fitting.model import Model
+from evalsite.reliability.fitting.variables import DENSITY, QUALITY
+from evalsite.reliability.intervals.estimates import Estimate, estimate
+from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
+from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
+from evalsite.reliability.intervals.scales import Scale, grown_df
+from evalsite.reliability.planning.from_pilot import variance_df
+from evalsite.reliability.portable.linear import LinearModel
+from evalsite.reliability.portable.prediction import (
+    FORMAT_VERSION,
+    LARGEST,
+    Figure,
+    ModelFile,
+    Name,
+    Prediction,
+    Query,
+    Size,
+    model_header,
+    require_within,
+)
+from evalsite.reliability.portable.published import find_published, published_models
+from evalsite.reliability.portable.versioned import read_versioned
+from evalsite.reliability.sampling.design import Design
+from evalsite.reliability.sampling.documents import Grouping
+from evalsite.scoring.counts import Sums
+from evalsite.scoring.metrics import Metric
+from evalsite.scoring.sources import PathLike, Source
+
+Positive = Annotated[float, msgspec.Meta(ge=1 / LARGEST, le=LARGEST)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+_LARGEST_EXPONENT = math.log(LARGEST)
+
+
+class SavedTerm(msgspec.Struct, frozen=True):
+    variable: Name
+    coefficient: Figure
+    standard_error: Figure | None
+    # Predictions clamp the variable to this range, and take the corpus's own value unless they know better.
+    low: Figure
+    high: Figure
+    corpus_value: Figure
+
+    def __post_init__(self) -> None:
+        if self.low > self.high:
+            raise ValueError("`low` is above `high`")
+
+
+class SavedVerification(msgspec.Struct, frozen=True):
+    units: Annotated[int, msgspec.Meta(ge=1, le=10**9)]
+    share_held: Share
+    passed: bool
+
+
+class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
+    """design effect = calibration · exp(intercept + Σ coefficient · variable)."""
+
+    intercept: Figure
+    terms: Annotated[tuple[SavedTerm, ...], msgspec.Meta(max_length=100)]
+    calibration: Positive
+    # How much further below and above the score its systems' intervals reached than their variance alone
+    # gives. Skew and rare labels do that, and a bare score shows neither.
+    stretch: tuple[Size, Size]
+    # The corpus that it was fitted on.
+    grouping: Grouping
+    tokens: Size
+    documents: Size
+    targets_per_token: Positive
+    target_noun: Name
+    size_noun: Name = "tokens"
+    df: Size
+    # How well that corpus showed its own variance, as degrees of freedom.
+    variance_df: Size
+    systems: Annotated[int, msgspec.Meta(ge=1, le=10**9)]
+    score_range: tuple[Figure, Figure]
+    verification: SavedVerification | None
+
+    def __post_init__(self) -> None:
+        if not self.score_bounds[1] - self.score_bounds[0] >= 1 / LARGEST:
+            raise ValueError("`score_bounds` must rise")
+
+    @classmethod
+    def of(
+        cls,
+        design: Design,
+        metric: Metric,
+        systems: Sequence[Sums],
+        model: Model,
+        technology: str,
+        signature: str,
+        size_noun: str = "tokens",
+    ) -> "SavedModel | None":
+        """From the `fit_model` of these systems. None where there was too little data for a fit."""
+        if model.regression is None:
+            return None
+        intercept, *terms = model.regression.terms
+        candidates = {candidate.variable: candidate for candidate in model.candidates}
+        odds = (math.exp(candidates[QUALITY].low), math.exp(candidates[QUALITY].high))
+        lowest, highest = (model.scale.unscaled(x if metric.kind == "rate" else x / (1 + x)) for x in odds)
+        checked = model.verification
+        estimates = [estimate(design, metric, sums, model) for sums in systems]
+        doubts = [variance_df(metric, design.scored_rows(sums, metric.columns), model.df) for sums in systems]
+        return cls(
+            **model_header(technology, metric, signature),
+            intercept=intercept.coefficient,
+            terms=tuple(
+                SavedTerm(
+                    t.variable, t.coefficient, t.standard_error, t.low, t.high, candidates[t.variable].value
+                )
+                for t in terms
+            ),
+            calibration=model.calibration,
+            stretch=_stretch(model.scale, estimates),
+            grouping=model.grouping,
+            tokens=max(model.tokens, 1),
+            documents=model.documents,
+            targets_per_token=model.targets_per_token,
+            target_noun=metric.target_noun,
+            size_noun=size_noun,
+            df=model.df,
+            variance_df=float(f"{np.median(doubts):.2g}"),
+            systems=model.systems,
+            score_range=(round(lowest, 4), round(highest, 4)),
+            verification=SavedVerification(checked.units, checked.share_held, checked.passed)
+            if checked
+            else None,
+        )
+
+    @property
+    def scale(self) -> Scale:
+        low, high = self.score_bounds
+        return Scale("rate") if self.kind == "rate" else Scale("share", low, high - low)
+
+    @property
+    def has_blocks(self) -> bool:
+        return self.grouping in ("blocks", "label blocks")
+
+    @property
+    def fewest_tokens(self) -> int:
+        """One target, and two documents: the model describes how documents differ."""
+        two_documents = 0 if self.has_blocks else 2 * self.tokens / self.documents
+        return math.ceil(max(min(max(1 / self.targets_per_token, two_documents), self.tokens - 1), 1))
+
+    def design_effect(self, score: float, targets_per_token: float | None = None) -> float:
+        """A score's variance over that which independent targets would give."""
+        known = {
+            QUALITY: float(self.scale.quality(self.scale.scaled(score))),
+            DENSITY: math.log(targets_per_token or self.targets_per_token),
+        }
+        exponent = self.intercept + sum(
+            term.coefficient * min(max(known.get(term.variable, term.corpus_value), term.low), term.high)
+            for term in self.terms
+        )
+        return self.calibration * math.exp(min(max(exponent, -_LARGEST_EXPONENT), _LARGEST_EXPONENT))
+
+    def predict(self, query: Query) -> Prediction:
+        self.require_score(query.score)
+        tokens, targets = self._size(query)
+        scale, warnings = self.scale, list(self.warnings(query))
+        q = scale.scaled(query.score)
+        effect = self.design_effect(query.score, targets / tokens)
+        growth = tokens / self.tokens
+        if query.documents and self.grouping == "documents":
+            # Longer documents hold more targets that err together. Shorter ones are given no credit.
+            longer = max(growth * self.documents / query.documents, 1)
+            effect, growth = max(effect, 1 + (effect - 1) * longer), query.documents / self.documents
+        # The level of the variance is known only as well as the model's own corpus showed it.
+        df = self.df if self.has_blocks else min(self.df, grown_df(self.df, growth))
+        if (q if self.kind == "rate" else min(q, 1 - q)) * targets < FEWEST_EVENTS:
+            effect, df = max(effect, 1), FEWEST_DF
+            warnings.append(
+                f"With under {FEWEST_EVENTS} hits or misses, the interval is only a cautious guess."
+            )
+        effective = targets / min(effect, targets)
+        low, high = (
+            scale.unscaled(scale.interval(q, effective / self.stretch[side] ** 2, df)[side])
+            for side in (0, 1)
+        )
+        low, high = min(low, query.score), max(high, query.score)
+        reliable = (high - low) / 2 <= self.tolerance_of(query)
+        return Prediction(query.score, low, high, (high - low) / 2, reliable, "model", tuple(warnings))
+
+    def warnings(self, query: Query) -> tuple[str, ...]:
+        found = [
+            f"The model does not take {quote(name)}: it uses its own corpus's." for name in query.variables
+        ]
+        if not self.score_range[0] <= round(query.score, 4) <= self.score_range[1]:
+            found.append(f"The score is {query.score:g}, but the model was fitted on {self._scores}.")
+        if self.verification and not self.verification.passed:
+            found.append("This model failed its verification, so its intervals may be too narrow.")
+        return (
+            *found,
+            "This holds for data of the same kind as the model's corpus, in documents of like length.",
+        )
+
+    def describe_range(self) -> str:
+        documents = counted(round(self.documents), self.grouping[:-1])
+        corpus = f"{round(self.tokens):,} {self.size_noun} in {documents}"
+        fitted = f"fitted on {corpus}, with {counted(self.systems, 'system')} and {self._scores}"
+        return f"{self.fewest_tokens:,} {self.size_noun} or more; {fitted}"
+
+    def describe_verification(self) -> str:
+        if self.verification is None:
+            return "Not verified: its corpus was too small to hide units from the fit."
+        held = f"{self.verification.share_held:.0%} of {counted(self.verification.units, 'hidden unit')}"
+        return f"{'Passed' if self.verification.passed else 'Failed'}: its intervals held on {held}."
+
+    @property
+    def _scores(self) -> str:
+        low, high = self.score_range
+        return f"a score of {low:g}" if low == high else f"scores of {low:g} to {high:g}"
+
+    def _size(self, query: Query) -> tuple[float, float]:
+        if query.tokens:
+            require_within(f"The number of {self.size_noun}", query.tokens, self.fewest_tokens, LARGEST)
+            return query.tokens, query.targets or query.tokens * self.targets_per_token
+        if query.targets:
+            fewest = math.ceil(self.fewest_tokens * self.targets_per_token - 1e-9)
+            require_within("The number of targets", query.targets, fewest, LARGEST)
+            return query.targets / self.targets_per_token, query.targets
+        raise InputError("The size of the evaluation is missing.", "Give its number of tokens or of targets.")
+
+
+AnyModel = SavedModel | LinearModel
+
+
+def _stretch(scale: Scale, estimates: Iterable[Estimate]) -> tuple[float, float]:
+    """The mean ratio of the standard error that would put each bound where it is, to the real one."""
+    ratios = []
+    for found in estimates:
+        if found.method != "counts":
+            q, bounds = scale.scaled(found.value), scale.scaled(np.array([found.low, found.high]))
+            # Wilson's bound b lies t standard errors from q, with the standard error taken at b.
+            needed = np.abs(bounds - q) / np.sqrt(
+                np.maximum(scale.unit_variance(bounds), scale.unit_variance(q) / 100)
+            )
+            real = t_quantile(found.df) * math.sqrt(found.variance / scale.unit_variance(q)) / scale.span
+            ratios.append(needed / real)
+    below, above = np.clip(np.mean(ratios or [np.ones(2)], axis=0), 1, LARGEST).round(2).tolist()
+    return below, above
+
+
+def read_model(source: Source) -> AnyModel:
+    fix = "Use the model.json that `evalsite study` writes."
+    return read_versioned(source, AnyModel, FORMAT_VERSION, "a saved model", fix)  # type: ignore[arg-type]
+
+
+def load_model(model: PathLike | Source | AnyModel) -> AnyModel:
+    """A published model by its name, a saved model's file, or the folder of a study."""
+    if isinstance(model, SavedModel | LinearModel):
+        return model
+    if isinstance(model, Source):
+        return read_model(model)
+    if not isinstance(model, str | os.PathLike):
+        fix = "Give a name, a file or a study's `model`. A study of too little data has none."
+        raise InputError("This is no model.", fix)
+    if os.path.isdir(model):  # noqa: PTH112 (unlike Path.is_dir, it never raises)
+        model = Path(model, "model.json")
+    if os.path.exists(model):  # noqa: PTH110
+        return read_model(Source.open(model))
+    if found := find_published(os.fspath(model)):
+        return found
+    names = ", ".join(each.name for each in published_models() if each.reproduces)
+    raise InputError(
+        f"There is no file or published model {quote(model)}.", f"The published ones are: {names}."
+    )

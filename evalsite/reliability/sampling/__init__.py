@@ -1,0 +1,1 @@
+"""How a corpus falls into documents and units."""

@@ -1,0 +1,1 @@
+"""Tables and charts, as text, HTML, CSV, LaTeX and SVG."""

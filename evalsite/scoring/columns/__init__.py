@@ -1,0 +1,244 @@
+"""Reads files with one token a line: CoNLL columns, CoNLL-U and `token<TAB>…`.
+
+Lines repeat a great deal, so each distinct line is parsed once and tokens point to it.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalsite.common import limits
+from evalsite.common.errors import InputError, Problem
+from evalsite.scoring.arrays import Bools, Ints, Strings, arrow, bools, distinct, ints, matches, strings, take
+from evalsite.scoring.columns.marks import DOCUMENT_START, marks_from_comments
+from evalsite.scoring.corpus import Marks
+from evalsite.scoring.sources import Source
+
+NO_TOKEN = "_"
+_SETTING = r"(?i)^#( +[\w:. -]+=|[\w:.-]+ +=| *(newdoc|newpar)\b[^\t]*$|(domain|meta::genre|sent_id)=[^\t]*$)"
+_HEADER = re.compile(
+    r"(id)?\s*(token|word|form)s?(\s+(\w+_)?"
+    r"(tags?|labels?|ner|[ux]?pos|lemma|chunk|gold|pred(ict\w+)?|category|correction|flag\w*|suggestions))+",
+    re.IGNORECASE,
+)
+_TOKEN_NUMBER = r"^\d+([-.]\d+)?$"
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column: the distinct `values`, in order of first appearance, and each token's `code`."""
+
+    code: Ints
+    values: Strings
+
+    def strings(self) -> Strings:
+        return take(self.values, self.code)
+
+    def matches(self, pattern: str) -> Bools:
+        return matches(self.values, pattern).take(self.code)
+
+    def __getitem__(self, token: int) -> str:
+        return self.values[int(self.code[token])].as_py()
+
+
+@dataclass(frozen=True)
+class ColumnFile:
+    """The token lines of a file. Arrays have one entry for each token unless they say otherwise."""
+
+    name: str
+    line: Ints
+    starts_sentence: Bools
+    # The cells of each distinct token line, and which of them each token has.
+    cells: pa.ListArray
+    row: Ints
+    # Comments and -DOCSTART- lines, and the token that follows each.
+    comments: Column
+    comment_positions: Ints
+    # Whether the first column numbers the tokens, as in CoNLL-U. Ranges and empty nodes are then left out.
+    numbered: bool
+    tabbed: bool
+    _columns: dict[int, Column] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    @cached_property
+    def sentence(self) -> Ints:
+        return np.cumsum(self.starts_sentence, dtype=np.int32) - 1
+
+    @cached_property
+    def sentence_offsets(self) -> Ints:
+        """The first token of each sentence, and last the number of tokens."""
+        return np.append(np.flatnonzero(self.starts_sentence), len(self))
+
+    @property
+    def lengths(self) -> Ints:
+        """Tokens in each sentence."""
+        return np.diff(self.sentence_offsets)
+
+    @cached_property
+    def width(self) -> int:
+        """The usual number of cells on a line. Empty cells at the end of a line do not count."""
+        return int(np.bincount(self.widths).argmax())
+
+    @cached_property
+    def widths(self) -> Ints:
+        return ints(pc.list_value_length(self.cells)).take(self.row)
+
+    @property
+    def tokens(self) -> Column:
+        return self.column(int(self.numbered))
+
+    @property
+    def marks(self) -> Marks:
+        first_tokens = self.sentence_offsets[:-1]
+        comments = self.comments
+        return marks_from_comments(comments.values, comments.code, self.comment_positions, first_tokens)
+
+    def column(self, index: int) -> Column:
+        """A column, counted from the end if negative. It is "" where a line is too short."""
+        if index not in self._columns:
+            self._columns[index] = self._read_column(index)
+        return self._columns[index]
+
+    def _read_column(self, index: int) -> Column:
+        code, values = distinct(_cells_at(self.cells, index))
+        tidy = pc.utf8_normalize(pc.ascii_trim_whitespace(values), "NFC")
+        if matches(tidy, '^".*"$').all():
+            tidy = pc.utf8_slice_codeunits(tidy, 1, -1)
+        merged, values = distinct(tidy)
+        return Column(merged[code].take(self.row), values)
+
+    def labels(self, column: Column) -> list[str]:
+        """The distinct values of a column of labels."""
+        if len(column.values) > limits.MAX_LABELS:
+            cause = f"The file has more than {limits.MAX_LABELS:,} distinct labels."
+            position = int(np.argmax(column.code == limits.MAX_LABELS))
+            raise self.error(cause, "Check the order of the columns.", position)
+        return column.values.to_pylist()
+
+    def error(self, cause: str, fix: str, token: int) -> InputError:
+        return InputError(cause, fix, self.name, self.line[token])
+
+    def problem(self, cause: str, fix: str, token: int) -> Problem:
+        return Problem(cause, fix, self.name, int(self.line[token]))
+
+    def problems(self, where: Bools, cause: str, fix: str) -> Iterator[Problem]:
+        return (self.problem(cause, fix, int(token)) for token in np.flatnonzero(where))
+
+
+def read_columns(source: Source, *, spaces: bool = True) -> ColumnFile:
+    """A line with a tab splits on tabs alone. Others split on spaces, unless `spaces` is false."""
+    if b"\n" not in source.data:
+        source = replace(source, data=source.data.replace(b"\r", b"\n"))
+    code, lines = source.distinct_lines()
+    # A byte order mark inside a file is left by joining files.
+    lines = pc.utf8_ltrim(pc.ascii_rtrim_whitespace(lines), " \ufeff")
+    blank = ints(pc.binary_length(lines)) == 0
+    cells = _split(lines, spaces)
+    starts_document = bools(pc.starts_with(lines, DOCUMENT_START))
+    is_hashed = bools(pc.starts_with(lines, "#"))
+    is_token = ~blank & ~starts_document & ~is_hashed
+    first = int((is_token | is_hashed).argmax())
+    is_token[first] &= not _HEADER.fullmatch(lines[first].as_py()[:200])
+    numbered = _is_numbered(cells, is_token)
+    if numbered:
+        is_token &= ~matches(_cells_at(cells, 0), r"^\d+[-.]\d+$")
+    elif is_hashed.any():
+        hashed = np.flatnonzero(is_hashed)
+        is_token[hashed] = _are_tokens(hashed, np.flatnonzero(is_token), lines, cells, spaces)
+    is_comment = starts_document | (is_hashed & ~is_token)
+    if not is_token.any():
+        raise source.error("The file is empty apart from comments.", "Give one token a line.", 1)
+
+    tabbed = b"\t" in source.data
+    if not tabbed and matches(take(lines, np.flatnonzero(is_token)[:1000]), r"^\S+[,;]\S*$").mean() > 0.9:
+        cause = "The columns are separated by commas or semicolons, which are tokens too."
+        raise source.error(
+            cause, "Save the file with tabs between columns.", int(is_token[code].argmax()) + 1
+        )
+
+    token_lines = np.flatnonzero(is_token.take(code))
+    # The other lines are few, and the tokens before each are its number less the others before it.
+    other_lines = np.flatnonzero((~is_token).take(code))
+    other, tokens_before = code[other_lines], other_lines - np.arange(len(other_lines))
+    starts_sentence = np.zeros(len(token_lines) + 1, np.bool_)
+    starts_sentence[0] = True
+    starts_sentence[tokens_before[(blank | starts_document)[other]]] = True
+    commented = is_comment[other]
+    return ColumnFile(
+        name=source.name,
+        line=token_lines.astype(np.int32) + 1,
+        starts_sentence=starts_sentence[:-1],
+        cells=take(cells, np.flatnonzero(is_token)),
+        row=_renumbered(is_token).take(code.take(token_lines)),
+        comments=Column(_renumbered(is_comment)[other[commented]], take(lines, np.flatnonzero(is_comment))),
+        comment_positions=tokens_before[commented],
+        numbered=numbered,
+        tabbed=tabbed,
+    )
+
+
+def write_columns(name: str, layout: ColumnFile, *columns: Strings | str) -> Source:
+    """A file with the sentences of `layout` and these columns, and nothing else of it."""
+    tab, nothing, *line_ends = strings(["\t", "", "\n", "\n\n"])
+    cells = [strings([column])[0] if isinstance(column, str) else column for column in columns]
+    ends_sentence = np.append(layout.starts_sentence[1:], True)
+    ends = pc.if_else(pc.cast(arrow(ends_sentence.view(np.int8)), "bool"), line_ends[1], line_ends[0])
+    lines = pc.binary_join_element_wise(pc.binary_join_element_wise(*cells, tab), ends, nothing)
+    return Source(name, lines.buffers()[2].to_pybytes()[: ints(pc.binary_length(lines)).sum()])
+
+
+def _renumbered(kept: Bools) -> Ints:
+    return np.cumsum(kept, dtype=np.int32) - 1
+
+
+def _split(lines: Strings, spaces: bool) -> pa.ListArray:
+    cells = pc.split_pattern(lines, "\t")
+    unsplit = np.flatnonzero(ints(pc.list_value_length(cells)) == 1)
+    if not spaces or not len(unsplit):
+        return cells
+    order = np.arange(len(lines))
+    order[unsplit] = len(lines) + np.arange(len(unsplit))
+    return take(pa.concat_arrays([cells, pc.ascii_split_whitespace(take(lines, unsplit))]), order)
+
+
+def _cells_at(cells: pa.ListArray, index: int) -> Strings:
+    offsets = ints(cells.offsets)
+    position = offsets[1:] + index if index < 0 else offsets[:-1] + index
+    present = (position >= offsets[:-1]) & (position < offsets[1:])
+    if present.all():
+        return take(cells.values, position)
+    values = pa.concat_arrays([cells.values, strings([""])])
+    return take(values, np.where(present, position, len(values) - 1))
+
+
+def _are_tokens(hashed: Ints, ordinary: Ints, lines: Strings, cells: pa.ListArray, spaces: bool) -> Bools:
+    """Which of the lines that start with `#` are no comments: those that look like the ordinary ones."""
+    candidates = take(lines, hashed)
+    is_setting = matches(candidates, _SETTING)
+    is_token = matches(candidates, r"^\S+ *\t" if spaces else r"\t|^\S+$")
+    if spaces and not (is_token | is_setting).all():
+        widths = ints(pc.list_value_length(cells))
+        last_cells = _cells_at(cells, -1)
+        last = take(last_cells, hashed)
+        ends_in_label = bools(pc.is_in(last, take(last_cells, ordinary)))
+        if not bools(pc.match_substring(take(lines, ordinary), "\t")).any():
+            ends_in_label |= matches(last, r"^[^a-z\d][^a-z]*$|^[A-Z]-") | matches(candidates, "^#[^ #]")
+        usual_width = np.bincount(widths[ordinary if len(ordinary) else hashed]).argmax()
+        is_token |= ends_in_label & (widths[hashed] == usual_width)
+    return is_token & ~is_setting
+
+
+def _is_numbered(cells: pa.ListArray, is_token: Bools) -> bool:
+    """Whether lines start with 1, 2, … and still have a token and a label."""
+    rows = take(cells, np.flatnonzero(is_token)[:1000])
+    if not len(rows) or np.median(ints(pc.list_value_length(rows))) < 3:
+        return False
+    first_cells = _cells_at(rows, 0)
+    return first_cells[0].as_py()[:1] in ("0", "1") and matches(first_cells, _TOKEN_NUMBER).mean() > 0.9

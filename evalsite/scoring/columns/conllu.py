@@ -1,0 +1,47 @@
+"""Cuts CoNLL-U down to its words and tags.
+
+Numbers, lemmas and syntax make nearly every line of a treebank distinct, and so slow and large to read.
+"""
+
+import io
+
+import numpy as np
+import pyarrow as pa
+
+from evalsite.scoring.arrays import Ints, strings_between, take
+from evalsite.scoring.file_kinds import CONLLU, first_lines
+from evalsite.scoring.sources import Source
+
+_BLOCK_LINES = 2**15
+_KEPT_CELLS = 5
+
+
+def words_and_tags(source: Source) -> Source:
+    """The same lines, with `1<TAB>form<TAB><TAB>upos<TAB>xpos` for a word. Other formats stay as they are."""
+    if b"\n" not in source.data or not CONLLU.fits(first_lines(source, comments=False)):
+        return source
+    offsets = np.frombuffer(source.lines_with_ends().buffers()[1], np.int32)
+    data, file = np.frombuffer(source.data, np.uint8), io.BytesIO()
+    for first in range(0, len(offsets) - 1, _BLOCK_LINES):
+        edges = offsets[first : first + _BLOCK_LINES + 1]
+        file.write(_cut(data[edges[0] : edges[-1]].copy(), edges - edges[0]))
+    return Source(source.name, file.getvalue())
+
+
+def _cut(text: Ints, edges: Ints) -> pa.Buffer:
+    tabs = np.flatnonzero(text == ord("\t"))
+    first_tab = np.searchsorted(tabs, edges)
+    start, end = edges[:-1], edges[1:]
+    numbered = (text[start] >= ord("0")) & (text[start] <= ord("9"))
+    words = np.flatnonzero(numbered & (np.diff(first_tab) >= _KEPT_CELLS))
+    after_id, after_form, after_lemma, after_xpos = (tabs[first_tab[words] + cell] for cell in (0, 1, 2, 4))
+    # A longer id may be a range or an empty node, and stays.
+    is_plain = after_id - start[words] < 3
+    text[after_id[is_plain] - 1] = ord("1")
+    text[after_xpos] = ord("\n")
+    # Two stretches of each line are kept. For any line but a word's, the first is all of it.
+    cuts = np.column_stack([start, end, end, end])
+    begin = np.where(is_plain, after_id - 1, start[words])
+    cuts[words] = np.column_stack([begin, after_form + 1, after_lemma, after_xpos + 1])
+    kept = take(strings_between(pa.py_buffer(text), cuts.ravel()), np.arange(0, cuts.size, 2))
+    return kept.buffers()[2][: int((cuts[:, 1::2] - cuts[:, ::2]).sum())]

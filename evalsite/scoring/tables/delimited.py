@@ -1,0 +1,163 @@
+"""Cuts comma-, semicolon- or tab-separated text into cells, and knows the line of each row."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from evalsite.common import limits
+from evalsite.common.errors import MAX_PROBLEMS, Problem, refuse_any
+from evalsite.scoring.arrays import Ints, Strings, arrow, bools, ints, strings, take
+from evalsite.scoring.sources import Source
+
+SEPARATORS = "\t,;"
+MAX_LINES_ABOVE_HEADER = 50
+MAX_COLUMNS = 1_000
+MAX_CELLS = 200_000_000
+_QUOTED = r'"(?:[^"]|"")*"'
+_QUOTING_FIX = "Put a cell that holds a separator or a quote in double quotes, and double the quotes in it."
+
+
+def read_lines(source: Source) -> Strings:
+    """Spreadsheets on macOS may end lines with CR alone. In any other file a CR ends nothing."""
+    if b"\r" in source.data:
+        lone_return = b" " if b"\n" in source.data else b"\n"
+        source = Source(source.name, source.data.replace(b"\r\n", b"\n").replace(b"\r", lone_return))
+    return source.lines()
+
+
+def possible_headers(lines: Strings) -> Iterator[tuple[int, str, list[str]]]:
+    """The number, a separator and the cells of each of the first lines, the widest reading of it first."""
+    for index in np.flatnonzero(ints(pc.binary_length(lines)))[: MAX_LINES_ABOVE_HEADER + 1].tolist():
+        text = lines[index].as_py()
+        if len(text) < csv.field_size_limit():
+            cells = {
+                mark: next(csv.reader([text], delimiter=mark, skipinitialspace=True)) for mark in SEPARATORS
+            }
+            for separator in sorted(cells, key=lambda mark: -len(cells[mark])):
+                yield index + 1, separator, cells[separator]
+
+
+def read_cells(
+    source: Source, lines: Strings, header_line: int, separator: str, width: int, wanted: Mapping[str, int]
+) -> tuple[dict[str, Strings], Ints]:
+    """The wanted columns below the header, and the line of each row. Short rows are padded."""
+    lines, first_line = lines[header_line:], header_line + 1
+    # Room for the empty cells that spreadsheets leave at the end of a row.
+    room = width + int(_empty_cells_at_end(lines, separator))
+    if room > MAX_COLUMNS or room * len(lines) > MAX_CELLS:
+        cause = f"The table has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells."
+        raise source.error(cause, "Keep only the columns that are needed.", max(header_line, 1))
+    multiline = False
+    if b'"' in source.data:
+        lines, multiline = _settle_quotes(source, lines, first_line, separator, width)
+    read = range(room) if multiline else sorted({*wanted.values(), *range(width, room)})
+    try:
+        cells, too_wide = _parse(lines, separator, room, read, multiline)
+    except pa.ArrowInvalid:
+        raise source.error("A quoted cell runs on for megabytes.", _QUOTING_FIX) from None
+    rows = len(cells[read[0]])
+    starts = np.arange(rows + 1) + first_line
+    if multiline:
+        starts[1:] += np.cumsum(sum(ints(pc.count_substring(column, "\n")) for column in cells.values()))
+    if too_wide:
+        # A skipped row is not among the cells, so only the first one's line is sure if rows span lines.
+        faults = [starts[too_wide[0]]] if multiline else [first_line + row for row in too_wide]
+    else:
+        spilled = (ints(pc.binary_length(pc.ascii_trim_whitespace(cells[n]))) for n in range(width, room))
+        faults = starts[np.flatnonzero(sum(spilled))[:MAX_PROBLEMS]].tolist()
+    cause = f"The row has more than the table's {width} column{'s' * (width > 1)}."
+    refuse_any(Problem(cause, _QUOTING_FIX, source.name, int(line)) for line in faults)
+    return {name: cells[position] for name, position in wanted.items()}, starts[:-1]
+
+
+def _empty_cells_at_end(lines: Strings, separator: str) -> int:
+    filled = ints(pc.binary_length(pc.ascii_rtrim(lines, separator + " ")))
+    ending_empty = take(lines, np.flatnonzero(filled < ints(pc.binary_length(lines))))
+    ends = pc.replace_substring_regex(ending_empty, f"^.*[^{separator} ]", "")
+    return ints(pc.count_substring(ends, separator)).max(initial=0)
+
+
+def _settle_quotes(
+    source: Source, lines: Strings, first_line: int, separator: str, width: int
+) -> tuple[Strings, bool]:
+    """Lines in which every opening quote closes, and whether some cells span lines.
+
+    A parser takes a lone quote for the start of a long cell, and would silently swallow the next rows.
+    """
+    if f'{separator} "'.encode() in source.data:
+        lines = pc.replace_substring_regex(lines, f"({separator})(?: +({_QUOTED})|({_QUOTED}))", r"\1\2\3")
+    cell = f'(?:{_QUOTED} *|[^"{separator}\n][^{separator}\n]*|)'
+    well_formed = rf"\A{cell}(?:[{separator}\n]{cell})*\z"
+    is_odd = pc.invert(pc.match_substring_regex(lines, well_formed))
+    odd = np.flatnonzero(bools(is_odd))
+    if not len(odd):
+        return lines, False
+    odd_lines = take(lines, odd)
+    separators = ints(pc.count_substring(lines, separator))
+    is_short = (separators < width - 1) & (ints(pc.binary_length(lines)) > 0)
+    each_line_is_a_row = not is_short.any() and (separators[odd] == width - 1).all()
+    cells_may_span_lines = bools(pc.match_substring_regex(_joined(lines), well_formed))[0]
+    # Where both readings work: text that spans lines may well hold commas, but hardly the right tabs.
+    quotes_stand_alone = bools(pc.match_substring_regex(odd_lines, f'(^|{separator})"($|{separator})')).all()
+    if each_line_is_a_row and (separator == "\t" or quotes_stand_alone or not cells_may_span_lines):
+        file = io.StringIO()
+        rows = (map(_unquoted, line.split(separator)) for line in odd_lines.to_pylist())
+        csv.writer(file, delimiter=separator, lineterminator="\n").writerows(rows)
+        return pc.replace_with_mask(lines, is_odd, strings(file.getvalue().split("\n")[:-1])), False
+    if not cells_may_span_lines:
+        sound = pc.extract_regex(_joined(lines), rf"\A(?P<cells>(?:{cell}[{separator}\n])*)").field(0)
+        line = first_line + ints(pc.count_substring(sound, "\n"))[0]
+        raise source.error("A cell opens with a quote that does not close at its end.", _QUOTING_FIX, line)
+    return lines, True
+
+
+def _unquoted(cell: str) -> str:
+    """A cell without its quotes, if they enclose it in the proper way."""
+    inner = cell[1:-1]
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inner.replace('""', "")
+    return inner.replace('""', '"') if is_quoted else cell
+
+
+def _joined(lines: Strings) -> Strings:
+    """One string, in which every line ends with LF."""
+    ended = pa.concat_arrays([lines, strings([""])])
+    as_list = pa.ListArray.from_arrays(arrow(np.array([0, len(ended)], np.int32)), ended)
+    return pc.binary_join(as_list, strings(["\n"]))
+
+
+def _parse(
+    lines: Strings, separator: str, width: int, read: Sequence[int], multiline: bool
+) -> tuple[dict[int, Strings], list[int]]:
+    """The columns at the positions to read, and the first rows that have too many cells."""
+    too_wide: list[int] = []
+
+    def note(row: pyarrow.csv.InvalidRow) -> str:
+        if len(too_wide) < MAX_PROBLEMS:
+            too_wide.append(row.number - 1)
+        return "skip"
+
+    names = [str(position) for position in range(width)]
+    text = _joined(lines)[0].as_buffer()
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(text if len(text) else b"\n"),
+        pyarrow.csv.ReadOptions(use_threads=False, column_names=names, block_size=4 * limits.MAX_LINE_BYTES),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=multiline,
+            ignore_empty_lines=False,
+            pad_short_rows=True,
+            invalid_row_handler=note,
+        ),
+        pyarrow.csv.ConvertOptions(
+            check_utf8=False,
+            column_types=dict.fromkeys(names, pa.string()),
+            include_columns=[names[position] for position in read],
+        ),
+    )
+    padding = strings([""])[0]
+    return {n: pc.coalesce(pa.concat_arrays(table[names[n]].chunks), padding) for n in read}, too_wide

@@ -1,0 +1,1 @@
+"""The built-in technologies, one module or package each."""

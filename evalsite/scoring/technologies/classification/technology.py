@@ -1,0 +1,203 @@
+"""Counts and metrics for classification."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from evalsite.common import limits
+from evalsite.common.errors import InputError, quote
+from evalsite.scoring.arrays import Ints, distinct, encode, strings, take
+from evalsite.scoring.columns.marks import NO_DOMAIN
+from evalsite.scoring.corpus import Corpus, Marks
+from evalsite.scoring.counts import Counts, Tally
+from evalsite.scoring.documents_file import read_marks
+from evalsite.scoring.labels import is_sorted_by_label, match_labels
+from evalsite.scoring.memory import as_text
+from evalsite.scoring.metrics import Breakdown, Metric
+from evalsite.scoring.sources import Source
+from evalsite.scoring.tables import Table, whole_numbers
+from evalsite.scoring.technologies import label_metrics
+from evalsite.scoring.technologies.classification.matching import Rows, match_rows, refuse_repeated_ids
+from evalsite.scoring.technologies.classification.rows import (
+    GOLD_COLUMNS,
+    SYSTEM_COLUMNS,
+    read_labels,
+    read_rows,
+    write_table,
+)
+from evalsite.scoring.technologies.token_labels import label_totals
+from evalsite.scoring.technology import Gold, Mistake, SideFiles, Technology
+
+NOUN = "rows"
+
+
+@dataclass(frozen=True)
+class ClassificationGold(Gold):
+    rows: Rows
+    answers: Tally
+
+
+class Classification(Technology[ClassificationGold]):
+    key = "classification"
+    title = "Classification"
+    gold_format = (
+        "CSV, TSV, JSON Lines or .xlsx with the columns `id` and `label`, and optionally `document`, "
+        "`domain` and `text`; or one label a line."
+    )
+    system_format = (
+        "CSV, TSV, JSON Lines or .xlsx with the columns `id` and `label`, in any order of rows; "
+        "or one label a line, in the order of the input."
+    )
+    size_noun = "rows"
+    count_limits = (("gold", "tokens"), ("predicted", "gold"), ("gold", "predicted"))
+
+    @property
+    def metrics(self) -> Sequence[Metric]:
+        return [
+            label_metrics.macro_f1(NOUN),
+            label_metrics.accuracy(NOUN),
+            label_metrics.macro_recall(NOUN),
+            label_metrics.weighted_f1(NOUN),
+        ]
+
+    @property
+    def breakdowns(self) -> Sequence[Breakdown]:
+        return [label_metrics.by_label("label", "By label", NOUN)]
+
+    def read_gold(self, source: Source, side: SideFiles) -> ClassificationGold:
+        table = _read_gold_table(source)
+        rows = Rows(table, side.gold_is_secret, side.input)
+        answers = Tally(np.arange(len(table), dtype=np.int32), *read_labels(table))
+        corpus = Corpus(
+            np.ones(len(table), np.int32),
+            read_marks(side.documents, len(table), _marks(table)),
+            answers=answers,
+            one_answer_each=True,
+            warnings=(
+                *_possible_heading(table, answers),
+                *_two_spellings(answers),
+                *_telling_orders(rows, answers),
+            ),
+        )
+        return ClassificationGold(corpus, rows, answers)
+
+    def count(self, gold: ClassificationGold, system: Source) -> Counts:
+        _, _, given = _read_system(gold, system)
+        codes, labels = match_labels(given.labels, gold.answers.labels)
+        row, answer, predicted = given.sentence, gold.answers.label, codes[given.label]
+        columns = label_metrics.label_columns(
+            len(row), Tally(row, answer, labels), Tally(row, predicted, labels), answer == predicted
+        )
+        columns[label_metrics.CONFUSION] = label_metrics.confusion(row, answer, predicted, labels)
+        return Counts(len(row), columns, predicted_labels=label_totals(given))
+
+    def mistakes(self, gold: ClassificationGold, system: Source) -> Iterator[Mistake]:
+        table, answering, given = _read_system(gold, system)
+        codes, labels = match_labels(given.labels, gold.answers.labels)
+        answer, predicted = gold.answers.label, codes[given.label]
+        shown = gold.rows.table.columns.get("text", gold.rows.ids)
+        for row in np.flatnonzero(answer != predicted).tolist():
+            line = int(table.lines[answering[row]])
+            yield Mistake(line, shown[row].as_py(), labels[answer[row]], labels[predicted[row]])
+
+    def input_file(self, gold: ClassificationGold) -> Source | None:
+        rows = gold.rows
+        if "text" not in rows.table.columns:
+            return None
+        columns = {"id": rows.ids, "text": rows.table.columns["text"]}
+        return write_table("input.csv", {name: take(cells, rows.by_id) for name, cells in columns.items()})
+
+    def sample_submission(self, gold: ClassificationGold, labels: Sequence[str]) -> Source:
+        rows = gold.rows
+        label = take(strings([labels[0] if labels else "unknown"]), np.zeros(len(rows), np.intp))
+        return write_table("sample.csv", {"id": take(rows.ids, rows.by_id), "label": label})
+
+    def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
+        """A label for each row, a mapping from ids to labels, or a data frame with the columns of a file."""
+        if hasattr(values, "columns"):
+            return Source(name, values.to_csv(index=False).encode())
+        labels = [
+            as_text(name, label) for label in (values.values() if isinstance(values, Mapping) else values)
+        ]
+        if "" in labels:
+            raise InputError(f"Row {labels.index('') + 1:,} has no label.", "Fill it in.", name)
+        ids = {"id": strings([*map(str, values)])} if isinstance(values, Mapping) else {}
+        return write_table(name, {**ids, "labels": strings(labels)})
+
+    def join_golds(self, first: Source, second: Source) -> Source:
+        one, two = _read_gold_table(first), _read_gold_table(second)
+        if odd := one.columns.keys() ^ two.columns.keys():
+            raise second.error(
+                f"Only one of the two gold files has the column `{min(odd)}`.", "Give both the same."
+            )
+        if "id" in one.columns:
+            shared = np.flatnonzero(Rows(one, False, None).find(two.columns["id"]) >= 0)
+            if len(shared):
+                cause = f"The id {quote(two.cell('id', shared[0]))} is in both gold files."
+                raise second.error(cause, "Give every row its own id.", two.lines[shared[0]])
+        joined = {name: pa.concat_arrays([cells, two.columns[name]]) for name, cells in one.columns.items()}
+        return write_table(second.name, joined)
+
+
+def _read_gold_table(source: Source) -> Table:
+    table = read_rows(source, GOLD_COLUMNS)
+    refuse_repeated_ids(table)
+    return table
+
+
+def _read_system(gold: ClassificationGold, system: Source) -> tuple[Table, Ints, Tally]:
+    """The table, its row for each gold row, and its labels in the gold's order."""
+    table = read_rows(system, SYSTEM_COLUMNS)
+    answering = match_rows(gold.rows, table)
+    code, labels = read_labels(table)
+    return table, answering, Tally(gold.answers.sentence, code[answering], labels)
+
+
+def _marks(table: Table) -> Marks:
+    document = None
+    if "document" in table.columns and table.cell("document", 0):
+        document, _ = distinct(whole_numbers(table.columns["document"]))
+    if "domain" not in table.columns:
+        return Marks(document)
+    domain, domains = encode(whole_numbers(table.columns["domain"]))
+    if len(domains) > limits.MAX_LABELS:
+        cause = f"It names more than {limits.MAX_LABELS:,} domains."
+        raise table.source.error(cause, "Use the column `document` for small groups of rows.")
+    return (
+        Marks(document, domain, tuple(name or NO_DOMAIN for name in domains))
+        if any(domains)
+        else Marks(document)
+    )
+
+
+def _possible_heading(table: Table, answers: Tally) -> Iterator[str]:
+    times = np.bincount(answers.label)
+    if not table.header and len(times) > 1 and times[0] == 1 and times[1:].min() > 2:
+        yield (
+            f"The first label, {quote(answers.labels[0])}, occurs nowhere else, and is scored as a row. "
+            "If it is a heading, change it to `label`."
+        )
+
+
+def _two_spellings(answers: Tally) -> Iterator[str]:
+    first: dict[str, str] = {}
+    for label in answers.labels:
+        if (other := first.setdefault(label.casefold(), label)) != label:
+            yield f"The labels {quote(other)} and {quote(label)} differ only in letter case."
+            return
+
+
+def _telling_orders(rows: Rows, answers: Tally) -> Iterator[str]:
+    """No order of download hides labels that the ids themselves, or the task's own input, are sorted by."""
+    if not rows.is_secret:
+        return
+    if is_sorted_by_label(answers.label[rows.by_id]):
+        yield (
+            "Rows with neighbouring ids mostly share their label, so participants can guess labels from the "
+            "ids. Shuffle the rows before you number them."
+        )
+    elif rows.input and rows.by_line is not None and is_sorted_by_label(answers.label[rows.by_line]):
+        yield "The input file is sorted by label, which gives labels away. Shuffle it, keeping the ids."

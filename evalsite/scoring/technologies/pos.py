@@ -1,0 +1,201 @@
+"""Part-of-speech tags, or any one label for each token."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+import pyarrow.compute as pc
+
+from evalsite.common.errors import quote, refuse_any
+from evalsite.scoring.arrays import arrow, bools, matches
+from evalsite.scoring.columns import Column, ColumnFile, read_columns, write_columns
+from evalsite.scoring.columns.alignment import check_alignment, holds_tokens
+from evalsite.scoring.columns.conllu import words_and_tags
+from evalsite.scoring.counts import Counts, Tally
+from evalsite.scoring.file_kinds import NOT_COLUMNS, refuse_formats
+from evalsite.scoring.labels import match_labels, plain_labels
+from evalsite.scoring.metrics import Breakdown, Metric
+from evalsite.scoring.sources import Source
+from evalsite.scoring.technologies import label_metrics
+from evalsite.scoring.technologies.tag_schemes import TAG as ENTITY_TAG
+from evalsite.scoring.technologies.token_labels import (
+    ColumnGold,
+    TokenLabelling,
+    column_corpus,
+    label_totals,
+    tokens_file,
+)
+from evalsite.scoring.technology import Mistake, Options, SideFiles
+
+NOUN = "tokens"
+_EMPTY = "_"
+_CONLLU_WIDTH = 10
+_CONLLU_COLUMNS = {"upos": 3, "xpos": 4}
+_UNIVERSAL = "(?i)^(ADJ|ADP|ADV|AUX|C?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SCONJ|SYM|VERB|X)$"
+_FIX = "Give CoNLL-U, or `token<TAB>tag` on each line."
+
+
+class PosOptions(Options, frozen=True):
+    tagset: Annotated[Literal["upos", "xpos"], msgspec.Meta(description="The CoNLL-U column to score.")] = (
+        "upos"
+    )
+
+
+@dataclass(frozen=True)
+class PosGold(ColumnGold):
+    tags: Tally
+    # The share of its tags that are Universal Dependencies', which tells the task's tag set.
+    universal: float
+
+
+class Pos(TokenLabelling[PosGold]):
+    key = "pos"
+    title = "Part-of-speech tagging"
+    gold_format = (
+        "CoNLL-U, or `token<TAB>tag` with a blank line after each sentence. "
+        "`# newdoc id = …` starts a document, and `# domain = …` names its domain."
+    )
+    system_format = "CoNLL-U, or `token<TAB>tag` for each word with a blank line after each sentence."
+    options_type = PosOptions
+    count_limits = (("gold", "tokens"), ("predicted", "gold"), ("gold", "predicted"))
+
+    @property
+    def metrics(self) -> Sequence[Metric]:
+        return [label_metrics.accuracy(NOUN), label_metrics.macro_f1(NOUN)]
+
+    @property
+    def breakdowns(self) -> Sequence[Breakdown]:
+        return [label_metrics.by_label("tag", "By tag", NOUN)]
+
+    def read_gold(self, source: Source, side: SideFiles) -> PosGold:
+        # Under the same name, here and in `count`, so that the whole treebank can be freed.
+        source = words_and_tags(source)
+        file = _read_file(source, self.gold_format)
+        if file.width == 1:
+            raise file.error("The line has one column.", _FIX, 0)
+        column = self._tags(file)
+        tags = Tally(file.sentence, *plain_labels(column.code, file.labels(column)))
+        return PosGold(column_corpus(file, side, tags), file, tags, float(column.matches(_UNIVERSAL).mean()))
+
+    def count(self, gold: PosGold, system: Source) -> Counts:
+        system = words_and_tags(system)
+        _, given, warnings = self._read_system(gold, system)
+        codes, labels = match_labels(given.labels, gold.tags.labels)
+        sentence, answer, predicted = gold.tags.sentence, gold.tags.label, codes[given.label]
+        columns = label_metrics.label_columns(
+            gold.corpus.sentences,
+            Tally(sentence, answer, labels),
+            Tally(sentence, predicted, labels),
+            answer == predicted,
+        )
+        columns[label_metrics.CONFUSION] = label_metrics.confusion(sentence, answer, predicted, labels)
+        return Counts(gold.corpus.sentences, columns, tuple(warnings), label_totals(given))
+
+    def mistakes(self, gold: PosGold, system: Source) -> Iterator[Mistake]:
+        file, given, _ = self._read_system(gold, words_and_tags(system))
+        codes, labels = match_labels(given.labels, gold.tags.labels)
+        answer, predicted = gold.tags.label, codes[given.label]
+        for token in np.flatnonzero(answer != predicted).tolist():
+            yield Mistake(
+                int(file.line[token]),
+                gold.file.tokens[token],
+                labels[answer[token]],
+                labels[predicted[token]],
+            )
+
+    def input_file(self, gold: PosGold) -> Source:
+        file = gold.file
+        if not _is_conllu(file):
+            return tokens_file("input.tsv", file)
+        ids = pc.cast(arrow(np.arange(len(file)) - file.sentence_offsets[file.sentence] + 1), "string")
+        return write_columns(
+            "input.conllu", file, ids, file.tokens.strings(), *[_EMPTY] * (_CONLLU_WIDTH - 2)
+        )
+
+    def sample_submission(self, gold: PosGold, labels: Sequence[str]) -> Source:
+        return tokens_file("sample.tsv", gold.file, labels[0] if labels else "X")
+
+    def _read_system(self, gold: PosGold, system: Source) -> tuple[ColumnFile, Tally, list[str]]:
+        file = _read_file(system, self.system_format)
+        if (
+            file.width == 1
+            and bools(pc.is_in(file.tokens.values, gold.file.tokens.values))[file.tokens.code].mean() > 0.5
+        ):
+            raise file.error("The line has one column: a token without its tag.", _FIX, 0)
+        tags = self._tags(file)
+        warnings = check_alignment(gold.file, file, has_tokens=file.width > 1)
+        _refuse_other_tag_set(gold, file, tags)
+        return file, Tally(gold.tags.sentence, *plain_labels(tags.code, file.labels(tags))), warnings
+
+    def _tags(self, file: ColumnFile) -> Column:
+        tagset = self.options.tagset
+        tags = file.column(_CONLLU_COLUMNS[tagset]) if _is_conllu(file) else _tag_column(file, tagset)
+        if _is_conllu(file):
+            refuse_any(
+                file.problems(file.widths < _CONLLU_COLUMNS["xpos"] + 1, "The line is cut short.", _FIX)
+            )
+        untagged = tags.matches("^$") | (file.widths < min(file.width, 2))
+        refuse_any(file.problems(untagged, "The line has no tag.", _FIX))
+        if matches(tags.values, f"^{_EMPTY}$").all():
+            raise file.error(f"The {tagset.upper()} column is empty throughout.", "Put the tags there.", 0)
+        if len(tags.values) > 2 * len(file.tokens.values) and holds_tokens(file):
+            cause = "There are far more distinct tags than tokens."
+            raise file.error(cause, "Put the token before its tag.", 0)
+        if _are_entity_tags(tags):
+            cause = "These are entity tags, and part-of-speech tags were expected."
+            raise file.error(cause, "Use the technology ner for entities and chunks.", 0)
+        return tags
+
+
+def _read_file(source: Source, expected: str) -> ColumnFile:
+    refuse_formats(source, NOT_COLUMNS, expected)
+    return read_columns(source)
+
+
+def _refuse_other_tag_set(gold: PosGold, file: ColumnFile, tags: Column) -> None:
+    """A few tags prove no tag set, and a baseline or the sample may give just one."""
+    is_universal = matches(tags.values, _UNIVERSAL)
+    share = is_universal[tags.code].mean()
+    if gold.universal > 0.9 and share < 0.5 and np.count_nonzero(~is_universal) > 2:
+        token = int(is_universal[tags.code].argmin())
+        cause = f"Most tags, such as {quote(tags[token])}, are of another tag set."
+        raise file.error(cause, "Give Universal Dependencies tags (UPOS).", token)
+    if gold.universal < 0.1 and share > 0.9 and np.count_nonzero(is_universal) > 2:
+        cause = "These are Universal Dependencies tags (UPOS), and the task has another tag set."
+        raise file.error(cause, "Give the task's tags. The option tagset=xpos reads them from CoNLL-U.", 0)
+
+
+def _is_conllu(file: ColumnFile) -> bool:
+    return file.numbered and file.width > _CONLLU_COLUMNS["xpos"]
+
+
+def _are_entity_tags(column: Column) -> bool:
+    values = column.values
+    return bool(
+        matches(values, ENTITY_TAG).all() and matches(values, "^O$").any() and matches(values, "^.-").any()
+    )
+
+
+def _tag_column(file: ColumnFile, tagset: str) -> Column:
+    """The one column after the token that can hold tags: not numbers, fillers, lemmas or chunks."""
+    after_token = range(file.numbered + 1, min(file.width, 20))
+    if len(after_token) < 2:
+        # Without tabs, a longer line is a token with a space in it. With them, it has a further column.
+        return file.column(file.width - 1 if file.tabbed else -1)
+    words = pc.utf8_lower(file.tokens.strings())
+    columns = [
+        column
+        for column in map(file.column, after_token)
+        if not matches(column.values, r"^([-+]?[\d.,]+(e[-+]?\d+)?|[-_]|)$").all()
+        and not _are_entity_tags(column)
+        and bools(pc.equal(words, pc.utf8_lower(column.strings()))).mean() < 0.4
+    ]
+    if len(columns) > 1:
+        columns = [
+            column for column in columns if (column.matches(_UNIVERSAL).mean() > 0.4) == (tagset == "upos")
+        ]
+    if len(columns) != 1:
+        raise file.error(f"It is not clear which of the {file.width} columns holds the tags.", _FIX, 0)
+    return columns[0]

@@ -1,0 +1,170 @@
+"""Counts what a spelling checker accepted, flagged and suggested."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evalsite.scoring.arrays import Bools, Ints
+from evalsite.scoring.columns import NO_TOKEN, ColumnFile, read_columns
+from evalsite.scoring.counts import Counts, Tally
+from evalsite.scoring.memory import columns_from_memory
+from evalsite.scoring.metrics import Breakdown, Metric
+from evalsite.scoring.sources import Source
+from evalsite.scoring.technologies.spelling.gold import BANDS, KINDS, SpellingGold, read_gold
+from evalsite.scoring.technologies.spelling.metrics import (
+    OUTCOMES,
+    SUGGESTED,
+    SpellingOptions,
+    headline_metrics,
+)
+from evalsite.scoring.technologies.spelling.pipe_output import from_pipe_output, is_pipe_output
+from evalsite.scoring.technologies.spelling.verdicts import FLAG, Verdicts, from_columns, from_word_list
+from evalsite.scoring.technologies.token_labels import tokens_file
+from evalsite.scoring.technology import Mistake, SideFiles, Technology
+
+RANKS = ("first", "2 to 4", "lower", "absent", "no list")
+# The ranks of a correction that has none.
+_ABSENT, _NO_LIST = 0, -1
+_ERROR_COLUMNS = ("tn", "fp", *SUGGESTED)
+_FLAG_AFTER_SPACES = re.compile(rb"^(\S+) +([01])(?: +|\r?$)", re.MULTILINE)
+_SHOWN_SUGGESTIONS = 5
+
+
+class Spelling(Technology[SpellingGold]):
+    key = "spelling"
+    title = "Spelling checkers"
+    gold_format = (
+        "`token<TAB>correction`, with the correction empty for a correct word, an optional third column for "
+        "the error's category, and a blank line after each sentence. "
+        "`# newdoc id = …` starts a document, and `# domain = …` names its domain."
+    )
+    system_format = (
+        "`token<TAB>0|1<TAB>first|second|…` for each token, where 1 flags it; or the output of `hunspell -a` "
+        "or `aspell -a`; or a list of flagged words, as from `hunspell -l`."
+    )
+    options_type = SpellingOptions
+    memory_depth = 2
+    count_limits = (
+        *((column, "tokens") for column in (*OUTCOMES, "words")),
+        *((column, "tn") for column in SUGGESTED),
+        ("tokens", "words"),
+        ("words", "characters"),
+    )
+    error_columns = _ERROR_COLUMNS
+
+    @cached_property
+    def metrics(self) -> Sequence[Metric]:
+        return headline_metrics(self.options)
+
+    @property
+    def breakdowns(self) -> Sequence[Breakdown]:
+        def scored(key: str, title: str, *keys: str, ordered: bool = True) -> Breakdown:
+            metrics = tuple(map(self.metric, keys))
+            tallies = {column: f"{column}_by_{key}" for metric in metrics for column in metric.columns}
+            return Breakdown(key, title, tallies, metrics, ordered)
+
+        for_errors = ("error_recall", "suggestion_adequacy")
+        return [
+            Breakdown("rank", "By rank of the correction", {"tn": "tn_by_rank"}, ordered=True),
+            scored("kind", "By kind of error", *for_errors),
+            scored("category", "By category", "lexical_recall", *for_errors, ordered=False),
+            scored("band", "By word frequency, as a share of the text", "lexical_recall", *for_errors),
+        ]
+
+    def read_gold(self, source: Source, side: SideFiles) -> SpellingGold:
+        return read_gold(source, side, types=self.options.unit == "types")
+
+    def gold_settings(self, gold: SpellingGold) -> Mapping[str, object]:
+        return {"seeded": "+".join(gold.seeded_by)} if gold.seeded_by else {}
+
+    def count(self, gold: SpellingGold, system: Source) -> Counts:
+        verdicts = _read_system(gold.file, system)
+        flagged, row, rows = verdicts.flagged[gold.scored], gold.row, gold.corpus.sentences
+        caught = np.flatnonzero(flagged & gold.is_error)
+        rank = np.array(
+            [self._rank(gold, verdicts, token) for token in gold.scored[caught].tolist()], np.intp
+        )
+        # For each column, the scored tokens that it counts.
+        counted: dict[str, Ints | Bools] = {
+            "tp": ~flagged & ~gold.is_error,
+            "fn": np.flatnonzero(flagged & ~gold.is_error),
+            "tn": caught,
+            "fp": np.flatnonzero(~flagged & gold.is_error),
+            "suggested_top": caught[(rank > 0) & (rank <= self.options.top_ranks)],
+            "suggested_lower": caught[rank > self.options.top_ranks],
+            "suggested_absent": caught[rank == _ABSENT],
+        }
+        places = {name: row[tokens] for name, tokens in counted.items()}
+        columns: dict[str, Ints | Tally] = {
+            name: np.bincount(place, minlength=rows) for name, place in places.items()
+        }
+        columns |= {"words": gold.corpus.tokens, "characters": gold.characters}
+
+        def tally(key: str, names: Sequence[str], label: Ints, labels: tuple[str, ...]) -> None:
+            for name in names:
+                columns[f"{name}_by_{key}"] = Tally(places[name], label[counted[name]], labels)
+
+        kind = np.zeros(len(row), np.int8)
+        kind[gold.is_error] = gold.kind
+        tally("kind", _ERROR_COLUMNS, kind, KINDS)
+        tally("band", list(counted), gold.band, BANDS)
+        if gold.categories:
+            tally("category", list(counted), *gold.categories)
+        group = np.select([rank == 1, rank > 4, rank > 1, rank == _ABSENT], [0, 2, 1, 3], 4)
+        columns["tn_by_rank"] = Tally(places["tn"], group, RANKS)
+        return Counts(rows, columns, tuple(verdicts.warnings))
+
+    def mistakes(self, gold: SpellingGold, system: Source) -> Iterator[Mistake]:
+        """False flags, missed errors, and flagged errors whose first suggestion is not the correction."""
+        verdicts = _read_system(gold.file, system)
+        for at in np.flatnonzero(verdicts.flagged[gold.scored] | gold.is_error):
+            token, is_error = int(gold.scored[at]), gold.is_error[at]
+            said = "accepted"
+            if verdicts.flagged[token]:
+                if is_error and self._rank(gold, verdicts, token) == 1:
+                    continue
+                said = f"flagged: {'|'.join(verdicts.suggestions(token)[:_SHOWN_SUGGESTIONS])}".rstrip(": ")
+            line = verdicts.line(token) or int(gold.file.line[token])
+            yield Mistake(
+                line, gold.file.tokens[token], gold.corrections[token] if is_error else "correct", said
+            )
+
+    def input_file(self, gold: SpellingGold) -> Source:
+        return tokens_file("input.txt", gold.file)
+
+    def sample_submission(self, gold: SpellingGold, labels: Sequence[str]) -> Source:
+        return tokens_file("sample.tsv", gold.file, "0")
+
+    def from_memory(self, name: str, values: Sequence[Any], *, gold: bool) -> Source:
+        """A list for each sentence, or one flat list, with a tuple of a line's cells for each token.
+
+        A token alone stands for a correct word of the gold or a flagged word, and a flag needs no token.
+        """
+        sentences = values if any(isinstance(value, list | np.ndarray) for value in values) else [values]
+        return columns_from_memory(name, [[*map(_cells, tokens)] for tokens in sentences])
+
+    def _rank(self, gold: SpellingGold, verdicts: Verdicts, token: int) -> int:
+        suggestions = verdicts.suggestions(token)[: self.options.max_suggestions or None]
+        correction = gold.corrections[token]
+        if correction in suggestions:
+            return suggestions.index(correction) + 1
+        return _ABSENT if suggestions else _NO_LIST
+
+
+def _read_system(tokens: ColumnFile, system: Source) -> Verdicts:
+    """It is given the gold's file for its tokens, and reads no other column of it."""
+    if is_pipe_output(system):
+        return from_pipe_output(tokens, system)
+    if b"\t" not in system.data and _FLAG_AFTER_SPACES.search(system.data[:10_000]):
+        system = Source(system.name, _FLAG_AFTER_SPACES.sub(rb"\1\t\2\t", system.data))
+    file = read_columns(system, spaces=False)
+    has_flags = file.width > 1 or file.tokens.matches(FLAG).all() or file.column(1).matches(".").any()
+    return from_columns(tokens, file) if has_flags else from_word_list(tokens, file)
+
+
+def _cells(token: object) -> tuple[object, ...]:
+    cells = token if isinstance(token, tuple) else (token,) if isinstance(token, str) else (NO_TOKEN, token)
+    return tuple("|".join(map(str, cell)) if isinstance(cell, list | tuple) else cell for cell in cells)

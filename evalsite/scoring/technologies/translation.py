@@ -1,0 +1,259 @@
+"""Machine translation: chrF and BLEU, from the statistics that sacrebleu counts for each segment."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import msgspec
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from evalsite.scoring import segments
+from evalsite.scoring.arrays import Floats, Ints, strings
+from evalsite.scoring.corpus import Corpus
+from evalsite.scoring.counts import Counts
+from evalsite.scoring.documents_file import read_marks
+from evalsite.scoring.file_kinds import NOT_TEXT, refuse_formats
+from evalsite.scoring.metrics import Metric, f_measure, ratio
+from evalsite.scoring.sources import Source
+from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
+
+if TYPE_CHECKING:
+    from sacrebleu.metrics.base import Metric as Scorer
+
+# Columns are in the order of sacrebleu's statistics.
+BLEU_COLUMNS = (
+    "bleu_length",
+    "bleu_reference_length",
+    *(f"bleu_{part}_{order}" for part in ("matched", "total") for order in range(1, 5)),
+)
+CHARACTER_ORDER = 6
+REMEMBERED_SEGMENTS = 2**16
+DRIFT_WINDOW = 30
+
+
+class TranslationOptions(Options, frozen=True):
+    tokenize: Annotated[
+        Literal["13a", "intl", "zh", "char", "none"],
+        msgspec.Meta(description="BLEU's tokenizer: zh for Chinese, char for other text without spaces."),
+    ] = "13a"
+    lowercase: Annotated[bool, msgspec.Meta(description="Ignore letter case.")] = False
+    word_order: Annotated[
+        int, msgspec.Meta(ge=0, le=4, description="The longest word n-grams in chrF; 2 gives chrF++.")
+    ] = 0
+
+
+def bleu(_segments: Floats, length: Floats, reference_length: Floats, *ngrams: Floats) -> Floats:
+    matched, total = np.stack(ngrams[:4]), np.stack(ngrams[4:])
+    # Exponential smoothing: the k-th order without a match counts 1 / 2^k matches.
+    smoothed = np.where(matched > 0, matched, 0.5 ** np.cumsum(matched == 0, axis=0))
+    brevity = np.exp(np.minimum(0, 1 - ratio(reference_length, length)))
+    return brevity * ratio(smoothed, total).prod(axis=0) ** 0.25 * matched.any(axis=0)
+
+
+def chrf(_segments: Floats, *ngrams: Floats) -> Floats:
+    given, wanted, matched = (np.stack(ngrams[part::3]) for part in range(3))
+    orders = ((given > 0) & (wanted > 0)).sum(axis=0)
+    precision, recall = (ratio(ratio(matched, whole).sum(axis=0), orders) for whole in (given, wanted))
+    return f_measure(precision, recall, beta=2)
+
+
+class _Statistics:
+    """One sacrebleu metric with its references, which are prepared once, when first needed."""
+
+    def __init__(self, scorer: "Scorer", columns: Sequence[str], references: Sequence[list[str]]) -> None:
+        self.scorer, self.columns, self.references = scorer, columns, references
+        scorer.num_refs = len(references)
+        # Systems often agree on a whole segment.
+        self.count = lru_cache(REMEMBERED_SEGMENTS)(self._count)
+
+    @cached_property
+    def _prepared(self) -> list[dict[str, object]]:
+        return self.scorer._cache_references(self.references)
+
+    def _count(self, segment: int, text: str) -> list[int]:
+        text = self.scorer._preprocess_segment(text)
+        return self.scorer._compute_segment_statistics(text, self._prepared[segment])
+
+
+class _Columns(Mapping[str, Ints]):
+    """Counts a metric's columns when one is first read, so that BLEU alone does not pay for chrF."""
+
+    def __init__(self, statistics: Sequence[_Statistics], lines: list[str], size: int) -> None:
+        self._lines, self._size = lines, size
+        self._counted_by = {name: metric for metric in statistics for name in metric.columns}
+        self._columns: dict[str, Ints] = {"segments": np.ones(size, np.int64)}
+
+    def __getitem__(self, name: str) -> Ints:
+        if name not in self._columns:
+            metric = self._counted_by[name]
+            table = np.array([metric.count(*line) for line in enumerate(self._lines)], np.int64)
+            # Text opposite the blank lines that end a gold counts, as in sacrebleu, with the last segment.
+            table = np.add.reduceat(table, np.arange(self._size))
+            self._columns.update(zip(metric.columns, table.T, strict=True))
+        return self._columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(["segments", *self._counted_by])
+
+    def __len__(self) -> int:
+        return 1 + len(self._counted_by)
+
+
+@dataclass(frozen=True)
+class TranslationGold(Gold):
+    references: tuple[list[str], ...]
+    statistics: tuple[_Statistics, ...]
+    # The text to translate, if it was given with a segment a line.
+    input: list[str] | None
+
+
+class Translation(Technology[TranslationGold]):
+    key = "translation"
+    title = "Machine translation"
+    gold_format = "Plain text with one reference translation a line, and a file for each further reference."
+    system_format = "Plain text with one translated segment a line, not tokenised, in the input's order."
+    options_type = TranslationOptions
+    sentence_break = b""
+    count_limits = (
+        ("segments", "sentences"),
+        *((f"bleu_matched_{n}", f"bleu_total_{n}") for n in range(1, 5)),
+        *(
+            (f"chrf_matched_{n}", f"chrf_{whole}_{n}")
+            for n in range(1, CHARACTER_ORDER + 1)
+            for whole in ("total", "reference")
+        ),
+    )
+
+    @cached_property
+    def metrics(self) -> Sequence[Metric]:
+        orders = range(1, CHARACTER_ORDER + self.options.word_order + 1)
+        chrf_columns = [f"chrf_{part}_{n}" for n in orders for part in ("total", "reference", "matched")]
+        return [
+            Metric(key, title, ("segments", *columns), formula, _segments, "segments", options=options)
+            for key, title, columns, formula, options in (
+                (
+                    "chrf",
+                    "chrF" + "+" * self.options.word_order,
+                    chrf_columns,
+                    chrf,
+                    ("lowercase", "word_order"),
+                ),
+                ("bleu", "BLEU", BLEU_COLUMNS, bleu, ("lowercase", "tokenize")),
+            )
+        ]
+
+    def read_gold(self, source: Source, side: SideFiles) -> TranslationGold:
+        from sacrebleu.metrics import BLEU, CHRF
+
+        lines = segments.read_lines(source)
+        refuse_formats(source, NOT_TEXT, self.gold_format)
+        size = _count_segments(lines, side.documents)
+        spare = len(lines) - size
+        references = (
+            lines,
+            *(segments.read_exactly(file, size, self.gold_format, spare) for file in side.references),
+        )
+        lines = lines[:size]
+        options = self.options
+        bleu_scorer = BLEU(lowercase=options.lowercase, tokenize=options.tokenize)
+        chrf_scorer = CHRF(CHARACTER_ORDER, options.word_order, lowercase=options.lowercase)
+        statistics = tuple(
+            _Statistics(scorer, metric.columns[1:], references)
+            for scorer, metric in zip((chrf_scorer, bleu_scorer), self.metrics, strict=True)
+        )
+        # Text without spaces has no size in words until it is tokenised.
+        spaced = list(map(bleu_scorer.tokenizer, lines)) if options.tokenize in ("zh", "char") else lines
+        signatures = f"chrF {chrf_scorer.get_signature()}, BLEU {bleu_scorer.get_signature()}"
+        corpus = Corpus(
+            tokens=np.array([len(line.split()) for line in spaced]),
+            marks=read_marks(side.documents, len(lines)),
+            read_words=lambda: strings(" ".join(spaced).split()),
+            notes=(f"sacreBLEU signatures: {signatures}.",),
+            warnings=(*segments.empty_line_warnings(_empty(lines)), *self._tokenizer_warnings(lines)),
+        )
+        return TranslationGold(corpus, references, statistics, _read_input(side.input, references, size))
+
+    def count(self, gold: TranslationGold, system: Source) -> Counts:
+        output = self._read_output(gold, system)
+        lines = output[: gold.corpus.sentences]
+        warnings = segments.empty_line_warnings(_empty(lines))
+        tokenised = sum(line.endswith(" .") for line in lines)
+        if self.options.tokenize != "none" and tokenised > max(10, len(lines) / 4):
+            warnings.append(
+                f"{tokenised:,} lines end in ' .', as tokenised text does. Detokenise the output."
+            )
+        if gold.input and (line := _first_drift(gold.input, lines)):
+            warnings.append(segments.drift_warning(line))
+        return Counts(len(lines), _Columns(gold.statistics, output, len(lines)), tuple(warnings))
+
+    def sample_submission(self, gold: TranslationGold, labels: Sequence[str]) -> Source:
+        lines = [f"Translation of segment {number}." for number in range(1, gold.corpus.sentences + 1)]
+        return self.from_memory("sample.txt", lines, gold=False)
+
+    def mistakes(self, gold: TranslationGold, system: Source) -> Iterator[Mistake]:
+        for index, line in enumerate(self._read_output(gold, system)[: gold.corpus.sentences]):
+            references = [reference[index] for reference in gold.references]
+            if line not in references:
+                yield Mistake(index + 1, gold.input[index] if gold.input else "", references[0], line)
+
+    def join_golds(self, first: Source, second: Source) -> Source:
+        return super().join_golds(Source(first.name, first.text().rstrip().encode()), second)
+
+    def gold_settings(self, gold: TranslationGold) -> Mapping[str, object]:
+        return {"nrefs": len(gold.references)}
+
+    def _read_output(self, gold: TranslationGold, system: Source) -> list[str]:
+        size = gold.corpus.sentences
+        return segments.read_exactly(system, size, self.system_format, len(gold.references[0]) - size)
+
+    def _tokenizer_warnings(self, lines: list[str]) -> list[str]:
+        text = "".join(lines[:1000])
+        if self.options.tokenize in ("zh", "char") or len(text) < 200 or text.count(" ") > len(text) / 25:
+            return []
+        return ["The references have few spaces. For BLEU, set the option tokenize to zh or char."]
+
+
+def _segments(count: Floats, *_: Floats) -> Floats:
+    return count
+
+
+def _empty(lines: list[str]) -> list[int]:
+    return [number for number, line in enumerate(lines, 1) if not line]
+
+
+def _count_segments(lines: list[str], documents: Source | None) -> int:
+    """Blank lines at the end of a gold are no segments, unless the documents file lists them."""
+    listed = sum(map(bool, segments.read_lines(documents))) if documents else 0
+    return max(min(listed, len(lines)), next(n for n in range(len(lines), 0, -1) if lines[n - 1]))
+
+
+def _read_input(source: Source | None, references: Sequence[list[str]], size: int) -> list[str] | None:
+    """The input's segments. Participants download this file, so it must not give the references away."""
+    if source is None:
+        return None
+    lines = segments.read_lines(source)
+    cells = {cell.strip() for line in lines for cell in line.split("\t")}
+    for reference in references:
+        if sum(line in cells for line in reference if line) > sum(map(bool, reference)) / 2:
+            raise source.error("The input holds the reference translations.", "Give the text to translate.")
+    return lines[:size] if len(lines) >= size and not any(lines[size:]) else None
+
+
+def _first_drift(inputs: list[str], outputs: list[str]) -> int | None:
+    """The first line of a stretch whose lengths follow those of neighbouring input lines, not its own."""
+    if len(inputs) < DRIFT_WINDOW + 3:
+        return None
+
+    def standardised(lines: list[str]) -> Floats:
+        windows = sliding_window_view(np.log1p([len(line) for line in lines]), DRIFT_WINDOW)
+        centred = windows - windows.mean(axis=1, keepdims=True)
+        return ratio(centred, np.linalg.norm(centred, axis=1, keepdims=True))
+
+    wanted, given = standardised(inputs), standardised(outputs)
+    own, *shifted = (
+        (np.roll(wanted, shift, axis=0) * given).sum(axis=1) for shift in (0, -3, -2, -1, 1, 2, 3)
+    )
+    drifting = np.flatnonzero((np.max(shifted, axis=0) > 0.85) & (own < 0.5))
+    return int(drifting[0]) + 1 if len(drifting) else None

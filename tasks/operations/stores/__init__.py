@@ -1,0 +1,1 @@
+"""The database, the cache and the file storage, and their faults."""

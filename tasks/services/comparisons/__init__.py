@@ -1,0 +1,1 @@
+"""Head to head on one leaderboard, and boards across corpora."""

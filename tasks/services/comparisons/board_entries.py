@@ -1,0 +1,113 @@
+"""Turns a board's items into entries to compare, as one viewer may see them at this moment."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import msgspec
+
+from evalsite.common.errors import InputError, quote
+from evalsite.reliability.comparison.cards import Card, corpus_key, make_card
+from evalsite.reliability.comparison.entries import CorpusFacts, Entry
+from evalsite.reliability.comparison.reported import Reported
+from evalsite.scoring.counts import Counts
+from tasks.disclosure import Actor, Viewer
+from tasks.models import Evaluation, Leaderboard, Submission
+from tasks.models.boards import BoardItem
+from tasks.services.comparisons.head_to_head import full_name, scored_row, visible_results
+from tasks.services.errors import NotFound
+from tasks.services.golds.parsing import load_gold
+from tasks.services.studies.library import library_model
+
+
+def entries_for(user: Actor, items: Iterable[BoardItem], metric: str | None) -> list[Entry | None]:
+    """None stands for a hosted result that this user cannot see."""
+    viewers: dict[str, Viewer | None] = {}
+
+    def entry(item: BoardItem) -> Entry | None:
+        if item.kind == BoardItem.Kind.CARD:
+            return msgspec.json.decode(item.document, type=Card).entry(metric, item.source)
+        if item.kind == BoardItem.Kind.REPORTED:
+            return _reported_entry(msgspec.json.decode(item.document, type=Reported))
+        place = Submission.objects.filter(pk=item.submission_id or 0)
+        for slug, board_id in place.values_list("leaderboard__phase__task__slug", "leaderboard"):
+            if slug not in viewers:
+                viewers[slug] = _viewer(user, slug)
+            if viewer := viewers[slug]:
+                board = next(board for board in viewer.boards if board.pk == board_id)
+                evaluation = visible_results(viewer, board).filter(submission=item.submission_id).first()
+                return _hosted_entry(viewer, board, evaluation, metric) if evaluation else None
+        return None
+
+    return [entry(item) for item in items]
+
+
+def _viewer(user: Actor, slug: str) -> Viewer | None:
+    try:
+        return Viewer.of(user, slug)
+    except NotFound:
+        return None
+
+
+def _reported_entry(score: Reported) -> Entry:
+    try:
+        return score.entry(library_model)
+    except (NotFound, InputError):
+        # Its model has left the library, or changed, since the score was added.
+        entry = msgspec.structs.replace(score, model="").entry(library_model)
+        return replace(entry, basis=f"The model {score.model} no longer applies. {entry.basis}")
+
+
+def _hosted_entry(viewer: Viewer, board: Leaderboard, evaluation: Evaluation, key: str | None) -> Entry:
+    gold, row = board.gold, scored_row(viewer, board, evaluation)
+    key = key or gold.ranking_metric
+    if key not in gold.metrics:
+        cause = f"The leaderboard of {quote(viewer.task.title)} does not show {key}."
+        raise InputError(cause, f"It shows: {', '.join(gold.metrics)}.")
+    parsed, score = load_gold(gold), row.metrics[key]
+    metric, design = parsed.technology.metric(key), parsed.design
+    counts = Counts.from_bytes(bytes(evaluation.counts), metric.columns)
+    parts = [viewer.task.title]
+    parts += [board.track.title] * (len({each.track_id for each in viewer.boards}) > 1)
+    parts += [board.phase.title] * (len(viewer.phases) > 1)
+    # The gold's own fingerprint would let anyone check a guess at it.
+    facts = CorpusFacts(
+        ", ".join(parts),
+        board.track.language,
+        f"hosted-{gold.pk}",
+        _declared_labels(board.track.labels),
+        {"tokens": viewer.test_set_size(board)},
+        tuple(gold.notes),
+    )
+    groups = None
+    if viewer.sees_details(board):
+        secret = corpus_key(design.corpus.fingerprint)
+        card = make_card("", parsed.technology, {key: gold.signatures[key]}, design, counts, secret)
+        if groups := card.entry(key).groups:
+            facts = msgspec.structs.replace(
+                card.corpus,
+                name=facts.name,
+                language=facts.language,
+                fingerprint=card.corpus.fingerprint or facts.fingerprint,
+            )
+    # Only their rounded difference and its bounds come out, as on the head-to-head page.
+    rows = design.scored_rows(design.sum_documents(counts, metric.columns), metric.columns)
+    return Entry(
+        full_name(row),
+        "hosted",
+        parsed.technology,
+        metric,
+        gold.signatures[key],
+        score["value"],
+        (score["low"], score["high"]),
+        score["method"],
+        facts,
+        groups=groups,
+        pairing=(gold.pk, rows),
+    )
+
+
+def _declared_labels(labels: list[str]) -> dict[str, float]:
+    """With equal shares, since the true ones are a secret. Declared tags, such as B-PER, stand for types."""
+    if all(label == "O" or label[1:2] == "-" for label in labels):
+        labels = sorted({label[2:] for label in labels if label != "O"})
+    return {label: 1 / len(labels) for label in labels}

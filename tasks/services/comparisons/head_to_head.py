@@ -1,0 +1,155 @@
+"""Two results of one leaderboard, compared in pairs from their stored counts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from evalsite.reliability.comparison.paired import Pair, compare_paired, difference_by_domain, explain
+from evalsite.reliability.comparison.verdicts import Verdict
+from evalsite.scoring.counts import Counts
+from evalsite.scoring.metrics import Metric
+from tasks.disclosure import DECIMALS, Actor, TaskRef, Viewer, rounded
+from tasks.models import Evaluation, Leaderboard
+from tasks.services.access import find_board
+from tasks.services.errors import Forbidden, NotFound
+from tasks.services.golds.parsing import load_gold
+from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
+from tasks.services.leaderboards.shown_entries import DISQUALIFIED, shown
+from tasks.services.leaderboards.standings import Column, Row
+
+MAX_CHOICES = 500
+# The largest id that a database column holds.
+MAX_ID = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class HeadToHead:
+    """Nothing in it is hidden from its viewer."""
+
+    board: Leaderboard
+    metric: Metric
+    columns: list[Column]
+    a: Row
+    b: Row
+    difference: float
+    low: float
+    high: float
+    verdict: Verdict
+    # The verdict in a sentence, and the reasons.
+    explanation: tuple[str, str]
+    # None while breakdowns would give away answers.
+    domains: list[dict[str, Any]] | None
+
+    def to_dict(self) -> dict[str, Any]:
+        key = self.metric.key
+        sides = {
+            side: {
+                "submission": row.submission_id,
+                "team": row.team,
+                "name": row.name,
+                "score": row.metrics[key],
+            }
+            for side, row in (("a", self.a), ("b", self.b))
+        }
+        found = {name: getattr(self, name) for name in ("difference", "low", "high", "verdict")}
+        return {
+            **sides,
+            "metric": key,
+            **found,
+            "explanation": " ".join(self.explanation),
+            "domains": self.domains,
+        }
+
+
+def visible_results(viewer: Viewer, board: Leaderboard) -> QuerySet[Evaluation]:
+    """The evaluations whose scores this viewer may see now: the leaderboard's rows, and their own."""
+    scored = Evaluation.objects.filter(gold=board.gold_id, status=Evaluation.Status.SCORED)
+    if not viewer.sees_scores(board):
+        return scored.none()
+    if not viewer.is_organiser:
+        rows = Q(pk__in=shown(board).exclude(DISQUALIFIED).values("pk"))
+        scored = scored.filter(rows | Q(submission__team=viewer.team) if viewer.team else rows)
+    return scored.select_related("submission__team", "submission__entry").defer("influence")
+
+
+def scored_row(viewer: Viewer, board: Leaderboard, evaluation: Evaluation) -> Row:
+    row = row_of(viewer, board, evaluation)
+    row.metrics = {key: rounded(evaluation.estimates[key]) for key in board.gold.metrics}
+    return row
+
+
+def rounded_figures(figures: dict[str, Any]) -> dict[str, Any]:
+    """A difference is shown to as few decimals as a score is."""
+    return {
+        name: round(each, DECIMALS) if isinstance(each, float) else each for name, each in figures.items()
+    }
+
+
+def full_name(row: Row) -> str:
+    return row.name if row.name == row.team else f"{row.name} ({row.team})"
+
+
+def result_choices(viewer: Viewer, board: Leaderboard) -> list[tuple[int, str]]:
+    """Submissions to choose from, each with its label. Ranked rows come first, the best on top."""
+    results = visible_results(viewer, board).defer("counts").order_by("-submission__entry__primary", "-id")
+    column = next(column for column in columns_of(board.gold) if column.key == board.gold.ranking_metric)
+    sign, choices = -1 if column.higher_is_better else 1, []
+    for evaluation in results[:MAX_CHOICES]:
+        row, unranked = scored_row(viewer, board, evaluation), not evaluation.submission.entry.primary
+        value = row.metrics[column.key]["value"]
+        label = f"{full_name(row)}: {column.display(value)}{', not ranked' * unranked}"
+        choices.append((unranked, sign * value, evaluation.submission_id, label))
+    return [(submission, label) for *_, submission, label in sorted(choices)]
+
+
+def board_of(viewer: Viewer, submission: int | None, phase: str | None, track: str | None) -> Leaderboard:
+    """The leaderboard on which the viewer sees this submission, or else the one named."""
+    for board in viewer.boards if submission else ():
+        if visible_results(viewer, board).filter(submission=submission).exists():
+            return board
+    return find_board(viewer, phase, track)
+
+
+def head_to_head(user: Actor, task: TaskRef, a: int, b: int, metric: str | None = None) -> HeadToHead:
+    """The difference a minus b, for two submissions by their ids."""
+    viewer = Viewer.of(user, task)
+    board = board_of(viewer, a, None, None)
+    if not viewer.sees_scores(board):
+        raise Forbidden(viewer.why_hidden(board))
+    found = {
+        each.submission_id: each for each in visible_results(viewer, board).filter(submission__in=[a, b])
+    }
+    if found.keys() != {a, b}:
+        raise NotFound("These are not two results that you can see on one leaderboard.")
+    columns, parsed = columns_of(board.gold), load_gold(board.gold)
+    chosen = parsed.technology.metric(sort_key(metric or board.gold.ranking_metric, columns))
+    design, tolerance = parsed.design, parsed.tolerance(chosen)
+    first, second = (Counts.from_bytes(bytes(found[side].counts), chosen.columns) for side in (a, b))
+    sums = [design.sum_documents(counts, chosen.columns) for counts in (first, second)]
+    exact = compare_paired(design, chosen, sums, tolerance).pair(0, 1)
+    pair = Pair(**rounded_figures(exact.to_dict()))
+    domains = None
+    if viewer.sees_details(board):
+        domains = [
+            rounded_figures(d.to_dict())
+            for d in difference_by_domain(design, chosen, first, second, tolerance)
+        ]
+    rows = [scored_row(viewer, board, found[side]) for side in (a, b)]
+    names = [full_name(row) for row in rows]
+    if names[0] == names[1]:
+        names = ["A", "B"]
+    explanation = explain(pair, chosen, names[0], names[1], tolerance)
+    return HeadToHead(
+        board,
+        chosen,
+        columns,
+        rows[0],
+        rows[1],
+        pair.difference,
+        pair.low,
+        pair.high,
+        pair.verdict,
+        explanation,
+        domains,
+    )

@@ -1,0 +1,1 @@
+"""A leaderboard's gold: its versions, and what participants get of it."""

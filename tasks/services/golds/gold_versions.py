@@ -1,0 +1,172 @@
+"""Adds a leaderboard's gold, and corrects it."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+from django.db.models import Max, QuerySet
+
+from evalsite.common.errors import InputError, quote
+from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.jobs.queue import enqueue_many
+from tasks.models import Evaluation, GoldFile, GoldVersion, Leaderboard, Phase, ScoringRules, Track
+from tasks.services import audit, files
+from tasks.services.access import exact_board, find_phase, find_track, organiser_view, organising
+from tasks.services.errors import Conflict
+from tasks.services.golds.copies import ANSWER_ROLES, gives_away, holds_answers, original_of
+from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold, stored_files
+from tasks.services.golds.profiles import gold_facts
+from tasks.services.validation import FieldError, check, values_of
+
+RULES = tuple(field.name for field in ScoringRules._meta.fields)
+
+
+def set_gold(
+    user: Actor,
+    task: TaskRef,
+    uploads: GoldFiles[Any],
+    *,
+    phase: str | None = None,
+    track: str | None = None,
+    reason: str = "",
+    keep_side_files: bool = False,
+    allow_invalid: bool = False,
+) -> GoldVersion:
+    """Check, profile and store a gold. Where there are submissions, it takes over once all are rescored.
+
+    `keep_side_files` takes those that `uploads` lacks from the present gold. `allow_invalid` accepts a gold
+    that the scored submissions no longer fit.
+    """
+    with organising(user, task) as viewer:
+        place = find_phase(viewer, phase), find_track(viewer, track)
+        board = Leaderboard.objects.filter(phase=place[0], track=place[1]).first()
+        if board and keep_side_files:
+            given = list(uploads.by_role())
+            roles = {role for role, _ in given}
+            kept = [pair for pair in stored_files(latest_gold(board)).by_role() if pair[0] not in roles]
+            uploads = GoldFiles.from_roles(given + kept)
+        return install_gold(viewer, *place, uploads, reason, allow_invalid=allow_invalid)
+
+
+def gold_versions(
+    user: Actor, task: TaskRef, *, phase: str | None = None, track: str | None = None
+) -> QuerySet[GoldVersion]:
+    """Oldest first, each with its `profile`."""
+    board = exact_board(organiser_view(user, task), phase, track)
+    return GoldVersion.objects.filter(phase=board.phase, track=board.track).prefetch_related("files__file")
+
+
+def latest_gold(board: Leaderboard) -> GoldVersion:
+    return board.next_gold or board.gold
+
+
+def install_gold(
+    viewer: Viewer,
+    phase: Phase,
+    track: Track,
+    uploads: GoldFiles[Any],
+    reason: str,
+    *,
+    allow_invalid: bool = False,
+) -> GoldVersion:
+    """Under the track's present rules. The caller holds the task's lock."""
+    board = Leaderboard.objects.filter(phase=phase, track=track).first()
+    digest = gold_digest(track, uploads, viewer.task.seed)
+    if board and latest_gold(board).digest == digest:
+        return latest_gold(board)
+    parsed = parse_gold(track, uploads, viewer.task.seed)
+    _refuse_public_answers(viewer, phase, parsed, uploads)
+    if board and not allow_invalid:
+        _refuse_misfit(board, parsed)
+    last = GoldVersion.objects.filter(phase=phase, track=track).aggregate(last=Max("number", default=0))[
+        "last"
+    ]
+    version = GoldVersion(phase=phase, track=track, number=last + 1, reason=reason, digest=digest)
+    store_gold(version, parsed, uploads)
+    if board is None:
+        Leaderboard.objects.create(phase=phase, track=track, gold=version)
+    else:
+        _replace(board, version)
+    refuse_shown_blind_gold(phase)
+    action = "gold added" if board is None else "gold corrected"
+    audit.record(viewer, action, f"{track}, {phase}: {version}. {version.reason}".strip())
+    return version
+
+
+def gold_digest(rules: ScoringRules, uploads: GoldFiles[Any], seed: int) -> str:
+    hashes = [(role, files.describe(upload).sha256) for role, upload in uploads.by_role()]
+    return hashlib.sha256(
+        msgspec.json.encode([values_of(rules, RULES), hashes, seed], order="sorted")
+    ).hexdigest()
+
+
+def store_gold(version: GoldVersion, parsed: ParsedGold, uploads: GoldFiles[Any]) -> None:
+    for name, value in (values_of(parsed.rules, RULES) | gold_facts(parsed)).items():
+        setattr(version, name, value)
+    if parsed.gold.corpus.read_words is None and (original := original_of(version, uploads.gold)):
+        version.fingerprint = original.fingerprint
+    check(version)
+    version.save()
+    for role, upload in uploads.by_role():
+        GoldFile.objects.create(gold=version, role=role, file=files.store(upload))
+
+
+def refuse_shown_blind_gold(changed: Phase) -> None:
+    """A phase that shows scores may share a blind phase's gold only if it comes later, and so can wait."""
+    boards = Leaderboard.objects.filter(phase__task=changed.task_id).select_related(
+        "phase", "gold", "next_gold"
+    )
+    for blind in (board for board in boards if board.phase.blind and not board.phase.results_published_at):
+        for shown in (board for board in boards if not board.phase.blind):
+            opens_at = shown.phase.opens_at
+            later = opens_at and (blind.phase.opens_at is None or opens_at > blind.phase.opens_at)
+            same = latest_gold(shown).fingerprint == latest_gold(blind).fingerprint
+            if same and not later and changed in (shown.phase, blind.phase):
+                raise InputError(
+                    f"The phase {quote(shown.phase)} would show scores on the gold of the blind phase "
+                    f"{quote(blind.phase)}.",
+                    "Give it a gold of its own, or let it open after the blind phase.",
+                )
+
+
+def _replace(board: Leaderboard, version: GoldVersion) -> None:
+    submissions = list(board.submissions.order_by("id").values_list("pk", flat=True))
+    if submissions:
+        board.next_gold = version
+    else:
+        board.gold, board.next_gold, board.fit = version, None, None
+    board.save()
+    waiting = Evaluation.objects.bulk_create(Evaluation(submission_id=pk, gold=version) for pk in submissions)
+    enqueue_many("rescore", (evaluation.pk for evaluation in waiting), owner=f"leaderboard {board.pk}")
+
+
+def _refuse_misfit(board: Leaderboard, parsed: ParsedGold) -> None:
+    """The wrong file, sent as a correction, would empty the leaderboard."""
+    scored = board.submissions.filter(entry__primary=True).select_related("file").first()
+    if scored is None:
+        return
+    try:
+        parsed.technology.count(parsed.gold, files.unpacked(files.read(scored.file)))
+    except InputError as error:
+        raise Conflict(
+            f"The scored submission {quote(scored.name)} does not fit this gold. {error.problems[0]} "
+            "If the gold is the right one, send it again and allow submissions to become invalid."
+        ) from None
+
+
+def _refuse_public_answers(viewer: Viewer, phase: Phase, parsed: ParsedGold, uploads: GoldFiles[Any]) -> None:
+    answers = [upload for role, upload in uploads.by_role() if role in ANSWER_ROLES]
+    if parsed.input and (
+        any(parsed.input.data == files.unpacked(each).data for each in answers)
+        or holds_answers(parsed, parsed.input)
+    ):
+        cause = "The input holds the answers, and participants download the input."
+        raise FieldError("input", cause, "Give the text without its answers.")
+    if phase.results_published_at:
+        return
+    described = [files.describe(upload) for upload in answers]
+    for download in viewer.task.downloads.select_related("file"):
+        with files.open_file(download.file) as content:
+            if gives_away(download.file, content, described, [parsed]):
+                cause = f"This gold is public already, as the download {quote(download)}."
+                raise FieldError("gold", cause, "Remove the download, or use another gold.")

@@ -1,0 +1,108 @@
+"""What a participant gets before submitting: the input, a sample, a format check, and the state of play."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from evalsite.common.errors import InputError, Problem
+from evalsite.scoring.sources import Source
+from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.models import Leaderboard, Phase, Track
+from tasks.services import files
+from tasks.services.access import find_board, matching_boards, only_board
+from tasks.services.errors import Forbidden, NotFound
+from tasks.services.golds.parsing import load_gold
+from tasks.services.setup.schedule import State, board_state, deadline, why_closed
+from tasks.services.submissions.quotas import Quota, quota_of
+from tasks.services.submissions.scoring import count_system
+
+
+@dataclass(frozen=True)
+class FormatCheck:
+    problems: list[Problem]
+    warnings: list[str]
+
+    @property
+    def valid(self) -> bool:
+        return not self.problems
+
+
+@dataclass(frozen=True)
+class Opening:
+    """One track in one phase, as it stands for one user."""
+
+    phase: Phase
+    track: Track
+    # Both take in the team's extension.
+    state: State
+    deadline: datetime | None
+    # Why a submission would be refused now, quota aside; and why the input would be. None where it is not.
+    closed: str | None
+    input_closed: str | None
+    has_input: bool
+    # None for a visitor.
+    quota: Quota | None
+
+
+def openings(user: Actor, task: TaskRef) -> list[Opening]:
+    viewer = Viewer.of(user, task)
+    not_admitted = viewer.why_not_admitted() if user.is_authenticated else "Sign in first."
+    return [
+        Opening(
+            phase=board.phase,
+            track=board.track,
+            state=board_state(viewer, board, viewer.team),
+            deadline=deadline(board.phase, viewer.team),
+            closed=why_closed(viewer, board) or not_admitted,
+            input_closed=viewer.why_no_input(board),
+            has_input=board.gold.has_input,
+            quota=quota_of(viewer, board) if user.is_authenticated else None,
+        )
+        for board in viewer.boards
+    ]
+
+
+def input_file(user: Actor, task: TaskRef, *, phase: str | None = None, track: str | None = None) -> Source:
+    """The test text without its answers."""
+    source = load_gold(_board(user, task, phase, track).gold).input_file()
+    if source is None:
+        raise NotFound("The organisers offer no input file here. See the task's pages and downloads.")
+    return Source(_unpacked_name(source.name), source.data)
+
+
+def sample_submission(
+    user: Actor, task: TaskRef, *, phase: str | None = None, track: str | None = None
+) -> Source:
+    board = _board(user, task, phase, track)
+    parsed = load_gold(board.gold)
+    sample = parsed.technology.sample_submission(parsed.gold, board.track.labels)
+    if sample is None:
+        raise NotFound(f"There is no sample submission here. {parsed.technology.system_format}")
+    return sample
+
+
+def check_format(
+    user: Actor, task: TaskRef, upload: files.Upload, *, phase: str | None = None, track: str | None = None
+) -> FormatCheck:
+    """What scoring would say of the file, without any score. It stores nothing and costs no quota."""
+    board = _board(user, task, phase, track)
+    parsed = load_gold(board.gold)
+    try:
+        return FormatCheck([], list(count_system(parsed, upload, board.track.labels).warnings))
+    except InputError as error:
+        return FormatCheck(error.problems, [])
+
+
+def _board(user: Actor, task: TaskRef, phase: str | None, track: str | None) -> Leaderboard:
+    """Where a submission would go or, with no phase open, the one that began last."""
+    viewer = Viewer.of(user, task)
+    boards = matching_boards(viewer, phase, track)
+    latest = find_board(viewer, phase, track).phase_id
+    is_open = [board for board in boards if not why_closed(viewer, board)]
+    board = only_board(is_open or [board for board in boards if board.phase_id == latest])
+    if reason := viewer.why_no_input(board):
+        raise Forbidden(reason)
+    return board
+
+
+def _unpacked_name(name: str) -> str:
+    return name.rsplit(".", 1)[0] if name.lower().endswith((".gz", ".zip")) else name

@@ -1,0 +1,143 @@
+"""A gold, parsed and cut into units once, and kept while there is room."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Generic, TypeVar, cast
+
+from evalsite.common.errors import InputError
+from evalsite.common.limits import MEGABYTE
+from evalsite.reliability.sampling.design import Design, Validation
+from evalsite.scoring.counts import Counts, Sums
+from evalsite.scoring.metrics import Metric
+from evalsite.scoring.registry import load_technology
+from evalsite.scoring.sources import Source
+from evalsite.scoring.technology import Gold, SideFiles, Technology
+from tasks.models import GoldVersion, ScoringRules
+from tasks.services import files
+
+CACHED_GOLDS = 32
+# Of their files, unpacked. The gold that was used last stays, whatever its size.
+CACHED_BYTES = 64 * MEGABYTE
+
+F = TypeVar("F")
+
+
+@dataclass(frozen=True)
+class GoldFiles(Generic[F]):
+    """A gold and what comes with it. Side files cover the modelling gold, if there is one, then the gold."""
+
+    gold: F
+    # For holdout: its sentences come first in the input, and are not scored.
+    modelling_gold: F | None = None
+    documents: F | None = None
+    input: F | None = None
+    references: tuple[F, ...] = field(default=())
+
+    def by_role(self) -> Iterator[tuple[str, F]]:
+        for role in fields(self)[:-1]:
+            if (file := getattr(self, role.name)) is not None:
+                yield role.name, file
+        yield from (("reference", file) for file in self.references)
+
+    @staticmethod
+    def from_roles(pairs: Sequence[tuple[str, Any]]) -> "GoldFiles[Any]":
+        references = tuple(file for role, file in pairs if role == "reference")
+        return GoldFiles(**{role: file for role, file in pairs if role != "reference"}, references=references)
+
+
+@dataclass(frozen=True)
+class ParsedGold:
+    """It holds the answers. What is made from it reaches a participant only through `tasks.disclosure`."""
+
+    technology: Technology[Any]
+    gold: Gold
+    design: Design
+    # The leaderboard's columns, and the one that ranks.
+    metrics: tuple[Metric, ...]
+    ranking: Metric
+    rules: ScoringRules
+    # The task's own input file.
+    input: Source | None
+    modelling_sentences: int
+    size: int
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for metric in self.metrics for column in metric.columns))
+
+    def sums(self, counts: bytes | memoryview) -> Sums:
+        """An evaluation's stored counts, by document, for all of the leaderboard's metrics."""
+        return self.design.sum_documents(Counts.from_bytes(bytes(counts), self.columns), self.columns)
+
+    def tolerance(self, metric: Metric) -> float:
+        return tolerance_of(self.rules, metric, self.ranking)
+
+    def input_file(self) -> Source | None:
+        return self.input or self.technology.input_file(self.gold)
+
+
+def tolerance_of(rules: ScoringRules, metric: Metric, ranking: Metric) -> float:
+    # A tolerance for a share means nothing for a rate per page.
+    return rules.tolerance if rules.tolerance and metric.kind == ranking.kind else metric.tolerance
+
+
+def parse_gold(rules: ScoringRules, uploads: GoldFiles[Any], seed: int) -> ParsedGold:
+    """Its errors may quote the gold, so they are for organisers."""
+    technology = load_technology(rules.technology, rules.options)
+    sources = GoldFiles.from_roles([(role, files.unpacked(file)) for role, file in uploads.by_role()])
+    whole, modelling_sentences = sources.gold, 0
+    if sources.modelling_gold:
+        # Each is read alone first, so that an error names its own file and line.
+        modelling_sentences = technology.read_gold(sources.modelling_gold, SideFiles()).corpus.sentences
+        technology.read_gold(sources.gold, SideFiles())
+        whole = technology.join_golds(sources.modelling_gold, sources.gold)
+    gold = technology.read_gold(whole, SideFiles(sources.documents, sources.input, sources.references))
+    design = Design.cut(
+        gold.corpus,
+        seed=seed,
+        validation=cast(Validation, rules.validation),
+        independent=rules.independent,
+        modelling_sentences=modelling_sentences,
+    )
+    return ParsedGold(
+        technology=technology,
+        gold=gold,
+        design=design,
+        metrics=tuple(technology.metric(key) for key in rules.metrics),
+        ranking=technology.metric(rules.ranking_metric),
+        rules=rules,
+        input=sources.input,
+        modelling_sentences=modelling_sentences,
+        size=sum(len(source.data) for _, source in sources.by_role()),
+    )
+
+
+def stored_files(version: GoldVersion) -> GoldFiles[Source]:
+    rows = version.files.select_related("file")
+    return GoldFiles.from_roles([(row.role, files.read(row.file)) for row in rows])
+
+
+_cache: OrderedDict[str, ParsedGold] = OrderedDict()
+_cache_lock = threading.Lock()
+
+
+def load_gold(version: GoldVersion) -> ParsedGold:
+    """Checks no permission."""
+    with _cache_lock:
+        if version.digest in _cache:
+            _cache.move_to_end(version.digest)
+            return _cache[version.digest]
+    try:
+        parsed = parse_gold(version, stored_files(version), version.phase.task.seed)
+    except InputError as error:
+        # Callers show an InputError to whoever sent the system file.
+        raise RuntimeError(f"The stored gold {version.pk} can no longer be read.") from error
+    with _cache_lock:
+        _cache[version.digest] = parsed
+        while len(_cache) > 1 and (
+            len(_cache) > CACHED_GOLDS or sum(each.size for each in _cache.values()) > CACHED_BYTES
+        ):
+            _cache.popitem(last=False)
+    return parsed

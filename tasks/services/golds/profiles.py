@@ -1,0 +1,74 @@
+"""What is recorded of a gold when it is uploaded."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from tasks.services.golds.parsing import ParsedGold
+
+LISTED = 100
+
+
+def gold_facts(parsed: ParsedGold) -> dict[str, Any]:
+    """Fields of its `GoldVersion`."""
+    corpus, technology = parsed.gold.corpus, parsed.technology
+    return {
+        "fingerprint": _fingerprint(parsed),
+        "layout": hashlib.sha256(parsed.design.document.astype("<i8").tobytes()).hexdigest(),
+        "sentences": corpus.sentences,
+        "tokens": parsed.design.scored_tokens,
+        "has_input": parsed.input_file() is not None,
+        "notes": list(filter(None, [technology.note, *corpus.notes])),
+        "signatures": {metric.key: technology.signature(metric, parsed.gold) for metric in parsed.metrics},
+        "domains": sorted(_domain_tokens(parsed)),
+        "profile": _profile(parsed),
+    }
+
+
+def _profile(parsed: ParsedGold) -> dict[str, Any]:
+    corpus, design = parsed.gold.corpus, parsed.design
+    times = np.bincount(corpus.answers.label, minlength=len(corpus.labels)).tolist() if corpus.answers else []
+    advice = [*corpus.warnings, *design.notes]
+    if parsed.input_file() is None:
+        advice.append("Participants have no input to download. Add an `input` file, or hand it out yourself.")
+    return {
+        "sentences": corpus.sentences,
+        "tokens": int(corpus.tokens.sum()),
+        "scored_tokens": design.scored_tokens,
+        "scored_documents": design.scored_documents,
+        "grouping": design.grouping,
+        "validation": design.validation,
+        "distinct_labels": len(corpus.labels),
+        # Pairs of a name and a count, the largest first.
+        "labels": _largest(dict(zip(corpus.labels, times, strict=True))),
+        "domains": _largest(_domain_tokens(parsed)),
+        "advice": advice,
+        # Shown beside the scores wherever counts may be.
+        "notes": list(corpus.owner_notes),
+    }
+
+
+def _largest(counts: dict[str, int]) -> list[list[Any]]:
+    return [list(pair) for pair in sorted(counts.items(), key=lambda pair: -pair[1])[:LISTED]]
+
+
+def _domain_tokens(parsed: ParsedGold) -> dict[str, int]:
+    corpus = parsed.gold.corpus
+    if corpus.marks.domain is None:
+        return {}
+    scored = parsed.design.scored_sentences & (corpus.marks.domain >= 0)
+    tokens = np.bincount(corpus.marks.domain[scored], corpus.tokens[scored], len(corpus.marks.domains))
+    return {name: int(size) for name, size in zip(corpus.marks.domains, tokens, strict=True) if size}
+
+
+def _fingerprint(parsed: ParsedGold) -> str:
+    """Of the words past the modelling gold or, in a gold without words, of the answers."""
+    corpus, first = parsed.gold.corpus, parsed.modelling_sentences
+    if corpus.read_words:
+        items = corpus.read_words().slice(int(corpus.tokens[:first].sum())).to_pylist()
+    elif corpus.answers:
+        items = [corpus.labels[label] for label in corpus.answers.label[corpus.answers.sentence >= first]]
+    else:
+        items = [str(tokens) for tokens in corpus.tokens[first:]]
+    return hashlib.sha256("\n".join([parsed.technology.key, *map(str, items)]).encode()).hexdigest()

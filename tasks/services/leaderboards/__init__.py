@@ -1,0 +1,1 @@
+"""Ranking the scored submissions, and reading the result."""

@@ -1,0 +1,48 @@
+"""A leaderboard's scores on one domain of its gold, from the stored counts."""
+
+import math
+from typing import Any
+
+import numpy as np
+from django.core.cache import caches
+
+from evalsite.common.errors import quote
+from evalsite.reliability.intervals.estimates import estimate
+from evalsite.scoring.counts import Counts, Sums
+from evalsite.scoring.metrics import Metric
+from tasks.disclosure import Viewer
+from tasks.models import Evaluation, Leaderboard
+from tasks.services.errors import Forbidden, NotFound
+from tasks.services.golds.parsing import ParsedGold, load_gold
+
+KEPT_SECONDS = 24 * 3600
+
+
+def domain_estimates(
+    viewer: Viewer, board: Leaderboard, domain: str, evaluations: list[int]
+) -> dict[int, dict[str, Any]]:
+    """By evaluation, then by metric. They never change, so a new row costs only its own."""
+    # Refused before the name is looked up: the domains' names are the gold's too.
+    if not viewer.sees_details(board):
+        raise Forbidden("Scores by domain give away answers, so they show only once no phase uses this gold.")
+    if domain not in board.gold.domains:
+        raise NotFound(f"There is no domain {quote(domain)}.")
+    key = f"domain:{board.gold.digest}:{board.gold_id}:{board.gold.domains.index(domain)}"
+    kept = caches["pages"].get(key, {})
+    found = {pk: kept[pk] for pk in evaluations if pk in kept}
+    if missing := [pk for pk in evaluations if pk not in kept]:
+        parsed = load_gold(board.gold)
+        marks = parsed.gold.corpus.marks
+        within = np.asarray(marks.domain) == marks.domains.index(domain)
+        for pk, stored in Evaluation.objects.filter(pk__in=missing).values_list("pk", "counts").iterator(50):
+            counts = Counts.from_bytes(bytes(stored), parsed.columns)
+            sums = parsed.design.sum_documents(counts, parsed.columns, within)
+            found[pk] = {metric.key: _score(parsed, metric, sums) for metric in parsed.metrics}
+        caches["pages"].set(key, found, KEPT_SECONDS)
+    return found
+
+
+def _score(parsed: ParsedGold, metric: Metric, sums: Sums) -> dict[str, Any]:
+    # Without a tolerance no `tokens_needed` is sought, which would be for the whole corpus.
+    score = estimate(parsed.design, metric, sums, tolerance=math.inf)
+    return score.to_dict() | {"reliable": score.reliable and score.half_width <= parsed.tolerance(metric)}

@@ -1,0 +1,101 @@
+"""Reads a leaderboard for a viewer, in a number of queries that does not grow with it."""
+
+from tasks.disclosure import Actor, TaskRef, Viewer, rounded
+from tasks.models import Leaderboard
+from tasks.services.access import find_board
+from tasks.services.errors import NotFound
+from tasks.services.leaderboards.domains import domain_estimates
+from tasks.services.leaderboards.overall import OVERALL, overall_ranking
+from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
+from tasks.services.leaderboards.shown_entries import shown
+from tasks.services.leaderboards.standings import ModelFacts, Standings
+from tasks.services.setup.schedule import board_state, is_over
+from tasks.services.submissions.estimates import models_of
+
+
+def leaderboard(
+    user: Actor,
+    task: TaskRef,
+    *,
+    phase: str | None = None,
+    track: str | None = None,
+    sort: str | None = None,
+    domain: str | None = None,
+) -> Standings:
+    """By default, the first track of the phase that began last. The track `overall` ranks across tracks."""
+    return read_leaderboard(Viewer.of(user, task), phase, track, sort, domain)
+
+
+def read_leaderboard(
+    viewer: Viewer, phase: str | None, track: str | None, sort: str | None, domain: str | None
+) -> Standings:
+    """The result may be kept under this viewer's `cache_key`."""
+    if track == OVERALL:
+        if domain:
+            raise NotFound("The overall ranking has no domains.")
+        return overall_ranking(viewer, phase=phase, sort=sort)
+    return standings_of(viewer, find_board(viewer, phase, track), sort=sort, domain=domain)
+
+
+def standings_of(
+    viewer: Viewer, board: Leaderboard, *, sort: str | None = None, domain: str | None = None
+) -> Standings:
+    gold, columns = board.gold, columns_of(board.gold)
+    standings = Standings(
+        task=viewer.task.slug,
+        phase=board.phase.slug,
+        phase_title=board.phase.title,
+        track=board.track.slug,
+        track_title=board.track.title,
+        state=board_state(viewer, board),
+        columns=columns,
+        ranking_metric=gold.ranking_metric,
+        sort=sort_key(sort or gold.ranking_metric, columns),
+        hidden=viewer.why_hidden(board),
+    )
+    if not viewer.sees_scores(board):
+        return standings
+    standings.domains = gold.domains if viewer.sees_details(board) else []
+    rows = shown(board).select_related("submission__team", "submission__entry").defer("counts", "influence")
+    evaluations = list(rows.order_by("submission_id"))
+    estimates = {evaluation.pk: evaluation.estimates for evaluation in evaluations}
+    if domain:
+        estimates = domain_estimates(viewer, board, domain, list(estimates))
+    for evaluation in evaluations:
+        entry, row = evaluation.submission.entry, row_of(viewer, board, evaluation)
+        if row.reason:
+            standings.disqualified += [row] if entry.primary else []
+            continue
+        found = estimates[evaluation.pk]
+        row.metrics = {column.key: rounded(found[column.key]) for column in columns}
+        (standings.rows if entry.primary else standings.contrastive).append(row)
+        if entry.primary and not domain:
+            row.best_rank, row.worst_rank, row.group = entry.best_rank, entry.worst_rank, entry.group
+            standings.ranges_pending |= entry.group is None
+    standings.rank_rows()
+    standings.domain = domain or None
+    standings.notes = gold.notes + (gold.profile["notes"] if viewer.sees_details(board) else [])
+    standings.tokens, standings.gold_version = viewer.test_set_size(board), gold.number
+    standings.validation = gold.profile["validation"]
+    standings.models = _model_facts(viewer, board)
+    standings.rescoring = board.next_gold_id is not None
+    return standings
+
+
+def _model_facts(viewer: Viewer, board: Leaderboard) -> dict[str, ModelFacts]:
+    if board.fit is None:
+        return {}
+    frozen = is_over(board.phase, viewer.now)
+    return {
+        key: ModelFacts(
+            version=board.fit.version,
+            systems=model.systems,
+            frozen=frozen,
+            grouping=model.grouping,
+            documents=model.documents,
+            problem=model.problem,
+            units=model.verification.units if model.verification else None,
+            share_held=round(model.verification.share_held, 2) if model.verification else None,
+        )
+        for key, model in models_of(board.fit).items()
+    }

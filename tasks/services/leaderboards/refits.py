@@ -1,0 +1,165 @@
+"""The job that refits a leaderboard's models, ranks its rows, and switches it to a corrected gold."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import msgspec
+from django.db import transaction
+from django.db.models import OuterRef, Q, Subquery
+from django.utils import timezone
+
+from evalsite.common.errors import counted
+from evalsite.reliability.comparison.paired import compare_paired
+from evalsite.reliability.fitting.model import fit_model
+from evalsite.scoring.counts import Sums
+from tasks.jobs.leases import Lease
+from tasks.jobs.queue import enqueue, in_a_rush, unfinished
+from tasks.models import AuditEvent, Entry, Evaluation, Fit, GoldVersion, Leaderboard, Phase
+from tasks.services.access import lock_task
+from tasks.services.golds.parsing import ParsedGold, load_gold
+from tasks.services.leaderboards.shown_entries import DISQUALIFIED, eligible, mark_primaries, primaries
+from tasks.services.setup.schedule import is_over
+from tasks.services.submissions.estimates import estimates_of, models_of
+
+BATCH = 200
+# In a rush, the next fit waits this many times as long as the last one took, up to a limit.
+RUSH_PATIENCE = 30
+RUSH_LONGEST_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class _Lineup:
+    """A leaderboard's rows under one gold, as they stood at one moment. Their counts are not loaded."""
+
+    gold: GoldVersion
+    read_at: datetime
+    ranked: list[Evaluation]
+    contrastive: list[Evaluation]
+
+
+def refit_board(target: int, lease: Lease) -> None:
+    board = Leaderboard.objects.select_related("phase").filter(pk=target).first()
+    if board is None:
+        return
+    if _can_wait(board):
+        with lease.commit():
+            enqueue("refit", board.pk, delay=1)
+        return
+    _refit(board, lease.commit)
+
+
+def finish_refits(phase: Phase) -> None:
+    """Do now what is still queued for the phase's leaderboards, so that no figure moves afterwards."""
+    for board in phase.leaderboards.filter(pk__in=unfinished().filter(kind="refit").values("target")):
+        _refit(board, transaction.atomic)
+
+
+def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]]) -> None:
+    lineup = _read_lineup(board)
+    parsed = load_gold(lineup.gold)
+    evaluations = [*lineup.ranked, *lineup.contrastive]
+    stored = Evaluation.objects.filter(pk__in=[each.pk for each in evaluations]).values_list("pk", "counts")
+    sums = {pk: parsed.sums(counts) for pk, counts in stored.iterator(BATCH)}
+    systems = [sums[evaluation.pk] for evaluation in lineup.ranked]
+
+    fit = _fit(board, lineup, parsed, systems)
+    models = models_of(fit)
+    stale = [each for each in evaluations if fit and (fit.pk is None or each.fit_id != fit.pk)]
+    for evaluation in stale:
+        evaluation.estimates = estimates_of(parsed, sums[evaluation.pk], models)
+    standings = compare_paired(
+        parsed.design, parsed.ranking, systems, parsed.tolerance(parsed.ranking)
+    ).standings
+    ranks = [
+        Entry(pk=evaluation.submission_id, best_rank=at.best_rank, worst_rank=at.worst_rank, group=at.group)
+        for evaluation, at in zip(lineup.ranked, standings, strict=True)
+    ]
+
+    with commit():
+        lock_task(board.phase.task_id)
+        board.refresh_from_db()
+        if lineup.gold.pk not in (board.gold_id, board.next_gold_id):
+            return
+        if fit:
+            fit.save()
+        Evaluation.objects.bulk_update(stale, ["estimates"], BATCH)
+        Evaluation.objects.filter(pk__in=[each.pk for each in stale]).update(fit=fit)
+        if lineup.gold.pk == board.next_gold_id:
+            _switch(board, lineup.gold)
+        board.fit = fit
+        board.save()
+        # Rows that arrived during the fit move to its version too.
+        mark_primaries(board, Q())
+        Entry.objects.filter(primary=True).bulk_update(ranks, ["best_rank", "worst_rank", "group"], BATCH)
+
+
+def _can_wait(board: Leaderboard) -> bool:
+    """In a rush the processor goes to scoring. New rows get their intervals from the present models."""
+    if board.fit is None or board.next_gold_id:
+        return False
+    pause = timedelta(seconds=min(RUSH_PATIENCE * board.fit.seconds, RUSH_LONGEST_SECONDS))
+    return timezone.now() - board.fit.created_at < pause and in_a_rush()
+
+
+@transaction.atomic
+def _read_lineup(board: Leaderboard) -> _Lineup:
+    # Under the lock, every evaluation that finished before `read_at` is seen.
+    lock_task(board.phase.task_id, changed=False)
+    board.refresh_from_db()
+    gold = board.next_gold if board.next_gold and _is_rescored(board.next_gold) else board.gold
+    standing = eligible(gold.pk).exclude(DISQUALIFIED).select_related("submission__file")
+    standing = standing.only("fit", "finished_at", "submission__team", "submission__file__sha256")
+    ranked = standing.filter(pk__in=primaries(eligible(gold.pk)))
+    return _Lineup(
+        gold, timezone.now(), list(ranked), list(standing.filter(submission__entry__contrastive=True))
+    )
+
+
+def _is_rescored(gold: GoldVersion) -> bool:
+    """Submissions that came after the correction are not waited for, or a rush would put it off for ever."""
+    waiting = gold.evaluations.filter(status=Evaluation.Status.QUEUED)
+    return not waiting.exclude(submission__received_at__gt=gold.created_at).exists()
+
+
+def _fit(board: Leaderboard, lineup: _Lineup, parsed: ParsedGold, systems: list[Sums]) -> Fit | None:
+    """The present models where they still apply, or else the next version, unsaved."""
+    present = board.fit if lineup.gold.pk == board.gold_id else None
+    files = sorted(evaluation.submission.file.sha256 for evaluation in lineup.ranked)
+    digest = hashlib.sha256("".join(files).encode()).hexdigest()
+    if not systems or (present and (present.digest == digest or _is_frozen(board, present, lineup))):
+        return present
+    started = time.thread_time()
+    models = {metric.key: fit_model(parsed.design, metric, systems) for metric in parsed.metrics}
+    return Fit(
+        gold=lineup.gold,
+        version=board.fit.version + 1 if board.fit else 1,
+        by_metric=msgspec.json.decode(msgspec.json.encode(models)),
+        systems=len(systems),
+        digest=digest,
+        created_at=lineup.read_at,
+        seconds=time.thread_time() - started,
+    )
+
+
+def _is_frozen(board: Leaderboard, fit: Fit, lineup: _Lineup) -> bool:
+    """Once a phase is over, only an entry that met the deadline but was scored after it moves the models."""
+    return is_over(board.phase, lineup.read_at) and not any(
+        each.submission.team_id and each.finished_at and each.finished_at > fit.created_at
+        for each in lineup.ranked
+    )
+
+
+def _switch(board: Leaderboard, gold: GoldVersion) -> None:
+    entries = Entry.objects.filter(submission__leaderboard=board)
+    was_scored = entries.filter(evaluation__status=Evaluation.Status.SCORED).values("submission")
+    lost = gold.evaluations.filter(
+        submission__in=was_scored, status__in=(Evaluation.Status.INVALID, Evaluation.Status.FAILED)
+    )
+    detail = f"{board}: {gold} is in use. {counted(lost.count(), 'scored submission')} lost their score."
+    AuditEvent.objects.create(task_id=board.phase.task_id, action="rescoring finished", detail=detail)
+    entries.update(evaluation=Subquery(gold.evaluations.filter(submission=OuterRef("pk")).values("pk")))
+    board.gold, board.next_gold = gold, None

@@ -1,0 +1,57 @@
+"""The parts that a track's leaderboard and the overall ranking share."""
+
+from evalsite.common.errors import quote
+from evalsite.scoring.registry import load_technology
+from tasks.disclosure import Viewer
+from tasks.models import Entry, Evaluation, GoldVersion, Leaderboard
+from tasks.services.golds.parsing import tolerance_of
+from tasks.services.leaderboards.standings import Column, Row
+from tasks.services.validation import FieldError
+
+
+def row_of(viewer: Viewer, board: Leaderboard, evaluation: Evaluation) -> Row:
+    """Who sent it, as far as this viewer may know, without its scores. A reason marks it as disqualified."""
+    submission = evaluation.submission
+    team, entry = submission.team, submission.entry
+    row = Row(
+        team=viewer.team_name(team, board.phase) if team else "Baseline",
+        name="Anonymous system",
+        metrics={},
+        baseline=team is None,
+        submission_id=submission.pk,
+        submitted_at=submission.received_at,
+        by_organiser=submission.by_organiser and team is not None,
+        anonymous=team is not None and team.anonymous and not board.phase.results_published_at,
+    )
+    own_reason = entry.reason if entry.moderation == Entry.Moderation.DISQUALIFIED else ""
+    row.reason = own_reason or (team.disqualified_for if team else "")
+    if team is None or viewer.sees_name(team, board.phase):
+        row.team_id, row.name = submission.team_id, submission.name
+        row.description, row.link = submission.description, submission.link
+    elif row.reason:
+        row.reason = "The reason shows once the results are published."
+    return row
+
+
+def columns_of(gold: GoldVersion) -> list[Column]:
+    technology = load_technology(gold.technology, gold.options)
+    ranking = technology.metric(gold.ranking_metric)
+    return [
+        Column(
+            metric.key,
+            metric.title,
+            metric.kind,
+            metric.higher_is_better,
+            tolerance_of(gold, metric, ranking),
+            gold.signatures[metric.key],
+            technology.size_noun,
+        )
+        for metric in map(technology.metric, gold.metrics)
+    ]
+
+
+def sort_key(sort: str, columns: list[Column]) -> str:
+    keys = [column.key for column in columns]
+    if sort not in keys:
+        raise FieldError("sort", f"There is no column {quote(sort)}.", f"Choose from: {', '.join(keys)}.")
+    return sort

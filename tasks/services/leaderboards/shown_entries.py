@@ -1,0 +1,57 @@
+"""Works out which submissions a leaderboard shows."""
+
+from django.db.models import Q, QuerySet
+
+from tasks.jobs.queue import enqueue
+from tasks.models import Entry, Evaluation, Leaderboard
+from tasks.services.submissions.estimates import reestimate
+
+# A refit waits this many times as long as the last one took, so that a rush leaves workers to score.
+REFIT_PATIENCE = 3
+REFIT_SECONDS = (1, 15)
+
+STANDING = Q(submission__entry__withdrawn=False) & ~Q(submission__entry__moderation=Entry.Moderation.HIDDEN)
+DISQUALIFIED = Q(submission__entry__moderation=Entry.Moderation.DISQUALIFIED) | Q(
+    submission__team__disqualified_for__gt=""
+)
+
+
+def eligible(gold_id: int) -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(STANDING, gold=gold_id, status=Evaluation.Status.SCORED)
+
+
+def primaries(evaluations: QuerySet[Evaluation]) -> list[int]:
+    """Of `eligible` evaluations: every baseline's, and each team's chosen one or else its latest."""
+    candidates = evaluations.filter(submission__entry__contrastive=False).order_by(
+        "submission__entry__chosen", "submission__received_at", "submission_id"
+    )
+    last = {team or -pk: pk for pk, team in candidates.values_list("pk", "submission__team")}
+    return sorted(last.values())
+
+
+def shown(board: Leaderboard) -> QuerySet[Evaluation]:
+    """The primary and the contrastive entries' evaluations, disqualified ones included."""
+    marked = Q(submission__entry__primary=True) | Q(submission__entry__contrastive=True)
+    return eligible(board.gold_id).filter(marked)
+
+
+def settle(board: Leaderboard, team_id: int | None) -> None:
+    """After a change to a team's entries, or to the baselines. The caller holds the task's lock."""
+    mark_primaries(board, Q(submission__team=team_id))
+    schedule_refit(board)
+
+
+def mark_primaries(board: Leaderboard, whose: Q) -> None:
+    primary = primaries(eligible(board.gold_id).filter(whose))
+    entries = Entry.objects.filter(whose, submission__leaderboard=board)
+    unranked = {"best_rank": None, "worst_rank": None, "group": None}
+    entries.filter(primary=True).exclude(evaluation__in=primary).update(primary=False, **unranked)
+    Entry.objects.filter(primary=False, evaluation__in=primary).update(primary=True)
+    # An earlier entry that comes back has its interval from an earlier model.
+    reestimate(shown(board).filter(whose).exclude(fit=board.fit_id), board.gold, board.fit)
+
+
+def schedule_refit(board: Leaderboard) -> None:
+    shortest, longest = REFIT_SECONDS
+    delay = min(max(REFIT_PATIENCE * board.fit.seconds, shortest), longest) if board.fit else 0
+    enqueue("refit", board.pk, delay=delay)

@@ -1,0 +1,139 @@
+"""A leaderboard as plain data, with nothing in it that its viewer may not see."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from evalsite.common.display import display
+from tasks.disclosure import Score
+
+
+class Row(msgspec.Struct, kw_only=True):
+    # Equal scores, as shown, share a rank. None for a contrastive or a disqualified entry.
+    rank: int | None = None
+    team: str
+    name: str
+    # By the metric's key.
+    metrics: dict[str, Score]
+    # The ranks that it may truly have, and its group of rows that cannot be told apart. None until a refit.
+    best_rank: int | None = None
+    worst_rank: int | None = None
+    group: int | None = None
+    baseline: bool = False
+    # Whether its sender could read the gold.
+    by_organiser: bool = False
+    anonymous: bool = False
+    # None for a baseline, and for a team that is anonymous to this viewer.
+    team_id: int | None = None
+    # None in an overall ranking.
+    submission_id: int | None = None
+    submitted_at: datetime | None = None
+    description: str = ""
+    link: str = ""
+    # Why it is disqualified.
+    reason: str = ""
+
+
+class Column(msgspec.Struct, frozen=True):
+    key: str
+    title: str
+    # A share shows as a percentage; a rate counts events for each page.
+    kind: str
+    higher_is_better: bool
+    # The largest half-width of a reliable score.
+    tolerance: float
+    signature: str = ""
+    # What `tokens` and `tokens_needed` count: rows, for classification.
+    size_noun: str = "tokens"
+
+    def display(self, value: float) -> str:
+        return display(value, self.kind)
+
+
+class ModelFacts(msgspec.Struct, frozen=True):
+    """Of the model behind one column. They tell nothing of any unit."""
+
+    version: int
+    systems: int
+    frozen: bool
+    # documents, blocks, label blocks or sentences, and how many of them are scored.
+    grouping: str
+    documents: int
+    # Why the column's intervals do not come from the model.
+    problem: str | None
+    # Its verification on the hidden units.
+    units: int | None
+    share_held: float | None
+
+
+class Standings(msgspec.Struct, kw_only=True):
+    task: str
+    phase: str
+    phase_title: str
+    # None for the overall ranking.
+    track: str | None
+    track_title: str
+    # upcoming, open, closed or published.
+    state: str
+    columns: list[Column]
+    ranking_metric: str
+    sort: str
+    # Why only organisers see the scores. Anyone else then gets no rows.
+    hidden: str | None = None
+    rows: list[Row] = []
+    contrastive: list[Row] = []
+    disqualified: list[Row] = []
+    # The domain that the scores are from, and those that this viewer may choose.
+    domain: str | None = None
+    domains: list[str] = []
+    # Of the scored data; to two digits while the gold is live.
+    tokens: int | None = None
+    validation: str | None = None
+    gold_version: int | None = None
+    notes: list[str] = []
+    # By the metric's key. Empty before the first fit.
+    models: dict[str, ModelFacts] = {}
+    # Whether a refit is still to place a new row, and whether a corrected gold is about to take over.
+    ranges_pending: bool = False
+    rescoring: bool = False
+
+    def column(self, key: str) -> Column:
+        return next(column for column in self.columns if column.key == key)
+
+    def why_method(self, key: str, method: str) -> str:
+        """Where one interval came from, in a sentence or two."""
+        facts = self.models.get(key)
+        if method == "combined":
+            return "Combined from the tracks' intervals, allowing for tracks that share their text."
+        if method == "counts":
+            return "There are too few hits, misses or documents for a model, so this comes from the counts."
+        if method == "model":
+            return "Predicted by the model of how scores vary between units of this corpus."
+        if self.domain:
+            return "The model is for the whole corpus, so one domain gets the jackknife over its documents."
+        if facts is None:
+            return "No model has been fitted yet, so this interval is the jackknife over documents."
+        return facts.problem or (
+            "This system varies between documents much more, or much less, than the model predicts, "
+            "so it gets its own jackknife."
+        )
+
+    def rank_rows(self) -> None:
+        """Number the rows by the ranking metric, then order them by `sort`."""
+
+        def order(key: str) -> Any:
+            sign = -1 if self.column(key).higher_is_better else 1
+            return lambda row: sign * row.metrics[key]["value"]
+
+        score = order(self.ranking_metric)
+        self.rows.sort(key=score)
+        first: dict[float, int] = {}
+        for place, row in enumerate(self.rows, 1):
+            row.rank = first.setdefault(score(row), place)
+            if row.best_rank and row.worst_rank:
+                # Rows may have come or gone since the ranges were worked out.
+                row.best_rank = min(row.best_rank, row.rank)
+                row.worst_rank = min(max(row.worst_rank, row.rank), len(self.rows))
+        self.rows.sort(key=order(self.sort))
+        self.contrastive.sort(key=order(self.sort))

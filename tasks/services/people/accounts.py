@@ -1,0 +1,121 @@
+"""Accounts, approval to organise, and API tokens."""
+
+from django.contrib.auth.models import Permission, User
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from knox.models import AuthToken
+
+from evalsite.common.errors import InputError, quote
+from tasks.disclosure import Actor
+from tasks.models import TokenName
+from tasks.services.errors import Conflict, Forbidden, NotFound
+from tasks.services.validation import check, one_line
+
+MAX_TOKENS = 50
+
+
+def signed_in(user: Actor) -> User:
+    if not isinstance(user, User) or not user.is_active:
+        raise Forbidden("Sign in first.")
+    return user
+
+
+def create_user(
+    username: str,
+    *,
+    password: str | None = None,
+    email: str = "",
+    organiser: bool = False,
+    operator: bool = False,
+) -> User:
+    """For commands on the server, so it checks no permission. Without a password, only tokens work."""
+    user = User(username=User.normalize_username(username), email=email, is_staff=operator)
+    user.set_password(password)
+    check(user)
+    try:
+        if password is not None:
+            validate_password(password, user)
+    except ValidationError as error:
+        raise InputError(" ".join(error.messages), "Choose another password.") from None
+    taken = Conflict(f"There is already a user {quote(username)}.")
+    try:
+        with transaction.atomic():
+            if User.objects.filter(username__iexact=user.username).exists():
+                raise taken
+            user.save()
+            if organiser:
+                user.user_permissions.add(_permission_to_organise())
+    except IntegrityError:
+        raise taken from None
+    return user
+
+
+def find_user(username: str) -> User:
+    user = User.objects.filter(username__iexact=one_line(username), is_active=True).order_by("id").first()
+    if user is None:
+        raise NotFound(f"There is no user {quote(username)}. They need to sign up first.")
+    return user
+
+
+def may_organise(user: Actor) -> bool:
+    """Whether this user may create tasks."""
+    return user.is_active and (user.is_staff or user.has_perm("tasks.organise"))
+
+
+def require_approved_organiser(user: Actor) -> User:
+    account = signed_in(user)
+    if not may_organise(account):
+        raise Forbidden("Only approved users create tasks. Ask this site's operator to approve you.")
+    return account
+
+
+def list_users(operator: Actor, search: str = "") -> QuerySet[User]:
+    """Newest first, each with `is_organiser`."""
+    require_operator(operator)
+    approval = _permission_to_organise().user_set.filter(pk=OuterRef("pk"))
+    users = User.objects.filter(username__icontains=one_line(search))
+    return users.annotate(is_organiser=Exists(approval)).order_by("-id")
+
+
+def set_organiser(operator: Actor, username: str, approved: bool = True) -> User:
+    """Let a user create tasks, or stop them. Tasks that they already organise stay theirs."""
+    require_operator(operator)
+    user = find_user(username)
+    change = user.user_permissions.add if approved else user.user_permissions.remove
+    change(_permission_to_organise())
+    return user
+
+
+@transaction.atomic
+def create_token(user: Actor, name: str) -> tuple[TokenName, str]:
+    """The token's row, and the token itself, which cannot be shown again. It lasts until it is revoked."""
+    label = TokenName(name=name)
+    check(label)
+    if list_tokens(user).count() >= MAX_TOKENS:
+        raise Conflict(f"You have {MAX_TOKENS} tokens. Revoke one first.")
+    label.token, secret = AuthToken.objects.create(user=user, expiry=None)
+    label.save()
+    return label, secret
+
+
+def list_tokens(user: Actor) -> QuerySet[TokenName]:
+    """Each has `id`, `name` and `token.created`."""
+    return TokenName.objects.filter(token__user=signed_in(user)).select_related("token").order_by("-id")
+
+
+def revoke_token(user: Actor, token_id: int) -> None:
+    label = list_tokens(user).filter(pk=token_id).first()
+    if label is None:
+        raise NotFound("You have no such token.")
+    label.token.delete()
+
+
+def require_operator(user: Actor) -> None:
+    if not signed_in(user).is_staff:
+        raise Forbidden("Only this site's operator may do that.")
+
+
+def _permission_to_organise() -> Permission:
+    return Permission.objects.get(content_type__app_label="tasks", codename="organise")

@@ -1,0 +1,1 @@
+"""A task and its parts, as organisers set them up."""

@@ -1,0 +1,158 @@
+"""A task's phases: their deadlines and quotas, extensions, and the publishing of results."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from evalsite.common.errors import counted, quote
+from evalsite.task_file.dates import read_moment, show_moment
+from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.models import Evaluation, Extension, Phase, Submission
+from tasks.services import audit
+from tasks.services.access import find_phase, organiser_view, organising
+from tasks.services.errors import Conflict
+from tasks.services.golds.gold_versions import refuse_shown_blind_gold
+from tasks.services.leaderboards.refits import finish_refits
+from tasks.services.people.teams import find_team
+from tasks.services.setup.schedule import is_over
+from tasks.services.setup.tasks import delete_part
+from tasks.services.validation import FieldError, about, assign, check, values_of
+
+SETTINGS = ("title", "opens_at", "closes_at", "blind", "daily_quota", "total_quota", "position")
+MAX_PHASES = 20
+
+
+def add_phase(user: Actor, task: TaskRef, slug: str, **settings: Any) -> Phase:
+    """A moment is a datetime or text, in the task's time zone unless it names its own."""
+    with organising(user, task) as viewer:
+        phase = Phase(task=viewer.task, slug=slug, title=slug, position=len(viewer.phases))
+        _assign(viewer, phase, settings)
+        if any(other.slug == phase.slug for other in viewer.phases):
+            raise FieldError("slug", f"The slug {quote(slug)} is taken.", "Choose another.")
+        if len(viewer.phases) >= MAX_PHASES:
+            raise Conflict(f"A task has at most {MAX_PHASES} phases.")
+        phase.save()
+        audit.record(viewer, "phase added", phase.title)
+        return phase
+
+
+def update_phase(user: Actor, task: TaskRef, slug: str, **settings: Any) -> Phase:
+    with organising(user, task) as viewer:
+        phase = find_phase(viewer, slug)
+        before = values_of(phase, SETTINGS)
+        _assign(viewer, phase, settings)
+        if phase.results_published_at:
+            if phase.closes_at is None or phase.closes_at > phase.results_published_at:
+                raise Conflict(
+                    f"The results of {quote(phase)} are published, so it cannot reopen. Add a phase."
+                )
+        elif before["blind"] and not phase.blind and _team_submissions(phase).exists():
+            raise Conflict(
+                f"Teams have submitted blind to {quote(phase)}. Publish its results to show the scores."
+            )
+        phase.save()
+        if phase.blind != before["blind"]:
+            with about("blind"):
+                refuse_shown_blind_gold(phase)
+        audit.record_changes(viewer, "phase changed", phase, before)
+        return phase
+
+
+def remove_phase(user: Actor, task: TaskRef, slug: str) -> None:
+    with organising(user, task) as viewer:
+        phase = find_phase(viewer, slug)
+        delete_part(viewer.task, phase, list(phase.leaderboards.all()))
+        audit.record(viewer, "phase removed", phase.title)
+
+
+def close_phase(user: Actor, task: TaskRef, slug: str | None = None) -> Phase:
+    """End it now, for teams with an extension too."""
+    with organising(user, task) as viewer:
+        phase = find_phase(viewer, slug)
+        if not is_over(phase, viewer.now):
+            phase.closes_at = min(phase.closes_at or viewer.now, viewer.now)
+            phase.opens_at = phase.opens_at and min(phase.opens_at, phase.closes_at)
+            phase.save()
+            phase.extensions.filter(closes_at__gt=viewer.now).update(closes_at=viewer.now)
+            audit.record(viewer, "phase closed", phase.title)
+        return phase
+
+
+def publish_results(user: Actor, task: TaskRef, slug: str | None = None) -> Phase:
+    """Show a closed phase's scores and its anonymous teams' names to everyone. It cannot be undone."""
+    with organising(user, task) as viewer:
+        phase = find_phase(viewer, slug)
+        if phase.results_published_at:
+            return phase
+        if not is_over(phase, viewer.now):
+            raise Conflict(f"Teams can still submit to {quote(phase)}. Wait for its deadline, or close it.")
+        if waiting := Evaluation.objects.filter(gold__phase=phase, status=Evaluation.Status.QUEUED).count():
+            raise Conflict(
+                f"Scoring has not finished for {counted(waiting, 'submission')}. Try again shortly."
+            )
+        if phase.leaderboards.exclude(next_gold=None).exists():
+            raise Conflict("A corrected gold is about to take over. Try again shortly.")
+        finish_refits(phase)
+        phase.results_published_at = viewer.now
+        phase.save()
+        audit.record(viewer, "results published", phase.title)
+        return phase
+
+
+def grant_extension(
+    user: Actor,
+    task: TaskRef,
+    team_id: int,
+    closes_at: str | datetime,
+    *,
+    phase: str | None = None,
+    reason: str = "",
+) -> Extension:
+    """A later deadline for one team, in all of the phase's tracks. It replaces an earlier extension."""
+    with organising(user, task) as viewer:
+        found, team = find_phase(viewer, phase), find_team(viewer, team_id)
+        if found.results_published_at:
+            raise Conflict("The phase's results are published, so nobody can submit to it.")
+        with about("closes_at"):
+            moment = read_moment(closes_at, viewer.task.zone, deadline=True)
+        if found.closes_at is None or moment <= found.closes_at:
+            raise FieldError(
+                "closes_at", "That is not after the phase's own deadline.", "Choose a later time."
+            )
+        found.extensions.filter(team=team).delete()
+        extension = Extension(phase=found, team=team, closes_at=moment, reason=reason)
+        check(extension)
+        extension.save()
+        detail = f"{extension} until {show_moment(moment, viewer.task.zone)}. {extension.reason}"
+        audit.record(viewer, "extension granted", detail.strip())
+        return extension
+
+
+def revoke_extension(user: Actor, task: TaskRef, team_id: int, *, phase: str | None = None) -> None:
+    with organising(user, task) as viewer:
+        found, team = find_phase(viewer, phase), find_team(viewer, team_id)
+        if found.extensions.filter(team=team).delete()[0]:
+            audit.record(viewer, "extension revoked", f"{team} in {found}")
+
+
+def list_extensions(user: Actor, task: TaskRef) -> QuerySet[Extension]:
+    return Extension.objects.filter(phase__task=organiser_view(user, task).task).select_related(
+        "phase", "team"
+    )
+
+
+def _team_submissions(phase: Phase) -> QuerySet[Submission]:
+    return Submission.objects.filter(leaderboard__phase=phase, team__isnull=False)
+
+
+def _assign(viewer: Viewer, phase: Phase, settings: dict[str, Any]) -> None:
+    for name in settings.keys() & {"opens_at", "closes_at"}:
+        with about(name):
+            given = settings[name]
+            settings[name] = (
+                read_moment(given, viewer.task.zone, deadline=name == "closes_at") if given else None
+            )
+    assign(phase, settings, SETTINGS)
+    if phase.opens_at and phase.closes_at and phase.closes_at < phase.opens_at:
+        raise FieldError("closes_at", "The phase would close before it opens.", "Check the two dates.")

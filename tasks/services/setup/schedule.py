@@ -1,0 +1,67 @@
+"""When a phase is open, and for whom."""
+
+from datetime import datetime
+from typing import Literal
+
+from django.db.models import Max
+
+from evalsite.common.errors import quote
+from evalsite.task_file.dates import show_moment
+from tasks.disclosure import Viewer
+from tasks.models import Leaderboard, Phase, Team
+from tasks.services.access import matching_boards, only_board
+from tasks.services.errors import Forbidden
+
+State = Literal["upcoming", "open", "closed", "published"]
+
+
+def deadline(phase: Phase, team: Team | None) -> datetime | None:
+    """The phase's own, or the team's extension."""
+    if phase.closes_at is None or team is None:
+        return phase.closes_at
+    return max([phase.closes_at, *phase.extensions.filter(team=team).values_list("closes_at", flat=True)])
+
+
+def phase_state(phase: Phase, at: datetime, team: Team | None = None) -> State:
+    if phase.results_published_at:
+        return "published"
+    if phase.opens_at and at < phase.opens_at:
+        return "upcoming"
+    closes_at = deadline(phase, team)
+    return "closed" if closes_at and at > closes_at else "open"
+
+
+def board_state(viewer: Viewer, board: Leaderboard, team: Team | None = None) -> State:
+    """A phase that waits for a blind phase's results has not begun, whatever its dates say."""
+    state = phase_state(board.phase, viewer.now, team)
+    return "upcoming" if state == "open" and viewer.waits_for(board) else state
+
+
+def is_over(phase: Phase, at: datetime) -> bool:
+    """Whether the last team's deadline has passed."""
+    if phase.results_published_at:
+        return True
+    if phase.closes_at is None or at <= phase.closes_at:
+        return False
+    return at > phase.extensions.aggregate(last=Max("closes_at", default=phase.closes_at))["last"]
+
+
+def why_closed(viewer: Viewer, board: Leaderboard) -> str | None:
+    """Why the viewer's team cannot submit to this leaderboard at `viewer.now`."""
+    phase, zone = board.phase, viewer.task.zone
+    state = phase_state(phase, viewer.now, viewer.team)
+    if state == "upcoming" and phase.opens_at:
+        return f"The phase {quote(phase.title)} opens at {show_moment(phase.opens_at, zone)}."
+    if state != "open":
+        closed_at = deadline(phase, viewer.team) or viewer.now
+        return f"The phase {quote(phase.title)} closed at {show_moment(closed_at, zone)}."
+    return viewer.why_hidden(board) if viewer.waits_for(board) else None
+
+
+def open_board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
+    """Where a submission goes. It never guesses between two tracks, or between two open phases."""
+    boards = matching_boards(viewer, phase, track)
+    reasons = [why_closed(viewer, board) for board in boards]
+    if all(reasons):
+        raise Forbidden(" ".join(dict.fromkeys(filter(None, reasons))))
+    return only_board([board for board, reason in zip(boards, reasons, strict=True) if not reason])

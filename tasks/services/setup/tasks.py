@@ -1,0 +1,124 @@
+"""Creates a task, changes its settings, and names its organisers."""
+
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError, Q, QuerySet
+
+from evalsite.common.errors import quote
+from evalsite.task_file.dates import read_zone
+from tasks.disclosure import Actor, TaskRef, Viewer, visible_tasks
+from tasks.models import Leaderboard, StoredFile, Submission, Task
+from tasks.services import audit, files
+from tasks.services.access import organising
+from tasks.services.errors import Conflict, NotFound
+from tasks.services.leaderboards.overall import require_comparable_tracks
+from tasks.services.people.accounts import find_user, require_approved_organiser
+from tasks.services.validation import FieldError, about, assign, one_line, values_of
+
+SETTINGS = ("title", "summary", "terms", "time_zone", "registration", "max_team_size", "overall_ranking")
+# Addresses beside those of tasks.
+RESERVED_SLUGS = ("new", "import")
+
+
+def list_tasks(user: Actor, search: str = "") -> QuerySet[Task]:
+    """Newest first, each with `organised`."""
+    search = one_line(search)
+    return visible_tasks(user).filter(Q(title__icontains=search) | Q(slug__icontains=search))
+
+
+def get_task(user: Actor, slug: str) -> Task:
+    return Viewer.of(user, slug).task
+
+
+@transaction.atomic
+def create_task(user: Actor, slug: str, title: str, **settings: Any) -> Task:
+    """A draft. It needs a track, a phase and their gold before it can be published."""
+    organiser = require_approved_organiser(user)
+    task = Task(slug=slug)
+    _assign(task, {"title": title, **settings})
+    if task.slug.lower() in RESERVED_SLUGS:
+        raise FieldError("slug", f"The slug {quote(slug)} is reserved.", "Choose another.")
+    taken = Conflict(f"The slug {quote(slug)} is taken. Choose another.")
+    if Task.objects.filter(slug__iexact=task.slug).exists():
+        raise taken
+    try:
+        task.save()
+    except IntegrityError:
+        raise taken from None
+    task.organisers.add(organiser)
+    audit.record(Viewer(organiser, task, True), "task created", task.title)
+    return task
+
+
+def update_task(user: Actor, task: TaskRef, **settings: Any) -> Task:
+    """Deadlines are moments, so a new time zone shows them anew and moves none."""
+    with organising(user, task) as viewer:
+        before = values_of(viewer.task, SETTINGS)
+        _assign(viewer.task, settings)
+        viewer.task.save(update_fields=SETTINGS)
+        with about("overall_ranking"):
+            require_comparable_tracks(viewer.task)
+        audit.record_changes(viewer, "task changed", viewer.task, before)
+        return viewer.task
+
+
+def publish_task(user: Actor, task: TaskRef, published: bool = True) -> Task:
+    """With False, it is a draft again, which only its organisers see."""
+    with organising(user, task) as viewer:
+        if published and not viewer.boards:
+            raise Conflict("Add a track, a phase and their gold before publishing the task.")
+        if viewer.task.draft == published:
+            viewer.task.draft = not published
+            viewer.task.save(update_fields=["draft"])
+            audit.record(viewer, "task published" if published else "task made a draft")
+        return viewer.task
+
+
+def delete_task(user: Actor, task: TaskRef) -> None:
+    with organising(user, task) as viewer:
+        delete_part(viewer.task, viewer.task, viewer.boards)
+
+
+def add_organiser(user: Actor, task: TaskRef, username: str) -> None:
+    """A co-organiser has the same rights, the gold included, and needs no approval from the operator."""
+    with organising(user, task) as viewer:
+        colleague = find_user(username)
+        if not viewer.task.organisers.contains(colleague):
+            viewer.task.organisers.add(colleague)
+            audit.record(viewer, "organiser added", colleague.username)
+
+
+def remove_organiser(user: Actor, task: TaskRef, username: str) -> None:
+    with organising(user, task) as viewer:
+        colleague = viewer.task.organisers.filter(username=one_line(username)).first()
+        if colleague is None:
+            raise NotFound(f"{quote(username)} does not organise this task.")
+        if viewer.task.organisers.count() == 1:
+            raise Conflict("A task keeps at least one organiser. Add another first.")
+        viewer.task.organisers.remove(colleague)
+        audit.record(viewer, "organiser removed", colleague.username)
+
+
+def delete_part(task: Task, part: Any, boards: list[Leaderboard]) -> None:
+    """Delete a task, a track or a phase with its files, unless that would lose a team's work."""
+    submissions = Submission.objects.filter(leaderboard__in=boards)
+    if submissions.filter(team__isnull=False).exists():
+        raise Conflict(f"Teams have submitted to {quote(part)}, so it cannot be removed.")
+    stored = [
+        *submissions.values_list("file", flat=True),
+        *task.downloads.values_list("file", flat=True),
+        *task.phases.values_list("golds__files__file", flat=True),
+    ]
+    part.delete()
+    for file in StoredFile.objects.filter(pk__in=list(filter(None, stored))):
+        try:
+            files.discard(file)
+        except ProtectedError:
+            continue  # It belongs to a part that stays.
+
+
+def _assign(task: Task, settings: dict[str, Any]) -> None:
+    assign(task, settings, SETTINGS)
+    with about("time_zone"):
+        task.time_zone = str(read_zone(task.time_zone))

@@ -1,0 +1,107 @@
+"""A task's tracks: each has its technology, metrics and ranking."""
+
+from typing import Any
+
+import msgspec
+
+from evalsite.common import limits
+from evalsite.common.errors import quote
+from evalsite.reliability.portable.prediction import usable_tolerance
+from evalsite.scoring.registry import load_technology
+from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.models import Track
+from tasks.services import audit
+from tasks.services.access import find_track, organising
+from tasks.services.errors import Conflict
+from tasks.services.golds.gold_versions import RULES, install_gold, latest_gold
+from tasks.services.golds.parsing import stored_files
+from tasks.services.leaderboards.overall import OVERALL, require_comparable_tracks
+from tasks.services.setup.tasks import delete_part
+from tasks.services.validation import FieldError, about, assign, one_line, values_of
+
+SETTINGS = ("title", *RULES, "labels", "language", "position")
+MAX_TRACKS = 100
+
+
+def add_track(user: Actor, task: TaskRef, slug: str, technology: str, **settings: Any) -> Track:
+    """By default it shows all of the technology's headline metrics, and ranks by the first."""
+    with organising(user, task) as viewer:
+        tracks = viewer.task.tracks
+        track = Track(task=viewer.task, slug=slug, title=slug, position=tracks.count())
+        assign_track(track, {"technology": technology, **settings})
+        if track.slug == OVERALL or tracks.filter(slug=track.slug).exists():
+            raise FieldError("slug", f"The slug {quote(slug)} is taken.", "Choose another.")
+        if tracks.count() >= MAX_TRACKS:
+            raise Conflict(f"A task has at most {MAX_TRACKS} tracks.")
+        track.save()
+        require_comparable_tracks(viewer.task)
+        audit.record(viewer, "track added", f"{track} ({track.technology})")
+        return track
+
+
+def update_track(user: Actor, task: TaskRef, slug: str, *, regold: bool = True, **settings: Any) -> Track:
+    """A change that bears on scores makes a new version of each gold, and so rescores the track.
+
+    With `regold` off, the caller goes on to set the track's golds itself.
+    """
+    with organising(user, task) as viewer:
+        track = find_track(viewer, slug)
+        before = values_of(track, SETTINGS)
+        if settings.get("technology", track.technology) != track.technology:
+            settings = {"options": {}, "metrics": [], "ranking_metric": ""} | settings
+        elif settings.get("metrics") and track.ranking_metric not in settings["metrics"]:
+            settings = {"ranking_metric": ""} | settings
+        assign_track(track, settings)
+        if track.technology != before["technology"] and track.leaderboards.exclude(submissions=None).exists():
+            raise Conflict("The track has submissions, so its technology stays. Add another track.")
+        track.save()
+        require_comparable_tracks(viewer.task)
+        audit.record_changes(viewer, "track changed", track, before)
+        if regold:
+            apply_rules(viewer, track)
+        return track
+
+
+def apply_rules(viewer: Viewer, track: Track) -> None:
+    for board in track.leaderboards.all():
+        if values_of(gold := latest_gold(board), RULES) != values_of(track, RULES):
+            install_gold(viewer, board.phase, track, stored_files(gold), "The track's rules changed.")
+
+
+def remove_track(user: Actor, task: TaskRef, slug: str) -> None:
+    with organising(user, task) as viewer:
+        track = find_track(viewer, slug)
+        delete_part(viewer.task, track, list(track.leaderboards.all()))
+        audit.record(viewer, "track removed", track.title)
+
+
+def assign_track(track: Track, settings: dict[str, Any]) -> None:
+    assign(track, settings, SETTINGS)
+    with about("technology"):
+        load_technology(track.technology)
+    with about("options"):
+        technology = load_technology(track.technology, _typed(track.options, dict[str, Any], "options"))
+    # Defaults are stored too, so that a later release cannot change a running task's scores.
+    track.technology = technology.key
+    track.options = msgspec.json.decode(msgspec.json.encode(technology.options))
+    with about("metrics"):
+        metrics = [technology.metric(key) for key in _typed(track.metrics, list[str], "metrics")]
+    with about("ranking_metric"):
+        default = (metrics or technology.metrics)[0]
+        ranking = technology.metric(track.ranking_metric) if track.ranking_metric else default
+    track.ranking_metric = ranking.key
+    track.metrics = list(dict.fromkeys(metric.key for metric in (ranking, *(metrics or technology.metrics))))
+    if track.tolerance is not None:
+        with about("tolerance"):
+            usable_tolerance(track.tolerance, ranking.kind)
+    labels = _typed(track.labels, list[str], "labels")
+    if len(labels) > limits.MAX_LABELS:
+        raise FieldError("labels", f"There are more than {limits.MAX_LABELS:,} labels.", "Declare fewer.")
+    track.labels = list(dict.fromkeys(filter(None, map(one_line, labels))))
+
+
+def _typed(value: object, kind: Any, field: str) -> Any:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise FieldError(field, f"Bad {field}: {error}.") from None

@@ -1,0 +1,1 @@
+"""Reliability studies, plans and the model library."""

@@ -1,0 +1,83 @@
+"""A leaderboard's systems as a pilot: for a study, and for planning how much data the task needs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from django.db.models import QuerySet
+
+from evalsite.common.errors import quote
+from evalsite.reliability.planning.from_pilot import Plan, plan_from_pilot
+from evalsite.scoring.counts import Counts
+from tasks.disclosure import Actor, TaskRef
+from tasks.models import Evaluation, GoldVersion, Leaderboard
+from tasks.services.access import find_board, organiser_view
+from tasks.services.errors import Conflict
+from tasks.services.golds.parsing import load_gold
+from tasks.services.leaderboards.shown_entries import DISQUALIFIED, eligible, primaries
+from tasks.services.submissions.estimates import models_of
+from tasks.services.validation import FieldError
+
+# A plan is made while its organiser waits. A study plans for every system.
+MOST_PLANNED_SYSTEMS = 12
+
+
+class StoredCounts(Mapping[str, Counts]):
+    """Counts by the names of their systems. They stay packed until asked for, so hundreds fit in memory."""
+
+    def __init__(self, evaluations: QuerySet[Evaluation], columns: Sequence[str]) -> None:
+        self._columns = columns
+        self._packed: dict[str, bytes] = {}
+        fields = ("submission", "submission__team__name", "submission__name", "counts")
+        for number, team, system, counts in evaluations.values_list(*fields):
+            name = f"{team or 'Baseline'}: {system}"
+            self._packed[f"{name} ({number})" if name in self._packed else name] = bytes(counts)
+
+    def __getitem__(self, name: str) -> Counts:
+        return Counts.from_bytes(self._packed[name], self._columns)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._packed)
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+
+def ranked_evaluations(board: Leaderboard) -> QuerySet[Evaluation]:
+    """The baselines and the teams' primary entries: what the leaderboard's own model is fitted on."""
+    standing = eligible(board.gold_id)
+    ranked = standing.exclude(DISQUALIFIED).filter(pk__in=primaries(standing))
+    if not ranked.exists():
+        raise Conflict("No system has been scored on this leaderboard yet. Add a baseline first.")
+    return ranked
+
+
+def shown_metric(gold: GoldVersion, key: str | None) -> str:
+    """One of the leaderboard's columns; by default the one that ranks."""
+    chosen = (key or gold.ranking_metric).strip().lower()
+    if chosen not in gold.metrics:
+        fix = f"Choose from: {', '.join(gold.metrics)}."
+        raise FieldError("metric", f"This leaderboard has no metric {quote(chosen)}.", fix)
+    return chosen
+
+
+def plan_task(
+    user: Actor,
+    task: TaskRef,
+    *,
+    phase: str | None = None,
+    track: str | None = None,
+    metric: str | None = None,
+    tolerance: float | None = None,
+    tokens: int | None = None,
+) -> Plan:
+    """For organisers, of a draft too: from the baselines, or else from the teams' earliest entries."""
+    board = find_board(organiser_view(user, task), phase, track)
+    key, ranked = shown_metric(board.gold, metric), ranked_evaluations(board)
+    baselines = ranked.filter(submission__team=None)
+    pilot = (baselines if baselines.exists() else ranked)[:MOST_PLANNED_SYSTEMS]
+    parsed = load_gold(board.gold)
+    chosen, design = parsed.technology.metric(key), parsed.design
+    counts = StoredCounts(pilot, chosen.columns)
+    sums = {name: design.sum_documents(each, chosen.columns) for name, each in counts.items()}
+    tolerance = parsed.tolerance(chosen) if tolerance is None else tolerance
+    model, noun = models_of(board.fit).get(key), parsed.technology.size_noun
+    return plan_from_pilot(design, chosen, sums, model, tolerance, tokens, size_noun=noun)

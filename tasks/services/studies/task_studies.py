@@ -1,0 +1,250 @@
+"""Reliability studies of a leaderboard: organisers run and read them, and others get a summary."""
+
+import io
+import zipfile
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from evalsite.common.errors import quote
+from evalsite.reliability.study import content
+from evalsite.reliability.study.conduct import conduct_study
+from evalsite.reliability.study.report import study_files
+from evalsite.reliability.study.subject import Subject
+from evalsite.scoring.sources import Source
+from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.jobs.leases import Lease
+from tasks.jobs.queue import enqueue, job_state
+from tasks.models.studies import Study
+from tasks.services import audit
+from tasks.services.access import exact_board, find_board, organiser_view, organising
+from tasks.services.errors import Conflict, NotFound
+from tasks.services.golds.parsing import load_gold
+from tasks.services.studies.pilot_systems import StoredCounts, ranked_evaluations, shown_metric
+from tasks.services.validation import check, values_of
+
+MOST_WAITING = 5
+MOST_KEPT = 100
+ARCHIVE = "study.zip"
+_REQUEST = ("leaderboard", "method", "metric", "purpose", "evaluation_type", "procedure")
+
+
+class StudyFacts(msgspec.Struct):
+    """A study as its organisers see it."""
+
+    id: int
+    phase: str
+    track: str
+    method: str
+    metric: str
+    status: Literal["queued", "running", "done", "failed"]
+    problem: str
+    created_at: datetime
+    finished_at: datetime | None
+    # Whether the gold has been corrected since.
+    outdated: bool
+    summary: content.Summary | None
+    has_model: bool
+    # Its model's name in the library, once published.
+    library_name: str | None
+
+
+class DatedSummary(msgspec.Struct):
+    finished_at: datetime
+    summary: content.Summary
+
+
+class Reliability(msgspec.Struct):
+    """The latest study of each metric and method on one leaderboard, as anyone may read it."""
+
+    phase: str
+    track: str
+    # Why the viewer is shown none.
+    hidden: str | None
+    studies: list[DatedSummary]
+
+
+def start_study(
+    user: Actor,
+    task: TaskRef,
+    *,
+    phase: str | None = None,
+    track: str | None = None,
+    method: str = "default",
+    metric: str | None = None,
+    purpose: str = "",
+    evaluation_type: str = "",
+    procedure: str = "",
+) -> StudyFacts:
+    """Queue a study of the baselines and primary entries. The same request twice makes one study."""
+    with organising(user, task) as viewer:
+        board = exact_board(viewer, phase, track)
+        study = Study(
+            leaderboard=board,
+            gold=board.gold,
+            method=method.strip().lower(),
+            metric=shown_metric(board.gold, metric),
+            purpose=purpose,
+            evaluation_type=evaluation_type,
+            procedure=procedure,
+        )
+        check(study)
+        ranked_evaluations(board)
+        waiting = _of_task(viewer).filter(status=Study.Status.QUEUED)
+        if twin := waiting.filter(**values_of(study, _REQUEST)).first():
+            return describe(twin)
+        if waiting.count() >= MOST_WAITING:
+            raise Conflict(f"This task has {MOST_WAITING} studies under way. Wait for one to finish.")
+        if _of_task(viewer).count() >= MOST_KEPT:
+            raise Conflict(f"A task keeps at most {MOST_KEPT} studies. Delete an old one first.")
+        study.save()
+        enqueue("study", study.pk, owner=f"task{viewer.task.pk}")
+        audit.record(viewer, "study started", f"{board}: {study}")
+        return describe(study)
+
+
+def list_studies(user: Actor, task: TaskRef) -> list[StudyFacts]:
+    """Newest first."""
+    return [describe(study) for study in _of_task(organiser_view(user, task))]
+
+
+def get_study(user: Actor, task: TaskRef, study_id: int) -> StudyFacts:
+    return describe(find_study(organiser_view(user, task), study_id))
+
+
+def read_study(user: Actor, task: TaskRef, study_id: int) -> content.Study:
+    """It has the scores of hidden units, so it is for organisers alone, also once results are published."""
+    return content_of(find_study(organiser_view(user, task), study_id))
+
+
+def study_file(user: Actor, task: TaskRef, study_id: int, name: str) -> Source:
+    """The report, the model, a table, or all of them in one zip."""
+    files = study_files(read_study(user, task, study_id))
+    if name in files:
+        return Source(name, files[name]())
+    if name != ARCHIVE:
+        raise NotFound(f"This study has no file {quote(name)}. Choose from: {', '.join([ARCHIVE, *files])}.")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for each, make in files.items():
+            archive.writestr(each, make())
+    return Source(name, packed.getvalue())
+
+
+def delete_study(user: Actor, task: TaskRef, study_id: int) -> None:
+    with organising(user, task) as viewer:
+        study = find_study(viewer, study_id)
+        if hasattr(study, "library_model"):
+            raise Conflict("This study's model is in the library. Withdraw it first.")
+        audit.record(viewer, "study deleted", f"{study.leaderboard}: {study}")
+        study.delete()
+
+
+def reliability(
+    user: Actor, task: TaskRef, *, phase: str | None = None, track: str | None = None
+) -> Reliability:
+    """A summary tells of scores, so it shows exactly when they do."""
+    viewer = Viewer.of(user, task)
+    board = find_board(viewer, phase, track)
+    if not viewer.sees_scores(board):
+        return Reliability(board.phase.slug, board.track.slug, viewer.why_hidden(board), [])
+    done = Study.objects.filter(leaderboard=board, gold=board.gold_id, status=Study.Status.DONE)
+    latest = {
+        (method != "default", metric != board.gold.ranking_metric, metric): {
+            "finished_at": at,
+            "summary": summary,
+        }
+        for method, metric, at, summary in done.order_by("id").values_list(
+            "method", "metric", "finished_at", "summary"
+        )
+    }
+    studies = msgspec.convert([latest[key] for key in sorted(latest)], list[DatedSummary])
+    return Reliability(board.phase.slug, board.track.slug, None, studies)
+
+
+def run_study(target: int, lease: Lease) -> None:
+    study = _unfinished(target).select_related("leaderboard__gold", "leaderboard__phase__task").first()
+    if study is None:
+        return
+    board = study.leaderboard
+    try:
+        ranked = ranked_evaluations(board)
+    except Conflict as error:
+        with lease.commit():
+            _fail(target, str(error))
+        return
+    parsed = load_gold(board.gold)
+    task, metric = board.phase.task, parsed.technology.metric(study.metric)
+    counts, tolerance = StoredCounts(ranked, metric.columns), parsed.tolerance(metric)
+    found = conduct_study(
+        Subject(parsed.technology, parsed.gold, parsed.design, metric, counts, tolerance, task.seed),
+        f"{metric.title} in {task.title} ({board})",
+        "classic" if study.method == Study.Method.CLASSIC else "default",
+        content.Statements(study.purpose, study.evaluation_type, study.procedure),
+    )
+    with lease.commit():
+        _unfinished(target).update(
+            gold=board.gold,
+            status=Study.Status.DONE,
+            problem="",
+            finished_at=timezone.now(),
+            content=msgspec.json.encode(found),
+            summary=msgspec.to_builtins(found.summary),
+            has_model=found.model is not None,
+        )
+
+
+def give_up_study(target: int, reason: str) -> None:
+    _fail(target, f"{reason} Run it again, and tell the operator if it fails once more.")
+
+
+def find_study(viewer: Viewer, study_id: int) -> Study:
+    study = _of_task(viewer).filter(pk=study_id).first()
+    if study is None:
+        raise NotFound("This task has no such study.")
+    return study
+
+
+def content_of(study: Study) -> content.Study:
+    if study.status != Study.Status.DONE:
+        raise Conflict(
+            f"This study {'failed' if study.problem else 'has not finished'}, so it has no report."
+        )
+    return msgspec.json.decode(bytes(study.content), type=content.Study)
+
+
+def describe(study: Study) -> StudyFacts:
+    board, status = study.leaderboard, study.status
+    if status == Study.Status.QUEUED and job_state("study", study.pk) == "running":
+        status = "running"
+    return StudyFacts(
+        id=study.pk,
+        phase=board.phase.slug,
+        track=board.track.slug,
+        method=study.method,
+        metric=study.metric,
+        status=str(status),  # type: ignore[arg-type]
+        problem=study.problem,
+        created_at=study.created_at,
+        finished_at=study.finished_at,
+        outdated=status == Study.Status.DONE and study.gold_id != board.gold_id,
+        summary=msgspec.convert(study.summary, content.Summary | None),
+        has_model=study.has_model,
+        library_name=study.library_model.name if hasattr(study, "library_model") else None,
+    )
+
+
+def _of_task(viewer: Viewer) -> QuerySet[Study]:
+    studies = Study.objects.filter(leaderboard__phase__task=viewer.task).defer("content")
+    return studies.select_related("leaderboard__phase", "leaderboard__track", "library_model")
+
+
+def _unfinished(target: int) -> QuerySet[Study]:
+    return Study.objects.filter(pk=target).exclude(status=Study.Status.DONE)
+
+
+def _fail(target: int, problem: str) -> None:
+    _unfinished(target).update(status=Study.Status.FAILED, problem=problem, finished_at=timezone.now())

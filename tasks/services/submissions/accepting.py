@@ -1,0 +1,183 @@
+"""Accepts a submission or a baseline: stores its file and queues it for scoring."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+
+from evalsite.common.errors import InputError
+from evalsite.scoring.sources import Source
+from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.jobs.queue import enqueue
+from tasks.models import Entry, Evaluation, Leaderboard, Submission
+from tasks.services import audit, files
+from tasks.services.access import exact_board, lock_task, organising
+from tasks.services.errors import Conflict, Refusal
+from tasks.services.golds.gold_versions import latest_gold
+from tasks.services.golds.parsing import load_gold
+from tasks.services.leaderboards.shown_entries import settle
+from tasks.services.people.accounts import signed_in
+from tasks.services.people.registration import admitted_team
+from tasks.services.setup.schedule import open_board
+from tasks.services.submissions.entries import require_room_for_contrastive
+from tasks.services.submissions.history import Report, reports_of, submission_report
+from tasks.services.submissions.quotas import require_quota
+from tasks.services.submissions.scoring import count_system
+from tasks.services.validation import check, values_of
+
+
+@dataclass(frozen=True)
+class Receipt:
+    submission: Submission
+    # Whether an earlier request had made it, so that this one changed nothing.
+    repeated: bool
+    viewer: Viewer
+
+    def report(self) -> Report:
+        """That of a new submission comes from what is already in memory."""
+        if self.repeated:
+            return submission_report(self.viewer.user, self.submission.pk)
+        return reports_of(self.viewer, [self.submission])[0]
+
+
+def submit(
+    user: Actor,
+    task: TaskRef,
+    upload: files.Upload,
+    *,
+    name: str = "",
+    description: str = "",
+    link: str = "",
+    phase: str | None = None,
+    track: str | None = None,
+    contrastive: bool = False,
+    idempotency_key: str = "",
+    arrived_at: datetime | None = None,
+) -> Receipt:
+    """Deadline and quota go by `arrived_at`: by default now, when the whole upload is in."""
+    viewer = Viewer.of(user, task)
+    viewer.now = arrived_at or viewer.now
+    signed_in(user)
+    submission = _draft(viewer, upload, name, description, link, idempotency_key)
+
+    def admit() -> Submission | None:
+        """Choose the leaderboard and check the quota, unless the request is a repeat."""
+        if earlier := _with_same_key(viewer, submission, phase, track):
+            return earlier
+        submission.leaderboard = open_board(viewer, phase, track)
+        if earlier := _same_as_latest(viewer, submission, contrastive):
+            return earlier
+        require_quota(viewer, submission.leaderboard)
+        if contrastive and viewer.team:
+            require_room_for_contrastive(submission.leaderboard, viewer.team.pk)
+        return None
+
+    # Storing the file is slow, so it comes before the lock, and is undone if the request is refused.
+    files.write(submission.file, upload)
+    try:
+        with transaction.atomic():
+            lock_task(viewer.task.pk, changed=False)
+            submission.team = admitted_team(viewer)
+            if not (earlier := admit()):
+                _save_and_queue(submission, contrastive=contrastive)
+                return Receipt(submission, repeated=False, viewer=viewer)
+    except (Refusal, InputError):
+        files.discard(submission.file)
+        raise
+    files.discard(submission.file)
+    return Receipt(earlier, repeated=True, viewer=viewer)
+
+
+def add_baseline(
+    user: Actor,
+    task: TaskRef,
+    upload: files.Upload,
+    *,
+    name: str = "",
+    description: str = "",
+    link: str = "",
+    phase: str | None = None,
+    track: str | None = None,
+) -> Submission:
+    """An organisers' row, at any time and free of quota. It replaces a baseline of the same name."""
+    with organising(user, task) as viewer:
+        board = exact_board(viewer, phase, track)
+        baseline = _draft(viewer, upload, name, description, link)
+        namesakes = board.submissions.filter(team=None, name=baseline.name, entry__withdrawn=False)
+        if earlier := next((each for each in namesakes if _is_same(each, baseline)), None):
+            return earlier
+        count_system(load_gold(latest_gold(board)), upload, board.track.labels)
+        if Entry.objects.filter(submission__in=namesakes).update(withdrawn=True):
+            settle(board, None)
+        baseline.leaderboard = board
+        files.write(baseline.file, upload)
+        _save_and_queue(baseline)
+        audit.record(viewer, "baseline added", f"{board}: {baseline.name}")
+        return baseline
+
+
+def _draft(
+    viewer: Viewer, upload: files.Upload, name: str, description: str, link: str, key: str = ""
+) -> Submission:
+    file = files.describe(upload)
+    submission = Submission(
+        file=file,
+        name=name.strip() or Source(file.name, b"").stem[:100],
+        description=description,
+        link=link,
+        idempotency_key=key,
+        sender=viewer.user.get_username(),
+        by_organiser=viewer.is_organiser,
+        received_at=viewer.now,
+    )
+    check(submission)
+    return submission
+
+
+def _with_same_key(
+    viewer: Viewer, new: Submission, phase: str | None, track: str | None
+) -> Submission | None:
+    if not new.idempotency_key or viewer.team is None:
+        return None
+    earlier = viewer.team.submissions.filter(idempotency_key=new.idempotency_key).first()
+    if earlier is None:
+        return None
+    board = earlier.leaderboard
+    same_place = (phase or board.phase.slug, track or board.track.slug) == (
+        board.phase.slug,
+        board.track.slug,
+    )
+    if not (same_place and _is_same(earlier, new)):
+        raise Conflict("This Idempotency-Key was used for another submission. Use a new key.")
+    return earlier
+
+
+def _same_as_latest(viewer: Viewer, new: Submission, contrastive: bool) -> Submission | None:
+    if viewer.team is None:
+        return None
+    sent = viewer.team.submissions.filter(leaderboard=new.leaderboard)
+    latest = sent.select_related("file", "entry__evaluation").defer("entry__evaluation__counts").first()
+    if latest is None or latest.entry.withdrawn or latest.entry.evaluation.status == Evaluation.Status.FAILED:
+        return None
+    return latest if _is_same(latest, new) and latest.entry.contrastive == contrastive else None
+
+
+def _is_same(earlier: Submission, new: Submission) -> bool:
+    details = ("name", "description", "link")
+    return earlier.file.sha256 == new.file.sha256 and values_of(earlier, details) == values_of(new, details)
+
+
+def _save_and_queue(submission: Submission, *, contrastive: bool = False) -> None:
+    board: Leaderboard = submission.leaderboard
+    submission.file.save()
+    submission.save()
+    # While a correction is under way, the submission is scored against both golds.
+    evaluations = [
+        Evaluation.objects.create(submission=submission, gold_id=gold)
+        for gold in (board.gold_id, board.next_gold_id)
+        if gold
+    ]
+    Entry.objects.create(submission=submission, evaluation=evaluations[0], contrastive=contrastive)
+    owner = f"team {submission.team_id}" if submission.team_id else f"leaderboard {board.pk}"
+    for evaluation in evaluations:
+        enqueue("score", evaluation.pk, owner=owner)

@@ -1,0 +1,112 @@
+"""Changes how a submission stands: a team's choices, and the organisers' rulings."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db.models import QuerySet
+
+from tasks.disclosure import Actor, Viewer
+from tasks.models import Entry, Evaluation, Leaderboard
+from tasks.services import audit
+from tasks.services.access import changing, organising
+from tasks.services.errors import Conflict, Forbidden
+from tasks.services.leaderboards.shown_entries import settle
+from tasks.services.setup.schedule import phase_state
+from tasks.services.submissions.history import find_submission
+from tasks.services.validation import required_reason
+
+MAX_CONTRASTIVE = 5
+
+
+def choose_primary(user: Actor, submission_id: int, chosen: bool = True) -> None:
+    """Make this the team's ranked row, whatever it sends later. With False, the latest is again."""
+    with _team_choice(user, submission_id, "primary chosen" if chosen else "primary released") as entry:
+        if chosen:
+            _require_scored(entry)
+            _siblings(entry.submission.leaderboard, entry.submission.team_id).update(chosen=False)
+            entry.contrastive = False
+        entry.chosen = chosen
+
+
+def mark_contrastive(user: Actor, submission_id: int, contrastive: bool = True) -> None:
+    """Show this entry beside the ranking, without a rank."""
+    action = "marked contrastive" if contrastive else "unmarked contrastive"
+    with _team_choice(user, submission_id, action) as entry:
+        if contrastive and not entry.contrastive:
+            _require_scored(entry)
+            require_room_for_contrastive(entry.submission.leaderboard, entry.submission.team_id)
+            entry.chosen = False
+        entry.contrastive = contrastive
+
+
+def withdraw(user: Actor, submission_id: int) -> None:
+    """Take an entry off the leaderboard for good. Its quota stays spent. Organisers withdraw baselines."""
+    with _team_choice(user, submission_id, "withdrawn") as entry:
+        entry.withdrawn, entry.chosen = True, False
+
+
+def hide_entry(user: Actor, submission_id: int, reason: str) -> None:
+    """Only its team learns why, and the team's previous entry takes its place."""
+    _rule(user, submission_id, Entry.Moderation.HIDDEN, required_reason(reason))
+
+
+def disqualify_entry(user: Actor, submission_id: int, reason: str) -> None:
+    """It is listed with the reason, without a score or a rank, and no earlier entry takes its place."""
+    _rule(user, submission_id, Entry.Moderation.DISQUALIFIED, required_reason(reason))
+
+
+def restore_entry(user: Actor, submission_id: int) -> None:
+    _rule(user, submission_id, "", "")
+
+
+def require_room_for_contrastive(board: Leaderboard, team_id: int | None) -> None:
+    live = (Evaluation.Status.QUEUED, Evaluation.Status.SCORED)
+    marked = _siblings(board, team_id).filter(contrastive=True, withdrawn=False, evaluation__status__in=live)
+    if marked.count() >= MAX_CONTRASTIVE:
+        raise Conflict(f"A team shows at most {MAX_CONTRASTIVE} contrastive entries. Unmark one first.")
+
+
+def _rule(user: Actor, submission_id: int, moderation: str, reason: str) -> None:
+    with organising(user, find_submission(user, submission_id)[0].task) as viewer:
+        entry = Entry.objects.get(pk=submission_id)
+        entry.moderation, entry.reason = moderation, reason
+        _save(viewer, entry, f"entry {moderation or 'restored'}", reason)
+
+
+@contextmanager
+def _team_choice(user: Actor, submission_id: int, action: str) -> Iterator[Entry]:
+    with changing(user, find_submission(user, submission_id)[0].task) as viewer:
+        entry = Entry.objects.get(pk=submission_id)
+        team, phase = entry.submission.team, entry.submission.leaderboard.phase
+        if team is None:
+            if action != "withdrawn":
+                raise Conflict("A baseline always has a row of its own.")
+        elif team != viewer.team:
+            raise Forbidden("That is the team's own choice. Organisers can hide or disqualify an entry.")
+        elif team.disqualified_for:
+            raise Forbidden("Your team is disqualified, so its entries stand.")
+        elif phase_state(phase, viewer.now, team) != "open":
+            raise Forbidden("The phase has closed, so its entries stand. Ask the organisers to hide one.")
+        elif entry.moderation:
+            raise Conflict(f"The organisers have marked this entry as {entry.moderation}.")
+        yield entry
+        _save(viewer, entry, action)
+
+
+def _save(viewer: Viewer, entry: Entry, action: str, reason: str = "") -> None:
+    entry.save()
+    submission = entry.submission
+    settle(submission.leaderboard, submission.team_id)
+    whose = submission.team or "baseline"
+    audit.record(viewer, action, f"Submission {submission.pk} ({whose}, {submission.name}). {reason}".strip())
+
+
+def _siblings(board: Leaderboard, team_id: int | None) -> QuerySet[Entry]:
+    return Entry.objects.filter(submission__leaderboard=board, submission__team=team_id)
+
+
+def _require_scored(entry: Entry) -> None:
+    if entry.withdrawn:
+        raise Conflict("This submission was withdrawn.")
+    if entry.evaluation.status != Evaluation.Status.SCORED:
+        raise Conflict("Only a scored submission can be shown on the leaderboard.")

@@ -1,0 +1,50 @@
+"""Turns an evaluation's counts into scores with intervals, under one version of a leaderboard's models."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from evalsite.reliability.fitting.model import Model
+from evalsite.reliability.intervals.estimates import estimate
+from evalsite.reliability.intervals.jackknife import deletion_effects
+from evalsite.scoring.counts import Sums
+from tasks.models import Evaluation, Fit, GoldVersion
+from tasks.services.golds.parsing import ParsedGold, load_gold
+
+INFLUENCE_GROUPS = 100
+
+
+def models_of(fit: Fit | None) -> dict[str, Model]:
+    """By the metric's key."""
+    return msgspec.convert(fit.by_metric, dict[str, Model]) if fit else {}
+
+
+def estimates_of(parsed: ParsedGold, sums: Sums, models: dict[str, Model]) -> dict[str, dict[str, Any]]:
+    return {
+        metric.key: estimate(
+            parsed.design, metric, sums, models.get(metric.key), parsed.tolerance(metric)
+        ).to_dict()
+        for metric in parsed.metrics
+    }
+
+
+def influence_of(parsed: ParsedGold, sums: Sums) -> list[float]:
+    """The jackknife's effects on the ranking metric, summed in groups of documents and scaled to length 1.
+
+    On one layout of documents, the product of two of these is the correlation of the two scores.
+    """
+    design, metric = parsed.design, parsed.ranking
+    effects = deletion_effects(metric.value, design.scored_rows(sums, metric.columns))
+    grouped = np.bincount(np.arange(len(effects)) % INFLUENCE_GROUPS, effects)
+    return (grouped / (np.linalg.norm(grouped) or 1)).round(4).tolist()
+
+
+def reestimate(evaluations: Iterable[Evaluation], gold: GoldVersion, fit: Fit | None) -> None:
+    """Bring a few evaluations to this version of the models. It reads counts, never an upload."""
+    for evaluation in evaluations:
+        parsed = load_gold(gold)
+        evaluation.estimates = estimates_of(parsed, parsed.sums(evaluation.counts), models_of(fit))
+        evaluation.fit = fit
+        evaluation.save(update_fields=["estimates", "fit"])

@@ -1,0 +1,242 @@
+"""Submissions as their team and the organisers may see them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, overload
+
+import msgspec
+from django.core.files import File
+from django.db.models import QuerySet
+
+from evalsite.common.errors import Problem
+from evalsite.reliability.diagnosis import Diagnosis, diagnose
+from evalsite.scoring.counts import Counts
+from tasks.disclosure import Actor, Score, TaskRef, Viewer, rounded
+from tasks.jobs.queue import waiting
+from tasks.models import Evaluation, Submission
+from tasks.services import files
+from tasks.services.access import matching_boards
+from tasks.services.errors import Conflict, Forbidden, NotFound
+from tasks.services.golds.parsing import load_gold
+from tasks.services.people.accounts import signed_in
+
+Metrics = dict[str, Score]
+
+
+class Report(msgspec.Struct, frozen=True, kw_only=True):
+    """One submission, with nothing in it that its viewer may not see."""
+
+    id: int
+    task: str
+    phase: str
+    track: str
+    # None for a baseline.
+    team: str | None
+    team_id: int | None
+    sender: str
+    name: str
+    description: str
+    link: str
+    file_name: str
+    received_at: datetime
+    # queued, running, scored, invalid or failed.
+    status: str
+    # 1 is next. None unless it is queued.
+    place_in_queue: int | None
+    problems: list[Problem]
+    warnings: list[str]
+    # None until it is scored, and while `scores_hidden` says why.
+    metrics: Metrics | None
+    scores_hidden: str | None
+    ranking_metric: str
+    gold_version: int
+    primary: bool
+    chosen: bool
+    contrastive: bool
+    withdrawn: bool
+    # hidden, disqualified or empty, and the organisers' reason.
+    moderation: str
+    reason: str
+    # Whether `submission_diagnosis` is open to this viewer.
+    has_diagnosis: bool
+
+
+class Scoring(msgspec.Struct, frozen=True):
+    """One evaluation of a submission."""
+
+    gold_version: int
+    # Why the organisers made that version.
+    reason: str
+    status: str
+    finished_at: datetime | None
+    metrics: Metrics | None
+
+
+class History(Sequence[Report]):
+    """Newest first. It reads only the slice that is asked for, so a paginator can take it."""
+
+    def __init__(self, viewer: Viewer, submissions: QuerySet[Submission]) -> None:
+        self.viewer, self.submissions = viewer, submissions
+
+    def __len__(self) -> int:
+        return self.submissions.count()
+
+    def __iter__(self) -> Any:
+        return iter(self[:])
+
+    @overload
+    def __getitem__(self, index: int) -> Report: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Report]: ...
+    def __getitem__(self, index: int | slice) -> Report | list[Report]:
+        if isinstance(index, slice):
+            return reports_of(self.viewer, list(self.submissions[index]))
+        return reports_of(self.viewer, [self.submissions[index]])[0]
+
+
+def list_submissions(
+    user: Actor,
+    task: TaskRef,
+    *,
+    phase: str | None = None,
+    track: str | None = None,
+    everyone: bool = False,
+    team_id: int | None = None,
+    baselines: bool = False,
+) -> History:
+    """The user's team's. Organisers may ask for everyone's, for one team's, or for the baselines."""
+    viewer = Viewer.of(user, task)
+    signed_in(user)
+    boards = matching_boards(viewer, phase, track) if phase or track else viewer.boards
+    submissions = _with_details().filter(leaderboard__in=boards)
+    own = viewer.team.pk if viewer.team else 0
+    if (everyone or baselines or team_id not in (None, own)) and not viewer.is_organiser:
+        raise Forbidden("Only this task's organisers see others' submissions.")
+    if baselines:
+        submissions = submissions.filter(team=None, entry__withdrawn=False)
+    elif team_id is not None or not everyone:
+        submissions = submissions.filter(team=own if team_id is None else team_id)
+    return History(viewer, submissions)
+
+
+def find_submission(user: Actor, submission_id: int) -> tuple[Viewer, Submission]:
+    """For its team and the organisers. To anyone else, it does not exist."""
+    signed_in(user)
+    submission = _with_details().filter(pk=submission_id).first()
+    try:
+        if submission and (viewer := Viewer.of(user, submission.leaderboard.phase.task)).sees_submission(
+            submission
+        ):
+            return viewer, submission
+    except NotFound:
+        pass
+    raise NotFound("You have no such submission.")
+
+
+def submission_report(user: Actor, submission_id: int) -> Report:
+    viewer, submission = find_submission(user, submission_id)
+    return reports_of(viewer, [submission])[0]
+
+
+def submission_file(user: Actor, submission_id: int) -> "File[Any]":
+    return files.open_file(find_submission(user, submission_id)[1].file)
+
+
+def submission_scorings(user: Actor, submission_id: int) -> list[Scoring]:
+    """Against each version of the gold, oldest first. A correction under way is for organisers alone."""
+    viewer, submission = find_submission(user, submission_id)
+    board = submission.leaderboard
+    evaluations = submission.evaluations.select_related("gold").defer("counts", "gold__profile")
+    if not viewer.is_organiser:
+        evaluations = evaluations.filter(gold__number__lte=submission.entry.evaluation.gold.number)
+
+    def metrics(evaluation: Evaluation) -> Metrics | None:
+        # An earlier gold may be one that a blind phase has taken over since.
+        board.gold = evaluation.gold
+        return _metrics(evaluation) if viewer.sees_scores(board) else None
+
+    return [
+        Scoring(
+            each.gold.number,
+            each.gold.reason if viewer.is_organiser else "",
+            each.status,
+            each.finished_at,
+            metrics(each),
+        )
+        for each in evaluations
+    ]
+
+
+def submission_diagnosis(user: Actor, submission_id: int) -> Diagnosis:
+    """Scores by domain and by label, with their counts."""
+    viewer, submission = find_submission(user, submission_id)
+    evaluation = submission.entry.evaluation
+    if not viewer.sees_details(submission.leaderboard):
+        raise Forbidden("Breakdowns give away answers, so they show only once no phase uses this gold.")
+    if evaluation.status != Evaluation.Status.SCORED:
+        raise Conflict("This submission has no score.")
+    parsed = load_gold(evaluation.gold)
+    return diagnose(
+        parsed.technology, parsed.design, Counts.from_bytes(bytes(evaluation.counts)), parsed.metrics
+    )
+
+
+def _with_details() -> QuerySet[Submission]:
+    board = ("leaderboard__phase__task", "leaderboard__track", "leaderboard__gold")
+    return Submission.objects.select_related("team", "file", "entry__evaluation", *board).defer(
+        "entry__evaluation__counts",
+        "entry__evaluation__influence",
+        "leaderboard__gold__profile",
+        "leaderboard__phase__task__terms",
+    )
+
+
+def _metrics(evaluation: Evaluation) -> Metrics | None:
+    if evaluation.status != Evaluation.Status.SCORED:
+        return None
+    # PostgreSQL keeps no order of keys.
+    return {key: rounded(evaluation.estimates[key]) for key in evaluation.gold.metrics}
+
+
+def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
+    queued = any(each.entry.evaluation.status == Evaluation.Status.QUEUED for each in submissions)
+    queue = waiting("score").values_list("target", flat=True) if queued else []
+    places = {target: place for place, target in enumerate(queue, 1)}
+    return [_report(viewer, each, places.get(each.entry.evaluation_id)) for each in submissions]
+
+
+def _report(viewer: Viewer, submission: Submission, place: int | None) -> Report:
+    board, entry = submission.leaderboard, submission.entry
+    evaluation = entry.evaluation
+    evaluation.gold = board.gold
+    status = "running" if evaluation.status == Evaluation.Status.QUEUED and not place else evaluation.status
+    sees_scores = viewer.sees_scores(board)
+    return Report(
+        id=submission.pk,
+        task=viewer.task.slug,
+        phase=board.phase.slug,
+        track=board.track.slug,
+        team=submission.team.name if submission.team else None,
+        team_id=submission.team_id,
+        sender=submission.sender,
+        name=submission.name,
+        description=submission.description,
+        link=submission.link,
+        file_name=submission.file.name,
+        received_at=submission.received_at,
+        status=status,
+        place_in_queue=place,
+        problems=[Problem(**problem) for problem in evaluation.problems],
+        warnings=evaluation.warnings,
+        metrics=_metrics(evaluation) if sees_scores else None,
+        scores_hidden=None if sees_scores else viewer.why_hidden(board),
+        ranking_metric=board.gold.ranking_metric,
+        gold_version=board.gold.number,
+        primary=entry.primary,
+        chosen=entry.chosen,
+        contrastive=entry.contrastive,
+        withdrawn=entry.withdrawn,
+        moderation=entry.moderation,
+        reason=entry.reason,
+        has_diagnosis=status == Evaluation.Status.SCORED and viewer.sees_details(board),
+    )

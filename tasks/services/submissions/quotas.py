@@ -1,0 +1,68 @@
+"""How many submissions a team has left. Invalid and failed ones cost nothing; withdrawn ones still count."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+
+from django.db.models import Count, Q
+
+from evalsite.common.errors import counted
+from evalsite.task_file.dates import show_moment
+from tasks.disclosure import Viewer
+from tasks.models import Evaluation, Leaderboard, Membership, Team
+from tasks.services.errors import QuotaExceeded
+
+
+@dataclass(frozen=True)
+class Quota:
+    # None is no limit.
+    daily: int | None
+    total: int | None
+    used_today: int
+    used_in_total: int
+    # The next midnight in the task's time zone.
+    resets_at: datetime
+
+    @property
+    def remaining(self) -> int | None:
+        limits = ((self.daily, self.used_today), (self.total, self.used_in_total))
+        return min((max(limit - used, 0) for limit, used in limits if limit is not None), default=None)
+
+
+def quota_of(viewer: Viewer, board: Leaderboard) -> Quota:
+    zone = viewer.task.zone
+    midnight = datetime.combine(viewer.now.astimezone(zone).date(), time.min, zone)
+    resets_at = midnight + timedelta(days=1)
+    spent = board.submissions.filter(
+        _charged_to(viewer),
+        entry__evaluation__status__in=(Evaluation.Status.QUEUED, Evaluation.Status.SCORED),
+    )
+    today = Q(received_at__gte=midnight, received_at__lt=resets_at)
+    used = spent.aggregate(today=Count("pk", filter=today), total=Count("pk"))
+    return Quota(board.phase.daily_quota, board.phase.total_quota, used["today"], used["total"], resets_at)
+
+
+def require_quota(viewer: Viewer, board: Leaderboard) -> None:
+    quota = quota_of(viewer, board)
+    if quota.total is not None and quota.used_in_total >= quota.total:
+        raise QuotaExceeded(f"Your team has used its {counted(quota.total, 'submission')} for this phase.")
+    if quota.daily is not None and quota.used_today >= quota.daily:
+        raise QuotaExceeded(
+            f"Your team has used its {counted(quota.daily, 'submission')} for today. "
+            f"The next day starts at {show_moment(quota.resets_at, viewer.task.zone)}.",
+            quota.resets_at,
+        )
+
+
+def _charged_to(viewer: Viewer) -> Q:
+    """The team's own submissions, and those that its people's earlier teams had made when they left."""
+    team: Team | None = viewer.team
+    charged = Q(team=team) if team else Q(pk__in=[])
+    memberships = Membership.objects.filter(task=viewer.task)
+    if team:
+        joined = dict(memberships.filter(team=team).values_list("user", "joined_at"))
+    else:
+        joined = {viewer.user.pk or 0: viewer.now}
+    for earlier in memberships.filter(user__in=joined, left_at__isnull=False):
+        if earlier.joined_at <= joined[earlier.user_id]:
+            charged |= Q(team=earlier.team_id, received_at__lte=earlier.left_at)
+    return charged

@@ -1,0 +1,107 @@
+"""The job that scores one submission against one version of the gold."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from evalsite.common.errors import InputError, Problem
+from evalsite.scoring.counts import Counts
+from evalsite.scoring.labels import unknown_label_warnings
+from tasks.disclosure import RUSH_SECONDS
+from tasks.jobs.leases import Lease
+from tasks.jobs.queue import unfinished
+from tasks.models import Evaluation, Leaderboard, Task
+from tasks.services import files
+from tasks.services.access import lock_task
+from tasks.services.golds.parsing import ParsedGold, load_gold
+from tasks.services.leaderboards.shown_entries import schedule_refit, settle
+from tasks.services.submissions.estimates import estimates_of, influence_of, models_of
+
+Status = Evaluation.Status
+LONG_BOARD_ROWS = 50
+_FAILURE_FIX = "This cost none of your quota. Send it again, or tell the organisers."
+
+
+def count_system(parsed: ParsedGold, upload: files.Upload, labels: Sequence[str]) -> Counts:
+    """Its errors and warnings draw on the system file, the input and the declared labels alone."""
+    counts = parsed.technology.count(parsed.gold, files.unpacked(upload))
+    return replace(counts, warnings=(*counts.warnings, *unknown_label_warnings(counts, labels)))
+
+
+def score_evaluation(target: int, lease: Lease) -> None:
+    evaluation = _unfinished(target)
+    if evaluation is None:
+        return
+    board = evaluation.submission.leaderboard
+    if evaluation.gold_id not in (board.gold_id, board.next_gold_id):
+        with lease.commit():
+            _finish(
+                evaluation, Status.FAILED, [Problem("Another gold replaced this one before it was used.")]
+            )
+        return
+    parsed = load_gold(evaluation.gold)
+    try:
+        counts = count_system(parsed, files.read(evaluation.submission.file), board.track.labels)
+    except InputError as error:
+        with lease.commit():
+            _finish(evaluation, Status.INVALID, error.problems)
+        return
+    sums = parsed.design.sum_documents(counts, parsed.columns)
+    evaluation.fit = board.fit if evaluation.gold_id == board.gold_id else None
+    evaluation.estimates = estimates_of(parsed, sums, models_of(evaluation.fit))
+    evaluation.influence = influence_of(parsed, sums)
+    evaluation.counts = counts.to_bytes()
+    evaluation.warnings = list(counts.warnings)
+    with lease.commit():
+        _finish(evaluation, Status.SCORED)
+
+
+@transaction.atomic
+def give_up_evaluation(target: int, reason: str) -> None:
+    """The queue words `reason` itself, and never quotes an exception."""
+    if evaluation := _unfinished(target):
+        _finish(evaluation, Status.FAILED, [Problem(reason, _FAILURE_FIX)])
+
+
+def _unfinished(target: int) -> Evaluation | None:
+    """One that failed is among them, since the operator may retry it."""
+    related = (
+        "gold__phase",
+        "submission__file",
+        "submission__leaderboard__track",
+        "submission__leaderboard__fit",
+    )
+    pending = Evaluation.objects.filter(pk=target, status__in=(Status.QUEUED, Status.FAILED))
+    return pending.select_related(*related).defer("gold__profile").first()
+
+
+def _finish(evaluation: Evaluation, status: str, problems: Sequence[Problem] = ()) -> None:
+    task_id = evaluation.gold.phase.task_id
+    lock_task(task_id, changed=False)
+    # Read again under the lock: a refit or a corrected gold may have come in meanwhile.
+    board = Leaderboard.objects.select_related("fit", "gold").defer("gold__profile")
+    current = board.filter(pk=evaluation.submission.leaderboard_id).first()
+    if current is None:
+        return
+    evaluation.status, evaluation.finished_at = status, timezone.now()
+    evaluation.problems = [asdict(problem) for problem in problems]
+    evaluation.save()
+    _announce(task_id, current)
+    if evaluation.gold_id == current.next_gold_id:
+        schedule_refit(current)
+    elif evaluation.gold_id == current.gold_id and status == Status.SCORED:
+        settle(current, evaluation.submission.team_id)
+
+
+def _announce(task_id: int, board: Leaderboard) -> None:
+    """Outdate the cached leaderboards: at once, unless the board is long and more results are coming."""
+    coming = unfinished().filter(kind__in=("score", "rescore"))
+    if board.fit and board.fit.systems >= LONG_BOARD_ROWS and coming.exists():
+        Task.objects.filter(pk=task_id).update(
+            rush_until=timezone.now() + timedelta(seconds=2 * RUSH_SECONDS)
+        )
+    else:
+        lock_task(task_id)

@@ -1,0 +1,199 @@
+"""The pages of comparison boards."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from evalsite.reliability.comparison.corpus_table import corpus_table
+from evalsite.reliability.comparison.explanations import comparison_notes, explain_pair
+from evalsite.reliability.comparison.unshared import UnsharedComparison
+from tasks.disclosure import Viewer
+from tasks.forms import boards as forms
+from tasks.services.comparisons import boards
+from tasks.services.comparisons.head_to_head import result_choices
+from tasks.services.setup.tasks import list_tasks
+from tasks.views.comparisons.forest import TONES, Plotted, forest
+from tasks.views.errors import errors_on, reporting
+from tasks.views.requests import bind, page_of, site_address
+
+ORIGINS = {"card": "self-reported card", "reported": "self-reported score", "hosted": "scored here"}
+# With more pairs than this, each one's reasons start folded.
+MAX_UNFOLDED = 3
+
+
+def board_list(request: HttpRequest) -> HttpResponse:
+    form = bind(forms.NewBoardForm, request)
+    if form.is_valid():
+        with errors_on(form):
+            return redirect("board", boards.create_board(request.user, **form.cleaned_data).pk)
+    own = boards.list_boards(request.user) if request.user.is_authenticated else []
+    return render(request, "boards/list.html", {"form": form, "boards": own})
+
+
+@never_cache
+def board(request: HttpRequest, board_id: int) -> HttpResponse:
+    return _board_page(request, boards.view_board(request.user, board_id))
+
+
+@never_cache
+def shared_board(request: HttpRequest, key: str) -> HttpResponse:
+    response = _board_page(request, boards.view_shared_board(request.user, key))
+    response["X-Robots-Tag"] = "noindex"
+    return response
+
+
+def settings(request: HttpRequest, board_id: int) -> HttpResponse:
+    view = boards.view_board(request.user, board_id)
+    initial = {name: getattr(view.board, name) for name in boards.SETTINGS}
+    form = bind(forms.BoardSettingsForm, request, technology=view.technology, initial=initial)
+    return _form_page(
+        request, view, "settings", form, lambda data: boards.update_board(request.user, board_id, **data)
+    )
+
+
+def add_card(request: HttpRequest, board_id: int) -> HttpResponse:
+    view, form = boards.view_board(request.user, board_id), bind(forms.CardForm, request)
+    return _form_page(
+        request, view, "card", form, lambda data: boards.add_card(request.user, board_id, data["file"])
+    )
+
+
+def add_reported(request: HttpRequest, board_id: int) -> HttpResponse:
+    view = boards.view_board(request.user, board_id)
+    form = bind(forms.ReportedForm, request, technology=view.technology)
+    return _form_page(
+        request, view, "reported", form, lambda data: boards.add_reported(request.user, board_id, data)
+    )
+
+
+def add_table(request: HttpRequest, board_id: int) -> HttpResponse:
+    def add(data: dict[str, Any]) -> None:
+        boards.add_reported_table(request.user, board_id, data["file"], data.get("technology", ""))
+
+    view = boards.view_board(request.user, board_id)
+    return _form_page(
+        request, view, "table", bind(forms.ReportedTableForm, request, technology=view.technology), add
+    )
+
+
+def add_results(request: HttpRequest, board_id: int) -> HttpResponse:
+    view = boards.view_board(request.user, board_id)
+    if not (slug := request.GET.get("task")):
+        page = page_of(list_tasks(request.user, request.GET.get("search", "")), request)
+        return render(request, "boards/choose_task.html", {"view": view, "page": page})
+    viewer = Viewer.of(request.user, slug)
+    choices = [
+        (submission, f"{label} in {each}" if len(viewer.boards) > 1 else label)
+        for each in viewer.boards
+        for submission, label in result_choices(viewer, each)
+    ]
+    form = bind(forms.ResultsForm, request, choices=choices)
+
+    def add(data: dict[str, Any]) -> None:
+        boards.add_results(request.user, board_id, data["submissions"])
+
+    return _form_page(request, view, "results", form, add, source=viewer.task, choices=choices)
+
+
+@require_POST
+def share(request: HttpRequest, board_id: int) -> HttpResponse:
+    shared = request.POST.get("shared") == "yes"
+    done = (
+        "Anyone with the link can now read this board."
+        if shared
+        else "The board is private, and its link is dead."
+    )
+    with reporting(request, done):
+        boards.update_board(request.user, board_id, shared=shared)
+    return redirect("board", board_id)
+
+
+@require_POST
+def remove_item(request: HttpRequest, board_id: int, item_id: int) -> HttpResponse:
+    with reporting(request, "The score is removed."):
+        boards.remove_item(request.user, board_id, item_id)
+    return redirect("board", board_id)
+
+
+@require_POST
+def delete(request: HttpRequest, board_id: int) -> HttpResponse:
+    with reporting(request, "The board is deleted."):
+        boards.delete_board(request.user, board_id)
+    return redirect("boards")
+
+
+def _form_page(
+    request: HttpRequest,
+    view: boards.BoardView,
+    name: str,
+    form: Form,
+    save: Callable[[dict[str, Any]], object],
+    **context: Any,
+) -> HttpResponse:
+    if form.is_valid():
+        with errors_on(form):
+            save(form.cleaned_data)
+            return redirect("board", view.board.pk)
+    back = reverse("board", args=[view.board.pk])
+    return render(request, f"boards/{name}.html", {"view": view, "form": form, "back": back, **context})
+
+
+def _board_page(request: HttpRequest, view: boards.BoardView) -> HttpResponse:
+    context: dict[str, Any] = {"view": view, "board": view.board}
+    if view.board.link_key:
+        context["link"] = site_address(request) + reverse("shared-board", args=[view.board.link_key])
+    if view.comparison:
+        context |= _described(view.comparison) | {
+            "removable": list(zip(view.items, view.comparison.names, strict=True))
+        }
+    return render(request, "boards/board.html", context)
+
+
+def _described(comparison: UnsharedComparison) -> dict[str, Any]:
+    metric, named = comparison.metric, list(zip(comparison.names, comparison.entries, strict=True))
+    rows = [
+        Plotted(
+            name,
+            e.value,
+            e.interval,
+            e.corpus.name,
+            ORIGINS[e.origin],
+            "" if e.origin == "hosted" else "warn",
+        )
+        for name, e in named
+    ]
+    corpora, variables = corpus_table(comparison.names, comparison.entries)
+    remarks = [(name, " ".join(filter(None, [e.basis, *e.corpus.notes]))) for name, e in named]
+    return {
+        "comparison": comparison,
+        "plot": forest(rows, metric, metric.display),
+        "corpora": corpora,
+        "variables": variables,
+        "verdicts": [
+            (pair.judgement.verdict, TONES[pair.judgement.verdict], explain_pair(comparison, pair))
+            for pair in comparison.pairs
+        ],
+        "unfolded": len(comparison.pairs) <= MAX_UNFOLDED,
+        "notes": [*(f"{name}: {text}" for name, text in remarks if text), *comparison_notes(comparison)],
+    }
+
+
+urlpatterns = [
+    path("boards/", board_list, name="boards"),
+    path("boards/<int:board_id>/", board, name="board"),
+    path("boards/<int:board_id>/settings/", settings, name="board-settings"),
+    path("boards/<int:board_id>/add/card/", add_card, name="board-add-card"),
+    path("boards/<int:board_id>/add/reported/", add_reported, name="board-add-reported"),
+    path("boards/<int:board_id>/add/table/", add_table, name="board-add-table"),
+    path("boards/<int:board_id>/add/results/", add_results, name="board-add-results"),
+    path("boards/<int:board_id>/share/", share, name="board-share"),
+    path("boards/<int:board_id>/items/<int:item_id>/remove/", remove_item, name="board-remove-item"),
+    path("boards/<int:board_id>/delete/", delete, name="board-delete"),
+    path("shared-boards/<slug:key>/", shared_board, name="shared-board"),
+]

@@ -1,0 +1,164 @@
+"""Draws the part of the leaderboard page that is the same for a whole audience."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from itertools import groupby
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.safestring import mark_safe
+
+from evalsite.reports import templating
+from tasks.disclosure import Viewer
+from tasks.services.access import find_phase
+from tasks.services.leaderboards.overall import OVERALL
+from tasks.services.leaderboards.reading import read_leaderboard
+from tasks.services.leaderboards.standings import Row, Standings
+from tasks.views.leaderboards.scores import Ruler, Score
+
+NAMED_RIVALS = 3
+# Text, address, and whether it is the present choice.
+Link = tuple[str, str, bool]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the address asks for."""
+
+    phase: str | None
+    track: str | None
+    sort: str | None
+    domain: str | None
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Choice":
+        return cls(*(request.GET.get(name) or None for name in ("phase", "track", "sort", "domain")))
+
+    def query(self, **changes: str | None) -> str:
+        return "?" + urlencode({name: value for name, value in (asdict(self) | changes).items() if value})
+
+
+@dataclass(frozen=True)
+class Table:
+    html: str
+    # Changes with the content. A poll sends it back, and gets nothing while it still holds.
+    mark: str
+
+    def seen_by(self, viewer: Viewer) -> str:
+        return self.html.replace(f'data-team="{viewer.team.pk}"', "data-own") if viewer.team else self.html
+
+
+def draw_table(viewer: Viewer, choice: Choice) -> Table:
+    """It is rendered without the request, so nothing of one user can enter the cache."""
+    address = reverse("leaderboard", args=[viewer.task.slug])
+    context: dict[str, Any] = {"task": viewer.task, "is_organiser": viewer.is_organiser, "address": address}
+    if viewer.boards:
+        standings = read_leaderboard(viewer, **asdict(choice))
+        shown = replace(choice, phase=standings.phase, track=standings.track or OVERALL)
+        context |= _filters(viewer, standings, shown) | _rows(standings, shown, address) | _verdict(standings)
+        phase = find_phase(viewer, standings.phase)
+        context |= {"phase": phase, "opens_later": phase.opens_at and phase.opens_at > viewer.now}
+    content = render_to_string("leaderboard/table.html", context)
+    mark = hashlib.sha256(content.encode()).hexdigest()[:16]
+    poll = address + choice.query(seen=mark)
+    return Table(render_to_string("leaderboard/live.html", {"content": content, "poll": poll}), mark)
+
+
+def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, Any]:
+    """A link leaves out what its target may not have, such as another track's metric."""
+    places = {(board.phase.slug, board.track.slug) for board in viewer.boards}
+    tracks = {
+        board.track.slug: board.track.title for board in viewer.boards if board.phase.slug == shown.phase
+    }
+    if viewer.task.overall_ranking and len(tracks) > 1:
+        tracks[OVERALL] = "Overall"
+
+    def to_phase(slug: str) -> str:
+        kept = shown.track == OVERALL or (slug, shown.track) in places
+        return Choice(slug, shown.track if kept else None, None, None).query()
+
+    phases = {board.phase.slug: board.phase.title for board in viewer.boards}
+    domains = {None: "All"} | {domain: domain for domain in standings.domains}
+    filters: dict[str, list[Link]] = {
+        "Phase": [(title, to_phase(slug), slug == shown.phase) for slug, title in phases.items()],
+        "Track": [
+            (title, Choice(shown.phase, slug, None, None).query(), slug == shown.track)
+            for slug, title in tracks.items()
+        ],
+        "Domain": [
+            (title, shown.query(domain=key), key == standings.domain) for key, title in domains.items()
+        ],
+    }
+    return {
+        "filters": [(name, links) for name, links in filters.items() if len(links) > 1],
+        "sorts": [
+            (each.title, shown.query(sort=each.key), each.key == standings.sort) for each in standings.columns
+        ],
+    }
+
+
+def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
+    column = standings.column(standings.sort)
+    ruler = Ruler.spanning(
+        column, (row.metrics[column.key] for row in (*standings.rows, *standings.contrastive))
+    )
+    query, general = shown.query(), reverse("intervals") + "#methods"
+    rows = templating.render(
+        "leaderboard/rows.jinja",
+        groups=list(_groups(standings)),
+        column=column,
+        others=[each for each in standings.columns if each is not column],
+        ruler=ruler,
+        score_of=Score.of,
+        explanation=lambda row: f"{address}{row.submission_id}/{query}" if row.submission_id else general,
+        ranges_pending=standings.ranges_pending,
+    )
+    return {
+        "standings": standings,
+        "column": column,
+        "tolerance": column.display(column.tolerance),
+        "ruler": ruler,
+        "rows": mark_safe(rows),
+        "reliable": sum(row.metrics[column.key]["reliable"] for row in standings.rows),
+    }
+
+
+def _groups(standings: Standings) -> Iterator[dict[str, Any]]:
+    """Groups hold for the ranking metric alone."""
+    by_rank = standings.sort == standings.ranking_metric
+    for number, members in groupby(standings.rows, lambda row: row.group if by_rank else None):
+        rows = list(members)
+        yield {
+            "rows": rows,
+            "heading": number and len(rows) > 1 and f"These {len(rows)} cannot be told apart",
+        }
+    if standings.contrastive:
+        yield {"rows": standings.contrastive, "heading": "Contrastive runs, not ranked"}
+
+
+def _verdict(standings: Standings) -> dict[str, Any]:
+    """Who leads, and who else may be first."""
+    leaders = [row for row in standings.rows if row.rank == 1]
+    if not leaders:
+        return {}
+    ranking = standings.column(standings.ranking_metric)
+    rivals = [row for row in standings.rows if row.rank != 1 and row.best_rank == 1]
+    return {
+        "ranking": ranking,
+        "best": ranking.display(leaders[0].metrics[ranking.key]["value"]),
+        "leaders": _listed(leaders),
+        "tied": len(leaders) > 1,
+        "rivals": _listed(rivals),
+        "clear_lead": len(standings.rows) > 1 and leaders[0].worst_rank == 1 and not standings.ranges_pending,
+    }
+
+
+def _listed(rows: list[Row]) -> str:
+    names = [row.name if row.baseline else row.team for row in rows]
+    if len(names) > NAMED_RIVALS:
+        names[NAMED_RIVALS - 1 :] = [f"{len(names) - NAMED_RIVALS + 1} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

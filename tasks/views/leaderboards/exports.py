@@ -1,0 +1,28 @@
+"""Results, submissions and whole tasks as files."""
+
+from django.http import FileResponse, HttpRequest
+from django.urls import path
+
+from tasks.attachments import attachment
+from tasks.services import archives
+from tasks.services.leaderboards import exports
+from tasks.views.requests import chosen_board
+
+
+def results(request: HttpRequest, slug: str, file_format: str) -> FileResponse:
+    return attachment(exports.export_results(request.user, slug, file_format, **chosen_board(request)))
+
+
+def submissions(request: HttpRequest, slug: str) -> FileResponse:
+    return attachment(exports.export_submissions(request.user, slug, **chosen_board(request)))
+
+
+def archive(request: HttpRequest, slug: str) -> FileResponse:
+    return attachment(archives.export_task(request.user, slug))
+
+
+urlpatterns = [
+    path("tasks/<slug:slug>/results.<slug:file_format>", results, name="export-results"),
+    path("tasks/<slug:slug>/organise/submissions.zip", submissions, name="export-submissions"),
+    path("tasks/<slug:slug>/organise/archive.zip", archive, name="export-task"),
+]

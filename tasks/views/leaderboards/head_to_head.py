@@ -1,0 +1,64 @@
+"""The page that sets two results of one leaderboard side by side."""
+
+from functools import partial
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from evalsite.common.errors import InputError
+from evalsite.reliability.comparison.verdicts import signed
+from tasks.disclosure import Viewer
+from tasks.forms.boards import HeadToHeadQuery
+from tasks.services.comparisons import head_to_head as service
+from tasks.views.comparisons.forest import TONES, Plotted, forest
+
+
+def head_to_head(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer, form = Viewer.of(request.user, slug), HeadToHeadQuery(request.GET)
+    if not form.is_valid():
+        raise InputError("This address does not name two submissions.", "Choose them on the leaderboard.")
+    asked = form.cleaned_data
+    board = service.board_of(viewer, asked["a"] or asked["b"], asked["phase"], asked["track"])
+    choices = service.result_choices(viewer, board)
+    context: dict[str, Any] = {"task": viewer.task, "board": board, "choices": choices}
+    context["hidden"] = None if viewer.sees_scores(board) else viewer.why_hidden(board)
+    context["several_boards"] = len(viewer.boards) > 1
+    if len(choices) > 1:
+        # What the address leaves open is filled from the top of the leaderboard.
+        others = (submission for submission, _ in choices if submission not in (asked["a"], asked["b"]))
+        a, b = asked["a"] or next(others), asked["b"] or next(others)
+        found = service.head_to_head(request.user, viewer.task, a, b, asked["metric"])
+        context |= {"found": found, "sides": [("a", a), ("b", b)], **_plots(found)}
+    return render(request, "boards/head_to_head.html", context)
+
+
+def _plots(found: service.HeadToHead) -> dict[str, Any]:
+    metric = found.metric
+    scores = [
+        Plotted(f"{side}: {row.team}", score["value"], (score["low"], score["high"]), row.name)
+        for side, row in (("A", found.a), ("B", found.b))
+        for score in [row.metrics[metric.key]]
+    ]
+    whole = (found.low, found.high)
+    differences = [
+        Plotted("Whole corpus", found.difference, whole, "", _badge(found.verdict), TONES[found.verdict])
+    ]
+    for each in found.domains or ():
+        both = f"A {metric.display(each['a_value'])}, B {metric.display(each['b_value'])}"
+        bounds, verdict = (each["low"], each["high"]), each["verdict"]
+        differences.append(
+            Plotted(each["domain"], each["difference"], bounds, both, _badge(verdict), TONES[verdict])
+        )
+    return {
+        "scores": forest(scores, metric, metric.display),
+        "differences": forest(differences, metric, partial(signed, metric), zero=True),
+    }
+
+
+def _badge(verdict: str) -> str:
+    return f"A is {verdict}" if verdict in ("better", "worse") else verdict
+
+
+urlpatterns = [path("tasks/<slug:slug>/head-to-head/", head_to_head, name="head-to-head")]

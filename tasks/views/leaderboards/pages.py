@@ -1,0 +1,69 @@
+"""The leaderboard page, and the page that explains one row."""
+
+from dataclasses import asdict
+
+from django.contrib.messages import get_messages
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+from django.utils.safestring import mark_safe
+
+from tasks.disclosure import Viewer
+from tasks.page_cache import cached
+from tasks.services.errors import NotFound
+from tasks.services.leaderboards.reading import read_leaderboard
+from tasks.views.leaderboards.drawing import Choice, Table, draw_table
+from tasks.views.leaderboards.scores import score_card
+from tasks.views.live import from_script, nothing_new
+from tasks.views.requests import task_page
+
+
+def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer, choice = Viewer.of(request.user, slug), Choice.of(request)
+
+    def table() -> Table:
+        return cached(viewer, choice, lambda: draw_table(viewer, choice))
+
+    def page() -> HttpResponse:
+        return task_page(request, viewer, "leaderboard/page.html", table=mark_safe(table().seen_by(viewer)))
+
+    if from_script(request):
+        current = table()
+        return (
+            nothing_new()
+            if request.GET.get("seen") == current.mark
+            else HttpResponse(current.seen_by(viewer))
+        )
+    if request.user.is_authenticated or get_messages(request):
+        return page()
+    # Only a visitor's page is kept whole: it holds no name and no CSRF token.
+    return HttpResponse(cached(viewer, request.get_full_path(), lambda: page().content))
+
+
+def entry(request: HttpRequest, slug: str, submission_id: int) -> HttpResponse:
+    """It is read from the leaderboard, so it shows no more than the leaderboard may."""
+    viewer, choice = Viewer.of(request.user, slug), Choice.of(request)
+    standings = read_leaderboard(viewer, **asdict(choice))
+    rows = [*standings.rows, *standings.contrastive]
+    row = next((row for row in rows if row.submission_id == submission_id), None)
+    if row is None:
+        raise NotFound("That entry is not on this leaderboard. Its team may have sent a newer one.")
+    method = row.metrics[standings.sort]["method"]
+    return task_page(
+        request,
+        viewer,
+        "leaderboard/entry.html",
+        standings=standings,
+        row=row,
+        card=score_card(standings.columns, row.metrics, standings.sort),
+        method=method,
+        why=standings.why_method(standings.sort, method),
+        model=standings.models.get(standings.sort),
+        back=choice.query(),
+        own=viewer.is_organiser or (viewer.team is not None and viewer.team.pk == row.team_id),
+    )
+
+
+urlpatterns = [
+    path("tasks/<slug:slug>/leaderboard/", leaderboard, name="leaderboard"),
+    path("tasks/<slug:slug>/leaderboard/<int:submission_id>/", entry, name="entry"),
+]

@@ -1,0 +1,83 @@
+"""Entering a task, and a participant's team."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from tasks.disclosure import Viewer
+from tasks.forms.teams import EnterForm, PersonForm, TeamForm
+from tasks.services.people import registration, teams
+from tasks.services.people.accounts import signed_in
+from tasks.views.errors import errors_on, reporting
+from tasks.views.requests import bind, task_page
+
+
+def enter(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer = Viewer.of(request.user, slug)
+    signed_in(request.user)
+    form = bind(EnterForm, request, task=viewer.task, has_team=viewer.team is not None)
+    if form.is_valid():
+        with errors_on(form):
+            participant = registration.enter_task(request.user, slug, **form.cleaned_data)
+            if participant.status == participant.Status.APPROVED:
+                messages.success(request, "You have entered the task.")
+            return redirect("team", slug)
+    return task_page(request, viewer, "people/enter.html", form=form)
+
+
+def team(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer = Viewer.of(request.user, slug)
+    invitations = teams.my_invitations(request.user, slug)
+    own = teams.my_team(request.user, slug)
+    form = bind(TeamForm, request, initial=own and {"name": own.name, "anonymous": own.anonymous})
+    if form.is_valid():
+        with errors_on(form):
+            teams.update_team(request.user, slug, **form.cleaned_data)
+            messages.success(request, "Your team is saved.")
+            return redirect("team", slug)
+    return task_page(
+        request,
+        viewer,
+        "people/team.html",
+        team=own,
+        invitations=invitations,
+        form=form,
+        invite_form=PersonForm(),
+    )
+
+
+@require_POST
+def invite(request: HttpRequest, slug: str) -> HttpResponse:
+    with reporting(request, "They will find the invitation on this site’s front page when they sign in."):
+        teams.invite(request.user, slug, request.POST.get("username", ""))
+    return redirect("team", slug)
+
+
+@require_POST
+def answer_invitation(request: HttpRequest, slug: str, invitation_id: int) -> HttpResponse:
+    if "accept" in request.POST:
+        agreed = {name: name in request.POST for name in ("accept_terms", "withdraw_entries")}
+        with reporting(request, "You have joined the team."):
+            teams.accept_invitation(request.user, invitation_id, **agreed)
+    else:
+        with reporting(request, "The invitation is gone."):
+            teams.drop_invitation(request.user, invitation_id)
+    return redirect("team", slug)
+
+
+@require_POST
+def leave(request: HttpRequest, slug: str) -> HttpResponse:
+    with reporting(request, "You have left the team."):
+        teams.leave_team(request.user, slug, withdraw_entries="withdraw_entries" in request.POST)
+    return redirect("team", slug)
+
+
+urlpatterns = [
+    path("tasks/<slug:slug>/enter/", enter, name="enter"),
+    path("tasks/<slug:slug>/team/", team, name="team"),
+    path("tasks/<slug:slug>/team/invite/", invite, name="invite"),
+    path("tasks/<slug:slug>/team/invitations/<int:invitation_id>/", answer_invitation, name="invitation"),
+    path("tasks/<slug:slug>/team/leave/", leave, name="leave-team"),
+]

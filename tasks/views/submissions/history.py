@@ -1,0 +1,87 @@
+"""Lists of submissions: a team's own with its progress, and everyone's for the organisers."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from tasks.disclosure import Viewer
+from tasks.services.access import organiser_view
+from tasks.services.leaderboards.rows import columns_of
+from tasks.services.leaderboards.standings import Column
+from tasks.services.submissions.history import Report, list_submissions
+from tasks.views.leaderboards.scores import Ruler, Score
+from tasks.views.requests import chosen_board, page_of, task_page
+
+
+def own_history(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer = Viewer.of(request.user, slug)
+    page = page_of(list_submissions(request.user, slug, **chosen_board(request)), request)
+    lines = _lines(viewer, page)
+    charts = [_progress([line for line in lines if line["board"] == board]) for board in viewer.boards]
+    return task_page(
+        request, viewer, "submissions/history.html", page=page, lines=lines, charts=list(filter(None, charts))
+    )
+
+
+def all_submissions(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer = organiser_view(request.user, slug)
+    team = request.GET.get("team", "")
+    team_id = int(team) if team.isdecimal() and len(team) < 19 else None
+    page = page_of(
+        list_submissions(request.user, slug, everyone=True, team_id=team_id, **chosen_board(request)), request
+    )
+    return task_page(
+        request, viewer, "organise/submissions.html", page=page, lines=_lines(viewer, page), everyone=True
+    )
+
+
+def _lines(viewer: Viewer, reports: Iterable[Report]) -> list[dict[str, Any]]:
+    boards = {(board.phase.slug, board.track.slug): board for board in viewer.boards}
+    rankings = {
+        place: next(column for column in columns_of(board.gold) if column.key == board.gold.ranking_metric)
+        for place, board in boards.items()
+    }
+    lines = []
+    for report in reports:
+        place = report.phase, report.track
+        estimate = (report.metrics or {}).get(rankings[place].key)
+        score = estimate and Score.of(rankings[place], estimate)
+        lines.append(
+            {
+                "report": report,
+                "board": boards[place],
+                "column": rankings[place],
+                "estimate": estimate,
+                "score": score,
+            }
+        )
+    return lines
+
+
+def _progress(newest_first: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """A chart of one leaderboard's scores in the order that they were sent."""
+    scored = [line for line in reversed(newest_first) if line["score"]]
+    if len(scored) < 2:
+        return None
+    column: Column = scored[0]["column"]
+    ruler = Ruler.spanning(column, (line["estimate"] for line in scored)).upward()
+    points = [
+        {"x": f"{100 * (index + 0.5) / len(scored):.1f}%", "y": ruler.bar(line["estimate"]), **line}
+        for index, line in enumerate(scored)
+    ]
+    return {
+        "ruler": ruler,
+        "points": points,
+        "segments": list(pairwise(points)),
+        "first": points[0],
+        "last": points[-1],
+    }
+
+
+urlpatterns = [
+    path("tasks/<slug:slug>/submissions/", own_history, name="history"),
+    path("tasks/<slug:slug>/organise/submissions/", all_submissions, name="organise-submissions"),
+]

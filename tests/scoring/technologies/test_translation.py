@@ -1,0 +1,236 @@
+import json
+import random
+import unicodedata
+
+import numpy as np
+import pytest
+from sacrebleu.metrics import BLEU, CHRF
+
+from evalsite.common import limits
+from evalsite.common.errors import InputError
+from evalsite.scoring.counts import Counts
+from evalsite.scoring.registry import load_technology
+from evalsite.scoring.sources import Source
+from evalsite.scoring.technology import SideFiles
+from tests.shared_data import expected, gold_file, shared, system_files
+
+WMT = "mt-wmt22-de-en"
+REFERENCES = ["The café opens at nine.", "Zoë reads 3,000 pages (a year).", "It is naïve, isn't it?"]
+OUTPUT = ["The café is open at nine.", "", "It is naïve, is it not?"]
+WORDS = ["the", "The", "café", "a", "cat,", "sat.", "(on)", "3.5", "mat", "猫", "&amp;", "NA", '"', "#"]
+
+
+def file(lines, name="system.txt"):
+    return lines if isinstance(lines, Source) else Source(name, "".join(f"{x}\n" for x in lines).encode())
+
+
+def read(references, options=None, **side):
+    technology = load_technology("translation", options)
+    first, *further = (file(lines, "gold.txt") for lines in references)
+    return technology, technology.read_gold(first, SideFiles(references=tuple(further), **side))
+
+
+def values(technology, counts):
+    return {metric.key: float(metric.value(counts.total(metric.columns))) for metric in technology.metrics}
+
+
+def score(references, output, options=None):
+    technology, gold = read(references, options)
+    return values(technology, technology.count(gold, file(output)))
+
+
+def by_sacrebleu(references, output, tokenize="13a", lowercase=False, word_order=0):
+    scorers = {
+        "bleu": BLEU(lowercase=lowercase, tokenize=tokenize),
+        "chrf": CHRF(lowercase=lowercase, word_order=word_order),
+    }
+    return {key: scorer.corpus_score(output, references).score / 100 for key, scorer in scorers.items()}
+
+
+def random_lines(rng, count, longest):
+    return [" ".join(rng.choices(WORDS, k=rng.randint(line == count - 1, longest))) for line in range(count)]
+
+
+def test_wmt22_scores_and_signatures_are_sacrebleus():
+    technology, gold = read(
+        [Source.open(gold_file(WMT))], input=Source.open(shared(f"data/{WMT}/source.txt"))
+    )
+    figures = expected(WMT)
+    for path in system_files(WMT):
+        counts = technology.count(gold, Source.open(path))
+        assert values(technology, counts) == pytest.approx(figures["systems"][path.stem], abs=1e-6)
+        assert not counts.warnings
+    for signature in figures["signatures"].values():
+        assert signature.rpartition(":")[0] in gold.corpus.notes[0]
+
+
+@pytest.mark.parametrize(
+    "name", ["17-translation-zip-wrapper-folder", "19-translation-empty-hypothesis-lines"]
+)
+def test_cases(name):
+    folder = shared(f"cases/{name}")
+    case = json.loads((folder / "case.json").read_text())
+    found = score([Source.open(folder / case["gold"])], Source.open(folder / case["system"]))
+    assert found == pytest.approx(case["expect"]["metrics"], abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_summed_rows_equal_sacrebleu_on_those_lines(seed):
+    """Short lines reach the edges: orders without n-grams, orders without a match, empty output."""
+    rng = random.Random(seed)
+    options = {
+        "tokenize": rng.choice(["13a", "intl", "zh", "char", "none"]),
+        "lowercase": rng.random() < 0.5,
+        "word_order": rng.choice([0, 2]),
+    }
+    output, *references = (random_lines(rng, 12, rng.choice([2, 5, 12])) for _ in range(rng.randint(2, 4)))
+    technology, gold = read(references, options)
+    counts = technology.count(gold, file(output))
+    groups = np.array([0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 4, 4])
+    for group in range(5):
+        own_output, *own_references = (np.array(x)[groups == group].tolist() for x in (output, *references))
+        found = {m.key: m.value(counts.sum_by(groups, 5, m.columns))[group] for m in technology.metrics}
+        assert found == pytest.approx(by_sacrebleu(own_references, own_output, **options), abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.removesuffix("\n"),
+        lambda text: text + "\n \n",
+        lambda text: text.replace("\n", " \t\n"),
+        lambda text: unicodedata.normalize("NFD", text),
+    ],
+)
+def test_rewriting_either_file_changes_nothing(rewrite):
+    gold, system = (Source("x", rewrite(file(x).data.decode()).encode()) for x in (REFERENCES, OUTPUT))
+    wanted = pytest.approx(by_sacrebleu([REFERENCES], OUTPUT))
+    assert score([gold], OUTPUT) == wanted
+    assert score([REFERENCES], system) == wanted
+
+
+def test_blank_lines_that_end_a_gold_are_no_segments_but_text_opposite_them_counts():
+    references, output = [[*REFERENCES, ""]], [*OUTPUT, "And some more words."]
+    assert score(references, output) == pytest.approx(by_sacrebleu(references, output))
+    assert read(references)[1].corpus.sentences == 3
+    assert read(references, documents=file("aabb"))[1].corpus.sentences == 4
+
+
+@pytest.mark.parametrize("character", ["\u2028", "\u2029", "\x85", "\x0b", "\x0c", "\r"])
+def test_only_a_line_feed_ends_a_line(character):
+    output = [line.replace(" ", character, 1) for line in OUTPUT]
+    assert score([REFERENCES], output) == pytest.approx(by_sacrebleu([REFERENCES], output))
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        (OUTPUT[:2], "line 2: It has 2 lines, but the test set has 3"),
+        (["Title", *OUTPUT], "line 4: It has 4 lines, but the test set has 3"),
+        (["", "", ""], "empty"),
+        (Source("system.txt", b"One.\rTwo.\rThree.\r"), "CR alone"),
+        (["S A cat", "A 0 1|||Det|||The|||REQUIRED|||-NONE-|||0", ""], "M2.*one translated segment a line"),
+        (["Anna B-PER", "sang O", ". O"], "tagged tokens"),
+        (["id,label", "1,yes", "2,no"], "table of labels"),
+        (["1\tOne.", "2\tTwo.", "3\tThree."], "tab-separated"),
+        (['{"text": "One."}'] * 3, "JSON Lines"),
+        (["a" * (limits.MAX_LINE_BYTES + 1), "b", "c"], "line 1: The line is longer"),
+    ],
+)
+def test_refusals(lines, words):
+    with pytest.raises(InputError, match=words):
+        score([REFERENCES], lines)
+
+
+def test_a_gold_of_another_technology_or_a_short_reference_is_refused():
+    with pytest.raises(InputError, match=r"gold\.txt.*one reference translation a line"):
+        read([["Anna B-PER", "sang O"]])
+    with pytest.raises(InputError, match="2 lines"):
+        read([REFERENCES, REFERENCES[:2]])
+
+
+def test_tokenizers_that_need_a_download_are_not_offered():
+    with pytest.raises(InputError, match="flores200"):
+        load_technology("translation", {"tokenize": "flores200"})
+
+
+def test_a_signature_holds_what_changes_its_metric():
+    technology, gold = read([REFERENCES, REFERENCES], {"tokenize": "intl"})
+    assert [technology.signature(metric, gold) for metric in technology.metrics] == [
+        "technology:translation|metric:chrf|lowercase:False|word_order:0|nrefs:2|version:1",
+        "technology:translation|metric:bleu|lowercase:False|tokenize:intl|nrefs:2|version:1",
+    ]
+
+
+def test_participants_see_nothing_of_the_references():
+    seen = []
+    for references in (REFERENCES, ["Other words.", "", "And more."]):
+        technology, gold = read([references])
+        sample = technology.sample_submission(gold, [])
+        assert technology.count(gold, sample).warnings == ()
+        assert technology.input_file(gold) is None
+        seen.append((sample.data, technology.count(gold, file(OUTPUT)).warnings))
+    assert seen[0] == seen[1]
+    assert "line 2" in seen[0][1][0]
+
+
+@pytest.mark.parametrize("prefix", ["", "Quelle\t"])
+def test_an_input_that_holds_the_references_is_refused(prefix):
+    with pytest.raises(InputError, match="holds the reference"):
+        read([REFERENCES], input=file([prefix + line for line in REFERENCES]))
+
+
+def test_drift_is_judged_by_the_input_alone():
+    lines = system_files(WMT)[0].read_text().split("\n")[:-1]
+    drifted = file([*lines[:500], *lines[501:], "The end."])
+    source = Source.open(shared(f"data/{WMT}/source.txt"))
+    technology, gold = read([Source.open(gold_file(WMT))], input=source)
+    (warning,) = technology.count(gold, drifted).warnings
+    assert int(warning.split("near line ")[1].split(".")[0]) == pytest.approx(501, abs=15)
+    technology, gold = read([Source.open(gold_file(WMT))])
+    assert technology.count(gold, drifted).warnings == ()
+
+
+def test_text_without_spaces_and_tokenised_output_get_advice():
+    chinese = ["今天的天气很好我们去公园散步吧"] * 20
+    assert "zh or char" in read([chinese])[1].corpus.warnings[0]
+    technology, gold = read([chinese], {"tokenize": "zh"})
+    assert gold.corpus.warnings == ()
+    assert gold.corpus.tokens[0] == len(chinese[0])
+    assert "Detokenise" in technology.count(gold, file(["A cat sat ."] * 20)).warnings[0]
+
+
+def test_joined_golds_stored_counts_and_mistakes():
+    technology = load_technology("translation")
+    joined = technology.join_golds(file([REFERENCES[0], ""]), file(REFERENCES[1:]))
+    gold = technology.read_gold(joined, SideFiles(documents=file(["news\ta", "news\ta", "web\tb"])))
+    assert gold.corpus.marks.domains == ("news", "web")
+    system = technology.from_memory("system", [REFERENCES[0], *OUTPUT[1:]], gold=False)
+    stored = Counts.from_bytes(technology.count(gold, system).to_bytes())
+    assert values(technology, stored) == pytest.approx(
+        by_sacrebleu([REFERENCES], [REFERENCES[0], *OUTPUT[1:]])
+    )
+    assert [(m.line, m.gold, m.system) for m in technology.mistakes(gold, system)] == [
+        (2, REFERENCES[1], ""),
+        (3, REFERENCES[2], OUTPUT[2]),
+    ]
+
+
+def test_damaged_files_end_in_a_score_or_an_input_error():
+    rng = random.Random(0)
+    outcomes = set()
+    for _ in range(300):
+        files = [bytearray(file(lines).data) for lines in (REFERENCES, OUTPUT)]
+        data = rng.choice(files)
+        start = rng.randrange(len(data))
+        data[start : start + rng.choice([0, 1, 40])] = rng.choice([b"", b"\n", b"\r", b"\0", b"\xff", b"\t"])
+        try:
+            found = score([Source("gold", bytes(files[0]))], Source("system", bytes(files[1])))
+        except InputError:
+            outcomes.add("refused")
+        else:
+            assert all(0 <= value <= 1 for value in found.values())
+            outcomes.add("scored")
+    assert outcomes == {"refused", "scored"}
