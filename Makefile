@@ -10,7 +10,7 @@ demo: install
 	$(BIN)/evalsite demo $(if $(PORT),--port $(PORT))
 
 test: lint
-	$(BIN)/pytest $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(PYTEST_ARGS)
 
 lint: install
 	$(BIN)/ruff check .
