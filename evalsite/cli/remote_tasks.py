@@ -160,6 +160,8 @@ def _send(method: str, verb: str, as_json: bool, *arguments: Any) -> None:
     client = evalsite.Client()
     with progress_bar():
         task = getattr(client, method)(*arguments)
+    for notice in task.get("notices", []):
+        warn(f"Note: {notice}")
     if as_json:
         print_json(task)
     else:

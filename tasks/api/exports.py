@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from tasks.api.base import FILE, PlaceQuery, Shape, SignedInView, Upload, body, query
-from tasks.api.tasks import TaskSerializer
+from tasks.api.tasks import TaskWithNoticesSerializer, task_with_notices
 from tasks.attachments import attachment
 from tasks.services import archives
 from tasks.services.leaderboards import exports
@@ -45,12 +45,14 @@ class ArchiveView(SignedInView):
 
 
 class ImportView(APIView):
-    @extend_schema(request={"multipart/form-data": ArchiveSerializer}, responses={201: TaskSerializer})
+    @extend_schema(
+        request={"multipart/form-data": ArchiveSerializer}, responses={201: TaskWithNoticesSerializer}
+    )
     def post(self, request: Request) -> Response:
         """Create a task from another instance's archive."""
         sent = body(ArchiveSerializer, request)
         task = archives.import_task(request.user, sent["archive"], slug=sent["slug"])
-        return Response(TaskSerializer(task).data, 201)
+        return Response(task_with_notices(request, task), 201)
 
 
 urlpatterns = [

@@ -15,7 +15,7 @@ from evalsite.scoring.sources import Source
 from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, Upload, body, done, page_of, paged, query
 from tasks.models import AuditEvent, Task
 from tasks.services import audit
-from tasks.services.setup import task_files, tasks
+from tasks.services.setup import notices, task_files, tasks
 
 
 class TaskSerializer(serializers.ModelSerializer[Task]):
@@ -26,6 +26,22 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
         model = Task
         fields = ("slug", *tasks.SETTINGS, "draft", "organisers", "created_at")
         read_only_fields = ("draft", "created_at")
+
+
+class TaskWithNoticesSerializer(TaskSerializer):
+    """For the organiser whose request is in the context."""
+
+    notices = serializers.SerializerMethodField(help_text="What to know of the set-up, in sentences.")
+
+    class Meta(TaskSerializer.Meta):
+        fields = (*TaskSerializer.Meta.fields, "notices")  # type: ignore[assignment]
+
+    def get_notices(self, task: Task) -> list[str]:
+        return notices.task_notices(self.context["request"].user, task)
+
+
+def task_with_notices(request: Request, task: Task) -> dict[str, Any]:
+    return TaskWithNoticesSerializer(task, context={"request": request}).data
 
 
 class TaskChangeSerializer(serializers.ModelSerializer[Task]):
@@ -94,20 +110,21 @@ class TaskView(APIView):
 
 
 class NewTaskFileView(APIView):
-    @extend_schema(request={"multipart/form-data": TaskFileSerializer}, responses={201: TaskSerializer})
+    @extend_schema(
+        request={"multipart/form-data": TaskFileSerializer}, responses={201: TaskWithNoticesSerializer}
+    )
     def post(self, request: Request) -> Response:
         """Create a task from `task.yaml` and the files that it names."""
         task = task_files.create_task_from_file(request.user, *_sent_files(request))
-        return Response(TaskSerializer(task).data, 201)
+        return Response(task_with_notices(request, task), 201)
 
 
 class TaskFileView(APIView):
-    @extend_schema(request={"multipart/form-data": TaskFileSerializer}, responses=TaskSerializer)
+    @extend_schema(request={"multipart/form-data": TaskFileSerializer}, responses=TaskWithNoticesSerializer)
     def put(self, request: Request, slug: str) -> Response:
         """Bring a task up to its `task.yaml`. A changed gold is a correction, and rescores."""
-        return Response(
-            TaskSerializer(task_files.update_task_from_file(request.user, slug, *_sent_files(request))).data
-        )
+        task = task_files.update_task_from_file(request.user, slug, *_sent_files(request))
+        return Response(task_with_notices(request, task))
 
 
 class OrganiserView(APIView):

@@ -13,7 +13,7 @@ from tasks.forms.teams import PersonForm
 from tasks.services import audit
 from tasks.services.access import organiser_view
 from tasks.services.people import registration
-from tasks.services.setup import task_files, tasks
+from tasks.services.setup import notices, task_files, tasks
 from tasks.services.submissions import history
 from tasks.services.validation import values_of
 from tasks.views.errors import reporting
@@ -30,6 +30,7 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
         viewer,
         "organise/dashboard.html",
         **gold_grid(viewer),
+        notices=notices.task_notices(request.user, slug),
         address=site_address(request),
         participants=participants.filter(status="approved").count(),
         pending=participants.filter(status="pending").count(),

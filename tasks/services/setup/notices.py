@@ -1,0 +1,28 @@
+"""What a task's organisers should know of how it is set up. Notices may quote the gold."""
+
+from collections.abc import Iterator
+
+from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.models import Leaderboard
+from tasks.services.access import organiser_view
+
+
+def task_notices(user: Actor, task: TaskRef) -> list[str]:
+    """Whole sentences, worked out from what is stored, so each goes away with its cause."""
+    viewer = organiser_view(user, task)
+    return [*_gold_warnings(viewer)]
+
+
+def _gold_warnings(viewer: Viewer) -> Iterator[str]:
+    """A warning that holds for every gold is given once. Any other names its leaderboards."""
+    boards = Leaderboard.objects.filter(phase__task=viewer.task)
+    places: dict[str, list[str]] = {}
+    for board in boards.select_related("phase", "track", "gold", "next_gold"):
+        gold = board.next_gold or board.gold
+        for warning in gold.profile.get("advice", []):
+            places.setdefault(warning, []).append(f"{board.track}, {board.phase}")
+    for warning, names in places.items():
+        if len(names) == len(viewer.boards):
+            yield warning
+        else:
+            yield f"{'; '.join(names)}: {warning}"
