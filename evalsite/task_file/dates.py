@@ -11,11 +11,15 @@ from evalsite.common.errors import InputError, quote
 
 AOE = timezone(timedelta(hours=-12), "AoE")
 _AOE = r"AoE|Anywhere on Earth"
-_OFFSET = r"(?:UTC|GMT)\s*([+−-])\s*(\d{1,2})(?::?([0-5]\d))?"
-# dateutil reads "UTC-12" as twelve hours ahead, so a named zone is taken off before it sees the text.
-_ZONE_AT_END = re.compile(rf"[\s,(]*\b({_AOE}|{_OFFSET}|[a-z]{{2,}}(?:/[a-z][\w+-]*)+)\)?$", re.IGNORECASE)
+_OFFSET = r"(?:UTC|GMT)\s*([+−–-])\s*(\d{1,2})(?::?([0-5]\d))?(?![.:]?\d)"
+_REGION = r"[a-z]{2,}(?:/[a-z][\w+-]*)+"
+# dateutil reads "UTC-12" as twelve hours ahead, so named zones are taken out before it sees the text.
+_NAMED_ZONE = re.compile(rf"(?<![a-z])(?:{_AOE}|{_OFFSET}|{_REGION})", re.IGNORECASE)
+# It turns the sign round after any other name too, as in "CET+1". The month of "15-MAR-2027" is no such name.
+_OFFSET_AFTER_NAME = re.compile(r"(?<![A-Za-z-])(?![AP]M)[A-Z]{1,5}\s*[+-]\d")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([./ -]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 _FIX = "Write it as 2027-03-15 or 2027-03-15 23:59."
+_ZONE_FIX = "Use AoE, UTC, an offset such as UTC+2, or a name such as Europe/Berlin."
 _YEARS = range(1970, 3000)
 
 
@@ -31,8 +35,7 @@ def read_zone(name: str) -> tzinfo:
         return timezone(ahead if offset[1] == "+" else -ahead)
     if key := _zone_keys().get(name.lower().replace(" ", "_")):
         return ZoneInfo(key)
-    fix = "Use AoE, UTC, an offset such as UTC+2, or a name such as Europe/Berlin."
-    raise InputError(f"There is no time zone {quote(name)}.", fix)
+    raise InputError(f"There is no time zone {quote(name)}.", _ZONE_FIX)
 
 
 def read_moment(value: str | datetime, zone: tzinfo, *, deadline: bool) -> datetime:
@@ -60,22 +63,28 @@ def show_moment(moment: datetime, zone: tzinfo) -> str:
 def _parse(written: str, deadline: bool) -> datetime:
     if len(written) > 100:
         raise InputError(f"{quote(written)} is not a date.", _FIX)
-    named = _ZONE_AT_END.search(written)
-    text = written[: named.start()] if named else written
+    zones = [read_zone(match[0]) for match in _NAMED_ZONE.finditer(written)]
+    text = written
+    if zones:
+        text = re.sub(r"[()\[\]]", " ", _NAMED_ZONE.sub(" ", written))
     numbers = _DAY_AND_MONTH.search(text)
     if numbers and int(numbers[1]) != int(numbers[3]) and max(int(numbers[1]), int(numbers[3])) <= 12:
         raise InputError(f"In {quote(written)} the day and the month could be swapped.", _FIX)
     text, ends_day = re.subn(r"\b24:00(:00)?\b", "23:59", text)
+
+    def stated_zone(name: str | None, offset: int | None) -> tzinfo | None:
+        if offset is not None and _OFFSET_AFTER_NAME.search(text):
+            raise InputError(f"The time zone in {quote(written)} is not clear.", _ZONE_FIX)
+        if offset is not None:
+            return timezone(timedelta(seconds=offset))
+        # CST or IST means different things in different countries, so it may only explain another zone.
+        return read_zone(name) if name and not zones else None
+
     try:
         # What the text leaves out comes from the default, so two defaults show what is missing.
-        first, second, year_first = (
-            parser.parse(text, default=default, yearfirst=year_first, tzinfos=_stated_zone)
-            for default, year_first in (
-                (datetime(2000, 1, 1, 0), False),
-                (datetime(2004, 3, 3, 1), False),
-                (datetime(2000, 1, 1, 0), True),
-            )
-        )
+        first = parser.parse(text, default=datetime(2000, 1, 1, 0), tzinfos=stated_zone)
+        second = parser.parse(text, default=datetime(2004, 3, 3, 1), tzinfos=stated_zone)
+        year_first = parser.parse(text, default=datetime(2000, 1, 1, 0), tzinfos=stated_zone, yearfirst=True)
     except InputError:
         raise
     except (ValueError, ArithmeticError):
@@ -88,14 +97,11 @@ def _parse(written: str, deadline: bool) -> datetime:
         first = datetime.combine(first, time.max, first.tzinfo)
     if ends_day and not deadline:
         first += timedelta(minutes=1)
-    return first.replace(tzinfo=read_zone(named[1])) if named else first
-
-
-def _stated_zone(name: str | None, offset: int | None) -> tzinfo | None:
-    if offset is not None:
-        return timezone(timedelta(seconds=offset))
-    # An abbreviation such as CST or IST means different things in different countries.
-    return read_zone(name) if name else None
+    if first.tzinfo:
+        zones.append(first.tzinfo)
+    if len({first.replace(tzinfo=zone).utcoffset() for zone in zones}) > 1:
+        raise InputError(f"{quote(written)} names time zones that differ.", "Name only one.")
+    return first.replace(tzinfo=zones[0]) if zones else first
 
 
 @cache
