@@ -1,14 +1,10 @@
 """A file as a user hands it over, plain or packed, and its lines."""
 
 import codecs
-import gzip
-import io
 import os
 import re
-import zipfile
-import zlib
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -16,12 +12,13 @@ import pyarrow.compute as pc
 
 from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
+from evalsite.scoring import archives
 from evalsite.scoring.arrays import Ints, Strings, distinct, matches, strings_between, take
 
 PathLike = str | os.PathLike[str]
-_ARCHIVE_FAULTS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError)
 _BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*+")
 _BLOCK = 4 * limits.MEGABYTE
+_PACK_ONE = "Pack exactly one file, or send it plain."
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +33,7 @@ class Source:
         name = os.fspath(path)
         try:
             if Path(path).stat().st_size > limits.MAX_FILE_BYTES:
-                raise _too_large("The file", limits.MAX_FILE_BYTES, name)
+                raise _too_large(name)
             with Path(path).open("rb") as file:
                 data = file.read(limits.MAX_FILE_BYTES + 1)
         except OSError as error:
@@ -44,31 +41,28 @@ class Source:
         return cls.unpack(name, data)
 
     @classmethod
-    def unpack(cls, name: str, data: bytes) -> "Source":
-        """The file itself, or the one file inside a gzip or zip archive."""
+    def unpack(cls, name: str, data: bytes, max_bytes: int = limits.MAX_UNPACKED_BYTES) -> "Source":
+        """The file itself, or the one file inside it if it is packed. `max_bytes` limits what is unpacked."""
         if len(data) > limits.MAX_FILE_BYTES:
-            raise _too_large("The file", limits.MAX_FILE_BYTES, name)
-        try:
-            if data.startswith(b"\x1f\x8b"):
-                data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_UNPACKED_BYTES + 1)
-            elif data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-                data = _only_file_in_zip(name, data)
-            else:
-                return cls(name, data)
-        except InputError:
-            raise
-        except _ARCHIVE_FAULTS:
-            cause = "The archive is damaged, cut short or locked with a password."
-            raise InputError(cause, "Pack it again, or send the plain file.", name) from None
-        if len(data) > limits.MAX_UNPACKED_BYTES:
-            raise _too_large("Unpacked, the file", limits.MAX_UNPACKED_BYTES, name)
+            raise _too_large(name)
+        if not archives.is_packed(data):
+            return cls(name, data)
+        files = archives.unpack_all(name, data, max_bytes=max_bytes)
+        first = next(files, None)
+        others = [path for path, _ in files]
+        if first is None:
+            raise InputError("The archive holds 0 files.", _PACK_ONE, name)
+        path, data = first
+        if others:
+            paths = ", ".join(map(quote, [path, *others[:9]]))
+            raise InputError(f"The archive holds {len(others) + 1} files: {paths}.", _PACK_ONE, name)
         return cls(name, data)
 
     @property
     def stem(self) -> str:
         # A file's name may be any bytes, and this one goes into reports and cards.
-        path = Path(os.fsencode(self.name).decode(errors="replace"))
-        return Path(path.stem).stem if path.suffix.lower() in (".gz", ".zip") else path.stem
+        name = os.fsencode(self.name).decode(errors="replace")
+        return Path(archives.SUFFIX.sub("", name)).stem
 
     @property
     def is_workbook(self) -> bool:
@@ -140,39 +134,10 @@ class Source:
         return lines
 
     def _not_utf8(self, position: int) -> InputError:
-        fix = "Save the file as plain text with the UTF-8 encoding. To pack it, use gzip or zip alone."
+        fix = "Save the file as plain text with the UTF-8 encoding. To pack it, use zip, tar or gzip."
         return self.error("The text is not UTF-8.", fix, self.data.count(b"\n", 0, position) + 1)
 
 
-def _too_large(what: str, limit: int, name: str) -> InputError:
-    cause = f"{what} is larger than the limit of {limit // limits.MEGABYTE:,} MB."
+def _too_large(name: str) -> InputError:
+    cause = f"The file is larger than the limit of {limits.MAX_FILE_BYTES // limits.MEGABYTE:,} MB."
     return InputError(cause, "Split it.", name)
-
-
-def _only_file_in_zip(name: str, data: bytes) -> bytes:
-    # Counted before the directory is parsed, which takes far more memory than the archive has bytes.
-    if data.count(b"PK\x01\x02") > limits.MAX_ZIP_ENTRIES:
-        cause = f"The zip holds more than {limits.MAX_ZIP_ENTRIES:,} files."
-        raise InputError(cause, "Pack only the one file to score.", name)
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        entries = archive.infolist()
-        if sum(entry.file_size for entry in entries) > limits.MAX_UNPACKED_BYTES:
-            raise _too_large("Unpacked, the file", limits.MAX_UNPACKED_BYTES, name)
-        if "xl/workbook.xml" in archive.namelist():
-            return data
-        candidates = [entry for entry in entries if not entry.is_dir() and not _is_litter(entry.filename)]
-        if len(candidates) != 1:
-            names = ", ".join(quote(entry.filename) for entry in candidates[:10])
-            cause = f"The zip holds {len(candidates)} files{': ' if names else ''}{names}."
-            raise InputError(cause, "Pack exactly one file, or send it plain.", name)
-        if candidates[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            # zipfile bounds what it unpacks at a time only for these two methods.
-            raise InputError("The zip uses an unusual compression.", "Pack it with plain deflate.", name)
-        with archive.open(candidates[0]) as file:
-            return file.read(limits.MAX_UNPACKED_BYTES + 1)
-
-
-def _is_litter(filename: str) -> bool:
-    """What macOS and Windows add to a folder unasked."""
-    parts = PurePosixPath(filename.replace("\\", "/").lower()).parts
-    return any(part.startswith(".") or part in ("__macosx", "thumbs.db", "desktop.ini") for part in parts)

@@ -48,7 +48,7 @@ def test_only_lf_and_crlf_end_a_line():
 PAST_A_LIMIT = {
     "unpacked": (lambda: gzip.compress(b"a O\n" * 2**22, 1) * 400, "Unpacked"),
     "entries": (
-        lambda: zip_of({f"{n}": "" for n in range(limits.MAX_ZIP_ENTRIES + 1)}),
+        lambda: zip_of({f"{n}": "" for n in range(limits.MAX_ARCHIVE_MEMBERS + 1)}),
         "more than 1,000 files",
     ),
     "lines": (lambda: b"a O\n" + b"\n" * limits.MAX_LINES, "30,000,000 lines"),

@@ -11,6 +11,7 @@ from msgspec.structs import asdict as fields_of
 from evalsite.common import limits
 from evalsite.common.errors import InputError
 from evalsite.reliability.fitting.model import Model
+from evalsite.scoring.archives import Archive
 from evalsite.scoring.json_files import read_json
 from evalsite.scoring.sources import Source
 from tasks.disclosure import Actor, Viewer
@@ -40,7 +41,7 @@ from tasks.services.people.registration import save_team
 from tasks.services.setup import content, phases, tasks, tracks
 from tasks.services.submissions.estimates import influence_of
 from tasks.services.validation import check
-from tasks.services.zips import Zip, opened_zip
+from tasks.services.zips import open_upload
 
 MAX_ENTRIES = 200_000
 MAX_UNPACKED_BYTES = 8_192 * limits.MEGABYTE
@@ -52,7 +53,8 @@ T = TypeVar("T")
 def import_task(user: Actor, upload: files.Upload, *, slug: str = "") -> Task:
     """The user becomes its only organiser. No account here joins a team for having a member's name."""
     require_approved_organiser(user)
-    with opened_zip(upload, MAX_ENTRIES, MAX_UNPACKED_BYTES) as packed, files.undoing_writes():
+    packed = open_upload(upload, MAX_ENTRIES, MAX_UNPACKED_BYTES)
+    with files.undoing_writes():
         if _read(packed, records.MANIFEST, records.Header).format != records.FORMAT_VERSION:
             raise InputError("This archive is from a later release.", "Upgrade evalsite.", packed.name)
         importer = _Importer(user, packed, _read(packed, records.MANIFEST, records.Manifest))
@@ -65,8 +67,8 @@ def import_task(user: Actor, upload: files.Upload, *, slug: str = "") -> Task:
             raise InputError("The archive's parts do not fit together.", _FIX, packed.name) from None
 
 
-def _read(packed: Zip, name: str, structure: type[T]) -> T:
-    source = packed.read(name)
+def _read(packed: Archive, name: str, structure: type[T]) -> T:
+    source = Source(name, packed.read(name))
     if b"\\u0000" in source.data.replace(b"\\\\", b""):
         raise source.error("The text holds a null character.", _FIX)
     return read_json(source, structure, "part of a task archive", _FIX)
@@ -86,7 +88,7 @@ class _Board:
 
 
 class _Importer:
-    def __init__(self, user: Actor, packed: Zip, manifest: records.Manifest) -> None:
+    def __init__(self, user: Actor, packed: Archive, manifest: records.Manifest) -> None:
         self.user, self.packed, self.manifest = user, packed, manifest
         self.boards = {(board.phase, board.track): _Board(board) for board in manifest.boards}
         self.influences: dict[str, list[float]] = {}
@@ -213,7 +215,7 @@ class _Importer:
             warnings=record.warnings,
             estimates=record.estimates,
             fit=board.fit if record.fitted else None,
-            counts=self.packed.read(record.counts or "").data if scored else b"",
+            counts=self.packed.read(record.counts or "") if scored else b"",
             influence=self.influences[record.counts or ""] if scored else [],
         )
 
@@ -233,18 +235,19 @@ class _Importer:
             return
         if missing := {metric.key for metric in parsed.metrics} - record.estimates.keys():
             raise KeyError(missing)
-        counts = self._spent(self.packed.read(record.counts or ""))
-        with opened_zip(counts, limits.MAX_ZIP_ENTRIES, limits.MAX_UNPACKED_BYTES):
-            try:
-                self.influences[counts.name] = influence_of(parsed, parsed.sums(counts.data))
-            except Exception:
-                raise counts.error("These counts do not fit their gold.", _FIX) from None
+        counts = self._spend(record.counts or "")
+        open_upload(counts)  # NumPy would unpack any size.
+        try:
+            self.influences[counts.name] = influence_of(parsed, parsed.sums(counts.data))
+        except Exception:
+            raise counts.error("These counts do not fit their gold.", _FIX) from None
 
     def _source(self, record: records.FileRecord) -> Source:
-        return Source(record.name, self._spent(self.packed.read(record.path)).data)
+        return Source(record.name, self._spend(record.path).data)
 
-    def _spent(self, source: Source) -> Source:
+    def _spend(self, path: str) -> Source:
         """One packed file may be named many times, so the limit holds for what is read."""
+        source = Source(path, self.packed.read(path))
         self.budget -= len(source.data)
         if self.budget < 0:
             cause = f"Unpacked, it is past the limit of {MAX_UNPACKED_BYTES // limits.MEGABYTE:,} MB."

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from evalsite.common import limits
 from evalsite.common.errors import InputError
+from evalsite.scoring import archives
+from evalsite.scoring.sources import Source
 from tasks.models import GoldVersion, StoredFile
 from tasks.services import files
 from tasks.services.golds.parsing import ParsedGold, load_gold
-from tasks.services.zips import opened_zip
+from tasks.services.zips import open_upload
 
 ANSWER_ROLES = ("gold", "modelling_gold", "reference")
 # In macro-F1, unrelated labels agree on a half at most, however lopsided they are.
@@ -40,7 +42,7 @@ def original_of(version: GoldVersion, upload: files.Upload) -> GoldVersion | Non
 def gives_away(
     file: StoredFile, download: files.Upload, answers: Sequence[StoredFile], golds: Iterable[ParsedGold]
 ) -> bool:
-    """Whether the download is one of the `answers`, has one in its zip, or holds those of a gold."""
+    """Whether the download is one of the `answers`, has one in its archive, or holds those of a gold."""
     hashes = {each.sha256 for each in answers}
     if file.sha256 in hashes or hashes & _packed_hashes(download, {each.size for each in answers}):
         return True
@@ -48,12 +50,12 @@ def gives_away(
 
 
 def _packed_hashes(download: files.Upload, sizes: set[int]) -> set[str]:
-    """Of the files in a zip that have one of these sizes."""
-    if not files.file_name(download).lower().endswith(".zip"):
+    """Of the files in an archive that have one of these sizes."""
+    if not archives.SUFFIX.search(files.file_name(download)):
         return set()
     try:
-        with opened_zip(download, SEARCHED_ENTRIES, 8 * limits.MAX_FILE_BYTES) as packed:
-            names = [name for name, entry in packed.names.items() if entry.file_size in sizes]
-            return {files.describe(packed.read(name)).sha256 for name in names}
+        archive = open_upload(download, SEARCHED_ENTRIES, 8 * limits.MAX_FILE_BYTES)
+        members = [member for member in archive.members if member.size in sizes]
+        return {files.describe(Source(member.path, member.read())).sha256 for member in members}
     except InputError:
         return set()

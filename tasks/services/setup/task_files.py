@@ -9,8 +9,8 @@ from typing import Any
 from django.db import transaction
 from django.utils.text import slugify
 
-from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
+from evalsite.scoring import archives
 from evalsite.scoring.sources import Source
 from evalsite.task_file import TaskFile, read_task_file
 from evalsite.task_file.reader import MAIN
@@ -26,7 +26,7 @@ from tasks.services.people.accounts import require_approved_organiser
 from tasks.services.setup import content, phases, tasks, tracks
 from tasks.services.submissions import accepting
 from tasks.services.validation import FieldError
-from tasks.services.zips import opened_zip
+from tasks.services.zips import open_upload
 
 _MAIN_TRACK: dict[str, Any] = {"title": "Main track"}
 # A task without phases runs for as long as it is wanted, so it has no total quota.
@@ -45,12 +45,14 @@ def start_task(user: Actor, slug: str, title: str, technology: str, uploads: Gol
 
 
 def sort_uploads(uploads: Sequence[files.Upload]) -> tuple[files.Upload, dict[str, files.Upload]]:
-    """The task file and the files that it may name, from a browser's pick of files or one zip of a folder."""
+    """The task file and the files that it may name, from a browser's pick of files or a packed folder."""
     named = {files.file_name(upload): upload for upload in uploads}
-    if len(uploads) == 1 and files.file_name(uploads[0]).lower().endswith(".zip"):
-        with opened_zip(uploads[0], limits.MAX_ZIP_ENTRIES, limits.MAX_UNPACKED_BYTES) as packed:
-            named = {name: packed.read(name) for name in packed.names}
-    found = [name for name in named if name.lower().endswith((".yaml", ".yml"))]
+    visible = list(named)
+    if len(uploads) == 1 and archives.SUFFIX.search(files.file_name(uploads[0])):
+        archive = open_upload(uploads[0])
+        named = {member.path: Source(member.path, member.read()) for member in archive.members}
+        visible = [member.path for member in archive.visible]
+    found = [name for name in visible if name.lower().endswith((".yaml", ".yml"))]
     found = [name for name in found if posixpath.basename(name).lower().startswith("task.y")] or found
     if len(found) != 1:
         cause = f"There are {len(found)} task files here." if found else "There is no task.yaml here."
