@@ -137,7 +137,7 @@ def load(name: str) -> Dataset:
         TECHNOLOGIES[name.split("-")[0]],
         documents=next(folder.glob("docs.*"), None),
     )
-    return Dataset(name, inputs.technology, inputs.gold.corpus, inputs.counts)
+    return Dataset(name, inputs.test_set.technology, inputs.test_set.gold.corpus, inputs.counts)
 
 
 class _Members:

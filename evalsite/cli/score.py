@@ -105,7 +105,7 @@ def _print_scores(result: "Scores", interval: bool) -> None:
         (
             metric.title,
             name,
-            *score_cells(scores[metric.key], metric.kind, result.inputs.technology.size_noun),
+            *score_cells(scores[metric.key], metric.kind, result.inputs.test_set.technology.size_noun),
         )
         for metric in result.metrics
         for name, scores in result.values.items()

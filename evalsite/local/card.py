@@ -13,8 +13,7 @@ from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards import Card, corpus_key, looks_like_card, make_card
 from evalsite.reliability.comparison.entries import MAX_NAME
-from evalsite.reliability.notes import gold_notes
-from evalsite.reliability.sampling.design import Design
+from evalsite.reliability.test_set import Sampling
 from evalsite.scoring.sources import PathLike
 
 
@@ -53,26 +52,25 @@ def card(
     **reading: Unpack[Reading],
 ) -> CardResult:
     """One system's card, saved to `out` if that is given. `name` and `corpus` are what others will see."""
-    inputs = read_inputs(gold, system, technology, **reading)
+    inputs = read_inputs(gold, system, technology, Sampling(independent=independent), **reading)
     if len(inputs.counts) > 1:
         raise InputError("A card holds one system.", "Make a card for each.")
     ((stem, counts),) = inputs.counts.items()
     if max(map(len, (name or stem, corpus, language))) > MAX_NAME:
         raise InputError("A name is too long.", f"Keep each within {MAX_NAME} characters.")
-    scorer, parsed = inputs.technology, inputs.gold
-    design = Design.cut(parsed.corpus, independent=independent)
-    signatures = {metric.key: scorer.signature(metric, parsed) for metric in scorer.metrics}
+    test_set = inputs.test_set
+    signatures = {metric.key: test_set.signature(metric) for metric in test_set.technology.metrics}
     made = make_card(
         name or stem,
-        scorer,
+        test_set.technology,
         signatures,
-        design,
+        test_set.design,
         counts,
-        corpus_key(parsed.corpus.fingerprint),
+        corpus_key(test_set.gold.corpus.fingerprint),
         corpus_name=corpus.strip(),
         language=language.strip(),
     )
-    result = CardResult(made, (*counts.warnings, *gold_notes(scorer, parsed.corpus, design)))
+    result = CardResult(made, (*counts.warnings, *test_set.notes()))
     if out is not None:
         result.save(out)
     return result

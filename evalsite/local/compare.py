@@ -8,18 +8,14 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from evalsite.common.errors import InputError
 from evalsite.local.ineffective_options import refuse_unused
-from evalsite.local.inputs import Inputs, Reading, read_inputs
+from evalsite.local.inputs import Reading, read_inputs
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards import looks_like_card
 from evalsite.reliability.comparison.paired import (
     DomainDifference,
     PairedComparison,
-    compare_paired,
-    difference_by_domain,
 )
-from evalsite.reliability.notes import gold_notes
-from evalsite.reliability.portable.prediction import tolerance_for
-from evalsite.reliability.sampling.design import Design
+from evalsite.reliability.test_set import Sampling, ScoredSystems
 
 if TYPE_CHECKING:
     from evalsite.local.compare_cards import CardComparison
@@ -30,42 +26,41 @@ ITEMS_LOOKED_AT = 100
 
 @dataclass(frozen=True, repr=False)
 class SystemComparison(Result):
-    inputs: Inputs
-    design: Design
-    paired: PairedComparison
+    systems: ScoredSystems
     by_domain: bool = False
 
     @property
     def names(self) -> list[str]:
-        return list(self.inputs.counts)
+        return self.systems.names
+
+    @property
+    def paired(self) -> PairedComparison:
+        return self.systems.comparison
 
     @property
     def notes(self) -> list[str]:
-        return gold_notes(self.inputs.technology, self.inputs.gold.corpus, self.design)
+        return self.systems.test_set.notes()
 
     def domains(self, a: str, b: str) -> list[DomainDifference]:
         """The difference between two named systems in each domain."""
-        counts, paired = self.inputs.counts, self.paired
-        return difference_by_domain(self.design, paired.metric, counts[a], counts[b], paired.tolerance)
+        return self.systems.differences_by_domain(a, b)
 
     def records(self) -> list[dict[str, Any]]:
-        names, key = self.names, self.paired.metric.key
         return [
-            {"a": names[a], "b": names[b], "metric": key, **pair.to_dict()}
+            {"a": self.names[a], "b": self.names[b], "metric": self.systems.metric.key, **pair.to_dict()}
             for a, b, pair in self.paired.pairs()
         ]
 
     def to_dict(self) -> dict[str, Any]:
         pairs = self.records()
-        for pair in pairs if self.by_domain else ():
-            pair["domains"] = [domain.to_dict() for domain in self.domains(pair["a"], pair["b"])]
-        systems = [
-            {"name": name, **asdict(standing), "warnings": list(counts.warnings)}
-            for (name, counts), standing in zip(
-                self.inputs.counts.items(), self.paired.standings, strict=True
-            )
-        ]
-        signature = self.inputs.technology.signature(self.paired.metric, self.inputs.gold)
+        if self.by_domain:
+            for pair in pairs:
+                pair["domains"] = [domain.to_dict() for domain in self.domains(pair["a"], pair["b"])]
+        systems = []
+        for name, standing in zip(self.names, self.paired.standings, strict=True):
+            warnings = list(self.systems.counts[name].warnings)
+            systems.append({"name": name, **asdict(standing), "warnings": warnings})
+        signature = self.systems.test_set.signature(self.systems.metric)
         return {"pairs": pairs, "systems": systems, "signature": signature, "notes": self.notes}
 
 
@@ -102,14 +97,12 @@ def compare(
         items = [*_flattened(given), *reported]
         return compare_cards(items, technology, metric, options, same_population, tolerance)
 
-    inputs = read_inputs(gold, [systems, *more] if more else systems, technology, **reading)
+    if more:
+        systems = [systems, *more]
+    inputs = read_inputs(gold, systems, technology, Sampling(independent=independent), **reading)
     if len(inputs.counts) < 2:
         raise InputError("There is only one system to compare.", "Give the gold, then two or more systems.")
-    chosen = inputs.technology.metric(metric)
-    tolerance = tolerance_for(chosen, tolerance)
-    design = Design.cut(inputs.gold.corpus, independent=independent)
-    sums = [design.sum_documents(counts, chosen.columns) for counts in inputs.counts.values()]
-    return SystemComparison(inputs, design, compare_paired(design, chosen, sums, tolerance), by_domain)
+    return SystemComparison(inputs.under(metric, tolerance), by_domain)
 
 
 def _flattened(given: Sequence[Any]) -> Iterator[Any]:

@@ -3,18 +3,18 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from evalsite.common.errors import InputError
+from evalsite.reliability.test_set import Sampling, ScoredSystems, TestSet
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.labels import unknown_label_warnings
 from evalsite.scoring.memory import is_list, lines_from_memory
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import PathLike, Source
-from evalsite.scoring.technology import Gold, SideFiles, Technology
+from evalsite.scoring.technology import SideFiles, Technology
 
 # A path, or labels in memory: a list for each sentence as seqeval takes them, or one value for each row.
 Data = PathLike | Source | Sequence[Any]
@@ -36,38 +36,49 @@ class Reading(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Inputs:
-    technology: Technology[Any]
-    gold: Gold
+    test_set: TestSet
     # Both by system name, in the order given.
     counts: dict[str, Counts]
     sources: dict[str, Data]
 
+    def under(self, metric: str | None, tolerance: float | None) -> ScoredSystems:
+        """The systems under the named metric, or else under the one that ranks."""
+        from evalsite.reliability.portable.prediction import tolerance_for
 
-def read_inputs(gold: Data, systems: Systems, technology: str, **reading: Unpack[Reading]) -> Inputs:
+        chosen = self.test_set.technology.metric(metric)
+        return ScoredSystems(self.test_set, chosen, self.counts, tolerance_for(chosen, tolerance))
+
+
+def read_inputs(
+    gold: Data,
+    systems: Systems,
+    technology: str,
+    sampling: Sampling | None = None,
+    **reading: Unpack[Reading],
+) -> Inputs:
     if unknown := reading.keys() - Reading.__annotations__.keys():
         raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
     scorer = load_technology(technology, reading.get("options"))
-    gold, systems, references = map(_listed, (gold, systems, reading.get("references") or ()))
+    gold = _listed(gold)
+    systems = _listed(systems)
+    references = _listed(reading.get("references") or ())
+    if _is_file(references):
+        references = [references]
     side = SideFiles(
         documents=_documents(reading.get("documents")),
-        references=tuple(
-            to_source(scorer, data, "reference")
-            for data in ([references] if _is_file(references) else references)
-        ),
+        references=tuple(to_source(scorer, data, "reference") for data in references),
         gold_is_secret=False,
     )
-    parsed = scorer.read_gold(to_source(scorer, gold, "gold", gold=True), side)
-    if side.references and "nrefs" not in scorer.gold_settings(parsed):
-        raise InputError(f"{scorer.key} takes no further references.", "Give them only for translation.")
-    known = reading.get("labels") or parsed.corpus.labels
-    sources = _named(systems, _is_one_system(systems, gold, parsed.corpus, scorer.memory_depth))
+    test_set = TestSet(scorer, to_source(scorer, gold, "gold", gold=True), side, sampling or Sampling())
+    corpus = test_set.gold.corpus
+    known_labels = reading.get("labels") or corpus.labels
+    sources = _named(systems, _is_one_system(systems, gold, corpus, scorer.memory_depth))
     counts: dict[str, Counts] = {}
     for name, data in sources.items():
         if progress := reading.get("progress"):
             progress("Scoring", len(counts), len(sources))
-        found = scorer.count(parsed, to_source(scorer, data, name))
-        counts[name] = replace(found, warnings=(*found.warnings, *unknown_label_warnings(found, known)))
-    return Inputs(scorer, parsed, counts, sources)
+        counts[name] = test_set.count(to_source(scorer, data, name), known_labels)
+    return Inputs(test_set, counts, sources)
 
 
 def to_source(technology: Technology[Any], data: Data, name: str, *, gold: bool = False) -> Source:

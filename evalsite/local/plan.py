@@ -8,13 +8,11 @@ from evalsite.common.errors import InputError
 from evalsite.local.ineffective_options import refuse_unused
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
-from evalsite.reliability.fitting.model import fit_model
-from evalsite.reliability.notes import gold_notes, system_warnings
 from evalsite.reliability.planning.from_model import plan_from_model
-from evalsite.reliability.planning.from_pilot import Plan, plan_from_pilot
+from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.portable.saved import AnyModel, load_model
-from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.study.plans import plan_chart, plan_dict, plan_table
+from evalsite.reliability.test_set import Sampling
 from evalsite.scoring.sources import PathLike
 
 
@@ -69,13 +67,9 @@ def plan(
         raise InputError("There is nothing to plan from.", fix)
     if score is not None or variables:
         raise InputError("A score and variables go with a model.", "Leave them out: the pilot has its own.")
-    inputs = read_inputs(gold, systems, technology, **reading)
-    chosen = inputs.technology.metric(metric)
+    sampling = Sampling(seed, independent=independent)
+    pilot = read_inputs(gold, systems, technology, sampling, **reading).under(metric, tolerance)
     if progress := reading.get("progress"):
         progress("Fitting the reliability model", 0, 1)
-    design = Design.cut(inputs.gold.corpus, seed=seed, independent=independent)
-    sums = {name: design.sum_documents(counts, chosen.columns) for name, counts in inputs.counts.items()}
-    fitted = fit_model(design, chosen, list(sums.values()))
-    notes = [*gold_notes(inputs.technology, inputs.gold.corpus), *system_warnings(inputs.counts)]
-    noun = inputs.technology.size_noun
-    return PlanResult(plan_from_pilot(design, chosen, sums, fitted, tolerance, tokens, notes, noun))
+    notes = pilot.test_set.notes(on_intervals=False) + pilot.warnings()
+    return PlanResult(pilot.plan(pilot.model, tokens, notes))

@@ -7,13 +7,12 @@ from typing import Any, Unpack
 
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
-from evalsite.reliability.portable.prediction import tolerance_for
 from evalsite.reliability.portable.saved import AnyModel
-from evalsite.reliability.sampling.design import Design, Validation
+from evalsite.reliability.sampling.design import Validation
 from evalsite.reliability.study.conduct import checked_method, conduct_study
 from evalsite.reliability.study.content import Statements, Study
 from evalsite.reliability.study.report import write_study
-from evalsite.reliability.study.subject import Subject
+from evalsite.reliability.test_set import Sampling
 from evalsite.scoring.sources import PathLike
 
 
@@ -65,16 +64,14 @@ def study(
     `procedure` are the first three steps, in your own words.
     """
     chosen_method = checked_method(method)
-    inputs = read_inputs(gold, systems, technology, **reading)
-    chosen = inputs.technology.metric(metric)
-    tolerance = tolerance_for(chosen, tolerance)
-    design = Design.cut(inputs.gold.corpus, seed=seed, validation=validation, independent=independent)
-    subject = Subject(inputs.technology, inputs.gold, design, chosen, inputs.counts, tolerance, seed)
-    on = f" on {Path(gold).name}" if isinstance(gold, str | os.PathLike) else ""
+    sampling = Sampling(seed, validation, independent)
+    scored = read_inputs(gold, systems, technology, sampling, **reading).under(metric, tolerance)
+    if not title:
+        title = scored.metric.title
+        if isinstance(gold, str | os.PathLike):
+            title += f" on {Path(gold).name}"
     statements = Statements(purpose, evaluation_type, procedure)
-    found = conduct_study(
-        subject, title or f"{chosen.title}{on}", chosen_method, statements, reading.get("progress")
-    )
+    found = conduct_study(scored, title, chosen_method, statements, reading.get("progress"))
     result = StudyResult(found)
     if out is not None:
         result.write(out)

@@ -6,10 +6,10 @@ from typing import Any
 
 from evalsite.reliability.intervals.estimates import Estimate, estimate
 from evalsite.reliability.sampling.design import Design
+from evalsite.reliability.test_set import TestSet, count_columns
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.technologies.label_metrics import CONFUSION, CONFUSION_SEPARATOR
-from evalsite.scoring.technology import Technology
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,11 @@ class Diagnosis:
         return {"breakdowns": tables, "confusion": self.confusion}
 
 
-def diagnose(
-    technology: Technology[Any], design: Design, counts: Counts, metrics: Sequence[Metric] = ()
-) -> Diagnosis:
-    """It shows counts of the gold's answers, so it is for the gold's owner."""
-    metrics = metrics or technology.metrics
+def diagnose(test_set: TestSet, counts: Counts, metrics: Sequence[Metric]) -> Diagnosis:
+    """A diagnosis shows counts of the gold's answers, so it is for the gold's owner."""
+    design = test_set.design
     tables = [Table("domain", "By domain", metrics, list(_by_domain(design, counts, metrics)))]
-    for breakdown in technology.breakdowns:
+    for breakdown in test_set.technology.breakdowns:
         if all(tally in counts.columns for tally in breakdown.tallies.values()):
             rows = list(_by_label(design, counts, breakdown))
             tables.append(Table(breakdown.key, breakdown.title, breakdown.metrics, rows))
@@ -65,7 +63,7 @@ def diagnose(
 
 def _by_domain(design: Design, counts: Counts, metrics: Sequence[Metric]) -> Iterator[Row]:
     corpus = design.corpus
-    columns = dict.fromkeys(column for metric in metrics for column in metric.columns)
+    columns = count_columns(metrics)
     for index, domain in sorted(enumerate(corpus.marks.domains), key=lambda pair: pair[1]):
         within = (corpus.marks.domain == index) & design.scored_sentences
         if within.any():

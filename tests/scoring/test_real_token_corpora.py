@@ -54,7 +54,7 @@ def test_changed_tokens_and_repairs_are_counted_as_the_corpus_notes_count_them()
 def test_marks_give_the_published_size(corpus, tokens, sentences, documents):
     technology = expected(corpus)["technology"]
     result = evalsite.score(gold_file(corpus), gold_file(corpus), technology=technology, interval=False)
-    read = result.inputs.gold.corpus
+    read = result.inputs.test_set.gold.corpus
     assert (read.tokens.sum(), read.sentences, len(set(read.marks.document))) == (
         tokens,
         sentences,

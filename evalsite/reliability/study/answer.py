@@ -7,14 +7,14 @@ from evalsite.reliability.comparison.paired import PairedComparison
 from evalsite.reliability.intervals.scales import Scale
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.study.coverage import Coverage
-from evalsite.reliability.study.subject import Subject
+from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.tables import Column, Table, points, table, units_of
 
 
-def precision_sentence(subject: Subject, plan: Plan) -> str:
-    kind, widths = subject.metric.kind, [found.half_width for found in subject.estimates]
+def precision_sentence(scored: ScoredSystems, plan: Plan) -> str:
+    kind, widths = scored.metric.kind, [found.half_width for found in scored.estimates]
     spread = " to ".join(dict.fromkeys(f"±{points(width, kind)}" for width in (min(widths), max(widths))))
-    reliable, total = sum(found.reliable for found in subject.estimates), len(widths)
+    reliable, total = sum(found.reliable for found in scored.estimates), len(widths)
     if total == 1:
         verdict = "the score is reliable" if reliable else "the score is not reliable"
     elif reliable == total:
@@ -25,24 +25,24 @@ def precision_sentence(subject: Subject, plan: Plan) -> str:
         verdict = f"{reliable or 'none'} of the {total} scores {'are' if reliable > 1 else 'is'} reliable"
     needed = plan.hardest.tokens_needed
     remedy = ""
-    if reliable < total and needed and needed > subject.design.scored_tokens:
+    if reliable < total and needed and needed > scored.test_set.design.scored_tokens:
         which = {1: "it", 2: "both"}.get(total, "them all")
         about = "at a rough guess," if plan.hardest.rough else "about"
         remedy = f"; {about} {needed:,} {plan.size_noun} would make {which} so"
     return (
-        f"This test set of about {roughly(subject.design.scored_tokens):,} {plan.size_noun} gives "
-        f"{subject.metric.title} to within {spread} {units_of(kind)}, so {verdict} to "
-        f"±{points(subject.tolerance, kind)}{remedy}."
+        f"This test set of about {roughly(scored.test_set.design.scored_tokens):,} {plan.size_noun} gives "
+        f"{scored.metric.title} to within {spread} {units_of(kind)}, so {verdict} to "
+        f"±{points(scored.tolerance, kind)}{remedy}."
     )
 
 
-def ranking_sentence(subject: Subject, paired: PairedComparison, plan: Plan) -> str:
-    kind, pairs, apart = subject.metric.kind, paired.pair_count, pairs_told_apart(paired)
+def ranking_sentence(scored: ScoredSystems, paired: PairedComparison, plan: Plan) -> str:
+    kind, pairs, apart = scored.metric.kind, paired.pair_count, pairs_told_apart(paired)
     differences = [system.at.smallest_difference for system in plan.systems if system.at]
     if not differences:
-        return f"It has no {subject.metric.target_noun}, so it supports no ranking."
+        return f"It has no {scored.metric.target_noun}, so it supports no ranking."
     smallest = f"about {points(median(differences), kind)} {units_of(kind)}"
-    if not apart and kind == "share" and median(differences) >= Scale.of(subject.metric).span:
+    if not apart and kind == "share" and median(differences) >= Scale.of(scored.metric).span:
         return "It is too small to show any difference between systems."
     if not pairs:
         return f"With one system there is no ranking yet, but it could show a difference of {smallest}."
@@ -59,14 +59,14 @@ def ranking_sentence(subject: Subject, paired: PairedComparison, plan: Plan) -> 
     return f"It {told}; it is likely to miss differences under {smallest}."
 
 
-def classic_sentences(subject: Subject, coverage: Coverage) -> tuple[str, str]:
-    kind, width = subject.metric.kind, coverage.classic_half_width
-    size = f"{roughly(coverage.tokens):,} {subject.technology.size_noun}"
+def classic_sentences(scored: ScoredSystems, coverage: Coverage) -> tuple[str, str]:
+    kind, width = scored.metric.kind, coverage.classic_half_width
+    size = f"{roughly(coverage.tokens):,} {scored.test_set.technology.size_noun}"
     return (
         f"The classic method reaches only to test sets of about {size} here, "
-        f"where it gives {subject.metric.title} to within ±{points(width, kind)} {units_of(kind)} and so "
-        f"calls a score {'reliable' if width <= subject.tolerance else 'not reliable'} to "
-        f"±{points(subject.tolerance, kind)}.",
+        f"where it gives {scored.metric.title} to within ±{points(width, kind)} {units_of(kind)} and so "
+        f"calls a score {'reliable' if width <= scored.tolerance else 'not reliable'} to "
+        f"±{points(scored.tolerance, kind)}.",
         f"On such test sets its 95% intervals held {coverage.classic:.0%} of the time, and the default "
         f"method's {coverage.default:.0%}.",
     )
@@ -76,7 +76,7 @@ def pairs_told_apart(paired: PairedComparison) -> int:
     return sum(standing.best_rank - 1 for standing in paired.standings)
 
 
-def scores_table(subject: Subject, paired: PairedComparison) -> Table:
+def scores_table(scored: ScoredSystems, paired: PairedComparison) -> Table:
     columns = [
         *(Column("rank", "Rank", "count"), Column("system", "System"), Column("value", "Score", "score")),
         *(Column("low", "95% from", "score"), Column("high", "to", "score")),
@@ -97,11 +97,11 @@ def scores_table(subject: Subject, paired: PairedComparison) -> Table:
             at.worst_rank,
             e.method,
         )
-        for name, e, at in zip(subject.names, subject.estimates, paired.standings, strict=True)
+        for name, e, at in zip(scored.names, scored.estimates, paired.standings, strict=True)
     ]
     note = (
         "Intervals on the whole test set are the default method's. One comes from the jackknife where a "
         "system's own documents contradict the model, and from the counts where hits or misses are too few "
         "for either."
     )
-    return table("scores", f"{subject.metric.title} of each system", columns, sorted(rows), note)
+    return table("scores", f"{scored.metric.title} of each system", columns, sorted(rows), note)

@@ -3,17 +3,15 @@
 from collections.abc import Callable
 
 from evalsite.common.errors import InputError, quote
-from evalsite.reliability.comparison.paired import compare_paired
 from evalsite.reliability.fitting.classic import FEWEST_SENTENCES, fit_classic
-from evalsite.reliability.notes import gold_notes, system_warnings
-from evalsite.reliability.planning.from_pilot import plan_from_pilot
 from evalsite.reliability.study import answer, modelling, scoping
 from evalsite.reliability.study.classic_findings import classic_findings
 from evalsite.reliability.study.content import Method, Section, Statements, Study, Summary
 from evalsite.reliability.study.coverage import Coverage, measure_coverage
 from evalsite.reliability.study.default_findings import default_findings
+from evalsite.reliability.study.findings import Findings
 from evalsite.reliability.study.plans import plan_section
-from evalsite.reliability.study.subject import Findings, Subject
+from evalsite.reliability.test_set import ScoredSystems
 
 MOST_NOTES = 12
 MODELLED_STEPS = {
@@ -34,7 +32,7 @@ def checked_method(method: str) -> Method:
 
 
 def conduct_study(
-    subject: Subject,
+    scored: ScoredSystems,
     title: str,
     method: Method = "default",
     statements: Statements | None = None,
@@ -42,19 +40,17 @@ def conduct_study(
 ) -> Study:
     """With too little data for a model, it says what is missing and gives intervals from the counts."""
     statements, tell = statements or Statements(), progress or (lambda *_: None)
-    design, metric, corpus = subject.design, subject.metric, subject.design.corpus
+    metric = scored.metric
     tell("Fitting the reliability model", 0, 3)
-    paired = compare_paired(design, metric, subject.sums, subject.tolerance)
-    systems = dict(zip(subject.names, subject.sums, strict=True))
-    noun = subject.technology.size_noun
-    plan = plan_from_pilot(design, metric, systems, subject.model, subject.tolerance, size_noun=noun)
+    paired = scored.comparison
+    plan = scored.plan(scored.model)
     sentences = (
-        answer.precision_sentence(subject, plan),
-        answer.ranking_sentence(subject, paired, plan),
+        answer.precision_sentence(scored, plan),
+        answer.ranking_sentence(scored, paired, plan),
     )
 
     tell("Verifying the model" if method == "default" else "Running the classic method", 1, 3)
-    findings, coverage, missing = _find(subject, method)
+    findings, coverage, missing = _find(scored, method)
 
     tell("Writing the report", 2, 3)
     opening = [
@@ -62,38 +58,38 @@ def conduct_study(
             "scores",
             "Scores",
             sentences if coverage else (),
-            (answer.scores_table(subject, paired),),
+            (answer.scores_table(scored, paired),),
         ),
         plan_section(plan),
     ]
     if coverage:
         opening.insert(0, Section("coverage", "Classic beside default", tables=(coverage.table,)))
-    variables, *last_steps = _modelled_sections(subject, findings, missing)
-    scoped = [*scoping.statement_sections(subject, statements), scoping.data_section(subject), variables]
+    variables, *last_steps = _modelled_sections(scored, findings, missing)
+    first_steps = [*scoping.statement_sections(scored, statements), scoping.data_section(scored), variables]
     selected = findings.steps[-1].selected if findings else ()
-    notes = [missing, *gold_notes(subject.technology, corpus), *plan.notes, *system_warnings(subject.counts)]
+    notes = [missing, *scored.test_set.notes(on_intervals=False), *plan.notes, *scored.warnings()]
     return Study(
         title=title,
-        signature=subject.signature,
+        signature=scored.test_set.signature(scored.metric),
         kind=metric.kind,
-        tolerance=subject.tolerance,
+        tolerance=scored.tolerance,
         summary=Summary(
-            answer=answer.classic_sentences(subject, coverage) if coverage else sentences,
+            answer=answer.classic_sentences(scored, coverage) if coverage else sentences,
             method=method,
-            technology=subject.technology.key,
+            technology=scored.test_set.technology.key,
             metric=metric.key,
             metric_title=metric.title,
             statements=statements,
-            tokens=answer.roughly(design.scored_tokens),
-            systems=len(subject.names),
-            reliable_systems=sum(found.reliable for found in subject.estimates),
+            tokens=answer.roughly(scored.test_set.design.scored_tokens),
+            systems=len(scored.names),
+            reliable_systems=sum(found.reliable for found in scored.estimates),
             pairs=paired.pair_count,
             pairs_told_apart=answer.pairs_told_apart(paired),
             variables=tuple(name.replace("_", " ") for name in selected),
             verification=findings.verdict if findings else missing,
         ),
         notes=_first_few(notes),
-        sections=(*opening, *scoped, scoping.metrics_section(subject), *last_steps),
+        sections=(*opening, *first_steps, scoping.metrics_section(scored), *last_steps),
         model=findings.model if findings else None,
     )
 
@@ -108,29 +104,32 @@ def _first_few(notes: list[str]) -> tuple[str, ...]:
     )
 
 
-def _find(subject: Subject, method: Method) -> tuple[Findings | None, Coverage | None, str]:
+def _find(scored: ScoredSystems, method: Method) -> tuple[Findings | None, Coverage | None, str]:
     """The findings, or else what is missing for them."""
     if method == "default":
-        findings = default_findings(subject)
-        return findings, None, "" if findings else subject.model.problem or ""
-    corpus, systems = subject.design.corpus, subject.counts.values()
-    about = {"technology": subject.technology.key, "signature": subject.signature}
-    if fit := fit_classic(corpus, subject.metric, systems, seed=subject.seed, **about):
-        return classic_findings(fit), measure_coverage(subject, fit), ""
-    needs = f"units with {subject.metric.target_noun} whose scores differ"
+        findings = default_findings(scored)
+        return findings, None, "" if findings else scored.model.problem or ""
+    corpus, systems = scored.test_set.design.corpus, scored.counts.values()
+    about = {
+        "technology": scored.test_set.technology.key,
+        "signature": scored.test_set.signature(scored.metric),
+    }
+    if fit := fit_classic(corpus, scored.metric, systems, seed=scored.test_set.sampling.seed, **about):
+        return classic_findings(fit), measure_coverage(scored, fit), ""
+    needs = f"units with {scored.metric.target_noun} whose scores differ"
     if corpus.sentences < FEWEST_SENTENCES:
         needs = f"{FEWEST_SENTENCES} sentences and has only {corpus.sentences}"
     return None, None, f"The classic method needs {needs}. The intervals shown are the default method's."
 
 
-def _modelled_sections(subject: Subject, findings: Findings | None, missing: str) -> list[Section]:
+def _modelled_sections(scored: ScoredSystems, findings: Findings | None, missing: str) -> list[Section]:
     if findings is None:
         return [
             Section(key, title, (f"There is no model. {missing}",)) for key, title in MODELLED_STEPS.items()
         ]
     return [
         scoping.variables_section(findings),
-        modelling.spread_section(subject, findings),
+        modelling.spread_section(scored, findings),
         modelling.selection_section(findings),
-        modelling.model_section(subject, findings),
+        modelling.model_section(scored, findings),
     ]

@@ -7,7 +7,7 @@ import numpy as np
 from evalsite.reliability.fitting.classic import ClassicFit, GoldVariables
 from evalsite.reliability.intervals.estimates import estimate_rows
 from evalsite.reliability.sampling.documents import find_documents
-from evalsite.reliability.study.subject import Subject
+from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.tables import Column, Table, table
 
 TEST_SETS = 200
@@ -34,25 +34,23 @@ class Coverage:
     table: Table
 
 
-def measure_coverage(subject: Subject, fit: ClassicFit) -> Coverage:
+def measure_coverage(scored: ScoredSystems, fit: ClassicFit) -> Coverage:
     """At the classic model's largest size. Both models stay as they were fitted."""
-    corpus, metric = subject.design.corpus, subject.metric
+    corpus, metric = scored.test_set.design.corpus, scored.metric
     document, grouping = find_documents(
-        corpus, independent=subject.design.grouping == "sentences", blocks=RUNS
+        corpus, independent=scored.test_set.design.grouping == "sentences", blocks=RUNS
     )
     sizes = np.bincount(document, corpus.tokens)
-    chosen = np.unique(np.linspace(0, len(subject.names) - 1, MOST_SYSTEMS).round().astype(int))
-    systems = [
-        subject.counts[subject.names[at]].sum_by(document, len(sizes), metric.columns) for at in chosen
-    ]
+    chosen = np.unique(np.linspace(0, len(scored.names) - 1, MOST_SYSTEMS).round().astype(int))
+    systems = [scored.counts[scored.names[at]].sum_by(document, len(sizes), metric.columns) for at in chosen]
     truth = np.array([metric.value(rows.total()) for rows in systems])
     count = max(round((fit.model.size_divisor or 1) / sizes.mean()), 1)
-    random, gold = np.random.default_rng(subject.seed), GoldVariables(corpus)
+    random, gold = np.random.default_rng(scored.test_set.sampling.seed), GoldVariables(corpus)
     errors, held, widths = [], [], []
     for _ in range(TEST_SETS):
         drawn = random.integers(len(sizes), size=count)
         tokens = int(sizes[drawn].sum())
-        found = [estimate_rows(metric, rows.take(drawn), tokens, subject.model) for rows in systems]
+        found = [estimate_rows(metric, rows.take(drawn), tokens, scored.model) for rows in systems]
         score, targets, low, high = np.array([(e.value, e.targets, e.low, e.high) for e in found]).T
         weights = np.bincount(drawn, minlength=len(sizes))[document]
         classic = fit.half_widths(fit.measure(gold, weights, score, targets))

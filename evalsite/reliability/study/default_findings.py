@@ -7,19 +7,24 @@ from evalsite.reliability.fitting.variables import DESCRIPTIONS, describe
 from evalsite.reliability.fitting.verification import verification_rows
 from evalsite.reliability.intervals.jackknife import t_quantile
 from evalsite.reliability.portable.saved import SavedModel
-from evalsite.reliability.study.subject import Findings, Subject, UnitScores
+from evalsite.reliability.study.findings import Findings, UnitScores
+from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.arrays import Floats
 
 
-def default_findings(subject: Subject) -> Findings | None:
+def default_findings(scored: ScoredSystems) -> Findings | None:
     """None where there is too little data for a model."""
-    design, metric, model = subject.design, subject.metric, subject.model
-    about = subject.technology.key, subject.signature, subject.technology.size_noun
-    saved = SavedModel.of(design, metric, subject.sums, model, *about)
+    design, metric, model = scored.test_set.design, scored.metric, scored.model
+    about = (
+        scored.test_set.technology.key,
+        scored.test_set.signature(scored.metric),
+        scored.test_set.technology.size_noun,
+    )
+    saved = SavedModel.of(design, metric, scored.sums, model, *about)
     if saved is None or model.regression is None:
         return None
     scale, t = model.scale, t_quantile(model.df)
-    seen = unit_observations(design, metric, subject.sums)
+    seen = unit_observations(design, metric, scored.sums)
     fitted = model.regression.design_effect(seen.variables) * seen.independent_variance
     all_tokens = design.tokens[design.modelling].sum()
     half_width = t * np.sqrt(model.calibration * fitted * (1 - seen.tokens / all_tokens)) * scale.span
@@ -33,7 +38,7 @@ def default_findings(subject: Subject) -> Findings | None:
         return scale.unscaled(q - arm), scale.unscaled(q + arm)
 
     hidden = None
-    if rows := verification_rows(design, metric, subject.sums):
+    if rows := verification_rows(design, metric, scored.sums):
         held = (
             scale.unscaled(rows.score),
             scale.unscaled(rows.modelling_score),

@@ -8,18 +8,19 @@ import numpy as np
 from scipy.special import fdtrc
 
 from evalsite.reliability.study.content import Section
+from evalsite.reliability.study.findings import Findings, UnitScores
 from evalsite.reliability.study.pictures import error_chart, residual_chart, size_charts
-from evalsite.reliability.study.subject import Findings, Subject, UnitScores
+from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.tables import Column, Table, table
 
 SYSTEM = Column("system", "System")
 SIGNIFICANCE = 0.05
 
 
-def spread_section(subject: Subject, findings: Findings) -> Section:
+def spread_section(scored: ScoredSystems, findings: Findings) -> Section:
     units, spreads, tests = findings.modelling, [], []
     for system in np.unique(units.system):
-        own, name = units.system == system, subject.names[system]
+        own, name = units.system == system, scored.names[system]
         sets = [own & (findings.unit_set == number) for number in np.unique(findings.unit_set[own])]
         sizes = [(units.tokens[at].mean(), units.score[at]) for at in sets if at.sum() > 1]
         spreads += [(name, size, len(x), x.mean(), x.std(ddof=1), x.min(), x.max()) for size, x in sizes]
@@ -45,10 +46,10 @@ def spread_section(subject: Subject, findings: Findings) -> Section:
     tables = (
         table("spread", "Spread by unit size", spread_columns, spreads),
         table("f_tests", "F tests between sizes", test_columns, tests, note),
-        _unit_table("modelling_units", "Scores of the modelling units", subject, units),
+        _unit_table("modelling_units", "Scores of the modelling units", scored, units),
     )
     return Section(
-        "spread", "7. Metric validation", (findings.about_units,), tables, size_charts(subject, findings)
+        "spread", "7. Metric validation", (findings.about_units,), tables, size_charts(scored, findings)
     )
 
 
@@ -71,7 +72,7 @@ def selection_section(findings: Findings) -> Section:
     return Section("selection", "8. Variable selection", (text,), (steps,))
 
 
-def model_section(subject: Subject, findings: Findings) -> Section:
+def model_section(scored: ScoredSystems, findings: Findings) -> Section:
     columns = [
         *(Column("term", "Term"), Column("coefficient", "Coefficient", "number")),
         *(Column("standard_error", "Standard error", "number"), Column("t", "t", "number")),
@@ -79,7 +80,7 @@ def model_section(subject: Subject, findings: Findings) -> Section:
     rows = ((name, value, error, value / error if error else None) for name, value, error in findings.terms)
     tables, charts = (
         [table("coefficients", "Coefficients", columns, rows)],
-        [residual_chart(subject, findings)],
+        [residual_chart(scored, findings)],
     )
     if hidden := findings.validation:
         columns = [
@@ -93,8 +94,8 @@ def model_section(subject: Subject, findings: Findings) -> Section:
             "MSPR, so the share that held tells more."
         )
         tables.append(table("verification", "Verification", columns, [row], note))
-        tables.append(_unit_table("validation_units", "Scores of the hidden units", subject, hidden))
-        charts.insert(0, error_chart(subject, hidden))
+        tables.append(_unit_table("validation_units", "Scores of the hidden units", scored, hidden))
+        charts.insert(0, error_chart(scored, hidden))
     text = (findings.about_model, findings.verdict)
     return Section("model", "9. Model and verification", text, tuple(tables), tuple(charts))
 
@@ -109,13 +110,13 @@ def _step_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
             yield number, test, name, f, step.threshold, chosen if name == step.variable else result
 
 
-def _unit_table(key: str, title: str, subject: Subject, units: UnitScores) -> Table:
+def _unit_table(key: str, title: str, scored: ScoredSystems, units: UnitScores) -> Table:
     columns = [
         *(Column("unit", "Unit", "count"), SYSTEM, Column("tokens", "Tokens", "count")),
         *(Column("score", "Score", "score"), Column("modelling_score", "Modelling score", "score")),
         *(Column("error", "Actual error", "score"), Column("half_width", "Predicted", "width")),
         Column("held", "Held", "flag"),
     ]
-    names = [subject.names[system] for system in units.system]
+    names = [scored.names[system] for system in units.system]
     figures = (units.tokens, units.score, units.reference, units.error, units.half_width, units.held)
     return table(key, title, columns, zip(units.unit + 1, names, *figures, strict=True))

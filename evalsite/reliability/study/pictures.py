@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from evalsite.reliability.study.subject import Findings, Subject, UnitScores
+from evalsite.reliability.study.findings import Findings, UnitScores
+from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.charts import Axis, Chart, Dot, Line
 from evalsite.reports.tables import units_of
 from evalsite.scoring.arrays import Bools, Floats
@@ -14,18 +15,18 @@ MOST_DOTS = 600
 TOKENS = Axis("Tokens in the unit", log=True)
 
 
-def size_charts(subject: Subject, findings: Findings) -> tuple[Chart, ...]:
+def size_charts(scored: ScoredSystems, findings: Findings) -> tuple[Chart, ...]:
     """For systems from the best to the worst."""
-    units, sign = findings.modelling, -1 if subject.metric.higher_is_better else 1
+    units, sign = findings.modelling, -1 if scored.metric.higher_is_better else 1
     systems = sorted(
         set(units.system.tolist()), key=lambda at: sign * units.reference[units.system == at][-1]
     )
     chosen = np.unique(np.linspace(0, len(systems) - 1, MOST_SIZE_CHARTS).round().astype(int))
-    return tuple(_size_chart(subject, findings, systems[at]) for at in chosen)
+    return tuple(_size_chart(scored, findings, systems[at]) for at in chosen)
 
 
-def error_chart(subject: Subject, hidden: UnitScores) -> Chart:
-    factor, unit = _factor(subject), units_of(subject.metric.kind)
+def error_chart(scored: ScoredSystems, hidden: UnitScores) -> Chart:
+    factor, unit = _factor(scored), units_of(scored.metric.kind)
     predicted, actual = hidden.half_width * factor, np.abs(hidden.error) * factor
     top = float(predicted.max())
     return Chart(
@@ -40,13 +41,13 @@ def error_chart(subject: Subject, hidden: UnitScores) -> Chart:
     )
 
 
-def residual_chart(subject: Subject, findings: Findings) -> Chart:
-    predicted = findings.modelling.half_width * _factor(subject)
+def residual_chart(scored: ScoredSystems, findings: Findings) -> Chart:
+    predicted = findings.modelling.half_width * _factor(scored)
     ends = (float(predicted.min()), float(predicted.max()))
     return Chart(
         title="Residuals",
         caption="One mark for each modelling unit and system. They should scatter alike from left to right.",
-        x=Axis(f"Predicted half-width ({units_of(subject.metric.kind)})"),
+        x=Axis(f"Predicted half-width ({units_of(scored.metric.kind)})"),
         y=Axis("Residual (standard errors)"),
         dots=_dots(predicted, findings.residual, np.zeros(len(predicted), bool)),
         lines=(Line(tuple((x, 0) for x in ends), "guide"),),
@@ -54,8 +55,8 @@ def residual_chart(subject: Subject, findings: Findings) -> Chart:
     )
 
 
-def _size_chart(subject: Subject, findings: Findings, system: int) -> Chart:
-    metric, factor = subject.metric, _factor(subject)
+def _size_chart(scored: ScoredSystems, findings: Findings, system: int) -> Chart:
+    metric, factor = scored.metric, _factor(scored)
     dots: list[Dot] = []
     for units in filter(None, (findings.modelling, findings.validation)):
         own = units.system == system
@@ -69,7 +70,7 @@ def _size_chart(subject: Subject, findings: Findings, system: int) -> Chart:
     low, high = np.clip(findings.band(system, sizes), *bounds) * factor
     score = float(findings.modelling.reference[findings.modelling.system == system][-1]) * factor
     return Chart(
-        title=f"Scores of units: {subject.names[system]}",
+        title=f"Scores of units: {scored.names[system]}",
         caption=(
             "95% should lie in the band. Dots are modelling units, rings hidden ones; crosses lie outside."
         ),
@@ -82,8 +83,8 @@ def _size_chart(subject: Subject, findings: Findings, system: int) -> Chart:
     )
 
 
-def _factor(subject: Subject) -> int:
-    return 1 if subject.metric.kind == "rate" else 100
+def _factor(scored: ScoredSystems) -> int:
+    return 1 if scored.metric.kind == "rate" else 100
 
 
 def _dots(x: Floats, y: Floats, missed: Bools, *, hidden: bool = False) -> tuple[Dot, ...]:

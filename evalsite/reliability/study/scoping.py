@@ -3,7 +3,8 @@
 import numpy as np
 
 from evalsite.reliability.study.content import Section, Statements
-from evalsite.reliability.study.subject import Findings, Subject
+from evalsite.reliability.study.findings import Findings
+from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.tables import Column, Table, points, table, units_of
 
 NOT_STATED = "The organiser has not stated it."
@@ -13,12 +14,12 @@ VALIDATION = {
 }
 
 
-def statement_sections(subject: Subject, statements: Statements) -> list[Section]:
-    metric = subject.metric
+def statement_sections(scored: ScoredSystems, statements: Statements) -> list[Section]:
+    metric = scored.metric
     flag = (
         "A score counts as reliable when its 95% interval reaches at most "
-        f"{points(subject.tolerance, metric.kind)} {units_of(metric.kind)} to either side. "
-        f"{VALIDATION[subject.design.validation]}"
+        f"{points(scored.tolerance, metric.kind)} {units_of(metric.kind)} to either side. "
+        f"{VALIDATION[scored.test_set.design.validation]}"
     )
     return [
         Section("purpose", "1. Purpose", (statements.purpose or NOT_STATED,)),
@@ -27,11 +28,11 @@ def statement_sections(subject: Subject, statements: Statements) -> list[Section
     ]
 
 
-def data_section(subject: Subject) -> Section:
-    design, corpus = subject.design, subject.design.corpus
+def data_section(scored: ScoredSystems) -> Section:
+    design, corpus = scored.test_set.design, scored.test_set.design.corpus
     lengths, words = np.bincount(design.unmerged_document, corpus.tokens), corpus.word_types
     noun = "block" if design.has_blocks else design.grouping[:-1]
-    size = subject.technology.size_noun.capitalize()
+    size = scored.test_set.technology.size_noun.capitalize()
     facts = {
         size: corpus.tokens.sum(),
         f"{size} that are scored": design.scored_tokens,
@@ -42,9 +43,9 @@ def data_section(subject: Subject) -> Section:
         "Distinct words": None if words is None else np.count_nonzero(np.bincount(words)),
         "Domains": len(corpus.marks.domains) or None,
         "Labels": len(corpus.labels) or None,
-        f"Targets of {subject.metric.title} ({subject.metric.target_noun})": round(subject.model.targets),
-        "Degrees of freedom": round(subject.model.df),
-        "Systems": len(subject.counts),
+        f"Targets of {scored.metric.title} ({scored.metric.target_noun})": round(scored.model.targets),
+        "Degrees of freedom": round(scored.model.df),
+        "Systems": len(scored.counts),
     }
     columns = [Column("measure", "Measure"), Column("value", "Value", "count")]
     rows = [(name, value) for name, value in facts.items() if value is not None]
@@ -82,20 +83,20 @@ def variables_section(findings: Findings) -> Section:
     return Section("variables", "5. Candidate variables", (findings.about_selection,), (found,))
 
 
-def metrics_section(subject: Subject) -> Section:
+def metrics_section(scored: ScoredSystems) -> Section:
     columns = [
         *(Column("metric", "Key"), Column("title", "Metric"), Column("studied", "Studied", "flag")),
         *(Column("targets", "Targets"), Column("better", "Better"), Column("signature", "Signature")),
     ]
     rows = (
         (
-            *(metric.key, metric.title, metric.key == subject.metric.key, metric.target_noun),
+            *(metric.key, metric.title, metric.key == scored.metric.key, metric.target_noun),
             "higher" if metric.higher_is_better else "lower",
-            subject.technology.signature(metric, subject.gold),
+            scored.test_set.signature(metric),
         )
-        for metric in subject.technology.metrics
+        for metric in scored.test_set.technology.metrics
     )
-    text = f"This study is of {subject.metric.title}. Each other metric has a model, and a study, of its own."
+    text = f"This study is of {scored.metric.title}. Each other metric has a model, and a study, of its own."
     return Section("metrics", "6. Metrics", (text,), (table("metrics", "Headline metrics", columns, rows),))
 
 

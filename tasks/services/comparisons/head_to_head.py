@@ -5,8 +5,9 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from evalsite.reliability.comparison.paired import Pair, compare_paired, difference_by_domain, explain
+from evalsite.reliability.comparison.paired import Pair, explain
 from evalsite.reliability.comparison.verdicts import Verdict
+from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import DECIMALS, Actor, TaskRef, Viewer, rounded
@@ -124,22 +125,21 @@ def head_to_head(user: Actor, task: TaskRef, a: int, b: int, metric: str | None 
         raise NotFound("These are not two results that you can see on one leaderboard.")
     columns, parsed = columns_of(board.gold), load_gold(board.gold)
     chosen = parsed.technology.metric(sort_key(metric or board.gold.ranking_metric, columns))
-    design, tolerance = parsed.design, parsed.tolerance(chosen)
-    first, second = (Counts.from_bytes(bytes(found[side].counts), chosen.columns) for side in (a, b))
-    sums = [design.sum_documents(counts, chosen.columns) for counts in (first, second)]
-    exact = compare_paired(design, chosen, sums, tolerance).pair(0, 1)
+    counts = {
+        "a": Counts.from_bytes(bytes(found[a].counts), chosen.columns),
+        "b": Counts.from_bytes(bytes(found[b].counts), chosen.columns),
+    }
+    scored = ScoredSystems(parsed, chosen, counts, parsed.tolerance(chosen))
+    exact = scored.comparison.pair(0, 1)
     pair = Pair(**rounded_figures(exact.to_dict()))
     domains = None
     if viewer.sees_details(board):
-        domains = [
-            rounded_figures(d.to_dict())
-            for d in difference_by_domain(design, chosen, first, second, tolerance)
-        ]
+        domains = [rounded_figures(d.to_dict()) for d in scored.differences_by_domain("a", "b")]
     rows = [scored_row(viewer, board, found[side]) for side in (a, b)]
     names = [full_name(row) for row in rows]
     if names[0] == names[1]:
         names = ["A", "B"]
-    explanation = explain(pair, chosen, names[0], names[1], tolerance)
+    explanation = explain(pair, chosen, names[0], names[1], scored.tolerance)
     return HeadToHead(
         board,
         chosen,

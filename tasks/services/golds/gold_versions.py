@@ -74,7 +74,8 @@ def install_gold(
     digest = gold_digest(track, uploads, viewer.task.seed)
     if board and latest_gold(board).digest == digest:
         return latest_gold(board)
-    parsed = parse_gold(track, uploads, viewer.task.seed)
+    has_stored_references = board is not None and latest_gold(board).files.filter(role="reference").exists()
+    parsed = parse_gold(track, uploads, viewer.task.seed, is_stored=has_stored_references)
     _refuse_public_answers(viewer, phase, parsed, uploads)
     if board and not allow_invalid:
         _refuse_misfit(board, parsed)

@@ -8,12 +8,14 @@ from typing import Any, Generic, TypeVar, cast
 
 from evalsite.common.errors import InputError
 from evalsite.common.limits import MEGABYTE
-from evalsite.reliability.sampling.design import Design, Validation
+from evalsite.reliability.sampling.design import Validation
+from evalsite.reliability.test_set import Sampling, TestSet, count_columns
+from evalsite.scoring.arrays import Bools
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import Source
-from evalsite.scoring.technology import Gold, SideFiles, Technology
+from evalsite.scoring.technology import SideFiles
 from tasks.models import GoldVersion, ScoringRules
 from tasks.services import files
 
@@ -47,29 +49,33 @@ class GoldFiles(Generic[F]):
         return GoldFiles(**{role: file for role, file in pairs if role != "reference"}, references=references)
 
 
-@dataclass(frozen=True)
-class ParsedGold:
-    """It holds the answers. What is made from it reaches a participant only through `tasks.disclosure`."""
+class ParsedGold(TestSet):
+    """A test set under a task's rules. What comes of it reaches participants only by `tasks.disclosure`."""
 
-    technology: Technology[Any]
-    gold: Gold
-    design: Design
-    # The leaderboard's columns, and the one that ranks.
-    metrics: tuple[Metric, ...]
-    ranking: Metric
-    rules: ScoringRules
-    # The task's own input file.
-    input: Source | None
-    modelling_sentences: int
-    size: int
+    def __init__(
+        self, rules: ScoringRules, sources: GoldFiles[Source], seed: int, *, is_stored: bool
+    ) -> None:
+        super().__init__(
+            load_technology(rules.technology, rules.options),
+            sources.gold,
+            SideFiles(sources.documents, sources.input, sources.references),
+            Sampling(seed, cast(Validation, rules.validation), rules.independent),
+            modelling_gold=sources.modelling_gold,
+            # Release 0.1.0 stored references for any technology.
+            allow_unused_references=is_stored,
+        )
+        self.rules = rules
+        # The leaderboard's metrics, and the one that ranks.
+        self.metrics = tuple(self.technology.metric(key) for key in rules.metrics)
+        self.ranking = self.technology.metric(rules.ranking_metric)
+        # The task's own input file.
+        self.input = sources.input
+        self.size = sum(len(source.data) for _, source in sources.by_role())
 
-    @property
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys(column for metric in self.metrics for column in metric.columns))
-
-    def sums(self, counts: bytes | memoryview) -> Sums:
+    def sums(self, counts: bytes | memoryview, only: Bools | None = None) -> Sums:
         """An evaluation's stored counts, by document, for all of the leaderboard's metrics."""
-        return self.design.sum_documents(Counts.from_bytes(bytes(counts), self.columns), self.columns)
+        unpacked = Counts.from_bytes(bytes(counts), count_columns(self.metrics))
+        return self.sum(unpacked, self.metrics, only)
 
     def tolerance(self, metric: Metric) -> float:
         return tolerance_of(self.rules, metric, self.ranking)
@@ -83,35 +89,12 @@ def tolerance_of(rules: ScoringRules, metric: Metric, ranking: Metric) -> float:
     return rules.tolerance if rules.tolerance and metric.kind == ranking.kind else metric.tolerance
 
 
-def parse_gold(rules: ScoringRules, uploads: GoldFiles[Any], seed: int) -> ParsedGold:
-    """Its errors may quote the gold, so they are for organisers."""
-    technology = load_technology(rules.technology, rules.options)
+def parse_gold(
+    rules: ScoringRules, uploads: GoldFiles[Any], seed: int, *, is_stored: bool = True
+) -> ParsedGold:
+    """Errors may quote the gold, so they are for organisers. A new gold is checked more than a stored one."""
     sources = GoldFiles.from_roles([(role, files.unpacked(file)) for role, file in uploads.by_role()])
-    whole, modelling_sentences = sources.gold, 0
-    if sources.modelling_gold:
-        # Each is read alone first, so that an error names its own file and line.
-        modelling_sentences = technology.read_gold(sources.modelling_gold, SideFiles()).corpus.sentences
-        technology.read_gold(sources.gold, SideFiles())
-        whole = technology.join_golds(sources.modelling_gold, sources.gold)
-    gold = technology.read_gold(whole, SideFiles(sources.documents, sources.input, sources.references))
-    design = Design.cut(
-        gold.corpus,
-        seed=seed,
-        validation=cast(Validation, rules.validation),
-        independent=rules.independent,
-        modelling_sentences=modelling_sentences,
-    )
-    return ParsedGold(
-        technology=technology,
-        gold=gold,
-        design=design,
-        metrics=tuple(technology.metric(key) for key in rules.metrics),
-        ranking=technology.metric(rules.ranking_metric),
-        rules=rules,
-        input=sources.input,
-        modelling_sentences=modelling_sentences,
-        size=sum(len(source.data) for _, source in sources.by_role()),
-    )
+    return ParsedGold(rules, sources, seed, is_stored=is_stored)
 
 
 def stored_files(version: GoldVersion) -> GoldFiles[Source]:

@@ -7,8 +7,7 @@ import numpy as np
 from django.core.cache import caches
 
 from evalsite.common.errors import quote
-from evalsite.reliability.intervals.estimates import estimate
-from evalsite.scoring.counts import Counts, Sums
+from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Leaderboard
@@ -35,8 +34,7 @@ def domain_estimates(
         marks = parsed.gold.corpus.marks
         within = np.asarray(marks.domain) == marks.domains.index(domain)
         for pk, stored in Evaluation.objects.filter(pk__in=missing).values_list("pk", "counts").iterator(50):
-            counts = Counts.from_bytes(bytes(stored), parsed.columns)
-            sums = parsed.design.sum_documents(counts, parsed.columns, within)
+            sums = parsed.sums(stored, only=within)
             found[pk] = {metric.key: _score(parsed, metric, sums) for metric in parsed.metrics}
         caches["pages"].set(key, found, KEPT_SECONDS)
     return found
@@ -44,5 +42,5 @@ def domain_estimates(
 
 def _score(parsed: ParsedGold, metric: Metric, sums: Sums) -> dict[str, Any]:
     # Without a tolerance no `tokens_needed` is sought, which would be for the whole corpus.
-    score = estimate(parsed.design, metric, sums, tolerance=math.inf)
+    score = parsed.estimate(metric, sums, tolerance=math.inf)
     return score.to_dict() | {"reliable": score.reliable and score.half_width <= parsed.tolerance(metric)}

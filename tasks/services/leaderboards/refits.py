@@ -13,8 +13,6 @@ from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 from evalsite.common.errors import counted
-from evalsite.reliability.comparison.paired import compare_paired
-from evalsite.reliability.fitting.model import fit_model
 from evalsite.scoring.counts import Sums
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue, in_a_rush, unfinished
@@ -71,9 +69,7 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
     stale = [each for each in evaluations if fit and (fit.pk is None or each.fit_id != fit.pk)]
     for evaluation in stale:
         evaluation.estimates = estimates_of(parsed, sums[evaluation.pk], models)
-    standings = compare_paired(
-        parsed.design, parsed.ranking, systems, parsed.tolerance(parsed.ranking)
-    ).standings
+    standings = parsed.compare(parsed.ranking, systems, parsed.tolerance(parsed.ranking)).standings
     ranks = [
         Entry(pk=evaluation.submission_id, best_rank=at.best_rank, worst_rank=at.worst_rank, group=at.group)
         for evaluation, at in zip(lineup.ranked, standings, strict=True)
@@ -133,7 +129,7 @@ def _fit(board: Leaderboard, lineup: _Lineup, parsed: ParsedGold, systems: list[
     if not systems or (present and (present.digest == digest or _is_frozen(board, present, lineup))):
         return present
     started = time.thread_time()
-    models = {metric.key: fit_model(parsed.design, metric, systems) for metric in parsed.metrics}
+    models = {metric.key: parsed.fit(metric, systems) for metric in parsed.metrics}
     return Fit(
         gold=lineup.gold,
         version=board.fit.version + 1 if board.fit else 1,

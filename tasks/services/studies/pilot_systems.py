@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from django.db.models import QuerySet
 
 from evalsite.common.errors import quote
-from evalsite.reliability.planning.from_pilot import Plan, plan_from_pilot
+from evalsite.reliability.planning.from_pilot import Plan
+from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import Actor, TaskRef
 from tasks.models import Evaluation, GoldVersion, Leaderboard
@@ -75,9 +76,8 @@ def plan_task(
     baselines = ranked.filter(submission__team=None)
     pilot = (baselines if baselines.exists() else ranked)[:MOST_PLANNED_SYSTEMS]
     parsed = load_gold(board.gold)
-    chosen, design = parsed.technology.metric(key), parsed.design
-    counts = StoredCounts(pilot, chosen.columns)
-    sums = {name: design.sum_documents(each, chosen.columns) for name, each in counts.items()}
-    tolerance = parsed.tolerance(chosen) if tolerance is None else tolerance
-    model, noun = models_of(board.fit).get(key), parsed.technology.size_noun
-    return plan_from_pilot(design, chosen, sums, model, tolerance, tokens, size_noun=noun)
+    chosen = parsed.technology.metric(key)
+    if tolerance is None:
+        tolerance = parsed.tolerance(chosen)
+    scored = ScoredSystems(parsed, chosen, StoredCounts(pilot, chosen.columns), tolerance)
+    return scored.plan(models_of(board.fit).get(key), tokens)

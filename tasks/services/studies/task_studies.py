@@ -13,7 +13,7 @@ from evalsite.common.errors import quote
 from evalsite.reliability.study import content
 from evalsite.reliability.study.conduct import conduct_study
 from evalsite.reliability.study.report import study_files
-from evalsite.reliability.study.subject import Subject
+from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.sources import Source
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.jobs.leases import Lease
@@ -180,7 +180,7 @@ def run_study(target: int, lease: Lease) -> None:
     task, metric = board.phase.task, parsed.technology.metric(study.metric)
     counts, tolerance = StoredCounts(ranked, metric.columns), parsed.tolerance(metric)
     found = conduct_study(
-        Subject(parsed.technology, parsed.gold, parsed.design, metric, counts, tolerance, task.seed),
+        ScoredSystems(parsed, metric, counts, tolerance),
         f"{metric.title} in {task.title} ({board})",
         "classic" if study.method == Study.Method.CLASSIC else "default",
         content.Statements(study.purpose, study.evaluation_type, study.procedure),

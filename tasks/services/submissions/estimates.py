@@ -7,7 +7,6 @@ import msgspec
 import numpy as np
 
 from evalsite.reliability.fitting.model import Model
-from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.intervals.jackknife import deletion_effects
 from evalsite.scoring.counts import Sums
 from tasks.models import Evaluation, Fit, GoldVersion
@@ -22,12 +21,11 @@ def models_of(fit: Fit | None) -> dict[str, Model]:
 
 
 def estimates_of(parsed: ParsedGold, sums: Sums, models: dict[str, Model]) -> dict[str, dict[str, Any]]:
-    return {
-        metric.key: estimate(
-            parsed.design, metric, sums, models.get(metric.key), parsed.tolerance(metric)
-        ).to_dict()
-        for metric in parsed.metrics
-    }
+    estimates = {}
+    for metric in parsed.metrics:
+        estimate = parsed.estimate(metric, sums, models.get(metric.key), parsed.tolerance(metric))
+        estimates[metric.key] = estimate.to_dict()
+    return estimates
 
 
 def influence_of(parsed: ParsedGold, sums: Sums) -> list[float]:

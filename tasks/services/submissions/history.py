@@ -176,9 +176,7 @@ def submission_diagnosis(user: Actor, submission_id: int) -> Diagnosis:
     if evaluation.status != Evaluation.Status.SCORED:
         raise Conflict("This submission has no score.")
     parsed = load_gold(evaluation.gold)
-    return diagnose(
-        parsed.technology, parsed.design, Counts.from_bytes(bytes(evaluation.counts)), parsed.metrics
-    )
+    return diagnose(parsed, Counts.from_bytes(bytes(evaluation.counts)), parsed.metrics)
 
 
 def _with_details() -> QuerySet[Submission]:

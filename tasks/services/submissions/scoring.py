@@ -1,7 +1,7 @@
 """The job that scores one submission against one version of the gold."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import timedelta
 
 from django.db import transaction
@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from evalsite.common.errors import InputError, Problem
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.labels import unknown_label_warnings
 from tasks.disclosure import RUSH_SECONDS
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import unfinished
@@ -27,8 +26,7 @@ _FAILURE_FIX = "This cost none of your quota. Send it again, or tell the organis
 
 def count_system(parsed: ParsedGold, upload: files.Upload, labels: Sequence[str]) -> Counts:
     """Its errors and warnings draw on the system file, the input and the declared labels alone."""
-    counts = parsed.technology.count(parsed.gold, files.unpacked(upload))
-    return replace(counts, warnings=(*counts.warnings, *unknown_label_warnings(counts, labels)))
+    return parsed.count(files.unpacked(upload), labels)
 
 
 def score_evaluation(target: int, lease: Lease) -> None:
@@ -49,7 +47,7 @@ def score_evaluation(target: int, lease: Lease) -> None:
         with lease.commit():
             _finish(evaluation, Status.INVALID, error.problems)
         return
-    sums = parsed.design.sum_documents(counts, parsed.columns)
+    sums = parsed.sum(counts, parsed.metrics)
     evaluation.fit = board.fit if evaluation.gold_id == board.gold_id else None
     evaluation.estimates = estimates_of(parsed, sums, models_of(evaluation.fit))
     evaluation.influence = influence_of(parsed, sums)

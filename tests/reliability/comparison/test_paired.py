@@ -99,7 +99,7 @@ def test_no_systems_and_one():
 
 def test_domains_add_up_to_the_whole_difference():
     inputs = read_inputs(gold_file("pos-pt-bosque"), system_files("pos-pt-bosque")[:2], "pos")
-    corpus, metric = inputs.gold.corpus, inputs.technology.metric()
+    corpus, metric = inputs.test_set.gold.corpus, inputs.test_set.technology.metric()
     design = Design.cut(corpus)
     whole = compare_paired(
         design, metric, [design.sum_documents(c, metric.columns) for c in inputs.counts.values()]

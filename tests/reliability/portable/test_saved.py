@@ -57,7 +57,7 @@ def test_an_exported_model_holds_no_text_and_loads_the_same(method, tmp_path):
 
 def test_it_keeps_the_design_effect_of_the_fitted_model():
     inputs = evalsite.score(**pilot(400, {"a": 0.02, "b": 0.1, "c": 0.3}), interval=False).inputs
-    design, metric = Design.cut(inputs.gold.corpus), inputs.technology.metric()
+    design, metric = Design.cut(inputs.test_set.gold.corpus), inputs.test_set.technology.metric()
     systems = [design.sum_documents(counts, metric.columns) for counts in inputs.counts.values()]
     model = fit_model(design, metric, systems)
     saved = SavedModel.of(design, metric, systems, model, "pos", "")

@@ -89,7 +89,7 @@ def test_marks_and_sentences_are_kept():
 
 def test_scores_say_that_the_gold_is_seeded():
     result = evalsite.score(evalsite.seed_errors(TEXT), {"one": ["a"]}, technology="spelling", interval=False)
-    assert "seeded by random edits" in result.inputs.gold.corpus.notes[0]
+    assert "seeded by random edits" in result.inputs.test_set.gold.corpus.notes[0]
     assert "|seeded:random|" in result.to_dict()["signatures"]["error_recall"]
 
 

@@ -1,52 +1,11 @@
-"""What a study is of, and what either method finds out about it."""
+"""What a study finds, in one form for the default and the classic method."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
-from evalsite.reliability.fitting.model import Model, fit_model
 from evalsite.reliability.fitting.stepwise import Step
-from evalsite.reliability.intervals.estimates import Estimate, estimate
 from evalsite.reliability.portable.saved import AnyModel
-from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.arrays import Bools, Floats, Ints
-from evalsite.scoring.counts import Counts, Sums
-from evalsite.scoring.metrics import Metric
-from evalsite.scoring.technology import Gold, Technology
-
-
-@dataclass(frozen=True)
-class Subject:
-    technology: Technology[Any]
-    gold: Gold
-    design: Design
-    metric: Metric
-    # By system name.
-    counts: Mapping[str, Counts]
-    tolerance: float
-    # For the random sentences of the classic method.
-    seed: int = 0
-
-    @cached_property
-    def names(self) -> list[str]:
-        return list(self.counts)
-
-    @cached_property
-    def sums(self) -> list[Sums]:
-        return [self.design.sum_documents(counts, self.metric.columns) for counts in self.counts.values()]
-
-    @cached_property
-    def model(self) -> Model:
-        return fit_model(self.design, self.metric, self.sums)
-
-    @cached_property
-    def estimates(self) -> list[Estimate]:
-        return [estimate(self.design, self.metric, sums, self.model, self.tolerance) for sums in self.sums]
-
-    @property
-    def signature(self) -> str:
-        return self.technology.signature(self.metric, self.gold)
 
 
 @dataclass(frozen=True)

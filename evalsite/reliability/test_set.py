@@ -1,0 +1,181 @@
+"""The one path from files to estimates, for the command, the Python functions and the service alike.
+
+Statistics are imported inside the methods that use them, so that a bare score does not wait for SciPy.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from evalsite.common.errors import InputError
+from evalsite.scoring.arrays import Bools
+from evalsite.scoring.counts import Counts, Sums
+from evalsite.scoring.labels import unknown_label_warnings
+from evalsite.scoring.metrics import Metric
+from evalsite.scoring.sources import Source
+from evalsite.scoring.technology import SideFiles, Technology
+
+if TYPE_CHECKING:
+    from evalsite.reliability.comparison.paired import DomainDifference, PairedComparison
+    from evalsite.reliability.fitting.model import Model
+    from evalsite.reliability.intervals.estimates import Estimate
+    from evalsite.reliability.planning.from_pilot import Plan
+    from evalsite.reliability.sampling.design import Design, Validation
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How a test set is cut into documents and units."""
+
+    seed: int = 0
+    validation: Validation = "rotate"
+    # Whether sentences were sampled one by one, and not as documents.
+    independent: bool = False
+
+
+class TestSet:
+    """A gold, read with its side files. It holds the answers, and its errors may quote them."""
+
+    # Tells pytest that this is no class of tests.
+    __test__ = False
+
+    def __init__(
+        self,
+        technology: Technology[Any],
+        gold: Source,
+        side: SideFiles,
+        sampling: Sampling,
+        *,
+        modelling_gold: Source | None = None,
+        allow_unused_references: bool = False,
+    ) -> None:
+        """The sentences of `modelling_gold` come before the gold's, in side files too, and are not scored."""
+        self.technology = technology
+        self.sampling = sampling
+        self.modelling_sentences = 0
+        if modelling_gold:
+            # Each is read alone first, so that an error names its own file and line.
+            self.modelling_sentences = technology.read_gold(modelling_gold, SideFiles()).corpus.sentences
+            technology.read_gold(gold, SideFiles())
+            gold = technology.join_golds(modelling_gold, gold)
+        self.gold = technology.read_gold(gold, side)
+        uses_references = "nrefs" in technology.gold_settings(self.gold)
+        if side.references and not uses_references and not allow_unused_references:
+            cause = f"{technology.key} takes no further references."
+            raise InputError(cause, "Give them only for translation.")
+
+    @cached_property
+    def design(self) -> Design:
+        from evalsite.reliability.sampling.design import Design
+
+        return Design.cut(
+            self.gold.corpus,
+            seed=self.sampling.seed,
+            validation=self.sampling.validation,
+            independent=self.sampling.independent,
+            modelling_sentences=self.modelling_sentences,
+        )
+
+    def notes(self, *, on_intervals: bool = True) -> list[str]:
+        """What the gold's owner should know. Never for participants: some notes draw on the answers."""
+        corpus = self.gold.corpus
+        notes = [self.technology.note, *corpus.notes, *corpus.owner_notes]
+        notes += [f"Gold: {warning}" for warning in corpus.warnings]
+        if on_intervals:
+            notes += self.design.notes
+        return [note for note in notes if note]
+
+    def signature(self, metric: Metric) -> str:
+        return self.technology.signature(metric, self.gold)
+
+    def count(self, system: Source, known_labels: Sequence[str]) -> Counts:
+        """Errors and warnings draw on the system file, the input and `known_labels` alone."""
+        counts = self.technology.count(self.gold, system)
+        warnings = (*counts.warnings, *unknown_label_warnings(counts, known_labels))
+        return replace(counts, warnings=warnings)
+
+    def sum(self, counts: Counts, metrics: Iterable[Metric], only: Bools | None = None) -> Sums:
+        """A system's counts for each document. `only` is a mask of the sentences to count."""
+        return self.design.sum_documents(counts, count_columns(metrics), only)
+
+    def fit(self, metric: Metric, systems: Sequence[Sums]) -> Model:
+        from evalsite.reliability.fitting.model import fit_model
+
+        return fit_model(self.design, metric, systems)
+
+    def estimate(
+        self, metric: Metric, sums: Sums, model: Model | None = None, tolerance: float | None = None
+    ) -> Estimate:
+        """Without a usable model, the interval is the jackknife's."""
+        from evalsite.reliability.intervals.estimates import estimate
+
+        return estimate(self.design, metric, sums, model, tolerance)
+
+    def compare(self, metric: Metric, systems: Sequence[Sums], tolerance: float) -> PairedComparison:
+        from evalsite.reliability.comparison.paired import compare_paired
+
+        return compare_paired(self.design, metric, systems, tolerance)
+
+
+@dataclass(frozen=True)
+class ScoredSystems:
+    """Named systems on one test set, under one metric. Each result is worked out when it is first used."""
+
+    test_set: TestSet
+    metric: Metric
+    # By system name.
+    counts: Mapping[str, Counts]
+    tolerance: float
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(self.counts)
+
+    @cached_property
+    def sums(self) -> list[Sums]:
+        return [self.test_set.sum(counts, [self.metric]) for counts in self.counts.values()]
+
+    @cached_property
+    def model(self) -> Model:
+        return self.test_set.fit(self.metric, self.sums)
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        return [self.test_set.estimate(self.metric, sums, self.model, self.tolerance) for sums in self.sums]
+
+    @cached_property
+    def comparison(self) -> PairedComparison:
+        return self.test_set.compare(self.metric, self.sums, self.tolerance)
+
+    def differences_by_domain(self, a: str, b: str) -> list[DomainDifference]:
+        from evalsite.reliability.comparison.paired import difference_by_domain
+
+        design = self.test_set.design
+        return difference_by_domain(design, self.metric, self.counts[a], self.counts[b], self.tolerance)
+
+    def plan(self, model: Model | None, tokens: float | None = None, notes: Sequence[str] = ()) -> Plan:
+        """How much data the tolerance needs, with these systems as the pilot."""
+        from evalsite.reliability.planning.from_pilot import plan_from_pilot
+
+        design = self.test_set.design
+        sums = dict(zip(self.names, self.sums, strict=True))
+        size_noun = self.test_set.technology.size_noun
+        return plan_from_pilot(design, self.metric, sums, model, self.tolerance, tokens, notes, size_noun)
+
+    def warnings(self) -> list[str]:
+        """The warnings about the systems' files, each under its system's name."""
+        warnings = []
+        for name, counts in self.counts.items():
+            warnings += [f"{name}: {warning}" for warning in counts.warnings]
+        return warnings
+
+
+def count_columns(metrics: Iterable[Metric]) -> list[str]:
+    """The columns of counts that these metrics read, each once."""
+    columns: list[str] = []
+    for metric in metrics:
+        columns += metric.columns
+    return list(dict.fromkeys(columns))
