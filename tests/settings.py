@@ -23,6 +23,8 @@ from evalsite.settings import ALLOWED_HOSTS, DATABASES, env  # noqa: E402
 SECRET_KEY = "for tests only"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 ALLOWED_HOSTS = [*ALLOWED_HOSTS, "testserver"]
+# Calls are still pickled and kept from the database, but see what a test has patched.
+READ_APART = False
 
 if _url := os.environ.get("EVALSITE_TEST_DATABASE_URL"):
     DATABASES["default"] = env.db_url_config(_url) | {"TEST": {"NAME": f"evalsite_test_{os.getpid()}"}}

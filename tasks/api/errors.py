@@ -15,7 +15,7 @@ from rest_framework.response import Response
 
 from evalsite.common.errors import MAX_PROBLEMS, InputError, Problem
 from tasks.operations.stores.outages import is_outage
-from tasks.services.errors import QuotaExceeded, Refusal
+from tasks.services.errors import QuotaExceeded, Refusal, Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +44,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response:
         response = Response(error_body(error.code, str(error)), error.status)
         if isinstance(error, QuotaExceeded) and error.retry_at:
             response["Retry-After"] = max(math.ceil((error.retry_at - timezone.now()).total_seconds()), 1)
+        if isinstance(error, Unavailable):
+            response["Retry-After"] = 5
         return response
     if (known := exception_handler(error, context)) is not None:
         detail = known.data["detail"]

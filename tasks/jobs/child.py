@@ -1,48 +1,49 @@
-"""Where a worker process begins. Django may not be set up yet when this is imported."""
+"""Where a worker or a reader process begins. Django may not be set up yet when this is imported."""
 
 import multiprocessing
 import os
 import signal
-import socket
 import threading
-import zlib
-from contextlib import suppress
-from importlib import import_module
-from pathlib import Path
+from multiprocessing.connection import Connection
 
 import django
 
 from tasks.jobs.kinds import KINDS
 
-
-def _host() -> str:
-    """Machines and containers can share a name. Those that share this one also share process ids."""
-    place = b""
-    # Only Linux has these.
-    with suppress(OSError):
-        place += bytes(Path("/proc/self/ns/pid").readlink())
-        place += Path("/proc/sys/kernel/random/boot_id").read_bytes()
-    return f"{socket.gethostname()}-{zlib.crc32(place):08x}"
+# A reader yields the processor to pages and to the scoring of submissions.
+READER_NICENESS = 2
 
 
-HOST = _host()
+def run_worker(kind: str) -> None:
+    _begin(KINDS[kind].niceness)
+    # It uses the models, which need Django to be set up.
+    from tasks.jobs.consumer import consume
+
+    consume(kind)
 
 
-def worker_name(pid: int) -> str:
-    return f"{pid}@{HOST}"
+def run_reader(pipe: Connection) -> None:
+    """Run each function that comes down the pipe, and send back what it returns."""
+    _begin(READER_NICENESS)
+    while True:
+        try:
+            function, argument = pipe.recv()
+        except EOFError:
+            return
+        pipe.send_bytes(function(argument))
+        del argument
 
 
-def main(kind: str) -> None:
-    # Ctrl-C reaches the whole group, and it is the supervisor that answers it.
+def _begin(niceness: int) -> None:
+    # Ctrl-C reaches the whole group, and it is the parent that answers it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_die_with_supervisor, daemon=True).start()
+    threading.Thread(target=_die_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(KINDS[kind].niceness)
+        os.nice(niceness)
     django.setup()
-    import_module("tasks.jobs.consumer").consume(kind)
 
 
-def _die_with_supervisor() -> None:
-    if supervisor := multiprocessing.parent_process():
-        supervisor.join()
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
         os._exit(1)

@@ -17,10 +17,11 @@ from django.utils import timezone
 from evalsite.common.limits import MEGABYTE
 from tasks.jobs import child
 from tasks.jobs.kinds import KINDS
-from tasks.jobs.launcher import launcher
 from tasks.jobs.leases import Lease
+from tasks.jobs.processes import ChildProcess
 from tasks.jobs.queue import due
 from tasks.jobs.sweeper import SWEEP_SECONDS, WORKER_STOPPED, sweep
+from tasks.jobs.worker_names import HOST, worker_name
 from tasks.models.jobs import Job
 
 logger = logging.getLogger(__name__)
@@ -30,36 +31,18 @@ TICK_SECONDS = 0.25
 DEAF_SECONDS = 10
 
 
-class Worker:
+class Worker(ChildProcess):
     def __init__(self, kind: str) -> None:
+        super().__init__(child.run_worker, kind)
         self.kind = kind
-        self._process = launcher().Process(target=child.main, args=[kind], daemon=True)
-        self._process.start()
-        self.pid: int = self._process.pid or 0
-        self.name = child.worker_name(self.pid)
-        self._handle = psutil.Process(self.pid)
+        self.name = worker_name(self.pid)
         self._ignored: tuple[int | None, float] = (None, 0.0)
-
-    def alive(self) -> bool:
-        return self._process.is_alive()
-
-    def memory(self) -> int:
-        try:
-            return self._handle.memory_info().rss
-        except psutil.Error:
-            return 0
 
     def seconds_ignoring(self, job: int | None) -> float:
         """How long this same job has headed the queue with the worker idle."""
         if job is None or job != self._ignored[0]:
             self._ignored = (job, time.monotonic())
         return time.monotonic() - self._ignored[1]
-
-    def kill(self) -> None:
-        # Not through multiprocessing, which takes a worker for dead once its launcher has died.
-        with suppress(psutil.Error):
-            self._handle.kill()
-        self._process.join(5)
 
 
 class Supervisor:
@@ -142,7 +125,7 @@ class Supervisor:
 
 
 def running_here() -> QuerySet[Job]:
-    return Job.objects.filter(state=Job.State.RUNNING, worker__endswith=f"@{child.HOST}")
+    return Job.objects.filter(state=Job.State.RUNNING, worker__endswith=f"@{HOST}")
 
 
 def _gone(name: str) -> bool:

@@ -12,10 +12,10 @@ from django.utils import timezone
 from redis import Redis
 
 from evalsite.celery import app
-from tasks.jobs.child import HOST
 from tasks.jobs.kinds import KINDS
 from tasks.jobs.queue import due
 from tasks.jobs.supervisor import running_here
+from tasks.jobs.worker_names import HOST
 from tasks.models.jobs import Job
 
 logger = logging.getLogger(__name__)

@@ -27,6 +27,13 @@ class Conflict(Refusal):
     code = "conflict"
 
 
+class Unavailable(Refusal):
+    """The same request may succeed in a moment."""
+
+    status = 503
+    code = "unavailable"
+
+
 class QuotaExceeded(Refusal):
     status = 429
     code = "quota_exceeded"

@@ -11,7 +11,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import connection, transaction
 
 from evalsite.common import limits
 from evalsite.common.errors import InputError
@@ -89,20 +89,36 @@ def undoing_writes() -> Iterator[None]:
 
     A commit that fails may have gone through all the same, so then they stay.
     """
+    with noting_writes() as written:
+        try:
+            yield
+        except Exception:
+            delete_written(written)
+            raise
+
+
+@contextmanager
+def noting_writes() -> Iterator[list[str]]:
+    """The storage's keys for the files that are written within."""
     outer = _written.get()
     written: list[str] = []
     token = _written.set(written)
     try:
-        yield
-    except Exception:
-        for key in written:
-            default_storage.delete(key)
-        raise
-    else:
-        if outer is not None:
-            outer.extend(written)
+        yield written
     finally:
         _written.reset(token)
+        if outer is not None:
+            outer.extend(written)
+
+
+def delete_written(written: list[str]) -> None:
+    while written:
+        default_storage.delete(written.pop())
+
+
+def in_transaction() -> bool:
+    """As with Django's `durable`, the transaction that a test runs in does not count."""
+    return any(not getattr(block, "_from_testcase", False) for block in connection.atomic_blocks)
 
 
 def as_file(upload: Upload) -> "File[Any]":

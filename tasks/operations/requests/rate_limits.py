@@ -4,9 +4,10 @@ import math
 import time
 from typing import Any
 
-from allauth.core.internal.httpkit import get_client_ip
+from allauth.account.adapter import get_adapter
 from django.conf import settings
 from django.core.cache import cache
+from django.core.exceptions import PermissionDenied
 
 WINDOW_SECONDS = 60
 
@@ -16,11 +17,20 @@ def seconds_to_wait(scope: str, request: Any) -> int:
     limit = settings.RATE_LIMITS[scope]
     if not limit:
         return 0
-    caller = f"user-{request.user.pk}" if request.user.is_authenticated else get_client_ip(request)
     window, elapsed = divmod(time.time(), WINDOW_SECONDS)
-    if _count(f"rate:{scope}:{caller}:{window:.0f}") <= limit:
+    if _count(f"rate:{scope}:{_caller(request)}:{window:.0f}") <= limit:
         return 0
     return math.ceil(WINDOW_SECONDS - elapsed)
+
+
+def _caller(request: Any) -> str:
+    if request.user.is_authenticated:
+        return f"user-{request.user.pk}"
+    try:
+        return get_adapter(request).get_client_ip(request)
+    except PermissionDenied:
+        # Callers whose address cannot be told share one limit.
+        return "unknown"
 
 
 def _count(key: str) -> int:

@@ -15,11 +15,12 @@ from django.http.multipartparser import MultiPartParserError
 from django.urls import Resolver404, resolve
 from django.utils import timezone
 
+from tasks.operations.requests.held_turn import holding
 from tasks.operations.requests.refusals import malformed, unavailable
 
 SUBMITTING_VIEWS = ("api:submissions", "submit")
 _submissions = threading.Semaphore(2)
-# Golds and format checks can take long, so they have turns of their own.
+# Golds and archives take long to store, so they have turns of their own.
 _other_uploads = threading.Semaphore(4)
 
 
@@ -40,7 +41,7 @@ def take_turns(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[
         except OSError as error:
             return unavailable(request, error)
         request.META["evalsite.arrived_at"] = timezone.now()
-        with _submissions if _is_submission(request) else _other_uploads:
+        with holding(_submissions if _is_submission(request) else _other_uploads):
             return get_response(request)
 
     return respond

@@ -6,10 +6,11 @@ from datetime import datetime
 from evalsite.common.errors import InputError, Problem
 from evalsite.scoring.sources import Source
 from tasks.disclosure import Actor, TaskRef, Viewer
-from tasks.models import Leaderboard, Phase, Track
+from tasks.models import GoldVersion, Leaderboard, Phase, Track
 from tasks.services import files
 from tasks.services.access import find_board, matching_boards, only_board
 from tasks.services.errors import Forbidden, NotFound
+from tasks.services.file_reads.apart import read_apart, reads_for_participant
 from tasks.services.golds.parsing import load_gold
 from tasks.services.setup.schedule import State, board_state, deadline, why_closed
 from tasks.services.submissions.quotas import Quota, quota_of
@@ -80,16 +81,21 @@ def sample_submission(
     return sample
 
 
+@reads_for_participant
 def check_format(
     user: Actor, task: TaskRef, upload: files.Upload, *, phase: str | None = None, track: str | None = None
 ) -> FormatCheck:
     """What scoring would say of the file, without any score. It stores nothing and costs no quota."""
     board = _board(user, task, phase, track)
-    parsed = load_gold(board.gold)
     try:
-        return FormatCheck([], list(count_system(parsed, upload, board.track.labels).warnings))
+        return FormatCheck([], read_apart(format_warnings, board.gold, upload, board.track.labels))
     except InputError as error:
         return FormatCheck(error.problems, [])
+
+
+def format_warnings(gold: GoldVersion, upload: files.Upload, labels: list[str]) -> list[str]:
+    """For `read_apart`. A file that cannot be scored raises `InputError`."""
+    return list(count_system(load_gold(gold), upload, labels).warnings)
 
 
 def _board(user: Actor, task: TaskRef, phase: str | None, track: str | None) -> Leaderboard:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Generic, TypeVar, cast
 
+from django.db.models import prefetch_related_objects
+
 from evalsite.common.errors import InputError
 from evalsite.common.limits import MEGABYTE
 from evalsite.reliability.sampling.design import Validation
@@ -98,7 +100,8 @@ def parse_gold(
 
 
 def stored_files(version: GoldVersion) -> GoldFiles[Source]:
-    rows = version.files.select_related("file")
+    prefetch_related_objects([version], "files__file")
+    rows = version.files.all()
     return GoldFiles.from_roles([(row.role, files.read(row.file)) for row in rows])
 
 

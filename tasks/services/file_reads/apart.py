@@ -1,0 +1,141 @@
+"""`read_apart` runs a function on users' files in a reader process, and never within a transaction.
+
+A change often learns which files it must read only once it holds the task's lock. So a service that is marked
+`reads_files` is rolled back when it first asks for a read. The read is done with no lock held, and the
+service runs again with the answer at hand. If the task has changed meanwhile, it asks for another read.
+"""
+
+import pickle
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from django.conf import settings
+from django.db import connection, transaction
+
+from evalsite.common.errors import InputError
+from tasks.disclosure import Actor
+from tasks.jobs.readers import ReaderStoppedError, run_in_reader
+from tasks.operations.requests.held_turn import stepping_aside
+from tasks.services import files
+from tasks.services.errors import Conflict
+from tasks.services.file_reads.calls import Call, Outcome, answer
+from tasks.services.file_reads.turns import ORGANISERS, PARTICIPANTS, Line
+
+MAX_ROUNDS = 50
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass
+class _Reads:
+    """The reads of one call of a service, by their keys."""
+
+    person: int
+    line: Line
+    wanted: dict[bytes, Call] = field(default_factory=dict)
+    done: dict[bytes, Outcome] = field(default_factory=dict)
+
+    def read_wanted(self) -> None:
+        wanted = self.wanted
+        self.wanted = {}
+        for key, call in wanted.items():
+            self.done[key] = self.read(call)
+            if self.done[key].error:
+                return
+
+    def read(self, call: Call) -> Outcome:
+        packed = call.pack()
+        if not connection.in_atomic_block and connection.settings_dict["OPTIONS"].get("pool"):
+            # The web threads share a few connections, so this one goes back for the wait.
+            connection.close()
+        with stepping_aside(), self.line.turn(self.person):
+            try:
+                return pickle.loads(run_in_reader(answer, packed) if settings.READ_APART else answer(packed))
+            except ReaderStoppedError as error:
+                return Outcome.of_error(InputError(str(error), "Check that it is the right file."))
+
+
+class _ReadFirst(BaseException):
+    """Rolls the transaction back. Like a cancellation, it passes through `except Exception`."""
+
+
+_reads: ContextVar[_Reads | None] = ContextVar("reads", default=None)
+
+
+def reads_files(
+    service: Callable[Concatenate[Actor, P], T], line: Line = ORGANISERS
+) -> Callable[Concatenate[Actor, P], T]:
+    """Mark a service that may call `read_apart`. It must do nothing that a rollback leaves behind."""
+
+    @wraps(service)
+    def run(user: Actor, /, *arguments: P.args, **options: P.kwargs) -> T:
+        if _reads.get() is not None:
+            return service(user, *arguments, **options)
+        reads = _Reads(user.pk or 0, line)
+        token = _reads.set(reads)
+        try:
+            return _run_in_rounds(lambda: service(user, *arguments, **options), reads)
+        finally:
+            _reads.reset(token)
+
+    return run
+
+
+def reads_for_participant(service: Callable[Concatenate[Actor, P], T]) -> Callable[Concatenate[Actor, P], T]:
+    return reads_files(service, PARTICIPANTS)
+
+
+def read_apart(function: Callable[..., T], *arguments: Any) -> T:
+    """`function(*arguments)`, in a reader process. It has no database there, and returns plain data.
+
+    An argument may be or hold an upload, a `StoredFile`, a `GoldVersion` for `load_gold`, or a `Track`.
+    """
+    reads = _reads.get()
+    if reads is None:
+        raise RuntimeError("The service that reads this file must be marked with `reads_files`.")
+    call = Call(function, arguments)
+    if not files.in_transaction():
+        return reads.read(call).result()
+    key = call.key()
+    if key in reads.done:
+        return reads.done[key].result()
+    reads.wanted[key] = call
+    raise _ReadFirst
+
+
+def for_each(items: Iterable[T], step: Callable[[T], Any]) -> None:
+    """A loop whose steps may each ask for a read. One rollback then serves them all."""
+    put_off = False
+    for item in items:
+        try:
+            with transaction.atomic():
+                step(item)
+        except _ReadFirst:
+            put_off = True
+        except Exception:
+            # After a step that was put off, this may only be its consequence.
+            if not put_off:
+                raise
+            break
+    if put_off:
+        raise _ReadFirst
+
+
+def _run_in_rounds(service: Callable[[], T], reads: _Reads) -> T:
+    if files.in_transaction():
+        raise RuntimeError("A service that reads files was called within a transaction.")
+    for _ in range(MAX_ROUNDS):
+        with files.noting_writes() as written:
+            try:
+                return service()
+            except _ReadFirst:
+                pass
+        try:
+            reads.read_wanted()
+        finally:
+            # Only now, since a read may be of a file that the rolled-back round had stored.
+            files.delete_written(written)
+    raise Conflict("The task kept changing while its files were being read. Send this again.")
