@@ -26,7 +26,12 @@ class Leaderboard(models.Model):
 
 
 class GoldVersion(ScoringRules):
-    """A gold with its side files, under its track's rules as they then stood. It never changes."""
+    """A gold with its side files, under its track's rules as they then stood. Neither changes."""
+
+    class Part(models.TextChoices):
+        WHOLE = "whole"
+        PUBLIC = "public"
+        HIDDEN = "hidden"
 
     phase = models.ForeignKey(Phase, models.CASCADE, related_name="golds")
     track = models.ForeignKey(Track, models.CASCADE, related_name="golds")
@@ -37,6 +42,10 @@ class GoldVersion(ScoringRules):
     digest = models.CharField(max_length=64)
     # Of the text alone where the gold has one, so that a corrected copy is still the same gold.
     fingerprint = models.CharField(max_length=64)
+    # Its phase's, when it was added.
+    hidden_share = models.FloatField(default=0)
+    # What its scores come from: with hidden sentences, the public part and, once published, the hidden one.
+    part = models.CharField(max_length=10, choices=Part, default=Part.WHOLE)
     # Of the way that sentences fall into documents.
     layout = models.CharField(max_length=64)
     sentences = models.PositiveIntegerField()
@@ -48,6 +57,8 @@ class GoldVersion(ScoringRules):
     # The rest is for organisers.
     domains = models.JSONField(default=list, blank=True)
     profile = models.JSONField(default=dict, blank=True)
+    # A bit for each sentence past the modelling gold. Empty where the phase hides none.
+    hidden_sentences = models.BinaryField(default=bytes)
 
     class Meta:
         ordering = ["number"]

@@ -63,6 +63,8 @@ class Evaluation(models.Model):
     # `Estimate.to_dict()` for each metric's key, unrounded, and the models that they came from.
     estimates = models.JSONField(default=dict, blank=True)
     fit = models.ForeignKey(Fit, models.SET_NULL, null=True, blank=True, related_name="+")
+    # Where the gold has a hidden part: the same for each part, by its name. Nobody sees them until published.
+    part_scores = models.JSONField(default=dict, blank=True)
     # How groups of documents move the ranking metric. It tells how far two tracks' scores go together.
     influence = models.JSONField(default=list, blank=True)
 

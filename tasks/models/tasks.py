@@ -103,6 +103,8 @@ class Phase(models.Model):
     opens_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(null=True, blank=True)
     blind = models.BooleanField(default=False)
+    # Of each gold's documents: they give no feedback, and the published results rank on them.
+    hidden_share = models.FloatField(default=0)
     # For each team in each track. None is no limit.
     daily_quota = models.PositiveIntegerField(null=True, blank=True, default=DAILY_QUOTA, validators=_COUNT)
     total_quota = models.PositiveIntegerField(null=True, blank=True, default=TOTAL_QUOTA, validators=_COUNT)
