@@ -53,6 +53,7 @@ class Diagnosis:
 def diagnose(test_set: TestSet, counts: Counts, metrics: Sequence[Metric]) -> Diagnosis:
     """A diagnosis shows counts of the gold's answers, so it is for the gold's owner."""
     design = test_set.design
+    counts = design.own_counts(counts)
     tables = [Table("domain", "By domain", metrics, list(_by_domain(design, counts, metrics)))]
     for breakdown in test_set.technology.breakdowns:
         if all(tally in counts.columns for tally in breakdown.tallies.values()):

@@ -5,12 +5,16 @@ Statistics are imported inside the methods that use them, so that a bare score d
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
 
 from evalsite.common.errors import InputError
+from evalsite.reliability.sampling.parts import Part, corpus_part
 from evalsite.scoring.arrays import Bools
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.labels import unknown_label_warnings
@@ -56,6 +60,8 @@ class TestSet:
         self.technology = technology
         self.sampling = sampling
         self.modelling_sentences = 0
+        # Which of the gold's sentences this test set has, where it is only a part.
+        self.kept: Bools | None = None
         if modelling_gold:
             # Each is read alone first, so that an error names its own file and line.
             self.modelling_sentences = technology.read_gold(modelling_gold, SideFiles()).corpus.sentences
@@ -71,13 +77,30 @@ class TestSet:
     def design(self) -> Design:
         from evalsite.reliability.sampling.design import Design
 
-        return Design.cut(
-            self.gold.corpus,
+        corpus = self.gold.corpus
+        design = Design.cut(
+            corpus if self.kept is None else corpus_part(corpus, self.kept),
             seed=self.sampling.seed,
             validation=self.sampling.validation,
             independent=self.sampling.independent,
             modelling_sentences=self.modelling_sentences,
         )
+        return replace(design, kept=self.kept)
+
+    def on_part(self, part: Part, hidden: Bools) -> Self:
+        """The same gold, scored on one part. `hidden` marks the sentences that follow the modelling gold.
+
+        Systems still answer the whole gold, and all three parts give them the same counts. A part's
+        documents, units and models are those that it would have if the other sentences did not exist.
+        """
+        modelling = np.ones(self.modelling_sentences, bool)
+        other = copy.copy(self)
+        vars(other).pop("design", None)
+        other.gold = self.technology.keep_apart(self.gold, np.concatenate([~modelling, hidden]))
+        other.kept = None
+        if part != "whole":
+            other.kept = np.concatenate([modelling, hidden if part == "hidden" else ~hidden])
+        return other
 
     def notes(self, *, on_intervals: bool = True) -> list[str]:
         """What the gold's owner should know. Never for participants: some notes draw on the answers."""

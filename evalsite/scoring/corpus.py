@@ -40,6 +40,8 @@ class Corpus:
     shares: Mapping[str, tuple[Ints | Floats, Ints | Floats]] = field(default_factory=dict)
     # Shown wherever this corpus's scores are, to anyone: for instance, that its errors are seeded.
     notes: tuple[str, ...] = ()
+    # Those of `notes` that draw on the answers. They wait while a part of the gold is hidden.
+    notes_on_answers: tuple[str, ...] = ()
     # Shown beside the scores wherever counts may be, such as the error density. Never for participants.
     owner_notes: tuple[str, ...] = ()
     # For whoever owns the gold, such as repairs made while reading it. Never for participants.

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 
 from evalsite.common.errors import InputError, quote
+from evalsite.scoring.arrays import Bools
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.memory import lines_from_memory
@@ -118,6 +120,21 @@ class Technology(ABC, Generic[GoldT]):
         """One gold file with the sentences of both, for a task that holds out a second file."""
         text = first.text().removesuffix("\n").encode() + b"\n" + self.sentence_break + second.text().encode()
         return Source(second.name, text)
+
+    def keep_apart(self, gold: GoldT, hidden: Bools) -> GoldT:
+        """The gold, such that the answers of `hidden` sentences move no count of the other sentences.
+
+        Only a technology whose counts for one sentence depend on other sentences has anything to do here.
+        """
+        return gold
+
+    def sentence_keys(self, gold: GoldT) -> list[str]:
+        """What tells each sentence again in a corrected gold: its words or, failing those, its number."""
+        corpus = gold.corpus
+        if corpus.read_words is None:
+            return [str(number) for number in range(corpus.sentences)]
+        words = iter(corpus.read_words().to_pylist())
+        return [" ".join(islice(words, length)) for length in corpus.tokens.tolist()]
 
     def gold_settings(self, gold: GoldT) -> Mapping[str, object]:
         """Facts of the gold that belong in a signature, such as the number of references."""

@@ -147,6 +147,7 @@ def make_card(
 ) -> Card:
     """A card for the metrics in `signatures`. The start of `key` is its fingerprint; the rest shuffles it."""
     corpus = design.corpus
+    counts = design.own_counts(counts)
     metrics = [technology.metric(metric) for metric in signatures]
     scores = {}
     for metric in metrics:

@@ -179,6 +179,8 @@ def difference_by_domain(
 ) -> list[DomainDifference]:
     """Each domain by itself, with no correction for their number. Empty with fewer than two domains."""
     marks, found = design.corpus.marks, []
+    a = design.own_counts(a)
+    b = design.own_counts(b)
     for index, domain in sorted(enumerate(marks.domains), key=lambda item: item[1]):
         within = (marks.domain == index) & design.scored_sentences
         if within.any():

@@ -10,6 +10,7 @@ import numpy as np
 from evalsite.common.errors import InputError, counted, quote
 from evalsite.reliability.fitting.variables import Variables
 from evalsite.reliability.sampling.documents import BLOCKS, Grouping, find_documents
+from evalsite.reliability.sampling.parts import counts_part
 from evalsite.reliability.sampling.units import Fold, Units, cut_folds, cut_modelling_units
 from evalsite.scoring.arrays import Bools, Floats, Ints
 from evalsite.scoring.corpus import Corpus
@@ -45,6 +46,8 @@ class Design:
     scored: Bools
     # From 0 to 1: how far neighbouring blocks may share the documents that the gold does not mark.
     overlap: float
+    # Where the corpus is one part of a gold: which of the gold's sentences it has.
+    kept: Bools | None = None
 
     @classmethod
     def cut(
@@ -156,10 +159,16 @@ class Design:
             )
         return ()
 
+    def own_counts(self, counts: Counts) -> Counts:
+        """The counts of this corpus's sentences, from these or from those of the whole gold."""
+        if self.kept is None or counts.sentences == self.corpus.sentences:
+            return counts
+        return counts_part(counts, self.kept)
+
     def sum_documents(self, counts: Counts, columns: Iterable[str], only: Bools | None = None) -> Sums:
         """A row for each document, scored or not. `only` is a mask of the sentences to count."""
         document = self.document if only is None else np.where(only, self.document, -1)
-        return counts.sum_by(document, self.documents, columns)
+        return self.own_counts(counts).sum_by(document, self.documents, columns)
 
     def scored_rows(self, sums: Sums, columns: Iterable[str]) -> Sums:
         """The scored documents' rows of `sum_documents`."""

@@ -84,6 +84,11 @@ class Classification(Technology[ClassificationGold]):
         )
         return ClassificationGold(corpus, rows, answers)
 
+    def sentence_keys(self, gold: ClassificationGold) -> list[str]:
+        columns = gold.rows.table.columns
+        keys = columns["text"] if "text" in columns and "id" not in columns else gold.rows.ids
+        return list(keys.to_pylist())
+
     def count(self, gold: ClassificationGold, system: Source) -> Counts:
         _, _, given = _read_system(gold, system)
         codes, labels = match_labels(given.labels, gold.answers.labels)

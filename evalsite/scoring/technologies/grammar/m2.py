@@ -71,6 +71,8 @@ class M2:
     annotators: int
     edits: Edits
     edit_lines: Ints
+    # Sentences whose annotators are chosen apart from those of the others.
+    hidden: frozenset[int] = frozenset()
 
     @cached_property
     def tokens(self) -> list[list[str]]:

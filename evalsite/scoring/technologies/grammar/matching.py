@@ -32,8 +32,10 @@ class Match:
         )
         counts = list(zip(*(np.bincount(part, minlength=readings).tolist() for part in parts), strict=True))
         best = []
-        right = wrong = missed = 0
-        for choice, stop in pairwise(gold.first_readings.tolist()):
+        so_far = {False: (0, 0, 0), True: (0, 0, 0)}
+        for sentence, (choice, stop) in enumerate(pairwise(gold.first_readings.tolist())):
+            is_hidden = sentence in gold.hidden
+            right, wrong, missed = so_far[is_hidden]
             hits, errs, misses = counts[choice]
             for other in range(choice + 1, stop):
                 rival_hits, rival_errs, rival_misses = counts[other]
@@ -46,7 +48,7 @@ class Match:
                 ):
                     choice, (hits, errs, misses) = other, counts[other]
             best.append(choice)
-            right, wrong, missed = right + hits, wrong + errs, missed + misses
+            so_far[is_hidden] = right + hits, wrong + errs, missed + misses
         is_best = np.zeros(readings, bool)
         is_best[best] = True
         in_gold = is_best[gold.edits.reading]

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from evalsite.common.errors import counted
-from evalsite.scoring.arrays import Floats, Ints, strings
+from evalsite.scoring.arrays import Bools, Floats, Ints, strings
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.documents_file import read_marks
@@ -116,15 +116,21 @@ class Grammar(Technology[GrammarGold]):
         m2 = read_m2(source, self.gold_format)
         first = m2.edits.pick(m2.in_first_reading)
         used, label = np.unique(first.type, return_inverse=True)
+        notes = self._notes(m2)
         corpus = Corpus(
             tokens=m2.lengths,
             marks=read_marks(side.documents, len(m2.sentences)),
             read_words=lambda: strings([token for tokens in m2.tokens for token in tokens]),
             answers=Tally(m2.sentence_of[first.reading], label, tuple(first.types[code] for code in used)),
-            notes=self._notes(m2),
+            notes=notes,
+            notes_on_answers=notes,
             warnings=tuple(_gold_warnings(m2)),
         )
         return GrammarGold(corpus, m2)
+
+    def keep_apart(self, gold: GrammarGold, hidden: Bools) -> GrammarGold:
+        """A sentence's annotator is chosen by the score so far, so each part keeps its own score."""
+        return replace(gold, m2=replace(gold.m2, hidden=frozenset(np.flatnonzero(hidden).tolist())))
 
     def count(self, gold: GrammarGold, system: Source) -> Counts:
         m2 = gold.m2

@@ -108,6 +108,7 @@ def read_gold(source: Source, side: SideFiles, *, types: bool) -> SpellingGold:
             for index, name in enumerate(KINDS[:-1])
         },
         notes=_notes(seeded_by, len(errors)),
+        notes_on_answers=_notes((), len(errors)),
         warnings=_possible_corrections(file, is_error),
         owner_notes=(
             f"Error precision (Pi) depends on the error density, which is {len(errors) / len(scored):.2%} "
