@@ -5,8 +5,8 @@ Pickle carries it between the service's own processes. No user's bytes are ever 
 
 import hashlib
 import io
+import logging
 import pickle
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +23,8 @@ from tasks.models import GoldVersion, StoredFile
 from tasks.operations.stores.outages import is_outage
 from tasks.services import files
 from tasks.services.errors import Refusal, Unavailable
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -75,10 +77,12 @@ def answer(packed_call: bytes) -> bytes:
     except MemoryError:
         failure = InputError("Reading this needed more memory than the service has.")
     except Exception as error:
+        # An exception's own text may quote the gold, so it goes to the log alone.
+        logger.exception("A reader failed")
         if is_outage(error):
             failure = Unavailable("The storage is not available. Send this again.")
         else:
-            failure = RuntimeError(f"A reader failed.\n{traceback.format_exc()}")
+            failure = RuntimeError("A reader failed. The log says why.")
     return pickle.dumps(Outcome.of_error(failure))
 
 
