@@ -112,10 +112,29 @@ def close(task: Task, phase: PhaseSlug) -> None:
     say(f"{evalsite.Client().close_phase(task, phase)['title']} is closed.")
 
 
+@tasks.command()
+def retry(task: Task, phase: PhaseSlug) -> None:
+    """Score a phase's failed submissions again."""
+    retried = evalsite.Client().retry_failed(task, phase)
+    for submission in retried["queued"]:
+        say(f"Submission {submission} is queued again.")
+    for submission in retried["over_quota"]:
+        say(f"Submission {submission} stays failed: its team's quota is spent.")
+    if not retried["queued"] and not retried["over_quota"]:
+        say("The phase has no failed submissions.")
+
+
 @tasks.command("publish-results")
-def publish_results(task: Task, phase: PhaseSlug) -> None:
+def publish_results(
+    task: Task,
+    phase: PhaseSlug,
+    leave_out_failed: Annotated[
+        bool, typer.Option("--leave-out-failed", help="Without the submissions that could not be scored.")
+    ] = False,
+) -> None:
     """Show a closed phase's scores and names to everyone, for good."""
-    say(f"The results of {evalsite.Client().publish_results(task, phase)['title']} are published.")
+    published = evalsite.Client().publish_results(task, phase, leave_out_failed=leave_out_failed)
+    say(f"The results of {published['title']} are published.")
 
 
 @tasks.command()

@@ -135,8 +135,13 @@ class Client(Connection):
     def close_phase(self, task: str, phase: str) -> Json:
         return self.call("POST", _in(task, "phases", phase, "close"))
 
-    def publish_results(self, task: str, phase: str) -> Json:
-        return self.call("POST", _in(task, "phases", phase, "publish"))
+    def retry_failed(self, task: str, phase: str) -> Json:
+        """Score a phase's failed submissions again. Gives the ids of those `queued` and `over_quota`."""
+        return self.call("POST", _in(task, "phases", phase, "retry"))
+
+    def publish_results(self, task: str, phase: str, *, leave_out_failed: bool = False) -> Json:
+        path = _in(task, "phases", phase, "publish")
+        return self.call("POST", path, json={"leave_out_failed": leave_out_failed})
 
     def export_submissions(self, task: str, out: File) -> None:
         self.fetch(_in(task, "submission-files"), out)

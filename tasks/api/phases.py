@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 from tasks.api.base import NOTHING, Moment, PageQuery, Shape, SignedInView, body, done, page_of, paged
 from tasks.models import Phase
 from tasks.services.setup import phases, tasks
+from tasks.services.submissions import retries
 
 _MOMENT = "A date, or a date and time. It is in the task's time zone unless it names its own."
 
@@ -35,6 +36,19 @@ class ExtensionSerializer(Shape):
     team_id = serializers.IntegerField(read_only=True)
     closes_at = Moment(help_text=_MOMENT)
     reason = serializers.CharField(default="", allow_blank=True)
+
+
+class PublishingSerializer(Shape):
+    leave_out_failed = serializers.BooleanField(
+        default=False, help_text="Publish without the submissions that could not be scored."
+    )
+
+
+class RetriedSerializer(Shape):
+    queued = serializers.ListField(child=serializers.IntegerField(), help_text="The submissions' ids.")
+    over_quota = serializers.ListField(
+        child=serializers.IntegerField(), help_text="Those that stay failed, since their quota is spent."
+    )
 
 
 class PhasesView(APIView):
@@ -71,11 +85,19 @@ class ClosePhaseView(APIView):
         return Response(PhaseSerializer(phases.close_phase(request.user, slug, phase)).data)
 
 
+class RetryFailedView(APIView):
+    @extend_schema(request=None, responses=RetriedSerializer)
+    def post(self, request: Request, slug: str, phase: str) -> Response:
+        """Score a phase's failed submissions again, as far as their teams' quotas have room."""
+        return Response(RetriedSerializer(retries.retry_submissions(request.user, slug, phase)).data)
+
+
 class PublishResultsView(APIView):
-    @extend_schema(request=None, responses=PhaseSerializer)
+    @extend_schema(request=PublishingSerializer, responses=PhaseSerializer)
     def post(self, request: Request, slug: str, phase: str) -> Response:
         """Show a closed phase's scores and names to everyone. It cannot be undone."""
-        return Response(PhaseSerializer(phases.publish_results(request.user, slug, phase)).data)
+        published = phases.publish_results(request.user, slug, phase, **body(PublishingSerializer, request))
+        return Response(PhaseSerializer(published).data)
 
 
 class ExtensionsView(SignedInView):
@@ -106,6 +128,7 @@ urlpatterns = [
     path("tasks/<slug:slug>/phases/", PhasesView.as_view(), name="phases"),
     path(_PHASE, PhaseView.as_view(), name="phase"),
     path(f"{_PHASE}close/", ClosePhaseView.as_view(), name="phase-close"),
+    path(f"{_PHASE}retry/", RetryFailedView.as_view(), name="phase-retry"),
     path(f"{_PHASE}publish/", PublishResultsView.as_view(), name="phase-publish"),
     path(f"{_PHASE}extensions/<int:team>/", ExtensionView.as_view(), name="extension"),
     path("tasks/<slug:slug>/extensions/", ExtensionsView.as_view(), name="extensions"),

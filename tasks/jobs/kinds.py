@@ -11,6 +11,8 @@ class Kind:
 
     run: str
     give_up: str | None = None
+    # Takes the targets of failed jobs, and gives those that the operator's retry may run again.
+    requeue: str | None = None
     # Work that nobody waits for at the screen yields the processor to submissions.
     niceness: int = 0
     long: bool = False
@@ -25,6 +27,7 @@ class Kind:
 _SCORING = (
     "tasks.services.submissions.scoring.score_evaluation",
     "tasks.services.submissions.scoring.give_up_evaluation",
+    "tasks.services.submissions.retries.requeue_evaluations",
 )
 
 KINDS = {

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from datetime import timedelta
 from functools import partial
+from pkgutil import resolve_name
 
 from django.db import transaction
 from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from tasks.jobs import wake_ups
+from tasks.jobs.kinds import KINDS
 from tasks.models.jobs import Job
 
 
@@ -45,13 +47,34 @@ def _next_turn(kind: str, owner: str) -> int:
 
 @transaction.atomic
 def retry_failed(job_id: int | None = None) -> int:
-    """Give one job that was given up, or all of them, a fresh start. Returns how many there were."""
+    """Give one job that was given up, or all of them, a fresh start. Returns how many were queued."""
     failed = Job.objects.filter(state=Job.State.FAILED).select_for_update().order_by("id")
     jobs = list(failed if job_id is None else failed.filter(pk=job_id))
+    allowed = _allowed_to_retry(jobs)
+    for job in allowed:
+        enqueue(job.kind, job.target, owner=job.owner)
     for job in jobs:
         job.delete()
-        enqueue(job.kind, job.target, owner=job.owner)
-    return len(jobs)
+    return len(allowed)
+
+
+def _allowed_to_retry(jobs: list[Job]) -> list[Job]:
+    """Kinds that share a `requeue` are put to it together, since their targets may compete."""
+    by_handler: dict[str | None, list[Job]] = {}
+    for job in jobs:
+        by_handler.setdefault(KINDS[job.kind].requeue, []).append(job)
+    allowed = by_handler.pop(None, [])
+    for handler, asked in by_handler.items():
+        targets = set(resolve_name(str(handler))([job.target for job in asked]))
+        allowed += [job for job in asked if job.target in targets]
+    return allowed
+
+
+def forget_failed(kinds: Iterable[str], target: int) -> None:
+    """For a target that has been queued anew. A job that the operator is retrying is not waited for."""
+    failed = Job.objects.filter(state=Job.State.FAILED, kind__in=kinds, target=target)
+    for job in failed.select_for_update(skip_locked=True):
+        job.delete()
 
 
 def unfinished() -> QuerySet[Job]:

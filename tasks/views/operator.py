@@ -66,7 +66,11 @@ def operator(request: HttpRequest) -> HttpResponse:
 @require_POST
 def retry(request: HttpRequest, job_id: int | None = None) -> HttpResponse:
     accounts.require_operator(request.user)
-    messages.success(request, f"{counted(queue.retry_failed(job_id), 'job')} queued again.")
+    messages.success(
+        request,
+        f"{counted(queue.retry_failed(job_id), 'job')} queued again. A submission stays failed if its "
+        "team's quota is spent, or if its results are published: only organisers change those.",
+    )
     return redirect("operator")
 
 

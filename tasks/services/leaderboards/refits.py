@@ -15,13 +15,20 @@ from django.utils import timezone
 from evalsite.common.errors import counted
 from evalsite.scoring.counts import Sums
 from tasks.jobs.leases import Lease
-from tasks.jobs.queue import enqueue, in_a_rush, unfinished
+from tasks.jobs.queue import enqueue, in_a_rush
 from tasks.models import AuditEvent, Entry, Evaluation, Fit, GoldVersion, Leaderboard, Phase
 from tasks.services.access import lock_task
 from tasks.services.golds.parsing import ParsedGold, load_gold
-from tasks.services.leaderboards.shown_entries import DISQUALIFIED, eligible, mark_primaries, primaries
+from tasks.services.leaderboards.shown_entries import (
+    DISQUALIFIED,
+    eligible,
+    mark_primaries,
+    owed_an_interval,
+    primaries,
+)
 from tasks.services.setup.schedule import is_over
 from tasks.services.submissions.estimates import estimates_of, models_of
+from tasks.services.submissions.revivals import hold_to_quotas
 
 BATCH = 200
 # In a rush, the next fit waits this many times as long as the last one took, up to a limit.
@@ -51,8 +58,8 @@ def refit_board(target: int, lease: Lease) -> None:
 
 
 def finish_refits(phase: Phase) -> None:
-    """Do now what is still queued for the phase's leaderboards, so that no figure moves afterwards."""
-    for board in phase.leaderboards.filter(pk__in=unfinished().filter(kind="refit").values("target")):
+    """Refit the phase's leaderboards now, so that a refit that waits or has failed moves no figure later."""
+    for board in phase.leaderboards.all():
         _refit(board, transaction.atomic)
 
 
@@ -66,7 +73,7 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
 
     fit = _fit(board, lineup, parsed, systems)
     models = models_of(fit)
-    stale = [each for each in evaluations if fit and (fit.pk is None or each.fit_id != fit.pk)]
+    stale = _stale(board, lineup, fit) if fit else []
     for evaluation in stale:
         evaluation.estimates = estimates_of(parsed, sums[evaluation.pk], models)
     standings = parsed.compare(parsed.ranking, systems, parsed.tolerance(parsed.ranking)).standings
@@ -80,6 +87,9 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
         board.refresh_from_db()
         if lineup.gold.pk not in (board.gold_id, board.next_gold_id):
             return
+        if Phase.objects.filter(pk=board.phase_id, results_published_at__gt=lineup.read_at).exists():
+            # Publishing has refitted since, on later rows.
+            return
         if fit:
             fit.save()
         Evaluation.objects.bulk_update(stale, ["estimates"], BATCH)
@@ -91,6 +101,16 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
         # Rows that arrived during the fit move to its version too.
         mark_primaries(board, Q())
         Entry.objects.filter(primary=True).bulk_update(ranks, ["best_rank", "worst_rank", "group"], BATCH)
+
+
+def _stale(board: Leaderboard, lineup: _Lineup, fit: Fit) -> list[Evaluation]:
+    """The rows that get their intervals from this version of the models, and do not have them yet."""
+    is_new = fit.pk is None
+    owed = owed_an_interval(board, eligible(lineup.gold.pk), fit)
+    moving = set(owed.values_list("pk", flat=True))
+    if is_new:
+        moving.update(each.pk for each in lineup.ranked)
+    return [each for each in (*lineup.ranked, *lineup.contrastive) if each.pk in moving]
 
 
 def _can_wait(board: Leaderboard) -> bool:
@@ -107,6 +127,8 @@ def _read_lineup(board: Leaderboard) -> _Lineup:
     lock_task(board.phase.task_id, changed=False)
     board.refresh_from_db()
     gold = board.next_gold if board.next_gold and _is_rescored(board.next_gold) else board.gold
+    if gold == board.next_gold:
+        hold_to_quotas(gold)
     standing = eligible(gold.pk).exclude(DISQUALIFIED).select_related("submission__file")
     standing = standing.only("fit", "finished_at", "submission__team", "submission__file__sha256")
     ranked = standing.filter(pk__in=primaries(eligible(gold.pk)))
@@ -142,14 +164,19 @@ def _fit(board: Leaderboard, lineup: _Lineup, parsed: ParsedGold, systems: list[
 
 
 def _is_frozen(board: Leaderboard, fit: Fit, lineup: _Lineup) -> bool:
-    """Once a phase is over, only an entry that met the deadline but was scored after it moves the models."""
-    return is_over(board.phase, lineup.read_at) and not any(
-        each.submission.team_id and each.finished_at and each.finished_at > fit.created_at
-        for each in lineup.ranked
-    )
+    """Only a newly scored row moves the models, so that choosing among old ones yields no new figure.
+
+    Once the phase is over, not even a baseline does.
+    """
+    arrivals = [each for each in lineup.ranked if each.finished_at and each.finished_at > fit.created_at]
+    if is_over(board.phase, lineup.read_at):
+        return not any(each.submission.team_id for each in arrivals)
+    return not arrivals
 
 
 def _switch(board: Leaderboard, gold: GoldVersion) -> None:
+    # Once more, for the files that arrived during the fit.
+    hold_to_quotas(gold)
     entries = Entry.objects.filter(submission__leaderboard=board)
     was_scored = entries.filter(evaluation__status=Evaluation.Status.SCORED).values("submission")
     lost = gold.evaluations.filter(

@@ -1,9 +1,11 @@
 """Works out which submissions a leaderboard shows."""
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from tasks.jobs.queue import enqueue
-from tasks.models import Entry, Evaluation, Leaderboard
+from tasks.models import Entry, Evaluation, Fit, Leaderboard
+from tasks.services.setup.schedule import is_over
 from tasks.services.submissions.estimates import reestimate
 
 # A refit waits this many times as long as the last one took, so that a rush leaves workers to score.
@@ -47,8 +49,19 @@ def mark_primaries(board: Leaderboard, whose: Q) -> None:
     unranked = {"best_rank": None, "worst_rank": None, "group": None}
     entries.filter(primary=True).exclude(evaluation__in=primary).update(primary=False, **unranked)
     Entry.objects.filter(primary=False, evaluation__in=primary).update(primary=True)
-    # An earlier entry that comes back has its interval from an earlier model.
-    reestimate(shown(board).filter(whose).exclude(fit=board.fit_id), board.gold, board.fit)
+    if board.fit:
+        reestimate(owed_an_interval(board, shown(board).filter(whose), board.fit), board.gold, board.fit)
+
+
+def owed_an_interval(board: Leaderboard, evaluations: QuerySet[Evaluation], fit: Fit) -> QuerySet[Evaluation]:
+    """Those whose intervals may move to this version of the models, which may be unsaved.
+
+    While teams can choose, an earlier entry that comes back keeps its interval: a new one would be free.
+    """
+    others = evaluations.exclude(fit=fit.pk) if fit.pk else evaluations
+    if is_over(board.phase, timezone.now()):
+        return others
+    return others.filter(Q(fit=None) | Q(finished_at__gt=fit.created_at))
 
 
 def schedule_refit(board: Leaderboard) -> None:

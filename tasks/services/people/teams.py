@@ -9,6 +9,7 @@ from tasks.models import Entry, Invitation, Membership, Participant, Team
 from tasks.services import audit
 from tasks.services.access import changing, organiser_view, organising
 from tasks.services.errors import Conflict, Forbidden, NotFound
+from tasks.services.leaderboards.published import note_if_published
 from tasks.services.leaderboards.shown_entries import schedule_refit, settle
 from tasks.services.people.accounts import find_user, signed_in
 from tasks.services.people.registration import admitted_team, register, require_admitted, save_team
@@ -123,10 +124,13 @@ def find_team(viewer: Viewer, team_id: int) -> Team:
 def _set_standing(user: Actor, task: TaskRef, team_id: int, reason: str) -> None:
     with organising(user, task) as viewer:
         team = find_team(viewer, team_id)
+        changed = team.disqualified_for != reason
         team.disqualified_for = reason
         team.save()
         for board in viewer.boards:
             schedule_refit(board)
+            if changed and board.submissions.filter(team=team).exists():
+                note_if_published(board, f"The team {team} was {'disqualified' if reason else 'reinstated'}.")
         audit.record(
             viewer, "team disqualified" if reason else "team reinstated", f"{team}. {reason}".strip()
         )

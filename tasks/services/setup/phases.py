@@ -17,6 +17,7 @@ from tasks.services.leaderboards.refits import finish_refits
 from tasks.services.people.teams import find_team
 from tasks.services.setup.schedule import is_over
 from tasks.services.setup.tasks import delete_part
+from tasks.services.submissions.retries import leave_out, refuse_failed
 from tasks.services.validation import FieldError, about, assign, check, values_of
 
 SETTINGS = ("title", "opens_at", "closes_at", "blind", "daily_quota", "total_quota", "position")
@@ -79,7 +80,9 @@ def close_phase(user: Actor, task: TaskRef, slug: str | None = None) -> Phase:
         return phase
 
 
-def publish_results(user: Actor, task: TaskRef, slug: str | None = None) -> Phase:
+def publish_results(
+    user: Actor, task: TaskRef, slug: str | None = None, *, leave_out_failed: bool = False
+) -> Phase:
     """Show a closed phase's scores and its anonymous teams' names to everyone. It cannot be undone."""
     with organising(user, task) as viewer:
         phase = find_phase(viewer, slug)
@@ -93,9 +96,12 @@ def publish_results(user: Actor, task: TaskRef, slug: str | None = None) -> Phas
             )
         if phase.leaderboards.exclude(next_gold=None).exists():
             raise Conflict("A corrected gold is about to take over. Try again shortly.")
+        if not leave_out_failed:
+            refuse_failed(phase)
         finish_refits(phase)
         phase.results_published_at = viewer.now
         phase.save()
+        leave_out(viewer, phase)
         audit.record(viewer, "results published", phase.title)
         return phase
 

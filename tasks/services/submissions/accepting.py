@@ -15,6 +15,7 @@ from tasks.services.access import exact_board, lock_task, organising
 from tasks.services.errors import Conflict, Refusal
 from tasks.services.golds.gold_versions import latest_gold
 from tasks.services.golds.parsing import load_gold
+from tasks.services.leaderboards.published import note_if_published
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.people.accounts import signed_in
 from tasks.services.people.registration import admitted_team
@@ -113,6 +114,7 @@ def add_baseline(
         files.write(baseline.file, upload)
         _save_and_queue(baseline)
         audit.record(viewer, "baseline added", f"{board}: {baseline.name}")
+        note_if_published(board, f"The baseline {baseline.name} was added.")
         return baseline
 
 

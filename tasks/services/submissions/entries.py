@@ -10,6 +10,7 @@ from tasks.models import Entry, Evaluation, Leaderboard
 from tasks.services import audit
 from tasks.services.access import changing, organising
 from tasks.services.errors import Conflict, Forbidden
+from tasks.services.leaderboards.published import note_if_published
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.setup.schedule import phase_state
 from tasks.services.submissions.history import find_submission
@@ -99,6 +100,9 @@ def _save(viewer: Viewer, entry: Entry, action: str, reason: str = "") -> None:
     settle(submission.leaderboard, submission.team_id)
     whose = submission.team or "baseline"
     audit.record(viewer, action, f"Submission {submission.pk} ({whose}, {submission.name}). {reason}".strip())
+    # The reason for hiding an entry is for its team alone.
+    subject = f"An entry of {submission.team}" if submission.team else f"The baseline {submission.name}"
+    note_if_published(submission.leaderboard, f"{subject} was {action.removeprefix('entry ')}.")
 
 
 def _siblings(board: Leaderboard, team_id: int | None) -> QuerySet[Entry]:

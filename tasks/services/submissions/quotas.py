@@ -11,6 +11,8 @@ from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Leaderboard, Membership, Team
 from tasks.services.errors import QuotaExceeded
 
+SPENDING = (Evaluation.Status.QUEUED, Evaluation.Status.SCORED)
+
 
 @dataclass(frozen=True)
 class Quota:
@@ -28,14 +30,15 @@ class Quota:
         return min((max(limit - used, 0) for limit, used in limits if limit is not None), default=None)
 
 
-def quota_of(viewer: Viewer, board: Leaderboard) -> Quota:
+def quota_of(viewer: Viewer, board: Leaderboard, gold_id: int | None = None) -> Quota:
+    """With `gold_id`, as it would stand under that version of the gold."""
     zone = viewer.task.zone
     midnight = datetime.combine(viewer.now.astimezone(zone).date(), time.min, zone)
     resets_at = midnight + timedelta(days=1)
-    spent = board.submissions.filter(
-        _charged_to(viewer),
-        entry__evaluation__status__in=(Evaluation.Status.QUEUED, Evaluation.Status.SCORED),
-    )
+    spending = Q(entry__evaluation__status__in=SPENDING)
+    if gold_id:
+        spending = Q(evaluations__gold=gold_id, evaluations__status__in=SPENDING)
+    spent = board.submissions.filter(_charged_to(viewer), spending)
     today = Q(received_at__gte=midnight, received_at__lt=resets_at)
     used = spent.aggregate(today=Count("pk", filter=today), total=Count("pk"))
     return Quota(board.phase.daily_quota, board.phase.total_quota, used["today"], used["total"], resets_at)

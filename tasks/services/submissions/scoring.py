@@ -65,14 +65,13 @@ def give_up_evaluation(target: int, reason: str) -> None:
 
 
 def _unfinished(target: int) -> Evaluation | None:
-    """One that failed is among them, since the operator may retry it."""
     related = (
         "gold__phase",
         "submission__file",
         "submission__leaderboard__track",
         "submission__leaderboard__fit",
     )
-    pending = Evaluation.objects.filter(pk=target, status__in=(Status.QUEUED, Status.FAILED))
+    pending = Evaluation.objects.filter(pk=target, status=Status.QUEUED)
     return pending.select_related(*related).defer("gold__profile").first()
 
 
@@ -82,7 +81,8 @@ def _finish(evaluation: Evaluation, status: str, problems: Sequence[Problem] = (
     # Read again under the lock: a refit or a corrected gold may have come in meanwhile.
     board = Leaderboard.objects.select_related("fit", "gold").defer("gold__profile")
     current = board.filter(pk=evaluation.submission.leaderboard_id).first()
-    if current is None:
+    # A corrected gold that has taken over meanwhile may have found no room for it in the quota.
+    if current is None or not Evaluation.objects.filter(pk=evaluation.pk, status=Status.QUEUED).exists():
         return
     evaluation.status, evaluation.finished_at = status, timezone.now()
     evaluation.problems = [asdict(problem) for problem in problems]

@@ -135,6 +135,7 @@ reinstate-team            POST    organisers
 organise-submissions      GET     organisers
 results                   GET     organisers
 close-phase               POST    organisers
+retry-failed              POST    organisers
 publish-results           POST    organisers
 export-submissions        GET     organisers
 export-task               GET     organisers
@@ -258,6 +259,7 @@ api:phases                POST    organisers
 api:phase                 PATCH   organisers
 api:phase                 DELETE  organisers      empty_task
 api:phase-close           POST    organisers
+api:phase-retry           POST    organisers
 api:phase-publish         POST    organisers
 api:golds                 GET     organisers      test_gold
 api:golds                 POST    organisers
