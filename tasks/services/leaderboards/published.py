@@ -1,10 +1,9 @@
-"""Tells the readers of published results what the organisers have changed in them."""
+"""Records what the organisers have changed in published results."""
 
-from tasks.models import ChangeNote, Leaderboard
-from tasks.services.leaderboards.change_notes import add_note
+from tasks.models import AuditEvent, Leaderboard
 
 
 def note_if_published(board: Leaderboard, change: str) -> None:
-    """Anyone may read `change`. The caller holds the task's lock."""
+    """The caller holds the task's lock."""
     if board.phase.results_published_at:
-        add_note(board, ChangeNote.Kind.RESULTS, change)
+        AuditEvent.objects.create(task_id=board.phase.task_id, action="results changed", detail=change)
