@@ -109,7 +109,7 @@ def test_with_a_modelling_gold_the_score_comes_from_the_other_file_alone(run_job
     assert (board.validation, board.tokens) == ("holdout", 400)
 
 
-def test_the_model_counts_each_team_once_and_all_rows_share_its_version(task, run_jobs):
+def test_the_model_counts_each_team_once_and_all_final_rows_share_its_version(task, organiser, run_jobs):
     early = send(task, seed=0)
     run_jobs()
     for seed in range(1, 4):
@@ -120,13 +120,18 @@ def test_the_model_counts_each_team_once_and_all_rows_share_its_version(task, ru
     assert run_jobs("refit") == 1
     assert (standings(task).models["f1"].systems, fits_shown()) == (2, {2})
     entries.choose_primary(make_user("team-a"), early.pk)
+    run_jobs()
+    # A new interval for it would be a figure that cost no quota.
+    assert fits_shown() == {1, 2}
+    phases.close_phase(organiser, task)
+    phases.publish_results(organiser, task)
     assert fits_shown() == {2}
 
 
 def test_a_row_that_arrives_during_a_fit_gets_the_new_version(task, run_jobs, monkeypatch):
     send(task)
     run_jobs("score")
-    compare, seen = refits.compare_paired, []
+    compare, seen = refits._fit, []
 
     def interrupted(*arguments):
         if seen:
@@ -137,7 +142,7 @@ def test_a_row_that_arrives_during_a_fit_gets_the_new_version(task, run_jobs, mo
         seen.append(True)
         return compare(*arguments)
 
-    monkeypatch.setattr(refits, "compare_paired", interrupted)
+    monkeypatch.setattr(refits, "_fit", interrupted)
     assert run_jobs("refit") == 2
 
 
