@@ -3,27 +3,21 @@
 import unicodedata
 
 from evalsite.common.errors import counted
-from evalsite.scoring.file_kinds import NOT_TEXT, refuse_formats
+from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
 from evalsite.scoring.sources import Source
 
 
 def read_lines(source: Source) -> list[str]:
     """Every line, with accents composed and no space at either end. Line n is at index n - 1."""
-    refuse_bare_returns(source)
     return [unicodedata.normalize("NFC", line).strip() for line in source.lines().to_pylist()]
-
-
-def refuse_bare_returns(source: Source) -> None:
-    """A lone CR is data, but a file that has no other line end was meant to have several lines."""
-    if b"\r" in source.data and b"\n" not in source.data and "\r" in source.text().strip():
-        raise source.error("Lines end in CR alone.", "Save the file with LF or CRLF line ends.", 1)
 
 
 def read_exactly(source: Source, wanted: int, expected: str, spare: int = 0) -> list[str]:
     """`wanted` lines of text and `spare` more, which may be absent. Further blank lines are dropped."""
     lines = read_lines(source)
-    refuse_formats(source, NOT_TEXT, expected)
+    refuse_kinds(source, NOT_TEXT, expected)
     if len(lines) < wanted or any(lines[wanted + spare :]):
+        refuse_kinds(source, [WORD_TAGS], expected)
         cause = f"It has {counted(len(lines), 'line')}, but the test set has {wanted:,}."
         fix = f"Keep the order, and leave a line empty where there is no text. Expected: {expected}"
         raise source.error(cause, fix, min(len(lines), wanted + 1))

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring import archives
-from evalsite.scoring.arrays import Ints, Strings, distinct, matches, strings_between, take
+from evalsite.scoring.arrays import Ints, Strings, distinct, ints, matches, strings_between, take
 
 PathLike = str | os.PathLike[str]
 _BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*+")
@@ -69,13 +69,21 @@ class Source:
         """Whether this is an `.xlsx` file, the one kind of zip that stays packed."""
         return self.data.startswith(b"PK\x03\x04")
 
+    @property
+    def with_line_feeds(self) -> bytes:
+        """The bytes, with every line ended by LF or CRLF. This is the one rule for line ends.
+
+        A CR alone ends a line only in a file without any LF, as spreadsheets on macOS save it.
+        """
+        return self.data if b"\n" in self.data else self.data.replace(b"\r", b"\n")
+
     def error(self, cause: str, fix: str = "", line: int | None = None) -> InputError:
         return InputError(cause, fix, self.name, line)
 
     def text(self) -> str:
         """The text, without a byte order mark."""
         self.check_text()
-        return self.data.decode("utf-8-sig")
+        return self.with_line_feeds.decode("utf-8-sig")
 
     def check_text(self) -> None:
         """Refuse anything but UTF-8, and an empty file."""
@@ -95,7 +103,7 @@ class Source:
             raise self.error("The file is empty.", "Check that it was written and saved in full.", 1)
 
     def lines(self) -> Strings:
-        """Every line, blank ones too, without its LF or CRLF. Line n is at index n - 1."""
+        """Every line, blank ones too, without its line end. Line n is at index n - 1."""
         return pc.ascii_rtrim(self.lines_with_ends(), "\r\n")
 
     def distinct_lines(self) -> tuple[Ints, Strings]:
@@ -103,39 +111,49 @@ class Source:
         return distinct(self.lines_with_ends())
 
     def lines_with_ends(self) -> Strings:
-        """A view of the file's own bytes."""
+        """Every line with its line end, as a view of the file's own bytes."""
         self.check_text()
-        data = np.frombuffer(self.data, np.uint8)
-        ends, found = [], 0
-        for start in range(0, len(data), _BLOCK):
-            ends.append(
-                np.flatnonzero(data[start : start + _BLOCK] == ord("\n")).astype(np.int32) + start + 1
-            )
-            found += len(ends[-1])
-            if found > limits.MAX_LINES:
-                raise self.error(f"The file has more than {limits.MAX_LINES:,} lines.", "Split it.")
-        first = len(codecs.BOM_UTF8) if self.data.startswith(codecs.BOM_UTF8) else 0
-        last = [] if self.data.endswith(b"\n") else [len(data)]
-        offsets = np.concatenate([[first], *ends, last], dtype=np.int32, casting="unsafe")
-        sizes = np.diff(offsets)
-        too_long = np.flatnonzero(sizes > limits.MAX_LINE_BYTES)
+        data = self.with_line_feeds
+        offsets = self._line_offsets(data)
+        too_long = np.flatnonzero(np.diff(offsets) > limits.MAX_LINE_BYTES)
         if len(too_long):
             cause = f"The line is longer than {limits.MAX_LINE_BYTES // limits.MEGABYTE} MB."
             raise self.error(cause, "Check that lines end in LF or CRLF.", too_long[0] + 1)
-        lines = strings_between(self.data, offsets)
-        # Normalising takes time quadratic in a run of accents, which only a long line can make count.
-        long = np.flatnonzero(sizes > 1_000)
+        lines = strings_between(data, offsets)
+        self.refuse_accent_runs(lines)
+        return lines
+
+    def refuse_accent_runs(self, texts: Strings, line_numbers: Ints | None = None) -> None:
+        """Refuse a long run of accents, since normalising takes time quadratic in its length."""
+        suspects = np.flatnonzero(ints(pc.binary_length(texts)) > 1_000)
         # The full pattern is slow to compile, so a short one goes first.
         for run in (3, limits.MAX_ACCENTS + 1):
-            long = long[matches(take(lines, long), rf"\pM{{{run}}}")] if len(long) else long
-        if len(long):
+            if len(suspects):
+                suspects = suspects[matches(take(texts, suspects), rf"\pM{{{run}}}")]
+        if len(suspects):
+            line = suspects[0] + 1 if line_numbers is None else line_numbers[suspects[0]]
             cause = f"A letter has more than {limits.MAX_ACCENTS} accents."
-            raise self.error(cause, "Remove the run of combining marks.", long[0] + 1)
-        return lines
+            raise self.error(cause, "Remove the run of combining marks.", line)
+
+    def _line_offsets(self, data: bytes) -> Ints:
+        """Where each line starts, and last where the text ends."""
+        first = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+        offsets = [np.array([first], np.int32)]
+        line_count = 0
+        for start in range(0, len(data), _BLOCK):
+            block = np.frombuffer(data, np.uint8)[start : start + _BLOCK]
+            line_feeds = np.flatnonzero(block == ord("\n")).astype(np.int32)
+            offsets.append(line_feeds + start + 1)
+            line_count += len(line_feeds)
+            if line_count > limits.MAX_LINES:
+                raise self.error(f"The file has more than {limits.MAX_LINES:,} lines.", "Split it.")
+        if not data.endswith(b"\n"):
+            offsets.append(np.array([len(data)], np.int32))
+        return np.concatenate(offsets)
 
     def _not_utf8(self, position: int) -> InputError:
         fix = "Save the file as plain text with the UTF-8 encoding. To pack it, use zip, tar or gzip."
-        return self.error("The text is not UTF-8.", fix, self.data.count(b"\n", 0, position) + 1)
+        return self.error("The text is not UTF-8.", fix, self.with_line_feeds.count(b"\n", 0, position) + 1)
 
 
 def _too_large(name: str) -> InputError:

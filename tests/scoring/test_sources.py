@@ -45,6 +45,10 @@ def test_only_lf_and_crlf_end_a_line():
     assert lines.to_pylist() == ["a\u2028b\x0bc\x85d\re", "", "f"]
 
 
+def test_cr_ends_lines_only_in_a_file_without_lf():
+    assert Source("a", b"a\r\rb\r").lines().to_pylist() == ["a", "", "b"]
+
+
 PAST_A_LIMIT = {
     "unpacked": (lambda: gzip.compress(b"a O\n" * 2**22, 1) * 400, "Unpacked"),
     "entries": (

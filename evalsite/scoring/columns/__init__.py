@@ -5,7 +5,7 @@ Lines repeat a great deal, so each distinct line is parsed once and tokens point
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -133,9 +133,7 @@ class ColumnFile:
 
 
 def read_columns(source: Source, *, spaces: bool = True) -> ColumnFile:
-    """A line with a tab splits on tabs alone. Others split on spaces, unless `spaces` is false."""
-    if b"\n" not in source.data:
-        source = replace(source, data=source.data.replace(b"\r", b"\n"))
+    """The file's tokens. A line with a tab splits on tabs alone, and others on spaces if `spaces` allows."""
     code, lines = source.distinct_lines()
     # A byte order mark inside a file is left by joining files.
     lines = pc.utf8_ltrim(pc.ascii_rtrim_whitespace(lines), " \ufeff")
@@ -145,7 +143,8 @@ def read_columns(source: Source, *, spaces: bool = True) -> ColumnFile:
     is_hashed = bools(pc.starts_with(lines, "#"))
     is_token = ~blank & ~starts_document & ~is_hashed
     first = int((is_token | is_hashed).argmax())
-    is_token[first] &= not _HEADER.fullmatch(lines[first].as_py()[:200])
+    if _HEADER.fullmatch(lines[first].as_py()[:200]):
+        is_token[first] = False
     numbered = _is_numbered(cells, is_token)
     if numbered:
         is_token &= ~matches(_cells_at(cells, 0), r"^\d+[-.]\d+$")
@@ -159,14 +158,14 @@ def read_columns(source: Source, *, spaces: bool = True) -> ColumnFile:
     tabbed = b"\t" in source.data
     if not tabbed and matches(take(lines, np.flatnonzero(is_token)[:1000]), r"^\S+[,;]\S*$").mean() > 0.9:
         cause = "The columns are separated by commas or semicolons, which are tokens too."
-        raise source.error(
-            cause, "Save the file with tabs between columns.", int(is_token[code].argmax()) + 1
-        )
+        first_line = int(is_token[code].argmax()) + 1
+        raise source.error(cause, "Save the file with tabs between columns.", first_line)
 
     token_lines = np.flatnonzero(is_token.take(code))
     # The other lines are few, and the tokens before each are its number less the others before it.
     other_lines = np.flatnonzero((~is_token).take(code))
-    other, tokens_before = code[other_lines], other_lines - np.arange(len(other_lines))
+    other = code[other_lines]
+    tokens_before = other_lines - np.arange(len(other_lines))
     starts_sentence = np.zeros(len(token_lines) + 1, np.bool_)
     starts_sentence[0] = True
     starts_sentence[tokens_before[(blank | starts_document)[other]]] = True
@@ -186,12 +185,14 @@ def read_columns(source: Source, *, spaces: bool = True) -> ColumnFile:
 
 def write_columns(name: str, layout: ColumnFile, *columns: Strings | str) -> Source:
     """A file with the sentences of `layout` and these columns, and nothing else of it."""
-    tab, nothing, *line_ends = strings(["\t", "", "\n", "\n\n"])
+    tab, nothing, line_end, sentence_end = strings(["\t", "", "\n", "\n\n"])
     cells = [strings([column])[0] if isinstance(column, str) else column for column in columns]
     ends_sentence = np.append(layout.starts_sentence[1:], True)
-    ends = pc.if_else(pc.cast(arrow(ends_sentence.view(np.int8)), "bool"), line_ends[1], line_ends[0])
-    lines = pc.binary_join_element_wise(pc.binary_join_element_wise(*cells, tab), ends, nothing)
-    return Source(name, lines.buffers()[2].to_pybytes()[: ints(pc.binary_length(lines)).sum()])
+    ends = pc.if_else(pc.cast(arrow(ends_sentence.view(np.int8)), "bool"), sentence_end, line_end)
+    rows = pc.binary_join_element_wise(*cells, tab)
+    lines = pc.binary_join_element_wise(rows, ends, nothing)
+    size = ints(pc.binary_length(lines)).sum()
+    return Source(name, lines.buffers()[2].to_pybytes()[:size])
 
 
 def _renumbered(kept: Bools) -> Ints:

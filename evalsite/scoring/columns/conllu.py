@@ -18,10 +18,11 @@ _KEPT_CELLS = 5
 
 def words_and_tags(source: Source) -> Source:
     """The same lines, with `1<TAB>form<TAB><TAB>upos<TAB>xpos` for a word. Other formats stay as they are."""
-    if b"\n" not in source.data or not CONLLU.fits(first_lines(source, comments=False)):
+    if not CONLLU.fits(first_lines(source, comments=False)):
         return source
     offsets = np.frombuffer(source.lines_with_ends().buffers()[1], np.int32)
-    data, file = np.frombuffer(source.data, np.uint8), io.BytesIO()
+    data = np.frombuffer(source.with_line_feeds, np.uint8)
+    file = io.BytesIO()
     for first in range(0, len(offsets) - 1, _BLOCK_LINES):
         edges = offsets[first : first + _BLOCK_LINES + 1]
         file.write(_cut(data[edges[0] : edges[-1]].copy(), edges - edges[0]))
@@ -29,9 +30,11 @@ def words_and_tags(source: Source) -> Source:
 
 
 def _cut(text: Ints, edges: Ints) -> pa.Buffer:
+    """The kept stretches of the lines that start at `edges`. It overwrites some of `text`."""
     tabs = np.flatnonzero(text == ord("\t"))
     first_tab = np.searchsorted(tabs, edges)
-    start, end = edges[:-1], edges[1:]
+    start = edges[:-1]
+    end = edges[1:]
     numbered = (text[start] >= ord("0")) & (text[start] <= ord("9"))
     words = np.flatnonzero(numbered & (np.diff(first_tab) >= _KEPT_CELLS))
     after_id, after_form, after_lemma, after_xpos = (tabs[first_tab[words] + cell] for cell in (0, 1, 2, 4))
@@ -44,4 +47,5 @@ def _cut(text: Ints, edges: Ints) -> pa.Buffer:
     begin = np.where(is_plain, after_id - 1, start[words])
     cuts[words] = np.column_stack([begin, after_form + 1, after_lemma, after_xpos + 1])
     kept = take(strings_between(pa.py_buffer(text), cuts.ravel()), np.arange(0, cuts.size, 2))
-    return kept.buffers()[2][: int((cuts[:, 1::2] - cuts[:, ::2]).sum())]
+    kept_sizes = cuts[:, 1::2] - cuts[:, ::2]
+    return kept.buffers()[2][: int(kept_sizes.sum())]

@@ -23,10 +23,9 @@ _QUOTING_FIX = "Put a cell that holds a separator or a quote in double quotes, a
 
 
 def read_lines(source: Source) -> Strings:
-    """Spreadsheets on macOS may end lines with CR alone. In any other file a CR ends nothing."""
+    """The lines, with a space for any CR within one, which Arrow's parser would take for the end of a row."""
     if b"\r" in source.data:
-        lone_return = b" " if b"\n" in source.data else b"\n"
-        source = Source(source.name, source.data.replace(b"\r\n", b"\n").replace(b"\r", lone_return))
+        source = Source(source.name, source.with_line_feeds.replace(b"\r\n", b"\n").replace(b"\r", b" "))
     return source.lines()
 
 

@@ -9,7 +9,7 @@ from evalsite.scoring.arrays import Ints
 from evalsite.scoring.columns import ColumnFile, read_columns
 from evalsite.scoring.columns.alignment import check_alignment
 from evalsite.scoring.counts import Counts, Tally
-from evalsite.scoring.file_kinds import NOT_COLUMNS, refuse_formats
+from evalsite.scoring.file_kinds import NOT_COLUMNS, TEXT, explaining_failure
 from evalsite.scoring.labels import match_labels
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
@@ -70,15 +70,17 @@ class Ner(TokenLabelling[NerGold]):
         return [label_metrics.by_label("type", "By type", NOUN)]
 
     def read_gold(self, source: Source, side: SideFiles) -> NerGold:
-        refuse_formats(source, NOT_COLUMNS, self.gold_format)
-        file = read_columns(source)
-        nested = has_inner_level(file)
-        tags = tag_column(file, nested=nested)
+        with explaining_failure(source, (*NOT_COLUMNS, TEXT), self.gold_format):
+            file = read_columns(source)
+            nested = has_inner_level(file)
+            tags = tag_column(file, nested=nested)
         if file.width == 1:
             raise file.error("The gold has tags but no tokens.", "Put each token before its tag.", 0)
         spans = read_spans(file, tags, file.starts_sentence)
         answers = Tally(file.sentence[spans.first], spans.type, spans.types)
-        warnings = [*spans.repairs, *[_INNER_LEVEL] * nested]
+        warnings = list(spans.repairs)
+        if nested:
+            warnings.append(_INNER_LEVEL)
         return NerGold(column_corpus(file, side, answers, warnings), file, spans, nested)
 
     def count(self, gold: NerGold, system: Source) -> Counts:
@@ -86,7 +88,8 @@ class Ner(TokenLabelling[NerGold]):
         pairs = _pair(gold.spans, spans)
         sentence = gold.file.sentence[pairs.first]
         types = pairs.labels[:-1]
-        in_gold, in_system = pairs.gold < len(types), pairs.system < len(types)
+        in_gold = pairs.gold < len(types)
+        in_system = pairs.system < len(types)
         columns = label_metrics.label_columns(
             gold.corpus.sentences,
             Tally(sentence[in_gold], pairs.gold[in_gold], types),
@@ -104,9 +107,8 @@ class Ner(TokenLabelling[NerGold]):
         pairs = _pair(gold.spans, spans)
         wrong = np.flatnonzero(pairs.gold != pairs.system)
         for pair in wrong[np.argsort(pairs.first[wrong], kind="stable")]:
-            text = " ".join(
-                gold.file.tokens[token] for token in range(pairs.first[pair], pairs.last[pair] + 1)
-            )
+            tokens = range(pairs.first[pair], pairs.last[pair] + 1)
+            text = " ".join(gold.file.tokens[token] for token in tokens)
             line = int(file.line[pairs.first[pair]])
             yield Mistake(line, text, pairs.labels[pairs.gold[pair]], pairs.labels[pairs.system[pair]])
 
@@ -118,10 +120,10 @@ class Ner(TokenLabelling[NerGold]):
 
 
 def _read_system(gold: NerGold, system: Source) -> tuple[ColumnFile, Spans, list[str]]:
-    refuse_formats(system, NOT_COLUMNS, Ner.system_format)
-    file = read_columns(system)
-    tags = tag_column(file, nested=gold.nested and file.numbered)
-    warnings = check_alignment(gold.file, file, has_tokens=file.width > 1)
+    with explaining_failure(system, (*NOT_COLUMNS, TEXT), Ner.system_format):
+        file = read_columns(system)
+        tags = tag_column(file, nested=gold.nested and file.numbered)
+        warnings = check_alignment(gold.file, file, has_tokens=file.width > 1)
     return file, read_spans(file, tags, gold.file.starts_sentence), warnings
 
 

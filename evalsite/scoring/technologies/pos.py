@@ -14,7 +14,7 @@ from evalsite.scoring.columns import Column, ColumnFile, read_columns, write_col
 from evalsite.scoring.columns.alignment import check_alignment, holds_tokens
 from evalsite.scoring.columns.conllu import words_and_tags
 from evalsite.scoring.counts import Counts, Tally
-from evalsite.scoring.file_kinds import NOT_COLUMNS, refuse_formats
+from evalsite.scoring.file_kinds import NOT_COLUMNS, TEXT, explaining_failure, refuse_kinds
 from evalsite.scoring.labels import match_labels, plain_labels
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
@@ -72,18 +72,23 @@ class Pos(TokenLabelling[PosGold]):
     def read_gold(self, source: Source, side: SideFiles) -> PosGold:
         # Under the same name, here and in `count`, so that the whole treebank can be freed.
         source = words_and_tags(source)
-        file = _read_file(source, self.gold_format)
-        if file.width == 1:
-            raise file.error("The line has one column.", _FIX, 0)
-        column = self._tags(file)
+        refuse_kinds(source, NOT_COLUMNS, self.gold_format)
+        with explaining_failure(source, [TEXT], self.gold_format):
+            file = read_columns(source)
+            if file.width == 1:
+                raise file.error("The line has one column.", _FIX, 0)
+            column = self._tags(file)
         tags = Tally(file.sentence, *plain_labels(column.code, file.labels(column)))
-        return PosGold(column_corpus(file, side, tags), file, tags, float(column.matches(_UNIVERSAL).mean()))
+        universal = float(column.matches(_UNIVERSAL).mean())
+        return PosGold(column_corpus(file, side, tags), file, tags, universal)
 
     def count(self, gold: PosGold, system: Source) -> Counts:
         system = words_and_tags(system)
         _, given, warnings = self._read_system(gold, system)
         codes, labels = match_labels(given.labels, gold.tags.labels)
-        sentence, answer, predicted = gold.tags.sentence, gold.tags.label, codes[given.label]
+        sentence = gold.tags.sentence
+        answer = gold.tags.label
+        predicted = codes[given.label]
         columns = label_metrics.label_columns(
             gold.corpus.sentences,
             Tally(sentence, answer, labels),
@@ -96,46 +101,43 @@ class Pos(TokenLabelling[PosGold]):
     def mistakes(self, gold: PosGold, system: Source) -> Iterator[Mistake]:
         file, given, _ = self._read_system(gold, words_and_tags(system))
         codes, labels = match_labels(given.labels, gold.tags.labels)
-        answer, predicted = gold.tags.label, codes[given.label]
+        answer = gold.tags.label
+        predicted = codes[given.label]
         for token in np.flatnonzero(answer != predicted).tolist():
-            yield Mistake(
-                int(file.line[token]),
-                gold.file.tokens[token],
-                labels[answer[token]],
-                labels[predicted[token]],
-            )
+            line = int(file.line[token])
+            yield Mistake(line, gold.file.tokens[token], labels[answer[token]], labels[predicted[token]])
 
     def input_file(self, gold: PosGold) -> Source:
         file = gold.file
         if not _is_conllu(file):
             return tokens_file("input.tsv", file)
-        ids = pc.cast(arrow(np.arange(len(file)) - file.sentence_offsets[file.sentence] + 1), "string")
-        return write_columns(
-            "input.conllu", file, ids, file.tokens.strings(), *[_EMPTY] * (_CONLLU_WIDTH - 2)
-        )
+        positions = np.arange(len(file)) - file.sentence_offsets[file.sentence]
+        ids = pc.cast(arrow(positions + 1), "string")
+        empty_columns = [_EMPTY] * (_CONLLU_WIDTH - 2)
+        return write_columns("input.conllu", file, ids, file.tokens.strings(), *empty_columns)
 
     def sample_submission(self, gold: PosGold, labels: Sequence[str]) -> Source:
         return tokens_file("sample.tsv", gold.file, labels[0] if labels else "X")
 
     def _read_system(self, gold: PosGold, system: Source) -> tuple[ColumnFile, Tally, list[str]]:
-        file = _read_file(system, self.system_format)
-        if (
-            file.width == 1
-            and bools(pc.is_in(file.tokens.values, gold.file.tokens.values))[file.tokens.code].mean() > 0.5
-        ):
-            raise file.error("The line has one column: a token without its tag.", _FIX, 0)
-        tags = self._tags(file)
-        warnings = check_alignment(gold.file, file, has_tokens=file.width > 1)
+        refuse_kinds(system, NOT_COLUMNS, self.system_format)
+        with explaining_failure(system, [TEXT], self.system_format):
+            file = read_columns(system)
+            if file.width == 1 and _share_of_gold_words(gold, file.tokens) > 0.5:
+                raise file.error("The line has one column: a token without its tag.", _FIX, 0)
+            tags = self._tags(file)
+            warnings = check_alignment(gold.file, file, has_tokens=file.width > 1)
         _refuse_other_tag_set(gold, file, tags)
         return file, Tally(gold.tags.sentence, *plain_labels(tags.code, file.labels(tags))), warnings
 
     def _tags(self, file: ColumnFile) -> Column:
         tagset = self.options.tagset
-        tags = file.column(_CONLLU_COLUMNS[tagset]) if _is_conllu(file) else _tag_column(file, tagset)
         if _is_conllu(file):
-            refuse_any(
-                file.problems(file.widths < _CONLLU_COLUMNS["xpos"] + 1, "The line is cut short.", _FIX)
-            )
+            is_cut = file.widths <= _CONLLU_COLUMNS["xpos"]
+            refuse_any(file.problems(is_cut, "The line is cut short.", _FIX))
+            tags = file.column(_CONLLU_COLUMNS[tagset])
+        else:
+            tags = _tag_column(file, tagset)
         untagged = tags.matches("^$") | (file.widths < min(file.width, 2))
         refuse_any(file.problems(untagged, "The line has no tag.", _FIX))
         if matches(tags.values, f"^{_EMPTY}$").all():
@@ -149,13 +151,13 @@ class Pos(TokenLabelling[PosGold]):
         return tags
 
 
-def _read_file(source: Source, expected: str) -> ColumnFile:
-    refuse_formats(source, NOT_COLUMNS, expected)
-    return read_columns(source)
+def _share_of_gold_words(gold: PosGold, column: Column) -> float:
+    is_word = bools(pc.is_in(column.values, gold.file.tokens.values))
+    return float(is_word[column.code].mean())
 
 
 def _refuse_other_tag_set(gold: PosGold, file: ColumnFile, tags: Column) -> None:
-    """A few tags prove no tag set, and a baseline or the sample may give just one."""
+    """Refuse tags of another tag set. A few prove nothing, since a baseline may give just one."""
     is_universal = matches(tags.values, _UNIVERSAL)
     share = is_universal[tags.code].mean()
     if gold.universal > 0.9 and share < 0.5 and np.count_nonzero(~is_universal) > 2:
@@ -185,17 +187,17 @@ def _tag_column(file: ColumnFile, tagset: str) -> Column:
         # Without tabs, a longer line is a token with a space in it. With them, it has a further column.
         return file.column(file.width - 1 if file.tabbed else -1)
     words = pc.utf8_lower(file.tokens.strings())
-    columns = [
-        column
-        for column in map(file.column, after_token)
-        if not matches(column.values, r"^([-+]?[\d.,]+(e[-+]?\d+)?|[-_]|)$").all()
-        and not _are_entity_tags(column)
-        and bools(pc.equal(words, pc.utf8_lower(column.strings()))).mean() < 0.4
-    ]
+    columns = []
+    for column in map(file.column, after_token):
+        is_filler = matches(column.values, r"^([-+]?[\d.,]+(e[-+]?\d+)?|[-_]|)$").all()
+        if is_filler or _are_entity_tags(column):
+            continue
+        equals_word = bools(pc.equal(words, pc.utf8_lower(column.strings())))
+        if equals_word.mean() < 0.4:
+            columns.append(column)
     if len(columns) > 1:
-        columns = [
-            column for column in columns if (column.matches(_UNIVERSAL).mean() > 0.4) == (tagset == "upos")
-        ]
+        wants_universal = tagset == "upos"
+        columns = [each for each in columns if (each.matches(_UNIVERSAL).mean() > 0.4) == wants_universal]
     if len(columns) != 1:
         raise file.error(f"It is not clear which of the {file.width} columns holds the tags.", _FIX, 0)
     return columns[0]

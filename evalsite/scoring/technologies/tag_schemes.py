@@ -42,7 +42,8 @@ def tag_column(file: ColumnFile, *, nested: bool = False) -> Column:
     With `nested`, the column before it if that holds tags too: the outer of two levels.
     """
     index = next((index for index in _after_token(file) if _holds_tags(file.column(index))), -1)
-    tags, is_short = file.column(index), file.widths < file.width
+    tags = file.column(index)
+    is_short = file.widths < file.width
     if nested and _tags_precede(file, index):
         tags = file.column(index - 1)
     elif is_short.any() and not _tags_precede(file, index):
@@ -89,15 +90,13 @@ def read_spans(file: ColumnFile, tags: Column, starts_sentence: Bools) -> Spans:
     names = file.labels(tags)
     roles = np.array([_ROLES[name[0].upper()] for name in names], np.int8)
     numbers: dict[str, int] = {}
-    types = np.array(
-        [
-            numbers.setdefault(name[2:].strip() or UNTYPED, len(numbers)) if role else -1
-            for name, role in zip(names, roles, strict=True)
-        ],
-        np.int32,
-    )
+    types = np.full(len(names), -1, np.int32)
+    for index in np.flatnonzero(roles != _OUTSIDE):
+        type_name = names[index][2:].strip() or UNTYPED
+        types[index] = numbers.setdefault(type_name, len(numbers))
     inside = np.flatnonzero((roles != _OUTSIDE).take(tags.code))
-    role, kind = roles[tags.code[inside]], types[tags.code[inside]]
+    role = roles[tags.code[inside]]
+    kind = types[tags.code[inside]]
     follows_same_type = np.zeros(len(inside), np.bool_)
     follows_same_type[1:] = (np.diff(inside) == 1) & (np.diff(kind) == 0)
     follows_same_type &= ~starts_sentence[inside]

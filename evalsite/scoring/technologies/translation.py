@@ -14,7 +14,7 @@ from evalsite.scoring.arrays import Floats, Ints, strings
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.documents_file import read_marks
-from evalsite.scoring.file_kinds import NOT_TEXT, refuse_formats
+from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
 from evalsite.scoring.metrics import Metric, f_measure, ratio
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
@@ -148,8 +148,11 @@ class Translation(Technology[TranslationGold]):
         from sacrebleu.metrics import BLEU, CHRF
 
         lines = segments.read_lines(source)
-        refuse_formats(source, NOT_TEXT, self.gold_format)
+        refuse_kinds(source, NOT_TEXT, self.gold_format)
         size = _count_segments(lines, side.documents)
+        if len(_empty(lines[:size])) > 1:
+            # The missing references may be the sentence breaks of a column file.
+            refuse_kinds(source, [WORD_TAGS], self.gold_format)
         spare = len(lines) - size
         references = (
             lines,

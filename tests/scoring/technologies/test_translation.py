@@ -118,6 +118,25 @@ def test_blank_lines_that_end_a_gold_are_no_segments_but_text_opposite_them_coun
     assert read(references, documents=file("aabb"))[1].corpus.sentences == 4
 
 
+def test_a_file_without_line_feeds_has_its_lines_ended_by_cr():
+    output = Source("system.txt", "\r".join(OUTPUT).encode())
+    assert score([REFERENCES], output) == pytest.approx(by_sacrebleu([REFERENCES], OUTPUT))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["TURN LEFT", "JUMP TWICE", "TURN RIGHT"],
+        ["TURN LEFT", "", "TURN RIGHT", "", "JUMP TWICE"],
+        ["go NORTH", "go WEST", "look UP"],
+        ["Plan B-2", "Route E-4", "Vitamin B-12"],
+    ],
+)
+def test_text_with_the_shape_of_tagged_columns_is_read(lines):
+    output = [lines[2], *lines[1:]]
+    assert score([lines], output) == pytest.approx(by_sacrebleu([lines], output))
+
+
 @pytest.mark.parametrize("character", ["\u2028", "\u2029", "\x85", "\x0b", "\x0c", "\r"])
 def test_only_a_line_feed_ends_a_line(character):
     output = [line.replace(" ", character, 1) for line in OUTPUT]
@@ -130,7 +149,7 @@ def test_only_a_line_feed_ends_a_line(character):
         (OUTPUT[:2], "line 2: It has 2 lines, but the test set has 3"),
         (["Title", *OUTPUT], "line 4: It has 4 lines, but the test set has 3"),
         (["", "", ""], "empty"),
-        (Source("system.txt", b"One.\rTwo.\rThree.\r"), "CR alone"),
+        (["Anna NNP", "sang VBD", "it PRP", ". ."], "tagged tokens"),
         (["S A cat", "A 0 1|||Det|||The|||REQUIRED|||-NONE-|||0", ""], "M2.*one translated segment a line"),
         (["Anna B-PER", "sang O", ". O"], "tagged tokens"),
         (["id,label", "1,yes", "2,no"], "table of labels"),

@@ -13,7 +13,7 @@ import pyarrow.csv
 from evalsite.common import limits
 from evalsite.common.errors import Problem, quote, refuse_any
 from evalsite.scoring.arrays import Bools, Ints, Strings, distinct, ints, matches
-from evalsite.scoring.file_kinds import NOT_TEXT, first_lines
+from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, first_lines
 from evalsite.scoring.labels import plain_labels
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Headings, Table, find_table, table_without_header, whole_numbers
@@ -132,4 +132,4 @@ def _are_labels(lines: list[str]) -> bool:
     if len(set(lines)) <= max(2, len(lines) / 2):
         return True
     long = sum(line.count(" ") > 4 or line.count(",") > 1 for line in lines)
-    return long <= len(lines) / 2 and not any(other.fits(lines) for other in NOT_TEXT)
+    return long <= len(lines) / 2 and not any(other.fits(lines) for other in (*NOT_TEXT, WORD_TAGS))

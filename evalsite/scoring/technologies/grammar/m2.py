@@ -13,7 +13,6 @@ from evalsite.common import limits
 from evalsite.common.errors import MAX_PROBLEMS, Problem, quote, refuse_any
 from evalsite.scoring.arrays import Bools, Ints, Strings, encode, ints, take
 from evalsite.scoring.labels import merged
-from evalsite.scoring.segments import refuse_bare_returns
 from evalsite.scoring.sources import Source
 
 NO_CORRECTION = "-NONE-"
@@ -97,7 +96,6 @@ class M2:
 
 def _lines_by_kind(source: Source, expected: str) -> tuple[Strings, Ints, Ints, Ints]:
     """The tidied lines, and which of them are sentences, edits and neither."""
-    refuse_bare_returns(source)
     lines = pc.utf8_trim_whitespace(pc.utf8_ltrim(source.lines(), "\ufeff"))
     accented = lines.filter(pc.invert(pc.string_is_ascii(lines))).to_pylist()
     if not all(unicodedata.is_normalized("NFC", line) for line in accented):

@@ -40,7 +40,7 @@ class Output:
 
 
 def is_m2(gold: M2, source: Source) -> bool:
-    if _EDIT_LINE.search(source.data):
+    if _EDIT_LINE.search(source.with_line_feeds):
         return True
     only_sentences = not _OTHER_LINE.search(source.text())
     return only_sentences and not all(tokens[:1] in (["S"], ["#"]) for tokens in gold.tokens)

@@ -82,7 +82,8 @@ class Spelling(Technology[SpellingGold]):
 
     def count(self, gold: SpellingGold, system: Source) -> Counts:
         verdicts = _read_system(gold.file, system)
-        flagged, row, rows = verdicts.flagged[gold.scored], gold.row, gold.corpus.sentences
+        flagged = verdicts.flagged[gold.scored]
+        rows = gold.corpus.sentences
         caught = np.flatnonzero(flagged & gold.is_error)
         rank = np.array(
             [self._rank(gold, verdicts, token) for token in gold.scored[caught].tolist()], np.intp
@@ -97,7 +98,7 @@ class Spelling(Technology[SpellingGold]):
             "suggested_lower": caught[rank > self.options.top_ranks],
             "suggested_absent": caught[rank == _ABSENT],
         }
-        places = {name: row[tokens] for name, tokens in counted.items()}
+        places = {name: gold.row[tokens] for name, tokens in counted.items()}
         columns: dict[str, Ints | Tally] = {
             name: np.bincount(place, minlength=rows) for name, place in places.items()
         }
@@ -107,7 +108,7 @@ class Spelling(Technology[SpellingGold]):
             for name in names:
                 columns[f"{name}_by_{key}"] = Tally(places[name], label[counted[name]], labels)
 
-        kind = np.zeros(len(row), np.int8)
+        kind = np.zeros(len(gold.row), np.int8)
         kind[gold.is_error] = gold.kind
         tally("kind", _ERROR_COLUMNS, kind, KINDS)
         tally("band", list(counted), gold.band, BANDS)
@@ -121,7 +122,8 @@ class Spelling(Technology[SpellingGold]):
         """False flags, missed errors, and flagged errors whose first suggestion is not the correction."""
         verdicts = _read_system(gold.file, system)
         for at in np.flatnonzero(verdicts.flagged[gold.scored] | gold.is_error):
-            token, is_error = int(gold.scored[at]), gold.is_error[at]
+            token = int(gold.scored[at])
+            is_error = gold.is_error[at]
             said = "accepted"
             if verdicts.flagged[token]:
                 if is_error and self._rank(gold, verdicts, token) == 1:
@@ -155,16 +157,18 @@ class Spelling(Technology[SpellingGold]):
 
 
 def _read_system(tokens: ColumnFile, system: Source) -> Verdicts:
-    """It is given the gold's file for its tokens, and reads no other column of it."""
+    """The checker's verdicts. Of the gold's file, only the column of tokens is read."""
     if is_pipe_output(system):
         return from_pipe_output(tokens, system)
-    if b"\t" not in system.data and _FLAG_AFTER_SPACES.search(system.data[:10_000]):
-        system = Source(system.name, _FLAG_AFTER_SPACES.sub(rb"\1\t\2\t", system.data))
+    if b"\t" not in system.data and _FLAG_AFTER_SPACES.search(system.with_line_feeds[:10_000]):
+        system = Source(system.name, _FLAG_AFTER_SPACES.sub(rb"\1\t\2\t", system.with_line_feeds))
     file = read_columns(system, spaces=False)
     has_flags = file.width > 1 or file.tokens.matches(FLAG).all() or file.column(1).matches(".").any()
     return from_columns(tokens, file) if has_flags else from_word_list(tokens, file)
 
 
 def _cells(token: object) -> tuple[object, ...]:
-    cells = token if isinstance(token, tuple) else (token,) if isinstance(token, str) else (NO_TOKEN, token)
+    if isinstance(token, str):
+        return (token,)
+    cells = token if isinstance(token, tuple) else (NO_TOKEN, token)
     return tuple("|".join(map(str, cell)) if isinstance(cell, list | tuple) else cell for cell in cells)
