@@ -19,7 +19,6 @@ from evalsite.reliability.comparison.adjustments import at_density
 from evalsite.reliability.comparison.constants import FILE, Constants, ConstantsFile
 from evalsite.reliability.comparison.groups import ANSWERS, TOKENS, gold_sizes
 from evalsite.reliability.intervals.evidence import weigh_evidence
-from evalsite.reliability.intervals.scales import Scale
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Metric
 
@@ -78,7 +77,7 @@ def document_rows(dataset: Dataset, metric: Metric) -> dict[str, Sums]:
 def measure(name: str, key: str) -> Measured:
     dataset = load(name)
     metric = dataset.technology.metric(key)
-    scale, domains = Scale.of(metric), domain_documents(dataset)
+    scale, domains = metric.scale, domain_documents(dataset)
     sizes = Counts(dataset.corpus.sentences, gold_sizes(dataset.corpus))
     gold = sizes.sum_by(dataset.document, len(dataset.document_tokens), sizes.columns)
     error_columns = set(dataset.technology.error_columns) & set(metric.columns)

@@ -8,7 +8,7 @@ from scipy import stats
 
 from benchmarks.corpora import Dataset
 from evalsite.reliability.fitting.classic import ClassicFit, fit_classic
-from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.intervals.widths import scaled_interval
 from evalsite.scoring.metrics import Metric
 
 RIVALS = ("Binomial", "Bootstrap", "Classic")
@@ -48,12 +48,12 @@ def _classic(test_set: Dataset, metric: Metric, fit: ClassicFit | None) -> np.nd
 
 def _binomial(test_set: Dataset, metric: Metric) -> np.ndarray:
     """Wilson's interval on independent targets; for a rate, its Poisson form."""
-    scale = Scale.of(metric)
+    scale = metric.scale
     bounds = []
     for counts in test_set.counts.values():
         total = counts.total(metric.columns)
         q, targets = scale.scaled(float(metric.value(total))), float(metric.targets(total))
-        bounds.append(scale.interval(q, targets, np.inf) if targets else (np.nan, np.nan))
+        bounds.append(scaled_interval(scale, q, targets, np.inf) if targets else (np.nan, np.nan))
     return scale.unscaled(np.array(bounds).T)
 
 

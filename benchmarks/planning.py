@@ -147,7 +147,7 @@ def main() -> None:
     for name in options.corpora:
         dataset = load(name)
         metrics = dataset.technology.metrics
-        rates = [metric for metric in metrics if metric.kind == "rate"]
+        rates = [metric for metric in metrics if not metric.scale.is_bounded]
         for metric in metrics if options.all_metrics else [metrics[0], *rates[:1]]:
             marks = dataset.corpus.marks.document is not None
             population, random = Population(dataset, metric, marks=marks), np.random.default_rng(0)

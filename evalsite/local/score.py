@@ -1,5 +1,6 @@
 """`evalsite.score`: scores, each with its predicted interval and reliability flag."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -90,14 +91,20 @@ def score(
     if not interval and validation == "rotate":
         for name, counts in inputs.counts.items():
             for metric in chosen:
-                values[name][metric.key] = {"value": float(metric.value(counts.total(metric.columns)))}
+                values[name][metric.key] = _bare(metric, metric.score(counts.total(metric.columns)))
         return Scores(inputs, chosen, values, False, breakdown)
 
     for done, metric in enumerate(chosen):
         if progress := reading.get("progress"):
             progress("Fitting the reliability model", done, len(chosen))
         # The tolerance is in the first metric's units, and means nothing on another scale.
-        scored = inputs.under(metric.key, tolerance if metric.kind == chosen[0].kind else None)
+        scored = inputs.under(metric.key, tolerance if metric.scale.is_like(chosen[0].scale) else None)
         for name, found in zip(scored.names, scored.estimates, strict=True):
-            values[name][metric.key] = found.to_dict() if interval else {"value": found.value}
+            values[name][metric.key] = found.to_dict() if interval else _bare(metric, found.value)
     return Scores(inputs, chosen, values, True, breakdown)
+
+
+def _bare(metric: Metric, value: float) -> dict[str, Any]:
+    if math.isnan(value):
+        return {"value": None, "reason": metric.undefined}
+    return {"value": value}

@@ -137,7 +137,7 @@ class TestSet:
 
         return estimate(self.design, metric, sums, model, tolerance)
 
-    def compare(self, metric: Metric, systems: Sequence[Sums], tolerance: float) -> PairedComparison:
+    def compare(self, metric: Metric, systems: Sequence[Sums], tolerance: float | None) -> PairedComparison:
         from evalsite.reliability.comparison.paired import compare_paired
 
         return compare_paired(self.design, metric, systems, tolerance)
@@ -151,7 +151,16 @@ class ScoredSystems:
     metric: Metric
     # By system name.
     counts: Mapping[str, Counts]
-    tolerance: float
+    # None leaves the metric its own, which may be relative to each score.
+    asked_tolerance: float | None
+
+    @cached_property
+    def tolerance(self) -> float:
+        """One figure for all the systems."""
+        if self.asked_tolerance:
+            return self.asked_tolerance
+        design = self.test_set.design
+        return self.metric.tolerance_on([design.scored_rows(sums, self.metric.columns) for sums in self.sums])
 
     @cached_property
     def names(self) -> list[str]:
@@ -167,7 +176,9 @@ class ScoredSystems:
 
     @cached_property
     def estimates(self) -> list[Estimate]:
-        return [self.test_set.estimate(self.metric, sums, self.model, self.tolerance) for sums in self.sums]
+        return [
+            self.test_set.estimate(self.metric, sums, self.model, self.asked_tolerance) for sums in self.sums
+        ]
 
     @cached_property
     def comparison(self) -> PairedComparison:

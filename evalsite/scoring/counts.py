@@ -1,21 +1,23 @@
-"""The table of counts that scoring produces, one row a sentence, and sums of its rows."""
+"""The counts that scoring produces for each sentence, and their sums."""
 
 import io
 import json
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from evalsite.scoring.arrays import Floats, Ints
+from evalsite.scoring.items import Items
 
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
 class Tally:
-    """A count for each sentence and label, kept sparse: one entry for each thing counted."""
+    """A count for each sentence and label, kept sparse: a sentence and a label for each thing counted."""
 
     sentence: Ints
     label: Ints
@@ -31,9 +33,12 @@ class Tally:
 
 @dataclass(frozen=True)
 class Sums:
-    """Summed counts by column. All columns share their leading axes; a tally has a last one for labels."""
+    """Summed counts by column. All columns share their leading axes; a tally has a last one for labels.
 
-    columns: Mapping[str, Floats]
+    The sums of `Items` are `ItemSets`, which stand in for an array.
+    """
+
+    columns: Mapping[str, Any]
 
     def __getitem__(self, name: str) -> Floats:
         return self.columns[name]
@@ -50,6 +55,9 @@ class Sums:
     def total(self) -> "Sums":
         return self.map(lambda column: column.sum(axis=0))
 
+    def only(self, columns: Iterable[str]) -> "Sums":
+        return Sums({name: self[name] for name in columns})
+
     def take(self, rows: Ints) -> "Sums":
         return self.map(lambda column: column[rows])
 
@@ -58,12 +66,15 @@ class Sums:
         return self.map(lambda column: weights @ column)
 
 
+Column = Ints | Floats | Tally | Items
+
+
 @dataclass(frozen=True)
 class Counts:
-    """One system's counts on one gold. A column is a number for each sentence, or a `Tally`."""
+    """One system's counts on one gold. A column is a number for each sentence, a `Tally` or `Items`."""
 
     sentences: int
-    columns: Mapping[str, Ints | Floats | Tally]
+    columns: Mapping[str, Column]
     # Participants read these, so they draw on the system file and the input, never on the answers.
     warnings: tuple[str, ...] = ()
     # How often the system gave each label, for technologies that have labels.
@@ -72,17 +83,19 @@ class Counts:
     def sum_by(self, group: Ints, groups: int, columns: Iterable[str]) -> Sums:
         """Sum the sentences of each group, such as a document or a domain. Group -1 is left out."""
 
-        def summed(column: Ints | Floats | Tally) -> Floats:
-            if isinstance(column, Tally):
+        def summed(column: Column) -> Any:
+            if isinstance(column, Tally | Items):
                 return column.sum_by(group, groups)
             return np.bincount(group + 1, column, minlength=groups + 1)[1:].astype(np.float64)
 
         return Sums({name: summed(self.columns[name]) for name in columns})
 
     def total(self, columns: Iterable[str]) -> Sums:
-        def summed(column: Ints | Floats | Tally) -> Floats:
+        def summed(column: Column) -> Any:
             if isinstance(column, Tally):
                 return np.bincount(column.label, minlength=len(column.labels)).astype(np.float64)
+            if isinstance(column, Items):
+                return column.total(self.sentences)
             return column.sum(dtype=np.float64)
 
         return Sums({name: summed(self.columns[name]) for name in columns})
@@ -93,13 +106,21 @@ class Counts:
 
     def to_bytes(self) -> bytes:
         """Plain NumPy arrays and a JSON header, in one `.npz`."""
-        arrays, tallies = {}, {}
+        arrays = {}
+        tallies = {}
+        known_scores = {}
         for name, column in self.columns.items():
             if isinstance(column, Tally):
                 tallies[name] = column.labels
                 # Steps between sentences are nearly all 0 or 1, and pack to almost nothing.
                 arrays[f"steps:{name}"] = _narrowed(np.diff(column.sentence, prepend=0))
                 arrays[f"label:{name}"] = _narrowed(column.label)
+            elif isinstance(column, Items):
+                arrays[f"items:{name}"] = column.values
+                if column.sentence is not None:
+                    arrays[f"steps:{name}"] = _narrowed(np.diff(column.sentence, prepend=0))
+                if column.known_scores is not None:
+                    known_scores[name] = dict(column.known_scores)
             else:
                 arrays[f"plain:{name}"] = _narrowed(column)
         header = {
@@ -110,13 +131,15 @@ class Counts:
             "warnings": self.warnings,
             "predicted_labels": dict(self.predicted_labels),
         }
+        if known_scores:
+            header["known_scores"] = known_scores
         file = io.BytesIO()
         arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
         # As `np.savez_compressed`, whose level of compression takes longer than the scoring did.
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, array in arrays.items():
-                with archive.open(f"{name}.npy", "w") as entry:
-                    np.save(entry, array, allow_pickle=False)
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, array, allow_pickle=False)
         return file.getvalue()
 
     @classmethod
@@ -128,17 +151,20 @@ class Counts:
                 raise ValueError(
                     f"These counts have format {header['format']}; upgrade evalsite to read them."
                 )
-
-            def column(name: str) -> Ints | Floats | Tally:
-                if name not in header["tallies"]:
-                    return _widened(stored[f"plain:{name}"])
-                sentence = np.cumsum(stored[f"steps:{name}"], dtype=np.int64)
-                return Tally(
-                    sentence, stored[f"label:{name}"].astype(np.int32), tuple(header["tallies"][name])
-                )
-
-            loaded = {name: column(name) for name in (header["columns"] if columns is None else columns)}
+            names = header["columns"] if columns is None else columns
+            loaded = {name: _stored_column(stored, header, name) for name in names}
         return cls(header["sentences"], loaded, tuple(header["warnings"]), header["predicted_labels"])
+
+
+def _stored_column(stored: Mapping[str, np.ndarray], header: Mapping[str, Any], name: str) -> Column:
+    if f"plain:{name}" in stored:
+        return _widened(stored[f"plain:{name}"])
+    sentence = None
+    if f"steps:{name}" in stored:
+        sentence = np.cumsum(stored[f"steps:{name}"], dtype=np.int64)
+    if sentence is not None and name in header["tallies"]:
+        return Tally(sentence, stored[f"label:{name}"].astype(np.int32), tuple(header["tallies"][name]))
+    return Items(stored[f"items:{name}"], sentence, header.get("known_scores", {}).get(name))
 
 
 def _narrowed(values: np.ndarray) -> np.ndarray:

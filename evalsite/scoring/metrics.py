@@ -1,52 +1,161 @@
 """What a metric is, and the formulas that several technologies share."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Literal
+import hashlib
+import math
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from statistics import median
+from typing import Any
 
+import msgspec
 import numpy as np
 
-from evalsite.common.display import display
+from evalsite.common.errors import InputError
+from evalsite.common.scales import PROPORTION, Scale
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
+from evalsite.scoring.items import ItemSets, subset_key
+
+# How far rounding may take a score past its range.
+RANGE_SLACK = 1e-6
+
+
+class ScoreOutOfRange(InputError):
+    """A fault of a metric, and not of the files that it scored."""
 
 
 @dataclass(frozen=True)
 class Metric:
     """A function of summed counts. It takes arrays of sums, so a thousand resamples are one call.
 
-    `formula` and `count_targets` get one argument for each of `columns`, in order.
+    `formula`, `count_targets` and `spread` get one argument for each of `columns`, in order.
     """
 
     key: str
     title: str
     columns: tuple[str, ...]
-    formula: Callable[..., Floats]
+    formula: Callable[..., Any]
     # The n behind the score: tokens for accuracy, gold entities for recall, pages for a rate.
     count_targets: Callable[..., Floats]
     target_noun: str = "tokens"
-    # A share lies in `bounds` and shows as a percentage. A rate counts events for each page.
-    kind: Literal["share", "rate"] = "share"
-    bounds: tuple[float, float] = (0.0, 1.0)
-    higher_is_better: bool = True
+    _: KW_ONLY
+    scale: Scale = PROPORTION
+    # Whether it is a mean over the labels of its tallies, in which every label weighs the same.
+    macro: bool = False
+    # The standard deviation of the gold's values, of which a relative tolerance is then a share.
+    spread: Callable[..., Any] | None = None
+    # Why there is no score where `formula` gives NaN. Participants read it.
+    undefined: str = "The metric has no value for this output."
     # The options that change this metric's value; None stands for all of them.
     options: tuple[str, ...] | None = None
     # Rises only when the values change.
     version: int = 1
 
+    def __post_init__(self) -> None:
+        if self.spread:
+            relative = msgspec.structs.replace(self.scale, relative_to="the gold's spread")
+            object.__setattr__(self, "scale", relative)
+
     def value(self, sums: Sums) -> Floats:
-        return self.formula(*(sums[name] for name in self.columns))
+        return self._apply(self.formula, sums)
 
     def targets(self, sums: Sums) -> Floats:
-        return self.count_targets(*(sums[name] for name in self.columns))
+        return self._apply(self.count_targets, sums)
+
+    def score(self, total: Sums) -> float:
+        """The value of one sum, checked against the scale. NaN where it is undefined."""
+        value = float(self.value(total))
+        lowest, highest = self.scale.bounds
+        if math.isinf(value) or value < lowest - RANGE_SLACK or value > highest + RANGE_SLACK:
+            # The message leaves the value out, since a blind phase's participants may read it.
+            raise ScoreOutOfRange(
+                f"The metric {self.key} gave a value outside its range of {lowest:g} to {highest:g}.",
+                "Its author must mend its formula, or give it another scale.",
+            )
+        return value
 
     @property
-    def tolerance(self) -> float:
-        """The largest half-width of a reliable score, unless the user sets another (Eiselen 2013)."""
-        return 0.5 if self.kind == "rate" else 0.01
+    def kind(self) -> str:
+        return self.scale.kind
 
-    def display(self, value: float) -> str:
-        return display(value, self.kind)
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.scale.bounds
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.scale.higher_is_better
+
+    @property
+    def tolerance(self) -> float | None:
+        """The largest half-width of a reliable score, unless the user sets another. None if relative."""
+        return self.scale.default_tolerance
+
+    def tolerance_on(self, systems: Sequence[Sums]) -> float:
+        """The default tolerance as one number for some systems, from their sums by document."""
+        if self.tolerance:
+            return self.tolerance
+        sizes = []
+        for documents in systems:
+            total = documents.total()
+            spread = float(self._apply(self.spread, total)) if self.spread else 0.0
+            size = spread or abs(float(self.value(total)))
+            if size > 0:
+                sizes.append(size)
+        return self.scale.tolerance_at(median(sizes or [1.0]))
+
+    def display(self, value: float | None) -> str:
+        return self.scale.display(value)
+
+    def _apply(self, function: Callable[..., Any], sums: Sums) -> Floats:
+        return function(*(sums[name] for name in self.columns))
+
+
+def _scored_elsewhere(*_: np.ndarray) -> float:
+    return math.nan
+
+
+@dataclass(frozen=True)
+class ItemMetric(Metric):
+    """A metric that needs the single items, such as a rank correlation. Its columns are `Items`.
+
+    `formula` and `spread` get the values of one set of items, an array for each column, and give one number.
+    A scorer that runs elsewhere has no formula, and its one column holds its scores.
+    """
+
+    formula: Callable[..., Any] = _scored_elsewhere
+    count_targets: Callable[..., Floats] = ItemSets.item_counts
+    target_noun: str = "items"
+    _: KW_ONLY
+    # The jackknife leaves out at most so many groups of documents, and scores the rest each time.
+    most_groups: int = 100
+
+    def targets(self, sums: Sums) -> Floats:
+        return self.count_targets(sums[self.columns[0]])
+
+    def _apply(self, function: Callable[..., Any], sums: Sums) -> Floats:
+        columns: list[Any] = [sums[name] for name in self.columns]
+        remembered = columns[0].grouped.remembered_scores
+        found = []
+        for weights in columns[0].each():
+            key = ((function, self.columns), hashlib.sha256(weights.tobytes()).digest())
+            if key not in remembered:
+                remembered[key] = _on_one_set(function, columns, weights)
+            found.append(remembered[key])
+        return np.array(found, np.float64).reshape(columns[0].shape)
+
+
+def _on_one_set(function: Callable[..., Any], columns: Sequence[ItemSets], weights: Floats) -> float:
+    values = [column.grouped.items.values[column.grouped.members(weights)] for column in columns]
+    if not len(values[0]):
+        return math.nan
+    known = columns[0].grouped.items.known_scores
+    if known is not None:
+        return known.get(subset_key(values[0]), math.nan)
+    # Libraries warn of a constant sample, which is what NaN stands for here.
+    with warnings.catch_warnings(action="ignore"):
+        return float(function(*values))
 
 
 @dataclass(frozen=True)
@@ -78,6 +187,19 @@ def f_measure(precision: Floats, recall: Floats, beta: float = 1.0) -> Floats:
     return ratio((1 + beta**2) * precision * recall, beta**2 * precision + recall)
 
 
-def share(key: str, title: str, part: str, whole: str, target_noun: str, empty: float = 0.0) -> Metric:
+def share(
+    key: str,
+    title: str,
+    part: str,
+    whole: str,
+    target_noun: str,
+    empty: float = 0.0,
+    *,
+    scale: Scale = PROPORTION,
+) -> Metric:
     """The metric that is one column over another."""
-    return Metric(key, title, (part, whole), lambda a, b: ratio(a, b, empty), lambda _, b: b, target_noun)
+
+    def formula(parts: Floats, wholes: Floats) -> Floats:
+        return ratio(parts, wholes, empty)
+
+    return Metric(key, title, (part, whole), formula, lambda _, wholes: wholes, target_noun, scale=scale)

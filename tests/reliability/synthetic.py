@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evalsite.common.scales import RATE_PER_PAGE
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts, Tally
@@ -9,7 +10,9 @@ from evalsite.scoring.metrics import Metric, ratio
 from evalsite.scoring.technologies.label_metrics import accuracy, label_columns
 
 ACCURACY = accuracy("tokens")
-RATE = Metric("rate", "Rate", ("correct", "gold"), ratio, lambda _, pages: pages, "pages", kind="rate")
+RATE = Metric(
+    "rate", "Rate", ("correct", "gold"), ratio, lambda _, pages: pages, "pages", scale=RATE_PER_PAGE
+)
 SENTENCE = 20
 
 

@@ -8,11 +8,12 @@ from statistics import fmean
 import numpy as np
 from scipy.special import stdtrit
 
+from evalsite.common.scales import Scale
 from evalsite.reliability.comparison.entries import Bounded, CorpusFacts, Entry
 from evalsite.reliability.comparison.groups import ANSWERS, SENTENCES, TOKENS, Groups, Statistic
 from evalsite.reliability.comparison.logits import Logit, excess_spread
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
-from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.intervals.widths import score_interval
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric, ratio
@@ -83,21 +84,24 @@ def at_density(metric: Metric, error_columns: Sequence[str], density: float) -> 
 def adjusted_score(
     entry: Entry, groups: Groups, mix: dict[str, float] | None, density: float | None
 ) -> Bounded:
-    metric, scale = entry.metric, Scale.of(entry.metric)
+    metric = entry.metric
+    scale = metric.scale
     statistic = at_density(metric, entry.technology.error_columns, density) if density else metric.value
     value, variance, df = groups.measure(statistic, mix)
     targets = max(sum(float(metric.targets(groups.strata[name]).sum()) for name in mix or groups.strata), 1)
-    q = float(np.clip(scale.scaled(value), 0, math.inf if scale.kind == "rate" else 1))
-    effective = scale.unit_variance(q) * scale.span**2 / variance if variance > 1e-20 else 0
-    if not effective or scale.unit_variance(q) * targets < FEWEST_EVENTS:
-        effective = min(effective or targets, targets)
-    low, high = map(scale.unscaled, scale.interval(q, effective, df))
-    return Bounded(value, min(low, value), max(high, value))
+    unit_variance = scale.unit_variance(scale.clamped(scale.scaled(value)))
+    effective = unit_variance * scale.span**2 / variance if variance > 1e-20 else 0
+    if not effective:
+        effective = targets
+    elif scale.counts_events and unit_variance * targets < FEWEST_EVENTS:
+        effective = min(effective, targets)
+    return Bounded(value, *score_interval(scale, value, effective, df))
 
 
 def own_spread(entry: Entry, density: float | None) -> float:
     """How much this system's score varies between the domains of its own corpus."""
-    groups, scale = entry.groups, Scale.of(entry.metric)
+    groups = entry.groups
+    scale = entry.metric.scale
     if not groups or len(groups.strata) < 2:
         return 0.0
     scores = (adjusted_score(entry, groups, {name: 1.0}, density) for name in groups.strata if name)

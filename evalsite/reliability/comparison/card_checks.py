@@ -1,23 +1,27 @@
 """Reads a card, and refuses one whose counts no system could have on any corpus."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from evalsite.common.errors import InputError, quote
-from evalsite.reliability.comparison.cards import FORMAT_VERSION, Card, CardGroups, columns_of
+from evalsite.reliability.comparison.cards import FORMAT_VERSION, Card, CardGroups, CardScore, columns_of
 from evalsite.reliability.comparison.entries import MAX_COUNT, read_signature
 from evalsite.reliability.comparison.groups import ANSWERS, MAX_DOMAINS, SENTENCES, TOKENS
+from evalsite.reliability.comparison.item_shares import card_metric
 from evalsite.reliability.portable.versioned import read_versioned
 from evalsite.scoring.arrays import Bools, Floats
 from evalsite.scoring.counts import Sums
-from evalsite.scoring.metrics import Metric
+from evalsite.scoring.metrics import ItemMetric, Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import Technology
 
 FIX = "Make it again with `evalsite card`."
 SLACK = 1e-6
+# Of real numbers, which may be squares.
+MAX_SUM = MAX_COUNT**2
 
 
 def read_card(source: Source) -> Card:
@@ -37,11 +41,8 @@ def read_card(source: Source) -> Card:
 def _faults(card: Card, technology: Technology[Any], metrics: Sequence[Metric]) -> Iterator[str]:
     """Each check may rely on those before it having passed."""
     for metric in metrics:
-        score, (lowest, highest) = card.scores[metric.key], metric.bounds
-        if not lowest - SLACK <= score.low <= score.value <= score.high <= min(highest + SLACK, MAX_COUNT):
-            yield f"its {metric.key} lies outside its interval, or that outside the metric's range"
-        if score.low == score.high:
-            yield f"the interval of its {metric.key} has no width"
+        score = card.scores[metric.key]
+        yield from _score_faults(metric, score)
         stated = read_signature(score.signature)
         if (stated.get("technology"), stated.get("metric")) != (technology.key, metric.key):
             yield f"the signature of its {metric.key} names another technology or metric"
@@ -50,24 +51,54 @@ def _faults(card: Card, technology: Technology[Any], metrics: Sequence[Metric]) 
     ):
         yield "a size of its corpus is negative"
     metrics = [metric for metric in metrics if card.counts_hold(metric)]
+    summed = [metric for metric in metrics if not isinstance(metric, ItemMetric)]
+    metrics = [card_metric(metric) for metric in metrics]
     if card.groups is None or not metrics:
         return
-    yield from _shape_faults(card.groups, columns_of(metrics))
+    yield from _shape_faults(card.groups, columns_of(metrics), _may_be_negative(technology))
     rows = card.groups.sums()
     try:
-        yield from _count_faults(rows, technology, metrics)
+        yield from _count_faults(rows, technology, summed)
         total = rows.total()
         for name, column in (("tokens", TOKENS), ("sentences", SENTENCES), ("answers", ANSWERS)):
             if card.corpus.variables.get(name, 0) != total[column]:
                 yield f"its groups' {name} do not add up to the corpus's"
         for metric in metrics:
-            if not abs(float(metric.value(total)) - card.scores[metric.key].value) <= SLACK:
+            stated_value = card.scores[metric.key].value or 0.0
+            if not math.isclose(metric.value(total), stated_value, abs_tol=SLACK):
                 yield f"its counts do not give its {metric.key}"
     except (ValueError, TypeError, IndexError):
         yield f"its columns do not have the shapes that {technology.key} gives them"
 
 
-def _shape_faults(groups: CardGroups, columns: Sequence[str]) -> Iterator[str]:
+def _score_faults(metric: Metric, score: CardScore) -> Iterator[str]:
+    if score.value is None and (score.low, score.high) == (None, None):
+        return
+    lowest, highest = metric.scale.bounds
+    figures = [score.low, score.value, score.high]
+    if (score.low, score.high) == (None, None):
+        figures = [score.value]
+    stated = [figure for figure in figures if figure is not None]
+    rising = [max(lowest - SLACK, -MAX_COUNT), *stated, min(highest + SLACK, MAX_COUNT)]
+    if stated != figures or rising != sorted(rising):
+        yield f"its {metric.key} lies outside its interval, or that outside the metric's range"
+    if score.interval and score.low == score.high:
+        yield f"the interval of its {metric.key} has no width"
+
+
+def _may_be_negative(technology: Technology[Any]) -> set[str]:
+    """The columns that are sums of real numbers, and that no metric reads as counts."""
+    real: set[str] = set()
+    counted: set[str] = set()
+    for metric in technology.metrics:
+        if metric.scale.counts_events and not isinstance(metric, ItemMetric):
+            counted.update(metric.columns)
+        else:
+            real.update(card_metric(metric).columns)
+    return real - counted
+
+
+def _shape_faults(groups: CardGroups, columns: Sequence[str], signed: Collection[str]) -> Iterator[str]:
     yield from (f"the column {quote(name)} is missing" for name in columns if name not in groups.counts)
     yield from (
         f"{quote(name)} is no column" for name in (TOKENS, SENTENCES, ANSWERS) if name in groups.counts
@@ -83,7 +114,8 @@ def _shape_faults(groups: CardGroups, columns: Sequence[str]) -> Iterator[str]:
         if len({len(item) if isinstance(item, list) else None for item in column}) > 1:
             yield f"the items of {quote(name)} differ in length"
         numbers = (n for item in column for n in (item if isinstance(item, list) else [item]))
-        if not all(0 <= number <= MAX_COUNT for number in numbers):
+        lowest, highest = (-MAX_SUM, MAX_SUM) if name in signed else (0, MAX_COUNT)
+        if not all(lowest <= number <= highest for number in numbers):
             yield f"{quote(name)} holds a negative or absurd count"
     if len(set(groups.domain)) > MAX_DOMAINS + 1:
         yield f"it names more than {MAX_DOMAINS} domains"
@@ -117,8 +149,11 @@ def _out_of_bounds(metric: Metric, rows: Sums) -> Bools:
     # A trace of the total in each row shows a part without a whole, which metrics score as empty.
     trace = rows.total().map(lambda column: column * 1e-9)
     values: Floats = np.array([metric.value(rows), metric.value(rows + trace)])
-    lowest, highest = metric.bounds
-    return np.logical_not(((values >= lowest - SLACK) & (values <= highest + SLACK)).all(axis=0))
+    lowest, highest = metric.scale.bounds
+    outside = (values < lowest - SLACK) | (values > highest + SLACK)
+    if metric.scale.counts_events:
+        outside |= np.isnan(values)
+    return outside[0] | outside[1]
 
 
 def _in_group(wrong: Bools, fault: str) -> Iterator[str]:

@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 
 from evalsite.common.errors import InputError, quote
+from evalsite.common.scales import none_if_nan
 from evalsite.reliability.comparison.entries import (
     MAX_COUNT,
     CorpusFacts,
@@ -20,12 +21,13 @@ from evalsite.reliability.comparison.entries import (
     read_signature,
 )
 from evalsite.reliability.comparison.groups import ANSWERS, SENTENCES, TOKENS, Groups, cut_groups, gold_sizes
+from evalsite.reliability.comparison.item_shares import card_columns, card_metric
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.units import cut_units
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Sums
-from evalsite.scoring.metrics import Metric
+from evalsite.scoring.metrics import ItemMetric, Metric
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import PathLike
 from evalsite.scoring.technology import Technology
@@ -36,14 +38,23 @@ Number = int | float
 Size = Annotated[int, msgspec.Meta(ge=0, le=int(MAX_COUNT))]
 
 
-class CardScore(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class CardScore(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     signature: Annotated[str, msgspec.Meta(max_length=2000)]
-    value: float
-    # From single documents, which say more than the groups do.
-    low: float
-    high: float
+    # None where the score is undefined.
+    value: float | None
+    # From single documents, which say more than the groups do. None where the score has no interval.
+    low: float | None
+    high: float | None
     df: Annotated[float, msgspec.Meta(ge=1, le=MAX_COUNT)]
     method: Name
+    # On this corpus, where the metric's tolerance is relative.
+    tolerance: Annotated[float, msgspec.Meta(gt=0, le=MAX_COUNT)] | None = None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        if self.low is None or self.high is None:
+            return None
+        return self.low, self.high
 
 
 class CardGroups(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -79,7 +90,11 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def counts_hold(self, metric: Metric) -> bool:
         """Whether the groups give this metric. Counts made for an earlier version of it do not."""
         version = read_signature(self.scores[metric.key].signature).get("version")
-        return self.groups is not None and version == str(metric.version)
+        if self.groups is None or version != str(metric.version):
+            return False
+        if isinstance(metric, ItemMetric):
+            return card_metric(metric).columns[0] in self.groups.counts
+        return self.scores[metric.key].value is not None
 
     def entry(self, metric_key: str | None = None, source: str = "") -> Entry:
         technology = self.load_technology()
@@ -87,13 +102,17 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if metric.key not in self.scores:
             raise InputError(f"The card of {quote(self.system)} has no {metric.key}.", "Make it again.")
         score = self.scores[metric.key]
+        if score.value is None:
+            cause = f"The card of {quote(self.system)} has no {metric.key}. {metric.undefined}"
+            raise InputError(cause, "Leave it out, or compare by another metric.")
         groups = pairing = None
         if self.groups and self.counts_hold(metric):
-            rows = self.groups.sums()
-            own = Sums({name: rows[name] for name in metric.columns})
-            sizes = {name: rows[name] for name in (TOKENS, SENTENCES, ANSWERS)}
-            groups = Groups(Sums({**own.columns, **sizes}), self.groups.domain)
-            pairing = (self.groups.digest, own) if self.groups.digest else None
+            sums = self.groups.sums()
+            if self.groups.digest:
+                pairing = (self.groups.digest, sums.only(card_metric(metric).columns))
+            # Shares of a score do not give the scores of domains.
+            if not isinstance(metric, ItemMetric):
+                groups = Groups(sums.only([*metric.columns, TOKENS, SENTENCES, ANSWERS]), self.groups.domain)
         return Entry(
             self.system,
             "card",
@@ -101,11 +120,12 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             metric,
             score.signature,
             score.value,
-            (score.low, score.high),
+            score.interval,
             score.method,
             self.corpus,
             source=source,
             df=score.df,
+            tolerance=score.tolerance,
             groups=groups,
             pairing=pairing,
         )
@@ -153,10 +173,16 @@ def make_card(
     for metric in metrics:
         found = estimate(design, metric, design.sum_documents(counts, metric.columns))
         scores[metric.key] = CardScore(
-            signatures[metric.key], found.value, found.low, found.high, found.df, found.method
+            signature=signatures[metric.key],
+            value=none_if_nan(found.value),
+            low=none_if_nan(found.low),
+            high=none_if_nan(found.high),
+            df=found.df,
+            method=found.method,
+            tolerance=None if metric.tolerance else found.tolerance,
         )
     distinctive = _is_distinctive(corpus)
-    groups = _card_groups(design, counts, columns_of(metrics), key, distinctive)
+    groups = _card_groups(design, counts, metrics, key, distinctive)
     facts = CorpusFacts(
         corpus_name,
         language,
@@ -207,7 +233,7 @@ def _is_distinctive(corpus: Corpus) -> bool:
 
 
 def _card_groups(
-    design: Design, counts: Counts, columns: Sequence[str], key: bytes, distinctive: bool
+    design: Design, counts: Counts, metrics: Sequence[Metric], key: bytes, distinctive: bool
 ) -> CardGroups | None:
     group, domains = cut_groups(design, int.from_bytes(key[8:]))
     if not domains:
@@ -216,13 +242,18 @@ def _card_groups(
     tokens, sentences, answers = map(
         _plain, sizes.sum_by(group, len(domains), sizes.columns).columns.values()
     )
-    sums = counts.sum_by(group, len(domains), columns)
+    sums = counts.sum_by(group, len(domains), columns_of(metrics))
+    columns = {}
+    for metric in metrics:
+        for name, column in card_columns(metric, sums).items():
+            columns[name] = _plain(column)
     digest = hashlib.sha256(key + group.astype("<i8").tobytes()).hexdigest()[:16] if distinctive else ""
-    return CardGroups(digest, domains, tokens, sentences, answers, {c: _plain(sums[c]) for c in columns})
+    return CardGroups(digest, domains, tokens, sentences, answers, columns)
 
 
 def _plain(column: np.ndarray) -> list[Any]:
-    return (column.astype(np.int64) if (column == column.round()).all() else column).tolist()
+    is_whole = (column == column.round()) & (np.abs(column) <= MAX_COUNT)
+    return (column.astype(np.int64) if is_whole.all() else column).tolist()
 
 
 def _gives_labels(counts: Counts, metrics: Sequence[Metric]) -> bool:

@@ -71,6 +71,8 @@ class Entry:
     # The file or the line that it came from, to tell two entries of one name apart.
     source: str = ""
     df: float | None = None
+    # On its own corpus, where the metric's tolerance is relative.
+    tolerance: float | None = None
     groups: Groups | None = None
     # Entries with the same key have rows for the same documents, and are compared in pairs. A card's key
     # is text and a hosted gold's a number, so that no made-up card is set against a hidden gold's counts.

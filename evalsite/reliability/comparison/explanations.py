@@ -131,9 +131,10 @@ def _adjustments(comparison: UnsharedComparison, pair: UnsharedPair) -> list[str
         easier = comparison.names[
             pair.a if (link.shift > 0) == comparison.metric.higher_is_better else pair.b
         ]
+        quality = comparison.metric.scale.quality_name
         found.append(
             f"Scores of {', '.join(link.systems)} on both corpora show that the corpus of {easier} is the "
-            f"easier, by {abs(link.shift):.2f} on the {_scale(comparison.metric)} scale; that was taken out."
+            f"easier, by {abs(link.shift):.2f} on the {quality} scale; that was taken out."
         )
     return found
 
@@ -150,7 +151,7 @@ def _variance_counted(comparison: UnsharedComparison, pair: UnsharedPair) -> lis
             if grounds.link
             else "the spread between corpora"
         )
-        counted.append(f"{what}, {grounds.spread:.2f} on the {_scale(comparison.metric)} scale")
+        counted.append(f"{what}, {grounds.spread:.2f} on the {comparison.metric.scale.quality_name} scale")
     return counted
 
 
@@ -172,7 +173,3 @@ def _to_settle(comparison: UnsharedComparison, pair: UnsharedPair) -> str:
     if grounds.rule == "same corpus":
         return f"{advice} A card for each would allow a paired comparison, which is sharper."
     return advice
-
-
-def _scale(metric: Metric) -> str:
-    return "log" if metric.kind == "rate" else "logit"

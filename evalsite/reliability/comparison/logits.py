@@ -1,18 +1,14 @@
-"""Intervals on the logit scale (the log scale for rates), where corpora differ by about a constant."""
+"""Intervals on a scale's logit or log, where corpora differ by about a constant."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from scipy.special import expit
-
+from evalsite.common.scales import Scale
 from evalsite.reliability.comparison.entries import Bounded
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
-from evalsite.reliability.intervals.scales import Scale
 
 Z = 1.96
-# Keeps a rate finite however wide its arms are.
-_LARGEST_LOG = 50.0
 
 
 @dataclass(frozen=True)
@@ -25,13 +21,11 @@ class Logit:
     def of(cls, scale: Scale, score: Bounded) -> "Logit":
         q, low, high = map(scale.scaled, (score.value, score.low, score.high))
         # A score of none or all has no logit. An eighth of Wilson's arm is about half an event.
-        q = (
-            max(q, high / 8)
-            if q <= 0
-            else min(q, 1 - (1 - low) / 8)
-            if q >= 1 and scale.kind == "share"
-            else q
-        )
+        bottom, top = map(scale.scaled, scale.bounds)
+        if q <= bottom:
+            q = max(q, high / 8)
+        elif q >= top:
+            q = min(q, 1 - (1 - low) / 8)
         centre, lowest, highest = (float(scale.quality(value)) for value in (q, low, high))
         return cls(centre, max(centre - lowest, 0), max(highest - centre, 0))
 
@@ -74,12 +68,14 @@ def _pooled_quantiles(a: Bounded, b: Bounded) -> tuple[float, float]:
     # The fewest degrees of freedom stand for rare events, not for a count of documents.
     if not a.df or not b.df or min(a.df, b.df) <= FEWEST_DF:
         return 1.0, 1.0
-    own_a, own_b = t_quantile(a.df), t_quantile(b.df)
-    weight_a, weight_b = (a.high - a.low) / own_a, (b.high - b.low) / own_b
+    own_a = t_quantile(a.df)
+    own_b = t_quantile(b.df)
+    weight_a = (a.high - a.low) / own_a
+    weight_b = (b.high - b.low) / own_b
     share = (weight_a / math.hypot(weight_a, weight_b)) ** 2
     pooled = t_quantile(1 / (share**2 / a.df + (1 - share) ** 2 / b.df))
     return pooled / own_a, pooled / own_b
 
 
 def _score(scale: Scale, logit: float) -> float:
-    return math.exp(min(logit, _LARGEST_LOG)) if scale.kind == "rate" else scale.unscaled(float(expit(logit)))
+    return scale.unscaled(scale.from_quality(logit))

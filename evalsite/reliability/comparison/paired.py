@@ -1,5 +1,6 @@
 """Systems scored on the same data: paired differences over documents, corrected for many pairs."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
+from evalsite.common.scales import none_if_nan
 from evalsite.reliability.comparison.verdicts import (
     Verdict,
     headline,
@@ -18,13 +20,13 @@ from evalsite.reliability.comparison.verdicts import (
     signed_range,
     verdicts,
 )
-from evalsite.reliability.intervals.evidence import weigh_evidence
-from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, deletion_effects
+from evalsite.reliability.intervals.evidence import SAME_EVERYWHERE, Evidence, weigh_evidence
+from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, jackknife_groups, score_effects
 from evalsite.reliability.intervals.macro import LabelScores
-from evalsite.reliability.intervals.scales import Scale
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.arrays import Bools, Floats, Ints
 from evalsite.scoring.counts import Counts, Sums
+from evalsite.scoring.items import ItemSets
 from evalsite.scoring.metrics import Metric
 
 ALPHA = 1 - LEVEL
@@ -36,7 +38,7 @@ HIDDEN_SHARE = 0.25
 
 @dataclass(frozen=True)
 class Pair:
-    """The difference a minus b."""
+    """The difference a minus b. Its bounds are NaN if either score has no interval."""
 
     difference: float
     # The 95% interval of this difference by itself.
@@ -50,7 +52,8 @@ class Pair:
     verdict: Verdict
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
+        figures = {name: none_if_nan(value) for name, value in vars(self).items() if name != "verdict"}
+        return {**figures, "verdict": self.verdict}
 
 
 @dataclass(frozen=True)
@@ -83,13 +86,13 @@ class PairedComparison:
 
     def pair(self, a: int, b: int) -> Pair:
         difference = float(self.values[a] - self.values[b])
-        arm, corrected = float(self._arm[a, b]), float(self.corrected_arm[a, b])
-        ends = [difference + reach for reach in (-arm, arm, -corrected, corrected)]
-        if self.metric.kind == "share":
-            span = Scale.of(self.metric).span
-            ends = [min(max(end, -span), span) for end in ends]
-        low, high, corrected_low, corrected_high = ends
-        p_value, found = float(self.p_values[a, b]), self._verdicts[a, b].item()
+        arm = self._arm[a, b]
+        corrected = self.corrected_arm[a, b]
+        largest = self.metric.scale.largest_difference
+        ends = np.clip(difference + np.array([-arm, arm, -corrected, corrected]), -largest, largest)
+        low, high, corrected_low, corrected_high = ends.tolist()
+        p_value = float(self.p_values[a, b])
+        found = self._verdicts[a, b].item()
         return Pair(difference, low, high, corrected_low, corrected_high, p_value, found)
 
     def pairs(self) -> Iterator[tuple[int, int, Pair]]:
@@ -98,14 +101,15 @@ class PairedComparison:
     @cached_property
     def standings(self) -> list[Standing]:
         """One for each system, in the order given."""
-        merit = self.values if self.metric.higher_is_better else -self.values
+        merit = np.array([self.metric.scale.merit(value) for value in self.values])
         beats: Bools = self._verdicts == "better"
         group = np.zeros(len(merit), int)
         number = 1
         members: list[int] = []
         for system in np.argsort(-merit, kind="stable").tolist():
             if beats[members, system].any():
-                number, members = number + 1, []
+                number += 1
+                members = []
             members.append(system)
             group[system] = number
         ranks = 1 + (merit > merit[:, None]).sum(axis=1)
@@ -121,7 +125,12 @@ class PairedComparison:
     def _verdicts(self) -> NDArray[np.str_]:
         difference = self.values[:, None] - self.values
         arm = self.corrected_arm
-        return verdicts(self.metric, difference - arm, difference + arm, self.tolerance)
+        found = verdicts(self.metric, difference - arm, difference + arm, self.tolerance)
+        # Any score is better than none.
+        undefined = np.isnan(self.values)
+        found[np.ix_(~undefined, undefined)] = "better"
+        found[np.ix_(undefined, ~undefined)] = "worse"
+        return found
 
 
 def compare_paired(
@@ -136,19 +145,31 @@ def compare_rows(
     metric: Metric, systems: Sequence[Sums], tolerance: float | None = None, overlap: float = 0.0
 ) -> PairedComparison:
     """All pairs of systems, from sums that have a row for each of the same documents."""
-    values, error, df = (
-        _differences(metric, systems, overlap) if systems else (np.zeros(0), *np.zeros((2, 0, 0)))
-    )
-    upper = np.triu_indices(len(values), 1)
-    size = np.abs(values[:, None] - values)[upper]
-    t = np.divide(size, error[upper], out=np.where(size > 0, np.inf, 0.0), where=error[upper] > 0)
-    corrected, levels = holm(2 * stdtr(df[upper], -t))
-    p_values, arm = np.ones_like(error), np.zeros_like(error)
-    for rows, columns in (upper, upper[::-1]):
-        p_values[rows, columns] = corrected
-    arm[upper] = -stdtrit(df[upper], levels / 2) * error[upper]
-    tolerance = metric.tolerance if tolerance is None else tolerance
-    return PairedComparison(metric, tolerance, values, error, df, p_values, arm + arm.T)
+    systems = [jackknife_groups(metric, documents) for documents in systems]
+    evidence = [weigh_evidence(metric, groups) for groups in systems]
+    values = np.array([each.value for each in evidence])
+    error = np.full((len(systems), len(systems)), np.nan)
+    df = np.full(error.shape, FEWEST_DF)
+    measured = [at for at, each in enumerate(evidence) if each.problem in (None, SAME_EVERYWHERE)]
+    if measured:
+        among = np.ix_(measured, measured)
+        error[among], df[among] = _standard_errors(
+            metric, [systems[at] for at in measured], [evidence[at] for at in measured], overlap
+        )
+
+    # Each pair that can be tested, once.
+    pairs = np.nonzero(np.triu(np.isfinite(error), 1))
+    size = np.abs(values[:, None] - values)[pairs]
+    t = np.divide(size, error[pairs], out=np.where(size > 0, np.inf, 0.0), where=error[pairs] > 0)
+    corrected, levels = holm(2 * stdtr(df[pairs], -t))
+    p_values = np.ones_like(error)
+    arm = error * 0
+    for side in (pairs, pairs[::-1]):
+        p_values[side] = corrected
+        arm[side] = -stdtrit(df[pairs], levels / 2) * error[pairs]
+    if tolerance is None:
+        tolerance = metric.tolerance_on(systems)
+    return PairedComparison(metric, tolerance, values, error, df, p_values, arm)
 
 
 def holm(p_values: Floats) -> tuple[Floats, Floats]:
@@ -170,15 +191,18 @@ class DomainDifference:
     pair: Pair
 
     def to_dict(self) -> dict[str, Any]:
-        shown = {name: getattr(self.pair, name) for name in ("difference", "low", "high", "verdict")}
-        return {"domain": self.domain, "a_value": self.a, "b_value": self.b, **shown}
+        pair = self.pair.to_dict()
+        shown = {name: pair[name] for name in ("difference", "low", "high", "verdict")}
+        values = {"a_value": none_if_nan(self.a), "b_value": none_if_nan(self.b)}
+        return {"domain": self.domain, **values, **shown}
 
 
 def difference_by_domain(
     design: Design, metric: Metric, a: Counts, b: Counts, tolerance: float | None = None
 ) -> list[DomainDifference]:
     """Each domain by itself, with no correction for their number. Empty with fewer than two domains."""
-    marks, found = design.corpus.marks, []
+    marks = design.corpus.marks
+    found = []
     a = design.own_counts(a)
     b = design.own_counts(b)
     for index, domain in sorted(enumerate(marks.domains), key=lambda item: item[1]):
@@ -198,6 +222,11 @@ def difference_by_domain(
 
 def explain(pair: Pair, metric: Metric, a: str, b: str, tolerance: float) -> tuple[str, str]:
     """For a pair judged by itself: the verdict in a plain sentence, and the reasons."""
+    if math.isnan(pair.difference):
+        return f"{headline(pair.verdict, a, b)}: a score is undefined.", metric.undefined
+    if math.isnan(pair.low):
+        difference = f"the difference in {metric.title} is {signed(metric, pair.difference)}"
+        return f"{headline(pair.verdict, a, b)}: {difference}.", "A score has no interval."
     summary = (
         f"{headline(pair.verdict, a, b)}: the difference in {metric.title} is "
         f"{signed(metric, pair.difference)} (95% interval {signed_range(metric, pair.low, pair.high)})."
@@ -210,11 +239,13 @@ def explain(pair: Pair, metric: Metric, a: str, b: str, tolerance: float) -> tup
     return summary, reasons
 
 
-def _differences(metric: Metric, systems: Sequence[Sums], overlap: float) -> tuple[Floats, Floats, Floats]:
-    """Each system's score; each difference's standard error and degrees of freedom."""
-    evidence = [weigh_evidence(metric, rows) for rows in systems]
-    values, span = np.array([each.value for each in evidence]), Scale.of(metric).span
-    effects = np.array([deletion_effects(metric.value, rows) for rows in systems])
+def _standard_errors(
+    metric: Metric, systems: Sequence[Sums], evidence: Sequence[Evidence], overlap: float
+) -> tuple[Floats, Floats]:
+    """Each difference's standard error and degrees of freedom."""
+    scale = metric.scale
+    values = np.array([each.value for each in evidence])
+    effects = np.array([score_effects(metric, groups) for groups in systems])
     used = np.array([each.documents for each in evidence])
     documents = np.maximum(np.maximum.outer(used, used), 1)
     # `jackknife_variance` of each difference of effects, for all pairs at once.
@@ -224,8 +255,8 @@ def _differences(metric: Metric, systems: Sequence[Sums], overlap: float) -> tup
 
     # The jackknife cannot see the chance in a score such as 3 right out of 3, nor that in rare labels.
     own = np.array([max(e.variance, e.independent_variance if e.rare else 0, 1e-30) for e in evidence])
-    unseen = np.maximum(own * span**2 - (effects**2).sum(axis=1), 0) * [each.rare for each in evidence]
-    labels = (LabelScores.find(metric, rows.total(), v) for rows, v in zip(systems, values, strict=True))
+    unseen = np.maximum(own * scale.span**2 - (effects**2).sum(axis=1), 0) * [each.rare for each in evidence]
+    labels = (LabelScores.find(metric, groups.total()) for groups in systems)
     hidden = np.array([each.hidden_variance if each and each.is_macro else 0 for each in labels])
     variance += np.add.outer(unseen, unseen) + HIDDEN_SHARE * np.maximum.outer(hidden, hidden)
 
@@ -233,14 +264,14 @@ def _differences(metric: Metric, systems: Sequence[Sums], overlap: float) -> tup
     # What tossing a coin for each of those documents gives, at the least.
     by_chance = (values[:, None] - values) ** 2 / np.maximum(differing, 1)
     variance = np.where(differing < FEWEST_TELLING_DOCUMENTS, np.maximum(variance, by_chance), variance)
-    variance = np.where(documents < 2, np.maximum(variance, max(span, *values) ** 2), variance)
+    variance = np.where(documents < 2, np.maximum(variance, max(scale.span, *values) ** 2), variance)
 
     # A system whose rarer outcome is in few documents has few degrees of freedom, but little variance too.
     shares = own / [each.df for each in evidence]
     df = np.minimum(
         np.add.outer(own, own) / np.add.outer(shares, shares), np.maximum(differing - 1, FEWEST_DF)
     )
-    return values, np.where(differing > 0, np.sqrt(variance), 0), df
+    return np.where(differing > 0, np.sqrt(variance), 0), df
 
 
 def _products_of_differences(x: Floats, y: Floats) -> Floats:
@@ -251,7 +282,12 @@ def _products_of_differences(x: Floats, y: Floats) -> Floats:
 
 def _differing_documents(systems: Sequence[Sums]) -> Ints:
     """For each pair of systems, the number of documents in which their counts differ."""
-    tables = [np.column_stack(list(rows.columns.values())) for rows in systems]
-    weights = np.random.default_rng(0).random(max(table.shape[1] for table in tables))
-    digests = np.array([(table * weights[: table.shape[1]]).sum(axis=1) for table in tables])
+    digests = np.array([_digests(documents) for documents in systems])
     return np.array([np.count_nonzero(digests != digest, axis=1) for digest in digests])
+
+
+def _digests(documents: Sums) -> Floats:
+    """A number for each document that changes with any of its counts."""
+    columns = [each.digests() if isinstance(each, ItemSets) else each for each in documents.columns.values()]
+    counts = np.column_stack(columns)
+    return (counts * np.random.default_rng(0).random(counts.shape[1])).sum(axis=1)

@@ -8,7 +8,7 @@ import msgspec
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.constants import Constants, constants_for
 from evalsite.reliability.comparison.entries import CorpusFacts, Entry, Name, read_signature
-from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.intervals.widths import score_interval
 from evalsite.reliability.portable.prediction import Query
 from evalsite.reliability.portable.saved import AnyModel, SavedModel
 from evalsite.scoring.metrics import Metric
@@ -97,9 +97,7 @@ class Reported(msgspec.Struct, frozen=True, kw_only=True):
 def borrowed_interval(
     metric: Metric, value: float, targets: float, design_effect: float
 ) -> tuple[float, float]:
-    scale = Scale.of(metric)
-    low, high = map(scale.unscaled, scale.interval(scale.scaled(value), targets / design_effect, BORROWED_DF))
-    return min(low, value), max(high, value)
+    return score_interval(metric.scale, value, targets / design_effect, BORROWED_DF)
 
 
 def _require_fitting(model: AnyModel, name: str, technology: Technology[Any], metric: Metric) -> None:

@@ -69,8 +69,8 @@ def read_reported_table(source: Source, defaults: Mapping[str, str]) -> list[tup
                 yield replace(error.problems[0], file=source.name, line=line)
                 continue
             found.append((line, score))
-            is_share = load_technology(score.technology, score.options).metric(score.metric).kind == "share"
-            if is_share and score.value and "%" not in cells["score"]:
+            scale = load_technology(score.technology, score.options).metric(score.metric).scale
+            if scale.is_bounded and score.value and "%" not in cells["score"]:
                 is_percentage = abs(read_decimal(cells["score"], "score")) > 1
                 first_line.setdefault(is_percentage, (line, cells["score"]))
 
@@ -138,18 +138,27 @@ def _metric(technology: Technology[Any], name: str) -> Metric:
 
 
 def _score(text: str, metric: Metric) -> float:
-    """A share above 1 is a percentage."""
+    """A proportion or a correlation above 1 is a percentage."""
+    scale = metric.scale
+    lowest, highest = scale.bounds
     value = read_decimal(text.removesuffix("%"), "score")
-    if metric.kind == "share" and (text.endswith("%") or abs(value) > max(map(abs, metric.bounds))):
+    if text.endswith("%"):
+        is_percentage = scale.percent or scale.is_bounded
+    else:
+        is_percentage = abs(value) > max(-lowest, highest)
+        if scale.percent and not scale.is_bounded and value > 1:
+            cause = f"{metric.title} can exceed 100%, so {quote(text)} may be a fraction or a percentage."
+            raise InputError(cause, "Write it with %, as in 8.3% or 120%.")
+    if is_percentage:
         value /= 100
-    if not metric.bounds[0] <= value <= min(metric.bounds[1], LARGEST):
+    if not max(lowest, -LARGEST) <= value <= min(highest, LARGEST):
         raise InputError(f"{metric.title} cannot be {quote(text)}.", "Write it as in 0.912, 91.2 or 91.2%.")
     return value
 
 
 def _targets(cells: Mapping[str, str], tokens: float | None, metric: Metric) -> float:
     if text := cells["targets"] or (metric.target_noun in TARGET_NOUNS and cells[metric.target_noun]):
-        return _size(text, metric.target_noun, whole=metric.kind != "rate")
+        return _size(text, metric.target_noun, whole=metric.target_noun != "pages")
     if tokens and cells["density"]:
         text = cells["density"]
         density = read_fraction(text, "density")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import combinations
+from statistics import median
 from typing import Literal
 
 from evalsite.common.errors import InputError
@@ -13,11 +14,11 @@ from evalsite.reliability.comparison import adjustments
 from evalsite.reliability.comparison.adjustments import Link
 from evalsite.reliability.comparison.constants import Constants, constants_for
 from evalsite.reliability.comparison.entries import Bounded, Entry, distinct_names, require_one_signature
+from evalsite.reliability.comparison.item_shares import card_metric
 from evalsite.reliability.comparison.logits import Z, moved, newcombe
 from evalsite.reliability.comparison.paired import compare_rows
 from evalsite.reliability.comparison.verdicts import Verdict, verdict
 from evalsite.reliability.intervals.jackknife import t_quantile
-from evalsite.reliability.intervals.scales import Scale
 
 MAX_ENTRIES = 100
 # Where no spread was measured, the linking systems must show it themselves.
@@ -30,7 +31,7 @@ class Judgement:
     """The difference a minus b. Where nothing bounds it, its interval holds every possible difference."""
 
     difference: float
-    # None for a rate that nothing bounds.
+    # None where neither the scale nor anything else bounds it.
     low: float | None
     high: float | None
     verdict: Verdict
@@ -77,11 +78,13 @@ class UnsharedComparison:
         if not 0 < len(entries) <= MAX_ENTRIES:
             raise InputError(f"There are {len(entries):,} scores.", f"Compare at most {MAX_ENTRIES} at once.")
         require_one_signature(entries)
-        self.entries, self.names = entries, distinct_names(entries)
-        self.metric, self.same_population = entries[0].metric, same_population
-        self.tolerance = self.metric.tolerance if tolerance is None else tolerance
+        self.entries = entries
+        self.names = distinct_names(entries)
+        self.metric = entries[0].metric
+        self.same_population = same_population
+        self.tolerance = tolerance or self.metric.tolerance or _relative_tolerance(entries)
         self.constants = constants or constants_for(entries[0].technology.key, self.metric.key)
-        self._scale = Scale.of(self.metric)
+        self._scale = self.metric.scale
         self._own_spread = cache(adjustments.own_spread)
 
     @cached_property
@@ -90,8 +93,9 @@ class UnsharedComparison:
 
     def pair(self, first: int, second: int) -> UnsharedPair:
         a, b = self.entries[first], self.entries[second]
-        if a.pairing and b.pairing and _same_rows(a, b):
-            found = compare_rows(self.metric, [a.pairing[1], b.pairing[1]], self.tolerance).pair(0, 1)
+        if a.interval and b.interval and a.pairing and b.pairing and _same_rows(a, b):
+            metric = card_metric(self.metric) if a.origin == "card" else self.metric
+            found = compare_rows(metric, [a.pairing[1], b.pairing[1]], self.tolerance).pair(0, 1)
             paired = Judgement(found.difference, found.low, found.high, found.verdict)
             return UnsharedPair(first, second, paired, Grounds("paired"), paired)
         unbounded = self._unbounded(a.value - b.value)
@@ -155,7 +159,7 @@ class UnsharedComparison:
         )
 
     def _unbounded(self, difference: float) -> Judgement:
-        span = self._scale.span if self.metric.kind == "share" else None
+        span = self._scale.largest_difference if self._scale.is_bounded else None
         return Judgement(difference, span and -span, span, "cannot tell", bounded=False)
 
     def _scored_on_both(self, a: Entry, b: Entry) -> list[tuple[Entry, Entry]]:
@@ -176,5 +180,16 @@ class UnsharedComparison:
 
 
 def _same_rows(a: Entry, b: Entry) -> bool:
-    keys = {(key, len(rows[a.metric.columns[0]])) for key, rows in filter(None, (a.pairing, b.pairing))}
-    return len(keys) == 1
+    shapes = set()
+    for key, sums in filter(None, (a.pairing, b.pairing)):
+        first_column = next(iter(sums.columns.values()))
+        shapes.add((key, len(first_column)))
+    return len(shapes) == 1
+
+
+def _relative_tolerance(entries: Sequence[Entry]) -> float:
+    """The middle one of the entries' own. Those from papers know only their score."""
+    scale = entries[0].metric.scale
+    known = [entry.tolerance for entry in entries if entry.tolerance]
+    by_score = [scale.tolerance_at(entry.value) for entry in entries if entry.value]
+    return median(known or by_score or [scale.tolerance_at(1.0)])

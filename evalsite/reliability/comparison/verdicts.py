@@ -1,5 +1,6 @@
 """The four verdicts, and the one rule that reads them from the interval of a difference."""
 
+import math
 from typing import Literal, cast
 
 import numpy as np
@@ -33,7 +34,9 @@ def headline(found: Verdict, a: str, b: str, *, opening: bool = True) -> str:
 
 def signed(metric: Metric, value: float) -> str:
     text = metric.display(abs(value))
-    return text if not float(text) else ("+" if value > 0 else "-") + text
+    if math.isnan(value) or not float(text):
+        return text
+    return ("+" if value > 0 else "-") + text
 
 
 def signed_range(metric: Metric, low: float, high: float) -> str:
@@ -42,7 +45,8 @@ def signed_range(metric: Metric, low: float, high: float) -> str:
 
 def more_data(difference: float, low: float, high: float, tolerance: float) -> str:
     """What would settle a `cannot tell` whose interval shrinks with the square root of the data."""
-    arm, size = (high - low) / 2, abs(difference)
+    arm = (high - low) / 2
+    size = abs(difference)
     # The interval must either leave zero or fit within the tolerance, whichever comes first.
     growth = max((arm / max(size, tolerance - size)) ** 2, 1.1)
     times = f"{float(f'{growth:.2g}'):,g}"

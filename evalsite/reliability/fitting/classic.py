@@ -186,7 +186,8 @@ def _observe(
         scores, targets = np.array([(metric.value(one), metric.targets(one)) for one in sums]).transpose(
             1, 2, 0
         )
-        seen = targets > 0
+        seen = (targets > 0) & np.isfinite(scores)
+        scores = np.where(seen, scores, 0)
         mean = (scores * seen).sum(axis=0) / np.maximum(seen.sum(axis=0), 1) if means is None else means
         for place in range(units):
             at = np.flatnonzero(seen[place] & np.isfinite(mean))

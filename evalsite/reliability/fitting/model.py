@@ -7,13 +7,13 @@ import msgspec
 import numpy as np
 
 from evalsite.common.errors import counted
+from evalsite.common.scales import Scale
 from evalsite.reliability.fitting.observations import Observations
 from evalsite.reliability.fitting.regression import FEWEST_UNITS, Regression, Sample, regress
 from evalsite.reliability.fitting.variables import DENSITY, QUALITY
 from evalsite.reliability.fitting.verification import Verification, verification_rows
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
-from evalsite.reliability.intervals.jackknife import degrees_of_freedom
-from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.intervals.jackknife import degrees_of_freedom, jackknife_groups
 from evalsite.reliability.sampling.design import Design, Validation
 from evalsite.reliability.sampling.documents import BLOCKS, Grouping
 from evalsite.reliability.sampling.units import VALIDATION_UNITS, cut_units
@@ -98,10 +98,13 @@ def verify(model: Model, design: Design, metric: Metric, systems: Sequence[Sums]
 
 
 def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
-    targets = [metric.targets(design.scored_rows(sums, metric.columns)) for sums in systems]
+    targets = []
+    for sums in systems:
+        groups = jackknife_groups(metric, design.scored_rows(sums, metric.columns))
+        targets.append(metric.targets(groups))
     model = Model(
         metric=metric.key,
-        scale=Scale.of(metric),
+        scale=metric.scale,
         validation=design.validation,
         grouping=design.grouping,
         tokens=design.scored_tokens,
@@ -119,9 +122,7 @@ def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums]) -> M
         hidden = cut_units(np.flatnonzero(design.scored), design.tokens, (VALIDATION_UNITS,))
         scored = Sample.take(design, metric, hidden, systems)
     if not modelling.evidence or not scored.evidence:
-        events = "events" if metric.kind == "rate" else f"hits and {FEWEST_EVENTS} misses"
-        needs = f"at least {FEWEST_EVENTS} {events}, whose score differs between documents"
-        return _without_fit(model, f"A model needs a system with {needs}.")
+        return _without_fit(model, f"A model needs a system {_enough_evidence(metric.scale)}.")
     observed = modelling.observe()
     regression = regress(observed, report=True)
     if regression is None:
@@ -140,6 +141,14 @@ def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums]) -> M
 def unit_observations(design: Design, metric: Metric, systems: Sequence[Sums]) -> Observations:
     """What `fit_model` fits on. These are scores of units, so they are not for participants."""
     return Sample.take(design, metric, design.modelling_units, systems).observe()
+
+
+def _enough_evidence(scale: Scale) -> str:
+    varies = "whose score differs between documents"
+    if not scale.counts_events:
+        return varies
+    events = f"hits and {FEWEST_EVENTS} misses" if scale.is_bounded else "events"
+    return f"with at least {FEWEST_EVENTS} {events}, {varies}"
 
 
 def _without_fit(model: Model, problem: str) -> Model:

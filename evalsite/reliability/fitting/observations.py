@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalsite.reliability.fitting.variables import DENSITY, QUALITY
-from evalsite.reliability.intervals.scales import Scale
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.units import Units
 from evalsite.scoring.arrays import Floats, Ints
 from evalsite.scoring.counts import Sums
-from evalsite.scoring.metrics import Metric
+from evalsite.scoring.metrics import ItemMetric, Metric
 
 # Keeps y above zero, where the Gamma distribution lives.
 SMALLEST_Y = 1e-6
@@ -19,7 +18,7 @@ SMALLEST_Y = 1e-6
 
 @dataclass(frozen=True)
 class Observations:
-    """A row for each unit with targets and each system, by unit. Scores are on the metric's `Scale`."""
+    """A row for each unit with targets and each system, by unit. Scores are scaled by the metric's scale."""
 
     unit: Ints
     # The position among the systems given.
@@ -51,21 +50,39 @@ def observe_units(
     within: bool = True,
 ) -> Observations:
     """Of the systems that `overall` has a score for. `within`: the units are part of what gave that score."""
-    scale = Scale.of(metric)
+    scale = metric.scale
     score, targets = np.empty((2, len(units), len(overall)))
     for column, system in enumerate(overall):
-        sums = Sums({name: units.sum(systems[system][name])[:-1] for name in metric.columns})
-        score[:, column], targets[:, column] = metric.value(sums), metric.targets(sums)
+        sums = _sum_units(metric, units, systems[system])
+        score[:, column] = metric.value(sums)
+        targets[:, column] = metric.targets(sums)
     sizes = units.sum(design.tokens)
     rest = 1 - sizes[:-1] / max(sizes[-1], 1) if within else np.ones(len(units))
-    unit, place = np.nonzero((targets > 0) & ((sizes[:-1] > 0) & (rest > 0))[:, None])
+    is_proper_part = (sizes[:-1] > 0) & (rest > 0)
+    unit, place = np.nonzero((targets > 0) & np.isfinite(score) & is_proper_part[:, None])
+
     q = np.array(list(overall.values()), np.float64)[place]
-    tokens, targets, score = sizes[unit], targets[unit, place], scale.scaled(score[unit, place])
+    tokens = sizes[unit]
+    targets = targets[unit, place]
+    score = scale.scaled(score[unit, place])
     independent = scale.unit_variance(q) / targets
-    y = (score - q) ** 2 / rest[unit] + SMALLEST_Y * independent
+    y = (score - q) ** 2 / rest[unit]
+    floor = SMALLEST_Y * independent
+    if not scale.has_own_variance and y.any():
+        # The floor must not depend on the score's unit.
+        floor *= np.mean(y / independent)
+    y += floor
     variables = {QUALITY: scale.quality(q), DENSITY: np.log(targets / tokens)}
     variables |= {name: values[unit] for name, values in design.variables.of(units).items()}
     systems_seen = np.array(list(overall), np.intp)[place]
     return Observations(
         unit, systems_seen, units.cut[unit], tokens, targets, score, q, y, independent, variables
     )
+
+
+def _sum_units(metric: Metric, units: Units, documents: Sums) -> Sums:
+    documents = documents.only(metric.columns)
+    if isinstance(metric, ItemMetric):
+        each_document = np.eye(len(documents[metric.columns[0]]))
+        return documents.weighted(units.sum(each_document)[:-1])
+    return documents.map(lambda column: units.sum(column)[:-1])

@@ -13,7 +13,6 @@ from evalsite.reliability.fitting.stepwise import Step, stepwise
 from evalsite.reliability.fitting.variables import DENSITY, QUALITY
 from evalsite.reliability.intervals.evidence import Evidence, weigh_evidence
 from evalsite.reliability.intervals.jackknife import LEVEL
-from evalsite.reliability.intervals.scales import Scale
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.units import Units
 from evalsite.scoring.arrays import Floats
@@ -65,11 +64,11 @@ class Sample:
     @classmethod
     def take(cls, design: Design, metric: Metric, units: Units, systems: Sequence[Sums]) -> "Sample":
         def rows(system: int) -> Sums:
-            return Sums({name: systems[system][name][units.documents] for name in metric.columns})
+            return systems[system].only(metric.columns).take(units.documents)
 
         chosen = list(range(len(systems)))
         if len(chosen) > MAX_SYSTEMS:
-            ranked = sorted(chosen, key=lambda system: float(metric.value(rows(system).total())))
+            ranked = sorted(chosen, key=lambda system: _sortable(metric.value(rows(system).total())))
             chosen = sorted(ranked[round(rank)] for rank in np.linspace(0, len(ranked) - 1, MAX_SYSTEMS))
         found = {system: weigh_evidence(metric, rows(system), design.overlap) for system in chosen}
         return cls(design, metric, units, systems, {at: one for at, one in found.items() if not one.rare})
@@ -86,7 +85,7 @@ class Sample:
         q, targets = np.array([(one.q, one.targets) for one in self.evidence.values()]).T
         tokens = max(self.design.tokens[self.units.documents].sum(), 1)
         of_gold = {name: values[-1] for name, values in self.design.variables.of(self.units).items()}
-        return {QUALITY: Scale.of(self.metric).quality(q), DENSITY: np.log(targets / tokens), **of_gold}
+        return {QUALITY: self.metric.scale.quality(q), DENSITY: np.log(targets / tokens), **of_gold}
 
     def predict(self, regression: Regression) -> Floats:
         """Each system's variance on all these documents, before calibration."""
@@ -96,6 +95,10 @@ class Sample:
     def calibrate(self, regression: Regression) -> float:
         """The mean over the systems of jackknife variance over predicted variance."""
         return float(np.mean([one.variance for one in self.evidence.values()] / self.predict(regression)))
+
+
+def _sortable(score: Floats) -> float:
+    return float(np.nan_to_num(score, nan=-np.inf))
 
 
 def regress(observed: Observations, *, report: bool) -> Regression | None:

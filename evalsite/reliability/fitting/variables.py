@@ -17,7 +17,7 @@ WORD_WINDOW = 100
 ANSWER_WINDOW = 20
 MAX_DOMAINS = 50
 DESCRIPTIONS = {
-    QUALITY: "Quality: the logit of the score, or the log of a rate",
+    QUALITY: "Quality: the logit of the score, or its log where it has no upper bound",
     DENSITY: "Target density: the log of targets for each token",
     "document_length": "Document length: the log of the length of the average token's document",
     "type_token_ratio": f"Type-token ratio, in windows of {WORD_WINDOW} tokens",

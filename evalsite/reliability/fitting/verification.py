@@ -32,7 +32,7 @@ class Verification(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class VerificationRows:
-    """A row for each validation unit and system. Scores and widths are on the metric's `Scale`."""
+    """A row for each validation unit and system. Scores and widths are scaled by the metric's scale."""
 
     unit: Ints
     system: Ints

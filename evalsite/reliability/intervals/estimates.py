@@ -1,20 +1,21 @@
 """A score's 95% interval, its reliability flag, and the data that would make it reliable."""
 
 import math
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from scipy.special import chdtri
 
+from evalsite.common.scales import Scale, none_if_nan
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.intervals.evidence import Evidence, weigh_evidence
 from evalsite.reliability.intervals.jackknife import LEVEL, t_quantile
-from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.intervals.widths import effective_targets_for, growth_needed, scaled_interval
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 
-Method = Literal["model", "jackknife", "counts"]
+Method = Literal["model", "jackknife", "counts", "none"]
 # The range of a system's own variance over the predicted one. Systems share their documents, so their
 # jackknives err together, and a gap between them is real sooner than χ² says.
 GUARD = (0.7, 1.15)
@@ -25,6 +26,8 @@ ARM_BEYOND_UNSEEN = 0.6
 
 
 class Estimate(msgspec.Struct, frozen=True):
+    """A score with its interval. The bounds are NaN where it has none, and so is an undefined score."""
+
     value: float
     low: float
     high: float
@@ -35,17 +38,31 @@ class Estimate(msgspec.Struct, frozen=True):
     df: float
     # The size of a corpus that would make the score reliable. None if it is, or if it has no targets.
     tokens_needed: int | None
-    # As many independent targets would give this half-width, through `Scale.half_width`.
+    # As many independent targets would give this half-width, through `widths.half_width`.
     effective_targets: float
     targets: float
+    # The largest half-width at which this score is reliable.
+    tolerance: float
+    # Why there is no interval, or no score.
+    reason: str | None = None
 
     @property
     def half_width(self) -> float:
         return (self.high - self.low) / 2
 
-    def to_dict(self) -> dict[str, float | bool | str]:
-        fields = ("value", "low", "high", "reliable", "method", "tokens_needed")
-        return {name: getattr(self, name) for name in fields if getattr(self, name) is not None}
+    def to_dict(self) -> dict[str, Any]:
+        described: dict[str, Any] = {
+            "value": none_if_nan(self.value),
+            "low": none_if_nan(self.low),
+            "high": none_if_nan(self.high),
+            "reliable": self.reliable,
+            "method": self.method,
+        }
+        if self.tokens_needed is not None:
+            described["tokens_needed"] = self.tokens_needed
+        if self.reason:
+            described["reason"] = self.reason
+        return described
 
 
 def estimate(
@@ -77,25 +94,60 @@ def estimate_rows(
     sentences: float = math.inf,
 ) -> Estimate:
     """From a row for each scored document. `fixed_df`: the rows are blocks, and more data adds none."""
-    scale = Scale.of(metric)
-    tolerance = metric.tolerance if tolerance is None else tolerance
+    scale = metric.scale
     evidence = weigh_evidence(metric, rows, overlap)
-    value, q, df = evidence.value, evidence.q, evidence.df
-    if not evidence.targets:
-        low, high = scale.interval(q, 1.0, df) if scale.kind == "rate" else metric.bounds
-        arm = (high - low) / 2
-        return Estimate(value, min(low, value), max(high, value), False, "counts", arm**2, df, None, 0.0, 0.0)
+    if tolerance is None:
+        tolerance = metric.tolerance_on([rows])
+    if evidence.problem or not evidence.targets:
+        return _without_evidence(scale, evidence, tolerance)
+
     variance, method = _choose_variance(evidence, model, tokens)
-    low, high = map(scale.unscaled, _bounds(scale, evidence, variance, sentences))
-    low, high = min(low, value), max(high, value)
-    effective = scale.effective_targets(q, (high - low) / 2, df)
-    reliable = (high - low) / 2 <= tolerance
+    low, high = _bounds(scale, evidence, variance, sentences)
+    low = min(scale.unscaled(low), evidence.value)
+    high = max(scale.unscaled(high), evidence.value)
+    half_width = (high - low) / 2
+    effective = effective_targets_for(scale, evidence.q, half_width, evidence.df)
+    reliable = half_width <= tolerance
     needed = None
     if not reliable:
-        growth = scale.growth_needed(q, effective, df, tolerance, fixed_df=fixed_df)
+        growth = growth_needed(scale, evidence.q, effective, evidence.df, tolerance, fixed_df=fixed_df)
         needed = rounded_up(max(tokens * growth, tokens + 1))
-    variance *= scale.span**2
-    return Estimate(value, low, high, reliable, method, variance, df, needed, effective, evidence.targets)
+    return Estimate(
+        value=evidence.value,
+        low=low,
+        high=high,
+        reliable=reliable,
+        method=method,
+        variance=variance * scale.span**2,
+        df=evidence.df,
+        tokens_needed=needed,
+        effective_targets=effective,
+        targets=evidence.targets,
+        tolerance=tolerance,
+    )
+
+
+def _without_evidence(scale: Scale, evidence: Evidence, tolerance: float) -> Estimate:
+    """A score without targets may be anything. One with a problem gets no interval."""
+    low = high = math.nan
+    if not evidence.problem:
+        low, high = scale.bounds if scale.is_bounded else scaled_interval(scale, evidence.q, 1.0, evidence.df)
+        low = min(low, evidence.value)
+        high = max(high, evidence.value)
+    return Estimate(
+        value=evidence.value,
+        low=low,
+        high=high,
+        reliable=False,
+        method="none" if evidence.problem else "counts",
+        variance=((high - low) / 2) ** 2,
+        df=evidence.df,
+        tokens_needed=None,
+        effective_targets=0.0,
+        targets=0.0,
+        tolerance=tolerance,
+        reason=evidence.problem,
+    )
 
 
 def _choose_variance(evidence: Evidence, model: Model | None, tokens: int) -> tuple[float, Method]:
@@ -114,16 +166,18 @@ def _choose_variance(evidence: Evidence, model: Model | None, tokens: int) -> tu
 
 
 def _bounds(scale: Scale, evidence: Evidence, variance: float, sentences: float) -> tuple[float, float]:
-    q, df = evidence.q, evidence.df
+    q = evidence.q
+    df = evidence.df
     effective = evidence.targets * evidence.independent_variance / variance
     # Where a few documents pull the score one way, unlimited data tends to hold more of their kind.
     lean = 0.0 if evidence.rare else SKEW_ALLOWANCE * evidence.skewness / t_quantile(df)
-    low = scale.interval(q, effective / (1 + max(-lean, 0)) ** 2, df)[0]
-    high = scale.interval(q, effective / (1 + max(lean, 0)) ** 2, df)[1]
-    if scale.kind == "share":
+    low = scaled_interval(scale, q, effective / (1 + max(-lean, 0)) ** 2, df)[0]
+    high = scaled_interval(scale, q, effective / (1 + max(lean, 0)) ** 2, df)[1]
+    if scale.is_bounded:
         # The rule of three: what happens in fewer sentences than that may well not have happened in these.
         unseen = 3 / (sentences + 3)
-        low, high = min(low, 1 - unseen), max(high, unseen)
+        low = min(low, 1 - unseen)
+        high = max(high, unseen)
         low = max(min(low, q * (1 - evidence.unseen_labels) - ARM_BEYOND_UNSEEN * (q - low)), 0.0)
         high = min(high + evidence.shortfall, 1.0)
     return low, high

@@ -1,5 +1,6 @@
 """What one system's documents say by themselves about its score, before any model."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +9,13 @@ from evalsite.reliability.intervals.jackknife import (
     FEWEST_DF,
     degrees_of_freedom,
     deletion_effects,
+    jackknife_groups,
     jackknife_variance,
 )
 from evalsite.reliability.intervals.macro import LabelScores
-from evalsite.reliability.intervals.scales import Scale
+from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
-from evalsite.scoring.metrics import Metric
+from evalsite.scoring.metrics import ItemMetric, Metric
 
 FEWEST_EVENTS = 10
 # Counted hits vary about as much as independent ones or more, however alike a few documents happen to be.
@@ -24,12 +26,17 @@ SMALLEST_DESIGN_EFFECT = 1e-4
 # Short blocks that share documents are fewer independent things than they seem.
 DF_LOST_TO_OVERLAP = 0.4
 _ROUNDING = 1e-6
+# A standard error below this share of a real number is only rounding.
+_LAST_DIGITS = 1e-12
+SAME_EVERYWHERE = "The score is the same on every document, so nothing shows how much it varies."
+TOO_FEW_DOCUMENTS = "An interval of this metric needs at least two documents."
+NO_SCORES_OF_PARTS = "The metric has no value on some parts of the data, so nothing shows how much it varies."
 
 
 @dataclass(frozen=True)
 class Evidence:
     value: float
-    # The value on the metric's `Scale`, on which the variances are too.
+    # The value as the metric's scale has it scaled, as the variances are too.
     q: float
     targets: float
     # Documents with targets.
@@ -46,38 +53,49 @@ class Evidence:
     # and the share of all labels that may not have occurred yet.
     shortfall: float = 0.0
     unseen_labels: float = 0.0
+    # Why there is no interval, or no score at all.
+    problem: str | None = None
 
 
-def weigh_evidence(metric: Metric, rows: Sums, overlap: float = 0.0) -> Evidence:
-    """From a row for each document. `overlap` is that of `Design`."""
-    scale = Scale.of(metric)
-    is_rate = scale.kind == "rate"
-    total, targets = rows.total(), metric.targets(rows)
-    value, n = float(metric.value(total)), float(targets.sum())
-    q = max(scale.scaled(value), 0.0) if is_rate else min(max(scale.scaled(value), 0.0), 1.0)
-    documents = int(np.count_nonzero(targets))
-    if not documents:
-        return Evidence(value, q, 0.0, 0, 0.0, 0.0, FEWEST_DF, rare=True)
+def weigh_evidence(metric: Metric, documents: Sums, overlap: float = 0.0) -> Evidence:
+    """From a system's sums by document. `overlap` is that of `Design`."""
+    scale = metric.scale
+    groups = jackknife_groups(metric, documents)
+    total = groups.total()
+    value = metric.score(total)
+    q = scale.clamped(scale.scaled(value))
+    targets = metric.targets(groups)
+    n = float(targets.sum())
+    used = int(np.count_nonzero(targets))
 
-    labels = LabelScores.find(metric, total, value)
+    def without_variance(problem: str | None) -> Evidence:
+        return Evidence(value, q, n, used, 0.0, 0.0, FEWEST_DF, rare=True, problem=problem)
+
+    if math.isnan(value):
+        return without_variance(metric.undefined)
+    if used < 2 and not scale.has_own_variance:
+        return without_variance(TOO_FEW_DOCUMENTS)
+    if not used:
+        return without_variance(None)
+
+    labels = LabelScores.find(metric, total)
     macro = labels if labels and labels.is_macro else None
-    effects = deletion_effects((macro or metric).value, rows) / scale.span
-    squares = effects * effects
-    skewness = float(-(squares @ effects) / squares.sum() ** 1.5) if squares.any() else 0.0
+    effects = deletion_effects((macro or metric).value, groups) / scale.span
+    if not np.isfinite(effects).all():
+        return without_variance(NO_SCORES_OF_PARTS if used > 1 else TOO_FEW_DOCUMENTS)
     variance = jackknife_variance(effects, targets, overlap)
+    if not scale.has_own_variance and variance <= (_LAST_DIGITS * q) ** 2:
+        return without_variance(SAME_EVERYWHERE)
 
-    hits = q * n
-    few = (hits if is_rate else min(hits, n - hits)) < FEWEST_EVENTS - _ROUNDING
-    smoothed = (hits + 0.5) / (n if is_rate else n + 1) if few else q
+    few = _has_few_events(metric, q, n, variance)
+    smoothed = q
+    if few:
+        # Half a hit more and, where there are misses, half a miss.
+        smoothed = (q * n + 0.5) / (n + 1 if scale.is_bounded else n)
     independent = scale.unit_variance(smoothed) / n
-    rare = few or documents < 2 or variance < SMALLEST_DESIGN_EFFECT * independent
-
-    by_document = scale.scaled(metric.value(rows))
-    rarer = (by_document if is_rate or q < 0.5 else 1 - by_document) * targets
-    df = max(degrees_of_freedom(targets) * (1 - DF_LOST_TO_OVERLAP * overlap), FEWEST_DF)
-    # Only the documents that hold the rarer outcome show how it clusters.
-    if (holding := int(np.count_nonzero(rarer > _ROUNDING))) < documents:
-        df = max(min(df, holding - 3), FEWEST_DF)
+    alike = scale.counts_events and variance < SMALLEST_DESIGN_EFFECT * independent
+    rare = few or used < 2 or alike
+    df = _degrees_of_freedom(metric, groups, q, overlap)
 
     smallest_effect = max(SMALLEST_COUNTED_EFFECT, FEWEST_DF / df)
     shortfall = unseen = 0.0
@@ -85,9 +103,38 @@ def weigh_evidence(metric: Metric, rows: Sums, overlap: float = 0.0) -> Evidence
         variance = max(variance, smallest_effect * labels.independent_variance)
         # Half the jackknife's estimate of bias: F1 runs low on few targets, and over many labels that tells.
         shortfall = max(-float(effects.sum()) / 2, 0.0)
-    elif abs(hits - round(hits)) < _ROUNDING:
+    elif scale.counts_events and abs(q * n - round(q * n)) < _ROUNDING:
         variance = max(variance, smallest_effect * independent)
     if macro:
         variance += macro.hidden_variance
-        shortfall, unseen = max(shortfall, macro.shortfall), macro.unseen_share
-    return Evidence(value, q, n, documents, variance, independent, df, rare, skewness, shortfall, unseen)
+        shortfall = max(shortfall, macro.shortfall)
+        unseen = macro.unseen_share
+    return Evidence(value, q, n, used, variance, independent, df, rare, _skewness(effects), shortfall, unseen)
+
+
+def _has_few_events(metric: Metric, q: float, targets: float, variance: float) -> bool:
+    scale = metric.scale
+    if scale.counts_events:
+        return scale.rarer_outcome(q, q) * targets < FEWEST_EVENTS - _ROUNDING
+    # Where nothing varies, as in a perfect correlation, the items are taken for independent hits and misses.
+    return scale.is_bounded and variance <= _LAST_DIGITS**2
+
+
+def _degrees_of_freedom(metric: Metric, groups: Sums, q: float, overlap: float) -> float:
+    scale = metric.scale
+    targets = metric.targets(groups)
+    df = degrees_of_freedom(targets) * (1 - DF_LOST_TO_OVERLAP * overlap)
+    if scale.counts_events and not isinstance(metric, ItemMetric):
+        # Only the documents that hold the rarer outcome show how it clusters.
+        rarer = scale.rarer_outcome(q, scale.scaled(metric.value(groups))) * targets
+        holding = int(np.count_nonzero(rarer > _ROUNDING))
+        if holding < np.count_nonzero(targets):
+            df = min(df, holding - 3)
+    return max(df, FEWEST_DF)
+
+
+def _skewness(effects: Floats) -> float:
+    squares = effects * effects
+    if not squares.any():
+        return 0.0
+    return float(-(squares @ effects) / squares.sum() ** 1.5)

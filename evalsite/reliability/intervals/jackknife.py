@@ -1,16 +1,40 @@
 """The jackknife over documents, and how far its variance can be trusted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from scipy.special import stdtrit
 
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
+from evalsite.scoring.metrics import ItemMetric, Metric
 
 LEVEL = 0.95
 FEWEST_DF = 2.0
 CELLS_AT_ONCE = 1_000_000
+# A metric that is no sum reads all its items for each group that is left out. A large corpus has fewer.
+ITEMS_READ = 4_000_000
+FEWEST_GROUPS = 40
+
+
+def jackknife_groups(metric: Metric, documents: Sums) -> Sums:
+    """What the jackknife leaves out in turn: documents, or a bounded number of groups of them."""
+    if not isinstance(metric, ItemMetric):
+        return documents
+    items = metric.targets(documents)
+    affordable = max(int(ITEMS_READ / max(items.sum(), 1)), FEWEST_GROUPS)
+    size = -(-len(items) // min(affordable, metric.most_groups))
+    documents = documents.only(metric.columns)
+    if size <= 1:
+        return documents
+    group = np.arange(len(items)) // size
+    members = group == np.arange(group[-1] + 1)[:, None]
+    return documents.weighted(members.astype(np.float64))
+
+
+def score_effects(metric: Metric, documents: Sums) -> Floats:
+    """How a score moves when each of its `jackknife_groups` is left out. Zero where it has no value then."""
+    return np.nan_to_num(deletion_effects(metric.value, jackknife_groups(metric, documents)))
 
 
 def deletion_effects(statistic: Callable[[Sums], Floats], rows: Sums) -> Floats:
@@ -18,7 +42,9 @@ def deletion_effects(statistic: Callable[[Sums], Floats], rows: Sums) -> Floats:
     total = rows.total()
     widest = max(rows.columns.values(), key=lambda column: column.size)
     pieces = widest.size // CELLS_AT_ONCE + 1
-    parts = [rows] if pieces == 1 else map(rows.take, np.array_split(np.arange(len(widest)), pieces))
+    parts: Iterable[Sums] = [rows]
+    if pieces > 1:
+        parts = map(rows.take, np.array_split(np.arange(len(widest)), pieces))
     return np.concatenate([statistic(total - part) for part in parts]) - statistic(total)
 
 

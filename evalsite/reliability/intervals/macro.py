@@ -29,19 +29,23 @@ class LabelScores:
     present: Bools
     targets: Floats
     scores: Floats
-    # Whether every label weighs the same. It is found from the values, so it holds for plug-ins too.
-    is_macro: bool
 
     @classmethod
-    def find(cls, metric: Metric, total: Sums, value: float) -> "LabelScores | None":
+    def find(cls, metric: Metric, total: Sums) -> "LabelScores | None":
+        """None unless the metric is a plain proportion, and all its columns are tallies."""
         shapes = {total[name].shape for name in metric.columns}
-        if len(shapes) > 1 or shapes == {()} or (metric.kind, metric.bounds) != ("share", (0, 1)):
+        if len(shapes) > 1 or shapes == {()}:
             return None
-        targets = metric.targets(_label_by_label(total))
+        if metric.scale.bounds != (0, 1) or not metric.scale.counts_events:
+            return None
+        by_label = _label_by_label(total.only(metric.columns))
+        targets = metric.targets(by_label)
         present = targets > 0
-        scores = metric.value(_label_by_label(total))[present]
-        is_macro = len(scores) > 1 and math.isclose(scores.mean(), value, abs_tol=1e-12)
-        return cls(metric, present, targets[present], scores, is_macro)
+        return cls(metric, present, targets[present], metric.value(by_label)[present])
+
+    @property
+    def is_macro(self) -> bool:
+        return self.metric.macro and len(self.scores) > 1
 
     @property
     def independent_variance(self) -> float:
@@ -50,13 +54,16 @@ class LabelScores:
 
     def value(self, sums: Sums) -> Floats:
         """The macro average over the same labels: a label outlives the loss of its only document."""
-        by_label = _label_by_label(sums.map(lambda column: column[..., self.present]))
+        by_label = _label_by_label(
+            sums.only(self.metric.columns).map(lambda column: column[..., self.present])
+        )
         return np.where(self.metric.targets(by_label) > 0, self.metric.value(by_label), self.scores).mean(-1)
 
     @property
     def hidden_variance(self) -> float:
         """What the jackknife misses in labels that are nearly always right, or nearly always wrong."""
-        n, score = self.targets, self.scores
+        n = self.targets
+        score = self.scores
         smoothed = (score * n + 0.5) / (n + 1)
         missed = smoothed * (1 - smoothed) / (n + 1) - score * (1 - score) / n
         return float(np.maximum(missed, 0).sum()) / len(n) ** 2
@@ -69,10 +76,12 @@ class LabelScores:
     @property
     def unseen_share(self) -> float:
         """The share of all labels that may not have occurred yet, and that may score zero when they do."""
-        n, labels = self.targets, len(self.targets)
+        n = self.targets
+        labels = len(n)
         if labels < FEWEST_LABELS or n.min() >= min(max(n.mean() / TIMES_RARER, 2), FEW_TARGETS):
             return 0.0
-        once, twice = np.count_nonzero(n <= 1), np.count_nonzero((n > 1) & (n <= 2))
+        once = np.count_nonzero(n <= 1)
+        twice = np.count_nonzero((n > 1) & (n <= 2))
         unseen = max(min(math.log(WELL_SAMPLED / n.mean()), labels / FEWEST_LABELS), 1)
         unseen += CHAO_SHARE * once * (once - 1) / (2 * (twice + 1))
         return float(unseen / (labels + unseen))

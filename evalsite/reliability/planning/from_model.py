@@ -45,10 +45,14 @@ def _plan_saved(model: SavedModel, query: Query) -> Plan:
     warnings = model.predict(
         Query(query.score, query.tokens or model.tokens, variables=query.variables)
     ).warnings
-    scale, tolerance = model.scale, model.tolerance_of(query)
+    scale = model.scale
+    tolerance = model.tolerance_of(query)
     effective = model.tokens * model.targets_per_token / model.design_effect(query.score)
-    # Half a miss keeps the variance of a perfect score above zero.
-    variance = max(scale.unit_variance(scale.scaled(query.score)), 0.5 / effective) / effective
+    unit_variance = scale.unit_variance(scale.scaled(query.score))
+    if scale.has_own_variance:
+        # Half a miss keeps the variance of a perfect score above zero.
+        unit_variance = max(unit_variance, 0.5 / effective)
+    variance = unit_variance / effective
     pilot = Pilot(
         name="expected",
         value=query.score,
@@ -66,7 +70,7 @@ def _plan_saved(model: SavedModel, query: Query) -> Plan:
             pilot.plan(model.metric, tolerance, query.tokens, curve_sizes([pilot], tolerance, query.tokens)),
         ),
         metric_title=model.metric_title,
-        kind=model.kind,
+        scale=model.scale,
         tolerance=tolerance,
         documents_are="blocks" if model.has_blocks else model.grouping,
         size_noun=model.size_noun,
@@ -75,7 +79,8 @@ def _plan_saved(model: SavedModel, query: Query) -> Plan:
 
 
 def _plan_linear(model: LinearModel, query: Query) -> Plan:
-    slope, tolerance = model.coefficients.get(SIZE, 0), model.tolerance_of(query)
+    slope = model.coefficients.get(SIZE, 0)
+    tolerance = model.tolerance_of(query)
     if not model.token_range or not model.size_divisor or slope >= 0:
         raise InputError(
             "This equation does not say how its width falls with the number of tokens, so it cannot plan a "
@@ -108,7 +113,7 @@ def _plan_linear(model: LinearModel, query: Query) -> Plan:
     return Plan(
         systems=(system,),
         metric_title=model.metric_title,
-        kind=model.kind,
+        scale=model.scale,
         tolerance=tolerance,
         notes=(*([beyond] if needed > most else []), *smallest.warnings),
     )

@@ -8,12 +8,13 @@ import msgspec
 import numpy as np
 from scipy.special import chdtri, stdtrit
 
+from evalsite.common.scales import Scale, none_if_nan
 from evalsite.reliability.comparison.paired import compare_paired
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.intervals.estimates import Estimate, estimate, rounded_up
 from evalsite.reliability.intervals.evidence import weigh_evidence
-from evalsite.reliability.intervals.jackknife import FEWEST_DF, deletion_effects, t_quantile
-from evalsite.reliability.intervals.scales import Scale, grown_df
+from evalsite.reliability.intervals.jackknife import FEWEST_DF, score_effects, t_quantile
+from evalsite.reliability.intervals.widths import grown_df, growth_needed, half_width
 from evalsite.reliability.portable.prediction import LARGEST, require_within, tolerance_for
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.counts import Sums
@@ -40,7 +41,8 @@ class Point(msgspec.Struct, frozen=True):
 class SystemPlan(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     metric: str
-    value: float
+    # None where the score is undefined.
+    value: float | None
     # None where the tolerance is out of the model's range, or the pilot has no targets.
     tokens_needed: int | None = None
     tokens_needed_low: int | None = None
@@ -58,13 +60,17 @@ class SystemPlan(msgspec.Struct, frozen=True, kw_only=True):
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
     systems: tuple[SystemPlan, ...]
     metric_title: str
-    kind: str
+    scale: Scale
     tolerance: float
     # What "documents" are: documents, sentences, or blocks as long as the pilot's.
     documents_are: str = "documents"
     # What "tokens" are, such as the rows of a classification.
     size_noun: str = "tokens"
     notes: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return self.scale.kind
 
     @property
     def hardest(self) -> SystemPlan:
@@ -108,8 +114,9 @@ class Pilot:
         )
 
     def tokens_needed(self, tolerance: float, variance_factor: float = 1) -> int:
-        q, effective = self.scale.scaled(self.value), self.effective_targets / variance_factor
-        growth = self.scale.growth_needed(q, effective, self.df, tolerance, fixed_df=self.has_blocks)
+        q = self.scale.scaled(self.value)
+        effective = self.effective_targets / variance_factor
+        growth = growth_needed(self.scale, q, effective, self.df, tolerance, fixed_df=self.has_blocks)
         return rounded_up(max(self.tokens * growth, 1))
 
     @property
@@ -121,15 +128,15 @@ class Pilot:
         return math.ceil(tokens * self.documents / self.tokens - 1e-9)
 
     def _point(self, tokens: int) -> Point:
-        growth, q = tokens / self.tokens, self.scale.scaled(self.value)
+        growth = tokens / self.tokens
+        q = self.scale.scaled(self.value)
         df = self.df if self.has_blocks else grown_df(self.df, growth)
         width, low, high = (
-            self.scale.half_width(q, self.effective_targets * growth / factor, df)
+            half_width(self.scale, q, self.effective_targets * growth / factor, df)
             for factor in (1, *self._doubt)
         )
         difference = (t_quantile(df) + float(stdtrit(df, POWER))) * self.difference_error / math.sqrt(growth)
-        if self.scale.kind == "share":
-            difference = min(difference, self.scale.span)
+        difference = min(difference, self.scale.largest_difference)
         return Point(tokens, self._documents(tokens), width, low, high, difference)
 
 
@@ -146,7 +153,8 @@ def plan_from_pilot(
     """From each system's `design.sum_documents`. `tokens` is a size to ask about."""
     if tokens is not None:
         require_within("The number of tokens", tokens, 1, LARGEST)
-    tolerance = tolerance_for(metric, tolerance)
+    scored = [design.scored_rows(sums, metric.columns) for sums in systems.values()]
+    tolerance = tolerance_for(metric, tolerance) or metric.tolerance_on(scored)
     estimates = {name: estimate(design, metric, sums, model, tolerance) for name, sums in systems.items()}
     pilots = _pilots(
         design, metric, {name: systems[name] for name in estimates if estimates[name].targets}, estimates
@@ -154,7 +162,9 @@ def plan_from_pilot(
     sizes = curve_sizes(list(pilots.values()), tolerance, tokens)
     notes = [*cautions, *design.notes, *([model.problem] if model and model.problem else [])]
     for name in estimates:
-        if name not in pilots:
+        if estimates[name].reason:
+            notes.append(f"No size can be planned for {name}. {estimates[name].reason}")
+        elif name not in pilots:
             notes.append(
                 f"{name} has no {metric.target_noun} in the pilot, so no size can be planned for it."
             )
@@ -162,10 +172,7 @@ def plan_from_pilot(
             notes.append(
                 f"{name} has too few hits, misses or documents to plan from: its size is a rough guess."
             )
-    if any(
-        weigh_evidence(metric, design.scored_rows(sums, metric.columns)).unseen_labels
-        for sums in systems.values()
-    ):
+    if any(weigh_evidence(metric, documents).unseen_labels for documents in scored):
         notes.append(
             f"{metric.title} weighs rare labels as much as common ones, and the pilot has barely seen some. "
             "More data may bring new labels, so the real size may lie outside the likely range."
@@ -177,11 +184,11 @@ def plan_from_pilot(
         systems=tuple(
             pilots[name].plan(metric.key, tolerance, tokens, sizes)
             if name in pilots
-            else SystemPlan(name=name, metric=metric.key, value=found.value)
+            else SystemPlan(name=name, metric=metric.key, value=none_if_nan(found.value))
             for name, found in estimates.items()
         ),
         metric_title=metric.title,
-        kind=metric.kind,
+        scale=metric.scale,
         tolerance=tolerance,
         documents_are="blocks" if design.has_blocks else design.grouping,
         size_noun=size_noun,
@@ -192,7 +199,9 @@ def plan_from_pilot(
 def _pilots(
     design: Design, metric: Metric, systems: Mapping[str, Sums], estimates: Mapping[str, Estimate]
 ) -> dict[str, Pilot]:
-    paired, names, pilots = compare_paired(design, metric, list(systems.values())), list(systems), {}
+    paired = compare_paired(design, metric, list(systems.values()))
+    names = list(systems)
+    pilots = {}
     for index, (name, sums) in enumerate(systems.items()):
         found = estimates[name]
         others = np.flatnonzero(paired.error[index] > 0)
@@ -200,7 +209,7 @@ def _pilots(
         pilots[name] = Pilot(
             name=name,
             value=found.value,
-            scale=Scale.of(metric),
+            scale=metric.scale,
             tokens=max(design.scored_tokens, 1),
             documents=design.scored_documents,
             effective_targets=found.effective_targets,
@@ -220,7 +229,7 @@ def variance_df(metric: Metric, rows: Sums, df: float) -> float:
     """Adds two doubts: that of the documents seen, by Satterthwaite's rule on their squared effects on the
     score, and that of having seen only so many.
     """
-    squares = deletion_effects(metric.value, rows) ** 2
+    squares = score_effects(metric, rows) ** 2
     seen = len(squares) * squares.var() / (2 * squares.sum() ** 2) if squares.any() else 1
     return max(1 / (float(seen) + 1 / df), FEWEST_DF)
 

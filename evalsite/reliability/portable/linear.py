@@ -51,6 +51,7 @@ class LinearModel(ModelFile, frozen=True, kw_only=True, tag="classic"):
     method: Literal["classic", "published"] = "classic"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.coefficients.keys() - self.ranges.keys():
             raise ValueError("A variable has no range")
         if (self.size_divisor is None) != (self.token_range is None):
@@ -98,7 +99,7 @@ class LinearModel(ModelFile, frozen=True, kw_only=True, tag="classic"):
                 "These values lie outside the model's range: its equation gives no width above zero.",
                 f"It was checked on {self.describe_range()}.",
             )
-        low, high = self.bounds
+        low, high = self.scale.bounds
         return Prediction(
             value=query.score,
             low=max(query.score - half_width, low),

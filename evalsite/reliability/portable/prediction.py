@@ -1,13 +1,13 @@
 """What every model that travels has in common: what one asks of it, and what it answers."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 
 from evalsite.common.errors import InputError, quote
+from evalsite.common.scales import Scale, scale_of_kind
 from evalsite.common.user_values import read_variables
 from evalsite.scoring.metrics import Metric
 
@@ -76,23 +76,34 @@ class ModelFile(msgspec.Struct, frozen=True, kw_only=True, tag_field="type"):
     metric_title: Name
     # None where the options behind the scores are not known.
     signature: Annotated[str, msgspec.Meta(max_length=2_000)] | None = None
-    kind: Literal["share", "rate"] = "share"
-    # Of a score. Only the lower one holds for a rate.
+    # A file that states no scale is a proportion's, between these bounds, or that of a rate for each page.
+    stated_scale: Scale | None = msgspec.field(default=None, name="scale")
+    kind: Name = "share"
     score_bounds: tuple[Figure, Figure] = (0.0, 1.0)
-    # The metric's usual one.
-    tolerance: Annotated[float, msgspec.Meta(gt=0, le=LARGEST)] = 0.01
+    # The metric's usual one. None where that is relative to the score.
+    tolerance: Annotated[float, msgspec.Meta(gt=0, le=LARGEST)] | None = 0.01
+
+    def __post_init__(self) -> None:
+        if not self.score_bounds[1] - self.score_bounds[0] >= 1 / LARGEST:
+            raise ValueError("`score_bounds` must rise")
+        if self.stated_scale is None and self.kind not in ("share", "rate"):
+            raise ValueError("`scale` is missing")
 
     @property
-    def bounds(self) -> tuple[float, float]:
-        return (0.0, math.inf) if self.kind == "rate" else self.score_bounds
+    def scale(self) -> Scale:
+        return self.stated_scale or scale_of_kind(self.kind, self.score_bounds)
 
     def require_score(self, score: float) -> None:
-        low, high = self.bounds
+        low, high = self.scale.bounds
         fix = f"Write it as a fraction: {score / 100:g}." if high == 1 and 1 < score <= 100 else ""
-        require_within("The score", score, low, min(high, LARGEST), fix)
+        require_within("The score", score, max(low, -LARGEST), min(high, LARGEST), fix)
+        if score == low and not self.scale.has_own_variance:
+            raise InputError("A score of zero says nothing of its own spread.", "Give another score.")
 
     def tolerance_of(self, query: Query) -> float:
-        return usable_tolerance(self.tolerance if query.tolerance is None else query.tolerance, self.kind)
+        if query.tolerance is not None:
+            return usable_tolerance(query.tolerance, self.scale)
+        return self.tolerance or self.scale.tolerance_at(query.score)
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
@@ -104,16 +115,15 @@ def require_within(what: str, value: float, low: float, high: float, fix: str = 
         raise InputError(cause, fix or "Give a value in that range.")
 
 
-def usable_tolerance(tolerance: float, kind: str) -> float:
-    """Whoever asks for a share to within 1 means one point."""
-    is_rate = kind == "rate"
-    fix = "" if is_rate else "Write it as a fraction: one point is 0.01."
-    require_within("The tolerance", tolerance, 1e-6, 1e6 if is_rate else 0.4, fix)
+def usable_tolerance(tolerance: float, scale: Scale) -> float:
+    fix = "Write it as a fraction: one point is 0.01." if scale.percent else ""
+    require_within("The tolerance", tolerance, *scale.tolerance_range, fix)
     return float(tolerance)
 
 
-def tolerance_for(metric: Metric, asked: float | None) -> float:
-    return metric.tolerance if asked is None else usable_tolerance(asked, metric.kind)
+def tolerance_for(metric: Metric, asked: float | None) -> float | None:
+    """None where the metric's relative tolerance holds."""
+    return metric.tolerance if asked is None else usable_tolerance(asked, metric.scale)
 
 
 def parse_variables(pairs: Iterable[str]) -> dict[str, float]:
@@ -129,7 +139,8 @@ def model_header(technology: str, metric: Metric, signature: str | None) -> dict
         "metric": metric.key,
         "metric_title": metric.title,
         "signature": signature,
-        "kind": metric.kind,
-        "score_bounds": (0.0, 1.0) if metric.kind == "rate" else metric.bounds,
+        "stated_scale": metric.scale,
+        "kind": metric.scale.kind,
+        "score_bounds": metric.scale.bounds if metric.scale.is_bounded else (0.0, 1.0),
         "tolerance": metric.tolerance,
     }

@@ -10,12 +10,13 @@ import msgspec
 import numpy as np
 
 from evalsite.common.errors import InputError, counted, quote
+from evalsite.common.scales import Scale
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.fitting.variables import DENSITY, QUALITY
 from evalsite.reliability.intervals.estimates import Estimate, estimate
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
-from evalsite.reliability.intervals.scales import Scale, grown_df
+from evalsite.reliability.intervals.widths import grown_df, scaled_interval
 from evalsite.reliability.planning.from_pilot import variance_df
 from evalsite.reliability.portable.linear import LinearModel
 from evalsite.reliability.portable.prediction import (
@@ -40,7 +41,8 @@ from evalsite.scoring.sources import PathLike, Source
 
 Positive = Annotated[float, msgspec.Meta(ge=1 / LARGEST, le=LARGEST)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
-_LARGEST_EXPONENT = math.log(LARGEST)
+# A real number's design effect is in the square of its unit.
+_LARGEST_EXPONENT = 2 * math.log(LARGEST)
 
 
 class SavedTerm(msgspec.Struct, frozen=True):
@@ -86,10 +88,6 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
     score_range: tuple[Figure, Figure]
     verification: SavedVerification | None
 
-    def __post_init__(self) -> None:
-        if not self.score_bounds[1] - self.score_bounds[0] >= 1 / LARGEST:
-            raise ValueError("`score_bounds` must rise")
-
     @classmethod
     def of(
         cls,
@@ -106,13 +104,18 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
             return None
         intercept, *terms = model.regression.terms
         candidates = {candidate.variable: candidate for candidate in model.candidates}
-        odds = (math.exp(candidates[QUALITY].low), math.exp(candidates[QUALITY].high))
-        lowest, highest = (model.scale.unscaled(x if metric.kind == "rate" else x / (1 + x)) for x in odds)
+        scale = metric.scale
+        lowest = scale.unscaled(scale.from_quality(candidates[QUALITY].low))
+        highest = scale.unscaled(scale.from_quality(candidates[QUALITY].high))
         checked = model.verification
         estimates = [estimate(design, metric, sums, model) for sums in systems]
-        doubts = [variance_df(metric, design.scored_rows(sums, metric.columns), model.df) for sums in systems]
+        scored = [design.scored_rows(sums, metric.columns) for sums in systems]
+        doubts = [variance_df(metric, documents, model.df) for documents in scored]
+        header = model_header(technology, metric, signature)
+        if metric.spread:
+            header["tolerance"] = metric.tolerance_on(scored)
         return cls(
-            **model_header(technology, metric, signature),
+            **header,
             intercept=intercept.coefficient,
             terms=tuple(
                 SavedTerm(
@@ -121,7 +124,7 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
                 for t in terms
             ),
             calibration=model.calibration,
-            stretch=_stretch(model.scale, estimates),
+            stretch=_stretch(scale, estimates),
             grouping=model.grouping,
             tokens=max(model.tokens, 1),
             documents=model.documents,
@@ -131,16 +134,11 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
             df=model.df,
             variance_df=float(f"{np.median(doubts):.2g}"),
             systems=model.systems,
-            score_range=(round(lowest, 4), round(highest, 4)),
+            score_range=(_rounded(scale, lowest), _rounded(scale, highest)),
             verification=SavedVerification(checked.units, checked.share_held, checked.passed)
             if checked
             else None,
         )
-
-    @property
-    def scale(self) -> Scale:
-        low, high = self.score_bounds
-        return Scale("rate") if self.kind == "rate" else Scale("share", low, high - low)
 
     @property
     def has_blocks(self) -> bool:
@@ -167,27 +165,34 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
     def predict(self, query: Query) -> Prediction:
         self.require_score(query.score)
         tokens, targets = self._size(query)
-        scale, warnings = self.scale, list(self.warnings(query))
+        scale = self.scale
+        warnings = list(self.warnings(query))
         q = scale.scaled(query.score)
         effect = self.design_effect(query.score, targets / tokens)
         growth = tokens / self.tokens
         if query.documents and self.grouping == "documents":
             # Longer documents hold more targets that err together. Shorter ones are given no credit.
             longer = max(growth * self.documents / query.documents, 1)
-            effect, growth = max(effect, 1 + (effect - 1) * longer), query.documents / self.documents
+            # Only counted events have a part of their variance that is known not to grow with that.
+            independent = 1 if scale.counts_events else 0
+            effect = max(effect, independent + (effect - independent) * longer)
+            growth = query.documents / self.documents
         # The level of the variance is known only as well as the model's own corpus showed it.
         df = self.df if self.has_blocks else min(self.df, grown_df(self.df, growth))
-        if (q if self.kind == "rate" else min(q, 1 - q)) * targets < FEWEST_EVENTS:
-            effect, df = max(effect, 1), FEWEST_DF
+        if scale.counts_events and scale.rarer_outcome(q, q) * targets < FEWEST_EVENTS:
+            effect = max(effect, 1)
+            df = FEWEST_DF
             warnings.append(
                 f"With under {FEWEST_EVENTS} hits or misses, the interval is only a cautious guess."
             )
-        effective = targets / min(effect, targets)
-        low, high = (
-            scale.unscaled(scale.interval(q, effective / self.stretch[side] ** 2, df)[side])
-            for side in (0, 1)
-        )
-        low, high = min(low, query.score), max(high, query.score)
+        effective = targets / effect
+        if scale.has_own_variance:
+            effective = max(effective, 1)
+        below, above = self.stretch
+        low, _ = scaled_interval(scale, q, effective / below**2, df)
+        _, high = scaled_interval(scale, q, effective / above**2, df)
+        low = min(scale.unscaled(low), query.score)
+        high = max(scale.unscaled(high), query.score)
         reliable = (high - low) / 2 <= self.tolerance_of(query)
         return Prediction(query.score, low, high, (high - low) / 2, reliable, "model", tuple(warnings))
 
@@ -195,7 +200,7 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
         found = [
             f"The model does not take {quote(name)}: it uses its own corpus's." for name in query.variables
         ]
-        if not self.score_range[0] <= round(query.score, 4) <= self.score_range[1]:
+        if not self.score_range[0] <= _rounded(self.scale, query.score) <= self.score_range[1]:
             found.append(f"The score is {query.score:g}, but the model was fitted on {self._scores}.")
         if self.verification and not self.verification.passed:
             found.append("This model failed its verification, so its intervals may be too narrow.")
@@ -239,16 +244,17 @@ def _stretch(scale: Scale, estimates: Iterable[Estimate]) -> tuple[float, float]
     """The mean ratio of the standard error that would put each bound where it is, to the real one."""
     ratios = []
     for found in estimates:
-        if found.method != "counts":
-            q, bounds = scale.scaled(found.value), scale.scaled(np.array([found.low, found.high]))
-            # Wilson's bound b lies t standard errors from q, with the standard error taken at b.
-            needed = np.abs(bounds - q) / np.sqrt(
-                np.maximum(scale.unit_variance(bounds), scale.unit_variance(q) / 100)
-            )
+        if found.method in ("model", "jackknife"):
+            q = scale.scaled(found.value)
+            bounds = scale.scaled(np.array([found.low, found.high]))
             real = t_quantile(found.df) * math.sqrt(found.variance / scale.unit_variance(q)) / scale.span
-            ratios.append(needed / real)
+            ratios.append(scale.reach(q, bounds) / real)
     below, above = np.clip(np.mean(ratios or [np.ones(2)], axis=0), 1, LARGEST).round(2).tolist()
     return below, above
+
+
+def _rounded(scale: Scale, score: float) -> float:
+    return round(score, 4) if scale.has_own_variance else float(f"{score:.4g}")
 
 
 def read_model(source: Source) -> AnyModel:

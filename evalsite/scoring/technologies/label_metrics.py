@@ -53,11 +53,13 @@ def f1(noun: str) -> Metric:
 
 def macro_f1(noun: str) -> Metric:
     """The mean over the labels that the gold or the system uses, as in scikit-learn and seqeval."""
-    return _averaged("macro_f1", "Macro F1", noun, lambda c, p, g: _mean(_f1(c, p, g), p + g > 0))
+    return _averaged("macro_f1", "Macro F1", noun, lambda c, p, g: _mean(_f1(c, p, g), p + g > 0), macro=True)
 
 
 def macro_recall(noun: str) -> Metric:
-    return _averaged("macro_recall", "Macro recall", noun, lambda c, p, g: _mean(ratio(c, g), p + g > 0))
+    return _averaged(
+        "macro_recall", "Macro recall", noun, lambda c, p, g: _mean(ratio(c, g), p + g > 0), macro=True
+    )
 
 
 def weighted_f1(noun: str) -> Metric:
@@ -77,5 +79,7 @@ def _mean(scores: Floats, weights: Floats | Bools) -> Floats:
     return ratio((scores * weights).sum(axis=-1), weights.sum(axis=-1))
 
 
-def _averaged(key: str, title: str, noun: str, formula: Callable[..., Floats]) -> Metric:
-    return Metric(key, title, TALLIES, formula, lambda _, p, g: (p + g).sum(axis=-1) / 2, noun)
+def _averaged(
+    key: str, title: str, noun: str, formula: Callable[..., Floats], *, macro: bool = False
+) -> Metric:
+    return Metric(key, title, TALLIES, formula, lambda _, p, g: (p + g).sum(axis=-1) / 2, noun, macro=macro)

@@ -79,16 +79,19 @@ class ParsedGold(TestSet):
         unpacked = Counts.from_bytes(bytes(counts), count_columns(self.metrics))
         return self.sum(unpacked, self.metrics, only)
 
-    def tolerance(self, metric: Metric) -> float:
+    def tolerance(self, metric: Metric) -> float | None:
         return tolerance_of(self.rules, metric, self.ranking)
 
     def input_file(self) -> Source | None:
         return self.input or self.technology.input_file(self.gold)
 
 
-def tolerance_of(rules: ScoringRules, metric: Metric, ranking: Metric) -> float:
-    # A tolerance for a share means nothing for a rate per page.
-    return rules.tolerance if rules.tolerance and metric.kind == ranking.kind else metric.tolerance
+def tolerance_of(rules: ScoringRules, metric: Metric, ranking: Metric) -> float | None:
+    """None where the metric's relative tolerance holds."""
+    # The task's tolerance is in the ranking metric's unit, and means nothing on another scale.
+    if rules.tolerance and metric.scale.is_like(ranking.scale):
+        return rules.tolerance
+    return metric.tolerance
 
 
 def parse_gold(

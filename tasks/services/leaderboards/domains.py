@@ -1,6 +1,5 @@
 """A leaderboard's scores on one domain of its gold, from the stored counts."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -41,6 +40,7 @@ def domain_estimates(
 
 
 def _score(parsed: ParsedGold, metric: Metric, sums: Sums) -> dict[str, Any]:
-    # Without a tolerance no `tokens_needed` is sought, which would be for the whole corpus.
-    score = parsed.estimate(metric, sums, tolerance=math.inf)
-    return score.to_dict() | {"reliable": score.reliable and score.half_width <= parsed.tolerance(metric)}
+    score = parsed.estimate(metric, sums, tolerance=parsed.tolerance(metric)).to_dict()
+    # That size would be of the whole corpus.
+    score.pop("tokens_needed", None)
+    return score

@@ -50,7 +50,7 @@ def _table(standings: Standings, title: str) -> str:
     heads = [*places, "Team", "System", titles[0], r"95\% interval", "Reliable", *titles[1:]]
     caption = [
         f"{title}: {standings.track_title}, {standings.phase_title}.",
-        f"A score is reliable where half of its interval is at most {ranking.display(ranking.tolerance)}.",
+        f"A score is reliable where half of its interval is at most {ranking.shown_tolerance}.",
         *([_RANGES] if standings.track else []),
         *standings.notes,
     ]

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from evalsite.common.errors import InputError, counted, quote
+from evalsite.common.scales import RELATIVE_TOLERANCE
 from evalsite.scoring.registry import load_technology
 from tasks.disclosure import Viewer, rounded
 from tasks.models import Evaluation, GoldVersion, Leaderboard, Task
@@ -28,9 +29,9 @@ def overall_ranking(viewer: Viewer, *, phase: str | None = None, sort: str | Non
     current = find_board(viewer, phase).phase
     boards = [board for board in viewer.boards if board.phase_id == current.pk]
     columns = [_track_column(board) for board in boards]
-    overall = Column(
-        OVERALL, "Overall", columns[0].kind, columns[0].higher_is_better, min(c.tolerance for c in columns)
-    )
+    tolerances = [column.tolerance for column in columns if column.tolerance]
+    overall = Column(OVERALL, "Overall", columns[0].scale, min(tolerances, default=None))
+    overall.scale = msgspec.structs.replace(overall.scale, relative_to="the score")
     standings = Standings(
         task=viewer.task.slug,
         phase=current.slug,
@@ -67,21 +68,24 @@ def require_comparable_tracks(task: Task) -> None:
         for each in task.tracks.all()
     ]
     for one, other in combinations(metrics, 2):
-        if (one.kind, one.higher_is_better) != (other.kind, other.higher_is_better):
+        if not one.scale.is_like(other.scale) or one.higher_is_better != other.higher_is_better:
             cause = f"An overall ranking cannot average {quote(one.key)} and {quote(other.key)}."
-            raise InputError(cause, "Rank all tracks by shares, or all by rates.")
+            raise InputError(cause, "Rank all tracks by metrics on one scale, such as proportions.")
 
 
 def combine(
-    estimates: Sequence[dict[str, Any]], correlations: np.ndarray, tolerance: float
+    estimates: Sequence[dict[str, Any]], correlations: np.ndarray, tolerance: float | None
 ) -> dict[str, Any]:
     """The mean of several scores. Each arm of its interval adds up theirs as errors add up (MOVER)."""
+    for each in estimates:
+        if each["low"] is None:
+            return _without_interval(estimates, each["reason"])
     values, lows, highs = (np.array([each[key] for each in estimates]) for key in ("value", "low", "high"))
     below, above = (
         float(np.sqrt(arms @ correlations @ arms)) / len(values) for arms in (values - lows, highs - values)
     )
     mean = float(values.mean())
-    reliable = (below + above) / 2 <= tolerance
+    reliable = (below + above) / 2 <= (tolerance or RELATIVE_TOLERANCE * abs(mean))
     return {
         "value": mean,
         "low": mean - below,
@@ -89,6 +93,12 @@ def combine(
         "reliable": reliable,
         "method": "combined",
     }
+
+
+def _without_interval(estimates: Sequence[dict[str, Any]], reason: str) -> dict[str, Any]:
+    values = [each["value"] for each in estimates]
+    mean = None if None in values else float(np.mean(values))
+    return {"value": mean, "low": None, "high": None, "reliable": False, "method": "none", "reason": reason}
 
 
 def correlation(one: GoldVersion, other: GoldVersion, influences: tuple[list[float], list[float]]) -> float:

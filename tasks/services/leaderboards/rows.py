@@ -40,8 +40,7 @@ def columns_of(gold: GoldVersion) -> list[Column]:
         Column(
             metric.key,
             metric.title,
-            metric.kind,
-            metric.higher_is_better,
+            metric.scale,
             tolerance_of(gold, metric, ranking),
             gold.signatures[metric.key],
             technology.size_noun,

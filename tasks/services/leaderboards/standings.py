@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from evalsite.common.display import display
+from evalsite.common.scales import Scale
 from tasks.disclosure import Score
 
 
@@ -35,20 +35,29 @@ class Row(msgspec.Struct, kw_only=True):
     reason: str = ""
 
 
-class Column(msgspec.Struct, frozen=True):
+class Column(msgspec.Struct):
     key: str
     title: str
-    # A share shows as a percentage; a rate counts events for each page.
-    kind: str
-    higher_is_better: bool
-    # The largest half-width of a reliable score.
-    tolerance: float
+    scale: Scale
+    # The largest half-width of a reliable score. None where it is relative, as the scale says.
+    tolerance: float | None
     signature: str = ""
     # What `tokens` and `tokens_needed` count: rows, for classification.
     size_noun: str = "tokens"
+    # These two are the scale's.
+    kind: str = ""
+    higher_is_better: bool = True
 
-    def display(self, value: float) -> str:
-        return display(value, self.kind)
+    def __post_init__(self) -> None:
+        self.kind = self.scale.kind
+        self.higher_is_better = self.scale.higher_is_better
+
+    def display(self, value: float | None) -> str:
+        return self.scale.display(value)
+
+    @property
+    def shown_tolerance(self) -> str:
+        return self.scale.display_tolerance(self.tolerance)
 
 
 class ModelFacts(msgspec.Struct, frozen=True):
@@ -106,6 +115,8 @@ class Standings(msgspec.Struct, kw_only=True):
         facts = self.models.get(key)
         if method == "combined":
             return "Combined from the tracks' intervals, allowing for tracks that share their text."
+        if method == "none":
+            return "This score has no interval."
         if method == "counts":
             return "There are too few hits, misses or documents for a model, so this comes from the counts."
         if method == "model":
@@ -123,8 +134,8 @@ class Standings(msgspec.Struct, kw_only=True):
         """Number the rows by the ranking metric, then order them by `sort`."""
 
         def order(key: str) -> Any:
-            sign = -1 if self.column(key).higher_is_better else 1
-            return lambda row: sign * row.metrics[key]["value"]
+            scale = self.column(key).scale
+            return lambda row: -scale.merit(row.metrics[key]["value"])
 
         score = order(self.ranking_metric)
         self.rows.sort(key=score)

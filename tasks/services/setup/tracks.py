@@ -93,7 +93,7 @@ def assign_track(track: Track, settings: dict[str, Any]) -> None:
     track.metrics = list(dict.fromkeys(metric.key for metric in (ranking, *(metrics or technology.metrics))))
     if track.tolerance is not None:
         with about("tolerance"):
-            usable_tolerance(track.tolerance, ranking.kind)
+            usable_tolerance(track.tolerance, ranking.scale)
     labels = _typed(track.labels, list[str], "labels")
     if len(labels) > limits.MAX_LABELS:
         raise FieldError("labels", f"There are more than {limits.MAX_LABELS:,} labels.", "Declare fewer.")

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from evalsite.reliability.fitting.model import Model
-from evalsite.reliability.intervals.jackknife import deletion_effects
+from evalsite.reliability.intervals.jackknife import score_effects
 from evalsite.scoring.counts import Sums
 from tasks.models import Evaluation, Fit, GoldVersion
 from tasks.services.golds.parsing import ParsedGold, load_gold
@@ -34,7 +34,7 @@ def influence_of(parsed: ParsedGold, sums: Sums) -> list[float]:
     On one layout of documents, the product of two of these is the correlation of the two scores.
     """
     design, metric = parsed.design, parsed.ranking
-    effects = deletion_effects(metric.value, design.scored_rows(sums, metric.columns))
+    effects = score_effects(metric, design.scored_rows(sums, metric.columns))
     grouped = np.bincount(np.arange(len(effects)) % INFLUENCE_GROUPS, effects)
     return (grouped / (np.linalg.norm(grouped) or 1)).round(4).tolist()
 

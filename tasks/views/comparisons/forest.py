@@ -26,7 +26,7 @@ def forest(
     """The context of `boards/forest.html`. With `zero`, the axis includes and marks it."""
     ends = [end for row in rows for end in (row.value, *(row.interval or ()))]
     axis = Axis.spanning([*ends, 0.0] if zero else ends)
-    unit = 1 if metric.kind == "rate" else 100
+    unit = metric.scale.factor
     return {
         "ticks": [{"x": axis.percent(tick), "text": f"{round(tick * unit, 6):g}"} for tick in axis.ticks],
         "zero": axis.percent(0) if zero else None,

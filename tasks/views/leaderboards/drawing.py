@@ -120,7 +120,7 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
     return {
         "standings": standings,
         "column": column,
-        "tolerance": column.display(column.tolerance),
+        "tolerance": column.shown_tolerance,
         "ruler": ruler,
         "rows": mark_safe(rows),
         "reliable": sum(row.metrics[column.key]["reliable"] for row in standings.rows),

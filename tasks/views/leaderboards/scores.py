@@ -18,18 +18,25 @@ class Score:
     half_width: str
     reliable: bool
     size_needed: str
+    # Why it has no interval, or no value.
+    reason: str = ""
 
     @classmethod
     def of(cls, column: Column, estimate: Estimate) -> "Score":
-        value, low, high = estimate["value"], estimate["low"], estimate["high"]
-        needed = estimate.get("tokens_needed")
-        show, reliable = column.display, estimate["reliable"]
-        half_width = show((high - low) / 2)
-        if not reliable and half_width == show(column.tolerance):
+        show = column.display
+        value = show(estimate["value"])
+        if estimate["low"] is None:
+            return cls(value, "", "", "", False, "", estimate["reason"])
+        half_width = show((estimate["high"] - estimate["low"]) / 2)
+        if not estimate["reliable"] and half_width == column.shown_tolerance:
             # Rounded up, or it would seem to lie within the tolerance.
-            half_width = f"{float(half_width) + 0.01:.2f}"
+            decimals = len(half_width.partition(".")[2])
+            half_width = f"{float(half_width) + 10**-decimals:.{decimals}f}"
+        needed = estimate.get("tokens_needed")
         size = f"{needed:,} {column.size_noun}" if needed else ""
-        return cls(show(value), show(low), show(high), half_width, reliable, size)
+        return cls(
+            value, show(estimate["low"]), show(estimate["high"]), half_width, estimate["reliable"], size
+        )
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,11 @@ class Ruler:
 
     @classmethod
     def spanning(cls, column: Column, estimates: Iterable[Estimate]) -> "Ruler":
-        return cls(column, Axis.spanning(each[end] for each in estimates for end in ("low", "high")))
+        ends = []
+        for estimate in estimates:
+            if estimate["low"] is not None:
+                ends += [estimate["low"], estimate["high"]]
+        return cls(column, Axis.spanning(ends))
 
     @property
     def steps(self) -> int:
@@ -64,7 +75,9 @@ class Ruler:
             (self.axis.percent(tick), f"{float(self.column.display(tick)):g}") for tick in self.axis.ticks
         ]
 
-    def bar(self, estimate: Estimate) -> Bar:
+    def bar(self, estimate: Estimate) -> Bar | None:
+        if estimate["low"] is None:
+            return None
         low, value, high = (self.axis.percent(estimate[name]) for name in ("low", "value", "high"))
         return Bar(low, value, high, "good" if estimate["reliable"] else "warn")
 
@@ -79,7 +92,7 @@ def score_card(columns: list[Column], metrics: Mapping[str, Estimate], featured:
     ruler = Ruler.spanning(column, [metrics[featured]])
     return {
         "column": column,
-        "tolerance": column.display(column.tolerance),
+        "tolerance": column.shown_tolerance,
         "score": Score.of(column, metrics[featured]),
         "ruler": ruler,
         "bar": ruler.bar(metrics[featured]),

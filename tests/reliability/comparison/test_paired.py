@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import ttest_rel
 from statsmodels.stats.multitest import multipletests
 
+from evalsite.common.scales import RATE_PER_PAGE
 from evalsite.local.inputs import read_inputs
 from evalsite.reliability.comparison.paired import (
     compare_paired,
@@ -17,7 +18,7 @@ from tests.shared_data import gold_file, system_files
 
 ACCURACY = share("accuracy", "Accuracy", "correct", "gold", "tokens")
 FLAGS = Metric(
-    "flags", "Flags", ("correct", "gold"), ratio, lambda _, pages: pages, "pages", "rate", (0, np.inf), False
+    "flags", "Flags", ("correct", "gold"), ratio, lambda _, pages: pages, "pages", scale=RATE_PER_PAGE
 )
 
 

@@ -6,10 +6,10 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 import evalsite
 from evalsite.common.errors import InputError
+from evalsite.common.scales import Proportion, Rate
 from evalsite.reliability.comparison.constants import constants_for
 from evalsite.reliability.comparison.entries import Bounded
 from evalsite.reliability.comparison.logits import moved, newcombe
-from evalsite.reliability.intervals.scales import Scale
 from evalsite.scoring.sources import Source
 from tests.reliability.comparison.synthetic import card, first_pair
 
@@ -35,10 +35,10 @@ def test_newcombe_equals_statsmodels():
 
 def test_the_spread_joins_each_logit_arm_in_quadrature():
     score = Bounded(expit(1), expit(0.7), expit(1.3))
-    found = moved(Scale(), score, 0.4 / 1.96)
+    found = moved(Proportion(), score, 0.4 / 1.96)
     assert (found.value, found.low, found.high) == pytest.approx(expit([1, 0.5, 1.5]))
-    assert moved(Scale(), Bounded(0, 0, 0.01), 0.5).high > 0.012
-    assert moved(Scale("rate"), Bounded(2, 2, 2), math.log(2) / 1.96).high == pytest.approx(4)
+    assert moved(Proportion(), Bounded(0, 0, 0.01), 0.5).high > 0.012
+    assert moved(Rate(), Bounded(2, 2, 2), math.log(2) / 1.96).high == pytest.approx(4)
 
 
 def test_corpora_differ_in_difficulty_unless_declared_alike():

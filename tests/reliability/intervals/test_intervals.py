@@ -9,9 +9,10 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.rates import confint_poisson
 
+from evalsite.common.scales import Proportion, Rate
 from evalsite.reliability.fitting.model import fit_model
 from evalsite.reliability.intervals.estimates import estimate
-from evalsite.reliability.intervals.scales import Scale
+from evalsite.reliability.intervals.widths import effective_targets_for, half_width, scaled_interval
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.technologies import label_metrics
@@ -28,18 +29,18 @@ def scored(corpus, counts, metric=ACCURACY, tolerance=None, **cut):
 
 @pytest.mark.parametrize("hits", [0, 3, 81, 263])
 def test_the_intervals_are_wilsons_and_the_poisson_score_interval(hits):
-    assert Scale().interval(hits / 263, 263, np.inf) == pytest.approx(
+    assert scaled_interval(Proportion(), hits / 263, 263, np.inf) == pytest.approx(
         proportion_confint(hits, 263, method="wilson")
     )
-    rate = Scale("rate").interval(hits / 40, 40, np.inf)
+    rate = scaled_interval(Rate(), hits / 40, 40, np.inf)
     assert rate == pytest.approx(confint_poisson(hits, 40, method="score"), abs=1e-12)
 
 
-@pytest.mark.parametrize("scale", [Scale(), Scale("share", -1, 2), Scale("rate")])
+@pytest.mark.parametrize("scale", [Proportion(), Proportion(lowest=-1), Rate()])
 @pytest.mark.parametrize("q", [0, 0.3, 1])
 @pytest.mark.parametrize("targets", [2, 5_000])
 def test_effective_targets_undo_the_half_width(scale, q, targets):
-    assert scale.effective_targets(q, scale.half_width(q, targets, 7), 7) == pytest.approx(targets)
+    assert effective_targets_for(scale, q, half_width(scale, q, targets, 7), 7) == pytest.approx(targets)
 
 
 def test_on_equal_documents_the_jackknife_is_the_standard_error_of_their_mean():
@@ -93,7 +94,9 @@ def test_without_targets_nothing_is_ruled_out():
 def test_a_bounded_metric_gets_the_scaled_interval():
     corpus = corpus_of(60)
     counts = tagger(corpus, np.random.default_rng(0))
-    signed = replace(ACCURACY, formula=lambda *sums: 2 * ACCURACY.formula(*sums) - 1, bounds=(-1, 1))
+    signed = replace(
+        ACCURACY, formula=lambda *sums: 2 * ACCURACY.formula(*sums) - 1, scale=Proportion(lowest=-1)
+    )
     plain, found = scored(corpus, counts), scored(corpus, counts, signed)
     assert (found.low, found.high) == pytest.approx((2 * plain.low - 1, 2 * plain.high - 1))
     assert found.variance == pytest.approx(4 * plain.variance)

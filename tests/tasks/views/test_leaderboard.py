@@ -7,6 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from evalsite.common.scales import Proportion
 from tasks.services.leaderboards import reading
 from tasks.services.leaderboards.standings import Column
 from tasks.services.people import teams
@@ -49,7 +50,7 @@ def test_rows_show_the_score_its_interval_and_the_data_needed(client, filled, vi
 
 
 def test_a_half_width_just_past_the_tolerance_does_not_show_as_within_it():
-    column = Column("f1", "F1", "share", True, tolerance=0.01)
+    column = Column("f1", "F1", Proportion(), tolerance=0.01)
     score = {"value": 0.5, "low": 0.49, "high": 0.51}
     assert [Score.of(column, score | {"reliable": flag}).half_width for flag in (True, False)] == [
         "1.00",

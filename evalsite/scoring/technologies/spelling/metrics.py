@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from evalsite.common.scales import RATE_PER_PAGE, Proportion
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.metrics import Metric, f_measure, ratio
 from evalsite.scoring.technology import Options
@@ -118,9 +119,7 @@ def _per_page(key: str, title: str, events: tuple[str, ...], page: str) -> Metri
         lambda text, *counts: size * ratio(sum(counts[1:], counts[0]), text),
         lambda text, *_: text / size,
         "pages",
-        kind="rate",
-        bounds=(0.0, float("inf")),
-        higher_is_better=False,
+        scale=RATE_PER_PAGE,
         options=("page",),
     )
 
@@ -135,6 +134,6 @@ def _adequacy(
         lambda tn, top, lower, absent: ratio(top + lower_weight * lower + absent_weight * absent, tn),
         lambda tn, *_: tn,
         "flagged errors",
-        bounds=(float(absent_weight), 1.0),
+        scale=Proportion(lowest=float(absent_weight)),
         options=("max_suggestions", *options),
     )

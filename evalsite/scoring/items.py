@@ -1,0 +1,148 @@
+"""Columns that keep each item's value, for metrics that are not functions of sums.
+
+Where a count adds up to a number, items add up to a set of items. So a unit, a domain or a jackknife sample
+is made by the same steps for every metric.
+"""
+
+import hashlib
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from evalsite.scoring.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """A number, or an array of numbers, for each item. By default, each sentence is one item."""
+
+    values: np.ndarray
+    # Each item's sentence, where a sentence may have several items or none.
+    sentence: Ints | None = None
+    # Scores that were worked out elsewhere, by `subset_key`. The values are then the sentences' numbers.
+    known_scores: Mapping[str, float] | None = None
+
+    @classmethod
+    def scored_elsewhere(cls, sentences: int, subsets: Sequence[Ints], scores: Sequence[float]) -> "Items":
+        """The column of a scorer that gave these scores on these subsets of the sentences."""
+        known = {
+            subset_key(subset): float(score)
+            for subset, score in zip(subsets, scores, strict=True)
+            if math.isfinite(score)
+        }
+        return cls(np.arange(sentences), known_scores=known)
+
+    def part(self, kept: Bools) -> "Items":
+        """The items of the kept sentences, which are numbered anew."""
+        if self.sentence is None:
+            return replace(self, values=self.values[kept])
+        inside = kept[self.sentence]
+        new_number = np.cumsum(kept) - 1
+        return replace(self, values=self.values[inside], sentence=new_number[self.sentence[inside]])
+
+    def sum_by(self, group: Ints, groups: int) -> "ItemSets":
+        """The set of items of each group of sentences. Group -1 is left out."""
+        group_of_item = group if self.sentence is None else group[self.sentence]
+        return ItemSets(GroupedItems(self, group_of_item, groups), _identity(groups))
+
+    def total(self, sentences: int) -> "ItemSets":
+        return self.sum_by(np.zeros(sentences, np.intp), 1)[0]
+
+
+@dataclass(frozen=True, eq=False)
+class GroupedItems:
+    """Items with the group of each, shared by all the sets that are made of these groups."""
+
+    items: Items
+    group: Ints
+    groups: int
+    # By metric and set. An interval, the model and a comparison ask for the same sets.
+    remembered_scores: dict[tuple[object, bytes], float] = field(default_factory=dict)
+
+    def sum(self, amounts: Floats | None = None) -> Floats:
+        """Of each group: the sum of an amount for each item, or else the number of items."""
+        return np.bincount(self.group + 1, amounts, minlength=self.groups + 1)[1:].astype(np.float64)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return self.sum()
+
+    def members(self, weights: Floats) -> Ints:
+        """The positions of a set's items. A resample may hold an item several times."""
+        # The last place is that of group -1.
+        copies = np.append(np.rint(weights), 0).astype(np.intp)[self.group]
+        if copies.max(initial=0) <= 1:
+            return np.flatnonzero(copies)
+        return np.repeat(np.arange(len(copies)), copies)
+
+
+@dataclass(frozen=True, eq=False)
+class ItemSets:
+    """An array of sets of items, which can be indexed, added and subtracted as an array of sums can."""
+
+    grouped: GroupedItems
+    # The last axis says how often a set holds each group.
+    weights: Floats
+
+    # NumPy then leaves `matrix @ sets` to `__rmatmul__`.
+    __array_ufunc__ = None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.weights.shape[:-1]
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, index: Any) -> "ItemSets":
+        return replace(self, weights=self.weights[index])
+
+    def __add__(self, other: "ItemSets") -> "ItemSets":
+        return replace(self, weights=self.weights + other.weights)
+
+    def __sub__(self, other: "ItemSets") -> "ItemSets":
+        return replace(self, weights=self.weights - other.weights)
+
+    def __rmatmul__(self, weights: Floats) -> "ItemSets":
+        return replace(self, weights=weights @ self.weights)
+
+    def sum(self, axis: int) -> "ItemSets":
+        return replace(self, weights=self.weights.sum(axis=axis))
+
+    def each(self) -> Iterator[Floats]:
+        """The weights of each set in turn."""
+        return iter(self.weights.reshape(-1, self.grouped.groups))
+
+    def item_counts(self) -> Floats:
+        return self.weights @ self.grouped.sizes
+
+    def digests(self) -> Floats:
+        """A number for each set, which two systems share only if their items in it have the same values."""
+        known = self.grouped.items.known_scores
+        if known is not None:
+            # Such systems count as alike only if all their scores are.
+            return self.item_counts() * sum(known.values())
+        values = self.grouped.items.values
+        noise = np.random.default_rng(0).random(values.shape)
+        by_item = (values * noise).sum(axis=tuple(range(1, values.ndim)))
+        return self.weights @ self.grouped.sum(by_item)
+
+
+def subset_key(sentences: Ints) -> str:
+    return hashlib.sha256(np.sort(sentences).astype("<i8").tobytes()).hexdigest()[:16]
+
+
+@lru_cache(4)
+def _identity(groups: int) -> Floats:
+    """Shared by all columns and systems, since it is the largest part of a small corpus's sets."""
+    identity = np.eye(groups)
+    identity.flags.writeable = False
+    return identity
