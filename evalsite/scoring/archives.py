@@ -37,6 +37,10 @@ _FORMAT_FAULTS = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAErr
 _READ_FAULTS = (OSError, EOFError, RuntimeError, ValueError, OverflowError, IndexError)
 
 
+class TooLargeError(InputError):
+    """A file is past a limit on its size."""
+
+
 @dataclass(frozen=True)
 class Member:
     """One file in an archive. Its path has forward slashes and composed accents."""
@@ -231,7 +235,7 @@ def _check_count(name: str, count: int, limit: int) -> None:
 def _check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         cause = f"Unpacked, it is larger than the limit of {limit // limits.MEGABYTE:,} MB."
-        raise InputError(cause, "Pack less.", name)
+        raise TooLargeError(cause, "Pack less.", name)
 
 
 @contextmanager

@@ -109,6 +109,13 @@ class Technology(ABC, Generic[GoldT]):
         """A valid system file, made from the input and the task's declared labels alone."""
         return None
 
+    def largest_output(self, gold: GoldT, input_bytes: int) -> int:
+        """The bytes that a hosted system file may have, unpacked. It must not depend on the answers.
+
+        `input_bytes` is the size of the input, or 0 without one. The service always allows 16 MB.
+        """
+        return 100 * input_bytes + 4_096 * gold.corpus.sentences
+
     def mistakes(self, gold: GoldT, system: Source) -> Iterator[Mistake]:
         return iter(())
 

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any
 
 import msgspec
-from django.core.files.uploadedfile import UploadedFile
 from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field, inline_serializer
@@ -17,7 +16,6 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.sources import Source
 from tasks.disclosure import Score
 
 # The response of an endpoint that sends a file, for `extend_schema(responses=…)`.
@@ -42,10 +40,6 @@ class Upload(serializers.FileField):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_empty_file=True, **options)
-
-    def to_internal_value(self, data: UploadedFile) -> Source:  # type: ignore[override]
-        file = super().to_internal_value(data)
-        return Source(file.name or "upload", file.read())
 
 
 @extend_schema_field(resolve_type_hint(Score))

@@ -11,10 +11,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
 from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, Upload, body, done, page_of, paged, query
 from tasks.models import AuditEvent, Task
-from tasks.services import audit
+from tasks.services import audit, files
 from tasks.services.setup import notices, task_files, tasks
 
 
@@ -148,7 +147,7 @@ class AuditView(SignedInView):
         return paged(request, audit.audit_log(request.user, slug), AuditEventSerializer)
 
 
-def _sent_files(request: Request) -> tuple[Source, dict[str, Source]]:
+def _sent_files(request: Request) -> tuple[files.Upload, dict[str, files.Upload]]:
     sent = body(TaskFileSerializer, request)
     paths = sent["paths"] or [file.name for file in sent["files"]]
     if len(set(paths)) != len(paths) or len(paths) != len(sent["files"]):

@@ -13,6 +13,9 @@ from tasks.jobs import wake_ups
 from tasks.jobs.kinds import KINDS
 from tasks.models.jobs import Job
 
+# A team with a submission that has been running for this long gets no further scorer until it ends.
+SLOW_SECONDS = 1
+
 
 @transaction.atomic(savepoint=False)
 def enqueue(kind: str, target: int, *, owner: str = "", delay: float = 0) -> None:
@@ -77,6 +80,14 @@ def forget_failed(kinds: Iterable[str], target: int) -> None:
         job.delete()
 
 
+def give_up_waiting(kind: str, owner: str, reason: str) -> list[int]:
+    """End an owner's waiting jobs unrun, within the caller's transaction. Returns their targets."""
+    jobs = list(waiting(kind).filter(owner=owner).select_for_update(skip_locked=True))
+    given_up = Job.objects.filter(pk__in=[job.pk for job in jobs])
+    given_up.update(state=Job.State.FAILED, error=reason, started_at=None, finished_at=timezone.now())
+    return [job.target for job in jobs]
+
+
 def unfinished() -> QuerySet[Job]:
     return Job.objects.filter(state__in=[Job.State.RUNNING, Job.State.WAITING])
 
@@ -95,7 +106,15 @@ def waiting(kind: str) -> QuerySet[Job]:
 def due(kind: str) -> QuerySet[Job]:
     """The jobs that a worker may start now, in order."""
     running_twin = Job.objects.filter(state=Job.State.RUNNING, kind=kind, target=OuterRef("target"))
-    return waiting(kind).filter(Q(not_before=None) | Q(not_before__lte=timezone.now()), ~Exists(running_twin))
+    jobs = waiting(kind).filter(Q(not_before=None) | Q(not_before__lte=timezone.now()), ~Exists(running_twin))
+    if kind == "score":
+        return jobs.exclude(owner__in=slow_scoring().exclude(owner="").values("owner"))
+    return jobs
+
+
+def slow_scoring() -> QuerySet[Job]:
+    began_before = timezone.now() - timedelta(seconds=SLOW_SECONDS)
+    return Job.objects.filter(state=Job.State.RUNNING, kind="score", started_at__lt=began_before)
 
 
 def place_in_queue(kind: str, target: int) -> int | None:

@@ -19,7 +19,7 @@ from tasks.jobs import child
 from tasks.jobs.kinds import KINDS
 from tasks.jobs.leases import Lease
 from tasks.jobs.processes import ChildProcess
-from tasks.jobs.queue import due
+from tasks.jobs.queue import due, slow_scoring
 from tasks.jobs.sweeper import SWEEP_SECONDS, WORKER_STOPPED, sweep
 from tasks.jobs.worker_names import HOST, worker_name
 from tasks.models.jobs import Job
@@ -29,6 +29,8 @@ logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.25
 # An idle worker that leaves a job untouched for this long has lost the broker, and is replaced.
 DEAF_SECONDS = 10
+# While slow jobs hold every scorer, up to so many more are started for the other teams.
+MAX_SPARE_SCORERS = 3
 
 
 class Worker(ChildProcess):
@@ -50,13 +52,14 @@ class Supervisor:
 
     def __init__(self, kinds: Sequence[str]) -> None:
         self._workers = [Worker(kind) for kind in kinds]
+        self._regular_workers = len(kinds)
         self._broken_limits: dict[str, str] = {}
 
     def run(self, stop: threading.Event) -> None:
         try:
             self.watch(stop)
         finally:
-            self._stop()
+            _dismiss(self._workers)
 
     def watch(self, stop: threading.Event, until: Callable[[], bool] = lambda: False) -> None:
         next_sweep = 0.0
@@ -101,6 +104,7 @@ class Supervisor:
                     limit = self._broken_limits.get(name)
                     Lease(job).fail(limit or WORKER_STOPPED, final=bool(limit))
             self._broken_limits.clear()
+            self._adjust_spares(running)
             sweep()
         except DatabaseFault as error:
             logger.warning("The database cannot be used", extra={"error": str(error)})
@@ -115,13 +119,29 @@ class Supervisor:
             logger.warning("A worker is not taking jobs", extra={"worker": worker.name})
             worker.kill()
 
-    def _stop(self) -> None:
-        """A job writes its result in one transaction, so it can be cut off at any point and run again."""
-        for worker in self._workers:
-            worker.kill()
-        with suppress(DatabaseFault):
-            for job in running_here().filter(worker__in=[worker.name for worker in self._workers]):
-                Lease(job).hand_back()
+    def _adjust_spares(self, running: dict[str, Job]) -> None:
+        """Keep one scorer free of slow jobs, so that no team waits for another's."""
+        scorers = {worker.name for worker in self._workers if worker.kind == "score"}
+        free = len(scorers) - slow_scoring().filter(worker__in=scorers).count()
+        spares = self._workers[self._regular_workers :]
+        idle_spares = [spare for spare in spares if spare.name not in running]
+        if scorers and not free and len(spares) < MAX_SPARE_SCORERS:
+            try:
+                self._workers.append(Worker("score"))
+            except (OSError, EOFError, psutil.Error):
+                logger.exception("A spare scorer could not be started")
+        elif free > 1 and idle_spares:
+            self._workers.remove(idle_spares[0])
+            _dismiss(idle_spares[:1])
+
+
+def _dismiss(workers: list[Worker]) -> None:
+    """A job writes its result in one transaction, so it can be cut off at any point and run again."""
+    for worker in workers:
+        worker.kill()
+    with suppress(DatabaseFault):
+        for job in running_here().filter(worker__in=[worker.name for worker in workers]):
+            Lease(job).hand_back()
 
 
 def running_here() -> QuerySet[Job]:

@@ -15,6 +15,7 @@ from django.db import connection, transaction
 
 from evalsite.common import limits
 from evalsite.common.errors import InputError
+from evalsite.scoring.archives import TooLargeError
 from evalsite.scoring.sources import Source
 from tasks.models import StoredFile
 from tasks.services.validation import one_line
@@ -37,9 +38,13 @@ def as_source(upload: Upload) -> Source:
     return Source(file_name(upload), b"".join(as_file(upload).chunks()))
 
 
-def unpacked(upload: Upload) -> Source:
+def unpacked(upload: Upload, max_bytes: int = limits.MAX_FILE_BYTES) -> Source:
+    """The first step of parsing any file. `max_bytes` holds both before and after unpacking."""
     source = as_source(upload)
-    return Source.unpack(source.name, source.data)
+    if len(source.data) > max_bytes:
+        cause = f"The file is larger than the limit of {max_bytes // limits.MEGABYTE:,} MB."
+        raise TooLargeError(cause, file=source.name)
+    return Source.unpack(source.name, source.data, min(max_bytes, limits.MAX_UNPACKED_BYTES))
 
 
 def describe(upload: Upload) -> StoredFile:

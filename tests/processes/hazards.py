@@ -8,7 +8,7 @@ from pathlib import Path
 from evalsite.scoring.technologies.ner import Ner
 
 ROOT = Path(__file__).parents[2]
-SLOW_SECONDS = 2
+SLOW_SECONDS = int(os.environ.get("HAZARD_SECONDS", 2))
 
 
 class Hazards(Ner):

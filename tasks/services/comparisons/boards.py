@@ -17,6 +17,7 @@ from evalsite.reliability.comparison.explanations import describe_comparison
 from evalsite.reliability.comparison.reported import Reported
 from evalsite.reliability.comparison.reported_input import read_reported_table, reported_from
 from evalsite.reliability.comparison.unshared import UnsharedComparison
+from evalsite.scoring.archives import TooLargeError
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import Technology
 from tasks.disclosure import Actor
@@ -219,8 +220,9 @@ def _reported_item(score: Reported) -> BoardItem:
 
 
 def _small(upload: files.Upload) -> Source:
-    source = files.unpacked(upload)
-    if len(source.data) > MAX_UPLOAD_BYTES:
+    try:
+        return files.unpacked(upload, MAX_UPLOAD_BYTES)
+    except TooLargeError:
         cause = f"A board takes files of up to {MAX_UPLOAD_BYTES // MEGABYTE} MB."
-        raise source.error(cause, "Compare larger ones with `evalsite compare`.")
-    return source
+        fix = "Compare larger ones with `evalsite compare`."
+        raise InputError(cause, fix, files.file_name(upload)) from None

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db import transaction
 
-from evalsite.common.errors import InputError
+from evalsite.common.errors import InputError, Problem, refuse_any
 from evalsite.scoring.sources import Source
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.jobs.queue import enqueue
@@ -13,17 +13,20 @@ from tasks.models import Entry, Evaluation, Leaderboard, Submission
 from tasks.services import audit, files
 from tasks.services.access import exact_board, lock_task, organising
 from tasks.services.errors import Conflict, Refusal
+from tasks.services.file_reads.apart import read_apart, reads_for_participant
 from tasks.services.golds.gold_versions import latest_gold
+from tasks.services.golds.inputs import format_warnings
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.published import note_if_published
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.people.accounts import signed_in
 from tasks.services.people.registration import admitted_team
 from tasks.services.setup.schedule import open_board
+from tasks.services.submissions.allowances import why_read_first
 from tasks.services.submissions.entries import require_room_for_contrastive
 from tasks.services.submissions.history import Report, reports_of, submission_report
 from tasks.services.submissions.quotas import require_quota
-from tasks.services.submissions.scoring import count_system
+from tasks.services.submissions.scoring import count_system, queue_owner
 from tasks.services.validation import check, values_of
 
 
@@ -41,6 +44,7 @@ class Receipt:
         return reports_of(self.viewer, [self.submission])[0]
 
 
+@reads_for_participant
 def submit(
     user: Actor,
     task: TaskRef,
@@ -71,6 +75,7 @@ def submit(
         require_quota(viewer, submission.leaderboard)
         if contrastive and viewer.team:
             require_room_for_contrastive(submission.leaderboard, viewer.team.pk)
+        _require_allowance(submission, upload)
         return None
 
     # Storing the file is slow, so it comes before the lock, and is undone if the request is refused.
@@ -136,6 +141,20 @@ def _draft(
     return submission
 
 
+def _require_allowance(submission: Submission, upload: files.Upload) -> None:
+    """Past its team's bounds on files with no score, an upload is kept only if it is valid."""
+    reason = why_read_first(submission.team, submission.file.size) if submission.team else None
+    if reason is None:
+        return
+    board = submission.leaderboard
+    try:
+        read_apart(format_warnings, board.gold, upload, board.track.labels)
+    except InputError as error:
+        cause = f"This file was checked as it arrived, and was not kept. {reason}"
+        fix = "It cost none of your quota, and you may send a mended file at once."
+        refuse_any([Problem(cause, fix), *error.problems])
+
+
 def _with_same_key(
     viewer: Viewer, new: Submission, phase: str | None, track: str | None
 ) -> Submission | None:
@@ -180,6 +199,6 @@ def _save_and_queue(submission: Submission, *, contrastive: bool = False) -> Non
         if gold
     ]
     Entry.objects.create(submission=submission, evaluation=evaluations[0], contrastive=contrastive)
-    owner = f"team {submission.team_id}" if submission.team_id else f"leaderboard {board.pk}"
+    owner = queue_owner(submission.team_id) if submission.team_id else f"leaderboard {board.pk}"
     for evaluation in evaluations:
         enqueue("score", evaluation.pk, owner=owner)

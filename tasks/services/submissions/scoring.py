@@ -11,22 +11,29 @@ from evalsite.common.errors import InputError, Problem
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import RUSH_SECONDS
 from tasks.jobs.leases import Lease
-from tasks.jobs.queue import unfinished
-from tasks.models import Evaluation, Leaderboard, Task
+from tasks.jobs.queue import give_up_waiting, unfinished
+from tasks.models import Evaluation, Leaderboard, Task, Team
 from tasks.services import files
 from tasks.services.access import lock_task
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.leaderboards.shown_entries import schedule_refit, settle
+from tasks.services.submissions.allowances import why_out_of_time
 from tasks.services.submissions.estimates import estimates_of, influence_of, models_of
+from tasks.services.submissions.output_size import unpack_output
 
 Status = Evaluation.Status
 LONG_BOARD_ROWS = 50
 _FAILURE_FIX = "This cost none of your quota. Send it again, or tell the organisers."
+_OUT_OF_TIME_FIX = "This cost none of your quota. You may send it again now, to be checked as it arrives."
+
+
+def queue_owner(team_id: int) -> str:
+    return f"team {team_id}"
 
 
 def count_system(parsed: ParsedGold, upload: files.Upload, labels: Sequence[str]) -> Counts:
     """Its errors and warnings draw on the system file, the input and the declared labels alone."""
-    return parsed.count(files.unpacked(upload), labels)
+    return parsed.count(unpack_output(parsed, upload), labels)
 
 
 def score_evaluation(target: int, lease: Lease) -> None:
@@ -46,6 +53,7 @@ def score_evaluation(target: int, lease: Lease) -> None:
     except InputError as error:
         with lease.commit():
             _finish(evaluation, Status.INVALID, error.problems)
+            _stop_team_out_of_time(evaluation.submission.team)
         return
     sums = parsed.sum(counts, parsed.metrics)
     evaluation.fit = board.fit if evaluation.gold_id == board.gold_id else None
@@ -62,6 +70,18 @@ def give_up_evaluation(target: int, reason: str) -> None:
     """The queue words `reason` itself, and never quotes an exception."""
     if evaluation := _unfinished(target):
         _finish(evaluation, Status.FAILED, [Problem(reason, _FAILURE_FIX)])
+        _stop_team_out_of_time(evaluation.submission.team)
+
+
+def _stop_team_out_of_time(team: Team | None) -> None:
+    """The files that it had queued before would otherwise go on taking a scorer."""
+    reason = why_out_of_time(team) if team else None
+    if team is None or reason is None:
+        return
+    problem = Problem(f"This file was not read. {reason}", _OUT_OF_TIME_FIX)
+    for target in give_up_waiting("score", queue_owner(team.pk), problem.cause):
+        if evaluation := _unfinished(target):
+            _finish(evaluation, Status.FAILED, [problem])
 
 
 def _unfinished(target: int) -> Evaluation | None:
