@@ -7,7 +7,7 @@ import typer
 
 import evalsite
 from evalsite.cli import options as shared
-from evalsite.cli.output import print_json, progress_bar, warn
+from evalsite.cli.output import print_json, progress_bar, warn_about_systems, warn_notes
 
 app = typer.Typer()
 
@@ -21,7 +21,7 @@ def compare(
             help="A gold and outputs, with --technology; or cards and tables of reported scores.",
         ),
     ] = None,
-    technology: Annotated[str | None, typer.Option("--technology", "-t", help=shared.TECHNOLOGY_HELP)] = None,
+    technology: shared.OptionalTechnologyName = None,
     metric: shared.MetricKey = None,
     by_domain: Annotated[
         bool, typer.Option("--by-domain", help="On one gold: add the difference in each domain.")
@@ -68,11 +68,7 @@ def compare(
         print_json(output)
     else:
         print_comparison(result)
-    for system in output["systems"]:
-        for warning in system.get("warnings", ()):
-            warn(f"Warning: {system['name']}: {warning}")
-    for note in output["notes"]:
-        warn(f"Note: {note}")
+    warn_about_systems(output)
 
 
 @app.command()
@@ -109,5 +105,4 @@ def card(
         print_json(result.to_dict())
     else:
         print_card(result.card, out)
-    for warning in result.warnings:
-        warn(f"Note: {warning}")
+    warn_notes(result.warnings)

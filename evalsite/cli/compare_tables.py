@@ -8,6 +8,7 @@ from evalsite.cli.output import print_table, say
 from evalsite.local.compare import SystemComparison
 from evalsite.reliability.comparison.paired import explain
 from evalsite.reliability.comparison.verdicts import signed, signed_range
+from evalsite.reliability.test_set import ScoredSystems
 
 if TYPE_CHECKING:
     from evalsite.local.compare_cards import CardComparison
@@ -20,7 +21,10 @@ CELL_WIDTH = 40
 
 def print_comparison(result: "SystemComparison | CardComparison") -> None:
     if isinstance(result, SystemComparison):
-        _print_paired(result)
+        _print_ranking(result.systems)
+        _print_pairs(result.systems)
+        if result.by_domain:
+            _print_domains(result.systems)
     else:
         _print_unshared(result.comparison)
 
@@ -28,7 +32,9 @@ def print_comparison(result: "SystemComparison | CardComparison") -> None:
 def print_card(card: "Card", path: Path) -> None:
     from evalsite.reliability.comparison.corpus_table import describe_corpus
 
-    technology, groups = card.load_technology(), card.groups
+    technology = card.load_technology()
+    groups = card.groups
+    options = [f"{name}={value}" for name, value in card.options.items()]
     say(f"Wrote {path}. It holds the following, and no token, document id or other text of the corpus.\n")
     counts = "none: the corpus is so small that they would give its answers away"
     if groups:
@@ -38,9 +44,7 @@ def print_card(card: "Card", path: Path) -> None:
         )
     facts = {
         "System": card.system,
-        "Technology": " ".join(
-            [card.technology, *(f"{name}={value}" for name, value in card.options.items())]
-        ),
+        "Technology": " ".join([card.technology, *options]),
         **describe_corpus(card.corpus, groups.domain if groups else ()),
         "Fingerprint": card.corpus.fingerprint,
         "Notes": " ".join(card.corpus.notes),
@@ -50,93 +54,77 @@ def print_card(card: "Card", path: Path) -> None:
     say()
     rows = []
     for key, score in card.scores.items():
-        value, low, high = map(technology.metric(key).display, (score.value, score.low, score.high))
-        rows.append((technology.metric(key).title, value, f"{low} to {high}", score.signature))
+        metric = technology.metric(key)
+        value, low, high = map(metric.display, (score.value, score.low, score.high))
+        rows.append((metric.title, value, f"{low} to {high}", score.signature))
     print_table(("Metric", "Score", "95% interval", "Signature"), rows, numbers={1, 2})
 
 
-def _print_paired(result: SystemComparison) -> None:
-    paired, names, metric = result.paired, result.names, result.paired.metric
-    ranked = sorted(zip(names, paired.standings, strict=True), key=lambda row: row[1].rank)
-    print_table(
-        ("Rank", "System", metric.title, "Possible ranks", "Group"),
-        [
-            (
-                s.rank,
-                name,
-                metric.display(s.value),
-                "-".join(map(str, sorted({s.best_rank, s.worst_rank}))),
-                s.group,
-            )
-            for name, s in ranked
-        ],
-        numbers={0, 2, 3, 4},
-    )
+def _print_ranking(systems: ScoredSystems) -> None:
+    metric = systems.metric
+    standings = zip(systems.names, systems.comparison.standings, strict=True)
+    rows = []
+    for name, standing in sorted(standings, key=lambda named: named[1].rank):
+        ranks = str(standing.best_rank)
+        if standing.worst_rank != standing.best_rank:
+            ranks += f"-{standing.worst_rank}"
+        rows.append((standing.rank, name, metric.display(standing.value), ranks, standing.group))
+    print_table(("Rank", "System", metric.title, "Possible ranks", "Group"), rows, numbers={0, 2, 3, 4})
     say()
-    if paired.pair_count == 1:
-        _paragraph(" ".join(explain(paired.pair(0, 1), metric, names[0], names[1], paired.tolerance)))
-    else:
-        rows = [
-            (
-                names[a],
-                names[b],
-                signed(metric, pair.difference),
-                signed_range(metric, pair.low, pair.high),
-                signed_range(metric, pair.corrected_low, pair.corrected_high),
-                pair.verdict,
-            )
-            for a, b, pair in paired.pairs()
-        ]
-        print_table(("A", "B", "A - B", "95% interval", "Corrected", "Verdict on A"), rows, numbers={2, 3, 4})
+
+
+def _print_pairs(systems: ScoredSystems) -> None:
+    comparison = systems.comparison
+    metric = systems.metric
+    names = systems.names
+    if comparison.pair_count == 1:
+        _paragraph(" ".join(explain(comparison.pair(0, 1), metric, names[0], names[1], comparison.tolerance)))
+        return
+    rows = []
+    for a, b, pair in comparison.pairs():
+        interval = signed_range(metric, pair.low, pair.high)
+        corrected = signed_range(metric, pair.corrected_low, pair.corrected_high)
+        rows.append((names[a], names[b], signed(metric, pair.difference), interval, corrected, pair.verdict))
+    print_table(("A", "B", "A - B", "95% interval", "Corrected", "Verdict on A"), rows, numbers={2, 3, 4})
+    say()
+    _paragraph(
+        f"Verdicts read the interval corrected for {comparison.pair_count:,} pairs, by Holm's method. "
+        "No two systems of one group can be told apart."
+    )
+
+
+def _print_domains(systems: ScoredSystems) -> None:
+    metric = systems.metric
+    for first, second, _ in systems.comparison.pairs():
+        names = (systems.names[first], systems.names[second])
+        rows = []
+        for found in systems.differences_by_domain(*names):
+            scores = (metric.display(found.a), metric.display(found.b))
+            difference = signed(metric, found.pair.difference)
+            interval = signed_range(metric, found.pair.low, found.pair.high)
+            rows.append((found.domain, *scores, difference, interval, found.pair.verdict))
         say()
-        _paragraph(
-            f"Verdicts read the interval corrected for {paired.pair_count:,} pairs, by Holm's method. "
-            "No two systems of one group can be told apart."
-        )
-    for a, b, _ in paired.pairs() if result.by_domain else ():
-        domains = result.domains(names[a], names[b])
-        if not domains:
-            say("\nThe gold does not mark several domains.")
-            break
-        say()
-        print_table(
-            ("Domain", names[a], names[b], "Difference", "95% interval", "Verdict"),
-            [
-                (
-                    d.domain,
-                    *map(metric.display, (d.a, d.b)),
-                    signed(metric, d.pair.difference),
-                    signed_range(metric, d.pair.low, d.pair.high),
-                    d.pair.verdict,
-                )
-                for d in domains
-            ],
-            numbers={1, 2, 3, 4},
-        )
+        if not rows:
+            say("The gold does not mark several domains.")
+            return
+        print_table(("Domain", *names, "Difference", "95% interval", "Verdict"), rows, numbers={1, 2, 3, 4})
 
 
 def _print_unshared(comparison: "UnsharedComparison") -> None:
     from evalsite.reliability.comparison.corpus_table import corpus_table
     from evalsite.reliability.comparison.explanations import explain_pair
 
-    metric, named = comparison.metric, list(zip(comparison.names, comparison.entries, strict=True))
-    rows = [
-        (
-            name,
-            metric.display(e.value),
-            " to ".join(map(metric.display, e.interval or ())) or "unknown",
-            e.origin,
-            e.method,
-        )
-        for name, e in named
-    ]
+    metric = comparison.metric
+    named = list(zip(comparison.names, comparison.entries, strict=True))
+    rows = []
+    for name, entry in named:
+        interval = " to ".join(map(metric.display, entry.interval or ())) or "unknown"
+        rows.append((name, metric.display(entry.value), interval, entry.origin, entry.method))
     print_table(("System", metric.title, "95% interval", "From", "Method"), rows, numbers={1, 2})
     say()
     corpora, variables = corpus_table(comparison.names, comparison.entries)
-    header, *cells = (
-        [title, *(_shortened(cell) for cell in row)] for title, row in [("Corpus of", corpora), *variables]
-    )
-    print_table(header, cells)
+    header = ["Corpus of", *map(_shortened, corpora)]
+    print_table(header, [(title, *map(_shortened, cells)) for title, cells in variables])
     for name, entry in named:
         if text := " ".join(filter(None, [entry.basis, *entry.corpus.notes])):
             say()

@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,6 +16,7 @@ TECHNOLOGY_HELP = f"One of {', '.join(BUILT_IN)}, or a plug-in's name."
 GoldFile = Annotated[Path, typer.Argument(metavar="GOLD", help="The gold file.")]
 SystemFiles = Annotated[list[Path], typer.Argument(metavar="SYSTEM...", help="The systems' output files.")]
 TechnologyName = Annotated[str, typer.Option("--technology", "-t", help=TECHNOLOGY_HELP)]
+OptionalTechnologyName = Annotated[str | None, typer.Option("--technology", "-t", help=TECHNOLOGY_HELP)]
 MetricKey = Annotated[str | None, typer.Option("--metric", help="The metric; by default the one that ranks.")]
 DocumentsFile = Annotated[
     Path | None, typer.Option("--documents", help="A line for each sentence: `id` or `domain<TAB>id`.")
@@ -34,6 +35,10 @@ Independent = Annotated[
 Tolerance = Annotated[
     float | None,
     typer.Option(help="The largest half-width of a reliable score: by default 0.01, or 0.5 for a rate."),
+]
+Validation = Annotated[
+    Literal["rotate", "holdout"],
+    typer.Option(help="`holdout` scores only a fifth of the documents, kept out of the model."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

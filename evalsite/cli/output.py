@@ -1,20 +1,15 @@
 """Results go to standard output; progress, warnings and errors go to standard error."""
 
 import json
-import re
 import sys
 import threading
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from evalsite.reports.terminal import aligned, printable
+
 PROGRESS_AFTER_SECONDS = 1.0
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: object) -> str:
-    """Users' text with its control characters spelled out, so that it cannot drive the terminal."""
-    return _CONTROL_CHARACTERS.sub(lambda match: repr(match[0])[1:-1], str(text))
 
 
 def say(text: object = "") -> None:
@@ -25,6 +20,19 @@ def warn(text: object) -> None:
     print(printable(text), file=sys.stderr)
 
 
+def warn_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        warn(f"Note: {note}")
+
+
+def warn_about_systems(result: Mapping[str, Any]) -> None:
+    """Print the warnings and notes in a result's JSON."""
+    for system in result["systems"]:
+        for warning in system.get("warnings", ()):
+            warn(f"Warning: {system['name']}: {warning}")
+    warn_notes(result["notes"])
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
@@ -32,16 +40,8 @@ def print_json(value: object) -> None:
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], numbers: Container[int] = ()
 ) -> None:
-    """A table that is never cut or wrapped. `numbers` are the positions of the columns to align right."""
-    from rich.cells import cell_len
-
-    cells = [[printable(cell).replace("\n", " ") for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    for row in cells:
-        padding = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = (padding[i] + cell if i in numbers else cell + padding[i] for i, cell in enumerate(row))
-        print("  ".join(padded).rstrip())
+    """`numbers` are the positions of the columns to align right."""
+    print(aligned(header, rows, numbers))
 
 
 @contextmanager

@@ -7,10 +7,11 @@ import typer
 
 import evalsite
 from evalsite.cli.options import AsJson
-from evalsite.cli.output import print_json, print_table, progress_bar, say, warn
+from evalsite.cli.output import print_json, print_table, progress_bar, say, warn, warn_notes
 from evalsite.cli.remote_options import Out, Phase, SubmissionId, Task, Track, deliver
-from evalsite.cli.score_cells import SCORE_HEADER, score_cells
 from evalsite.common.errors import Problem, refuse_any
+from evalsite.common.scales import read_scale
+from evalsite.reports.scores import SCORE_HEADER, ShownScore
 
 app = typer.Typer()
 
@@ -97,16 +98,16 @@ def submissions(
         print_json({"submissions": found})
         return
     places = {(each["phase"], each["track"]) for each in found if each["metrics"]}
-    kinds = {place: _columns(client, task, *place)[0]["kind"] for place in places}
+    rankings = {place: _columns(client, task, *place)[0] for place in places}
     rows = []
     for each in found:
-        score = each["metrics"] and score_cells(
-            each["metrics"][each["ranking_metric"]], kinds[each["phase"], each["track"]]
-        )
+        value = interval = ""
+        if each["metrics"]:
+            value, interval, _ = _score_cells(each["metrics"], rankings[each["phase"], each["track"]])
         marks = [mark for mark in ("primary", "contrastive", "withdrawn") if each[mark]]
         status = ", ".join(filter(None, [each["status"], *marks, each["moderation"]]))
         names = (each["team"] or "Baseline", each["name"], each["phase"], each["track"])
-        rows.append((each["id"], *names, status, *(score or ("", ""))[:2]))
+        rows.append((each["id"], *names, status, value, interval))
     print_table(
         ("ID", "Team", "System", "Phase", "Track", "Status", *SCORE_HEADER[:2]), rows, numbers={0, 6, 7}
     )
@@ -140,26 +141,20 @@ def leaderboard(
         print_json(board)
         return
     column = next(column for column in board["columns"] if column["key"] == board["sort"])
-    rows = [
-        (
-            row["rank"] or "-",
-            _rank_range(row),
-            row["team"],
-            row["name"],
-            *score_cells(row["metrics"][column["key"]], column["kind"], column["size_noun"]),
-        )
-        for row in board["rows"] + board["contrastive"]
-    ]
+    rows = []
+    for row in board["rows"] + board["contrastive"]:
+        cells = _score_cells(row["metrics"], column)
+        rows.append((row["rank"] or "-", _rank_range(row), row["team"], row["name"], *cells))
     if rows:
-        print_table(
-            ("Rank", "Could be", "Team", "System", column["title"], *SCORE_HEADER[1:]),
-            rows,
-            numbers={0, 1, 4, 5},
-        )
+        header = ("Rank", "Could be", "Team", "System", column["title"], *SCORE_HEADER[1:])
+        print_table(header, rows, numbers={0, 1, 4, 5})
     elif not board["hidden"]:
         say("Nothing is scored yet.")
-    for note in filter(None, [board["hidden"], *board["notes"]]):
-        warn(f"Note: {note}")
+    warn_notes(filter(None, [board["hidden"], *board["notes"]]))
+
+
+def _score_cells(scores: dict[str, Any], column: dict[str, Any]) -> tuple[str, str, str]:
+    return ShownScore.of(scores[column["key"]], read_scale(column["scale"]), column["size_noun"]).cells
 
 
 def _rank_range(row: dict[str, Any]) -> str:
@@ -177,13 +172,10 @@ def _print_submission(client: "evalsite.Client", submission: dict[str, Any]) -> 
     say(f"{_status(submission)}. {submission['scores_hidden'] or ''}".strip())
     if submission["metrics"]:
         columns = _columns(client, submission["task"], submission["phase"], submission["track"])
-        rows = (
-            (each["title"], *score_cells(submission["metrics"][each["key"]], each["kind"], each["size_noun"]))
-            for each in columns
-        )
+        rows = [(column["title"], *_score_cells(submission["metrics"], column)) for column in columns]
         print_table(("Metric", *SCORE_HEADER), rows, numbers={1, 2})
 
 
 def _columns(client: "evalsite.Client", task: str, phase: str, track: str) -> list[dict[str, Any]]:
-    """The title and kind of each metric, the one that ranks first."""
+    """The title and scale of each metric, the one that ranks first."""
     return client.leaderboard(task, phase=phase, track=track)["columns"]

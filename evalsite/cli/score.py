@@ -1,15 +1,14 @@
 """`evalsite score` and `evalsite technologies`."""
 
-from dataclasses import asdict
-from enum import StrEnum
+from dataclasses import asdict, astuple
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import evalsite
 from evalsite.cli import options as shared
-from evalsite.cli.output import print_json, print_table, progress_bar, say, warn
-from evalsite.cli.score_cells import SCORE_HEADER, score_cells
+from evalsite.cli.output import print_json, print_table, progress_bar, say, warn_about_systems
+from evalsite.reports.scores import SCORE_HEADER, ShownScore
 
 if TYPE_CHECKING:
     from evalsite.local.score import Scores
@@ -18,11 +17,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 # A larger confusion table is wider than a screen, and is shown as its commonest cells.
 MAX_CONFUSION_LABELS = 20
-
-
-class Validation(StrEnum):
-    ROTATE = "rotate"
-    HOLDOUT = "holdout"
 
 
 @app.command()
@@ -43,10 +37,7 @@ def score(
     option: shared.TechnologyOptions = None,
     independent: shared.Independent = False,
     tolerance: shared.Tolerance = None,
-    validation: Annotated[
-        Validation,
-        typer.Option(help="`holdout` scores only a fifth of the documents, kept out of the model."),
-    ] = Validation.ROTATE,
+    validation: shared.Validation = "rotate",
     as_json: shared.AsJson = False,
 ) -> None:
     """Score system outputs, with intervals and reliability flags."""
@@ -60,28 +51,26 @@ def score(
             breakdown=breakdown,
             tolerance=tolerance,
             independent=independent,
-            validation="holdout" if validation is Validation.HOLDOUT else "rotate",
+            validation=validation,
             **shared.reading(documents, reference, option, progress),
         )
         output = result.to_dict()
     if as_json:
-        for system in output["systems"] if errors else ():
-            system["errors"] = [asdict(mistake) for mistake in result.mistakes(system["name"])]
+        if errors:
+            for system in output["systems"]:
+                system["errors"] = [asdict(mistake) for mistake in result.mistakes(system["name"])]
         print_json(output)
     else:
         _print_scores(result, interval)
         for name in result.values:
             if breakdown:
-                _print_diagnosis(name, result.diagnoses[name], interval)
+                _print_breakdowns(name, result.diagnoses[name], interval)
+                _print_confusion(name, result.diagnoses[name])
             if errors:
                 say(f"\n{name}: errors")
-                rows = ((m.line, m.text, m.gold, m.system) for m in result.mistakes(name))
+                rows = map(astuple, result.mistakes(name))
                 print_table(("Line", "Text", "Gold", "System"), rows, numbers={0})
-    for system in output["systems"]:
-        for warning in system["warnings"]:
-            warn(f"Warning: {system['name']}: {warning}")
-    for note in result.notes:
-        warn(f"Note: {note}")
+    warn_about_systems(output)
 
 
 @app.command()
@@ -101,37 +90,44 @@ def technologies() -> None:
 
 
 def _print_scores(result: "Scores", interval: bool) -> None:
-    rows = [
-        (
-            metric.title,
-            name,
-            *score_cells(scores[metric.key], metric.kind, result.inputs.test_set.technology.size_noun),
-        )
-        for metric in result.metrics
-        for name, scores in result.values.items()
-    ]
-    print_table(("Metric", "System", *SCORE_HEADER[: None if interval else 1]), rows, numbers={2, 3})
+    size_noun = result.inputs.test_set.technology.size_noun
+    rows = []
+    for metric in result.metrics:
+        for name, scores in result.values.items():
+            score = scores[metric.key]
+            if interval:
+                rows.append([metric.title, name, *ShownScore.of(score, metric.scale, size_noun).cells])
+            else:
+                rows.append([metric.title, name, metric.display(score["value"])])
+    score_header = SCORE_HEADER if interval else ("Score",)
+    print_table(("Metric", "System", *score_header), rows, numbers={2, 3})
 
 
-def _print_diagnosis(name: str, diagnosis: "Diagnosis", interval: bool) -> None:
-    for table in diagnosis.tables:
-        say(f"\n{name}: {table.title.lower()}")
-        header = ["", *table.rows[0].counts, *(metric.title for metric in table.metrics)]
+def _print_breakdowns(name: str, diagnosis: "Diagnosis", interval: bool) -> None:
+    for breakdown in diagnosis.breakdowns:
+        say(f"\n{name}: {breakdown.title.lower()}")
+        header = ["", *breakdown.parts[0].counts]
+        header += [metric.title for metric in breakdown.metrics]
         rows = []
-        for row in table.rows:
-            cells = (score_cells(row.scores[metric.key].to_dict(), metric.kind) for metric in table.metrics)
-            scores = (f"{value} ({bounds})" if interval else value for value, bounds, _ in cells)
-            rows.append([row.label, *(f"{count:,}" for count in row.counts.values()), *scores])
+        for part in breakdown.parts:
+            row = [part.label]
+            row += [f"{count:,}" for count in part.counts.values()]
+            for score in breakdown.shown_scores(part):
+                row.append(f"{score.value} ({score.interval})" if interval else score.value)
+            rows.append(row)
         print_table(header, rows, numbers=range(1, len(header)))
-    labels, confusion = diagnosis.confusion_labels, diagnosis.confusion
+
+
+def _print_confusion(name: str, diagnosis: "Diagnosis") -> None:
+    labels = diagnosis.confusion_labels
     if len(labels) > MAX_CONFUSION_LABELS:
         say(f"\n{name}: commonest confusions")
-        pairs = [
-            (gold, given, n) for gold, row in confusion.items() for given, n in row.items() if gold != given
-        ]
-        commonest = sorted(pairs, key=lambda pair: -pair[2])[:MAX_CONFUSION_LABELS]
+        commonest = diagnosis.commonest_confusions(MAX_CONFUSION_LABELS)
         print_table(("Gold", "System", "Count"), commonest, numbers={2})
     elif labels:
         say(f"\n{name}: confusion (gold in rows, system in columns)")
-        grid = ([gold, *(row.get(label, "") for label in labels)] for gold, row in confusion.items())
-        print_table(["", *labels], grid, numbers=range(1, len(labels) + 1))
+        rows = []
+        for gold, given in diagnosis.confusion.items():
+            counts = [given.get(label, "") for label in labels]
+            rows.append([gold, *counts])
+        print_table(["", *labels], rows, numbers=range(1, len(labels) + 1))

@@ -8,12 +8,11 @@ import typer
 
 import evalsite
 from evalsite.cli import options as shared
-from evalsite.cli.output import print_json, print_table, progress_bar, say, warn
-from evalsite.cli.score import Validation
-from evalsite.cli.score_cells import SCORE_HEADER, score_cells
+from evalsite.cli.output import print_json, print_table, progress_bar, say, warn_notes
 from evalsite.common.errors import InputError
 from evalsite.common.saving import write_file
 from evalsite.common.user_values import read_count, read_fraction, read_variables
+from evalsite.reports.scores import ShownScore
 
 if TYPE_CHECKING:
     from evalsite.reports.tables import Table
@@ -53,10 +52,7 @@ def study(
     reference: shared.ReferenceFiles = None,
     option: shared.TechnologyOptions = None,
     independent: shared.Independent = False,
-    validation: Annotated[
-        Validation,
-        typer.Option(help="`holdout` scores only a fifth of the documents, kept out of the model."),
-    ] = Validation.ROTATE,
+    validation: shared.Validation = "rotate",
     title: Annotated[str | None, typer.Option(help="The report's title.")] = None,
     purpose: Annotated[str, typer.Option(help="Step 1: what the evaluation is for.")] = "",
     evaluation_type: Annotated[str, typer.Option("--type", help="Step 2: its type, such as progress.")] = "",
@@ -73,7 +69,7 @@ def study(
             metric=metric,
             tolerance=tolerance,
             independent=independent,
-            validation="holdout" if validation is Validation.HOLDOUT else "rotate",
+            validation=validation,
             title=title,
             purpose=purpose,
             evaluation_type=evaluation_type,
@@ -88,14 +84,14 @@ def study(
         _print(result.study.tables["scores"], result.study.kind, note=False)
         beside = (path.name for path in others if path.suffix != ".csv")
         say(f"\nThe report is {report}. Beside it: {', '.join(beside)}, and a CSV of each table.")
-    _warn_all(result.study.notes)
+    warn_notes(result.study.notes)
 
 
 @app.command()
 def plan(
     gold: Annotated[Path | None, typer.Argument(metavar="[GOLD]", help="The pilot's gold file.")] = None,
     systems: Annotated[list[Path] | None, typer.Argument(metavar="[SYSTEM...]", help="Its outputs.")] = None,
-    technology: Annotated[str | None, typer.Option("--technology", "-t", help=shared.TECHNOLOGY_HELP)] = None,
+    technology: shared.OptionalTechnologyName = None,
     tolerance: shared.Tolerance = None,
     tokens: Annotated[float | None, _count_option("tokens", "A size to ask about.")] = None,
     metric: shared.MetricKey = None,
@@ -140,7 +136,7 @@ def plan(
         say(plan_answer(result.plan))
         _print(plan_table(result.plan), result.plan.kind)
         _print(curve_table(result.plan), result.plan.kind)
-    _warn_all(result.plan.notes)
+    warn_notes(result.plan.notes)
 
 
 @app.command()
@@ -157,18 +153,23 @@ def predict(
     """Give a bare score an interval from a saved or published model."""
     from evalsite.reports.tables import shown
 
-    sizes = {"tokens": tokens, "targets": targets, "documents": documents}
     result = evalsite.predict(
-        model, score=score, tolerance=tolerance, variables=read_variables(" ".join(variable or ())), **sizes
+        model,
+        score=score,
+        tokens=tokens,
+        targets=targets,
+        documents=documents,
+        tolerance=tolerance,
+        variables=read_variables(" ".join(variable or ())),
     )
     if as_json:
         print_json(result.to_dict())
     else:
-        value, bounds, flag = score_cells(result.to_dict(), result.model.kind)
+        value, bounds, flag = ShownScore.of(result.to_dict(), result.model.scale).cells
         half_width = shown(result.prediction.half_width, "width", result.model.kind)
-        header = ("Metric", *SCORE_HEADER[:2], "Half-width", SCORE_HEADER[2])
+        header = ("Metric", "Score", "95% interval", "Half-width", "Reliability")
         print_table(header, [(result.model.metric_title, value, bounds, half_width, flag)], numbers={1, 2, 3})
-    _warn_all(result.prediction.warnings)
+    warn_notes(result.prediction.warnings)
 
 
 @app.command()
@@ -182,12 +183,12 @@ def models(as_json: shared.AsJson = False) -> None:
     if as_json:
         print_json({"models": [{"name": model.name, **msgspec.to_builtins(model)} for model in found]})
         return
-    rows = (
-        (model.name, model.symbol, ", ".join(model.inputs), model.describe_range())
-        if model.reproduces
-        else (model.name, model.symbol, "", "not offered: it does not reproduce its own table")
-        for model in found
-    )
+    rows = []
+    for model in found:
+        if model.reproduces:
+            rows.append((model.name, model.symbol, ", ".join(model.inputs), model.describe_range()))
+        else:
+            rows.append((model.name, model.symbol, "", "not offered: it does not reproduce its own table"))
     print_table(("Name", "Symbol", "Also needs", "Range"), rows)
     say(f"\nFrom {found[0].citation}")
 
@@ -195,13 +196,6 @@ def models(as_json: shared.AsJson = False) -> None:
 def _print(table: "Table", kind: str, *, note: bool = True) -> None:
     if table.rows:
         say()
-        table = table.without_empty_columns()
-        numbers = {at for at, column in enumerate(table.columns) if column.is_number}
-        print_table([column.title for column in table.columns], table.shown_rows(kind), numbers)
+        say(table.without_empty_columns().to_text(kind))
         if note and table.note:
             say(table.note)
-
-
-def _warn_all(notes: tuple[str, ...]) -> None:
-    for note in notes:
-        warn(f"Note: {note}")

@@ -11,10 +11,6 @@ from evalsite.local.ineffective_options import refuse_unused
 from evalsite.local.inputs import Reading, read_inputs
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards import looks_like_card
-from evalsite.reliability.comparison.paired import (
-    DomainDifference,
-    PairedComparison,
-)
 from evalsite.reliability.test_set import Sampling, ScoredSystems
 
 if TYPE_CHECKING:
@@ -29,39 +25,32 @@ class SystemComparison(Result):
     systems: ScoredSystems
     by_domain: bool = False
 
-    @property
-    def names(self) -> list[str]:
-        return self.systems.names
-
-    @property
-    def paired(self) -> PairedComparison:
-        return self.systems.comparison
-
-    @property
-    def notes(self) -> list[str]:
-        return self.systems.test_set.notes()
-
-    def domains(self, a: str, b: str) -> list[DomainDifference]:
-        """The difference between two named systems in each domain."""
-        return self.systems.differences_by_domain(a, b)
-
     def records(self) -> list[dict[str, Any]]:
-        return [
-            {"a": self.names[a], "b": self.names[b], "metric": self.systems.metric.key, **pair.to_dict()}
-            for a, b, pair in self.paired.pairs()
-        ]
+        names = self.systems.names
+        records = []
+        for a, b, pair in self.systems.comparison.pairs():
+            records.append(
+                {"a": names[a], "b": names[b], "metric": self.systems.metric.key, **pair.to_dict()}
+            )
+        return records
 
     def to_dict(self) -> dict[str, Any]:
         pairs = self.records()
         if self.by_domain:
             for pair in pairs:
-                pair["domains"] = [domain.to_dict() for domain in self.domains(pair["a"], pair["b"])]
+                domains = self.systems.differences_by_domain(pair["a"], pair["b"])
+                pair["domains"] = [domain.to_dict() for domain in domains]
         systems = []
-        for name, standing in zip(self.names, self.paired.standings, strict=True):
+        for name, standing in zip(self.systems.names, self.systems.comparison.standings, strict=True):
             warnings = list(self.systems.counts[name].warnings)
             systems.append({"name": name, **asdict(standing), "warnings": warnings})
         signature = self.systems.test_set.signature(self.systems.metric)
-        return {"pairs": pairs, "systems": systems, "signature": signature, "notes": self.notes}
+        return {
+            "pairs": pairs,
+            "systems": systems,
+            "signature": signature,
+            "notes": self.systems.test_set.notes(),
+        }
 
 
 def compare(

@@ -7,13 +7,16 @@ from typing import Any
 from evalsite.reliability.intervals.estimates import Estimate, estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.test_set import TestSet, count_columns
+from evalsite.reports.scores import ShownScore
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.technologies.label_metrics import CONFUSION, CONFUSION_SEPARATOR
 
 
 @dataclass(frozen=True)
-class Row:
+class Part:
+    """One domain or label of the test set."""
+
     label: str
     counts: dict[str, int]
     # By metric key. A part of the corpus gets the jackknife: the model is fitted on whole units.
@@ -21,16 +24,19 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class ScoredBreakdown:
     key: str
     title: str
     metrics: Sequence[Metric]
-    rows: list[Row]
+    parts: list[Part]
+
+    def shown_scores(self, part: Part) -> list[ShownScore]:
+        return [ShownScore.of(part.scores[metric.key].to_dict(), metric.scale) for metric in self.metrics]
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    tables: list[Table]
+    breakdowns: list[ScoredBreakdown]
     # How often each gold label got each predicted label; empty where the technology has no labels.
     confusion: dict[str, dict[str, int]]
 
@@ -38,49 +44,59 @@ class Diagnosis:
     def confusion_labels(self) -> list[str]:
         return sorted(self.confusion.keys() | {label for row in self.confusion.values() for label in row})
 
-    def to_dict(self, *, intervals: bool = True) -> dict[str, Any]:
-        def described(row: Row) -> dict[str, Any]:
-            scores = {
-                key: found.to_dict() if intervals else {"value": found.value}
-                for key, found in row.scores.items()
-            }
-            return {"counts": row.counts, "metrics": scores}
+    def commonest_confusions(self, limit: int) -> list[tuple[str, str, int]]:
+        """Each one's gold label, predicted label and count."""
+        confusions = []
+        for gold, counts in self.confusion.items():
+            confusions += [(gold, given, count) for given, count in counts.items() if given != gold]
+        return sorted(confusions, key=lambda confusion: -confusion[2])[:limit]
 
-        tables = {table.key: {row.label: described(row) for row in table.rows} for table in self.tables}
-        return {"breakdowns": tables, "confusion": self.confusion}
+    def to_dict(self, *, intervals: bool = True) -> dict[str, Any]:
+        def described(part: Part) -> dict[str, Any]:
+            scores = {}
+            for key, found in part.scores.items():
+                scores[key] = found.to_dict() if intervals else {"value": found.value}
+            return {"counts": part.counts, "metrics": scores}
+
+        breakdowns = {}
+        for breakdown in self.breakdowns:
+            breakdowns[breakdown.key] = {part.label: described(part) for part in breakdown.parts}
+        return {"breakdowns": breakdowns, "confusion": self.confusion}
 
 
 def diagnose(test_set: TestSet, counts: Counts, metrics: Sequence[Metric]) -> Diagnosis:
     """A diagnosis shows counts of the gold's answers, so it is for the gold's owner."""
     design = test_set.design
     counts = design.own_counts(counts)
-    tables = [Table("domain", "By domain", metrics, list(_by_domain(design, counts, metrics)))]
+    found = [ScoredBreakdown("domain", "By domain", metrics, list(_by_domain(design, counts, metrics)))]
     for breakdown in test_set.technology.breakdowns:
         if all(tally in counts.columns for tally in breakdown.tallies.values()):
-            rows = list(_by_label(design, counts, breakdown))
-            tables.append(Table(breakdown.key, breakdown.title, breakdown.metrics, rows))
-    return Diagnosis([table for table in tables if table.rows], _confusion(design, counts))
+            parts = list(_by_label(design, counts, breakdown))
+            found.append(ScoredBreakdown(breakdown.key, breakdown.title, breakdown.metrics, parts))
+    return Diagnosis([each for each in found if each.parts], _confusion(design, counts))
 
 
-def _by_domain(design: Design, counts: Counts, metrics: Sequence[Metric]) -> Iterator[Row]:
+def _by_domain(design: Design, counts: Counts, metrics: Sequence[Metric]) -> Iterator[Part]:
     corpus = design.corpus
     columns = count_columns(metrics)
     for index, domain in sorted(enumerate(corpus.marks.domains), key=lambda pair: pair[1]):
         within = (corpus.marks.domain == index) & design.scored_sentences
         if within.any():
             sums = design.sum_documents(counts, columns, only=within)
-            yield Row(domain, {"tokens": int(corpus.tokens[within].sum())}, _scores(design, metrics, sums))
+            yield Part(domain, {"tokens": int(corpus.tokens[within].sum())}, _scores(design, metrics, sums))
 
 
-def _by_label(design: Design, counts: Counts, breakdown: Breakdown) -> Iterator[Row]:
+def _by_label(design: Design, counts: Counts, breakdown: Breakdown) -> Iterator[Part]:
     tallies = list(breakdown.tallies.values())
     by_document = design.sum_documents(counts, tallies, only=design.scored_sentences)
     labels = list(enumerate(counts.labels(tallies[0])))
-    for index, label in labels if breakdown.ordered else sorted(labels, key=lambda pair: pair[1]):
+    if not breakdown.ordered:
+        labels.sort(key=lambda pair: pair[1])
+    for index, label in labels:
         sums = breakdown.for_label(by_document, index)
         totals = {column: int(total) for column, total in sums.total().columns.items()}
         if breakdown.ordered or any(totals.values()):
-            yield Row(label, totals, _scores(design, breakdown.metrics, sums))
+            yield Part(label, totals, _scores(design, breakdown.metrics, sums))
 
 
 def _scores(design: Design, metrics: Sequence[Metric], sums: Sums) -> dict[str, Estimate]:
@@ -88,11 +104,11 @@ def _scores(design: Design, metrics: Sequence[Metric], sums: Sums) -> dict[str, 
 
 
 def _confusion(design: Design, counts: Counts) -> dict[str, dict[str, int]]:
-    table: dict[str, dict[str, int]] = {}
+    confusion: dict[str, dict[str, int]] = {}
     if CONFUSION in counts.columns:
         totals = counts.sum_by(design.scored_sentences.astype(int) - 1, 1, [CONFUSION])[CONFUSION][0]
         for pair, total in sorted(zip(counts.labels(CONFUSION), totals.tolist(), strict=True)):
             if total:
                 gold, predicted = pair.split(CONFUSION_SEPARATOR, 1)
-                table.setdefault(gold, {})[predicted] = int(total)
-    return table
+                confusion.setdefault(gold, {})[predicted] = int(total)
+    return confusion

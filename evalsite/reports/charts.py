@@ -6,15 +6,16 @@ from typing import Literal
 
 import msgspec
 
-from evalsite.reports.axis import Axis as RoundAxis
+from evalsite.reports.axis import Axis
 from evalsite.reports.templating import render
 
 WIDTH, HEIGHT = 400, 270
 LEFT, RIGHT, TOP, BOTTOM = 52, 384, 10, 226
+FRAME = {"width": WIDTH, "height": HEIGHT, "left": LEFT, "right": RIGHT, "top": TOP, "bottom": BOTTOM}
 MOST_TICKS = 6
 
 
-class Axis(msgspec.Struct, frozen=True):
+class AxisLabel(msgspec.Struct, frozen=True):
     label: str
     log: bool = False
 
@@ -35,8 +36,8 @@ class Line(msgspec.Struct, frozen=True):
 class Chart(msgspec.Struct, frozen=True, kw_only=True):
     title: str
     caption: str
-    x: Axis
-    y: Axis
+    x: AxisLabel
+    y: AxisLabel
     dots: tuple[Dot, ...] = ()
     lines: tuple[Line, ...] = ()
     # x, low and high.
@@ -55,14 +56,7 @@ class Chart(msgspec.Struct, frozen=True, kw_only=True):
         return render(
             "reports/chart.svg",
             chart=self,
-            frame={
-                "width": WIDTH,
-                "height": HEIGHT,
-                "left": LEFT,
-                "right": RIGHT,
-                "top": TOP,
-                "bottom": BOTTOM,
-            },
+            frame=FRAME,
             x_ticks=x_ticks,
             y_ticks=y_ticks,
             band=path(outline),
@@ -75,7 +69,7 @@ class Chart(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def _scale(
-    axis: Axis, values: list[float], start: int, end: int
+    axis: AxisLabel, values: list[float], start: int, end: int
 ) -> tuple[Callable[[float], float], list[tuple[float, str]]]:
     """The function from a value to its place, and each tick's place and label."""
 
@@ -84,7 +78,9 @@ def _scale(
 
     low, high = straight(min(values)), straight(max(values))
     margin = (high - low) * 0.04 if high - low > 1e-9 else 0.5
-    low, high = low if low == 0 and not axis.log else low - margin, high + margin
+    high += margin
+    if low != 0 or axis.log:
+        low -= margin
 
     def place(value: float) -> float:
         return round(start + (straight(value) - low) / (high - low) * (end - start), 1)
@@ -94,7 +90,7 @@ def _scale(
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    return [tick for tick in RoundAxis.spanning((low, high), least_span=0).ticks if low <= tick <= high]
+    return [tick for tick in Axis.spanning((low, high), least_span=0).ticks if low <= tick <= high]
 
 
 def _log_ticks(low: float, high: float) -> list[float]:
@@ -105,7 +101,10 @@ def _log_ticks(low: float, high: float) -> list[float]:
         ticks = [tick for tick in every if low <= math.log10(tick) <= high]
         if len(ticks) <= MOST_TICKS + 1:
             break
-    return ticks[:: len(ticks) // (MOST_TICKS + 2) + 1] if len(ticks) > 2 else _ticks(10**low, 10**high)
+    if len(ticks) <= 2:
+        return _ticks(10**low, 10**high)
+    step = len(ticks) // (MOST_TICKS + 2) + 1
+    return ticks[::step]
 
 
 def _label(value: float) -> str:

@@ -1,18 +1,19 @@
-"""A table of a study or a plan: exact in JSON and CSV, and rounded for people."""
+"""The table type: exact in JSON and CSV, and rounded for people in text, HTML and LaTeX."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import msgspec
-import numpy as np
 
 from evalsite.common.display import display
-from evalsite.reports.spreadsheets import to_csv
+from evalsite.reports import latex, spreadsheets, templating, terminal
 
+MOST_HTML_ROWS = 200
 Cell = str | bool | int | float | None
 # A "score" is in the metric's units and a "width" is one with ±. A "share" is any other fraction.
-Style = Literal["text", "count", "score", "width", "share", "number", "p", "flag"]
+# A "name" is text that may be long.
+Style = Literal["text", "name", "count", "score", "width", "share", "number", "p", "flag"]
 
 
 class Column(msgspec.Struct, frozen=True):
@@ -22,7 +23,7 @@ class Column(msgspec.Struct, frozen=True):
 
     @property
     def is_number(self) -> bool:
-        return self.style not in ("text", "flag")
+        return self.style not in ("text", "name", "flag")
 
 
 class Table(msgspec.Struct, frozen=True):
@@ -32,37 +33,72 @@ class Table(msgspec.Struct, frozen=True):
     rows: tuple[tuple[Cell, ...], ...]
     note: str = ""
 
+    @classmethod
+    def from_rows(
+        cls, key: str, title: str, columns: Sequence[Column], rows: Iterable[Iterable[Any]], note: str = ""
+    ) -> "Table":
+        """Cells may be NumPy's numbers. NaN and infinity become empty cells, as JSON has neither."""
+        plain_rows = []
+        for row in rows:
+            plain_rows.append(tuple(_plain(cell, column) for cell, column in zip(row, columns, strict=True)))
+        return cls(key, title, tuple(columns), tuple(plain_rows), note)
+
+    @classmethod
+    def from_columns(
+        cls, key: str, title: str, cells: Mapping[Column, Iterable[Any]], note: str = ""
+    ) -> "Table":
+        return cls.from_rows(key, title, list(cells), zip(*cells.values(), strict=True), note)
+
     def records(self) -> list[dict[str, Cell]]:
-        return [
-            {column.key: cell for column, cell in zip(self.columns, row, strict=True)} for row in self.rows
-        ]
+        keys = [column.key for column in self.columns]
+        return [dict(zip(keys, row, strict=True)) for row in self.rows]
 
     def to_csv(self) -> bytes:
-        return to_csv([column.key for column in self.columns], self.rows)
+        return spreadsheets.to_csv([column.key for column in self.columns], self.rows)
+
+    def to_text(self, kind: str) -> str:
+        numbers = {position for position, column in enumerate(self.columns) if column.is_number}
+        return terminal.aligned(self._titles(), self._shown_rows(kind), numbers)
+
+    def to_html(self, kind: str) -> str:
+        return templating.render(
+            "reports/table.html", table=self, rows=self._shown_rows(kind, MOST_HTML_ROWS)
+        )
+
+    def to_latex(self, kind: str, rule_after: int) -> bytes:
+        """A whole document. A rule parts the first `rule_after` rows from the others."""
+        alignment = ""
+        for column in self.columns:
+            if column.style == "name":
+                alignment += latex.WRAPPED
+            else:
+                alignment += "r" if column.is_number else "c"
+        rows = self._shown_rows(kind)
+        groups = [rows[:rule_after], rows[rule_after:]]
+        return latex.to_latex(f"{self.title} {self.note}", self._titles(), alignment, groups)
 
     def without_empty_columns(self) -> "Table":
         kept = [at for at in range(len(self.columns)) if any(row[at] is not None for row in self.rows)]
         rows = tuple(tuple(row[at] for at in kept) for row in self.rows)
         return msgspec.structs.replace(self, columns=tuple(self.columns[at] for at in kept), rows=rows)
 
-    def shown_rows(self, kind: str, limit: int | None = None) -> list[list[str]]:
-        return [
-            [shown(cell, column.style, kind) for column, cell in zip(self.columns, row, strict=True)]
-            for row in self.rows[:limit]
-        ]
+    def _titles(self) -> list[str]:
+        return [column.title for column in self.columns]
 
-
-def table(
-    key: str, title: str, columns: Sequence[Column], rows: Iterable[Iterable[Any]], note: str = ""
-) -> Table:
-    """Takes NumPy's numbers too. NaN and infinity become empty cells, as JSON has neither."""
-    cells = (tuple(_plain(cell, column) for cell, column in zip(row, columns, strict=True)) for row in rows)
-    return Table(key, title, tuple(columns), tuple(cells), note)
+    def _shown_rows(self, kind: str, limit: int | None = None) -> list[list[str]]:
+        rows = []
+        for row in self.rows[:limit]:
+            rows.append(
+                [shown(cell, column.style, kind) for column, cell in zip(self.columns, row, strict=True)]
+            )
+        return rows
 
 
 def shown(cell: Cell, style: Style, kind: str = "share") -> str:
-    if cell is None or isinstance(cell, str):
-        return "–" if cell is None else cell
+    if cell is None:
+        return "–"
+    if isinstance(cell, str):
+        return cell
     match style:
         case "flag":
             return "yes" if cell else "no"
@@ -88,7 +124,8 @@ def units_of(kind: str) -> str:
 
 
 def _plain(cell: Any, column: Column) -> Cell:
-    cell = cell.item() if isinstance(cell, np.generic) else cell
+    if hasattr(cell, "item"):
+        cell = cell.item()
     if not isinstance(cell, float):
         return cell
     if not math.isfinite(cell):

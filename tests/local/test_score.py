@@ -55,7 +55,7 @@ def test_both_flags_appear_on_a_real_corpus_and_domains_are_less_sure():
     assert score["reliable"]
     assert not strict.values["bigram"]["accuracy"]["reliable"]
     assert strict.values["bigram"]["accuracy"]["tokens_needed"] > 229_790
-    domains = whole.diagnoses["bigram"].tables[0].rows
+    domains = whole.diagnoses["bigram"].breakdowns[0].parts
     assert len(domains) == 5
     assert all(row.scores["accuracy"].half_width > (score["high"] - score["low"]) / 2 for row in domains)
 

@@ -8,13 +8,15 @@ from evalsite.reliability.intervals.scales import Scale
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.study.coverage import Coverage
 from evalsite.reliability.test_set import ScoredSystems
-from evalsite.reports.tables import Column, Table, points, table, units_of
+from evalsite.reports.tables import Column, Table, points, units_of
 
 
 def precision_sentence(scored: ScoredSystems, plan: Plan) -> str:
-    kind, widths = scored.metric.kind, [found.half_width for found in scored.estimates]
+    kind = scored.metric.kind
+    widths = [found.half_width for found in scored.estimates]
     spread = " to ".join(dict.fromkeys(f"±{points(width, kind)}" for width in (min(widths), max(widths))))
-    reliable, total = sum(found.reliable for found in scored.estimates), len(widths)
+    reliable = sum(found.reliable for found in scored.estimates)
+    total = len(widths)
     if total == 1:
         verdict = "the score is reliable" if reliable else "the score is not reliable"
     elif reliable == total:
@@ -37,7 +39,9 @@ def precision_sentence(scored: ScoredSystems, plan: Plan) -> str:
 
 
 def ranking_sentence(scored: ScoredSystems, paired: PairedComparison, plan: Plan) -> str:
-    kind, pairs, apart = scored.metric.kind, paired.pair_count, pairs_told_apart(paired)
+    kind = scored.metric.kind
+    pairs = paired.pair_count
+    apart = pairs_told_apart(paired)
     differences = [system.at.smallest_difference for system in plan.systems if system.at]
     if not differences:
         return f"It has no {scored.metric.target_noun}, so it supports no ranking."
@@ -48,11 +52,8 @@ def ranking_sentence(scored: ScoredSystems, paired: PairedComparison, plan: Plan
         return f"With one system there is no ranking yet, but it could show a difference of {smallest}."
     if apart == pairs:
         return "It supports the whole ranking: every pair of systems can be told apart."
-    winner = (
-        "shows a clear winner"
-        if min(s.worst_rank for s in paired.standings) == 1
-        else "shows no clear winner"
-    )
+    has_winner = any(standing.worst_rank == 1 for standing in paired.standings)
+    winner = "shows a clear winner" if has_winner else "shows no clear winner"
     told = f"tells apart {apart or 'none'} of the {pairs:,} pairs of systems and {winner}"
     if pairs == 1:
         told = "cannot tell the two systems apart"
@@ -60,7 +61,8 @@ def ranking_sentence(scored: ScoredSystems, paired: PairedComparison, plan: Plan
 
 
 def classic_sentences(scored: ScoredSystems, coverage: Coverage) -> tuple[str, str]:
-    kind, width = scored.metric.kind, coverage.classic_half_width
+    kind = scored.metric.kind
+    width = coverage.classic_half_width
     size = f"{roughly(coverage.tokens):,} {scored.test_set.technology.size_noun}"
     return (
         f"The classic method reaches only to test sets of about {size} here, "
@@ -78,30 +80,24 @@ def pairs_told_apart(paired: PairedComparison) -> int:
 
 def scores_table(scored: ScoredSystems, paired: PairedComparison) -> Table:
     columns = [
-        *(Column("rank", "Rank", "count"), Column("system", "System"), Column("value", "Score", "score")),
-        *(Column("low", "95% from", "score"), Column("high", "to", "score")),
-        *(Column("half_width", "Half-width", "width"), Column("reliable", "Reliable", "flag")),
-        *(Column("best_rank", "Best rank", "count"), Column("worst_rank", "Worst rank", "count")),
+        Column("rank", "Rank", "count"),
+        Column("system", "System"),
+        Column("value", "Score", "score"),
+        Column("low", "95% from", "score"),
+        Column("high", "to", "score"),
+        Column("half_width", "Half-width", "width"),
+        Column("reliable", "Reliable", "flag"),
+        Column("best_rank", "Best rank", "count"),
+        Column("worst_rank", "Worst rank", "count"),
         Column("method", "Interval from"),
     ]
-    rows = [
-        (
-            at.rank,
-            name,
-            e.value,
-            e.low,
-            e.high,
-            e.half_width,
-            e.reliable,
-            at.best_rank,
-            at.worst_rank,
-            e.method,
-        )
-        for name, e, at in zip(scored.names, scored.estimates, paired.standings, strict=True)
-    ]
+    rows = []
+    for name, score, standing in zip(scored.names, scored.estimates, paired.standings, strict=True):
+        figures = (score.value, score.low, score.high, score.half_width, score.reliable)
+        rows.append((standing.rank, name, *figures, standing.best_rank, standing.worst_rank, score.method))
     note = (
         "Intervals on the whole test set are the default method's. One comes from the jackknife where a "
         "system's own documents contradict the model, and from the counts where hits or misses are too few "
         "for either."
     )
-    return table("scores", f"{scored.metric.title} of each system", columns, sorted(rows), note)
+    return Table.from_rows("scores", f"{scored.metric.title} of each system", columns, sorted(rows), note)

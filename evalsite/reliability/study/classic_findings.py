@@ -9,7 +9,9 @@ from evalsite.scoring.arrays import Floats
 
 
 def classic_findings(fit: ClassicFit) -> Findings:
-    rows, solution, see = fit.modelling, fit.solution, fit.model.see
+    units = fit.modelling
+    solution = fit.solution
+    see = fit.model.see
 
     def scores(of: UnitRows) -> UnitScores:
         return UnitScores(of.unit, of.system, of.tokens, of.score, of.mean, fit.half_widths(of.variables))
@@ -17,24 +19,26 @@ def classic_findings(fit: ClassicFit) -> Findings:
     def residuals(of: UnitRows) -> Floats:
         return of.deviation - (fit.model.equation(of.variables) - see)
 
-    modelling = scores(rows)
+    modelling = scores(units)
 
     def band(system: int, tokens: Floats) -> tuple[Floats, Floats]:
-        own = rows.system == system
-        sets = [own & (rows.unit_set == number) for number in np.unique(rows.unit_set[own])]
-        sizes, widths = np.array([(rows.tokens[at].mean(), modelling.half_width[at].mean()) for at in sets]).T
-        arm, mean = np.interp(np.log(tokens), np.log(np.maximum(sizes, 1)), widths), rows.mean[own][-1]
+        own = units.system == system
+        sets = [own & (units.unit_set == number) for number in np.unique(units.unit_set[own])]
+        sizes = [max(units.tokens[unit_set].mean(), 1) for unit_set in sets]
+        widths = [modelling.half_width[unit_set].mean() for unit_set in sets]
+        arm = np.interp(np.log(tokens), np.log(sizes), widths)
+        mean = units.mean[own][-1]
         return mean - arm, mean + arm
 
     hidden = scores(fit.validation) if len(fit.validation.score) else None
     verdict = "Not verified: no validation unit has any targets."
     if hidden:
-        units = len(np.unique(hidden.unit))
-        verdict = f"Its intervals held on {hidden.held.mean():.0%} of {units} hidden units, where 95% should."
+        count = len(np.unique(hidden.unit))
+        verdict = f"Its intervals held on {hidden.held.mean():.0%} of {count} hidden units, where 95% should."
     names = ["constant", *solution.coefficients]
     coefficients = [solution.constant, *solution.coefficients.values()]
     return Findings(
-        model=fit.model,
+        saved_model=fit.model,
         about_units=(
             "A random fifth of the sentences was kept for validation. From the rest came sets of "
             f"{UNITS_IN_A_SET} disjoint units of random sentences, at doubling sizes. This breaks documents "
@@ -47,11 +51,11 @@ def classic_findings(fit: ClassicFit) -> Findings:
             f"{fit.model.describe_range()}."
         ),
         candidates=[
-            (name, describe(name), rows.variables.get(name)) for name in DESCRIPTIONS | rows.variables
+            (name, describe(name), units.variables.get(name)) for name in DESCRIPTIONS | units.variables
         ],
         modelling=modelling,
-        unit_set=rows.unit_set,
-        residual=residuals(rows) / see,
+        unit_set=units.unit_set,
+        residual=residuals(units) / see,
         steps=fit.steps,
         terms=list(zip(names, coefficients, solution.standard_errors, strict=True)),
         validation=hidden,

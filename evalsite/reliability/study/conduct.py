@@ -39,7 +39,8 @@ def conduct_study(
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Study:
     """With too little data for a model, it says what is missing and gives intervals from the counts."""
-    statements, tell = statements or Statements(), progress or (lambda *_: None)
+    statements = statements or Statements()
+    tell = progress or (lambda *_: None)
     metric = scored.metric
     tell("Fitting the reliability model", 0, 3)
     paired = scored.comparison
@@ -53,15 +54,10 @@ def conduct_study(
     findings, coverage, missing = _find(scored, method)
 
     tell("Writing the report", 2, 3)
-    opening = [
-        Section(
-            "scores",
-            "Scores",
-            sentences if coverage else (),
-            (answer.scores_table(scored, paired),),
-        ),
-        plan_section(plan),
-    ]
+    scores = Section(
+        "scores", "Scores", sentences if coverage else (), (answer.scores_table(scored, paired),)
+    )
+    opening = [scores, plan_section(plan)]
     if coverage:
         opening.insert(0, Section("coverage", "Classic beside default", tables=(coverage.table,)))
     variables, *last_steps = _modelled_sections(scored, findings, missing)
@@ -90,26 +86,26 @@ def conduct_study(
         ),
         notes=_first_few(notes),
         sections=(*opening, *first_steps, scoping.metrics_section(scored), *last_steps),
-        model=findings.model if findings else None,
+        model=findings.saved_model if findings else None,
     )
 
 
 def _first_few(notes: list[str]) -> tuple[str, ...]:
     distinct = tuple(dict.fromkeys(filter(None, notes)))
     left_out = len(distinct) - MOST_NOTES
-    return (
-        (*distinct[:MOST_NOTES], f"There are {left_out} more notes about single systems.")
-        if left_out > 1
-        else distinct
-    )
+    if left_out <= 1:
+        return distinct
+    return (*distinct[:MOST_NOTES], f"There are {left_out} more notes about single systems.")
 
 
 def _find(scored: ScoredSystems, method: Method) -> tuple[Findings | None, Coverage | None, str]:
     """The findings, or else what is missing for them."""
     if method == "default":
-        findings = default_findings(scored)
-        return findings, None, "" if findings else scored.model.problem or ""
-    corpus, systems = scored.test_set.design.corpus, scored.counts.values()
+        if findings := default_findings(scored):
+            return findings, None, ""
+        return None, None, scored.model.problem or ""
+    corpus = scored.test_set.gold.corpus
+    systems = scored.counts.values()
     about = {
         "technology": scored.test_set.technology.key,
         "signature": scored.test_set.signature(scored.metric),

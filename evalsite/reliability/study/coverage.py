@@ -1,6 +1,7 @@
 """Measures how often the classic and the default interval hold, on test sets drawn from the corpus."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,21 +9,12 @@ from evalsite.reliability.fitting.classic import ClassicFit, GoldVariables
 from evalsite.reliability.intervals.estimates import estimate_rows
 from evalsite.reliability.sampling.documents import find_documents
 from evalsite.reliability.test_set import ScoredSystems
-from evalsite.reports.tables import Column, Table, table
+from evalsite.reports.tables import Column, Table
 
 TEST_SETS = 200
 MOST_SYSTEMS = 4
 # Unmarked text is drawn in this many runs of consecutive sentences, which keeps its local clustering.
 RUNS = 125
-COLUMNS = (
-    Column("method", "Method"),
-    Column("held", "Intervals that held", "share"),
-    Column("standard_error", "Standard error", "share"),
-    Column("half_width", "Mean half-width", "width"),
-    Column("true_spread", "True 95% spread", "width"),
-    Column("test_sets", "Test sets", "count"),
-    Column("tokens", "Tokens in each", "count"),
-)
 
 
 @dataclass(frozen=True)
@@ -36,40 +28,50 @@ class Coverage:
 
 def measure_coverage(scored: ScoredSystems, fit: ClassicFit) -> Coverage:
     """At the classic model's largest size. Both models stay as they were fitted."""
-    corpus, metric = scored.test_set.design.corpus, scored.metric
+    corpus = scored.test_set.design.corpus
+    metric = scored.metric
     document, grouping = find_documents(
         corpus, independent=scored.test_set.design.grouping == "sentences", blocks=RUNS
     )
     sizes = np.bincount(document, corpus.tokens)
     chosen = np.unique(np.linspace(0, len(scored.names) - 1, MOST_SYSTEMS).round().astype(int))
     systems = [scored.counts[scored.names[at]].sum_by(document, len(sizes), metric.columns) for at in chosen]
-    truth = np.array([metric.value(rows.total()) for rows in systems])
+    truth = np.array([metric.value(sums.total()) for sums in systems])
     count = max(round((fit.model.size_divisor or 1) / sizes.mean()), 1)
-    random, gold = np.random.default_rng(scored.test_set.sampling.seed), GoldVariables(corpus)
-    errors, held, widths = [], [], []
+    random = np.random.default_rng(scored.test_set.sampling.seed)
+    gold = GoldVariables(corpus)
+    errors = []
+    # For each test set: a figure of the classic method, and the same of the default.
+    held = []
+    widths = []
     for _ in range(TEST_SETS):
         drawn = random.integers(len(sizes), size=count)
         tokens = int(sizes[drawn].sum())
-        found = [estimate_rows(metric, rows.take(drawn), tokens, scored.model) for rows in systems]
+        found = [estimate_rows(metric, sums.take(drawn), tokens, scored.model) for sums in systems]
         score, targets, low, high = np.array([(e.value, e.targets, e.low, e.high) for e in found]).T
         weights = np.bincount(drawn, minlength=len(sizes))[document]
         classic = fit.half_widths(fit.measure(gold, weights, score, targets))
         errors.append(np.abs(score - truth))
         held.append([np.mean(errors[-1] <= classic), np.mean((low <= truth) & (truth <= high))])
         widths.append([classic.mean(), (high - low).mean() / 2])
-    shares, means = np.mean(held, axis=0).tolist(), np.mean(widths, axis=0).tolist()
-    spread, tokens = np.quantile(errors, 0.95, axis=0).mean(), round(count * sizes.mean())
-    standard_errors = np.std(held, axis=0) / np.sqrt(TEST_SETS)
-    rows = (
-        (*row, spread, TEST_SETS, tokens)
-        for row in zip(("classic", "default"), shares, standard_errors, means, strict=True)
-    )
+    classic_held, default_held = np.mean(held, axis=0).tolist()
+    classic_width, default_width = np.mean(widths, axis=0).tolist()
+    spread = np.quantile(errors, 0.95, axis=0).mean()
+    tokens = round(count * sizes.mean())
+    cells: dict[Column, Any] = {
+        Column("method", "Method"): ["classic", "default"],
+        Column("held", "Intervals that held", "share"): [classic_held, default_held],
+        Column("standard_error", "Standard error", "share"): np.std(held, axis=0) / np.sqrt(TEST_SETS),
+        Column("half_width", "Mean half-width", "width"): [classic_width, default_width],
+        Column("true_spread", "True 95% spread", "width"): [spread, spread],
+        Column("test_sets", "Test sets", "count"): [TEST_SETS, TEST_SETS],
+        Column("tokens", "Tokens in each", "count"): [tokens, tokens],
+    }
     unit = "runs of sentences" if grouping.endswith("blocks") else grouping
     note = (
         f"Each test set is {count:,} of this corpus's {unit}, drawn whole with replacement. An interval "
         "holds when it contains the system's score on the whole corpus, and 95% should. Systems measured: "
         f"{len(systems)}."
     )
-    return Coverage(
-        shares[0], shares[1], means[0], tokens, table("coverage", "Measured coverage", COLUMNS, rows, note)
-    )
+    measured = Table.from_columns("coverage", "Measured coverage", cells, note)
+    return Coverage(classic_held, default_held, classic_width, tokens, measured)

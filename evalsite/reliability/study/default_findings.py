@@ -14,16 +14,16 @@ from evalsite.scoring.arrays import Floats
 
 def default_findings(scored: ScoredSystems) -> Findings | None:
     """None where there is too little data for a model."""
-    design, metric, model = scored.test_set.design, scored.metric, scored.model
-    about = (
-        scored.test_set.technology.key,
-        scored.test_set.signature(scored.metric),
-        scored.test_set.technology.size_noun,
-    )
-    saved = SavedModel.of(design, metric, scored.sums, model, *about)
+    design = scored.test_set.design
+    technology = scored.test_set.technology
+    metric = scored.metric
+    model = scored.model
+    signature = scored.test_set.signature(metric)
+    saved = SavedModel.of(design, metric, scored.sums, model, technology.key, signature, technology.size_noun)
     if saved is None or model.regression is None:
         return None
-    scale, t = model.scale, t_quantile(model.df)
+    scale = model.scale
+    t = t_quantile(model.df)
     seen = unit_observations(design, metric, scored.sums)
     fitted = model.regression.design_effect(seen.variables) * seen.independent_variance
     all_tokens = design.tokens[design.modelling].sum()
@@ -32,24 +32,27 @@ def default_findings(scored: ScoredSystems) -> Findings | None:
 
     def band(system: int, tokens: Floats) -> tuple[Floats, Floats]:
         own = seen.system == system
-        q, density = float(seen.overall[own][0]), float(seen.targets[own].sum() / seen.tokens[own].sum())
+        q = float(seen.overall[own][0])
+        density = float(seen.targets[own].sum() / seen.tokens[own].sum())
         variance = model.design_effect(q, density) * scale.unit_variance(q) / (density * tokens)
         arm = t * np.sqrt(variance * np.maximum(1 - tokens / all_tokens, 0))
         return scale.unscaled(q - arm), scale.unscaled(q + arm)
 
     hidden = None
-    if rows := verification_rows(design, metric, scored.sums):
-        held = (
-            scale.unscaled(rows.score),
-            scale.unscaled(rows.modelling_score),
-            rows.half_width * scale.span,
+    if verified := verification_rows(design, metric, scored.sums):
+        hidden = UnitScores(
+            verified.unit,
+            verified.system,
+            verified.tokens,
+            score=scale.unscaled(verified.score),
+            reference=scale.unscaled(verified.modelling_score),
+            half_width=verified.half_width * scale.span,
         )
-        hidden = UnitScores(rows.unit, rows.system, rows.tokens, *held)
     cuts = ", then ".join(str(cut) for cut in np.unique(seen.cut))
     independent = "rate / pages" if metric.kind == "rate" else f"q(1 − q) / {metric.target_noun}"
     checked = model.verification
     return Findings(
-        model=saved,
+        saved_model=saved,
         about_units=(
             f"The modelling data's {design.grouping} were shuffled, kept whole, and cut into {cuts} disjoint "
             "units of about equal tokens. The sets share their data, so the F tests are approximate."

@@ -10,7 +10,7 @@ from evalsite.scoring.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class UnitScores:
-    """A row for each unit and system. Scores are in the metric's own units."""
+    """Each array has an item for each unit and system. Scores are in the metric's own units."""
 
     unit: Ints
     system: Ints
@@ -33,7 +33,7 @@ class UnitScores:
 class Findings:
     """Steps 5 and 7 to 9, in one form for both methods."""
 
-    model: AnyModel
+    saved_model: AnyModel
     # In plain sentences: how units were cut, how variables were chosen, and the model's formula.
     about_units: str
     about_selection: str
@@ -41,7 +41,7 @@ class Findings:
     # Each candidate's name, meaning, and values on the modelling units; None if this corpus has none.
     candidates: Sequence[tuple[str, str, Floats | None]]
     modelling: UnitScores
-    # For each row of `modelling`: its set of units of one size, and its residual in standard errors.
+    # For each item of `modelling`: its set of units of one size, and its residual in standard errors.
     unit_set: Ints
     residual: Floats
     steps: Sequence[Step]

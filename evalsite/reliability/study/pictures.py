@@ -1,23 +1,25 @@
 """The charts of steps 7 and 9."""
 
 import math
+from typing import Literal
 
 import numpy as np
 
 from evalsite.reliability.study.findings import Findings, UnitScores
 from evalsite.reliability.test_set import ScoredSystems
-from evalsite.reports.charts import Axis, Chart, Dot, Line
+from evalsite.reports.charts import AxisLabel, Chart, Dot, Line
 from evalsite.reports.tables import units_of
 from evalsite.scoring.arrays import Bools, Floats
 
 MOST_SIZE_CHARTS = 4
 MOST_DOTS = 600
-TOKENS = Axis("Tokens in the unit", log=True)
+TOKENS = AxisLabel("Tokens in the unit", log=True)
 
 
 def size_charts(scored: ScoredSystems, findings: Findings) -> tuple[Chart, ...]:
     """For systems from the best to the worst."""
-    units, sign = findings.modelling, -1 if scored.metric.higher_is_better else 1
+    units = findings.modelling
+    sign = -1 if scored.metric.higher_is_better else 1
     systems = sorted(
         set(units.system.tolist()), key=lambda at: sign * units.reference[units.system == at][-1]
     )
@@ -26,16 +28,18 @@ def size_charts(scored: ScoredSystems, findings: Findings) -> tuple[Chart, ...]:
 
 
 def error_chart(scored: ScoredSystems, hidden: UnitScores) -> Chart:
-    factor, unit = _factor(scored), units_of(scored.metric.kind)
-    predicted, actual = hidden.half_width * factor, np.abs(hidden.error) * factor
+    factor = _factor(scored)
+    unit = units_of(scored.metric.kind)
+    predicted = hidden.half_width * factor
+    actual = np.abs(hidden.error) * factor
     top = float(predicted.max())
     return Chart(
         title="Predicted against actual error",
         caption=(
             "One mark for each hidden unit and system. 95% should lie under the line; crosses lie above it."
         ),
-        x=Axis(f"Predicted half-width ({unit})"),
-        y=Axis(f"Actual error ({unit})"),
+        x=AxisLabel(f"Predicted half-width ({unit})"),
+        y=AxisLabel(f"Actual error ({unit})"),
         dots=_dots(predicted, actual, ~hidden.held, hidden=True),
         lines=(Line(((0, 0), (top, top)), "guide"),),
     )
@@ -47,8 +51,8 @@ def residual_chart(scored: ScoredSystems, findings: Findings) -> Chart:
     return Chart(
         title="Residuals",
         caption="One mark for each modelling unit and system. They should scatter alike from left to right.",
-        x=Axis(f"Predicted half-width ({units_of(scored.metric.kind)})"),
-        y=Axis("Residual (standard errors)"),
+        x=AxisLabel(f"Predicted half-width ({units_of(scored.metric.kind)})"),
+        y=AxisLabel("Residual (standard errors)"),
         dots=_dots(predicted, findings.residual, np.zeros(len(predicted), bool)),
         lines=(Line(tuple((x, 0) for x in ends), "guide"),),
         band=tuple((x, -2, 2) for x in ends),
@@ -56,15 +60,16 @@ def residual_chart(scored: ScoredSystems, findings: Findings) -> Chart:
 
 
 def _size_chart(scored: ScoredSystems, findings: Findings, system: int) -> Chart:
-    metric, factor = scored.metric, _factor(scored)
+    metric = scored.metric
+    factor = _factor(scored)
     dots: list[Dot] = []
     for units in filter(None, (findings.modelling, findings.validation)):
         own = units.system == system
-        tokens, scores = np.maximum(units.tokens[own], 1), units.score[own]
+        tokens = np.maximum(units.tokens[own], 1)
+        scores = units.score[own]
         low, high = findings.band(system, tokens)
-        dots += _dots(
-            tokens, scores * factor, (scores < low) | (scores > high), hidden=units is findings.validation
-        )
+        missed = (scores < low) | (scores > high)
+        dots += _dots(tokens, scores * factor, missed, hidden=units is findings.validation)
     sizes = np.geomspace(min(dot.x for dot in dots) / 1.1, max(dot.x for dot in dots) * 1.1, 24)
     bounds = (0, math.inf) if metric.kind == "rate" else metric.bounds
     low, high = np.clip(findings.band(system, sizes), *bounds) * factor
@@ -75,7 +80,7 @@ def _size_chart(scored: ScoredSystems, findings: Findings, system: int) -> Chart
             "95% should lie in the band. Dots are modelling units, rings hidden ones; crosses lie outside."
         ),
         x=TOKENS,
-        y=Axis(metric.title),
+        y=AxisLabel(metric.title),
         # Under rotation a hidden unit is a modelling unit too, and is drawn once.
         dots=tuple({(dot.x, round(dot.y, 9)): dot for dot in dots}.values()),
         lines=(Line(((float(sizes[0]), score), (float(sizes[-1]), score)), "guide"),),
@@ -90,7 +95,5 @@ def _factor(scored: ScoredSystems) -> int:
 def _dots(x: Floats, y: Floats, missed: Bools, *, hidden: bool = False) -> tuple[Dot, ...]:
     """A random sample where there are too many to draw."""
     drawn = np.sort(np.random.default_rng(0).permutation(len(x))[:MOST_DOTS])
-    return tuple(
-        Dot(float(x[at]), float(y[at]), "miss" if missed[at] else "hidden" if hidden else "plain")
-        for at in drawn
-    )
+    within: Literal["hidden", "plain"] = "hidden" if hidden else "plain"
+    return tuple(Dot(float(x[at]), float(y[at]), "miss" if missed[at] else within) for at in drawn)

@@ -6,10 +6,11 @@ import msgspec
 
 from evalsite.reliability.planning.from_pilot import LIKELY, POWER, Plan, SystemPlan
 from evalsite.reliability.study.content import Section
-from evalsite.reports.charts import Axis, Chart, Dot, Line
-from evalsite.reports.tables import Column, Table, points, table, units_of
+from evalsite.reports.charts import AxisLabel, Chart, Dot, Line
+from evalsite.reports.tables import Column, Table, points, units_of
 
 MOST_LINES = 12
+HALF_WIDTH = Column("half_width", "Half-width", "width")
 DIFFERENCE = Column("smallest_difference", "Smallest difference", "score")
 
 
@@ -32,57 +33,58 @@ def plan_dict(plan: Plan) -> dict[str, Any]:
 
 
 def plan_section(plan: Plan) -> Section:
-    tables, charts = (plan_table(plan), curve_table(plan)), tuple(filter(None, [plan_chart(plan)]))
-    return Section("plan", "How much data it takes", (plan_answer(plan),), tables, charts)
+    tables = (plan_table(plan), curve_table(plan))
+    chart = plan_chart(plan)
+    return Section("plan", "How much data it takes", (plan_answer(plan),), tables, (chart,) if chart else ())
 
 
 def plan_table(plan: Plan) -> Table:
     tokens = plan.hardest.at.tokens if plan.hardest.at else 0
-    columns = [
-        *(Column("system", "System"), Column("score", "Score", "score")),
-        Column("tokens_needed", f"{plan.size_noun.capitalize()} needed", "count"),
-        *(Column("tokens_needed_low", "Likely from", "count"), Column("tokens_needed_high", "to", "count")),
-        Column("documents_needed", f"{plan.documents_are.capitalize()} needed", "count"),
-        *(Column("half_width", "Half-width", "width"), DIFFERENCE, Column("rival", "Against")),
-    ]
-    rows = (
-        (
-            *(each.name, each.value, each.tokens_needed, each.tokens_needed_low, each.tokens_needed_high),
-            *(each.documents_needed, each.at and each.at.half_width, each.at and each.at.smallest_difference),
-            each.rival,
-        )
-        for each in plan.systems
-    )
-    rival = (
-        "against the system nearest in score"
-        if any(each.rival for each in plan.systems)
-        else "between systems that err independently (alike ones are easier to tell apart)"
-    )
+    size = plan.size_noun.capitalize()
+    documents = plan.documents_are.capitalize()
+    systems = plan.systems
+    cells: dict[Column, list[Any]] = {
+        Column("system", "System"): [each.name for each in systems],
+        Column("score", "Score", "score"): [each.value for each in systems],
+        Column("tokens_needed", f"{size} needed", "count"): [each.tokens_needed for each in systems],
+        Column("tokens_needed_low", "Likely from", "count"): [each.tokens_needed_low for each in systems],
+        Column("tokens_needed_high", "to", "count"): [each.tokens_needed_high for each in systems],
+        Column("documents_needed", f"{documents} needed", "count"): [
+            each.documents_needed for each in systems
+        ],
+        HALF_WIDTH: [each.at and each.at.half_width for each in systems],
+        DIFFERENCE: [each.at and each.at.smallest_difference for each in systems],
+        Column("rival", "Against"): [each.rival for each in systems],
+    }
+    rival = "between systems that err independently (alike ones are easier to tell apart)"
+    if any(each.rival for each in systems):
+        rival = "against the system nearest in score"
     note = (
         f"The half-width and the smallest difference are for {tokens:,} {plan.size_noun}. That "
         f"difference is the one that a paired test finds {POWER:.0%} of the time, {rival}."
     )
-    return table("plan", "Data needed", columns, rows, note)
+    return Table.from_columns("plan", "Data needed", cells, note)
 
 
 def curve_table(plan: Plan) -> Table:
     columns = [
-        *(
-            Column("tokens", plan.size_noun.capitalize(), "count"),
-            Column("documents", plan.documents_are.capitalize(), "count"),
-        ),
-        *(Column("half_width", "Half-width", "width"), Column("half_width_low", "Likely from", "width")),
-        *(Column("half_width_high", "to", "width"), DIFFERENCE),
+        Column("tokens", plan.size_noun.capitalize(), "count"),
+        Column("documents", plan.documents_are.capitalize(), "count"),
+        HALF_WIDTH,
+        Column("half_width_low", "Likely from", "width"),
+        Column("half_width_high", "to", "width"),
+        DIFFERENCE,
     ]
     rows = ([getattr(point, column.key) for column in columns] for point in plan.hardest.curve)
     note = f"For {plan.hardest.name}, which needs the most data. " if len(plan.systems) > 1 else ""
     if plan.hardest.tokens_needed_low:
         note += f"A likely range is a {LIKELY:.0%} range: the pilot shows its own spread only so well."
-    return table("curve", "Half-width by size", columns, rows, note.strip())
+    return Table.from_rows("curve", "Half-width by size", columns, rows, note.strip())
 
 
 def plan_chart(plan: Plan) -> Chart | None:
-    hardest, factor = plan.hardest, 1 if plan.kind == "rate" else 100
+    hardest = plan.hardest
+    factor = 1 if plan.kind == "rate" else 100
     if not hardest.curve:
         return None
 
@@ -107,8 +109,8 @@ def plan_chart(plan: Plan) -> Chart | None:
     return Chart(
         title="Half-width against size",
         caption=caption,
-        x=Axis(f"{plan.size_noun.capitalize()} in the test set", log=bool(band)),
-        y=Axis(f"Half-width ({units_of(plan.kind)})", log=bool(band)),
+        x=AxisLabel(f"{plan.size_noun.capitalize()} in the test set", log=bool(band)),
+        y=AxisLabel(f"Half-width ({units_of(plan.kind)})", log=bool(band)),
         dots=tuple(dots),
         lines=(*map(line, others), line(hardest), Line(tolerance, "guide", "tolerance")),
         band=band,

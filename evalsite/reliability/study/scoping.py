@@ -1,11 +1,13 @@
 """Steps 1 to 6: the purpose, type and method, the data, the candidate variables and the metrics."""
 
+from typing import Any
+
 import numpy as np
 
 from evalsite.reliability.study.content import Section, Statements
 from evalsite.reliability.study.findings import Findings
 from evalsite.reliability.test_set import ScoredSystems
-from evalsite.reports.tables import Column, Table, points, table, units_of
+from evalsite.reports.tables import Column, Table, points, units_of
 
 NOT_STATED = "The organiser has not stated it."
 VALIDATION = {
@@ -29,8 +31,10 @@ def statement_sections(scored: ScoredSystems, statements: Statements) -> list[Se
 
 
 def data_section(scored: ScoredSystems) -> Section:
-    design, corpus = scored.test_set.design, scored.test_set.design.corpus
-    lengths, words = np.bincount(design.unmerged_document, corpus.tokens), corpus.word_types
+    design = scored.test_set.design
+    corpus = design.corpus
+    lengths = np.bincount(design.unmerged_document, corpus.tokens)
+    words = corpus.word_types
     noun = "block" if design.has_blocks else design.grouping[:-1]
     size = scored.test_set.technology.size_noun.capitalize()
     facts = {
@@ -53,7 +57,7 @@ def data_section(scored: ScoredSystems) -> Section:
         f"The degrees of freedom are about the number of {noun}s, or fewer where a few of them outweigh the "
         "rest."
     )
-    tables = [table("profile", "Corpus profile", columns, rows, note)]
+    tables = [Table.from_rows("profile", "Corpus profile", columns, rows, note)]
     if corpus.marks.domain is not None and corpus.marks.domains:
         tokens = np.bincount(corpus.marks.domain, corpus.tokens, minlength=len(corpus.marks.domains))
         tables.append(_shares("domain", "tokens", corpus.marks.domains, tokens))
@@ -65,8 +69,12 @@ def data_section(scored: ScoredSystems) -> Section:
 
 def variables_section(findings: Findings) -> Section:
     columns = [
-        *(Column("variable", "Variable"), Column("meaning", "Meaning"), Column("outcome", "Outcome")),
-        *(Column(key, key.capitalize(), "number") for key in ("lowest", "mean", "highest")),
+        Column("variable", "Variable"),
+        Column("meaning", "Meaning"),
+        Column("outcome", "Outcome"),
+        Column("lowest", "Lowest", "number"),
+        Column("mean", "Mean", "number"),
+        Column("highest", "Highest", "number"),
     ]
     tried = {name for step in findings.steps for name in step.f_values}
     rows = []
@@ -77,27 +85,26 @@ def variables_section(findings: Findings) -> Section:
             outcome = "not selected" if name in tried else "constant"
             outcome = "selected" if name in findings.steps[-1].selected else outcome
             rows.append((name, meaning, outcome, values.min(), values.mean(), values.max()))
-    found = table(
+    found = Table.from_rows(
         "variables", "Candidate variables", columns, rows, "Values are those of the modelling units."
     )
     return Section("variables", "5. Candidate variables", (findings.about_selection,), (found,))
 
 
 def metrics_section(scored: ScoredSystems) -> Section:
-    columns = [
-        *(Column("metric", "Key"), Column("title", "Metric"), Column("studied", "Studied", "flag")),
-        *(Column("targets", "Targets"), Column("better", "Better"), Column("signature", "Signature")),
-    ]
-    rows = (
-        (
-            *(metric.key, metric.title, metric.key == scored.metric.key, metric.target_noun),
-            "higher" if metric.higher_is_better else "lower",
-            scored.test_set.signature(metric),
-        )
-        for metric in scored.test_set.technology.metrics
-    )
+    metrics = scored.test_set.technology.metrics
+    cells: dict[Column, list[Any]] = {
+        Column("metric", "Key"): [metric.key for metric in metrics],
+        Column("title", "Metric"): [metric.title for metric in metrics],
+        Column("studied", "Studied", "flag"): [metric.key == scored.metric.key for metric in metrics],
+        Column("targets", "Targets"): [metric.target_noun for metric in metrics],
+        Column("better", "Better"): ["higher" if metric.higher_is_better else "lower" for metric in metrics],
+        Column("signature", "Signature"): [scored.test_set.signature(metric) for metric in metrics],
+    }
     text = f"This study is of {scored.metric.title}. Each other metric has a model, and a study, of its own."
-    return Section("metrics", "6. Metrics", (text,), (table("metrics", "Headline metrics", columns, rows),))
+    return Section(
+        "metrics", "6. Metrics", (text,), (Table.from_columns("metrics", "Headline metrics", cells),)
+    )
 
 
 def _shares(noun: str, measure: str, names: tuple[str, ...], amounts: np.ndarray) -> Table:
@@ -109,4 +116,4 @@ def _shares(noun: str, measure: str, names: tuple[str, ...], amounts: np.ndarray
     order = sorted(range(len(names)), key=lambda at: (-amounts[at], names[at]))
     total = max(amounts.sum(), 1)
     rows = ((names[at], amounts[at], amounts[at] / total) for at in order)
-    return table(f"{noun}s", f"{noun.capitalize()}s in the gold", columns, rows)
+    return Table.from_rows(f"{noun}s", f"{noun.capitalize()}s in the gold", columns, rows)

@@ -1,91 +1,45 @@
-"""A leaderboard as a LaTeX document whose one table can be copied into a paper."""
+"""A leaderboard as a table for a paper."""
 
-import re
-
-from tasks.services.leaderboards.standings import Column, Row, Standings
+from evalsite.reports.latex import Italic
+from evalsite.reports.tables import Column, Table
+from tasks.services.leaderboards.standings import Standings
 
 # Beside the ranking metric. More would not fit a page; the CSV has them all.
-OTHER_COLUMNS = 3
+OTHER_METRICS = 3
 _RANGES = "A system may truly have any rank in its range, and those of one group cannot be told apart."
-_SPECIAL = {
-    **{sign: "\\" + sign for sign in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "`": r"\textasciigrave{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
-_PREAMBLE = r"""\documentclass{article}
-\usepackage[margin=15mm]{geometry}
-\usepackage{array,booktabs,iftex,longtable}
-\ifPDFTeX
-  \usepackage[T1]{fontenc}
-  % pdfLaTeX stops at a character that its fonts lack, so such a one prints as its code.
-  \newcommand{\orcode}[2]{\ifcsname u8:\detokenize{#1}\endcsname\else\DeclareUnicodeCharacter{#2}{[U+#2]}\fi}
-"""
-
-
-def escape(text: str) -> str:
-    escaped = "".join(_SPECIAL.get(sign, sign) for sign in " ".join(text.split()) if sign.isprintable())
-    # Doubled, these would merge into one other sign.
-    return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)
 
 
 def to_latex(standings: Standings, title: str) -> bytes:
-    table = _table(standings, title)
-    fallbacks = [
-        f"  \\orcode{{{sign}}}{{{ord(sign):04X}}}\n" for sign in sorted(set(table)) if not sign.isascii()
-    ]
-    return "".join([_PREAMBLE, *fallbacks, "\\fi\n\\begin{document}\n", table, "\\end{document}\n"]).encode()
-
-
-def _table(standings: Standings, title: str) -> str:
+    rows = standings.rows + standings.contrastive
     ranking = standings.column(standings.ranking_metric)
-    others = [column for column in standings.columns if column != ranking][:OTHER_COLUMNS]
+    scores = [ranking.show(row.metrics[ranking.key]) for row in rows]
+    notes = [f"A score is reliable where half of its interval is at most {ranking.shown_tolerance}."]
+    cells: dict[Column, list[object]] = {Column("rank", "Rank"): [row.rank for row in rows]}
     # The overall ranking has no ranges of ranks.
-    places = ["Rank", "Range", "Group"] if standings.track else ["Rank"]
-    titles = [escape(column.title) for column in (ranking, *others)]
-    heads = [*places, "Team", "System", titles[0], r"95\% interval", "Reliable", *titles[1:]]
-    caption = [
-        f"{title}: {standings.track_title}, {standings.phase_title}.",
-        f"A score is reliable where half of its interval is at most {ranking.shown_tolerance}.",
-        *([_RANGES] if standings.track else []),
-        *standings.notes,
-    ]
-
-    def line(row: Row) -> str:
-        return " & ".join([*_places(row)[: len(places)], *_cells(row, ranking, others)]) + r" \\"
-
-    names = r">{\raggedright\arraybackslash}p{26mm}" * 2
-    lines = [
-        r"{\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\begin{{longtable}}{{{'c' * len(places)}{names}rcc{'r' * len(others)}}}",
-        rf"\caption{{{escape(' '.join(caption))}}}\\",
-        *(rf"\toprule {' & '.join(heads)}\\ \midrule\{end}" for end in ("endfirsthead", "endhead")),
-        r"\bottomrule\endfoot",
-        *map(line, standings.rows),
-        *([r"\midrule"] if standings.contrastive else []),
-        *map(line, standings.contrastive),
-        r"\end{longtable}}",
-    ]
-    return "\n".join(lines) + "\n"
+    if standings.track:
+        cells[Column("range", "Range")] = [_range(row.best_rank, row.worst_rank) for row in rows]
+        cells[Column("group", "Group")] = [row.group or "" for row in rows]
+        notes.append(_RANGES)
+    cells |= {
+        # In italics, so that a team of that name cannot pass for a baseline.
+        Column("team", "Team", "name"): [Italic("Baseline") if row.baseline else row.team for row in rows],
+        Column("system", "System", "name"): [
+            row.name if row.rank else f"{row.name} (contrastive)" for row in rows
+        ],
+        Column(ranking.key, ranking.title, "score"): [score.value for score in scores],
+        Column("interval", "95% interval"): [
+            score.low and f"[{score.low}, {score.high}]" for score in scores
+        ],
+        Column("reliable", "Reliable", "flag"): [score.reliable for score in scores],
+    }
+    others = [metric for metric in standings.columns if metric != ranking]
+    for metric in others[:OTHER_METRICS]:
+        values = [row.metrics[metric.key]["value"] for row in rows]
+        cells[Column(metric.key, metric.title, "score")] = list(map(metric.display, values))
+    caption = f"{title}: {standings.track_title}, {standings.phase_title}."
+    table = Table.from_columns("results", caption, cells, " ".join(notes + standings.notes))
+    return table.to_latex(ranking.kind, rule_after=len(standings.rows))
 
 
-def _places(row: Row) -> list[str]:
-    ranks = dict.fromkeys(str(rank) for rank in (row.best_rank, row.worst_rank) if rank)
-    return [str(row.rank or "--"), "--".join(ranks), str(row.group or "")]
-
-
-def _cells(row: Row, ranking: Column, others: list[Column]) -> list[str]:
-    score = row.metrics[ranking.key]
-    return [
-        # In italics, so that a team of that name cannot pass for one.
-        r"\textit{Baseline}" if row.baseline else escape(row.team),
-        escape(row.name + ("" if row.rank else " (contrastive)")),
-        ranking.display(score["value"]),
-        f"[{ranking.display(score['low'])}, {ranking.display(score['high'])}]",
-        "yes" if score["reliable"] else "no",
-        *(column.display(row.metrics[column.key]["value"]) for column in others),
-    ]
+def _range(best: int | None, worst: int | None) -> str:
+    return "–".join(dict.fromkeys(str(rank) for rank in (best, worst) if rank))

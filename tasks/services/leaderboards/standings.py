@@ -1,11 +1,13 @@
 """A leaderboard as plain data, with nothing in it that its viewer may not see."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
 import msgspec
 
 from evalsite.common.scales import Scale
+from evalsite.reports.scores import ShownScore
 from tasks.disclosure import Score
 
 
@@ -54,6 +56,9 @@ class Column(msgspec.Struct):
 
     def display(self, value: float | None) -> str:
         return self.scale.display(value)
+
+    def show(self, score: Mapping[str, Any]) -> ShownScore:
+        return ShownScore.of(score, self.scale, self.size_noun, self.tolerance)
 
     @property
     def shown_tolerance(self) -> str:

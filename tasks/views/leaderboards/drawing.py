@@ -17,8 +17,8 @@ from tasks.disclosure import Viewer
 from tasks.services.access import find_phase
 from tasks.services.leaderboards.overall import OVERALL
 from tasks.services.leaderboards.reading import read_leaderboard
-from tasks.services.leaderboards.standings import Row, Standings
-from tasks.views.leaderboards.scores import Ruler, Score
+from tasks.services.leaderboards.standings import Column, Row, Standings
+from tasks.views.leaderboards.scores import Ruler
 
 NAMED_RIVALS = 3
 # Text, address, and whether it is the present choice.
@@ -113,7 +113,7 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
         column=column,
         others=[each for each in standings.columns if each is not column],
         ruler=ruler,
-        score_of=Score.of,
+        score_of=Column.show,
         explanation=lambda row: f"{address}{row.submission_id}/{query}" if row.submission_id else general,
         ranges_pending=standings.ranges_pending,
     )

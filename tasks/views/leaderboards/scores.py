@@ -1,4 +1,4 @@
-"""Scores as the pages show them: the words, and the places on an axis."""
+"""The places of scores on an axis, as the pages draw them."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -8,35 +8,6 @@ from evalsite.reports.axis import Axis
 from tasks.services.leaderboards.standings import Column
 
 Estimate = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Score:
-    value: str
-    low: str
-    high: str
-    half_width: str
-    reliable: bool
-    size_needed: str
-    # Why it has no interval, or no value.
-    reason: str = ""
-
-    @classmethod
-    def of(cls, column: Column, estimate: Estimate) -> "Score":
-        show = column.display
-        value = show(estimate["value"])
-        if estimate["low"] is None:
-            return cls(value, "", "", "", False, "", estimate["reason"])
-        half_width = show((estimate["high"] - estimate["low"]) / 2)
-        if not estimate["reliable"] and half_width == column.shown_tolerance:
-            # Rounded up, or it would seem to lie within the tolerance.
-            decimals = len(half_width.partition(".")[2])
-            half_width = f"{float(half_width) + 10**-decimals:.{decimals}f}"
-        needed = estimate.get("tokens_needed")
-        size = f"{needed:,} {column.size_noun}" if needed else ""
-        return cls(
-            value, show(estimate["low"]), show(estimate["high"]), half_width, estimate["reliable"], size
-        )
 
 
 @dataclass(frozen=True)
@@ -93,8 +64,8 @@ def score_card(columns: list[Column], metrics: Mapping[str, Estimate], featured:
     return {
         "column": column,
         "tolerance": column.shown_tolerance,
-        "score": Score.of(column, metrics[featured]),
+        "score": column.show(metrics[featured]),
         "ruler": ruler,
         "bar": ruler.bar(metrics[featured]),
-        "others": [(each, Score.of(each, metrics[each.key])) for each in columns if each is not column],
+        "others": [(each, each.show(metrics[each.key])) for each in columns if each is not column],
     }

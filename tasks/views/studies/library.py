@@ -12,6 +12,7 @@ from evalsite.reliability.portable.linear import SIZE
 from evalsite.reliability.portable.prediction import Query
 from evalsite.reliability.portable.saved import AnyModel, SavedModel, read_model
 from evalsite.reliability.study.report import plan_html
+from evalsite.reports.scores import ShownScore
 from evalsite.reports.tables import shown
 from evalsite.scoring.sources import Source
 from tasks.attachments import attachment
@@ -66,15 +67,9 @@ def _apply(model: AnyModel, form: ModelForm) -> dict[str, object]:
     found: dict[str, object] = {}
     if query.tokens or query.targets or SIZE in form.fields or SIZE in query.variables:
         prediction = model.predict(query)
-        found["prediction"] = {
-            "title": model.metric_title,
-            **{
-                name: shown(getattr(prediction, name), "score", model.kind)
-                for name in ("value", "low", "high")
-            },
-            "half_width": shown(prediction.half_width, "width", model.kind),
-            "reliable": prediction.reliable,
-        }
+        found["metric_title"] = model.metric_title
+        found["prediction"] = ShownScore.of(prediction.to_dict(), model.scale)
+        found["half_width"] = shown(prediction.half_width, "width", model.kind)
         found["notes"] = prediction.warnings
     try:
         plan = plan_from_model(model, query.score, query.tolerance, query.tokens, query.variables)

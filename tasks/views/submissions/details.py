@@ -16,7 +16,7 @@ from tasks.services.leaderboards.rows import columns_of
 from tasks.services.setup.schedule import phase_state
 from tasks.services.submissions import entries, history
 from tasks.views.errors import errors_on, reporting
-from tasks.views.leaderboards.scores import Score, score_card
+from tasks.views.leaderboards.scores import score_card
 from tasks.views.live import from_script, nothing_new
 from tasks.views.requests import bind, task_page
 
@@ -65,7 +65,7 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
         card=report.metrics and score_card(columns, report.metrics, ranking.key),
         ranking=ranking,
         scorings=[
-            (each, Score.of(ranking, found) if (found := (each.metrics or {}).get(ranking.key)) else None)
+            (each, ranking.show(found) if (found := (each.metrics or {}).get(ranking.key)) else None)
             for each in scorings
         ],
         may_choose=own and phase_state(board.phase, viewer.now, viewer.team) == "open",

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from evalsite.reliability.diagnosis import Diagnosis, Table
+from evalsite.reliability.diagnosis import Diagnosis, ScoredBreakdown
 from tasks.services.submissions import history
 from tasks.views.requests import task_page
 
@@ -17,40 +17,21 @@ LISTED_ROWS = 300
 def diagnosis(request: HttpRequest, submission_id: int) -> HttpResponse:
     found = history.submission_diagnosis(request.user, submission_id)
     viewer, sent = history.find_submission(request.user, submission_id)
-    tables = [_table(table) for table in found.tables]
+    tables = [_table(breakdown) for breakdown in found.breakdowns]
     return task_page(
         request, viewer, "submissions/diagnosis.html", sent=sent, tables=tables, **_confusion(found)
     )
 
 
-def _table(table: Table) -> dict[str, Any]:
-    rows = [
-        {
-            "label": row.label,
-            "counts": [f"{count:,.0f}" for count in row.counts.values()],
-            "scores": [
-                [metric.display(getattr(row.scores[metric.key], name)) for name in ("value", "low", "high")]
-                for metric in table.metrics
-            ],
-        }
-        for row in table.rows[:LISTED_ROWS]
-    ]
-    counts = [name.replace("_", " ") for name in table.rows[0].counts]
-    return {
-        "title": table.title,
-        "counts": counts,
-        "metrics": table.metrics,
-        "rows": rows,
-        "size": len(table.rows),
-    }
+def _table(breakdown: ScoredBreakdown) -> dict[str, Any]:
+    rows = [(part, breakdown.shown_scores(part)) for part in breakdown.parts[:LISTED_ROWS]]
+    counts = [name.replace("_", " ") for name in breakdown.parts[0].counts]
+    return {"breakdown": breakdown, "counts": counts, "rows": rows}
 
 
 def _confusion(found: Diagnosis) -> dict[str, Any]:
     """The commonest mistakes, and the whole matrix where it is small enough to read."""
-    mistakes = [
-        (gold, given, n) for gold, row in found.confusion.items() for given, n in row.items() if gold != given
-    ]
-    commonest = sorted(mistakes, key=lambda mistake: -mistake[2])[:LISTED_CONFUSIONS]
+    commonest = found.commonest_confusions(LISTED_CONFUSIONS)
     labels = found.confusion_labels if len(found.confusion_labels) <= MATRIX_LABELS else []
 
     def cell(gold: str, given: str) -> tuple[int, str]:

@@ -12,7 +12,7 @@ from tasks.services.access import organiser_view
 from tasks.services.leaderboards.rows import columns_of
 from tasks.services.leaderboards.standings import Column
 from tasks.services.submissions.history import Report, list_submissions
-from tasks.views.leaderboards.scores import Ruler, Score
+from tasks.views.leaderboards.scores import Ruler
 from tasks.views.requests import chosen_board, page_of, task_page
 
 
@@ -48,7 +48,7 @@ def _lines(viewer: Viewer, reports: Iterable[Report]) -> list[dict[str, Any]]:
     for report in reports:
         place = report.phase, report.track
         estimate = (report.metrics or {}).get(rankings[place].key)
-        score = estimate and Score.of(rankings[place], estimate)
+        score = estimate and rankings[place].show(estimate)
         lines.append(
             {
                 "report": report,

@@ -13,7 +13,6 @@ from tasks.services.leaderboards.standings import Column
 from tasks.services.people import teams
 from tasks.services.setup import phases
 from tasks.services.submissions import entries
-from tasks.views.leaderboards.scores import Score
 from tests.tasks.builders import SECRET_TYPE, THREE_PHASES, make_task, make_user, send
 from tests.tasks.views.pages import client_of, poll, poll_address, row_names, words
 
@@ -52,7 +51,7 @@ def test_rows_show_the_score_its_interval_and_the_data_needed(client, filled, vi
 def test_a_half_width_just_past_the_tolerance_does_not_show_as_within_it():
     column = Column("f1", "F1", Proportion(), tolerance=0.01)
     score = {"value": 0.5, "low": 0.49, "high": 0.51}
-    assert [Score.of(column, score | {"reliable": flag}).half_width for flag in (True, False)] == [
+    assert [column.show(score | {"reliable": flag}).half_width for flag in (True, False)] == [
         "1.00",
         "1.01",
     ]
