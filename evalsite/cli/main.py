@@ -13,7 +13,15 @@ from evalsite.cli.output import say, warn
 from evalsite.common.errors import InputError
 
 # Each has a Typer `app` with its commands.
-COMMAND_MODULES = ("score", "study", "compare", "seed_errors", "service", "remote", "remote_tasks")
+COMMAND_MODULES = (
+    "local.score",
+    "local.study",
+    "local.compare",
+    "local.seed_errors",
+    "server",
+    "hosted.participants",
+    "hosted.organisers",
+)
 
 app = typer.Typer(
     help="Score NLP systems with intervals that hold, and host shared tasks.",

@@ -25,6 +25,10 @@ class SystemComparison(Result):
     systems: ScoredSystems
     by_domain: bool = False
 
+    @property
+    def notes(self) -> list[str]:
+        return self.systems.test_set.notes()
+
     def records(self) -> list[dict[str, Any]]:
         names = self.systems.names
         records = []
@@ -49,7 +53,7 @@ class SystemComparison(Result):
             "pairs": pairs,
             "systems": systems,
             "signature": signature,
-            "notes": self.systems.test_set.notes(),
+            "notes": self.notes,
         }
 
 

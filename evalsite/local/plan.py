@@ -11,7 +11,7 @@ from evalsite.local.result import Result
 from evalsite.reliability.planning.from_model import plan_from_model
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.portable.saved import AnyModel, load_model
-from evalsite.reliability.study.plans import plan_chart, plan_dict, plan_table
+from evalsite.reliability.study.sections.plans import plan_chart, plan_dict, plan_table
 from evalsite.reliability.test_set import Sampling
 from evalsite.scoring.sources import PathLike
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.fitting.classic import FEWEST_SENTENCES, fit_classic
-from evalsite.reliability.study import answer, modelling, scoping
-from evalsite.reliability.study.classic_findings import classic_findings
 from evalsite.reliability.study.content import Method, Section, Statements, Study, Summary
-from evalsite.reliability.study.coverage import Coverage, measure_coverage
-from evalsite.reliability.study.default_findings import default_findings
-from evalsite.reliability.study.findings import Findings
-from evalsite.reliability.study.plans import plan_section
+from evalsite.reliability.study.methods.classic import classic_findings
+from evalsite.reliability.study.methods.coverage import Coverage, measure_coverage
+from evalsite.reliability.study.methods.default import default_findings
+from evalsite.reliability.study.methods.findings import Findings
+from evalsite.reliability.study.sections import answer, modelling, scoping
+from evalsite.reliability.study.sections.plans import plan_section
 from evalsite.reliability.test_set import ScoredSystems
 
 MOST_NOTES = 12

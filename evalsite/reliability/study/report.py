@@ -8,7 +8,7 @@ from pathlib import Path
 from evalsite.common.errors import InputError
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.study.content import Section, Study
-from evalsite.reliability.study.plans import plan_section
+from evalsite.reliability.study.sections.plans import plan_section
 from evalsite.reports.templating import render
 
 REPORT, DATA, MODEL = "report.html", "study.json", "model.json"

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from evalsite.reliability.study.content import Section, Statements
-from evalsite.reliability.study.findings import Findings
+from evalsite.reliability.study.methods.findings import Findings
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.tables import Column, Table, points, units_of
 

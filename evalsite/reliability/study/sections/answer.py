@@ -6,7 +6,7 @@ from evalsite.common.display import roughly
 from evalsite.reliability.comparison.paired import PairedComparison
 from evalsite.reliability.intervals.scales import Scale
 from evalsite.reliability.planning.from_pilot import Plan
-from evalsite.reliability.study.coverage import Coverage
+from evalsite.reliability.study.methods.coverage import Coverage
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.tables import Column, Table, points, units_of
 

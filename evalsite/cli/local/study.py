@@ -110,7 +110,7 @@ def plan(
     as_json: shared.AsJson = False,
 ) -> None:
     """Say how much data a tolerance needs, from a pilot or from a model."""
-    from evalsite.reliability.study.plans import curve_table, plan_answer, plan_table
+    from evalsite.reliability.study.sections.plans import curve_table, plan_answer, plan_table
 
     if chart and chart.suffix.lower() != ".svg":
         raise InputError("The chart is SVG.", "Give a file name that ends in .svg.", str(chart))

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 import evalsite
+from evalsite.cli.hosted.options import Out, Phase, SubmissionId, Task, Track, deliver
 from evalsite.cli.options import AsJson
 from evalsite.cli.output import print_json, print_table, progress_bar, say, warn, warn_notes
-from evalsite.cli.remote_options import Out, Phase, SubmissionId, Task, Track, deliver
 from evalsite.common.errors import Problem, refuse_any
 from evalsite.common.scales import read_scale
 from evalsite.reports.scores import SCORE_HEADER, ShownScore

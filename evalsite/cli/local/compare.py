@@ -49,7 +49,7 @@ def compare(
     as_json: shared.AsJson = False,
 ) -> None:
     """Say which systems are better: on one gold, or across corpora from cards and reported scores."""
-    from evalsite.cli.compare_tables import print_comparison
+    from evalsite.cli.local.comparison_text import print_comparison
 
     with progress_bar() as progress:
         result = evalsite.compare(
@@ -87,7 +87,7 @@ def card(
     as_json: shared.AsJson = False,
 ) -> None:
     """Score a system here, and write a card of counts that can be shared. It holds no text of the corpus."""
-    from evalsite.cli.compare_tables import print_card
+    from evalsite.cli.local.comparison_text import print_card
 
     with progress_bar() as progress:
         result = evalsite.card(

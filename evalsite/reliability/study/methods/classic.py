@@ -4,7 +4,7 @@ import numpy as np
 
 from evalsite.reliability.fitting.classic import UNITS_IN_A_SET, ClassicFit, UnitRows
 from evalsite.reliability.portable.linear import DESCRIPTIONS, describe
-from evalsite.reliability.study.findings import Findings, UnitScores
+from evalsite.reliability.study.methods.findings import Findings, UnitScores
 from evalsite.scoring.arrays import Floats
 
 

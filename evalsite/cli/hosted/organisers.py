@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 import evalsite
+from evalsite.cli.hosted.options import Out, Phase, Task, Track, deliver
 from evalsite.cli.options import AsJson, DocumentsFile, ReferenceFiles
 from evalsite.cli.output import print_json, print_table, progress_bar, say, warn
-from evalsite.cli.remote_options import Out, Phase, Task, Track, deliver
 
 tasks = typer.Typer(help="Create and run tasks on a service.", no_args_is_help=True, rich_markup_mode=None)
 app = typer.Typer()

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from evalsite.reliability.study.findings import Findings, UnitScores
+from evalsite.reliability.study.methods.findings import Findings, UnitScores
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.charts import AxisLabel, Chart, Dot, Line
 from evalsite.reports.tables import units_of

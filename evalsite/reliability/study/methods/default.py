@@ -7,7 +7,7 @@ from evalsite.reliability.fitting.variables import DESCRIPTIONS, describe
 from evalsite.reliability.fitting.verification import verification_rows
 from evalsite.reliability.intervals.jackknife import t_quantile
 from evalsite.reliability.portable.saved import SavedModel
-from evalsite.reliability.study.findings import Findings, UnitScores
+from evalsite.reliability.study.methods.findings import Findings, UnitScores
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.arrays import Floats
 

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from evalsite.reliability.study.content import Section
-from evalsite.reliability.study.findings import Findings, UnitScores
-from evalsite.reliability.study.pictures import error_chart, residual_chart, size_charts
+from evalsite.reliability.study.methods.findings import Findings, UnitScores
+from evalsite.reliability.study.sections.charts import error_chart, residual_chart, size_charts
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.tables import Column, Table
 
