@@ -4,6 +4,7 @@ Organisers see all of their own task. Operators are organisers only of the tasks
 """
 
 import hashlib
+import math
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -51,6 +52,20 @@ def rounded(estimate: dict[str, Any]) -> Score:
     """A score as it is shown. More decimals would give away the counts behind it."""
     shown = {key: estimate[key] for key in Score.__annotations__ if key in estimate}
     return cast(Score, shown | {key: round(estimate[key], DECIMALS) for key in ("value", "low", "high")})
+
+
+def _hides_from(phase: Phase, other: Phase) -> bool:
+    """Whether a phase's hidden part makes another wait. Of two that both hold scores back, the later waits."""
+    if not phase.hidden_share or phase == other:
+        return False
+    if other.blind or other.hidden_share:
+        return _place_in_time(phase) < _place_in_time(other)
+    return True
+
+
+def _place_in_time(phase: Phase) -> tuple[float, int, int]:
+    opens = phase.opens_at.timestamp() if phase.opens_at else -math.inf
+    return opens, phase.position, phase.pk
 
 
 @dataclass
@@ -131,15 +146,21 @@ class Viewer:
             return "This phase has not opened yet."
         if board.phase.blind and not board.phase.results_published_at:
             return "This phase is blind. Scores show once the organisers publish the results."
-        if blind := self.waits_for(board):
-            return f"This phase begins once the results of {quote(blind.title)} are published."
+        if awaited := self.waits_for(board):
+            return f"This phase begins once the results of {quote(awaited.title)} are published."
+        share = board.phase.hidden_share
+        if share and board.gold.hidden_share != share:
+            return "The hidden share has changed. Only scores on the new public part will show."
         return None
 
     def waits_for(self, board: Leaderboard) -> Phase | None:
-        """The blind phase whose gold this leaderboard would give away."""
+        """The phase whose blind gold, or hidden part, this leaderboard would give away."""
         if board.phase.blind and not board.phase.results_published_at:
             return None
-        return next((phase for phase in self._unpublished_users_of_gold(board) if phase.blind), None)
+        for phase in self._unpublished_users_of_gold(board):
+            if phase.blind or _hides_from(phase, board.phase):
+                return phase
+        return None
 
     def sees_details(self, board: Leaderboard) -> bool:
         """Counts, breakdowns and scores by domain: for organisers alone while the gold is live."""

@@ -90,6 +90,9 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
         if Phase.objects.filter(pk=board.phase_id, results_published_at__gt=lineup.read_at).exists():
             # Publishing has refitted since, on later rows.
             return
+        if lineup.gold.pk == board.gold_id and lineup.gold.part != board.gold.part:
+            # The results were published meanwhile, and have a fit of their own.
+            return
         if fit:
             fit.save()
         Evaluation.objects.bulk_update(stale, ["estimates"], BATCH)

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from evalsite.common.errors import quote
 from evalsite.reliability.planning.from_pilot import Plan
+from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import Actor, TaskRef
@@ -24,7 +25,8 @@ MOST_PLANNED_SYSTEMS = 12
 class StoredCounts(Mapping[str, Counts]):
     """Counts by the names of their systems. They stay packed until asked for, so hundreds fit in memory."""
 
-    def __init__(self, evaluations: QuerySet[Evaluation], columns: Sequence[str]) -> None:
+    def __init__(self, evaluations: QuerySet[Evaluation], columns: Sequence[str], design: Design) -> None:
+        self._design = design
         self._columns = columns
         self._packed: dict[str, bytes] = {}
         fields = ("submission", "submission__team__name", "submission__name", "counts")
@@ -33,7 +35,7 @@ class StoredCounts(Mapping[str, Counts]):
             self._packed[f"{name} ({number})" if name in self._packed else name] = bytes(counts)
 
     def __getitem__(self, name: str) -> Counts:
-        return Counts.from_bytes(self._packed[name], self._columns)
+        return self._design.own_counts(Counts.from_bytes(self._packed[name], self._columns))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._packed)
@@ -79,5 +81,5 @@ def plan_task(
     chosen = parsed.technology.metric(key)
     if tolerance is None:
         tolerance = parsed.tolerance(chosen)
-    scored = ScoredSystems(parsed, chosen, StoredCounts(pilot, chosen.columns), tolerance)
+    scored = ScoredSystems(parsed, chosen, StoredCounts(pilot, chosen.columns, parsed.design), tolerance)
     return scored.plan(models_of(board.fit).get(key), tokens)

@@ -178,7 +178,7 @@ def run_study(target: int, lease: Lease) -> None:
         return
     parsed = load_gold(board.gold)
     task, metric = board.phase.task, parsed.technology.metric(study.metric)
-    counts, tolerance = StoredCounts(ranked, metric.columns), parsed.tolerance(metric)
+    counts, tolerance = StoredCounts(ranked, metric.columns, parsed.design), parsed.tolerance(metric)
     found = conduct_study(
         ScoredSystems(parsed, metric, counts, tolerance),
         f"{metric.title} in {task.title} ({board})",
