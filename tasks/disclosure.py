@@ -55,7 +55,7 @@ def rounded(estimate: dict[str, Any]) -> Score:
 
 
 def _hides_from(phase: Phase, other: Phase) -> bool:
-    """Whether a phase's hidden part makes another wait. Of two that both hold scores back, the later waits."""
+    """Whether a hidden part makes the other phase wait. Where both hold scores back, the later waits."""
     if not phase.hidden_share or phase == other:
         return False
     if other.blind or other.hidden_share:
