@@ -57,7 +57,6 @@ class TestSet:
         allow_unused_references: bool = False,
     ) -> None:
         """The sentences of `modelling_gold` come before the gold's, in side files too, and are not scored."""
-        self.technology = technology
         self.sampling = sampling
         self.modelling_sentences = 0
         # Which of the gold's sentences this test set has, where it is only a part.
@@ -68,6 +67,7 @@ class TestSet:
             technology.read_gold(gold, SideFiles())
             gold = technology.join_golds(modelling_gold, gold)
         self.gold = technology.read_gold(gold, side)
+        self.technology = technology.for_gold(self.gold)
         uses_references = "nrefs" in technology.gold_settings(self.gold)
         if side.references and not uses_references and not allow_unused_references:
             cause = f"{technology.key} takes no further references."
@@ -102,10 +102,10 @@ class TestSet:
             other.kept = np.concatenate([modelling, hidden if part == "hidden" else ~hidden])
         return other
 
-    def notes(self, *, on_intervals: bool = True) -> list[str]:
+    def notes(self, systems: Iterable[Counts] = (), *, on_intervals: bool = True) -> list[str]:
         """What the gold's owner should know. Never for participants: some notes draw on the answers."""
         corpus = self.gold.corpus
-        notes = [self.technology.note, *corpus.notes, *corpus.owner_notes]
+        notes = [self.technology.note, *self.technology.notes(self.gold, systems), *corpus.owner_notes]
         notes += [f"Gold: {warning}" for warning in corpus.warnings]
         if on_intervals:
             notes += self.design.notes
@@ -115,8 +115,9 @@ class TestSet:
         return self.technology.signature(metric, self.gold)
 
     def count(self, system: Source, known_labels: Sequence[str]) -> Counts:
-        """Errors and warnings draw on the system file, the input and `known_labels` alone."""
+        """Errors and warnings draw on the system file, the input and the known labels alone."""
         counts = self.technology.count(self.gold, system)
+        known_labels = self.technology.published_labels or known_labels
         warnings = (*counts.warnings, *unknown_label_warnings(counts, known_labels))
         return replace(counts, warnings=warnings)
 

@@ -7,14 +7,19 @@ from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
 from evalsite.scoring.sources import Source
 
 
-def read_lines(source: Source) -> list[str]:
+def read_lines(source: Source, *, compose_accents: bool = True) -> list[str]:
     """Every line, with accents composed and no space at either end. Line n is at index n - 1."""
-    return [unicodedata.normalize("NFC", line).strip() for line in source.lines().to_pylist()]
+    lines = source.lines().to_pylist()
+    if compose_accents:
+        lines = [unicodedata.normalize("NFC", line) for line in lines]
+    return [line.strip() for line in lines]
 
 
-def read_exactly(source: Source, wanted: int, expected: str, spare: int = 0) -> list[str]:
+def read_exactly(
+    source: Source, wanted: int, expected: str, spare: int = 0, *, compose_accents: bool = True
+) -> list[str]:
     """`wanted` lines of text and `spare` more, which may be absent. Further blank lines are dropped."""
-    lines = read_lines(source)
+    lines = read_lines(source, compose_accents=compose_accents)
     refuse_kinds(source, NOT_TEXT, expected)
     if len(lines) < wanted or any(lines[wanted + spare :]):
         refuse_kinds(source, [WORD_TAGS], expected)

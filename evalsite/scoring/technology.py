@@ -1,10 +1,10 @@
 """The interface that every technology implements, plug-ins included."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import msgspec
 
@@ -147,6 +147,22 @@ class Technology(ABC, Generic[GoldT]):
         """Facts of the gold that belong in a signature, such as the number of references."""
         return {}
 
+    def for_gold(self, gold: GoldT) -> Self:
+        """This technology, with the options that were left to the gold filled in."""
+        return self
+
+    def with_options(self, **changed: object) -> Self:
+        return type(self)(msgspec.structs.asdict(self.options) | changed)
+
+    @property
+    def published_labels(self) -> tuple[str, ...]:
+        """The task's labels, where participants may know them."""
+        return ()
+
+    def notes(self, gold: GoldT, systems: Iterable[Counts] = ()) -> tuple[str, ...]:
+        """What anyone who sees these systems' scores should know."""
+        return gold.corpus.notes
+
     def described_options(self) -> dict[str, tuple[object, str]]:
         """Each option's default, and what it means."""
         (schema,) = msgspec.json.schema(self.options_type)["$defs"].values()
@@ -163,16 +179,20 @@ class Technology(ABC, Generic[GoldT]):
         keys = ", ".join(metric.key for metric in self.metrics)
         raise InputError(f"{self.key} has no metric {quote(key)}.", f"Choose from: {keys}.")
 
+    def signed_options(self, metric: Metric) -> dict[str, Any]:
+        """The options that change this metric's value."""
+        options = msgspec.structs.asdict(self.options)
+        if metric.options is None:
+            return options
+        return {name: options[name] for name in metric.options}
+
     def signature(self, metric: Metric, gold: GoldT | None = None) -> str:
         """`name:value` pairs joined by `|`. Scores with different signatures are not compared."""
-        options = msgspec.structs.asdict(self.options)
-        if metric.options is not None:
-            options = {name: options[name] for name in metric.options}
         settings = {} if gold is None else self.gold_settings(gold)
         parts = {
             "technology": self.key,
             "metric": metric.key,
-            **options,
+            **self.signed_options(metric),
             **settings,
             "version": metric.version,
         }

@@ -29,6 +29,7 @@ class LabelScores:
     present: Bools
     targets: Floats
     scores: Floats
+    average: float
 
     @classmethod
     def find(cls, metric: Metric, total: Sums) -> "LabelScores | None":
@@ -41,7 +42,9 @@ class LabelScores:
         by_label = _label_by_label(total.only(metric.columns))
         targets = metric.targets(by_label)
         present = targets > 0
-        return cls(metric, present, targets[present], metric.value(by_label)[present])
+        return cls(
+            metric, present, targets[present], metric.value(by_label)[present], float(metric.value(total))
+        )
 
     @property
     def is_macro(self) -> bool:
@@ -71,7 +74,10 @@ class LabelScores:
     @property
     def shortfall(self) -> float:
         """How much higher the average may be: a label that occurs only as a false alarm scores zero."""
-        return RECOVERY * float(np.mean((1 - self.scores) * np.exp(-self.targets)))
+        barely_seen = RECOVERY * float(np.mean((1 - self.scores) * np.exp(-self.targets)))
+        # So does a label of the task's own that has not occurred. It may do as well as the others.
+        not_seen = max(float(self.scores.mean()) - self.average, 0.0)
+        return barely_seen + not_seen
 
     @property
     def unseen_share(self) -> float:

@@ -10,16 +10,33 @@ from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
 
 COLUMNS = ("correct", "predicted", "gold")
 TALLIES = tuple(f"{column}_by_label" for column in COLUMNS)
+# The same for the task's own labels alone, each of which has its place even if it never occurs.
+TASK_TALLIES = tuple(f"{column}_by_task_label" for column in COLUMNS)
 CONFUSION = "confusion"
 # Joins the gold and the predicted label in the confusion tally. No reader lets a label hold a tab.
 CONFUSION_SEPARATOR = "\t"
 
 
-def label_columns(sentences: int, gold: Tally, predicted: Tally, found: Bools) -> dict[str, Ints | Tally]:
+def label_columns(
+    sentences: int, gold: Tally, predicted: Tally, found: Bools, task_labels: Ints | None = None
+) -> dict[str, Ints | Tally]:
     """The columns that these metrics read. The tallies share their labels; `found` marks gold entries."""
-    tallies = (Tally(gold.sentence[found], gold.label[found], gold.labels), predicted, gold)
-    totals = (np.bincount(tally.sentence, minlength=sentences) for tally in tallies)
-    return {**dict(zip(COLUMNS, totals, strict=True)), **dict(zip(TALLIES, tallies, strict=True))}
+    correct = Tally(gold.sentence[found], gold.label[found], gold.labels)
+    columns: dict[str, Ints | Tally] = {}
+    for index, tally in enumerate((correct, predicted, gold)):
+        columns[COLUMNS[index]] = np.bincount(tally.sentence, minlength=sentences)
+        columns[TALLIES[index]] = tally
+        if task_labels is not None:
+            columns[TASK_TALLIES[index]] = _restricted(tally, task_labels)
+    return columns
+
+
+def _restricted(tally: Tally, kept: Ints) -> Tally:
+    place = np.full(len(tally.labels), -1, np.int32)
+    place[kept] = np.arange(len(kept))
+    label = place[tally.label]
+    is_kept = label >= 0
+    return Tally(tally.sentence[is_kept], label[is_kept], tuple(tally.labels[code] for code in kept))
 
 
 def confusion(sentence: Ints, gold: Ints, predicted: Ints, labels: Sequence[str]) -> Tally:
@@ -51,19 +68,29 @@ def f1(noun: str) -> Metric:
     return Metric("f1", "F1", COLUMNS, _f1, lambda _, predicted, gold: (predicted + gold) / 2, noun)
 
 
-def macro_f1(noun: str) -> Metric:
-    """The mean over the labels that the gold or the system uses, as in scikit-learn and seqeval."""
-    return _averaged("macro_f1", "Macro F1", noun, lambda c, p, g: _mean(_f1(c, p, g), p + g > 0), macro=True)
+def macro_f1(noun: str, *, of_task: bool = False) -> Metric:
+    return _macro("macro_f1", "Macro F1", noun, _f1, of_task)
 
 
-def macro_recall(noun: str) -> Metric:
-    return _averaged(
-        "macro_recall", "Macro recall", noun, lambda c, p, g: _mean(ratio(c, g), p + g > 0), macro=True
-    )
+def macro_recall(noun: str, *, of_task: bool = False) -> Metric:
+    return _macro("macro_recall", "Macro recall", noun, _recall, of_task)
+
+
+def _macro(key: str, title: str, noun: str, score: Callable[..., Floats], of_task: bool) -> Metric:
+    """The mean over the task's labels or else, as in scikit-learn, over those that either side uses."""
+
+    def formula(correct: Floats, predicted: Floats, gold: Floats) -> Floats:
+        averaged = (predicted + gold > 0) | of_task
+        return _mean(score(correct, predicted, gold), averaged)
+
+    return Metric(key, title, TASK_TALLIES if of_task else TALLIES, formula, _all_targets, noun, macro=True)
 
 
 def weighted_f1(noun: str) -> Metric:
-    return _averaged("weighted_f1", "Weighted F1", noun, lambda c, p, g: _mean(_f1(c, p, g), g))
+    def formula(correct: Floats, predicted: Floats, gold: Floats) -> Floats:
+        return _mean(_f1(correct, predicted, gold), gold)
+
+    return Metric("weighted_f1", "Weighted F1", TALLIES, formula, _all_targets, noun)
 
 
 def by_label(key: str, title: str, noun: str) -> Breakdown:
@@ -79,7 +106,9 @@ def _mean(scores: Floats, weights: Floats | Bools) -> Floats:
     return ratio((scores * weights).sum(axis=-1), weights.sum(axis=-1))
 
 
-def _averaged(
-    key: str, title: str, noun: str, formula: Callable[..., Floats], *, macro: bool = False
-) -> Metric:
-    return Metric(key, title, TALLIES, formula, lambda _, p, g: (p + g).sum(axis=-1) / 2, noun, macro=macro)
+def _recall(correct: Floats, _predicted: Floats, gold: Floats) -> Floats:
+    return ratio(correct, gold)
+
+
+def _all_targets(_correct: Floats, predicted: Floats, gold: Floats) -> Floats:
+    return (predicted + gold).sum(axis=-1) / 2

@@ -1,5 +1,7 @@
 """Named entities and chunks: exact span and type."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -62,8 +64,16 @@ class Ner(TokenLabelling[NerGold]):
 
     @property
     def metrics(self) -> Sequence[Metric]:
-        kinds = (label_metrics.f1, label_metrics.precision, label_metrics.recall, label_metrics.macro_f1)
-        return [metric(NOUN) for metric in kinds]
+        return [
+            label_metrics.f1(NOUN),
+            label_metrics.precision(NOUN),
+            label_metrics.recall(NOUN),
+            label_metrics.macro_f1(NOUN, of_task=bool(self.options.labels)),
+        ]
+
+    def read_label(self, name: str) -> str:
+        """A task may list tags, such as B-PER, in place of types."""
+        return re.sub(r"^(O$|[BIESLU]-)", "", unicodedata.normalize("NFC", name.strip()))
 
     @property
     def breakdowns(self) -> Sequence[Breakdown]:
@@ -85,7 +95,9 @@ class Ner(TokenLabelling[NerGold]):
 
     def count(self, gold: NerGold, system: Source) -> Counts:
         _, spans, warnings = _read_system(gold, system)
-        pairs = _pair(gold.spans, spans)
+        given = Tally(spans.first, spans.type, spans.types)
+        matched = self.match(system, given, gold.spans.types)
+        pairs = _pair(gold.spans, spans, matched.of_system, matched.labels)
         sentence = gold.file.sentence[pairs.first]
         types = pairs.labels[:-1]
         in_gold = pairs.gold < len(types)
@@ -95,16 +107,16 @@ class Ner(TokenLabelling[NerGold]):
             Tally(sentence[in_gold], pairs.gold[in_gold], types),
             Tally(sentence[in_system], pairs.system[in_system], types),
             (pairs.gold == pairs.system)[in_gold],
+            matched.of_task,
         )
         columns[label_metrics.CONFUSION] = label_metrics.confusion(
             sentence, pairs.gold, pairs.system, pairs.labels
         )
-        given = label_totals(Tally(spans.first, spans.type, spans.types))
-        return Counts(gold.corpus.sentences, columns, (*warnings, *spans.repairs), given)
+        return Counts(gold.corpus.sentences, columns, (*warnings, *spans.repairs), label_totals(given))
 
     def mistakes(self, gold: NerGold, system: Source) -> Iterator[Mistake]:
         file, spans, _ = _read_system(gold, system)
-        pairs = _pair(gold.spans, spans)
+        pairs = _pair(gold.spans, spans, *match_labels(spans.types, gold.spans.types))
         wrong = np.flatnonzero(pairs.gold != pairs.system)
         for pair in wrong[np.argsort(pairs.first[wrong], kind="stable")]:
             tokens = range(pairs.first[pair], pairs.last[pair] + 1)
@@ -127,8 +139,8 @@ def _read_system(gold: NerGold, system: Source) -> tuple[ColumnFile, Spans, list
     return file, read_spans(file, tags, gold.file.starts_sentence), warnings
 
 
-def _pair(gold: Spans, system: Spans) -> _Pairs:
-    codes, types = match_labels(system.types, gold.types)
+def _pair(gold: Spans, system: Spans, codes: Ints, types: tuple[str, ...]) -> _Pairs:
+    """`codes` gives the place of each of the system's types among `types`."""
     system = replace(system, type=codes[system.type])
     _, in_gold, in_system = np.intersect1d(gold.first, system.first, assume_unique=True, return_indices=True)
     same_end = gold.last[in_gold] == system.last[in_system]

@@ -20,6 +20,7 @@ from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies import label_metrics
 from evalsite.scoring.technologies.tag_schemes import TAG as ENTITY_TAG
+from evalsite.scoring.technologies.task_labels import LabelOptions
 from evalsite.scoring.technologies.token_labels import (
     ColumnGold,
     TokenLabelling,
@@ -27,7 +28,7 @@ from evalsite.scoring.technologies.token_labels import (
     label_totals,
     tokens_file,
 )
-from evalsite.scoring.technology import Mistake, Options, SideFiles
+from evalsite.scoring.technology import Mistake, SideFiles
 
 NOUN = "tokens"
 _EMPTY = "_"
@@ -37,7 +38,7 @@ _UNIVERSAL = "(?i)^(ADJ|ADP|ADV|AUX|C?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUN
 _FIX = "Give CoNLL-U, or `token<TAB>tag` on each line."
 
 
-class PosOptions(Options, frozen=True):
+class PosOptions(LabelOptions, frozen=True):
     tagset: Annotated[Literal["upos", "xpos"], msgspec.Meta(description="The CoNLL-U column to score.")] = (
         "upos"
     )
@@ -63,7 +64,7 @@ class Pos(TokenLabelling[PosGold]):
 
     @property
     def metrics(self) -> Sequence[Metric]:
-        return [label_metrics.accuracy(NOUN), label_metrics.macro_f1(NOUN)]
+        return [label_metrics.accuracy(NOUN), label_metrics.macro_f1(NOUN, of_task=bool(self.options.labels))]
 
     @property
     def breakdowns(self) -> Sequence[Breakdown]:
@@ -85,17 +86,7 @@ class Pos(TokenLabelling[PosGold]):
     def count(self, gold: PosGold, system: Source) -> Counts:
         system = words_and_tags(system)
         _, given, warnings = self._read_system(gold, system)
-        codes, labels = match_labels(given.labels, gold.tags.labels)
-        sentence = gold.tags.sentence
-        answer = gold.tags.label
-        predicted = codes[given.label]
-        columns = label_metrics.label_columns(
-            gold.corpus.sentences,
-            Tally(sentence, answer, labels),
-            Tally(sentence, predicted, labels),
-            answer == predicted,
-        )
-        columns[label_metrics.CONFUSION] = label_metrics.confusion(sentence, answer, predicted, labels)
+        columns = self.count_one_label_each(system, given, gold.tags, gold.corpus.sentences)
         return Counts(gold.corpus.sentences, columns, tuple(warnings), label_totals(given))
 
     def mistakes(self, gold: PosGold, system: Source) -> Iterator[Mistake]:

@@ -13,7 +13,8 @@ from evalsite.scoring.counts import Tally
 from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.memory import columns_from_memory
 from evalsite.scoring.sources import Source
-from evalsite.scoring.technology import Gold, GoldT, SideFiles, Technology
+from evalsite.scoring.technologies.task_labels import Labelling
+from evalsite.scoring.technology import Gold, GoldT, SideFiles
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class ColumnGold(Gold):
     file: ColumnFile
 
 
-class TokenLabelling(Technology[GoldT]):
+class TokenLabelling(Labelling[GoldT]):
     memory_depth = 2
 
     def from_memory(self, name: str, values: Sequence[Any], *, gold: bool) -> Source:

@@ -1,9 +1,10 @@
 """Machine translation: chrF and BLEU, from the statistics that sacrebleu counts for each segment."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import msgspec
 import numpy as np
@@ -17,6 +18,7 @@ from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
 from evalsite.scoring.metrics import Metric, f_measure, ratio
 from evalsite.scoring.sources import Source
+from evalsite.scoring.technologies.tokenizers import SEGMENTING, require_tokenizer, tokenizer_for
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
 
 if TYPE_CHECKING:
@@ -31,17 +33,23 @@ BLEU_COLUMNS = (
 CHARACTER_ORDER = 6
 REMEMBERED_SEGMENTS = 2**16
 DRIFT_WINDOW = 30
+_EXACT = "The option compose_accents=false gives sacrebleu's own scores."
+_REFERENCES_COMPOSED = f"Accents in the references were composed (NFC), which sacrebleu does not do. {_EXACT}"
+_OUTPUT_COMPOSED = f"Its accents were composed (NFC), so sacrebleu's signatures do not hold for it. {_EXACT}"
 
 
 class TranslationOptions(Options, frozen=True):
     tokenize: Annotated[
-        Literal["13a", "intl", "zh", "char", "none"],
-        msgspec.Meta(description="BLEU's tokenizer: zh for Chinese, char for other text without spaces."),
-    ] = "13a"
+        Literal["auto", "13a", "intl", "zh", "ja-mecab", "char", "none"],
+        msgspec.Meta(description="BLEU's tokenizer. With auto, the script of the references decides."),
+    ] = "auto"
     lowercase: Annotated[bool, msgspec.Meta(description="Ignore letter case.")] = False
     word_order: Annotated[
         int, msgspec.Meta(ge=0, le=4, description="The longest word n-grams in chrF; 2 gives chrF++.")
     ] = 0
+    compose_accents: Annotated[
+        bool, msgspec.Meta(description="Read all spellings of an accent alike (NFC). sacrebleu does not.")
+    ] = True
 
 
 def bleu(_segments: Floats, length: Floats, reference_length: Floats, *ngrams: Floats) -> Floats:
@@ -107,6 +115,7 @@ class TranslationGold(Gold):
     statistics: tuple[_Statistics, ...]
     # The text to translate, if it was given with a segment a line.
     input: list[str] | None
+    tokenizer: str
 
 
 class Translation(Technology[TranslationGold]):
@@ -147,7 +156,8 @@ class Translation(Technology[TranslationGold]):
     def read_gold(self, source: Source, side: SideFiles) -> TranslationGold:
         from sacrebleu.metrics import BLEU, CHRF
 
-        lines = segments.read_lines(source)
+        options = self.options
+        lines = segments.read_lines(source, compose_accents=options.compose_accents)
         refuse_kinds(source, NOT_TEXT, self.gold_format)
         size = _count_segments(lines, side.documents)
         if len(_empty(lines[:size])) > 1:
@@ -156,27 +166,50 @@ class Translation(Technology[TranslationGold]):
         spare = len(lines) - size
         references = (
             lines,
-            *(segments.read_exactly(file, size, self.gold_format, spare) for file in side.references),
+            *(self._read_lines(file, size, self.gold_format, spare) for file in side.references),
         )
         lines = lines[:size]
-        options = self.options
-        bleu_scorer = BLEU(lowercase=options.lowercase, tokenize=options.tokenize)
+        tokenizer = tokenizer_for(lines) if options.tokenize == "auto" else options.tokenize
+        require_tokenizer(tokenizer)
+        bleu_scorer = BLEU(lowercase=options.lowercase, tokenize=tokenizer)
         chrf_scorer = CHRF(CHARACTER_ORDER, options.word_order, lowercase=options.lowercase)
         statistics = tuple(
             _Statistics(scorer, metric.columns[1:], references)
             for scorer, metric in zip((chrf_scorer, bleu_scorer), self.metrics, strict=True)
         )
         # Text without spaces has no size in words until it is tokenised.
-        spaced = list(map(bleu_scorer.tokenizer, lines)) if options.tokenize in ("zh", "char") else lines
+        spaced = list(map(bleu_scorer.tokenizer, lines)) if tokenizer in SEGMENTING else lines
         signatures = f"chrF {chrf_scorer.get_signature()}, BLEU {bleu_scorer.get_signature()}"
+        note = f"sacreBLEU signatures: {signatures}."
+        if any(map(self._is_changed_by_composing, (source, *side.references))):
+            note = _REFERENCES_COMPOSED
         corpus = Corpus(
             tokens=np.array([len(line.split()) for line in spaced]),
             marks=read_marks(side.documents, len(lines)),
             read_words=lambda: strings(" ".join(spaced).split()),
-            notes=(f"sacreBLEU signatures: {signatures}.",),
-            warnings=(*segments.empty_line_warnings(_empty(lines)), *self._tokenizer_warnings(lines)),
+            notes=(note,),
+            warnings=(*segments.empty_line_warnings(_empty(lines)), *_tokenizer_warnings(lines, tokenizer)),
         )
-        return TranslationGold(corpus, references, statistics, _read_input(side.input, references, size))
+        return TranslationGold(
+            corpus, references, statistics, _read_input(side.input, references, size), tokenizer
+        )
+
+    def for_gold(self, gold: TranslationGold) -> Self:
+        return self.with_options(tokenize=gold.tokenizer)
+
+    def signed_options(self, metric: Metric) -> dict[str, Any]:
+        options = super().signed_options(metric)
+        if options.get("tokenize") == "auto":
+            # No gold has decided, as for a score from a paper, so it is sacrebleu's default.
+            options["tokenize"] = "13a"
+        if not self.options.compose_accents:
+            options["compose_accents"] = False
+        return options
+
+    def notes(self, gold: TranslationGold, systems: Iterable[Counts] = ()) -> tuple[str, ...]:
+        if any(_OUTPUT_COMPOSED in counts.warnings for counts in systems):
+            return tuple(note for note in gold.corpus.notes if note == _REFERENCES_COMPOSED)
+        return gold.corpus.notes
 
     def count(self, gold: TranslationGold, system: Source) -> Counts:
         output = self._read_output(gold, system)
@@ -187,6 +220,8 @@ class Translation(Technology[TranslationGold]):
             warnings.append(
                 f"{tokenised:,} lines end in ' .', as tokenised text does. Detokenise the output."
             )
+        if _REFERENCES_COMPOSED not in gold.corpus.notes and self._is_changed_by_composing(system):
+            warnings.append(_OUTPUT_COMPOSED)
         if gold.input and (line := _first_drift(gold.input, lines)):
             warnings.append(segments.drift_warning(line))
         return Counts(len(lines), _Columns(gold.statistics, output, len(lines)), tuple(warnings))
@@ -209,13 +244,21 @@ class Translation(Technology[TranslationGold]):
 
     def _read_output(self, gold: TranslationGold, system: Source) -> list[str]:
         size = gold.corpus.sentences
-        return segments.read_exactly(system, size, self.system_format, len(gold.references[0]) - size)
+        return self._read_lines(system, size, self.system_format, len(gold.references[0]) - size)
 
-    def _tokenizer_warnings(self, lines: list[str]) -> list[str]:
-        text = "".join(lines[:1000])
-        if self.options.tokenize in ("zh", "char") or len(text) < 200 or text.count(" ") > len(text) / 25:
-            return []
-        return ["The references have few spaces. For BLEU, set the option tokenize to zh or char."]
+    def _read_lines(self, source: Source, size: int, expected: str, spare: int) -> list[str]:
+        compose = self.options.compose_accents
+        return segments.read_exactly(source, size, expected, spare, compose_accents=compose)
+
+    def _is_changed_by_composing(self, source: Source) -> bool:
+        return self.options.compose_accents and not unicodedata.is_normalized("NFC", source.text())
+
+
+def _tokenizer_warnings(lines: list[str], tokenizer: str) -> list[str]:
+    text = "".join(lines[:1000])
+    if tokenizer in SEGMENTING or len(text) < 200 or text.count(" ") > len(text) / 25:
+        return []
+    return ["The references have few spaces. For BLEU, set the option tokenize to zh or char."]
 
 
 def _segments(count: Floats, *_: Floats) -> Floats:

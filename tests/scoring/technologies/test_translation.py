@@ -214,11 +214,58 @@ def test_drift_is_judged_by_the_input_alone():
 
 def test_text_without_spaces_and_tokenised_output_get_advice():
     chinese = ["今天的天气很好我们去公园散步吧"] * 20
-    assert "zh or char" in read([chinese])[1].corpus.warnings[0]
+    assert "zh or char" in read([chinese], {"tokenize": "13a"})[1].corpus.warnings[0]
     technology, gold = read([chinese], {"tokenize": "zh"})
     assert gold.corpus.warnings == ()
     assert gold.corpus.tokens[0] == len(chinese[0])
     assert "Detokenise" in technology.count(gold, file(["A cat sat ."] * 20)).warnings[0]
+
+
+JAPANESE = ["今日は天気が良いので、公園へ散歩に行きましょう。", "彼はOpenStreetMapで駅までの道を調べた。"]
+JAPANESE_OUTPUT = ["今日は天気がいいので、公園に散歩に行こう。", "彼はOpenStreetMapで駅への道を調べました。"]
+
+
+@pytest.mark.parametrize(
+    ("references", "output", "tokenizer"),
+    [
+        (JAPANESE, JAPANESE_OUTPUT, "ja-mecab"),
+        (["今天的天气很好，我们用 iPhone 拍照吧。"], ["今天天气很好，我们用 iPhone 照相吧。"], "zh"),
+        (["วันนี้อากาศดีมาก เราไปเดินเล่นกันเถอะ"], ["วันนี้อากาศดี เราไปเดินเล่นกัน"], "char"),
+        (["오늘은 날씨가 좋아서 공원에 산책하러 갑니다."], ["오늘은 날씨가 좋아서 공원에 갑니다."], "13a"),
+        (["The word 猫 means cat, as any reader knows."], ["The word 猫 means cat, as all know."], "13a"),
+    ],
+)
+def test_the_script_of_the_references_chooses_the_tokenizer(references, output, tokenizer):
+    assert score([references], output) == pytest.approx(by_sacrebleu([references], output, tokenizer))
+    technology, gold = read([references])
+    settled = technology.for_gold(gold)
+    assert f"|tokenize:{tokenizer}|" in settled.signature(settled.metric("bleu"), gold)
+
+
+def test_japanese_is_cut_into_characters_without_mecab(monkeypatch):
+    monkeypatch.setattr("evalsite.scoring.technologies.tokenizers.find_spec", lambda name: None)
+    by_characters = by_sacrebleu([JAPANESE], JAPANESE_OUTPUT, "char")
+    assert score([JAPANESE], JAPANESE_OUTPUT) == pytest.approx(by_characters)
+    with pytest.raises(InputError, match="extra `ja`"):
+        read([JAPANESE], {"tokenize": "ja-mecab"})
+
+
+@pytest.mark.parametrize("side", ["references", "output"])
+def test_sacrebleus_signature_is_given_only_where_it_reproduces_the_score(side):
+    # NFC writes the one letter U+095B as two, and Hindi text has both spellings.
+    one_letter = ["यह बहुत \u095bरूरी काम है और हम इसे आज करेंगे"]
+    two_letters = ["यह बहुत \u091c\u093cरूरी काम है और हम इसे कल करेंगे"]
+    references, output = (one_letter, two_letters) if side == "references" else (two_letters, one_letter)
+    theirs = by_sacrebleu([references], output)
+
+    def notes(options):
+        technology, gold = read([references], options)
+        return " ".join(technology.notes(gold, [technology.count(gold, file(output))]))
+
+    assert score([references], output)["bleu"] > theirs["bleu"] + 0.1
+    assert "nrefs:1" not in notes({})
+    assert score([references], output, {"compose_accents": False}) == pytest.approx(theirs)
+    assert "nrefs:1" in notes({"compose_accents": False})
 
 
 def test_joined_golds_stored_counts_and_mistakes():

@@ -28,8 +28,9 @@ from evalsite.scoring.technologies.classification.rows import (
     read_rows,
     write_table,
 )
+from evalsite.scoring.technologies.task_labels import Labelling
 from evalsite.scoring.technologies.token_labels import label_totals
-from evalsite.scoring.technology import Gold, Mistake, SideFiles, Technology
+from evalsite.scoring.technology import Gold, Mistake, SideFiles
 
 NOUN = "rows"
 
@@ -40,7 +41,7 @@ class ClassificationGold(Gold):
     answers: Tally
 
 
-class Classification(Technology[ClassificationGold]):
+class Classification(Labelling[ClassificationGold]):
     key = "classification"
     title = "Classification"
     gold_format = (
@@ -56,10 +57,11 @@ class Classification(Technology[ClassificationGold]):
 
     @property
     def metrics(self) -> Sequence[Metric]:
+        of_task = bool(self.options.labels)
         return [
-            label_metrics.macro_f1(NOUN),
+            label_metrics.macro_f1(NOUN, of_task=of_task),
             label_metrics.accuracy(NOUN),
-            label_metrics.macro_recall(NOUN),
+            label_metrics.macro_recall(NOUN, of_task=of_task),
             label_metrics.weighted_f1(NOUN),
         ]
 
@@ -91,13 +93,8 @@ class Classification(Technology[ClassificationGold]):
 
     def count(self, gold: ClassificationGold, system: Source) -> Counts:
         _, _, given = _read_system(gold, system)
-        codes, labels = match_labels(given.labels, gold.answers.labels)
-        row, answer, predicted = given.sentence, gold.answers.label, codes[given.label]
-        columns = label_metrics.label_columns(
-            len(row), Tally(row, answer, labels), Tally(row, predicted, labels), answer == predicted
-        )
-        columns[label_metrics.CONFUSION] = label_metrics.confusion(row, answer, predicted, labels)
-        return Counts(len(row), columns, predicted_labels=label_totals(given))
+        columns = self.count_one_label_each(system, given, gold.answers, gold.corpus.sentences)
+        return Counts(gold.corpus.sentences, columns, predicted_labels=label_totals(given))
 
     def mistakes(self, gold: ClassificationGold, system: Source) -> Iterator[Mistake]:
         table, answering, given = _read_system(gold, system)
