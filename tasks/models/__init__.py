@@ -2,6 +2,7 @@
 
 from tasks.models import boards, jobs, studies
 from tasks.models.audit import AuditEvent
+from tasks.models.changes import AppliedFile, ChangeNote
 from tasks.models.files import StoredFile
 from tasks.models.leaderboards import Fit, GoldFile, GoldVersion, Leaderboard
 from tasks.models.submissions import Entry, Evaluation, Submission
@@ -10,7 +11,9 @@ from tasks.models.teams import Extension, Invitation, Membership, Participant, T
 from tasks.models.tokens import TokenName
 
 __all__ = [
+    "AppliedFile",
     "AuditEvent",
+    "ChangeNote",
     "Download",
     "Entry",
     "Evaluation",

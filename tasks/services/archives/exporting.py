@@ -99,7 +99,8 @@ class _Snapshot:
             for gold in GoldVersion.objects.filter(phase=board.phase, track=board.track)
         ]
         fit = _record(records.FitRecord, board.fit) if board.fit else None
-        return records.BoardRecord(board.phase.slug, board.track.slug, golds, fit)
+        notes = _record(list[records.ChangeNoteRecord], list(board.change_notes.all()))
+        return records.BoardRecord(board.phase.slug, board.track.slug, golds, fit, notes)
 
     def _submissions(self, board: Leaderboard) -> Iterator[records.SubmissionRecord]:
         numbers = dict(board.phase.golds.values_list("pk", "number"))

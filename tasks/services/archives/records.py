@@ -119,12 +119,20 @@ class FitRecord(msgspec.Struct):
     created_at: Moment
 
 
+class ChangeNoteRecord(msgspec.Struct):
+    kind: str
+    reason: str
+    at: Moment
+    earlier_version: Number | None
+
+
 class BoardRecord(msgspec.Struct):
     phase: str
     track: str
     # The last is in use, and the models are its.
     golds: Annotated[list[GoldRecord], msgspec.Meta(min_length=1)]
     fit: FitRecord | None
+    change_notes: list[ChangeNoteRecord] = []
 
 
 class EvaluationRecord(msgspec.Struct):
