@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Prefetch
 
 from tasks.disclosure import Actor, TaskRef, Viewer
-from tasks.models import Evaluation, GoldVersion, Leaderboard, StoredFile, Submission, Team
+from tasks.models import ChangeNote, Evaluation, GoldVersion, Leaderboard, StoredFile, Submission, Team
 from tasks.services import audit
 from tasks.services.access import lock_task, organiser_view
 from tasks.services.archives import records
@@ -99,7 +99,7 @@ class _Snapshot:
             for gold in GoldVersion.objects.filter(phase=board.phase, track=board.track)
         ]
         fit = _record(records.FitRecord, board.fit) if board.fit else None
-        notes = _record(list[records.ChangeNoteRecord], list(board.change_notes.all()))
+        notes = _record(list[records.ChangeNoteRecord], list(ChangeNote.objects.filter(leaderboard=board)))
         return records.BoardRecord(board.phase.slug, board.track.slug, golds, fit, notes)
 
     def _submissions(self, board: Leaderboard) -> Iterator[records.SubmissionRecord]:

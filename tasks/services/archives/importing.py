@@ -18,6 +18,7 @@ from tasks.disclosure import Actor, Viewer
 from tasks.jobs.queue import enqueue_many
 from tasks.models import (
     AuditEvent,
+    ChangeNote,
     Download,
     Entry,
     Evaluation,
@@ -165,6 +166,8 @@ class _Importer:
             saved.fit = row = _checked(Fit(gold=saved.gold, **fields_of(fit)))
             row.save()
         saved.save()
+        for note in board.record.change_notes:
+            _checked(ChangeNote(leaderboard=saved, **fields_of(note))).save()
         for start in range(0, len(board.sent), BATCH):
             self._save_submissions(saved, golds, teams, board.sent[start : start + BATCH])
         mark_primaries(saved, Q())
