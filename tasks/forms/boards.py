@@ -7,6 +7,7 @@ from django import forms
 
 from evalsite.scoring.registry import technology_keys
 from evalsite.scoring.technology import Technology
+from tasks.forms.editing import EditForm
 from tasks.services.comparisons.head_to_head import MAX_ID
 from tasks.services.studies.library import library_models
 
@@ -17,7 +18,7 @@ class NewBoardForm(forms.Form):
     title = forms.CharField(max_length=200, help_text="Such as “Taggers for Afrikaans”.")
 
 
-class BoardSettingsForm(NewBoardForm):
+class BoardSettingsForm(EditForm, NewBoardForm):
     metric = forms.ChoiceField()
     same_population = forms.BooleanField(
         required=False,

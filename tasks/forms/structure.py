@@ -6,9 +6,10 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from django import forms
 
 from evalsite.scoring.registry import load_technology
+from tasks.forms.editing import EditForm
 from tasks.forms.files import SeveralFilesField
 from tasks.forms.tasks import position_field, slug_field, technology_choices
-from tasks.models import Phase, Task, Track
+from tasks.models import GoldVersion, Phase, Task, Track
 from tasks.models.tasks import DAILY_QUOTA, TOTAL_QUOTA
 
 _OPTION = "option_"
@@ -20,7 +21,7 @@ class NewTrackForm(forms.Form):
     technology = forms.ChoiceField(label="What is scored", choices=technology_choices)
 
 
-class TrackForm(forms.Form):
+class TrackForm(EditForm):
     """Its metrics and options are those of the track's technology."""
 
     title = forms.CharField(max_length=200)
@@ -54,7 +55,7 @@ class TrackForm(forms.Form):
 
     def __init__(self, *args: Any, track: Track, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.initial = {name: getattr(track, name) for name in self.fields} | {
+        self.initial = {name: getattr(track, name) for name in self.base_fields} | {
             "labels": "\n".join(track.labels)
         }
         technology = load_technology(track.technology, track.options)
@@ -68,18 +69,20 @@ class TrackForm(forms.Form):
 
     def settings(self) -> dict[str, Any]:
         """What was changed, as `update_track` takes it."""
-        values = self.cleaned_data
-        settings = {name: values[name] for name in self.changed_data if not name.startswith(_OPTION)}
-        if len(settings) < len(self.changed_data):
+        changed = self.cleaned_data
+        settings = {name: value for name, value in changed.items() if not name.startswith(_OPTION)}
+        if len(settings) < len(changed):
             settings["options"] = self.options()
-        return settings | {
-            "labels": values["labels"].splitlines(),
-            "ranking_metric": values["ranking_metric"],
-        }
+        if "labels" in settings:
+            settings["labels"] = settings["labels"].splitlines()
+        # The ranking metric stays even if it is no longer ticked.
+        settings.setdefault("ranking_metric", self.initial["ranking_metric"])
+        return settings
 
     def options(self) -> dict[str, Any]:
         """One that is left empty takes its default."""
-        given = {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
+        values = self.stored_values() | self.cleaned_data
+        given = {name: value for name, value in values.items() if value not in (None, "")}
         return {name.removeprefix(_OPTION): given[name] for name in given if name.startswith(_OPTION)}
 
 
@@ -127,11 +130,15 @@ class PhaseForm(forms.Form):
             "opens_at"
         ].help_text = f"In {task.time_zone}. Empty means that it is open from the start."
         self.fields["closes_at"].help_text = f"In {task.time_zone}. Empty means that it stays open."
-        for name in self.fields if phase else ():
+        for name in self.base_fields.keys() & self.fields.keys() if phase else ():
             value = getattr(phase, name)
             self.initial[name] = (
                 f"{value.astimezone(task.zone):%Y-%m-%dT%H:%M}" if isinstance(value, datetime) else value
             )
+
+
+class EditPhaseForm(EditForm, PhaseForm):
+    """It shows no seconds, which stay as they are unless the time is changed."""
 
 
 class ExtensionForm(forms.Form):
@@ -174,8 +181,13 @@ class GoldForm(forms.Form):
             del self.fields["modelling_gold"]
 
 
-class CorrectionForm(GoldForm):
-    reason = forms.CharField(label="What changed", max_length=500, required=False)
+class CorrectionForm(EditForm, GoldForm):
+    reason = forms.CharField(
+        label="What changed",
+        max_length=500,
+        required=False,
+        help_text="Everyone can read this on the leaderboard, so give away no answer.",
+    )
     keep_side_files = forms.BooleanField(
         label="Keep the other files that are not replaced here", required=False, initial=True
     )
@@ -184,3 +196,10 @@ class CorrectionForm(GoldForm):
         required=False,
         help_text="Only if the text itself has changed. Otherwise a gold that they do not fit is refused.",
     )
+
+    def __init__(self, *args: Any, latest: GoldVersion, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.latest = latest
+
+    def stored_values(self) -> dict[str, Any]:
+        return {"gold": str(self.latest)}

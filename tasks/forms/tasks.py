@@ -6,6 +6,7 @@ from django import forms
 
 from evalsite.scoring.registry import load_technology, technology_keys
 from evalsite.scoring.technology import Technology
+from tasks.forms.editing import EditForm
 from tasks.forms.files import SeveralFilesField
 from tasks.models import Task
 
@@ -58,7 +59,7 @@ class ImportForm(forms.Form):
     )
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm):
     title = forms.CharField(max_length=200)
     summary = forms.CharField(
         required=False, widget=forms.Textarea({"rows": 3}), help_text="A few sentences, shown first."
@@ -93,7 +94,7 @@ class NewPageForm(PageForm):
     field_order = ["title", "slug"]
 
 
-class EditPageForm(PageForm):
+class EditPageForm(EditForm, PageForm):
     position = position_field()
 
 

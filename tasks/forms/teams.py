@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from tasks.forms.editing import EditForm
 from tasks.models import Task
 
 
@@ -28,7 +29,7 @@ class EnterForm(forms.Form):
             del self.fields["team_name"], self.fields["anonymous"]
 
 
-class TeamForm(forms.Form):
+class TeamForm(EditForm):
     name = forms.CharField(label="Team name", max_length=160)
     anonymous = _anonymous()
 

@@ -25,7 +25,11 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
         (each for each in viewer.boards if (each.phase, each.track) == (found_phase, found_track)), None
     )
     place: dict[str, Any] = {"phase": phase, "track": track}
-    form = bind(CorrectionForm if board else GoldForm, request, track=found_track)
+    form: GoldForm
+    if board:
+        form = bind(CorrectionForm, request, track=found_track, latest=gold_versions.latest_gold(board))
+    else:
+        form = bind(GoldForm, request, track=found_track)
     if form.is_valid():
         settings = form.cleaned_data.copy()
         uploads = GoldFiles(**{name: settings.pop(name) for name in GoldForm.base_fields if name in settings})

@@ -9,7 +9,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from tasks.disclosure import Viewer
-from tasks.forms.structure import NewTrackForm, PhaseForm, TrackForm
+from tasks.forms.structure import EditPhaseForm, NewTrackForm, PhaseForm, TrackForm
 from tasks.services.access import find_phase, find_track, organiser_view
 from tasks.services.setup import phases, tracks
 from tasks.services.setup.schedule import board_state, phase_state
@@ -92,12 +92,8 @@ def add_phase(request: HttpRequest, slug: str) -> HttpResponse:
 def edit_phase(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
     viewer = organiser_view(request.user, slug)
     found = find_phase(viewer, phase)
-    form = bind(PhaseForm, request, task=viewer.task, phase=found)
-
-    def save(**values: Any) -> None:
-        # The form shows no seconds, so a time that was left alone is not sent back.
-        phases.update_phase(request.user, slug, phase, **{name: values[name] for name in form.changed_data})
-
+    form = bind(EditPhaseForm, request, task=viewer.task, phase=found)
+    save = partial(phases.update_phase, request.user, slug, phase)
     remove = reverse("remove-phase", args=[slug, phase])
     return form_page(request, viewer, form, save, back="structure", heading=f"Phase: {found}", remove=remove)
 

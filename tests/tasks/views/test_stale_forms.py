@@ -1,0 +1,102 @@
+"""A form that was opened before someone else's change does not revert it."""
+
+import pytest
+from django.urls import reverse
+
+from tasks.models import GoldVersion, Team
+from tasks.services.golds import gold_versions
+from tasks.services.golds.parsing import GoldFiles
+from tasks.services.people import teams
+from tasks.services.setup import content, phases, tasks, tracks
+from tests.tasks.builders import gold_file, make_user, send
+from tests.tasks.views.pages import client_of, upload, words
+
+
+class OpenForm:
+    """Sends back what the page showed, as a browser does."""
+
+    def __init__(self, user, name, *arguments):
+        self.client = client_of(user)
+        self.address = reverse(name, args=["demo", *arguments])
+        self.read(self.client.get(self.address))
+
+    def read(self, response):
+        shown = {field.name: field.value() for field in response.context["form"]}
+        self.values = {
+            name: value.replace("\n", "\r\n") if isinstance(value, str) else value
+            for name, value in shown.items()
+            if value is not None and value is not False
+        }
+
+    def send(self, **typed):
+        response = self.client.post(self.address, self.values | typed)
+        if response.status_code == 200:
+            self.read(response)
+        return response
+
+
+def test_settings_keep_anothers_terms_and_registration(task, organiser):
+    tasks.update_task(organiser, task, terms="One.\nTwo.\n")
+    form = OpenForm("organiser", "task-settings")
+    tasks.update_task(organiser, task, terms="Research only.", registration="approved")
+    assert form.send(title="Mine").status_code == 302
+    task.refresh_from_db()
+    assert (task.title, task.terms, task.registration) == ("Mine", "Research only.", "approved")
+
+
+def test_the_same_field_is_refused_once_and_keeps_what_was_typed(task, organiser):
+    form = OpenForm("organiser", "task-settings")
+    tasks.update_task(organiser, task, title="Theirs", registration="approved")
+    assert "It is now 'Theirs'" in words(form.send(title="Mine", summary="Typed."))
+    task.refresh_from_db()
+    assert (task.title, task.summary) == ("Theirs", "")
+    assert form.send().status_code == 302
+    task.refresh_from_db()
+    assert (task.title, task.summary, task.registration) == ("Mine", "Typed.", "approved")
+
+
+def test_the_same_change_by_both_is_no_conflict(task, organiser):
+    form = OpenForm("organiser", "task-settings")
+    tasks.update_task(organiser, task, title="Ours")
+    assert form.send(title="Ours").status_code == 302
+
+
+def test_a_closed_phase_stays_closed(task, organiser):
+    form = OpenForm("organiser", "edit-phase", "main")
+    closed_at = phases.close_phase(organiser, task).closes_at
+    form.send(daily_quota=3)
+    assert task.phases.values_list("closes_at", "daily_quota").get() == (closed_at, 3)
+
+
+def test_a_track_keeps_anothers_settings(task, organiser):
+    form = OpenForm("organiser", "edit-track", "main")
+    tracks.update_track(organiser, task, "main", ranking_metric="recall", labels=["PER"])
+    assert form.send(language="en").status_code == 302
+    assert task.tracks.values_list("ranking_metric", "labels", "language").get() == ("recall", ["PER"], "en")
+
+
+def test_a_page_keeps_anothers_text(task, organiser):
+    content.save_page(organiser, task, "call", title="Call", text="Old.")
+    form = OpenForm("organiser", "edit-page", "call")
+    content.save_page(organiser, task, "call", text="New.")
+    form.send(title="Call for systems")
+    assert task.pages.values_list("title", "text").get() == ("Call for systems", "New.")
+
+
+@pytest.mark.parametrize("anonymous", [True, False])
+def test_a_team_keeps_its_anonymity(task, anonymous):
+    send(task)
+    teams.update_team(make_user("team-a"), task, anonymous=not anonymous)
+    form = OpenForm("team-a", "team")
+    teams.update_team(make_user("team-a"), task, anonymous=anonymous)
+    form.send(name="Renamed")
+    assert Team.objects.values_list("name", "anonymous").get() == ("Renamed", anonymous)
+
+
+def test_a_correction_does_not_replace_one_that_came_meanwhile(task, organiser):
+    form = OpenForm("organiser", "gold", "main", "main")
+    gold_versions.set_gold(organiser, task, GoldFiles(gold_file(corpus=2)))
+    assert "It is now 'version 2'" in words(form.send(gold=upload(gold_file(corpus=3))))
+    assert GoldVersion.objects.count() == 2
+    assert form.send(gold=upload(gold_file(corpus=3))).status_code == 302
+    assert GoldVersion.objects.count() == 3
