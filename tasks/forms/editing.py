@@ -37,7 +37,7 @@ class EditForm(forms.Form):
     def clean(self) -> None:
         opened = self._present.copy()
         for name, digest in QueryDict(self.cleaned_data.pop(_OPENED, "")).items():
-            opened[name] = digest
+            opened[name] = str(digest)
         for name, stored in self.stored_values().items():
             if name not in self.cleaned_data:
                 continue
