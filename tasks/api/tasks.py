@@ -63,6 +63,33 @@ class TaskFileSerializer(Shape):
     )
 
 
+class UpdateFileSerializer(TaskFileSerializer):
+    dry_run = serializers.BooleanField(default=False, help_text="Only list what would change.")
+    prefer = serializers.ChoiceField(
+        ["file", "task"], required=False, help_text="Which side wins a conflict. Without it, one is refused."
+    )
+    reason = serializers.CharField(
+        default="", allow_blank=True, help_text="Why a gold changes. Shown on its leaderboard."
+    )
+
+
+class ChangeSerializer(Shape):
+    setting = serializers.CharField()
+    before = serializers.CharField()
+    after = serializers.CharField()
+
+
+class OutcomeSerializer(Shape):
+    changes = ChangeSerializer(many=True)
+    conflicts = ChangeSerializer(many=True, help_text="Those changes that undo one made in another way.")
+    kept = ChangeSerializer(many=True, help_text="Changes made on the site, which the file leaves alone.")
+
+
+class UpdatedTaskSerializer(TaskWithNoticesSerializer, OutcomeSerializer):
+    class Meta(TaskWithNoticesSerializer.Meta):
+        fields = (*TaskWithNoticesSerializer.Meta.fields, "changes", "conflicts", "kept")  # type: ignore[assignment]
+
+
 class AuditEventSerializer(serializers.ModelSerializer[AuditEvent]):
     class Meta:
         model = AuditEvent
@@ -114,16 +141,19 @@ class NewTaskFileView(APIView):
     )
     def post(self, request: Request) -> Response:
         """Create a task from `task.yaml` and the files that it names."""
-        task = task_files.create_task_from_file(request.user, *_sent_files(request))
+        task = task_files.create_task_from_file(request.user, *_sent_files(body(TaskFileSerializer, request)))
         return Response(task_with_notices(request, task), 201)
 
 
 class TaskFileView(APIView):
-    @extend_schema(request={"multipart/form-data": TaskFileSerializer}, responses=TaskWithNoticesSerializer)
+    @extend_schema(request={"multipart/form-data": UpdateFileSerializer}, responses=UpdatedTaskSerializer)
     def put(self, request: Request, slug: str) -> Response:
-        """Bring a task up to its `task.yaml`. A changed gold is a correction, and rescores."""
-        task = task_files.update_task_from_file(request.user, slug, *_sent_files(request))
-        return Response(task_with_notices(request, task))
+        """Apply what has changed in `task.yaml` since the last one. A changed gold rescores."""
+        sent = body(UpdateFileSerializer, request)
+        options = {name: sent[name] for name in ("dry_run", "prefer", "reason") if name in sent}
+        outcome = task_files.update_task_from_file(request.user, slug, *_sent_files(sent), **options)
+        task = tasks.get_task(request.user, slug)
+        return Response({**task_with_notices(request, task), **OutcomeSerializer(outcome).data})
 
 
 class OrganiserView(APIView):
@@ -147,8 +177,7 @@ class AuditView(SignedInView):
         return paged(request, audit.audit_log(request.user, slug), AuditEventSerializer)
 
 
-def _sent_files(request: Request) -> tuple[files.Upload, dict[str, files.Upload]]:
-    sent = body(TaskFileSerializer, request)
+def _sent_files(sent: dict[str, Any]) -> tuple[files.Upload, dict[str, files.Upload]]:
     paths = sent["paths"] or [file.name for file in sent["files"]]
     if len(set(paths)) != len(paths) or len(paths) != len(sent["files"]):
         raise InputError("The files cannot be told apart.", "Give one distinct `paths` value for each file.")

@@ -22,6 +22,7 @@ from tasks.api.base import (
 from tasks.models import GoldVersion, Track
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
+from tasks.services.golds.shared_golds import sharing_in_words
 from tasks.services.setup import tasks, tracks
 
 
@@ -49,16 +50,31 @@ class GoldSerializer(serializers.ModelSerializer[GoldVersion]):
         fields = ("number", "reason", "created_at", "profile")
 
 
+class SentGoldSerializer(GoldSerializer):
+    sharing = serializers.SerializerMethodField(help_text="Which other phases and tracks have it.")
+
+    class Meta(GoldSerializer.Meta):
+        fields = (*GoldSerializer.Meta.fields, "sharing")  # type: ignore[assignment]
+
+    def get_sharing(self, gold: GoldVersion) -> list[str]:
+        return sharing_in_words(gold)
+
+
 class NewGoldSerializer(PlaceQuery):
     gold = Upload()
     modelling_gold = Upload(required=False)
     documents = Upload(required=False)
     input = Upload(required=False)
     references = serializers.ListField(child=Upload(), default=list)
-    reason = serializers.CharField(default="", allow_blank=True)
+    reason = serializers.CharField(default="", allow_blank=True, help_text="Shown on the leaderboard.")
     keep_side_files = serializers.BooleanField(default=True, help_text="Keep those that are not sent again.")
     allow_invalid = serializers.BooleanField(
         default=False, help_text="Even if scored submissions no longer fit."
+    )
+    everywhere = serializers.BooleanField(
+        default=None,
+        allow_null=True,
+        help_text="Whether all that share the gold get it too. By default, they get a correction.",
     )
 
 
@@ -99,13 +115,14 @@ class GoldsView(SignedInView):
             GoldSerializer,
         )
 
-    @extend_schema(request={"multipart/form-data": NewGoldSerializer}, responses={201: GoldSerializer})
+    @extend_schema(request={"multipart/form-data": NewGoldSerializer}, responses={201: SentGoldSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Add a gold, or correct it. The leaderboard switches once every submission is rescored."""
         sent = body(NewGoldSerializer, request)
         files = {role: sent.pop(role, None) for role in ("gold", "modelling_gold", "documents", "input")}
         uploads = GoldFiles(**files, references=tuple(sent.pop("references")))
-        return Response(GoldSerializer(gold_versions.set_gold(request.user, slug, uploads, **sent)).data, 201)
+        version = gold_versions.set_gold(request.user, slug, uploads, **sent)
+        return Response(SentGoldSerializer(version).data, 201)
 
 
 urlpatterns = [

@@ -9,7 +9,7 @@ from evalsite.scoring.registry import load_technology
 from tasks.forms.editing import EditForm
 from tasks.forms.files import SeveralFilesField
 from tasks.forms.tasks import position_field, slug_field, technology_choices
-from tasks.models import GoldVersion, Phase, Task, Track
+from tasks.models import GoldVersion, Leaderboard, Phase, Task, Track
 from tasks.models.tasks import DAILY_QUOTA, TOTAL_QUOTA
 
 _OPTION = "option_"
@@ -196,10 +196,24 @@ class CorrectionForm(EditForm, GoldForm):
         required=False,
         help_text="Only if the text itself has changed. Otherwise a gold that they do not fit is refused.",
     )
+    everywhere = forms.NullBooleanField(
+        label="Where this gold is shared",
+        widget=forms.RadioSelect(
+            choices=[
+                ("", "Mend all if this is a correction, and only this one if it is another test set."),
+                ("true", "Replace it in all of them."),
+                ("false", "Replace it here alone."),
+            ]
+        ),
+        initial="",
+    )
 
-    def __init__(self, *args: Any, latest: GoldVersion, **options: Any) -> None:
+    def __init__(self, *args: Any, latest: GoldVersion, sharing: list[Leaderboard], **options: Any) -> None:
         super().__init__(*args, **options)
         self.latest = latest
+        self.fields["everywhere"].help_text = f"It is also the gold of {'; '.join(map(str, sharing))}."
+        if not sharing:
+            del self.fields["everywhere"]
 
     def stored_values(self) -> dict[str, Any]:
         return {"gold": str(self.latest)}

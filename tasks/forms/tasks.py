@@ -52,6 +52,27 @@ class TaskFileForm(forms.Form):
     )
 
 
+class UpdateFileForm(TaskFileForm):
+    prefer = forms.TypedChoiceField(
+        label="Where the file would undo a change made on the site",
+        choices={
+            "": "Change nothing, and tell me.",
+            "task": "Prefer the task: keep that change, and apply the rest.",
+            "file": "Prefer the file: undo that change.",
+        },
+        widget=forms.RadioSelect,
+        required=False,
+        initial="",
+        empty_value=None,
+    )
+    reason = forms.CharField(
+        label="Why a gold changes",
+        max_length=500,
+        required=False,
+        help_text="Everyone can read this on the leaderboard, so give away no answer.",
+    )
+
+
 class ImportForm(forms.Form):
     archive = forms.FileField(help_text="The zip from “Export the whole task” on any evalsite.")
     slug = forms.SlugField(

@@ -101,7 +101,7 @@ class _Snapshot:
         fit = _record(records.FitRecord, board.fit) if board.fit else None
         notes = _record(list[records.ChangeNoteRecord], list(ChangeNote.objects.filter(leaderboard=board)))
         notes = _record(list[records.ChangeNoteRecord], list(board.change_notes.all()))
-        return records.BoardRecord(board.phase.slug, board.track.slug, golds, fit, notes, notes)
+        return records.BoardRecord(board.phase.slug, board.track.slug, golds, fit, notes)
 
     def _submissions(self, board: Leaderboard) -> Iterator[records.SubmissionRecord]:
         numbers = dict(board.phase.golds.values_list("pk", "number"))

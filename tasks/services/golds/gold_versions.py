@@ -1,6 +1,7 @@
 """Adds a leaderboard's gold, and corrects it."""
 
 import hashlib
+from collections.abc import Collection
 from typing import Any
 
 import msgspec
@@ -9,13 +10,24 @@ from django.db.models import Max, QuerySet
 from evalsite.common.errors import InputError, quote
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.jobs.queue import enqueue_many
-from tasks.models import Evaluation, GoldFile, GoldVersion, Leaderboard, Phase, ScoringRules, Track
+from tasks.models import (
+    ChangeNote,
+    Evaluation,
+    GoldFile,
+    GoldVersion,
+    Leaderboard,
+    Phase,
+    ScoringRules,
+    Track,
+)
 from tasks.services import audit, files
 from tasks.services.access import exact_board, find_phase, find_track, organiser_view, organising
 from tasks.services.errors import Conflict
 from tasks.services.golds.copies import ANSWER_ROLES, gives_away, holds_answers, original_of
 from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold, stored_files
 from tasks.services.golds.profiles import gold_facts
+from tasks.services.golds.shared_golds import boards_sharing, is_correction, mended_files
+from tasks.services.leaderboards.change_notes import kind_of_change
 from tasks.services.validation import FieldError, check, values_of
 
 RULES = tuple(field.name for field in ScoringRules._meta.fields)
@@ -31,11 +43,16 @@ def set_gold(
     reason: str = "",
     keep_side_files: bool = False,
     allow_invalid: bool = False,
+    everywhere: bool | None = None,
+    spared: Collection[tuple[str, str]] = (),
 ) -> GoldVersion:
     """Check, profile and store a gold. Where there are submissions, it takes over once all are rescored.
 
     `keep_side_files` takes those that `uploads` lacks from the present gold. `allow_invalid` accepts a gold
     that the scored submissions no longer fit.
+
+    A correction also mends the phases and tracks that share the gold, except the `spared` pairs of slugs.
+    Another test set replaces this one alone. `everywhere` decides that, whatever the new gold is.
     """
     with organising(user, task) as viewer:
         place = find_phase(viewer, phase), find_track(viewer, track)
@@ -45,7 +62,18 @@ def set_gold(
             roles = {role for role, _ in given}
             kept = [pair for pair in stored_files(latest_gold(board)).by_role() if pair[0] not in roles]
             uploads = GoldFiles.from_roles(given + kept)
-        return install_gold(viewer, *place, uploads, reason, allow_invalid=allow_invalid)
+        earlier = latest_gold(board) if board else None
+        version = install_gold(viewer, *place, uploads, reason, allow_invalid=allow_invalid)
+        if earlier is None or version == earlier or everywhere is False:
+            return version
+        others = [
+            each for each in boards_sharing(earlier) if (each.phase.slug, each.track.slug) not in spared
+        ]
+        if others and (everywhere or is_correction(earlier, version)):
+            for other in others:
+                mended = mended_files(latest_gold(other), earlier, version)
+                install_gold(viewer, other.phase, other.track, mended, reason, allow_invalid=allow_invalid)
+        return version
 
 
 def gold_versions(
@@ -85,11 +113,13 @@ def install_gold(
     version = GoldVersion(phase=phase, track=track, number=last + 1, reason=reason, digest=digest)
     store_gold(version, parsed, uploads)
     if board is None:
+        action = "gold added"
         Leaderboard.objects.create(phase=phase, track=track, gold=version)
     else:
+        corrected = kind_of_change(latest_gold(board), version) == ChangeNote.Kind.CORRECTION
+        action = "gold corrected" if corrected else "scoring settings changed"
         _replace(board, version)
     refuse_shown_blind_gold(phase)
-    action = "gold added" if board is None else "gold corrected"
     audit.record(viewer, action, f"{track}, {phase}: {version}. {version.reason}".strip())
     return version
 

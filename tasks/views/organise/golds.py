@@ -13,6 +13,7 @@ from tasks.forms.submissions import SystemForm
 from tasks.services.access import find_phase, find_track, organiser_view
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
+from tasks.services.golds.shared_golds import boards_sharing, sharing_in_words
 from tasks.services.submissions import accepting, history
 from tasks.views.errors import errors_on
 from tasks.views.requests import bind, task_page
@@ -27,7 +28,8 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
     place: dict[str, Any] = {"phase": phase, "track": track}
     form: GoldForm
     if board:
-        form = bind(CorrectionForm, request, track=found_track, latest=gold_versions.latest_gold(board))
+        latest = gold_versions.latest_gold(board)
+        form = bind(CorrectionForm, request, track=found_track, latest=latest, sharing=boards_sharing(latest))
     else:
         form = bind(GoldForm, request, track=found_track)
     if form.is_valid():
@@ -35,7 +37,8 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
         uploads = GoldFiles(**{name: settings.pop(name) for name in GoldForm.base_fields if name in settings})
         with errors_on(form):
             version = gold_versions.set_gold(request.user, slug, uploads, **place, **settings)
-            messages.success(request, f"The gold is checked and stored as {version}.")
+            stored = f"The gold is checked and stored as {version}."
+            messages.success(request, " ".join([stored, *sharing_in_words(version)]))
             return redirect("gold", slug, phase, track)
     return task_page(
         request,

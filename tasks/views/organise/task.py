@@ -1,14 +1,14 @@
 """A task as a whole: how far it is set up, its settings, who organises it, and its log."""
 
 from functools import partial
-from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from tasks.forms.tasks import SettingsForm, TaskFileForm
+from tasks.forms.tasks import SettingsForm, UpdateFileForm
 from tasks.forms.teams import PersonForm
 from tasks.services import audit
 from tasks.services.access import organiser_view
@@ -16,7 +16,7 @@ from tasks.services.people import registration
 from tasks.services.setup import notices, task_files, tasks
 from tasks.services.submissions import history
 from tasks.services.validation import values_of
-from tasks.views.errors import reporting
+from tasks.views.errors import errors_on, reporting
 from tasks.views.organise.editing import form_page
 from tasks.views.organise.structure import gold_grid
 from tasks.views.requests import bind, page_of, site_address, task_page
@@ -62,18 +62,22 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def update_from_file(request: HttpRequest, slug: str) -> HttpResponse:
-    def save(uploads: list[Any]) -> None:
-        task_files.update_task_from_file(request.user, slug, *task_files.sort_uploads(uploads))
-
-    return form_page(
-        request,
-        organiser_view(request.user, slug),
-        bind(TaskFileForm, request),
-        save,
-        back="organise",
-        heading="Update from task.yaml",
-        lead="What the file leaves out keeps its value. A track or a phase missing from its list is removed.",
-    )
+    viewer = organiser_view(request.user, slug)
+    form = bind(UpdateFileForm, request)
+    dry_run = "dry_run" in request.POST
+    outcome = None
+    if form.is_valid():
+        options = form.cleaned_data.copy()
+        with errors_on(form):
+            sent = task_files.sort_uploads(options.pop("uploads"))
+            outcome = task_files.update_task_from_file(request.user, slug, *sent, dry_run=dry_run, **options)
+            if not dry_run:
+                done = "Saved." if outcome.changes else "The file changes nothing."
+                changes = [f"Changed {each}." for each in outcome.changes]
+                kept = [f"Kept the change to {each}." for each in outcome.kept]
+                messages.success(request, "\n".join([done, *changes, *kept]))
+                return redirect("organise", slug)
+    return task_page(request, viewer, "organise/update.html", form=form, outcome=outcome)
 
 
 def organisers(request: HttpRequest, slug: str) -> HttpResponse:

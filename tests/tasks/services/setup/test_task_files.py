@@ -128,7 +128,8 @@ def test_a_slug_is_taken_once_and_only_its_organisers_update_it(task):
 def test_an_update_keeps_what_the_file_leaves_out(organiser):
     task = make_task(extra="draft: true\n")
     phases.update_phase(organiser, task, "main", blind=True)
-    task = update(task, SMALLEST.format(slug="demo") + "daily_quota: 3\n")
+    update(task, SMALLEST.format(slug="demo") + "daily_quota: 3\n")
+    task.refresh_from_db()
     assert (task.draft, task.phases.get().blind, task.phases.get().daily_quota) == (True, True, 3)
 
 

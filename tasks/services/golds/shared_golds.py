@@ -1,0 +1,75 @@
+"""Finds the other phases and tracks that a corrected gold also belongs to."""
+
+from collections.abc import Collection
+from itertools import pairwise
+from typing import Any
+
+from tasks.models import GoldFile, GoldVersion, Leaderboard, StoredFile
+from tasks.services import files
+from tasks.services.golds.parsing import GoldFiles, stored_files
+from tasks.services.leaderboards.change_notes import file_digests
+
+# A new gold that keeps this share of an old one's lines is a correction of it.
+KEPT_SHARE = 0.8
+# A file with fewer different lines holds bare labels, which tell nothing unless they stay in their places.
+FEW_LINES = 100
+
+
+def boards_sharing(gold: GoldVersion, spared: Collection[tuple[str, str]] = ()) -> list[Leaderboard]:
+    """The task's other leaderboards whose latest gold is the same file, less the `spared` pairs of slugs."""
+    digest = _gold_file(gold).sha256
+    boards = Leaderboard.objects.filter(phase__task=gold.phase.task_id)
+    others = boards.exclude(phase=gold.phase, track=gold.track).select_related("phase", "track")
+    same = GoldFile.objects.filter(gold__phase__task=gold.phase.task_id, role="gold", file__sha256=digest)
+    versions = set(same.values_list("gold", flat=True))
+    sharing = [board for board in others if (board.next_gold_id or board.gold_id) in versions]
+    return [board for board in sharing if (board.phase.slug, board.track.slug) not in spared]
+
+
+def is_correction(earlier: GoldVersion, later: GoldVersion) -> bool:
+    """Whether the later version mends the earlier one, and is not another test set in its place."""
+    if earlier.fingerprint == later.fingerprint:
+        return True
+    return keeps_most_lines(_gold_file(earlier), _gold_file(later))
+
+
+def keeps_most_lines(earlier: StoredFile, later: StoredFile) -> bool:
+    old = files.unpacked(files.read(earlier)).data.splitlines()
+    new = files.unpacked(files.read(later)).data.splitlines()
+    if len(set(old)) < FEW_LINES:
+        in_place = sum(one == other for one, other in zip(old, new, strict=False))
+        return in_place >= KEPT_SHARE * max(len(old), len(new))
+    # Pairs of lines, since two texts in one language share most of their words.
+    old_pairs = set(pairwise(old))
+    new_pairs = set(pairwise(new))
+    return len(old_pairs & new_pairs) >= KEPT_SHARE * max(len(old_pairs), len(new_pairs))
+
+
+def mended_files(other: GoldVersion, earlier: GoldVersion, later: GoldVersion) -> GoldFiles[Any]:
+    """The files of `other`, with the correction made to each that it had in common with `earlier`."""
+    own = file_digests(other)
+    old = file_digests(earlier)
+    apart = {role for role in own | old if own.get(role) != old.get(role)}
+    kept = [pair for pair in stored_files(other).by_role() if pair[0] in apart]
+    mended = [pair for pair in stored_files(later).by_role() if pair[0] not in apart]
+    return GoldFiles.from_roles(kept + mended)
+
+
+def sharing_in_words(gold: GoldVersion) -> list[str]:
+    """For the organiser who has sent this version: who else has it, and who keeps the one before."""
+    sentences = []
+    sharing = boards_sharing(gold)
+    if sharing:
+        sentences.append(f"These share this gold, and have the same file now: {_listed(sharing)}.")
+    earlier = GoldVersion.objects.filter(phase=gold.phase, track=gold.track, number=gold.number - 1).first()
+    if earlier and (apart := [board for board in boards_sharing(earlier) if board not in sharing]):
+        sentences.append(f"These keep the earlier file: {_listed(apart)}.")
+    return sentences
+
+
+def _gold_file(gold: GoldVersion) -> StoredFile:
+    return gold.files.select_related("file").get(role="gold").file
+
+
+def _listed(boards: list[Leaderboard]) -> str:
+    return "; ".join(map(str, boards))

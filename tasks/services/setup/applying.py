@@ -1,0 +1,273 @@
+"""Applies what is new in a task file to its task, through the same services as the forms."""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.text import slugify
+
+from evalsite.common.errors import InputError, quote
+from evalsite.scoring.sources import Source
+from evalsite.task_file import TaskFile, read_task_file
+from evalsite.task_file.values import Block, Path
+from tasks.disclosure import Actor
+from tasks.models import Leaderboard, Task
+from tasks.services import files
+from tasks.services.access import organising
+from tasks.services.errors import NotFound
+from tasks.services.golds import gold_versions
+from tasks.services.golds.parsing import GoldFiles, stored_files
+from tasks.services.setup import content, phases, tasks, tracks
+from tasks.services.setup.merging import Merge
+from tasks.services.submissions import accepting
+from tasks.services.validation import FieldError, one_line
+
+MAIN_TRACK: dict[str, Any] = {"title": "Main track"}
+# A task without phases runs for as long as it is wanted, so it has no total quota.
+MAIN_PHASE: dict[str, Any] = {"title": "Main phase", "total_quota": None}
+_MOMENTS = {"opens": "opens_at", "closes": "closes_at"}
+
+
+@dataclass(frozen=True)
+class SentFile:
+    """A task file, with the files that came with it."""
+
+    source: Source
+    file: TaskFile
+    named: Mapping[str, files.Upload]
+
+    @classmethod
+    def read(cls, task_file: files.Upload, named: Mapping[str, files.Upload]) -> "SentFile":
+        source = files.as_source(task_file)
+        return cls(source, read_task_file(source), named)
+
+    def upload(self, path: Path) -> files.Upload:
+        """Only from what was sent: a path never names a file on the server."""
+        for key in (path.name, posixpath.normpath(path.name)):
+            if key in self.named:
+                return self.named[key]
+        # A browser sends no folders.
+        name = posixpath.basename(path.name)
+        namesakes = {posixpath.normpath(each) for each in self.file.files if posixpath.basename(each) == name}
+        if name in self.named and len(namesakes) == 1:
+            return self.named[name]
+        fix = "Send it with the task file."
+        if name in self.named:
+            fix = "Several files have that name: rename them, or use `evalsite task create`."
+        raise self.source.error(f"The file {quote(path.name)} was not sent.", fix, path.line)
+
+    def text(self, value: str | Path) -> str:
+        return files.unpacked(self.upload(value)).text() if isinstance(value, Path) else value
+
+    @contextmanager
+    def at(self, block: Block) -> Iterator[None]:
+        """Give an error the line of its key, unless it is about another file."""
+        try:
+            yield
+        except InputError as error:
+            problem = error.problems[0]
+            if problem.file:
+                raise
+            key = error.field.removesuffix("_at") if isinstance(error, FieldError) else ""
+            raise self.source.error(problem.cause, problem.fix, block.lines.get(key, block.line)) from None
+        except NotFound as error:
+            raise self.source.error(str(error), line=block.line) from None
+
+    def digests(self, value: Path | tuple[Path, ...]) -> dict[str, list[str]] | None:
+        """As a snapshot has them."""
+        paths = value if isinstance(value, tuple) else (value,)
+        digests = [files.describe(self.upload(path)).sha256 for path in paths]
+        return {"sha256": digests} if digests else None
+
+
+@dataclass(frozen=True)
+class Application:
+    user: Actor
+    task: Task
+    sent: SentFile
+    merge: Merge
+    # Why a gold changes, for its leaderboard's note.
+    reason: str = ""
+
+    def run(self, *, draft: bool) -> Task:
+        """`draft` holds unless the file has something new to say of it."""
+        top = self.sent.file.task
+        settings = top.only(dict.fromkeys((*tasks.SETTINGS, "draft"))).values
+        with self.sent.at(top):
+            if "terms" in settings:
+                settings["terms"] = self.sent.text(settings["terms"])
+            settings = _only(settings, self.merge.due(("task",), settings))
+            draft = settings.pop("draft", draft)
+            # Whether the tracks can be averaged is checked once they are all in place.
+            overall = settings.pop("overall_ranking", self.task.overall_ranking)
+            if not overall:
+                settings["overall_ranking"] = False
+            tasks.update_task(self.user, self.task, **settings)
+        track_slugs = self._apply_tracks()
+        phase_slugs = self._apply_phases()
+        self._apply_data(phase_slugs, track_slugs)
+        self._apply_pages()
+        self._apply_downloads()
+        self._apply_organisers()
+        with self.sent.at(top), organising(self.user, self.task) as viewer:
+            for each in self.task.tracks.all():
+                tracks.apply_rules(viewer, each)
+            tasks.update_task(self.user, self.task, overall_ranking=overall)
+            return tasks.publish_task(self.user, self.task, not draft)
+
+    def _apply_tracks(self) -> dict[str, str]:
+        file = self.sent.file
+        present = list(self.task.tracks.values_list("slug", flat=True))
+        slugs = self._match(file.tracks, present, file.lists_tracks, "track")
+        for slug in set(present) - set(slugs.values()):
+            if self.merge.is_removed(("track", slug)):
+                tracks.remove_track(self.user, self.task, slug)
+        for position, block in enumerate(file.tracks):
+            settings = block.values | {"position": position}
+            slug = slugs[settings.pop("slug")]
+            due = self.merge.due(("track", slug), settings)
+            if "technology" in due and settings["technology"] != self.merge.before.get(
+                ("track", slug, "technology")
+            ):
+                # Another technology starts from its own defaults, so the whole track is read again.
+                due = set(settings)
+            with self.sent.at(block):
+                if self.merge.is_added(("track", slug), bool(due)):
+                    defaults = {} if file.lists_tracks else MAIN_TRACK
+                    tracks.add_track(self.user, self.task, slug, **defaults | settings)
+                elif due and slug in present:
+                    if "metrics" in due and "ranking_metric" in settings:
+                        # The file's ranking metric need not be among its metrics.
+                        ranking = self.merge.before["track", slug, "ranking_metric"]
+                        settings = {"ranking_metric": ranking} | _only(settings, due)
+                        due = set(settings)
+                    tracks.update_track(self.user, self.task, slug, regold=False, **_only(settings, due))
+        return slugs
+
+    def _apply_phases(self) -> dict[str, str]:
+        file = self.sent.file
+        present = list(self.task.phases.values_list("slug", flat=True))
+        slugs = self._match(file.phases, present, file.lists_phases, "phase")
+        for slug in set(present) - set(slugs.values()):
+            if self.merge.is_removed(("phase", slug)):
+                phases.remove_phase(self.user, self.task, slug)
+        for position, block in enumerate(file.phases):
+            settings = {_MOMENTS.get(key, key): value for key, value in block.values.items()}
+            settings["position"] = position
+            slug = slugs[settings.pop("slug")]
+            said = dict(settings)
+            for key in _MOMENTS.values():
+                if said.get(key):
+                    # The same words are another moment in another time zone.
+                    said[key] = [said[key], file.task.values.get("time_zone")]
+            due = self.merge.due(("phase", slug), said)
+            with self.sent.at(block):
+                if self.merge.is_added(("phase", slug), bool(due)):
+                    defaults = {} if file.lists_phases else MAIN_PHASE
+                    phases.add_phase(self.user, self.task, slug, **defaults | settings)
+                elif due and slug in present:
+                    phases.update_phase(self.user, self.task, slug, **_only(settings, due))
+        return slugs
+
+    def _match(self, blocks: list[Block], present: list[str], listed: bool, kind: str) -> dict[str, str]:
+        """The task's slug for each in the file. A file without the list stands for the task's only one."""
+        slugs = [block.values["slug"] for block in blocks]
+        if listed or not present:
+            return {slug: slug for slug in slugs}
+        meant = [slug for slug in present if (kind, slug) in self.merge.last_said] or present
+        if len(meant) > 1:
+            cause = f"The task has several {kind}s, and the file lists none."
+            raise self.sent.source.error(cause, f"Add `{kind}s`.", 1)
+        return {slugs[0]: meant[0]}
+
+    def _apply_data(self, phase_slugs: dict[str, str], track_slugs: dict[str, str]) -> None:
+        places = {
+            (phase_slugs[phase], track_slugs[track]): data
+            for (phase, track), data in self.sent.file.data.items()
+        }
+        for (phase, track), data in places.items():
+            with self.sent.at(data):
+                self._apply_gold(data, phase, track, set(places))
+            for baseline in data.values.get("baselines", []):
+                with self.sent.at(baseline):
+                    self._apply_baseline(baseline, phase, track)
+
+    def _apply_gold(self, data: Block, phase: str, track: str, named: set[tuple[str, str]]) -> None:
+        said = {key: self.sent.digests(data.values.get(key, ())) for key in GoldFiles.__dataclass_fields__}
+        due = self.merge.due(("gold", phase, track), said)
+        uploads: dict[str, Any] = {}
+        if board := self._board(phase, track):
+            if not due:
+                return
+            uploads = vars(stored_files(gold_versions.latest_gold(board))).copy()
+        elif self._awaits_gold(phase, track, bool(due)):
+            due = set(said)
+        else:
+            return
+        for key in due:
+            uploads.pop(key, None)
+            if value := data.values.get(key):
+                is_several = isinstance(value, tuple)
+                uploads[key] = tuple(map(self.sent.upload, value)) if is_several else self.sent.upload(value)
+        reason = self.reason or f"From {self.sent.source.name}."
+        gold_versions.set_gold(
+            self.user, self.task, GoldFiles(**uploads), phase=phase, track=track, reason=reason, spared=named
+        )
+
+    def _awaits_gold(self, phase: str, track: str, due: bool) -> bool:
+        """Not where the phase or the track was removed on the site."""
+        if not (
+            self.task.phases.filter(slug=phase).exists() and self.task.tracks.filter(slug=track).exists()
+        ):
+            return False
+        return due or ("phase", phase) not in self.merge.before or ("track", track) not in self.merge.before
+
+    def _apply_baseline(self, baseline: Block, phase: str, track: str) -> None:
+        settings = dict(baseline.values)
+        path = settings.pop("file")
+        upload = self.sent.upload(path)
+        name = one_line(settings.get("name") or Source(files.file_name(upload), b"").stem[:100])
+        said = settings | {"file": self.sent.digests(path)}
+        is_due = self.merge.is_replaced(("baseline", phase, track, name), said)
+        is_new_board = ("gold", phase, track, "gold") not in self.merge.before
+        if (is_due or is_new_board) and self._board(phase, track):
+            accepting.add_baseline(self.user, self.task, upload, phase=phase, track=track, **settings)
+
+    def _apply_pages(self) -> None:
+        for position, page in enumerate(self.sent.file.task.values.get("pages", [])):
+            title = page.values["title"]
+            slug = page.values.get("slug") or slugify(title)[:50] or f"page-{position + 1}"
+            text = self.sent.text(page.values.get("file") or page.values["text"])
+            settings = {"title": title, "text": text, "position": position}
+            due = self.merge.due(("page", slug), settings)
+            with self.sent.at(page):
+                if self.merge.is_added(("page", slug), bool(due)):
+                    content.save_page(self.user, self.task, slug, **settings)
+                elif due and ("page", slug) in self.merge.before:
+                    content.save_page(self.user, self.task, slug, **_only(settings, due))
+
+    def _apply_downloads(self) -> None:
+        for download in self.sent.file.task.values.get("downloads", []):
+            with self.sent.at(download):
+                path = download.values["file"]
+                upload = self.sent.upload(path)
+                description = download.values.get("description", "")
+                said = {"file": self.sent.digests(path), "description": description}
+                if self.merge.is_replaced(("download", files.file_name(upload)), said):
+                    content.add_download(self.user, self.task, upload, description)
+
+    def _apply_organisers(self) -> None:
+        top = self.sent.file.task
+        for username in top.values.get("organisers", []):
+            with self.sent.at(Block(top.lines["organisers"])):
+                if self.merge.is_due(("organiser", username)):
+                    tasks.add_organiser(self.user, self.task, username)
+
+    def _board(self, phase: str, track: str) -> Leaderboard | None:
+        return Leaderboard.objects.filter(phase__task=self.task, phase__slug=phase, track__slug=track).first()
+
+
+def _only(settings: dict[str, Any], keys: set[str]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if key in keys}

@@ -1,0 +1,122 @@
+"""All that a task file can set, as a task has it now, and what differs between two such snapshots."""
+
+from typing import Any
+
+import msgspec
+
+from evalsite.common.errors import quote
+from tasks.models import GoldVersion, Leaderboard, Submission, Task
+from tasks.services.golds.gold_versions import latest_gold
+from tasks.services.setup import content, phases, tasks, tracks
+from tasks.services.validation import values_of
+
+# A kind of part, the slugs or names that find it, then a setting: ("phase", "test", "blind").
+# A part that can be added or removed also stands by itself: ("phase", "test").
+Address = tuple[str, ...]
+Snapshot = dict[Address, Any]
+_SHOWN_DIGEST = 8
+
+
+class Change(msgspec.Struct, frozen=True):
+    """One difference, in words."""
+
+    setting: str
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        return f"{self.setting}: from {self.before} to {self.after}"
+
+
+def take_snapshot(task: Task) -> Snapshot:
+    """Its values are plain JSON. A file is there by its digest."""
+    task = Task.objects.get(pk=task.pk)
+    found = addressed(("task",), values_of(task, (*tasks.SETTINGS, "draft")))
+    kinds: list[tuple[str, Any, tuple[str, ...]]] = [
+        ("track", task.tracks, tracks.SETTINGS),
+        ("phase", task.phases, phases.SETTINGS),
+        ("page", task.pages, content.PAGE_SETTINGS),
+    ]
+    for kind, parts, settings in kinds:
+        for part in parts.all():
+            found[kind, part.slug] = True
+            found |= addressed((kind, part.slug), values_of(part, settings))
+    boards = Leaderboard.objects.filter(phase__task=task)
+    for board in boards.select_related("phase", "track", "gold", "next_gold"):
+        found |= _gold_files(latest_gold(board))
+    baselines = Submission.objects.filter(leaderboard__in=boards, team=None, entry__withdrawn=False)
+    for each in baselines.select_related("file", "leaderboard__phase", "leaderboard__track"):
+        address = ("baseline", each.leaderboard.phase.slug, each.leaderboard.track.slug, each.name)
+        found[address] = True
+        found |= addressed(address, values_of(each, ("description", "link")))
+        found[(*address, "file")] = {"sha256": [each.file.sha256]}
+    for download in task.downloads.select_related("file"):
+        found["download", download.file.name] = True
+        found["download", download.file.name, "file"] = {"sha256": [download.file.sha256]}
+        found["download", download.file.name, "description"] = download.description
+    for username in task.organisers.values_list("username", flat=True):
+        found["organiser", username] = True
+    return as_json(found)
+
+
+def addressed(part: Address, values: dict[str, Any]) -> Snapshot:
+    return {(*part, name): value for name, value in values.items()}
+
+
+def as_json(values: Snapshot) -> Snapshot:
+    """As they come back from the database, so that the two compare equal."""
+    return {address: msgspec.json.decode(msgspec.json.encode(value)) for address, value in values.items()}
+
+
+def differing(one: Snapshot, other: Snapshot) -> list[Address]:
+    return [address for address in one | other if one.get(address) != other.get(address)]
+
+
+def gold_history(task: Task) -> list[Snapshot]:
+    """The files of every version of every gold."""
+    versions = GoldVersion.objects.filter(phase__task=task).select_related("phase", "track").defer("profile")
+    return [_gold_files(version) for version in versions]
+
+
+def in_words(addresses: list[Address], before: Snapshot, after: Snapshot) -> list[Change]:
+    """A part that is added or removed is one change, whatever settings it has."""
+    listed = set(addresses)
+    return [
+        Change(_name(address), _shown(address, before), _shown(address, after))
+        for address in addresses
+        if address[:-1] not in listed
+    ]
+
+
+def _gold_files(gold: GoldVersion) -> Snapshot:
+    found: Snapshot = {}
+    for role, digest in gold.files.values_list("role", "file__sha256"):
+        key = "references" if role == "reference" else role
+        address = ("gold", gold.phase.slug, gold.track.slug, key)
+        found.setdefault(address, {"sha256": []})["sha256"].append(digest)
+    return found
+
+
+def _name(address: Address) -> str:
+    kind, *rest = address
+    if kind == "task":
+        return rest[0]
+    if kind == "gold":
+        return f"phase {rest[0]}, track {rest[1]}, {rest[2]}"
+    if kind == "baseline":
+        return f"phase {rest[0]}, track {rest[1]}, baseline {', '.join(rest[2:])}"
+    return f"{kind} {', '.join(rest)}"
+
+
+def _shown(address: Address, snapshot: Snapshot) -> str:
+    if address not in snapshot:
+        return "absent"
+    value = snapshot[address]
+    is_part = len(address) == (4 if address[0] == "baseline" else 2) and address[0] != "task"
+    if is_part:
+        return "present"
+    if isinstance(value, dict) and "sha256" in value:
+        return "the file with SHA-256 " + ", ".join(digest[:_SHOWN_DIGEST] for digest in value["sha256"])
+    if value is None:
+        return "none"
+    return quote(value) if isinstance(value, str) else msgspec.json.encode(value).decode()
