@@ -20,6 +20,7 @@ class Hazards(Ner):
         if system.name.startswith("slow"):
             time.sleep(SLOW_SECONDS)
         if system.name.startswith("hang"):
+            Path(f"hanging-{os.getpid()}").touch()
             time.sleep(3600)
         if system.name.startswith("hog") and not Path("mended").exists():
             self.ballast = b"x" * 800 * 2**20
