@@ -37,6 +37,7 @@ class _Reads:
     line: Line
     wanted: dict[bytes, Call] = field(default_factory=dict)
     done: dict[bytes, Outcome] = field(default_factory=dict)
+    chosen: dict[Callable[[], Any], Any] = field(default_factory=dict)
 
     def read_wanted(self) -> None:
         wanted = self.wanted
@@ -104,6 +105,14 @@ def read_apart(function: Callable[..., T], *arguments: Any) -> T:
         return reads.done[key].result()
     reads.wanted[key] = call
     raise _ReadFirst
+
+
+def same_each_round(choose: Callable[[], T]) -> T:
+    """For a random value that a read depends on. A new one in each round would ask for a new read."""
+    reads = _reads.get()
+    if reads is None:
+        return choose()
+    return reads.chosen.setdefault(choose, choose())
 
 
 def for_each(items: Iterable[T], step: Callable[[T], Any]) -> None:

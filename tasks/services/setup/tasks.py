@@ -9,9 +9,11 @@ from evalsite.common.errors import quote
 from evalsite.task_file.dates import read_zone
 from tasks.disclosure import Actor, TaskRef, Viewer, visible_tasks
 from tasks.models import Leaderboard, StoredFile, Submission, Task
+from tasks.models.tasks import secret_seed
 from tasks.services import audit, files
 from tasks.services.access import organising
 from tasks.services.errors import Conflict, NotFound
+from tasks.services.file_reads.apart import same_each_round
 from tasks.services.leaderboards.overall import require_comparable_tracks
 from tasks.services.people.accounts import find_user, require_approved_organiser
 from tasks.services.validation import FieldError, about, assign, one_line, values_of
@@ -35,7 +37,7 @@ def get_task(user: Actor, slug: str) -> Task:
 def create_task(user: Actor, slug: str, title: str, **settings: Any) -> Task:
     """A draft. It needs a track, a phase and their gold before it can be published."""
     organiser = require_approved_organiser(user)
-    task = Task(slug=slug)
+    task = Task(slug=slug, seed=same_each_round(secret_seed))
     _assign(task, {"title": title, **settings})
     if task.slug.lower() in RESERVED_SLUGS:
         raise FieldError("slug", f"The slug {quote(slug)} is reserved.", "Choose another.")
