@@ -43,7 +43,7 @@ def full(task, run_jobs, monkeypatch):
 
 def test_past_the_bound_an_invalid_file_is_explained_and_not_kept(transactional_db, full):
     before = on_disk()
-    with pytest.raises(InputError, match="was not kept.*at once") as caught:
+    with pytest.raises(InputError, match=r"was not kept.*at once") as caught:
         send_invalid(full)
     assert caught.value.problems[1].file == "wrong.txt"
     assert on_disk() == before
