@@ -66,9 +66,7 @@ def set_gold(
         version = install_gold(viewer, *place, uploads, reason, allow_invalid=allow_invalid)
         if earlier is None or version == earlier or everywhere is False:
             return version
-        others = [
-            each for each in boards_sharing(earlier) if (each.phase.slug, each.track.slug) not in spared
-        ]
+        others = boards_sharing(earlier, spared)
         if others and (everywhere or is_correction(earlier, version)):
             for other in others:
                 mended = mended_files(latest_gold(other), earlier, version)

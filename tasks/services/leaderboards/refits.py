@@ -19,6 +19,7 @@ from tasks.jobs.queue import enqueue, in_a_rush
 from tasks.models import AuditEvent, Entry, Evaluation, Fit, GoldVersion, Leaderboard, Phase
 from tasks.services.access import lock_task
 from tasks.services.golds.parsing import ParsedGold, load_gold
+from tasks.services.leaderboards.change_notes import note_takeover
 from tasks.services.leaderboards.shown_entries import (
     DISQUALIFIED,
     eligible,
@@ -188,4 +189,5 @@ def _switch(board: Leaderboard, gold: GoldVersion) -> None:
     detail = f"{board}: {gold} is in use. {counted(lost.count(), 'scored submission')} lost their score."
     AuditEvent.objects.create(task_id=board.phase.task_id, action="rescoring finished", detail=detail)
     entries.update(evaluation=Subquery(gold.evaluations.filter(submission=OuterRef("pk")).values("pk")))
+    note_takeover(board, gold)
     board.gold, board.next_gold = gold, None
