@@ -7,8 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Unpack
 
 from evalsite.common.errors import InputError
-from evalsite.local.ineffective_options import refuse_unused
-from evalsite.local.inputs import Reading, read_inputs
+from evalsite.local.inputs import Reading, as_reusable, read_inputs, refuse_unused
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards import looks_like_card
 from evalsite.reliability.test_set import Sampling, ScoredSystems
@@ -78,7 +77,7 @@ def compare(
     a table of reported scores (a file or a DataFrame), or one such score, as in
     `{"system": "x", "score": 0.91, "targets": 5648}`.
     """
-    gold, systems, reported = (list(x) if isinstance(x, Iterator) else x for x in (gold, systems, reported))
+    gold, systems, reported = map(as_reusable, (gold, systems, reported))
     given = [item for item in (gold, systems, *more) if item is not None]
     reported = [item for item in _flattened([reported]) if item is not None]
     has_scores = reported or any(map(_is_card_or_score, islice(_flattened(given), ITEMS_LOOKED_AT)))
@@ -100,7 +99,10 @@ def compare(
 
 def _flattened(given: Sequence[Any]) -> Iterator[Any]:
     for item in given:
-        yield from item if isinstance(item, list | tuple) else [item]
+        if isinstance(item, list | tuple):
+            yield from item
+        else:
+            yield item
 
 
 def _is_card_or_score(item: object) -> bool:

@@ -64,10 +64,10 @@ def compare_cards(
     for name, item in opened:
         if isinstance(item, Source):
             scores += [(name, line, score) for line, score in read_reported_table(item, defaults)]
+        elif isinstance(item, Card):
+            scores.append((name, None, item))
         else:
-            scores.append(
-                (name, None, item if isinstance(item, Card) else reported_from({**defaults, **item}))
-            )
+            scores.append((name, None, reported_from({**defaults, **item})))
     if len(scores) < 2 and (not scores or cards):
         raise InputError("There is nothing to compare.", "Give two or more cards or reported scores.")
     # Cards hold every metric, so they follow the reported scores.
@@ -101,7 +101,9 @@ def _open(item: Any) -> tuple[str, Card | Source | Mapping[str, Any]]:
     if isinstance(item, CardResult):
         return "", item.card
     if isinstance(item, Mapping):
-        return "", read_card(Source("card", msgspec.json.encode(item))) if "scores" in item else item
+        if "scores" in item:
+            return "", read_card(Source("card", msgspec.json.encode(item)))
+        return "", item
     if isinstance(item, str) and re.match(r"\s*[\w-]+\s*=", item) and not os.path.exists(item):  # noqa: PTH110
         return "", split_pairs(item)
     if not isinstance(item, str | os.PathLike | Source):
@@ -109,10 +111,10 @@ def _open(item: Any) -> tuple[str, Card | Source | Mapping[str, Any]]:
             "This is neither a card nor a reported score.", "To compare outputs, name the technology."
         )
     source = item if isinstance(item, Source) else Source.open(item)
-    is_card = Path(source.name).suffix.lower() == ".json" or (
-        _JSON_OBJECT.match(source.data) and b'"scores"' in source.data
-    )
-    return source.name, read_card(source) if is_card else source
+    has_scores = _JSON_OBJECT.match(source.data) and b'"scores"' in source.data
+    if has_scores or Path(source.name).suffix.lower() == ".json":
+        return source.name, read_card(source)
+    return source.name, source
 
 
 def _entry(score: Card | Reported, metric: str | None, file: str, line: int | None) -> Entry:
@@ -121,4 +123,6 @@ def _entry(score: Card | Reported, metric: str | None, file: str, line: int | No
         return score.entry(metric, source) if isinstance(score, Card) else score.entry(load_model, source)
     except InputError as error:
         problem = error.problems[0]
-        raise error if problem.file else InputError(problem.cause, problem.fix, file or None, line) from None
+        if problem.file:
+            raise
+        raise InputError(problem.cause, problem.fix, file or None, line) from None

@@ -1,6 +1,7 @@
 """Reads what the public functions are given: a gold and systems, as paths or in memory."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ Data = PathLike | Source | Sequence[Any]
 Systems = Data | Sequence[Data] | Mapping[str, Data]
 # Told what is being done, how many steps are done, and how many there are.
 Progress = Callable[[str, int, int], None]
-_PATHS_TRIED = 20
+_FOLDER_OR_EXTENSION = re.compile(r"\S[/\\]\S|\.[A-Za-z]\w*$")
 
 
 class Reading(TypedDict, total=False):
@@ -56,12 +57,11 @@ def read_inputs(
     sampling: Sampling | None = None,
     **reading: Unpack[Reading],
 ) -> Inputs:
-    if unknown := reading.keys() - Reading.__annotations__.keys():
-        raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
+    _refuse_unknown(reading)
     scorer = load_technology(technology, reading.get("options"))
-    gold = _listed(gold)
-    systems = _listed(systems)
-    references = _listed(reading.get("references") or ())
+    gold = as_reusable(gold)
+    systems = as_reusable(systems)
+    references = as_reusable(reading.get("references") or ())
     if _is_file(references):
         references = [references]
     side = SideFiles(
@@ -79,6 +79,20 @@ def read_inputs(
             progress("Scoring", len(counts), len(sources))
         counts[name] = test_set.count(to_source(scorer, data, name), known_labels)
     return Inputs(test_set, counts, sources)
+
+
+def refuse_unused(work: str, reading: Mapping[str, object], **flags: bool) -> None:
+    """`work` reads no gold. An option for one is refused, so that nobody takes the result to reflect it."""
+    _refuse_unknown(reading)
+    for name, value in {**reading, **flags}.items():
+        if name != "progress" and value:
+            cause = f"The option {name.replace('_', '-')!r} has no effect on {work}."
+            raise InputError(cause, "Leave it out: it goes with a gold and its systems' outputs.")
+
+
+def _refuse_unknown(reading: Mapping[str, object]) -> None:
+    if unknown := reading.keys() - Reading.__annotations__.keys():
+        raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
 
 
 def to_source(technology: Technology[Any], data: Data, name: str, *, gold: bool = False) -> Source:
@@ -99,7 +113,8 @@ def _documents(data: Data | None) -> Source | None:
     return lines_from_memory("documents", ("\t".join(map(str, row)) if is_list(row) else row for row in data))
 
 
-def _listed(data: Any) -> Any:
+def as_reusable(data: Any) -> Any:
+    """An iterator can be read only once."""
     return list(data) if isinstance(data, Iterator) else data
 
 
@@ -114,30 +129,50 @@ def _depth(data: Any, *, cells: bool) -> int:
     if isinstance(data, Mapping) or hasattr(data, "columns"):
         return 1
     first = next((item for item in data if not is_list(item) or len(item)), None)
-    return 1 + (0 if cells and isinstance(first, tuple) else _depth(first, cells=cells))
+    if cells and isinstance(first, tuple):
+        return 1
+    return 1 + _depth(first, cells=cells)
 
 
 def _is_one_system(systems: Any, gold: Data, corpus: Corpus, usual_depth: int) -> bool:
-    """Whether this is one system's values, and no collection of systems. Text may be a label or a path."""
+    """Whether this is one system's values, and no collection of systems."""
     if not is_list(systems) or hasattr(systems, "columns"):
         return True
     items = list(systems.values() if isinstance(systems, Mapping) else systems)
     if not items or (_is_file(items[0]) and not isinstance(items[0], str)):
         return False
     if isinstance(items[0], str):
-        fits_gold = not _is_file(gold) or len(items) in (corpus.sentences, corpus.tokens.sum())
-        return fits_gold and not any(map(os.path.isfile, map(str, items[:_PATHS_TRIED])))
+        return not _are_paths(items, gold, corpus)
     if isinstance(systems, Mapping):
         return not is_list(items[0])
     cells = usual_depth > 1
-    return _depth(items, cells=cells) <= (usual_depth if _is_file(gold) else _depth(gold, cells=cells))
+    depth_of_one = usual_depth if _is_file(gold) else _depth(gold, cells=cells)
+    return _depth(items, cells=cells) <= depth_of_one
+
+
+def _are_paths(items: Sequence[Any], gold: Data, corpus: Corpus) -> bool:
+    """Whether texts name files, and are no labels or segments. What is on the disk plays no part."""
+    fits_gold = len(items) in (corpus.sentences, corpus.tokens.sum())
+    if _is_file(gold) and not fits_gold:
+        return True
+    texts = set(map(str, items))
+    if texts.intersection(corpus.labels):
+        return False
+    # Segments are free text, which may start with a slash. Labels are not.
+    if corpus.labels and any(map(os.path.isabs, texts)):
+        return True
+    for text in texts:
+        may_be_a_segment = fits_gold and " " in text and not Path(text).is_absolute()
+        if may_be_a_segment or not _FOLDER_OR_EXTENSION.search(text):
+            return False
+    return True
 
 
 def _named(systems: Any, is_one: bool) -> dict[str, Data]:
     if isinstance(systems, Mapping) and not is_one:
-        named = {str(name): _listed(data) for name, data in systems.items()}
+        named = {str(name): as_reusable(data) for name, data in systems.items()}
     else:
-        listed = [systems] if is_one else list(map(_listed, systems))
+        listed = [systems] if is_one else list(map(as_reusable, systems))
         named = dict(zip(_names(listed), listed, strict=True))
     if not named:
         raise InputError("There is no system to score.", "Give at least one system file.")
@@ -146,13 +181,21 @@ def _named(systems: Any, is_one: bool) -> dict[str, Data]:
 
 def _names(systems: Sequence[Any]) -> list[str]:
     """File stems. Where two are the same, the folder or else a number tells them apart."""
-    files = [
-        data if isinstance(data, Source) else Source(os.fspath(data) if _is_file(data) else f"system{n}", b"")
-        for n, data in enumerate(systems, 1)
-    ]
+    files = []
+    for number, data in enumerate(systems, 1):
+        if isinstance(data, Source):
+            files.append(data)
+        elif _is_file(data):
+            files.append(Source(os.fspath(data), b""))
+        else:
+            files.append(Source(f"system{number}", b""))
     stems = Counter(file.stem for file in files)
     names: list[str] = []
     for file in files:
-        name = file.stem if stems[file.stem] == 1 else Path(Path(file.name).parent.name, file.stem).as_posix()
-        names.append(f"{name} ({len(names) + 1})" if name in names else name)
+        name = file.stem
+        if stems[name] > 1:
+            name = Path(Path(file.name).parent.name, name).as_posix()
+        if name in names:
+            name += f" ({len(names) + 1})"
+        names.append(name)
     return names

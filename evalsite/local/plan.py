@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from evalsite.common.errors import InputError
-from evalsite.local.ineffective_options import refuse_unused
-from evalsite.local.inputs import Data, Reading, Systems, read_inputs
+from evalsite.local.inputs import Data, Reading, Systems, read_inputs, refuse_unused
 from evalsite.local.result import Result
 from evalsite.reliability.planning.from_model import plan_from_model
 from evalsite.reliability.planning.from_pilot import Plan

@@ -91,6 +91,25 @@ def test_one_system_in_memory_is_told_from_several(form, tmp_path):
     assert result.values == {"system1": {"accuracy": {"value": 0.75}}}
 
 
+def test_files_in_the_working_folder_do_not_turn_labels_into_paths(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("pos", "neg", "sci.med", "talk.misc"):
+        (tmp_path / name).write_text("pos\npos\n")
+    for gold in (["pos", "neg"], ["sci.med", "talk.misc"]):
+        system = [gold[0], gold[0]]
+        result = evalsite.score(gold, system, technology="classification", metrics="accuracy", interval=False)
+        assert result.values == {"system1": {"accuracy": {"value": 0.5}}}
+
+
+def test_as_many_file_names_as_the_gold_has_rows_are_still_paths(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_text("x\ny\n")
+    result = evalsite.score(["x", "y"], ["a.txt", "./a.txt"], technology="classification", interval=False)
+    assert list(result.values) == ["a", "a (2)"]
+    with pytest.raises(evalsite.InputError, match="Cannot read"):
+        evalsite.score(["x", "y"], ["b.txt", "c.txt"], technology="classification")
+
+
 def test_paths_given_as_text_are_no_labels(tmp_path):
     paths = [tmp_path / "a", tmp_path / "b"]
     for path in paths:

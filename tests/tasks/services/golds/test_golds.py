@@ -126,6 +126,21 @@ def test_a_stored_gold_that_no_longer_reads_is_not_quoted_to_a_participant(task)
     assert SECRET_TYPE not in str(caught.value)
 
 
+def test_references_are_refused_where_the_technology_reads_none(task, organiser):
+    with pytest.raises(InputError, match="ner takes no further references"):
+        gold_versions.set_gold(organiser, task, GoldFiles(gold_file(), references=(gold_file(),)))
+
+
+def test_a_gold_stored_with_unused_references_still_scores_and_can_be_corrected(task, organiser, run_jobs):
+    version = Leaderboard.objects.get().gold
+    version.files.create(role="reference", file=version.files.get().file)
+    parsing._cache.clear()
+    submission = send(task)
+    run_jobs()
+    assert submission.evaluations.get().status == "scored"
+    assert gold_versions.set_gold(organiser, task, CORRECTED, keep_side_files=True).number == 2
+
+
 def test_parsed_golds_are_kept_within_a_budget(db, monkeypatch):
     one, two = (Leaderboard.objects.get(phase__task=make_task(slug)).gold for slug in ("one", "two"))
     kept = parsing.load_gold(one)
