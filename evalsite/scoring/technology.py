@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import msgspec
 
 from evalsite.common.errors import InputError, quote
+from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.arrays import Bools
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
@@ -100,6 +101,10 @@ class Technology(ABC, Generic[GoldT]):
     @abstractmethod
     def count(self, gold: GoldT, system: Source) -> Counts:
         """Raises `InputError`. Whether it does, and its words, never depend on the answers."""
+
+    def answer_keys(self, gold: GoldT) -> Sequence[AnswerKey] | None:
+        """The items and answers by which a copy of the gold is known. With None, its layout tells them."""
+        return None
 
     def input_file(self, gold: GoldT) -> Source | None:
         """The test text without its answers, built from an allow-list. A task's own `input` file wins."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.arrays import Ints
 from evalsite.scoring.columns import ColumnFile, read_columns
 from evalsite.scoring.columns.alignment import check_alignment
@@ -22,6 +23,7 @@ from evalsite.scoring.technologies.token_labels import (
     TokenLabelling,
     column_corpus,
     label_totals,
+    token_answers,
     tokens_file,
 )
 from evalsite.scoring.technology import Mistake, SideFiles
@@ -123,6 +125,9 @@ class Ner(TokenLabelling[NerGold]):
             text = " ".join(gold.file.tokens[token] for token in tokens)
             line = int(file.line[pairs.first[pair]])
             yield Mistake(line, text, pairs.labels[pairs.gold[pair]], pairs.labels[pairs.system[pair]])
+
+    def answer_keys(self, gold: NerGold) -> Sequence[AnswerKey]:
+        return [token_answers(gold.file, tag_column(gold.file, nested=gold.nested))]
 
     def input_file(self, gold: NerGold) -> Source:
         return tokens_file("input.conll", gold.file)

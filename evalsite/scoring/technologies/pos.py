@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common.errors import quote, refuse_any
+from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.arrays import arrow, bools, matches
 from evalsite.scoring.columns import Column, ColumnFile, read_columns, write_columns
 from evalsite.scoring.columns.alignment import check_alignment, holds_tokens
@@ -26,6 +27,7 @@ from evalsite.scoring.technologies.token_labels import (
     TokenLabelling,
     column_corpus,
     label_totals,
+    token_answers,
     tokens_file,
 )
 from evalsite.scoring.technology import Mistake, SideFiles
@@ -97,6 +99,9 @@ class Pos(TokenLabelling[PosGold]):
         for token in np.flatnonzero(answer != predicted).tolist():
             line = int(file.line[token])
             yield Mistake(line, gold.file.tokens[token], labels[answer[token]], labels[predicted[token]])
+
+    def answer_keys(self, gold: PosGold) -> Sequence[AnswerKey]:
+        return [token_answers(gold.file, self._tags(gold.file))]
 
     def input_file(self, gold: PosGold) -> Source:
         file = gold.file

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from evalsite.scoring.columns import ColumnFile, write_columns
+from evalsite.scoring.answer_keys import TokenAnswers
+from evalsite.scoring.columns import Column, ColumnFile, write_columns
 from evalsite.scoring.columns.alignment import holds_tokens
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Tally
@@ -33,6 +34,11 @@ def column_corpus(file: ColumnFile, side: SideFiles, answers: Tally, warnings: S
     marks = read_marks(side.documents, len(file.lengths), file.marks)
     words = file.tokens.strings if holds_tokens(file) else None
     return Corpus(file.lengths, marks, words, answers, warnings=tuple(warnings))
+
+
+def token_answers(file: ColumnFile, answers: Column) -> TokenAnswers:
+    tokens = file.tokens.strings().to_pylist()
+    return TokenAnswers(answers.strings().to_pylist(), tokens, file.lengths.tolist())
 
 
 def tokens_file(name: str, file: ColumnFile, *more_columns: str) -> Source:

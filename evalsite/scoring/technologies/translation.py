@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from evalsite.scoring import segments
+from evalsite.scoring.answer_keys import AnswerKey, TextAnswers
 from evalsite.scoring.arrays import Floats, Ints, strings
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
@@ -238,6 +239,9 @@ class Translation(Technology[TranslationGold]):
 
     def join_golds(self, first: Source, second: Source) -> Source:
         return super().join_golds(Source(first.name, first.text().rstrip().encode()), second)
+
+    def answer_keys(self, gold: TranslationGold) -> Sequence[AnswerKey]:
+        return [TextAnswers(segments) for segments in gold.references]
 
     def gold_settings(self, gold: TranslationGold) -> Mapping[str, object]:
         return {"nrefs": len(gold.references)}

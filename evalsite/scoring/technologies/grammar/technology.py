@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from evalsite.common.errors import counted
+from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.arrays import Bools, Floats, Ints, strings
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Tally
@@ -18,6 +19,7 @@ from evalsite.scoring.memory import as_text, is_list
 from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies.grammar import matching, outputs
+from evalsite.scoring.technologies.grammar.answer_keys import grammar_answer_keys
 from evalsite.scoring.technologies.grammar.arcs import GoldEdit
 from evalsite.scoring.technologies.grammar.m2 import M2, NO_CORRECTION, Edits, read_m2
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
@@ -169,6 +171,9 @@ class Grammar(Technology[GrammarGold]):
                 label = np.concatenate([label, wrong_label]) if name == "proposed" else label
                 columns[tally] = Tally(sentences[name], label, labels)
         return Counts(len(m2.sentences), columns, tuple(output.warnings))
+
+    def answer_keys(self, gold: GrammarGold) -> Sequence[AnswerKey]:
+        return grammar_answer_keys(gold.m2)
 
     def input_file(self, gold: GrammarGold) -> Source:
         return self.from_memory("input.txt", gold.m2.tokens, gold=False)

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from evalsite.scoring.answer_keys import AnswerKey, TextAnswers
 from evalsite.scoring.arrays import Bools, Ints
 from evalsite.scoring.columns import NO_TOKEN, ColumnFile, read_columns
 from evalsite.scoring.counts import Counts, Tally
@@ -22,7 +24,7 @@ from evalsite.scoring.technologies.spelling.metrics import (
 )
 from evalsite.scoring.technologies.spelling.pipe_output import from_pipe_output, is_pipe_output
 from evalsite.scoring.technologies.spelling.verdicts import FLAG, Verdicts, from_columns, from_word_list
-from evalsite.scoring.technologies.token_labels import tokens_file
+from evalsite.scoring.technologies.token_labels import token_answers, tokens_file
 from evalsite.scoring.technology import Mistake, SideFiles, Technology
 
 RANKS = ("first", "2 to 4", "lower", "absent", "no list")
@@ -133,6 +135,14 @@ class Spelling(Technology[SpellingGold]):
             yield Mistake(
                 line, gold.file.tokens[token], gold.corrections[token] if is_error else "correct", said
             )
+
+    def answer_keys(self, gold: SpellingGold) -> Sequence[AnswerKey]:
+        """The corrections beside their tokens, and the sentences as they read once corrected."""
+        key = token_answers(gold.file, gold.corrections)
+        corrected = [answer or token for token, answer in zip(key.tokens, key.answers, strict=True)]
+        bounds = pairwise(gold.file.sentence_offsets.tolist())
+        sentences = [" ".join(corrected[start:end]) for start, end in bounds]
+        return [key, TextAnswers(sentences, given=[" ".join(key.tokens)])]
 
     def input_file(self, gold: SpellingGold) -> Source:
         return tokens_file("input.txt", gold.file)

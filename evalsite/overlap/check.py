@@ -1,0 +1,143 @@
+"""The one check of whether a file, or any file packed in it, holds a gold."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evalsite.common import limits
+from evalsite.overlap.agreement import COPY_AGREEMENT
+from evalsite.overlap.layouts import guess_answer_keys
+from evalsite.overlap.readings import read_pieces
+from evalsite.overlap.searches import Found, Search, TokenSearch, searches_for
+from evalsite.scoring.answer_keys import AnswerKey
+from evalsite.scoring.archives import unpack_all
+from evalsite.scoring.sources import Source
+
+# Train and test sets share less than this by accident, in greetings, signatures and retweets.
+LEAKED_SHARE = 0.1
+# A smaller part counts where it is most of the file.
+EXCERPT_SHARE = 0.5
+MIN_EXCERPT_ITEMS = 20
+# A second gold gives the first away by its scores even where many answers were changed.
+GOLD_AGREEMENT = 0.6
+MAX_MEMBERS = 200_000
+MAX_BYTES = 8 * limits.MAX_FILE_BYTES
+# An input with so many of the answers, or with so little else, is not just text that needs few changes.
+_NEARLY_ALL = 0.97
+_UNREAD_ARCHIVES = {b"7z\xbc\xaf\x27\x1c": "7z", b"Rar!\x1a\x07": "RAR", b"\x28\xb5\x2f\xfd": "Zstandard"}
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """How much of a gold a file holds."""
+
+    # The file, or the one within it.
+    path: str
+    share: float
+
+
+class Answers:
+    """One gold, made ready to be looked for."""
+
+    def __init__(
+        self, files: Sequence[Source], keys: Iterable[AnswerKey] | None = None, input: Source | None = None
+    ) -> None:
+        """Without `keys`, the layout of the `files` tells them. What `input` rightly gives is left out."""
+        self.files = files
+        contents = [data for file in files for _, data in _members(file, hidden=False)]
+        # A gold too small to tell from chance, or one that is not text, is still known whole.
+        self.wholes = {_without_layout(data) for data in contents} - {b""}
+        if keys is None:
+            keys = [key for data in contents for key in guess_answer_keys(data)]
+        self.searches: list[Search[Any]] = [search for key in keys for search in searches_for(key)]
+        if input:
+            self._leave_out_given(input)
+
+    def _leave_out_given(self, input: Source) -> None:
+        for search in self.searches:
+            if not search.may_be_given:
+                continue
+            notes = [search.note(piece) for _, data in _members(input) for piece in read_pieces(data)]
+            for found in list(search.findings(notes, 0)):
+                has_all = found.share_of_gold >= _NEARLY_ALL and not search.may_be_excerpts
+                if not has_all and found.share_of_file < _NEARLY_ALL:
+                    search.counted[found.items] = False
+
+
+def find_overlaps(
+    file: Source, golds: Sequence[Answers], agreement: float = COPY_AGREEMENT
+) -> list[Overlap | None]:
+    """For each gold. The file is read once. Raises `InputError` for an archive that cannot be searched."""
+    overlaps: dict[Answers, Overlap] = {}
+    all_notes: dict[Search[Any], list[Any]] = {search: [] for gold in golds for search in gold.searches}
+    paths = []
+
+    def judge(path: str, notes: dict[Search[Any], list[Any]]) -> None:
+        for gold in golds:
+            if gold not in overlaps and (share := _leaked_share(gold.searches, notes, agreement)):
+                overlaps[gold] = Overlap(path, share)
+
+    for path, data in _members(file):
+        paths.append(path)
+        whole = _without_layout(data)
+        for gold in golds:
+            if whole in gold.wholes:
+                overlaps.setdefault(gold, Overlap(path, 1))
+        notes = _take_notes(
+            data, [search for gold in golds if gold not in overlaps for search in gold.searches]
+        )
+        judge(path, notes)
+        for search, noted in notes.items():
+            all_notes[search] += noted
+    if len(paths) > 1:
+        # A gold may be spread over a file for each document, or be told by a folder for each label.
+        judge(file.name, all_notes)
+        listing = "\n".join(posixpath.splitext(path)[0].replace("/", "\t") for path in paths)
+        judge(file.name, _take_notes(listing.encode(errors="replace"), list(all_notes)))
+    return [overlaps.get(gold) for gold in golds]
+
+
+def share_items(one: Answers, other: Answers, *, same_technology: bool) -> bool:
+    """Whether scores on either gold would tell of the other."""
+    for gold, file in [(one, file) for file in other.files] + [(other, file) for file in one.files]:
+        if find_overlaps(file, [gold], GOLD_AGREEMENT)[0]:
+            return True
+        # One text that was annotated twice for one technology is one gold.
+        by_tokens: list[Search[Any]] = [each for each in gold.searches if isinstance(each, TokenSearch)]
+        for _, data in _members(file) if same_technology and by_tokens else ():
+            if _leaked_share(by_tokens, _take_notes(data, by_tokens), 0):
+                return True
+    return False
+
+
+def _take_notes(data: bytes, searches: Sequence[Search[Any]]) -> dict[Search[Any], list[Any]]:
+    notes: dict[Search[Any], list[Any]] = {search: [] for search in searches}
+    for piece in read_pieces(data) if searches else ():
+        for search in searches:
+            notes[search].append(search.note(piece))
+    return notes
+
+
+def _leaked_share(
+    searches: Sequence[Search[Any]], notes: dict[Search[Any], list[Any]], agreement: float
+) -> float:
+    findings = (found for search in searches for found in search.findings(notes[search], agreement))
+    return max((float(found.share_of_gold) for found in findings if _is_leak(found)), default=0)
+
+
+def _is_leak(found: Found) -> bool:
+    is_excerpt = len(found.items) >= MIN_EXCERPT_ITEMS and found.share_of_file >= EXCERPT_SHARE
+    return is_excerpt or found.share_of_gold >= LEAKED_SHARE
+
+
+def _members(file: Source, *, hidden: bool = True) -> Iterator[tuple[str, bytes]]:
+    for path, data in unpack_all(file.name, file.data, MAX_MEMBERS, MAX_BYTES, hidden=hidden):
+        for signature, kind in _UNREAD_ARCHIVES.items():
+            if data.startswith(signature):
+                raise file.error(f"A {kind} archive cannot be read here.", "Pack it as a zip or a tar.")
+        yield path, data
+
+
+def _without_layout(data: bytes) -> bytes:
+    return data.removeprefix(b"\xef\xbb\xbf").translate(None, b" \t\r\n").lower()
