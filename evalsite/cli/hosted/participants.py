@@ -144,10 +144,20 @@ def leaderboard(
     rows = []
     for row in board["rows"] + board["contrastive"]:
         cells = _score_cells(row["metrics"], column)
-        rows.append((row["rank"] or "-", _rank_range(row), row["team"], row["name"], *cells))
+        rows.append(
+            (
+                row["rank"] or "-",
+                _rank_range(row),
+                row["team"],
+                row["name"],
+                *cells,
+                *_part_cells(row, column),
+            )
+        )
     if rows:
         header = ("Rank", "Could be", "Team", "System", column["title"], *SCORE_HEADER[1:])
-        print_table(header, rows, numbers={0, 1, 4, 5})
+        parts = ("Public", "Whole") if board["part"] == "hidden" and not domain else ()
+        print_table((*header, *parts), rows, numbers={0, 1, 4, 5})
     elif not board["hidden"]:
         say("Nothing is scored yet.")
     warn_notes(filter(None, [board["hidden"], *board["notes"]]))
@@ -155,6 +165,16 @@ def leaderboard(
 
 def _score_cells(scores: dict[str, Any], column: dict[str, Any]) -> tuple[str, str, str]:
     return ShownScore.of(scores[column["key"]], read_scale(column["scale"]), column["size_noun"]).cells
+
+
+def _part_cells(row: dict[str, Any], column: dict[str, Any]) -> list[str]:
+    """Beside a score on the hidden part: those on the public part and on the whole gold."""
+    if not row["public_metrics"]:
+        return []
+    public = _score_cells(row["public_metrics"], column)[0]
+    if row["public_exceeds_hidden"]:
+        public += "*"
+    return [public, _score_cells(row["whole_metrics"], column)[0]]
 
 
 def _rank_range(row: dict[str, Any]) -> str:
@@ -174,6 +194,8 @@ def _print_submission(client: "evalsite.Client", submission: dict[str, Any]) -> 
         columns = _columns(client, submission["task"], submission["phase"], submission["track"])
         rows = [(column["title"], *_score_cells(submission["metrics"], column)) for column in columns]
         print_table(("Metric", *SCORE_HEADER), rows, numbers={1, 2})
+        if submission["part"] != "whole":
+            warn_notes([f"These scores are from the {submission['part']} part of the test set."])
 
 
 def _columns(client: "evalsite.Client", task: str, phase: str, track: str) -> list[dict[str, Any]]:

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Generic, TypeVar, cast
 
+import numpy as np
 from django.db.models import prefetch_related_objects
 
 from evalsite.common.errors import InputError
 from evalsite.common.limits import MEGABYTE
 from evalsite.reliability.sampling.design import Validation
+from evalsite.reliability.sampling.parts import Part
 from evalsite.reliability.test_set import Sampling, TestSet, count_columns
 from evalsite.scoring.arrays import Bools
 from evalsite.scoring.counts import Counts, Sums
@@ -73,6 +75,26 @@ class ParsedGold(TestSet):
         # The task's own input file.
         self.input = sources.input
         self.size = sum(len(source.data) for _, source in sources.by_role())
+        # As `GoldVersion` has them.
+        self.part: Part = "whole"
+        self.hidden_sentences = b""
+        self._parts: dict[tuple[str, bytes], ParsedGold] = {}
+
+    def split(self, part: str, hidden_sentences: bytes) -> "ParsedGold":
+        """The same gold with these sentences hidden, and scored on this part."""
+        if not hidden_sentences:
+            return self
+        if (part, hidden_sentences) not in self._parts:
+            other = self.on_part(cast(Part, part), self.unpack(hidden_sentences))
+            other.part = cast(Part, part)
+            other.hidden_sentences = hidden_sentences
+            self._parts[part, hidden_sentences] = other
+        return self._parts[part, hidden_sentences]
+
+    def unpack(self, hidden_sentences: bytes) -> Bools:
+        """For each sentence past the modelling gold, whether it is hidden."""
+        sentences = self.gold.corpus.sentences - self.modelling_sentences
+        return np.unpackbits(np.frombuffer(hidden_sentences, np.uint8), count=sentences).astype(bool)
 
     def sums(self, counts: bytes | memoryview, only: Bools | None = None) -> Sums:
         """An evaluation's stored counts, by document, for all of the leaderboard's metrics."""
@@ -113,7 +135,11 @@ _cache_lock = threading.Lock()
 
 
 def load_gold(version: GoldVersion) -> ParsedGold:
-    """Checks no permission."""
+    """Scored on the part that is in use. Checks no permission."""
+    return _load_whole(version).split(version.part, bytes(version.hidden_sentences))
+
+
+def _load_whole(version: GoldVersion) -> ParsedGold:
     with _cache_lock:
         if version.digest in _cache:
             _cache.move_to_end(version.digest)

@@ -15,12 +15,24 @@ def gold_facts(parsed: ParsedGold) -> dict[str, Any]:
     corpus, technology = parsed.gold.corpus, parsed.technology
     return {
         "fingerprint": _fingerprint(parsed),
-        "layout": hashlib.sha256(parsed.design.document.astype("<i8").tobytes()).hexdigest(),
         "sentences": corpus.sentences,
-        "tokens": parsed.design.scored_tokens,
         "has_input": parsed.input_file() is not None,
-        "notes": list(filter(None, [technology.note, *corpus.notes])),
         "signatures": {metric.key: technology.signature(metric, parsed.gold) for metric in parsed.metrics},
+        **part_facts(parsed),
+    }
+
+
+def part_facts(parsed: ParsedGold) -> dict[str, Any]:
+    """The fields of a `GoldVersion` that depend on which part of it is scored."""
+    corpus = parsed.gold.corpus
+    withheld = corpus.notes_on_answers if parsed.part == "public" else ()
+    notes = [parsed.technology.note, *corpus.notes]
+    return {
+        "part": parsed.part,
+        "hidden_sentences": parsed.hidden_sentences,
+        "layout": hashlib.sha256(parsed.design.document.astype("<i8").tobytes()).hexdigest(),
+        "tokens": parsed.design.scored_tokens,
+        "notes": [note for note in notes if note and note not in withheld],
         "domains": sorted(_domain_tokens(parsed)),
         "profile": _profile(parsed),
     }
@@ -54,7 +66,7 @@ def _largest(counts: dict[str, int]) -> list[list[Any]]:
 
 
 def _domain_tokens(parsed: ParsedGold) -> dict[str, int]:
-    corpus = parsed.gold.corpus
+    corpus = parsed.design.corpus
     if corpus.marks.domain is None:
         return {}
     scored = parsed.design.scored_sentences & (corpus.marks.domain >= 0)

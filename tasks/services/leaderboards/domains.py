@@ -25,12 +25,12 @@ def domain_estimates(
         raise Forbidden("Scores by domain give away answers, so they show only once no phase uses this gold.")
     if domain not in board.gold.domains:
         raise NotFound(f"There is no domain {quote(domain)}.")
-    key = f"domain:{board.gold.digest}:{board.gold_id}:{board.gold.domains.index(domain)}"
+    key = f"domain:{board.gold.digest}:{board.gold_id}:{board.gold.part}:{board.gold.domains.index(domain)}"
     kept = caches["pages"].get(key, {})
     found = {pk: kept[pk] for pk in evaluations if pk in kept}
     if missing := [pk for pk in evaluations if pk not in kept]:
         parsed = load_gold(board.gold)
-        marks = parsed.gold.corpus.marks
+        marks = parsed.design.corpus.marks
         within = np.asarray(marks.domain) == marks.domains.index(domain)
         for pk, stored in Evaluation.objects.filter(pk__in=missing).values_list("pk", "counts").iterator(50):
             sums = parsed.sums(stored, only=within)

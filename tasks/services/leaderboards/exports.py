@@ -17,7 +17,7 @@ from tasks.services.errors import Forbidden, NotFound
 from tasks.services.leaderboards.latex import to_latex
 from tasks.services.leaderboards.overall import OVERALL
 from tasks.services.leaderboards.reading import leaderboard
-from tasks.services.leaderboards.standings import Standings
+from tasks.services.leaderboards.standings import Row, Standings
 from tasks.services.zips import write_zip
 
 FORMATS = ("csv", "json", "tex")
@@ -65,6 +65,7 @@ def _to_csv(standings: Standings) -> bytes:
     scores = [(column.key, part) for column in standings.columns for part in _SCORE_PARTS]
     details = ("anonymous", "by_organiser", "submission_id", "description", "link", "reason")
     header = [*fields, "entry", *(key + _SCORE_PARTS[part] for key, part in scores), "submitted_at", *details]
+    header += _part_cells(standings, None)
     kinds = {
         "primary": standings.rows,
         "contrastive": standings.contrastive,
@@ -77,11 +78,26 @@ def _to_csv(standings: Standings) -> bytes:
             *(dict(row.metrics.get(key, {})).get(part) for key, part in scores),
             row.submitted_at and row.submitted_at.isoformat(timespec="seconds"),
             *(getattr(row, name) for name in details),
+            *_part_cells(standings, row).values(),
         ]
         for kind, listed in kinds.items()
         for row in listed
     ]
     return to_csv(header, rows)
+
+
+def _part_cells(standings: Standings, row: Row | None) -> dict[str, object]:
+    """By their headings. A gold without a hidden part has none."""
+    if standings.part == "whole":
+        return {}
+    cells: dict[str, object] = {"part": standings.part}
+    if standings.part == "hidden":
+        for column in standings.columns:
+            for part in ("public", "whole"):
+                scores = getattr(row, f"{part}_metrics", {})
+                cells[f"{column.key}_{part}"] = scores.get(column.key, {}).get("value")
+        cells["public_exceeds_hidden"] = row and row.public_exceeds_hidden
+    return cells
 
 
 def _with_index(submissions: list[Submission]) -> Iterator[tuple[str, bytes | StoredFile]]:

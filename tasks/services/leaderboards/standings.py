@@ -22,6 +22,11 @@ class Row(msgspec.Struct, kw_only=True):
     best_rank: int | None = None
     worst_rank: int | None = None
     group: int | None = None
+    # In results that rank on a hidden part: the scores on the public part and on the whole gold, and
+    # whether the public score is better than the hidden one by more than their intervals explain.
+    public_metrics: dict[str, Score] = {}
+    whole_metrics: dict[str, Score] = {}
+    public_exceeds_hidden: bool = False
     baseline: bool = False
     # Whether its sender could read the gold.
     by_organiser: bool = False
@@ -103,6 +108,8 @@ class Standings(msgspec.Struct, kw_only=True):
     domains: list[str] = []
     # Of the scored data; to two digits while the gold is live.
     tokens: int | None = None
+    # The part of the gold that the scores are from: whole, public or hidden.
+    part: str = "whole"
     validation: str | None = None
     gold_version: int | None = None
     notes: list[str] = []

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.intervals.jackknife import score_effects
-from evalsite.scoring.counts import Sums
+from evalsite.scoring.counts import Counts, Sums
 from tasks.models import Evaluation, Fit, GoldVersion
 from tasks.services.golds.parsing import ParsedGold, load_gold
 
@@ -26,6 +26,17 @@ def estimates_of(parsed: ParsedGold, sums: Sums, models: dict[str, Model]) -> di
         estimate = parsed.estimate(metric, sums, models.get(metric.key), parsed.tolerance(metric))
         estimates[metric.key] = estimate.to_dict()
     return estimates
+
+
+def part_scores_of(parsed: ParsedGold, counts: Counts) -> dict[str, dict[str, dict[str, Any]]]:
+    """Worked out at scoring, so that publishing need not read every submission's counts again."""
+    if not parsed.hidden_sentences:
+        return {}
+    scores = {}
+    for name in GoldVersion.Part.values:
+        part = parsed.split(name, parsed.hidden_sentences)
+        scores[name] = estimates_of(part, part.sum(counts, part.metrics), {})
+    return scores
 
 
 def influence_of(parsed: ParsedGold, sums: Sums) -> list[float]:

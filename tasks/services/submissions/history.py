@@ -50,6 +50,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     scores_hidden: str | None
     ranking_metric: str
     gold_version: int
+    # The part of the gold that the scores are from: whole, public or hidden.
+    part: str
     primary: bool
     chosen: bool
     contrastive: bool
@@ -230,6 +232,7 @@ def _report(viewer: Viewer, submission: Submission, place: int | None) -> Report
         scores_hidden=None if sees_scores else viewer.why_hidden(board),
         ranking_metric=board.gold.ranking_metric,
         gold_version=board.gold.number,
+        part=board.gold.part,
         primary=entry.primary,
         chosen=entry.chosen,
         contrastive=entry.contrastive,

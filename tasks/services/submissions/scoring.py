@@ -18,7 +18,7 @@ from tasks.services.access import lock_task
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.leaderboards.shown_entries import schedule_refit, settle
 from tasks.services.submissions.allowances import why_out_of_time
-from tasks.services.submissions.estimates import estimates_of, influence_of, models_of
+from tasks.services.submissions.estimates import estimates_of, influence_of, models_of, part_scores_of
 from tasks.services.submissions.output_size import unpack_output
 
 Status = Evaluation.Status
@@ -59,6 +59,7 @@ def score_evaluation(target: int, lease: Lease) -> None:
     evaluation.fit = board.fit if evaluation.gold_id == board.gold_id else None
     evaluation.estimates = estimates_of(parsed, sums, models_of(evaluation.fit))
     evaluation.influence = influence_of(parsed, sums)
+    evaluation.part_scores = part_scores_of(parsed, counts)
     evaluation.counts = counts.to_bytes()
     evaluation.warnings = list(counts.warnings)
     with lease.commit():
@@ -104,6 +105,15 @@ def _finish(evaluation: Evaluation, status: str, problems: Sequence[Problem] = (
     # A corrected gold that has taken over meanwhile may have found no room for it in the quota.
     if current is None or not Evaluation.objects.filter(pk=evaluation.pk, status=Status.QUEUED).exists():
         return
+    if (
+        evaluation.part_scores
+        and evaluation.gold == current.gold
+        and evaluation.gold.part != current.gold.part
+    ):
+        # The results were published while it was being scored.
+        evaluation.estimates = evaluation.part_scores[current.gold.part]
+        evaluation.influence = []
+        evaluation.fit = None
     evaluation.status, evaluation.finished_at = status, timezone.now()
     evaluation.problems = [asdict(problem) for problem in problems]
     evaluation.save()

@@ -1,0 +1,120 @@
+"""Gives a new version of a gold its hidden part, and keeps every leaderboard on that gold to the same one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evalsite.common.errors import quote
+from evalsite.reliability.sampling.hiding import carry_over, choose_hidden
+from evalsite.scoring.arrays import Bools
+from tasks.disclosure import Viewer
+from tasks.models import GoldVersion, Leaderboard, Phase, Submission
+from tasks.services.golds.parsing import ParsedGold, load_gold
+from tasks.services.golds.profiles import part_facts
+from tasks.services.validation import FieldError
+
+
+def hide_sentences(viewer: Viewer, version: GoldVersion, earlier: GoldVersion | None) -> None:
+    """For a version that was just stored, in place of `earlier`. The caller holds the task's lock."""
+    phase = version.phase
+    if not phase.hidden_share:
+        return
+    version.hidden_share = phase.hidden_share
+    # The same sentences stay hidden in each track and phase, and through corrections once teams have scores.
+    followed = [board.next_gold or board.gold for board in _other_users(viewer, version)]
+    if earlier and _has_team_submissions(phase):
+        followed.append(earlier)
+    followed = [
+        gold for gold in followed if gold.hidden_sentences and gold.hidden_share == phase.hidden_share
+    ]
+    part = GoldVersion.Part.HIDDEN if phase.results_published_at else GoldVersion.Part.PUBLIC
+    for name, value in split_facts(version, version.hidden_share, str(part), followed).items():
+        setattr(version, name, value)
+    version.save()
+
+
+def split_facts(
+    version: GoldVersion, share: float, part: str, followed: Sequence[GoldVersion]
+) -> dict[str, Any]:
+    """Fields of the version. It takes its hidden part from the first of `followed` that it is like."""
+    parsed = load_gold(version)
+    hidden = _followed_sentences(parsed, followed)
+    if hidden is None:
+        sampling = parsed.sampling
+        hidden = choose_hidden(
+            parsed.gold.corpus,
+            share,
+            sampling.seed,
+            independent=sampling.independent,
+            first=parsed.modelling_sentences,
+        )
+    if not hidden.any():
+        return {}
+    return part_facts(parsed.split(part, np.packbits(hidden).tobytes()))
+
+
+def refuse_seen_hidden_part(viewer: Viewer, version: GoldVersion, *, is_new: bool) -> None:
+    """No phase may call sentences hidden that another has shown scores on, or would show them on first.
+
+    `is_new`: the version brings its leaderboard's first gold, or another hidden share.
+    """
+    phase = version.phase
+    for board in _other_users(viewer, version):
+        other = board.phase
+        if other == phase:
+            continue
+        if _would_show_first(other, phase) or (is_new and _has_shown(other, phase)):
+            raise _seen(other, phase)
+        if _would_show_first(phase, other):
+            raise _seen(phase, other)
+
+
+def _followed_sentences(parsed: ParsedGold, followed: Sequence[GoldVersion]) -> Bools | None:
+    for gold in followed:
+        other = load_gold(gold)
+        hidden = carry_over(other.unpack(other.hidden_sentences), _keys(other), _keys(parsed))
+        if hidden is not None and hidden.any() and not hidden.all():
+            return hidden
+    return None
+
+
+def _keys(parsed: ParsedGold) -> list[str]:
+    return parsed.technology.sentence_keys(parsed.gold)[parsed.modelling_sentences :]
+
+
+def _other_users(viewer: Viewer, version: GoldVersion) -> list[Leaderboard]:
+    """The other leaderboards whose gold this version shares."""
+    boards = Leaderboard.objects.filter(phase__task=viewer.task)
+    boards = boards.exclude(phase=version.phase, track=version.track).select_related(
+        "phase", "gold", "next_gold"
+    )
+    return [board for board in boards if (board.next_gold or board.gold).fingerprint == version.fingerprint]
+
+
+def _would_show_first(shown: Phase, hiding: Phase) -> bool:
+    """A phase that scores the whole gold can wait for a hidden part only if it opens later."""
+    if not hiding.hidden_share or hiding.results_published_at or shown.hidden_share or shown.blind:
+        return False
+    return not (shown.opens_at and (hiding.opens_at is None or shown.opens_at > hiding.opens_at))
+
+
+def _has_shown(shown: Phase, hiding: Phase) -> bool:
+    if not hiding.hidden_share or not _has_team_submissions(shown):
+        return False
+    if shown.results_published_at:
+        return True
+    return not shown.blind and shown.hidden_share != hiding.hidden_share
+
+
+def _has_team_submissions(phase: Phase) -> bool:
+    return Submission.objects.filter(leaderboard__phase=phase, team__isnull=False).exists()
+
+
+def _seen(shown: Phase, hiding: Phase) -> FieldError:
+    return FieldError(
+        "hidden_share",
+        f"The phase {quote(shown)} has the same gold as {quote(hiding)}, and its scores give away the part "
+        f"that {quote(hiding)} is to hide.",
+        f"Give each phase a gold of its own, or set the hidden share of {quote(hiding)} to 0.",
+    )

@@ -1,0 +1,45 @@
+"""Moves a phase's leaderboards from the public part of their golds to the hidden one, as it is published."""
+
+from typing import Any
+
+from tasks.models import Evaluation, GoldVersion, Leaderboard, Phase
+from tasks.services.golds.parsing import load_gold
+from tasks.services.golds.profiles import part_facts
+from tasks.services.leaderboards.refits import BATCH, finish_refits
+from tasks.services.leaderboards.shown_entries import schedule_refit, shown
+from tasks.services.submissions.estimates import influence_of
+
+Part = GoldVersion.Part
+
+
+def rank_on_hidden_parts(phase: Phase) -> None:
+    """Each hidden part gets its own models, intervals and rank ranges. The caller holds the task's lock."""
+    for board in phase.leaderboards.filter(gold__part=Part.PUBLIC).select_related("gold"):
+        _use_hidden_part(board.gold)
+        _use_hidden_scores(board)
+        board.fit = None
+        board.save()
+        schedule_refit(board)
+    finish_refits(phase)
+
+
+def _use_hidden_part(gold: GoldVersion) -> None:
+    gold.part = Part.HIDDEN
+    facts: dict[str, Any] = part_facts(load_gold(gold))
+    for name, value in facts.items():
+        setattr(gold, name, value)
+    gold.save()
+
+
+def _use_hidden_scores(board: Leaderboard) -> None:
+    scored = board.gold.evaluations.filter(status=Evaluation.Status.SCORED)
+    evaluations = list(scored.only("gold", "estimates", "part_scores"))
+    for evaluation in evaluations:
+        # The public score stays as it was last shown, with the model's interval.
+        evaluation.part_scores[Part.PUBLIC.value] = evaluation.estimates
+        evaluation.estimates = evaluation.part_scores[Part.HIDDEN]
+    Evaluation.objects.bulk_update(evaluations, ["estimates", "part_scores"], BATCH)
+    scored.update(fit=None, influence=[])
+    parsed = load_gold(board.gold)
+    for pk, counts in list(shown(board).values_list("pk", "counts")):
+        scored.filter(pk=pk).update(influence=influence_of(parsed, parsed.sums(counts)))
