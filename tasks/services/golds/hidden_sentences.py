@@ -64,7 +64,9 @@ def refuse_seen_hidden_part(viewer: Viewer, version: GoldVersion, *, is_new: boo
         other = board.phase
         if other == phase:
             continue
-        if _would_show_first(other, phase) or (is_new and _has_shown(other, phase)):
+        # A phase that has waited for the other's results may still have its gold corrected.
+        has_waited = not is_new and other.results_published_at
+        if _would_show_first(other, phase) or (_has_shown(other, phase) and not has_waited):
             raise _seen(other, phase)
         if _would_show_first(phase, other):
             raise _seen(phase, other)
@@ -100,7 +102,7 @@ def _would_show_first(shown: Phase, hiding: Phase) -> bool:
 
 
 def _has_shown(shown: Phase, hiding: Phase) -> bool:
-    if not hiding.hidden_share or not _has_team_submissions(shown):
+    if not hiding.hidden_share or hiding.results_published_at or not _has_team_submissions(shown):
         return False
     if shown.results_published_at:
         return True
