@@ -39,19 +39,26 @@ def visible_tasks(user: Actor) -> QuerySet[Task]:
 class Score(TypedDict):
     """A value with its 95% interval."""
 
+    # Null where the score is undefined, as a constant's correlation is.
     value: float
+    # Null where it has no interval.
     low: float
     high: float
     reliable: bool
     method: str
     # The size of a corpus that would make the score reliable, where it is not.
     tokens_needed: NotRequired[int]
+    # Why it has no value or no interval.
+    reason: NotRequired[str]
 
 
 def rounded(estimate: dict[str, Any]) -> Score:
     """A score as it is shown. More decimals would give away the counts behind it."""
     shown = {key: estimate[key] for key in Score.__annotations__ if key in estimate}
-    return cast(Score, shown | {key: round(estimate[key], DECIMALS) for key in ("value", "low", "high")})
+    for key in ("value", "low", "high"):
+        if shown[key] is not None:
+            shown[key] = round(shown[key], DECIMALS)
+    return cast(Score, shown)
 
 
 def _hides_from(phase: Phase, other: Phase) -> bool:

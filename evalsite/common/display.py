@@ -1,9 +1,4 @@
-"""Numbers as people read them. Apart from `metrics`, so that the client needs no NumPy."""
-
-
-def display(value: float, kind: str = "share") -> str:
-    """A score, bound or difference: a percentage for a share, and as it is for a rate."""
-    return f"{value if kind == 'rate' else 100 * value:.2f}"
+"""Sizes as people read them."""
 
 
 def roughly(size: int) -> int:

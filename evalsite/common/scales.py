@@ -98,6 +98,10 @@ class _Scale(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
     def display_width_with_unit(self, width: float) -> str:
         return f"{self.display_width(width)} {self.difference_unit}".strip()
 
+    def axis_title(self, measure: str) -> str:
+        """For an axis of widths or differences."""
+        return f"{measure} ({self.difference_unit})" if self.difference_unit else measure
+
     def _decimals_for(self, shown: float) -> int:
         return self.decimals
 
@@ -360,16 +364,16 @@ def read_scale(description: object) -> Scale:
     return msgspec.convert(description, Scale)
 
 
-def scale_of_kind(kind: str, bounds: tuple[float, float] = (0.0, 1.0)) -> Scale:
+def scale_of_kind(kind: str | None, bounds: tuple[float, float] = (0.0, 1.0)) -> Scale:
     """The scale of a stored model or study that names only its kind."""
     if kind == "rate":
         return RATE_PER_PAGE
     return Proportion(lowest=bounds[0], highest=bounds[1])
 
 
-def none_if_nan(value: float) -> float | None:
+def none_if_nan(value: float | None) -> float | None:
     """An undefined figure is NaN in sums and arrays, and null in JSON."""
-    return None if math.isnan(value) else value
+    return None if value is None or math.isnan(value) else value
 
 
 def _significant_decimals(shown: float) -> int:

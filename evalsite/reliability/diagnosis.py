@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from evalsite.common.scales import none_if_nan
 from evalsite.reliability.intervals.estimates import Estimate, estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.test_set import TestSet, count_columns
@@ -55,7 +56,7 @@ class Diagnosis:
         def described(part: Part) -> dict[str, Any]:
             scores = {}
             for key, found in part.scores.items():
-                scores[key] = found.to_dict() if intervals else {"value": found.value}
+                scores[key] = found.to_dict() if intervals else {"value": none_if_nan(found.value)}
             return {"counts": part.counts, "metrics": scores}
 
         breakdowns = {}

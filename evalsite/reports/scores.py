@@ -49,6 +49,14 @@ class ShownScore:
         return f"{self.low} to {self.high}" if self.low else "none"
 
     @property
+    def bounds(self) -> str:
+        """The interval where there is little room."""
+        if self.reason:
+            return "no interval"
+        # A dash would run into a minus sign.
+        return self.interval if self.low.startswith("-") else f"{self.low}–{self.high}"
+
+    @property
     def reliability(self) -> str:
         flag = "reliable" if self.reliable else "not reliable"
         if self.reason:

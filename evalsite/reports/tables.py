@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from evalsite.common.display import display
+from evalsite.common.scales import Scale
 from evalsite.reports import latex, spreadsheets, templating, terminal
 
 MOST_HTML_ROWS = 200
@@ -56,16 +56,16 @@ class Table(msgspec.Struct, frozen=True):
     def to_csv(self) -> bytes:
         return spreadsheets.to_csv([column.key for column in self.columns], self.rows)
 
-    def to_text(self, kind: str) -> str:
+    def to_text(self, scale: Scale) -> str:
         numbers = {position for position, column in enumerate(self.columns) if column.is_number}
-        return terminal.aligned(self._titles(), self._shown_rows(kind), numbers)
+        return terminal.aligned(self._titles(), self._shown_rows(scale), numbers)
 
-    def to_html(self, kind: str) -> str:
+    def to_html(self, scale: Scale) -> str:
         return templating.render(
-            "reports/table.html", table=self, rows=self._shown_rows(kind, MOST_HTML_ROWS)
+            "reports/table.html", table=self, rows=self._shown_rows(scale, MOST_HTML_ROWS)
         )
 
-    def to_latex(self, kind: str, rule_after: int) -> bytes:
+    def to_latex(self, scale: Scale, rule_after: int) -> bytes:
         """A whole document. A rule parts the first `rule_after` rows from the others."""
         alignment = ""
         for column in self.columns:
@@ -73,7 +73,7 @@ class Table(msgspec.Struct, frozen=True):
                 alignment += latex.WRAPPED
             else:
                 alignment += "r" if column.is_number else "c"
-        rows = self._shown_rows(kind)
+        rows = self._shown_rows(scale)
         groups = [rows[:rule_after], rows[rule_after:]]
         return latex.to_latex(f"{self.title} {self.note}", self._titles(), alignment, groups)
 
@@ -85,16 +85,16 @@ class Table(msgspec.Struct, frozen=True):
     def _titles(self) -> list[str]:
         return [column.title for column in self.columns]
 
-    def _shown_rows(self, kind: str, limit: int | None = None) -> list[list[str]]:
+    def _shown_rows(self, scale: Scale, limit: int | None = None) -> list[list[str]]:
         rows = []
         for row in self.rows[:limit]:
             rows.append(
-                [shown(cell, column.style, kind) for column, cell in zip(self.columns, row, strict=True)]
+                [shown(cell, column.style, scale) for column, cell in zip(self.columns, row, strict=True)]
             )
         return rows
 
 
-def shown(cell: Cell, style: Style, kind: str = "share") -> str:
+def shown(cell: Cell, style: Style, scale: Scale) -> str:
     if cell is None:
         return "–"
     if isinstance(cell, str):
@@ -103,24 +103,14 @@ def shown(cell: Cell, style: Style, kind: str = "share") -> str:
         case "flag":
             return "yes" if cell else "no"
         case "score":
-            return display(cell, kind)
+            return scale.display(cell)
         case "width":
-            return f"±{points(cell, kind)}"
+            return f"±{scale.display_width(cell)}"
         case "share":
             return f"{cell:.1%}"
         case "p":
             return "<0.001" if cell < 0.001 else f"{cell:.3f}"
     return f"{cell:,.0f}" if isinstance(cell, int) or abs(cell) >= 1000 else f"{cell:.4g}"
-
-
-def points(width: float, kind: str) -> str:
-    """A width or a difference, with more decimals where two would hide it."""
-    size = width if kind == "rate" else 100 * width
-    return f"{size:.2g}" if 0 < size < 0.1 else display(width, kind)
-
-
-def units_of(kind: str) -> str:
-    return "a page" if kind == "rate" else "points"
 
 
 def _plain(cell: Any, column: Column) -> Cell:

@@ -32,6 +32,8 @@ class Corpus:
     read_words: Callable[[], Strings] | None = None
     # The gold's entities, tags, classes or errors, in order.
     answers: Tally | None = None
+    # The gold's number for each sentence, where its answers are numbers. Cards know a corpus by them.
+    answer_numbers: Floats | None = None
     # Whether each sentence is one labelled row, so that the file may be sorted by label.
     one_answer_each: bool = False
     # Spelling: the misspelled words in order, labelled by word, for their type-token ratio.
@@ -68,4 +70,6 @@ class Corpus:
         for numbers in (self.tokens, self.word_types, *answers):
             if numbers is not None:
                 digest.update(np.ascontiguousarray(numbers, "<i8").data)
+        if self.answer_numbers is not None:
+            digest.update(np.ascontiguousarray(self.answer_numbers, "<f8").data)
         return digest.hexdigest()

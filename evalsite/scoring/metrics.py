@@ -76,14 +76,6 @@ class Metric:
         return value
 
     @property
-    def kind(self) -> str:
-        return self.scale.kind
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        return self.scale.bounds
-
-    @property
     def higher_is_better(self) -> bool:
         return self.scale.higher_is_better
 

@@ -15,6 +15,7 @@ from evalsite.common.user_values import read_count, read_fraction, read_variable
 from evalsite.reports.scores import ShownScore
 
 if TYPE_CHECKING:
+    from evalsite.common.scales import Scale
     from evalsite.reports.tables import Table
 
 app = typer.Typer()
@@ -81,7 +82,7 @@ def study(
         print_json(result.to_dict())
     else:
         say("\n".join(result.study.summary.answer))
-        _print(result.study.tables["scores"], result.study.kind, note=False)
+        _print(result.study.tables["scores"], result.study.scale, note=False)
         beside = (path.name for path in others if path.suffix != ".csv")
         say(f"\nThe report is {report}. Beside it: {', '.join(beside)}, and a CSV of each table.")
     warn_notes(result.study.notes)
@@ -134,8 +135,8 @@ def plan(
         print_json(result.to_dict())
     else:
         say(plan_answer(result.plan))
-        _print(plan_table(result.plan), result.plan.kind)
-        _print(curve_table(result.plan), result.plan.kind)
+        _print(plan_table(result.plan), result.plan.scale)
+        _print(curve_table(result.plan), result.plan.scale)
     warn_notes(result.plan.notes)
 
 
@@ -166,7 +167,7 @@ def predict(
         print_json(result.to_dict())
     else:
         value, bounds, flag = ShownScore.of(result.to_dict(), result.model.scale).cells
-        half_width = shown(result.prediction.half_width, "width", result.model.kind)
+        half_width = shown(result.prediction.half_width, "width", result.model.scale)
         header = ("Metric", "Score", "95% interval", "Half-width", "Reliability")
         print_table(header, [(result.model.metric_title, value, bounds, half_width, flag)], numbers={1, 2, 3})
     warn_notes(result.prediction.warnings)
@@ -193,9 +194,9 @@ def models(as_json: shared.AsJson = False) -> None:
     say(f"\nFrom {found[0].citation}")
 
 
-def _print(table: "Table", kind: str, *, note: bool = True) -> None:
+def _print(table: "Table", scale: "Scale", *, note: bool = True) -> None:
     if table.rows:
         say()
-        say(table.without_empty_columns().to_text(kind))
+        say(table.without_empty_columns().to_text(scale))
         if note and table.note:
             say(table.note)

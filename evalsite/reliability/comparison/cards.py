@@ -34,6 +34,7 @@ from evalsite.scoring.technology import Technology
 
 FORMAT_VERSION = 1
 MAX_GROUPS = 500
+DISTINCTIVE_NUMBERS = 200
 Number = int | float
 Size = Annotated[int, msgspec.Meta(ge=0, le=int(MAX_COUNT))]
 
@@ -224,12 +225,21 @@ def _is_distinctive(corpus: Corpus) -> bool:
     """Without text, two corpora can have one fingerprint, as any two with 500 rows of each label in order."""
     if corpus.read_words:
         return True
-    sequences = [corpus.tokens, *([corpus.answers.label] if corpus.answers else [])]
-    packed, in_order = (
-        sum(len(zlib.compress(arrange(each[:100_000]).astype("<u2").tobytes())) for each in sequences)
-        for arrange in (np.asarray, np.sort)
-    )
-    return packed > 1.5 * in_order
+    sequences = [corpus.tokens]
+    if corpus.answers:
+        sequences.append(corpus.answers.label)
+    if corpus.answer_numbers is not None:
+        sequences.append(np.unique(corpus.answer_numbers, return_inverse=True)[1])
+        # Sorted or not, so many different numbers are no other corpus's.
+        if sequences[-1].max(initial=0) >= DISTINCTIVE_NUMBERS:
+            return True
+    as_given = sum(_packed_size(each[:100_000]) for each in sequences)
+    in_order = sum(_packed_size(np.sort(each[:100_000])) for each in sequences)
+    return as_given > 1.5 * in_order
+
+
+def _packed_size(numbers: np.ndarray) -> int:
+    return len(zlib.compress(numbers.astype("<u2").tobytes()))
 
 
 def _card_groups(

@@ -1,6 +1,5 @@
 """Systems scored on the same data: paired differences over documents, corrected for many pairs."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -60,7 +59,8 @@ class Pair:
 class Standing:
     """Ranks and groups count from 1."""
 
-    value: float
+    # None where the score is undefined.
+    value: float | None
     rank: int
     best_rank: int
     worst_rank: int
@@ -113,8 +113,11 @@ class PairedComparison:
             members.append(system)
             group[system] = number
         ranks = 1 + (merit > merit[:, None]).sum(axis=1)
-        columns = (self.values, ranks, 1 + beats.sum(axis=0), len(merit) - beats.sum(axis=1), group)
-        return [Standing(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+        best_ranks = 1 + beats.sum(axis=0)
+        worst_ranks = len(merit) - beats.sum(axis=1)
+        places = np.column_stack([ranks, best_ranks, worst_ranks, group]).tolist()
+        values = map(none_if_nan, self.values.tolist())
+        return [Standing(value, *place) for value, place in zip(values, places, strict=True)]
 
     @cached_property
     def _arm(self) -> Floats:
@@ -222,9 +225,10 @@ def difference_by_domain(
 
 def explain(pair: Pair, metric: Metric, a: str, b: str, tolerance: float) -> tuple[str, str]:
     """For a pair judged by itself: the verdict in a plain sentence, and the reasons."""
-    if math.isnan(pair.difference):
+    figures = pair.to_dict()
+    if figures["difference"] is None:
         return f"{headline(pair.verdict, a, b)}: a score is undefined.", metric.undefined
-    if math.isnan(pair.low):
+    if figures["low"] is None:
         difference = f"the difference in {metric.title} is {signed(metric, pair.difference)}"
         return f"{headline(pair.verdict, a, b)}: {difference}.", "A score has no interval."
     summary = (

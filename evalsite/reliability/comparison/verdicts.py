@@ -6,6 +6,7 @@ from typing import Literal, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from evalsite.common.scales import UNDEFINED
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.metrics import Metric
 
@@ -32,14 +33,18 @@ def headline(found: Verdict, a: str, b: str, *, opening: bool = True) -> str:
     }[found]
 
 
-def signed(metric: Metric, value: float) -> str:
+def signed(metric: Metric, value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return UNDEFINED
     text = metric.display(abs(value))
-    if math.isnan(value) or not float(text):
+    if not float(text):
         return text
     return ("+" if value > 0 else "-") + text
 
 
 def signed_range(metric: Metric, low: float, high: float) -> str:
+    if math.isnan(low):
+        return "none"
     return f"{signed(metric, low)} to {signed(metric, high)}"
 
 

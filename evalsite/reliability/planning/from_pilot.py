@@ -69,10 +69,6 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
 
     @property
-    def kind(self) -> str:
-        return self.scale.kind
-
-    @property
     def hardest(self) -> SystemPlan:
         """The system that needs the most data."""
         return max(self.systems, key=lambda system: (bool(system.curve), system.tokens_needed or 0))

@@ -27,6 +27,8 @@ def corpus_part(corpus: Corpus, kept: Bools) -> Corpus:
         error_words=_answers_part(corpus.error_words, kept),
         shares={name: (some[kept], whole[kept]) for name, (some, whole) in corpus.shares.items()},
     )
+    if corpus.answer_numbers is not None:
+        part = replace(part, answer_numbers=corpus.answer_numbers[kept])
     read_words = corpus.read_words
     if read_words is None:
         return part

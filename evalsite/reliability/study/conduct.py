@@ -67,7 +67,7 @@ def conduct_study(
     return Study(
         title=title,
         signature=scored.test_set.signature(scored.metric),
-        kind=metric.kind,
+        stated_scale=metric.scale,
         tolerance=scored.tolerance,
         summary=Summary(
             answer=answer.classic_sentences(scored, coverage) if coverage else sentences,

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from evalsite.common.scales import Scale, scale_of_kind
 from evalsite.reliability.portable.saved import AnyModel
 from evalsite.reports.charts import Chart
 from evalsite.reports.tables import Table
@@ -53,13 +54,19 @@ class Study(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT_VERSION
     title: str
     signature: str
-    kind: str
+    # A study that states no scale names its kind.
+    stated_scale: Scale | None = msgspec.field(default=None, name="scale")
+    kind: str | None = None
     tolerance: float
     summary: Summary
     # What a reader should know first, such as what is missing for a model.
     notes: tuple[str, ...]
     sections: tuple[Section, ...]
     model: AnyModel | None
+
+    @property
+    def scale(self) -> Scale:
+        return self.stated_scale or scale_of_kind(self.kind)
 
     @property
     def tables(self) -> dict[str, Table]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from evalsite.common.errors import InputError
+from evalsite.common.scales import Scale
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.study.content import Section, Study
 from evalsite.reliability.study.sections.plans import plan_section
@@ -25,13 +26,13 @@ def study_files(study: Study) -> dict[str, Callable[[], bytes]]:
     return files | {f"{key}.csv": table.to_csv for key, table in study.tables.items()}
 
 
-def sections_html(sections: tuple[Section, ...], kind: str) -> str:
+def sections_html(sections: tuple[Section, ...], scale: Scale) -> str:
     """For a page that brings its own frame and style sheet."""
-    return render("reports/sections.html", sections=sections, kind=kind)
+    return render("reports/sections.html", sections=sections, scale=scale)
 
 
 def plan_html(plan: Plan) -> str:
-    return sections_html((plan_section(plan),), plan.kind)
+    return sections_html((plan_section(plan),), plan.scale)
 
 
 def write_study(study: Study, folder: Path) -> list[Path]:

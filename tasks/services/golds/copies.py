@@ -27,7 +27,7 @@ def holds_answers(parsed: ParsedGold, upload: files.Upload, share: float = 1 - 1
     except InputError:
         return False
     score = metric.value(counts.total(metric.columns))
-    return metric.kind == "share" and bool(score > share * metric.bounds[1])
+    return metric.scale.is_bounded and bool(score > share * metric.scale.bounds[1])
 
 
 def original_of(version: GoldVersion, upload: files.Upload) -> GoldVersion | None:

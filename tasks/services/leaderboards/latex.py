@@ -38,7 +38,7 @@ def to_latex(standings: Standings, title: str) -> bytes:
         cells[Column(metric.key, metric.title, "score")] = list(map(metric.display, values))
     caption = f"{title}: {standings.track_title}, {standings.phase_title}."
     table = Table.from_columns("results", caption, cells, " ".join(notes + standings.notes))
-    return table.to_latex(ranking.kind, rule_after=len(standings.rows))
+    return table.to_latex(ranking.scale, rule_after=len(standings.rows))
 
 
 def _range(best: int | None, worst: int | None) -> str:

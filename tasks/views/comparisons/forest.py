@@ -13,18 +13,24 @@ TONES = {"better": "good", "worse": "bad", "equivalent": "info", "cannot tell": 
 @dataclass(frozen=True)
 class Plotted:
     name: str
-    value: float
-    interval: tuple[float, float] | None
+    # None where it is undefined.
+    value: float | None
+    # None, or a pair of None, where there is no interval.
+    interval: tuple[float | None, float | None] | None
     detail: str = ""
     badge: str = ""
     tone: str = ""
 
+    @property
+    def ends(self) -> list[float]:
+        return [end for end in self.interval or () if end is not None]
+
 
 def forest(
-    rows: Sequence[Plotted], metric: Metric, show: Callable[[float], str], *, zero: bool = False
+    rows: Sequence[Plotted], metric: Metric, show: Callable[[float | None], str], *, zero: bool = False
 ) -> dict[str, Any]:
     """The context of `boards/forest.html`. With `zero`, the axis includes and marks it."""
-    ends = [end for row in rows for end in (row.value, *(row.interval or ()))]
+    ends = [end for row in rows for end in (row.value, *row.ends) if end is not None]
     axis = Axis.spanning([*ends, 0.0] if zero else ends)
     unit = metric.scale.factor
     return {
@@ -34,9 +40,9 @@ def forest(
             {
                 **vars(row),
                 "figure": show(row.value),
-                "bounds": " to ".join(map(show, row.interval or ())),
-                "x": axis.percent(row.value),
-                "ends": [axis.percent(end) for end in row.interval or ()],
+                "bounds": " to ".join(map(show, row.ends)),
+                "x": None if row.value is None else axis.percent(row.value),
+                "ends": [axis.percent(end) for end in row.ends],
             }
             for row in rows
         ],

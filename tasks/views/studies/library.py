@@ -69,7 +69,7 @@ def _apply(model: AnyModel, form: ModelForm) -> dict[str, object]:
         prediction = model.predict(query)
         found["metric_title"] = model.metric_title
         found["prediction"] = ShownScore.of(prediction.to_dict(), model.scale)
-        found["half_width"] = shown(prediction.half_width, "width", model.kind)
+        found["half_width"] = shown(prediction.half_width, "width", model.scale)
         found["notes"] = prediction.warnings
     try:
         plan = plan_from_model(model, query.score, query.tolerance, query.tokens, query.variables)

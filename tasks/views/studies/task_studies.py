@@ -48,7 +48,7 @@ def task_study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
     if facts.status == "done":
         study = studies.read_study(request.user, slug, study_id)
         # The report's own template has escaped everything in it.
-        sections = mark_safe(sections_html(study.sections, study.kind))
+        sections = mark_safe(sections_html(study.sections, study.scale))
         context |= {"study": study, "sections": sections, "files": list(study_files(study))}
     return render(request, "studies/study.html", context)
 

@@ -63,7 +63,7 @@ def _lines(viewer: Viewer, reports: Iterable[Report]) -> list[dict[str, Any]]:
 
 def _progress(newest_first: list[dict[str, Any]]) -> dict[str, Any] | None:
     """A chart of one leaderboard's scores in the order that they were sent."""
-    scored = [line for line in reversed(newest_first) if line["score"]]
+    scored = [line for line in reversed(newest_first) if line["score"] and not line["score"].reason]
     if len(scored) < 2:
         return None
     column: Column = scored[0]["column"]

@@ -34,7 +34,9 @@ def measure_coverage(scored: ScoredSystems, fit: ClassicFit) -> Coverage:
         corpus, independent=scored.test_set.design.grouping == "sentences", blocks=RUNS
     )
     sizes = np.bincount(document, corpus.tokens)
-    chosen = np.unique(np.linspace(0, len(scored.names) - 1, MOST_SYSTEMS).round().astype(int))
+    measurable = [at for at, found in enumerate(scored.estimates) if not found.reason] or [0]
+    places = np.linspace(0, len(measurable) - 1, MOST_SYSTEMS).round().astype(int)
+    chosen = np.unique(np.take(measurable, places))
     systems = [scored.counts[scored.names[at]].sum_by(document, len(sizes), metric.columns) for at in chosen]
     truth = np.array([metric.value(sums.total()) for sums in systems])
     count = max(round((fit.model.size_divisor or 1) / sizes.mean()), 1)

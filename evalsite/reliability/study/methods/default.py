@@ -49,7 +49,7 @@ def default_findings(scored: ScoredSystems) -> Findings | None:
             half_width=verified.half_width * scale.span,
         )
     cuts = ", then ".join(str(cut) for cut in np.unique(seen.cut))
-    independent = "rate / pages" if metric.kind == "rate" else f"q(1 − q) / {metric.target_noun}"
+    independent = scale.describe_variance(metric.target_noun)
     checked = model.verification
     return Findings(
         saved_model=saved,

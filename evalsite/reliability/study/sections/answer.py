@@ -4,19 +4,22 @@ from statistics import median
 
 from evalsite.common.display import roughly
 from evalsite.reliability.comparison.paired import PairedComparison
-from evalsite.reliability.intervals.scales import Scale
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.study.methods.coverage import Coverage
 from evalsite.reliability.test_set import ScoredSystems
-from evalsite.reports.tables import Column, Table, points, units_of
+from evalsite.reports.tables import Column, Table
 
 
 def precision_sentence(scored: ScoredSystems, plan: Plan) -> str:
-    kind = scored.metric.kind
-    widths = [found.half_width for found in scored.estimates]
-    spread = " to ".join(dict.fromkeys(f"±{points(width, kind)}" for width in (min(widths), max(widths))))
+    scale = scored.metric.scale
+    widths = [found.half_width for found in scored.estimates if not found.reason]
+    if not widths:
+        return f"No score has an interval. {scored.estimates[0].reason}"
+    spread = f"±{scale.display_width_with_unit(max(widths))}"
+    if scale.display_width(min(widths)) != scale.display_width(max(widths)):
+        spread = f"±{scale.display_width(min(widths))} to {spread}"
     reliable = sum(found.reliable for found in scored.estimates)
-    total = len(widths)
+    total = len(scored.estimates)
     if total == 1:
         verdict = "the score is reliable" if reliable else "the score is not reliable"
     elif reliable == total:
@@ -33,20 +36,22 @@ def precision_sentence(scored: ScoredSystems, plan: Plan) -> str:
         remedy = f"; {about} {needed:,} {plan.size_noun} would make {which} so"
     return (
         f"This test set of about {roughly(scored.test_set.design.scored_tokens):,} {plan.size_noun} gives "
-        f"{scored.metric.title} to within {spread} {units_of(kind)}, so {verdict} to "
-        f"±{points(scored.tolerance, kind)}{remedy}."
+        f"{scored.metric.title} to within {spread}, so {verdict} to "
+        f"±{scale.display_width(scored.tolerance)}{remedy}."
     )
 
 
 def ranking_sentence(scored: ScoredSystems, paired: PairedComparison, plan: Plan) -> str:
-    kind = scored.metric.kind
+    scale = scored.metric.scale
     pairs = paired.pair_count
     apart = pairs_told_apart(paired)
     differences = [system.at.smallest_difference for system in plan.systems if system.at]
+    if not differences and any(found.reason for found in scored.estimates):
+        return "Without intervals, it supports no ranking."
     if not differences:
         return f"It has no {scored.metric.target_noun}, so it supports no ranking."
-    smallest = f"about {points(median(differences), kind)} {units_of(kind)}"
-    if not apart and kind == "share" and median(differences) >= Scale.of(scored.metric).span:
+    smallest = f"about {scale.display_width_with_unit(median(differences))}"
+    if not apart and median(differences) >= scale.largest_difference:
         return "It is too small to show any difference between systems."
     if not pairs:
         return f"With one system there is no ranking yet, but it could show a difference of {smallest}."
@@ -61,14 +66,14 @@ def ranking_sentence(scored: ScoredSystems, paired: PairedComparison, plan: Plan
 
 
 def classic_sentences(scored: ScoredSystems, coverage: Coverage) -> tuple[str, str]:
-    kind = scored.metric.kind
+    scale = scored.metric.scale
     width = coverage.classic_half_width
     size = f"{roughly(coverage.tokens):,} {scored.test_set.technology.size_noun}"
     return (
         f"The classic method reaches only to test sets of about {size} here, "
-        f"where it gives {scored.metric.title} to within ±{points(width, kind)} {units_of(kind)} and so "
+        f"where it gives {scored.metric.title} to within ±{scale.display_width_with_unit(width)} and so "
         f"calls a score {'reliable' if width <= scored.tolerance else 'not reliable'} to "
-        f"±{points(scored.tolerance, kind)}.",
+        f"±{scale.display_width(scored.tolerance)}.",
         f"On such test sets its 95% intervals held {coverage.classic:.0%} of the time, and the default "
         f"method's {coverage.default:.0%}.",
     )

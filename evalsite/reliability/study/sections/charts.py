@@ -1,6 +1,5 @@
 """The charts of steps 7 and 9."""
 
-import math
 from typing import Literal
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from evalsite.reliability.study.methods.findings import Findings, UnitScores
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.charts import AxisLabel, Chart, Dot, Line
-from evalsite.reports.tables import units_of
 from evalsite.scoring.arrays import Bools, Floats
 
 MOST_SIZE_CHARTS = 4
@@ -28,8 +26,7 @@ def size_charts(scored: ScoredSystems, findings: Findings) -> tuple[Chart, ...]:
 
 
 def error_chart(scored: ScoredSystems, hidden: UnitScores) -> Chart:
-    factor = _factor(scored)
-    unit = units_of(scored.metric.kind)
+    factor = scored.metric.scale.factor
     predicted = hidden.half_width * factor
     actual = np.abs(hidden.error) * factor
     top = float(predicted.max())
@@ -38,20 +35,20 @@ def error_chart(scored: ScoredSystems, hidden: UnitScores) -> Chart:
         caption=(
             "One mark for each hidden unit and system. 95% should lie under the line; crosses lie above it."
         ),
-        x=AxisLabel(f"Predicted half-width ({unit})"),
-        y=AxisLabel(f"Actual error ({unit})"),
+        x=AxisLabel(scored.metric.scale.axis_title("Predicted half-width")),
+        y=AxisLabel(scored.metric.scale.axis_title("Actual error")),
         dots=_dots(predicted, actual, ~hidden.held, hidden=True),
         lines=(Line(((0, 0), (top, top)), "guide"),),
     )
 
 
 def residual_chart(scored: ScoredSystems, findings: Findings) -> Chart:
-    predicted = findings.modelling.half_width * _factor(scored)
+    predicted = findings.modelling.half_width * scored.metric.scale.factor
     ends = (float(predicted.min()), float(predicted.max()))
     return Chart(
         title="Residuals",
         caption="One mark for each modelling unit and system. They should scatter alike from left to right.",
-        x=AxisLabel(f"Predicted half-width ({units_of(scored.metric.kind)})"),
+        x=AxisLabel(scored.metric.scale.axis_title("Predicted half-width")),
         y=AxisLabel("Residual (standard errors)"),
         dots=_dots(predicted, findings.residual, np.zeros(len(predicted), bool)),
         lines=(Line(tuple((x, 0) for x in ends), "guide"),),
@@ -61,7 +58,7 @@ def residual_chart(scored: ScoredSystems, findings: Findings) -> Chart:
 
 def _size_chart(scored: ScoredSystems, findings: Findings, system: int) -> Chart:
     metric = scored.metric
-    factor = _factor(scored)
+    factor = scored.metric.scale.factor
     dots: list[Dot] = []
     for units in filter(None, (findings.modelling, findings.validation)):
         own = units.system == system
@@ -71,8 +68,7 @@ def _size_chart(scored: ScoredSystems, findings: Findings, system: int) -> Chart
         missed = (scores < low) | (scores > high)
         dots += _dots(tokens, scores * factor, missed, hidden=units is findings.validation)
     sizes = np.geomspace(min(dot.x for dot in dots) / 1.1, max(dot.x for dot in dots) * 1.1, 24)
-    bounds = (0, math.inf) if metric.kind == "rate" else metric.bounds
-    low, high = np.clip(findings.band(system, sizes), *bounds) * factor
+    low, high = np.clip(findings.band(system, sizes), *metric.scale.bounds) * factor
     score = float(findings.modelling.reference[findings.modelling.system == system][-1]) * factor
     return Chart(
         title=f"Scores of units: {scored.names[system]}",
@@ -86,10 +82,6 @@ def _size_chart(scored: ScoredSystems, findings: Findings, system: int) -> Chart
         lines=(Line(((float(sizes[0]), score), (float(sizes[-1]), score)), "guide"),),
         band=tuple(zip(sizes.tolist(), low.tolist(), high.tolist(), strict=True)),
     )
-
-
-def _factor(scored: ScoredSystems) -> int:
-    return 1 if scored.metric.kind == "rate" else 100
 
 
 def _dots(x: Floats, y: Floats, missed: Bools, *, hidden: bool = False) -> tuple[Dot, ...]:

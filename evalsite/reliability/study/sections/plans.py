@@ -7,7 +7,7 @@ import msgspec
 from evalsite.reliability.planning.from_pilot import LIKELY, POWER, Plan, SystemPlan
 from evalsite.reliability.study.content import Section
 from evalsite.reports.charts import AxisLabel, Chart, Dot, Line
-from evalsite.reports.tables import Column, Table, points, units_of
+from evalsite.reports.tables import Column, Table
 
 MOST_LINES = 12
 HALF_WIDTH = Column("half_width", "Half-width", "width")
@@ -16,7 +16,7 @@ DIFFERENCE = Column("smallest_difference", "Smallest difference", "score")
 
 def plan_answer(plan: Plan) -> str:
     system = plan.hardest
-    goal = f"{plan.metric_title} to within ±{points(plan.tolerance, plan.kind)} {units_of(plan.kind)}"
+    goal = f"{plan.metric_title} to within ±{plan.scale.display_width_with_unit(plan.tolerance)}"
     if system.tokens_needed is None:
         return f"No size can be named that gives {goal}."
     documents = f" in {system.documents_needed:,} {plan.documents_are}" if system.documents_needed else ""
@@ -84,7 +84,7 @@ def curve_table(plan: Plan) -> Table:
 
 def plan_chart(plan: Plan) -> Chart | None:
     hardest = plan.hardest
-    factor = 1 if plan.kind == "rate" else 100
+    factor = plan.scale.factor
     if not hardest.curve:
         return None
 
@@ -110,7 +110,7 @@ def plan_chart(plan: Plan) -> Chart | None:
         title="Half-width against size",
         caption=caption,
         x=AxisLabel(f"{plan.size_noun.capitalize()} in the test set", log=bool(band)),
-        y=AxisLabel(f"Half-width ({units_of(plan.kind)})", log=bool(band)),
+        y=AxisLabel(plan.scale.axis_title("Half-width"), log=bool(band)),
         dots=tuple(dots),
         lines=(*map(line, others), line(hardest), Line(tolerance, "guide", "tolerance")),
         band=band,

@@ -7,7 +7,7 @@ import numpy as np
 from evalsite.reliability.study.content import Section, Statements
 from evalsite.reliability.study.methods.findings import Findings
 from evalsite.reliability.test_set import ScoredSystems
-from evalsite.reports.tables import Column, Table, points, units_of
+from evalsite.reports.tables import Column, Table
 
 NOT_STATED = "The organiser has not stated it."
 VALIDATION = {
@@ -20,7 +20,7 @@ def statement_sections(scored: ScoredSystems, statements: Statements) -> list[Se
     metric = scored.metric
     flag = (
         "A score counts as reliable when its 95% interval reaches at most "
-        f"{points(scored.tolerance, metric.kind)} {units_of(metric.kind)} to either side. "
+        f"{metric.scale.display_width_with_unit(scored.tolerance)} to either side. "
         f"{VALIDATION[scored.test_set.design.validation]}"
     )
     return [
