@@ -89,8 +89,10 @@ def _hosted_entry(viewer: Viewer, board: Leaderboard, evaluation: Evaluation, ke
                 language=facts.language,
                 fingerprint=card.corpus.fingerprint or facts.fingerprint,
             )
-    # Only their rounded difference and its bounds come out, as on the head-to-head page.
-    rows = design.scored_rows(design.sum_documents(counts, metric.columns), metric.columns)
+    pairing = None
+    if viewer.sees_paired(board, [evaluation]):
+        # Only their rounded difference and its bounds come out, as on the head-to-head page.
+        pairing = gold.pk, design.scored_rows(design.sum_documents(counts, metric.columns), metric.columns)
     return Entry(
         full_name(row),
         "hosted",
@@ -102,7 +104,7 @@ def _hosted_entry(viewer: Viewer, board: Leaderboard, evaluation: Evaluation, ke
         score["method"],
         facts,
         groups=groups,
-        pairing=(gold.pk, rows),
+        pairing=pairing,
     )
 
 

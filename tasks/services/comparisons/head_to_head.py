@@ -13,6 +13,7 @@ from evalsite.scoring.metrics import Metric
 from tasks.disclosure import DECIMALS, Actor, TaskRef, Viewer, rounded
 from tasks.models import Evaluation, Leaderboard
 from tasks.services.access import find_board
+from tasks.services.comparisons.live_pairs import compare_live
 from tasks.services.errors import Forbidden, NotFound
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
@@ -130,8 +131,12 @@ def head_to_head(user: Actor, task: TaskRef, a: int, b: int, metric: str | None 
         "b": Counts.from_bytes(bytes(found[b].counts), chosen.columns),
     }
     scored = ScoredSystems(parsed, chosen, counts, parsed.tolerance(chosen))
-    exact = scored.comparison.pair(0, 1)
-    pair = Pair(**rounded_figures(exact.to_dict()))
+    grounds = ""
+    if viewer.sees_paired(board, found.values()):
+        unrounded = scored.comparison.pair(0, 1)
+    else:
+        unrounded, grounds = compare_live(board, found[a], found[b], scored)
+    pair = Pair(**rounded_figures(unrounded.to_dict()))
     domains = None
     if viewer.sees_details(board):
         domains = [rounded_figures(d.to_dict()) for d in scored.differences_by_domain("a", "b")]
@@ -139,7 +144,7 @@ def head_to_head(user: Actor, task: TaskRef, a: int, b: int, metric: str | None 
     names = [full_name(row) for row in rows]
     if names[0] == names[1]:
         names = ["A", "B"]
-    explanation = explain(pair, chosen, names[0], names[1], scored.tolerance)
+    summary, reasons = explain(pair, chosen, names[0], names[1], scored.tolerance)
     return HeadToHead(
         board,
         chosen,
@@ -150,6 +155,6 @@ def head_to_head(user: Actor, task: TaskRef, a: int, b: int, metric: str | None 
         pair.low,
         pair.high,
         pair.verdict,
-        explanation,
+        (summary, f"{reasons} {grounds}".strip()),
         domains,
     )

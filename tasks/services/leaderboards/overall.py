@@ -132,9 +132,14 @@ def _row(viewer: Viewer, boards: list[Leaderboard], evaluations: list[Evaluation
     estimates = [
         each.estimates[board.gold.ranking_metric] for board, each in zip(boards, evaluations, strict=True)
     ]
+    effects = [each.influence for each in evaluations]
+    if not all(viewer.sees_paired(board, [each]) for board, each in zip(boards, evaluations, strict=True)):
+        # A team can combine its entries at will, so the row rests on their shown scores alone.
+        estimates = [rounded(each) for each in estimates]
+        effects = [[] for _ in evaluations]
     correlations = np.eye(len(boards))
     for i, j in combinations(range(len(boards)), 2):
-        influences = evaluations[i].influence, evaluations[j].influence
+        influences = effects[i], effects[j]
         correlations[i, j] = correlations[j, i] = correlation(boards[i].gold, boards[j].gold, influences)
     rows = [row_of(viewer, board, each) for board, each in zip(boards, evaluations, strict=True)]
     by_track = {board.track.slug: rounded(each) for board, each in zip(boards, estimates, strict=True)}

@@ -1,8 +1,10 @@
 """Reads a leaderboard for a viewer, in a number of queries that does not grow with it."""
 
+from evalsite.scoring.registry import load_technology
 from tasks.disclosure import Actor, TaskRef, Viewer, rounded
 from tasks.models import Leaderboard
 from tasks.services.access import find_board
+from tasks.services.comparisons.shown_scores import compare_shown
 from tasks.services.errors import NotFound
 from tasks.services.leaderboards.domains import domain_estimates
 from tasks.services.leaderboards.overall import OVERALL, overall_ranking
@@ -72,6 +74,9 @@ def standings_of(
         if entry.primary and not domain:
             row.best_rank, row.worst_rank, row.group = entry.best_rank, entry.worst_rank, entry.group
             standings.ranges_pending |= entry.group is None
+    ranked = [each for each in evaluations if each.submission.entry.primary]
+    if not domain and not viewer.sees_paired(board, ranked):
+        _range_by_shown_scores(standings, board)
     standings.rank_rows()
     standings.domain = domain or None
     standings.notes = gold.notes + (gold.profile["notes"] if viewer.sees_details(board) else [])
@@ -80,6 +85,18 @@ def standings_of(
     standings.models = _model_facts(viewer, board)
     standings.rescoring = board.next_gold_id is not None
     return standings
+
+
+def _range_by_shown_scores(standings: Standings, board: Leaderboard) -> None:
+    gold = board.gold
+    metric = load_technology(gold.technology, gold.options).metric(gold.ranking_metric)
+    scores = [row.metrics[metric.key] for row in standings.rows]
+    # A rank range asks only who is better, which no tolerance bears on.
+    compared = compare_shown(metric, scores, tolerance=0.0)
+    for row, standing in zip(standings.rows, compared.standings, strict=True):
+        row.best_rank = standing.best_rank
+        row.worst_rank = standing.worst_rank
+        row.group = standing.group
 
 
 def _model_facts(viewer: Viewer, board: Leaderboard) -> dict[str, ModelFacts]:

@@ -22,7 +22,7 @@ def test_stored_counts_give_what_the_files_give_rounded(api, sent):
     local = evalsite.compare(
         gold_file(), [system_file(0.9), system_file(0.7)], technology="ner", metric="recall"
     )
-    (pair,), found = local.to_dict()["pairs"], compared(api(), *sent, metric="recall").json()
+    (pair,), found = local.to_dict()["pairs"], compared(api("organiser"), *sent, metric="recall").json()
     assert [found[key] for key in ("difference", "low", "high")] == [
         round(pair[key], 4) for key in ("difference", "low", "high")
     ]
