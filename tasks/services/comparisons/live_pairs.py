@@ -31,7 +31,8 @@ def compare_live(board: Leaderboard, a: Evaluation, b: Evaluation, scored: Score
             narrowing = coarse_narrowing(_narrowing(scored))
             grounds = FROM_NARROWED_SCORES
     scores = [rounded(each.estimates[scored.metric.key]) for each in (a, b)]
-    return compare_shown(scored.metric, scores, scored.tolerance, narrowing).pair(0, 1), grounds
+    tolerance = scored.tolerance or scored.comparison.tolerance
+    return compare_shown(scored.metric, scores, tolerance, narrowing).pair(0, 1), grounds
 
 
 def _are_successive(a: Evaluation, b: Evaluation) -> bool:
