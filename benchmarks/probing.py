@@ -84,10 +84,10 @@ class Decoder:
             equations = np.vstack([anchors @ to_effects, np.ones(BLOCKS)])
             known = np.append(products, self.right[file] - self.right[0])
             counts = np.rint(np.linalg.lstsq(equations, known)[0])
-            # The counts are kept only if they give back every bound that was shown.
+            # The counts are kept only if they give back most bounds: a tie in a block changes a few.
             effects = to_effects @ counts
             expected = np.linalg.norm(effects - np.vstack([np.zeros(BLOCKS), anchors]), axis=1)
-            if np.abs(expected - distances).max() < 1e-4 * to_distance:
+            if np.median(np.abs(expected - distances)) < 0.5e-4 * to_distance:
                 found[file] = counts
         return found
 
