@@ -5,6 +5,7 @@ Organisers see all of their own task. Operators are organisers only of the tasks
 
 import hashlib
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -17,13 +18,15 @@ from django.utils import timezone
 
 from evalsite.common.display import roughly
 from evalsite.common.errors import quote
-from tasks.models import GoldVersion, Leaderboard, Participant, Phase, Submission, Task, Team
+from tasks.models import Evaluation, GoldVersion, Leaderboard, Participant, Phase, Submission, Task, Team
 from tasks.services.errors import NotFound
 
 Actor = User | AnonymousUser
 # A task, or its slug.
 TaskRef = Task | str
 DECIMALS = 4
+# What the interval of a team's two successive submissions may be scaled by: two bits for each submission.
+NARROWINGS = (0.3, 0.5, 0.7, 1.0)
 # How far a long leaderboard may lag behind its results while more are being scored.
 RUSH_SECONDS = 2
 # A version that differs in size by more than this is another gold, and not a correction.
@@ -55,6 +58,10 @@ class Score(TypedDict):
 def rounded(estimate: dict[str, Any]) -> Score:
     """A score as it is shown. More decimals would give away the counts behind it."""
     shown = {key: estimate[key] for key in Score.__annotations__ if key in estimate}
+    if needed := shown.get("tokens_needed"):
+        # Up to two digits. A third would say more of the interval's width than its bounds do.
+        step = 10 ** max(len(str(needed)) - 2, 0)
+        shown["tokens_needed"] = math.ceil(needed / step) * step
     for key in ("value", "low", "high"):
         if shown[key] is not None:
             shown[key] = round(shown[key], DECIMALS)
@@ -73,6 +80,11 @@ def _hides_from(phase: Phase, other: Phase) -> bool:
 def _place_in_time(phase: Phase) -> tuple[float, int, int]:
     opens = phase.opens_at.timestamp() if phase.opens_at else -math.inf
     return opens, phase.position, phase.pk
+
+
+def coarse_narrowing(narrowing: float) -> float:
+    """The next step up, so that the interval is not the narrower for it."""
+    return next((step for step in NARROWINGS if narrowing <= step), NARROWINGS[-1])
 
 
 @dataclass
@@ -175,6 +187,22 @@ class Viewer:
             return True
         published = board.phase.results_published_at is not None
         return published and self.sees_scores(board) and not self._unpublished_users_of_gold(board)
+
+    def sees_paired(self, board: Leaderboard, evaluations: Iterable[Evaluation]) -> bool:
+        """Figures that join these results' counts: paired bounds, rank ranges, the correlation of tracks.
+
+        They cost no quota, so while the gold is live they are only for results that no team can vary:
+        baselines, and the ranked rows of a phase that is over. For others, they come from the shown scores.
+        """
+        if self.sees_details(board):
+            return True
+        phase = next(phase for phase in self.phases if phase.pk == board.phase_id)
+        deadlines = filter(None, (phase.closes_at, phase.last_extension))  # type: ignore[attr-defined]
+        is_over = phase.results_published_at or (phase.closes_at and self.now > max(deadlines))
+        return all(
+            each.submission.team_id is None or (is_over and each.submission.entry.primary)
+            for each in evaluations
+        )
 
     def test_set_size(self, board: Leaderboard) -> int:
         return board.gold.tokens if self.sees_details(board) else roughly(board.gold.tokens)

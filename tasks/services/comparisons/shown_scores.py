@@ -25,7 +25,9 @@ def compare_shown(
     above = np.array([score["high"] for score in scores], float) - values
     difference = values[:, None] - values
     if_ahead = np.hypot(below[:, None], above)
-    arm = np.select([difference > 0, difference < 0], [if_ahead, if_ahead.T], np.maximum(if_ahead, if_ahead.T))
+    arm = np.select(
+        [difference > 0, difference < 0], [if_ahead, if_ahead.T], np.maximum(if_ahead, if_ahead.T)
+    )
     error = narrowing * arm / ndtri(1 - ALPHA / 2)
 
     pairs = np.nonzero(np.triu(np.isfinite(error), 1))

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pytest
 
+from evalsite.scoring.sources import Source
 from tasks.disclosure import rounded
 from tasks.models import Evaluation
 from tasks.services.comparisons import boards
@@ -12,7 +13,6 @@ from tasks.services.comparisons.head_to_head import head_to_head
 from tasks.services.leaderboards import reading
 from tasks.services.setup import phases
 from tasks.services.submissions import accepting, entries
-from evalsite.scoring.sources import Source
 from tests.tasks.builders import THREE_PHASES, make_task, make_user, report, send, standings, system_file
 
 TWO_TRACKS = """\
@@ -129,7 +129,9 @@ def test_a_team_learns_that_a_small_change_helped_and_withdrawing_buys_no_such_p
     assert (apart.high - apart.low) / 2 == pytest.approx(independent_arm(scores[2], scores[0]), rel=0.05)
 
 
-def test_rows_that_no_team_can_vary_are_paired_while_a_later_phase_uses_the_gold(run_jobs, organiser, visitor):
+def test_rows_that_no_team_can_vary_are_paired_while_a_later_phase_uses_the_gold(
+    run_jobs, organiser, visitor
+):
     task = make_task(text=THREE_PHASES)
     place = {"phase": "test", "track": "ner"}
     sent = [send(task, quality=quality, **place).pk for quality in (0.7, 0.8, 0.9)]
