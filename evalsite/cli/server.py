@@ -107,8 +107,11 @@ def update_user(
 
 def _default_address(host: str, port: int) -> None:
     if not os.environ.get("EVALSITE_PUBLIC_URL"):
-        name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        os.environ["EVALSITE_PUBLIC_URL"] = f"http://{name}:{port}"
+        if host in ("0.0.0.0", "::"):
+            host = socket.gethostname()
+        elif ":" in host:
+            host = f"[{host}]"
+        os.environ["EVALSITE_PUBLIC_URL"] = f"http://{host}:{port}"
 
 
 def _manage(command: str, *arguments: object, **options: object) -> None:

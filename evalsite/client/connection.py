@@ -84,11 +84,10 @@ class Connection:
                 response = self._http.request(method, path, **request)
             except httpx.TransportError as error:
                 # An address that has never answered is more likely wrong than restarting.
-                unknown = (
-                    isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._has_answered
-                )
+                if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._has_answered:
+                    pauses = iter(())
                 fault = f"Cannot reach {self.url}: {error}. Start the service, or set EVALSITE_URL."
-                pause = None if unknown else next(pauses, None)
+                pause = next(pauses, None)
             else:
                 self._has_answered = True
                 if response.is_success:

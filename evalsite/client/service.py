@@ -37,8 +37,8 @@ class Client(Connection):
     def enter(
         self, task: str, *, accept_terms: bool = False, team_name: str = "", anonymous: bool = False
     ) -> Json:
-        entry = {"accept_terms": accept_terms, "team_name": team_name, "anonymous": anonymous}
-        return self.call("POST", _in(task, "participants"), json=entry)
+        registration = {"accept_terms": accept_terms, "team_name": team_name, "anonymous": anonymous}
+        return self.call("POST", _in(task, "participants"), json=registration)
 
     def invite(self, task: str, username: str) -> Json:
         return self.call("POST", _in(task, "team", "invitations"), json={"username": username})
@@ -109,9 +109,11 @@ class Client(Connection):
 
     def correct_gold(self, task: str, gold: File, *, references: Sequence[File] = (), **fields: Any) -> Json:
         """`fields` are the place, `reason`, and side files: `documents`, `input` and `modelling_gold`."""
-        side = [(role, fields.pop(role, None)) for role in ("documents", "input", "modelling_gold")]
-        named = [("gold", gold), *side, *(("references", reference) for reference in references)]
-        files = [(role, _upload(file)) for role, file in named if file]
+        files = [("gold", _upload(gold))]
+        for role in ("documents", "input", "modelling_gold"):
+            if file := fields.pop(role, None):
+                files.append((role, _upload(file)))
+        files += [("references", _upload(reference)) for reference in references]
         return self.call("POST", _in(task, "golds"), data=fields, files=files)
 
     def review(self, task: str, username: str, *, approve: bool = True, reason: str = "") -> Json:

@@ -69,15 +69,17 @@ def correct_gold(
     track: Track = None,
 ) -> None:
     """Replace a gold and rescore in place."""
-    fields = {
-        "reason": reason,
-        "documents": documents,
-        "allow_invalid": allow_invalid,
-        "phase": phase,
-        "track": track,
-    }
     with progress_bar():
-        version = evalsite.Client().correct_gold(task, gold, references=reference or (), **fields)
+        version = evalsite.Client().correct_gold(
+            task,
+            gold,
+            references=reference or (),
+            documents=documents,
+            reason=reason,
+            allow_invalid=allow_invalid,
+            phase=phase,
+            track=track,
+        )
     say(f"This is version {version['number']} of the gold. The leaderboard switches once all is rescored.")
 
 
@@ -184,4 +186,6 @@ def _send(method: str, verb: str, as_json: bool, *arguments: Any) -> None:
     if as_json:
         print_json(task)
     else:
-        say(f"{verb} {'the draft ' * task['draft']}{task['slug']}: {client.url}/tasks/{task['slug']}/")
+        if task["draft"]:
+            verb += " the draft"
+        say(f"{verb} {task['slug']}: {client.url}/tasks/{task['slug']}/")
