@@ -95,6 +95,9 @@ class _Snapshot:
                     list[records.GoldFileRecord],
                     [{"role": row.role, "file": self._file(row.file)} for row in gold.files.all()],
                 ),
+                hidden_share=gold.hidden_share,
+                part=gold.part,
+                hidden_sentences=bytes(gold.hidden_sentences),
             )
             for gold in GoldVersion.objects.filter(phase=board.phase, track=board.track)
         ]
@@ -127,7 +130,7 @@ class _Snapshot:
             self.counts[counts] = evaluation.pk
         own = {
             name: getattr(evaluation, name)
-            for name in ("status", "finished_at", "problems", "warnings", "estimates")
+            for name in ("status", "finished_at", "problems", "warnings", "estimates", "part_scores")
         }
         fitted = evaluation.fit_id == board.fit_id
         return _record(records.EvaluationRecord, own | {"gold": gold, "fitted": fitted, "counts": counts})

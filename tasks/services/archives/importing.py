@@ -104,7 +104,11 @@ class _Importer:
                 if "gold" not in dict(roles):
                     raise KeyError("gold")
                 uploads = GoldFiles.from_roles(roles)
-                board.golds[gold.number] = parse_gold(rules, uploads, self.manifest.task.seed), uploads
+                parsed = parse_gold(rules, uploads, self.manifest.task.seed)
+                hidden = parsed.unpack(gold.hidden_sentences)
+                if gold.hidden_sentences and (hidden.all() or not hidden.any()):
+                    raise KeyError("hidden_sentences")
+                board.golds[gold.number] = parsed.split(gold.part, gold.hidden_sentences), uploads
         for part in dict.fromkeys(self.manifest.submissions):
             for record in _read(self.packed, part, list[records.SubmissionRecord]):
                 board = self.boards[record.phase, record.track]
@@ -157,6 +161,7 @@ class _Importer:
                 track=saved.track,
                 number=record.number,
                 reason=record.reason,
+                hidden_share=record.hidden_share,
                 created_at=record.created_at,
                 digest=gold_digest(parsed.rules, uploads, self.manifest.task.seed),
             )
@@ -217,6 +222,7 @@ class _Importer:
             problems=[asdict(problem) for problem in record.problems],
             warnings=record.warnings,
             estimates=record.estimates,
+            part_scores=record.part_scores,
             fit=board.fit if record.fitted else None,
             counts=self.packed.read(record.counts or "") if scored else b"",
             influence=self.influences[record.counts or ""] if scored else [],
@@ -236,8 +242,10 @@ class _Importer:
     def _check_scores(self, record: records.EvaluationRecord, parsed: ParsedGold) -> None:
         if record.status != Evaluation.Status.SCORED:
             return
-        if missing := {metric.key for metric in parsed.metrics} - record.estimates.keys():
-            raise KeyError(missing)
+        parts = GoldVersion.Part.values if parsed.hidden_sentences else []
+        for scores in (record.estimates, *(record.part_scores[part] for part in parts)):
+            if missing := {metric.key for metric in parsed.metrics} - scores.keys():
+                raise KeyError(missing)
         counts = self._spend(record.counts or "")
         open_upload(counts)  # NumPy would unpack any size.
         try:

@@ -57,6 +57,7 @@ class PhaseRecord(msgspec.Struct):
     daily_quota: int | None
     total_quota: int | None
     results_published_at: Moment | None
+    hidden_share: float = 0
 
 
 class TaskRecord(msgspec.Struct):
@@ -109,6 +110,9 @@ class GoldRecord(msgspec.Struct):
     created_at: Moment
     rules: RulesRecord
     files: list[GoldFileRecord]
+    hidden_share: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0
+    part: Literal["whole", "public", "hidden"] = "whole"
+    hidden_sentences: bytes = b""
 
 
 class FitRecord(msgspec.Struct):
@@ -145,6 +149,7 @@ class EvaluationRecord(msgspec.Struct):
     # Whether the estimates come from the leaderboard's present models.
     fitted: bool
     counts: str | None
+    part_scores: dict[str, dict[str, Score]] = {}
 
 
 class EntryRecord(msgspec.Struct):
