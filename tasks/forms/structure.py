@@ -11,6 +11,7 @@ from tasks.forms.files import SeveralFilesField
 from tasks.forms.tasks import position_field, slug_field, technology_choices
 from tasks.models import GoldVersion, Leaderboard, Phase, Task, Track
 from tasks.models.tasks import DAILY_QUOTA, TOTAL_QUOTA
+from tasks.services.setup.hidden_shares import DEFAULT_SHARE
 
 _OPTION = "option_"
 
@@ -111,6 +112,13 @@ class PhaseForm(forms.Form):
         required=False,
         help_text="Participants see no score or rank, not even their own, until you publish the results.",
     )
+    hidden_share = forms.FloatField(
+        label="Hidden share",
+        min_value=0,
+        required=False,
+        help_text="This share of the documents, such as 0.7, gives no feedback, and the published results "
+        "rank on it. Once teams have submitted, it can only be set to 0.",
+    )
     daily_quota = forms.IntegerField(
         label="Submissions a day",
         min_value=1,
@@ -130,6 +138,13 @@ class PhaseForm(forms.Form):
             "opens_at"
         ].help_text = f"In {task.time_zone}. Empty means that it is open from the start."
         self.fields["closes_at"].help_text = f"In {task.time_zone}. Empty means that it stays open."
+        self.is_new = phase is None
+        if self.is_new:
+            self.fields[
+                "hidden_share"
+            ].help_text += (
+                f" Empty means {DEFAULT_SHARE} if the phase has a deadline and no phase is blind, or else 0."
+            )
         for name in self.base_fields.keys() & self.fields.keys() if phase else ():
             value = getattr(phase, name)
             self.initial[name] = (
@@ -139,6 +154,11 @@ class PhaseForm(forms.Form):
 
 class EditPhaseForm(EditForm, PhaseForm):
     """It shows no seconds, which stay as they are unless the time is changed."""
+
+    def clean_hidden_share(self) -> float | None:
+        """Empty is the default for a new phase, and 0 for one that exists."""
+        share: float | None = self.cleaned_data["hidden_share"]
+        return share if self.is_new else share or 0.0
 
 
 class ExtensionForm(forms.Form):

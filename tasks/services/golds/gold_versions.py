@@ -24,6 +24,7 @@ from tasks.services import audit, files
 from tasks.services.access import exact_board, find_phase, find_track, organiser_view, organising
 from tasks.services.errors import Conflict
 from tasks.services.golds.copies import ANSWER_ROLES, gives_away, holds_answers, original_of
+from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hidden_part
 from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold, stored_files
 from tasks.services.golds.profiles import gold_facts
 from tasks.services.golds.shared_golds import boards_sharing, is_correction, mended_files
@@ -98,8 +99,10 @@ def install_gold(
     """Under the track's present rules. The caller holds the task's lock."""
     board = Leaderboard.objects.filter(phase=phase, track=track).first()
     digest = gold_digest(track, uploads, viewer.task.seed)
-    if board and latest_gold(board).digest == digest:
-        return latest_gold(board)
+    earlier = latest_gold(board) if board else None
+    keeps_share = earlier is not None and earlier.hidden_share == phase.hidden_share
+    if earlier and earlier.digest == digest and keeps_share:
+        return earlier
     has_stored_references = board is not None and latest_gold(board).files.filter(role="reference").exists()
     parsed = parse_gold(track, uploads, viewer.task.seed, is_stored=has_stored_references)
     _refuse_public_answers(viewer, phase, parsed, uploads)
@@ -110,6 +113,8 @@ def install_gold(
     ]
     version = GoldVersion(phase=phase, track=track, number=last + 1, reason=reason, digest=digest)
     store_gold(version, parsed, uploads)
+    refuse_seen_hidden_part(viewer, version, is_new=not keeps_share)
+    hide_sentences(viewer, version, earlier)
     if board is None:
         action = "gold added"
         Leaderboard.objects.create(phase=phase, track=track, gold=version)

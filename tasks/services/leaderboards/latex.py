@@ -33,7 +33,17 @@ def to_latex(standings: Standings, title: str) -> bytes:
         Column("reliable", "Reliable", "flag"): [score.reliable for score in scores],
     }
     others = [metric for metric in standings.columns if metric != ranking]
-    for metric in others[:OTHER_METRICS]:
+    room = OTHER_METRICS
+    if standings.part == "hidden":
+        cells[Column("public_part", "Public", "score")] = [
+            ranking.display(row.public_metrics[ranking.key]["value"]) + "*" * row.public_exceeds_hidden
+            for row in rows
+        ]
+        cells[Column("whole_gold", "Whole", "score")] = [
+            ranking.display(row.whole_metrics[ranking.key]["value"]) for row in rows
+        ]
+        room -= 2
+    for metric in others[:room]:
         values = [row.metrics[metric.key]["value"] for row in rows]
         cells[Column(metric.key, metric.title, "score")] = list(map(metric.display, values))
     caption = f"{title}: {standings.track_title}, {standings.phase_title}."

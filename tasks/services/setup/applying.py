@@ -166,6 +166,9 @@ class Application:
             with self.sent.at(block):
                 if self.merge.is_added(("phase", slug), bool(due)):
                     defaults = {} if file.lists_phases else MAIN_PHASE
+                    # The task's blind phase may come later in the file.
+                    if any(each.values.get("blind") for each in file.phases):
+                        defaults = defaults | {"hidden_share": 0}
                     phases.add_phase(self.user, self.task, slug, **defaults | settings)
                 elif due and slug in present:
                     phases.update_phase(self.user, self.task, slug, **_only(settings, due))

@@ -13,14 +13,25 @@ from tasks.services import audit
 from tasks.services.access import find_phase, organiser_view, organising
 from tasks.services.errors import Conflict
 from tasks.services.golds.gold_versions import refuse_shown_blind_gold
+from tasks.services.leaderboards.hidden_parts import rank_on_hidden_parts
 from tasks.services.leaderboards.refits import finish_refits
 from tasks.services.people.teams import find_team
+from tasks.services.setup.hidden_shares import apply_share, check_share, default_share
 from tasks.services.setup.schedule import is_over
 from tasks.services.setup.tasks import delete_part
 from tasks.services.submissions.retries import leave_out, refuse_failed
 from tasks.services.validation import FieldError, about, assign, check, values_of
 
-SETTINGS = ("title", "opens_at", "closes_at", "blind", "daily_quota", "total_quota", "position")
+SETTINGS = (
+    "title",
+    "opens_at",
+    "closes_at",
+    "blind",
+    "hidden_share",
+    "daily_quota",
+    "total_quota",
+    "position",
+)
 MAX_PHASES = 20
 
 
@@ -28,7 +39,10 @@ def add_phase(user: Actor, task: TaskRef, slug: str, **settings: Any) -> Phase:
     """A moment is a datetime or text, in the task's time zone unless it names its own."""
     with organising(user, task) as viewer:
         phase = Phase(task=viewer.task, slug=slug, title=slug, position=len(viewer.phases))
-        _assign(viewer, phase, settings)
+        share = settings.pop("hidden_share", None)
+        _assign(viewer, phase, settings | {"hidden_share": share or 0})
+        if share is None:
+            phase.hidden_share = default_share(phase, viewer.phases)
         if any(other.slug == phase.slug for other in viewer.phases):
             raise FieldError("slug", f"The slug {quote(slug)} is taken.", "Choose another.")
         if len(viewer.phases) >= MAX_PHASES:
@@ -56,6 +70,8 @@ def update_phase(user: Actor, task: TaskRef, slug: str, **settings: Any) -> Phas
         if phase.blind != before["blind"]:
             with about("blind"):
                 refuse_shown_blind_gold(phase)
+        if phase.hidden_share != before["hidden_share"]:
+            apply_share(viewer, phase)
         audit.record_changes(viewer, "phase changed", phase, before)
         return phase
 
@@ -99,6 +115,7 @@ def publish_results(
         if not leave_out_failed:
             refuse_failed(phase)
         finish_refits(phase)
+        rank_on_hidden_parts(phase)
         phase.results_published_at = viewer.now
         phase.save()
         leave_out(viewer, phase)
@@ -160,5 +177,6 @@ def _assign(viewer: Viewer, phase: Phase, settings: dict[str, Any]) -> None:
                 read_moment(given, viewer.task.zone, deadline=name == "closes_at") if given else None
             )
     assign(phase, settings, SETTINGS)
+    check_share(phase.hidden_share)
     if phase.opens_at and phase.closes_at and phase.closes_at < phase.opens_at:
         raise FieldError("closes_at", "The phase would close before it opens.", "Check the two dates.")
