@@ -1,13 +1,14 @@
 """Writes a task's archive."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from django.core.files import File
 from django.db import transaction
 from django.db.models import Prefetch
 
+from evalsite.reliability.sampling.parts import Part
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import ChangeNote, Evaluation, GoldVersion, Leaderboard, StoredFile, Submission, Team
 from tasks.services import audit
@@ -96,7 +97,7 @@ class _Snapshot:
                     [{"role": row.role, "file": self._file(row.file)} for row in gold.files.all()],
                 ),
                 hidden_share=gold.hidden_share,
-                part=gold.part,
+                part=cast(Part, gold.part),
                 hidden_sentences=bytes(gold.hidden_sentences),
             )
             for gold in GoldVersion.objects.filter(phase=board.phase, track=board.track)

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from evalsite.common.errors import Problem
+from evalsite.reliability.sampling.parts import Part
 from tasks.disclosure import Score
 
 FORMAT_VERSION = 1
@@ -111,7 +112,7 @@ class GoldRecord(msgspec.Struct):
     rules: RulesRecord
     files: list[GoldFileRecord]
     hidden_share: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0
-    part: Literal["whole", "public", "hidden"] = "whole"
+    part: Part = "whole"
     hidden_sentences: bytes = b""
 
 
