@@ -1,9 +1,10 @@
-"""Records what the organisers have changed in published results."""
+"""Tells the readers of published results what the organisers have changed in them."""
 
-from tasks.models import AuditEvent, Leaderboard
+from tasks.models import ChangeNote, Leaderboard
+from tasks.services.leaderboards.change_notes import add_note
 
 
 def note_if_published(board: Leaderboard, change: str) -> None:
-    """The caller holds the task's lock."""
+    """Anyone may read `change`. The caller holds the task's lock."""
     if board.phase.results_published_at:
-        AuditEvent.objects.create(task_id=board.phase.task_id, action="results changed", detail=change)
+        add_note(board, ChangeNote.Kind.RESULTS, change)

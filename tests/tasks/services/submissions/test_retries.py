@@ -7,7 +7,7 @@ from evalsite.scoring.sources import Source
 from tasks.jobs.leases import claim_next
 from tasks.jobs.queue import retry_failed
 from tasks.jobs.sweeper import sweep
-from tasks.models import AuditEvent
+from tasks.models import ChangeNote
 from tasks.services.errors import Conflict
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
@@ -29,9 +29,7 @@ def statuses(submissions):
 
 
 def notes():
-    return list(
-        AuditEvent.objects.filter(action="results changed").order_by("id").values_list("detail", flat=True)
-    )
+    return list(ChangeNote.objects.filter(kind="results").order_by("id").values_list("reason", flat=True))
 
 
 def leaders(task):
