@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import evalsite
+from evalsite.cli.hosted.changes import change_note
 from evalsite.cli.hosted.options import Out, Phase, SubmissionId, Task, Track, deliver
 from evalsite.cli.options import AsJson
 from evalsite.cli.output import print_json, print_table, progress_bar, say, warn, warn_notes
@@ -107,10 +108,11 @@ def submissions(
         marks = [mark for mark in ("primary", "contrastive", "withdrawn") if each[mark]]
         status = ", ".join(filter(None, [each["status"], *marks, each["moderation"]]))
         names = (each["team"] or "Baseline", each["name"], each["phase"], each["track"])
-        rows.append((each["id"], *names, status, value, interval))
-    print_table(
-        ("ID", "Team", "System", "Phase", "Track", "Status", *SCORE_HEADER[:2]), rows, numbers={0, 6, 7}
-    )
+        earlier = dict.fromkeys(change["earlier"]["text"] for change in each["changes"] if change["earlier"])
+        rows.append((each["id"], *names, status, value, interval, ", ".join(earlier)))
+    header = ("ID", "Team", "System", "Phase", "Track", "Status", *SCORE_HEADER[:2])
+    _print_with_earlier(header, rows, numbers={0, 6, 7})
+    warn_notes(dict.fromkeys(change_note(change) for each in found for change in each["changes"]))
 
 
 @app.command()
@@ -144,6 +146,7 @@ def leaderboard(
     rows = []
     for row in board["rows"] + board["contrastive"]:
         cells = _score_cells(row["metrics"], column)
+        earlier = row["earlier"]["text"] if row["earlier"] else ""
         rows.append(
             (
                 row["rank"] or "-",
@@ -160,7 +163,15 @@ def leaderboard(
         print_table((*header, *parts), rows, numbers={0, 1, 4, 5})
     elif not board["hidden"]:
         say("Nothing is scored yet.")
-    warn_notes(filter(None, [board["hidden"], *board["notes"]]))
+    warn_notes(filter(None, [board["hidden"], *board["notes"], *map(change_note, board["changes"])]))
+
+
+def _print_with_earlier(header: tuple[str, ...], rows: list[Any], numbers: set[int]) -> None:
+    """Each row ends with its earlier score, which gets a column only if some row has one."""
+    if any(row[-1] for row in rows):
+        print_table((*header, "Earlier"), rows, numbers=numbers)
+    else:
+        print_table(header, [row[:-1] for row in rows], numbers=numbers)
 
 
 def _score_cells(scores: dict[str, Any], column: dict[str, Any]) -> tuple[str, str, str]:

@@ -11,6 +11,27 @@ from evalsite.reports.scores import ShownScore
 from tasks.disclosure import Score
 
 
+class EarlierScore(msgspec.Struct, frozen=True):
+    """On the metric that ranked at the time."""
+
+    metric: str
+    score: Score
+    # As people read it, with the metric's title.
+    text: str
+
+
+class ShownChange(msgspec.Struct, frozen=True):
+    """A dated note of a change to a leaderboard's results."""
+
+    # correction, settings or results; and that in words.
+    kind: str
+    title: str
+    reason: str
+    at: datetime
+    # On a submission: its score until then, where the viewer may see it.
+    earlier: EarlierScore | None = None
+
+
 class Row(msgspec.Struct, kw_only=True):
     # Equal scores, as shown, share a rank. None for a contrastive or a disqualified entry.
     rank: int | None = None
@@ -38,6 +59,8 @@ class Row(msgspec.Struct, kw_only=True):
     submitted_at: datetime | None = None
     description: str = ""
     link: str = ""
+    # From before the last correction or change of settings.
+    earlier: EarlierScore | None = None
     # Why it is disqualified.
     reason: str = ""
 
@@ -113,6 +136,8 @@ class Standings(msgspec.Struct, kw_only=True):
     validation: str | None = None
     gold_version: int | None = None
     notes: list[str] = []
+    # Oldest first.
+    changes: list[ShownChange] = []
     # By the metric's key. Empty before the first fit.
     models: dict[str, ModelFacts] = {}
     # Whether a refit is still to place a new row, and whether a corrected gold is about to take over.

@@ -64,8 +64,10 @@ def update_track(user: Actor, task: TaskRef, slug: str, *, regold: bool = True, 
 
 def apply_rules(viewer: Viewer, track: Track) -> None:
     for board in track.leaderboards.all():
-        if values_of(gold := latest_gold(board), RULES) != values_of(track, RULES):
-            install_gold(viewer, board.phase, track, stored_files(gold), "The track's rules changed.")
+        gold = latest_gold(board)
+        changed = [name.replace("_", " ") for name in RULES if getattr(gold, name) != getattr(track, name)]
+        if changed:
+            install_gold(viewer, board.phase, track, stored_files(gold), f"Changed: {', '.join(changed)}.")
 
 
 def remove_track(user: Actor, task: TaskRef, slug: str) -> None:

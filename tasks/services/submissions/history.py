@@ -18,6 +18,7 @@ from tasks.services import files
 from tasks.services.access import matching_boards
 from tasks.services.errors import Conflict, Forbidden, NotFound
 from tasks.services.golds.parsing import load_gold
+from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.people.accounts import signed_in
 
 Metrics = dict[str, Score]
@@ -153,9 +154,11 @@ def submission_scorings(user: Actor, submission_id: int) -> list[Scoring]:
         evaluations = evaluations.filter(gold__number__lte=submission.entry.evaluation.gold.number)
 
     def metrics(evaluation: Evaluation) -> Metrics | None:
-        # An earlier gold may be one that a blind phase has taken over since.
-        board.gold = evaluation.gold
-        return _metrics(evaluation) if viewer.sees_scores(board) else None
+        if evaluation.gold_id == board.gold_id:
+            is_seen = viewer.sees_scores(board)
+        else:
+            is_seen = viewer.sees_earlier_score(board, evaluation.gold, evaluation.finished_at)
+        return _metrics(evaluation) if is_seen else None
 
     return [
         Scoring(
@@ -202,10 +205,17 @@ def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
     queued = any(each.entry.evaluation.status == Evaluation.Status.QUEUED for each in submissions)
     queue = waiting("score").values_list("target", flat=True) if queued else []
     places = {target: place for place, target in enumerate(queue, 1)}
-    return [_report(viewer, each, places.get(each.entry.evaluation_id)) for each in submissions]
+    ids = [each.pk for each in submissions]
+    changes = {
+        board: BoardChanges(viewer, board, ids) for board in {each.leaderboard for each in submissions}
+    }
+    return [
+        _report(viewer, each, places.get(each.entry.evaluation_id), changes[each.leaderboard])
+        for each in submissions
+    ]
 
 
-def _report(viewer: Viewer, submission: Submission, place: int | None) -> Report:
+def _report(viewer: Viewer, submission: Submission, place: int | None, changes: BoardChanges) -> Report:
     board, entry = submission.leaderboard, submission.entry
     evaluation = entry.evaluation
     evaluation.gold = board.gold
@@ -233,6 +243,7 @@ def _report(viewer: Viewer, submission: Submission, place: int | None) -> Report
         ranking_metric=board.gold.ranking_metric,
         gold_version=board.gold.number,
         part=board.gold.part,
+        changes=changes.of_submission(submission.pk, submission.received_at),
         primary=entry.primary,
         chosen=entry.chosen,
         contrastive=entry.contrastive,

@@ -10,6 +10,7 @@ from django.urls import path
 from tasks.disclosure import Viewer
 from tasks.services.access import organiser_view
 from tasks.services.leaderboards.rows import columns_of
+from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import Column
 from tasks.services.submissions.history import Report, list_submissions
 from tasks.views.leaderboards.scores import Ruler
@@ -21,8 +22,15 @@ def own_history(request: HttpRequest, slug: str) -> HttpResponse:
     page = page_of(list_submissions(request.user, slug, **chosen_board(request)), request)
     lines = _lines(viewer, page)
     charts = [_progress([line for line in lines if line["board"] == board]) for board in viewer.boards]
+    changed = dict.fromkeys(line["board"] for line in lines if line["report"].changes)
     return task_page(
-        request, viewer, "submissions/history.html", page=page, lines=lines, charts=list(filter(None, charts))
+        request,
+        viewer,
+        "submissions/history.html",
+        page=page,
+        lines=lines,
+        charts=list(filter(None, charts)),
+        changes=[(board, BoardChanges(viewer, board).of_board()) for board in changed],
     )
 
 
