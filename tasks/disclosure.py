@@ -6,6 +6,7 @@ Organisers see all of their own task. Operators are organisers only of the tasks
 import hashlib
 import math
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -18,7 +19,17 @@ from django.utils import timezone
 
 from evalsite.common.display import roughly
 from evalsite.common.errors import quote
-from tasks.models import Evaluation, GoldVersion, Leaderboard, Participant, Phase, Submission, Task, Team
+from tasks.models import (
+    ChangeNote,
+    Evaluation,
+    GoldVersion,
+    Leaderboard,
+    Participant,
+    Phase,
+    Submission,
+    Task,
+    Team,
+)
 from tasks.services.errors import NotFound
 
 Actor = User | AnonymousUser
@@ -203,6 +214,39 @@ class Viewer:
             each.submission.team_id is None or (is_over and each.submission.entry.primary)
             for each in evaluations
         )
+
+    def change_notes(self, board: Leaderboard) -> list[ChangeNote]:
+        """Oldest first. They hold no score, so a blind phase shows them too."""
+        return [note for note in self._change_notes if note.leaderboard_id == board.pk]
+
+    def sees_earlier_score(self, board: Leaderboard, gold: GoldVersion, scored_at: datetime | None) -> bool:
+        """A score against an earlier version of the gold.
+
+        Its difference from the present score tells of the few corrected answers alone. So while the gold
+        is live, a participant gets only an earlier score that was on show when it held.
+        """
+        if self.is_organiser:
+            return True
+        # An earlier gold may be one that a blind phase has taken over since.
+        then = copy(board)
+        then.gold = gold
+        if not (self.sees_scores(board) and self.sees_scores(then)):
+            return False
+        if self.sees_details(board) and self.sees_details(then):
+            return True
+        rescorings = [note for note in self.change_notes(board) if note.earlier_version]
+        until = next((note.at for note in rescorings if note.earlier_version == gold.number), None)
+        if until is None:
+            # Either it is older than the notes, or another version replaced it before it took over.
+            is_older = all(gold.number < (note.earlier_version or 0) for note in rescorings)
+            return is_older and not board.phase.blind
+        published_at = board.phase.results_published_at
+        was_blind = board.phase.blind and not (published_at and published_at < until)
+        return not was_blind and scored_at is not None and scored_at <= until
+
+    @cached_property
+    def _change_notes(self) -> list[ChangeNote]:
+        return list(ChangeNote.objects.filter(leaderboard__phase__task=self.task))
 
     def test_set_size(self, board: Leaderboard) -> int:
         return board.gold.tokens if self.sees_details(board) else roughly(board.gold.tokens)

@@ -155,12 +155,13 @@ def leaderboard(
                 row["name"],
                 *cells,
                 *_part_cells(row, column),
+                earlier,
             )
         )
     if rows:
         header = ("Rank", "Could be", "Team", "System", column["title"], *SCORE_HEADER[1:])
         parts = ("Public", "Whole") if board["part"] == "hidden" and not domain else ()
-        print_table((*header, *parts), rows, numbers={0, 1, 4, 5})
+        _print_with_earlier((*header, *parts), rows, numbers={0, 1, 4, 5})
     elif not board["hidden"]:
         say("Nothing is scored yet.")
     warn_notes(filter(None, [board["hidden"], *board["notes"], *map(change_note, board["changes"])]))

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from evalsite.common.errors import InputError, counted, quote
 from evalsite.common.scales import RELATIVE_TOLERANCE
@@ -15,6 +16,7 @@ from tasks.models import Evaluation, GoldVersion, Leaderboard, Task
 from tasks.services.access import find_board
 from tasks.services.errors import NotFound
 from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
+from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, shown
 from tasks.services.leaderboards.standings import Column, Row, Standings
 from tasks.services.setup.schedule import board_state
@@ -44,6 +46,10 @@ def overall_ranking(viewer: Viewer, *, phase: str | None = None, sort: str | Non
         sort=sort_key(sort or OVERALL, [overall, *columns]),
         hidden=next(filter(None, map(viewer.why_hidden, boards)), None),
     )
+    for board in boards:
+        for change in BoardChanges(viewer, board).of_board():
+            standings.changes.append(replace(change, title=f"{change.title} in {board.track}"))
+    standings.changes.sort(key=lambda change: change.at)
     if not all(map(viewer.sees_scores, boards)):
         return standings
     entrants = [_by_entrant(board) for board in boards]

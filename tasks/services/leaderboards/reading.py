@@ -9,6 +9,7 @@ from tasks.services.errors import NotFound
 from tasks.services.leaderboards.domains import domain_estimates
 from tasks.services.leaderboards.overall import OVERALL, overall_ranking
 from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
+from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.shown_entries import shown
 from tasks.services.leaderboards.standings import ModelFacts, Standings
 from tasks.services.setup.schedule import board_state, is_over
@@ -54,6 +55,7 @@ def standings_of(
         ranking_metric=gold.ranking_metric,
         sort=sort_key(sort or gold.ranking_metric, columns),
         hidden=viewer.why_hidden(board),
+        changes=BoardChanges(viewer, board).of_board(),
     )
     if not viewer.sees_scores(board):
         return standings
@@ -63,6 +65,7 @@ def standings_of(
     estimates = {evaluation.pk: evaluation.estimates for evaluation in evaluations}
     if domain:
         estimates = domain_estimates(viewer, board, domain, list(estimates))
+    changes = BoardChanges(viewer, board, [] if domain else [each.submission_id for each in evaluations])
     for evaluation in evaluations:
         entry, row = evaluation.submission.entry, row_of(viewer, board, evaluation)
         if row.reason:
@@ -70,6 +73,7 @@ def standings_of(
             continue
         found = estimates[evaluation.pk]
         row.metrics = {column.key: rounded(found[column.key]) for column in columns}
+        row.earlier = changes.last_earlier_score(evaluation.submission_id)
         (standings.rows if entry.primary else standings.contrastive).append(row)
         if entry.primary and not domain:
             row.best_rank, row.worst_rank, row.group = entry.best_rank, entry.worst_rank, entry.group

@@ -53,6 +53,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     gold_version: int
     # The part of the gold that the scores are from: whole, public or hidden.
     part: str
+    # What the organisers changed on its leaderboard after it was sent, oldest first.
+    changes: list[ShownChange]
     primary: bool
     chosen: bool
     contrastive: bool
