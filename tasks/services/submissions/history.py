@@ -19,6 +19,7 @@ from tasks.services.access import matching_boards
 from tasks.services.errors import Conflict, Forbidden, NotFound
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.shown_changes import BoardChanges
+from tasks.services.leaderboards.standings import ShownChange
 from tasks.services.people.accounts import signed_in
 
 Metrics = dict[str, Score]
