@@ -1,29 +1,30 @@
 """The one reader of tables as people save them: CSV, TSV, JSON Lines and `.xlsx`. Every cell is text."""
 
-import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import io
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
-from evalsite.common import limits
 from evalsite.common.errors import Problem, quote
-from evalsite.scoring.arrays import Ints, Strings, bools, ints, matches, strings, take
-from evalsite.scoring.json_files import refuse_deep_json
-from evalsite.scoring.labels import WHOLE_NUMBER
+from evalsite.common.user_values import WHOLE_NUMBER
+from evalsite.scoring.arrays import Bools, Ints, Strings, bools, ints, matches, take
 from evalsite.scoring.sources import Source
-from evalsite.scoring.tables import delimited
+from evalsite.scoring.tables import delimited, json_lines
+from evalsite.scoring.tables.headings import Headings, column_positions, plain_heading
 
-# The columns to read, each with the other headings that it may have, best first.
-Headings = Mapping[str, Sequence[str]]
-
-_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
-_JSON_FIX = "Write one JSON object on each line."
-_JSON_BATCH = 50_000
+__all__ = [
+    "Headings",
+    "Table",
+    "find_table",
+    "read_table",
+    "table_without_header",
+    "whole_numbers",
+    "write_table",
+]
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Table:
     lines: Ints
     # The headings of all the file's columns, in lower case and with underscores.
     header: tuple[str, ...] = ()
+    # Which of those headings each column was read from.
+    read_from: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -49,8 +52,16 @@ class Table:
         for line, row in zip(self.lines.tolist(), cells, strict=True):
             yield line, dict(zip(self.columns, row, strict=True))
 
+    def take(self, rows: Ints) -> "Table":
+        """These rows in this order, each still with its own line."""
+        columns = {name: take(cells, rows) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[rows])
+
     def problem(self, row: int | np.integer, cause: str, fix: str = "") -> Problem:
         return Problem(cause, fix, self.source.name, int(self.lines[row]))
+
+    def problems(self, where: Bools, cause: str, fix: str) -> Iterator[Problem]:
+        return (self.problem(row, cause, fix) for row in np.flatnonzero(where))
 
 
 def read_table(source: Source, headings: Headings, required: Sequence[str]) -> Table:
@@ -63,40 +74,85 @@ def read_table(source: Source, headings: Headings, required: Sequence[str]) -> T
 
 
 def find_table(source: Source, headings: Headings, required: Sequence[str]) -> Table | None:
-    """As `read_table`, but None for a file without such a header."""
+    """The table as `read_table` gives it, or None for a file without such a header."""
     if source.is_workbook:
-        return _from_workbook(source, headings, required)
-    if start := _JSON_START.match(source.data):
-        if start[1]:
-            raise source.error("This is one JSON list, not JSON Lines.", _JSON_FIX, 1)
-        return _from_json_lines(source, headings, required)
+        return from_one_sheet(source, lambda sheet: find_table(sheet, headings, required))
+    if json_lines.is_json(source):
+        file = json_lines.JsonLines(source)
+        cells = file.read_cells(lambda keys: column_positions(keys, headings), required, nested=False)
+        columns = {column: cells[column] for column in headings if column in cells}
+        header = [plain_heading(key) for key in file.first_keys]
+        return tidy_table(source, columns, file.lines, header, column_positions(header, headings))
     lines = delimited.read_lines(source)
-    for line, separator, cells in delimited.possible_headers(lines):
-        names = [_heading(cell) for cell in cells]
-        positions = _positions(names, headings)
+    for row in delimited.possible_headers(lines):
+        positions = column_positions([plain_heading(cell) for cell in row.cells], headings)
         if all(column in positions for column in required):
-            for position in positions.values():
-                if names.count(names[position]) > 1:
-                    cause = f"Two columns are headed {quote(cells[position])}."
-                    raise source.error(cause, "Rename or remove one of them.", line)
-            return _tidy(
-                source, *delimited.read_cells(source, lines, line, separator, len(cells), positions), names
-            )
+            return table_under(source, lines, row, positions)
     return None
+
+
+def table_under(source: Source, lines: Strings, row: delimited.Header, positions: Mapping[str, int]) -> Table:
+    """The columns at these positions, below a header row."""
+    header = [plain_heading(cell) for cell in row.cells]
+    for position in positions.values():
+        if header.count(header[position]) > 1:
+            cause = f"Two columns are headed {quote(row.cells[position])}."
+            raise source.error(cause, "Rename or remove one of them.", row.line)
+    columns, starts = delimited.read_cells(source, lines, row.line, row.separator, len(header), positions)
+    return tidy_table(source, columns, starts, header, positions)
 
 
 def table_without_header(source: Source, separator: str, columns: Sequence[str]) -> Table:
     """A text file that holds exactly these columns, in this order."""
     positions = {column: position for position, column in enumerate(columns)}
     lines = delimited.read_lines(source)
-    return _tidy(source, *delimited.read_cells(source, lines, 0, separator, len(columns), positions))
+    cells, starts = delimited.read_cells(source, lines, 0, separator, len(columns), positions)
+    return tidy_table(source, cells, starts, (), {})
 
 
-def _clean(cells: Strings) -> Strings:
-    """Without the white space around them, and with composed accents."""
-    if bools(pc.string_is_ascii(cells)).all():
-        return pc.ascii_trim_whitespace(cells)
-    return pc.utf8_normalize(pc.utf8_trim_whitespace(cells), "NFC")
+def from_one_sheet(workbook: Source, find: Callable[[Source], Table | None]) -> Table | None:
+    """The table that `find` finds in just one of a workbook's sheets."""
+    from evalsite.scoring.tables.workbooks import read_sheets
+
+    sheets = read_sheets(workbook.data)
+    if sheets is None:
+        cause = "The workbook is damaged, or its sheets are too large."
+        raise workbook.error(cause, "Save the table as CSV.")
+    found = {}
+    for name, text in sheets.items():
+        if text.strip() and (table := find(Source(workbook.name, text.encode()))):
+            found[name] = table
+    if len(found) > 1:
+        first, second, *_ = map(quote, found)
+        raise workbook.error(f"The sheets {first} and {second} both hold such a table.", "Keep one of them.")
+    return next(iter(found.values()), None)
+
+
+def tidy_table(
+    source: Source,
+    columns: Mapping[str, Strings],
+    lines: Ints,
+    header: Sequence[str],
+    positions: Mapping[str, int],
+) -> Table:
+    columns = {name: _trimmed_and_composed(cells) for name, cells in columns.items()}
+    filled = np.flatnonzero(sum(ints(pc.binary_length(cells)) for cells in columns.values()))
+    if not len(filled):
+        raise source.error("The table has no rows.", "Check that it was written and saved in full.", 1)
+    read_from = {column: header[position] for column, position in positions.items()}
+    table = Table(source, columns, lines, tuple(header), read_from)
+    return table.take(filled) if len(filled) < len(lines) else table
+
+
+def write_table(name: str, columns: Mapping[str, Strings]) -> Source:
+    """A CSV file with these columns and no others."""
+    file = io.BytesIO()
+    file.write(delimited.write_row(list(columns)).encode())
+    needs_quotes = any(matches(cells, '[",\r\n]').any() for cells in columns.values())
+    quoting = "needed" if needs_quotes else "none"
+    options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting)
+    pyarrow.csv.write_csv(pa.Table.from_arrays(list(columns.values()), list(columns)), file, options)
+    return Source(name, file.getvalue())
 
 
 def whole_numbers(cells: Strings) -> Strings:
@@ -107,86 +163,7 @@ def whole_numbers(cells: Strings) -> Strings:
     return pc.replace_substring_regex(cells, WHOLE_NUMBER, r"\1")
 
 
-def _heading(cell: str) -> str:
-    """Case, and the choice between spaces, hyphens and underscores, make no difference."""
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", cell).strip().lstrip("#").strip().casefold())
-
-
-def _positions(names: Sequence[str], headings: Headings) -> dict[str, int]:
-    positions = {}
-    for column, others in headings.items():
-        found = next((name for name in map(_heading, (column, *others)) if name in names), None)
-        if found is not None:
-            positions[column] = names.index(found)
-    return positions
-
-
-def _tidy(source: Source, columns: Mapping[str, Strings], lines: Ints, header: Sequence[str] = ()) -> Table:
-    columns = {name: _clean(cells) for name, cells in columns.items()}
-    filled = np.flatnonzero(sum(ints(pc.binary_length(cells)) for cells in columns.values()))
-    if not len(filled):
-        raise source.error("The table has no rows.", "Check that it was written and saved in full.", 1)
-    if len(filled) < len(lines):
-        columns, lines = {name: take(cells, filled) for name, cells in columns.items()}, lines[filled]
-    return Table(source, columns, lines, tuple(header))
-
-
-def _from_workbook(source: Source, headings: Headings, required: Sequence[str]) -> Table | None:
-    from evalsite.scoring.tables.workbooks import read_sheets
-
-    sheets = read_sheets(source.data)
-    if sheets is None:
-        raise source.error("The workbook is damaged, or its sheets are too large.", "Save the table as CSV.")
-    found = {
-        name: table
-        for name, text in sheets.items()
-        if text.strip() and (table := find_table(Source(source.name, text.encode()), headings, required))
-    }
-    if len(found) > 1:
-        first, second, *_ = map(quote, found)
-        raise source.error(f"The sheets {first} and {second} both hold such a table.", "Keep one of them.")
-    return next(iter(found.values()), None)
-
-
-def _from_json_lines(source: Source, headings: Headings, required: Sequence[str]) -> Table:
-    lines = pc.ascii_trim_whitespace(delimited.read_lines(source))
-    refuse_deep_json(source)
-    filled = np.flatnonzero(ints(pc.binary_length(lines)))
-    # Numbers keep the digits that they were written with.
-    decoder = msgspec.json.Decoder(dict, float_hook=str)
-    keys_for: dict[tuple[str, ...], dict[str, str]] = {}
-    batches: dict[str, list[Strings]] = {column: [] for column in headings}
-    for start in range(0, len(filled), _JSON_BATCH):
-        batch = filled[start : start + _JSON_BATCH]
-        cells = {column: [""] * len(batch) for column in headings}
-        for row, text in enumerate(take(lines, batch).to_pylist()):
-            try:
-                record = decoder.decode(text)
-            except msgspec.DecodeError as error:
-                raise source.error(
-                    f"This is not a JSON object: {error}.", _JSON_FIX, batch[row] + 1
-                ) from None
-            keys = tuple(record)
-            if keys not in keys_for:
-                positions = _positions([_heading(key) for key in keys], headings)
-                keys_for[keys] = {column: keys[position] for column, position in positions.items()}
-                if missing := [column for column in required if column not in positions]:
-                    raise source.error(f"The object has no {quote(missing[0])}.", "Add it.", batch[row] + 1)
-            for column, key in keys_for[keys].items():
-                value = record[key]
-                if isinstance(value, list | dict):
-                    cause = f"{quote(key)} holds a list or an object."
-                    raise source.error(cause, "Give one text or number.", batch[row] + 1)
-                if value is not None:
-                    cells[column][row] = str(value).lower() if isinstance(value, bool) else str(value)
-        for column, texts in cells.items():
-            batches[column].append(strings(texts))
-    present = {column for keys in keys_for.values() for column in keys}
-    columns = {column: pa.concat_arrays(parts) for column, parts in batches.items() if column in present}
-    for texts in columns.values():
-        # Escapes hide a run of accents from the check that a file's lines get before they are normalised.
-        long = np.flatnonzero((ints(pc.binary_length(texts)) > 1_000) & ~bools(pc.string_is_ascii(texts)))
-        if len(long) and (runs := matches(take(texts, long), rf"\pM{{{limits.MAX_ACCENTS + 1}}}")).any():
-            cause = f"A letter has more than {limits.MAX_ACCENTS} accents."
-            raise source.error(cause, "Remove them.", filled[long[runs.argmax()]] + 1)
-    return _tidy(source, columns, filled + 1, [*map(_heading, next(iter(keys_for)))])
+def _trimmed_and_composed(cells: Strings) -> Strings:
+    if bools(pc.string_is_ascii(cells)).all():
+        return pc.ascii_trim_whitespace(cells)
+    return pc.utf8_normalize(pc.utf8_trim_whitespace(cells), "NFC")

@@ -1,0 +1,186 @@
+"""A gold's records, and what is made of them without reading their answers: matches, input and sample.
+
+A gold is often sorted by its answers, so the order of its rows is an answer too. Whatever participants see
+of a secret gold, be it the input, the sample or a list of missing ids, comes in the order of the ids.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalsite.common import limits
+from evalsite.common.errors import MAX_PROBLEMS, Problem, counted, quote, refuse_any
+from evalsite.scoring.arrays import Ints, Strings, arrow, distinct, encode, ints, strings, take
+from evalsite.scoring.corpus import NO_DOMAIN, Marks
+from evalsite.scoring.documents_file import read_marks
+from evalsite.scoring.sources import Source
+from evalsite.scoring.tables import Table, find_table, whole_numbers, write_table
+from evalsite.scoring.tables.ids import find_ids, refuse_repeated_ids, repeats
+from evalsite.scoring.tables.layouts import ANSWER, Layout, answer_columns, read_records
+from evalsite.scoring.technology import SideFiles
+
+_ONE_ROW_EACH = "Give exactly one row for each id of the test set."
+
+
+@dataclass(frozen=True)
+class GoldRecords:
+    table: Table
+    side: SideFiles
+    # What a system gives for each record, as messages call it.
+    noun: str = "answer"
+
+    def __post_init__(self) -> None:
+        refuse_repeated_ids(self.table)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def ids(self) -> Strings:
+        """The ids, or numbers from 1 for records without any."""
+        if "id" in self.table.columns:
+            return self.table.columns["id"]
+        return pc.cast(arrow(np.arange(1, len(self) + 1)), "string")
+
+    @cached_property
+    def by_id(self) -> Ints:
+        """The records in the order of their ids, with q2 before q10."""
+        keys = pa.Table.from_arrays([pc.binary_length(self.ids), self.ids], ["length", "id"])
+        return ints(pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])).astype(np.intp)
+
+    @cached_property
+    def by_line(self) -> Ints | None:
+        """The record that each line of a file without ids answers; None if participants cannot know it."""
+        in_order = np.arange(len(self))
+        if not self.side.gold_is_secret or "id" not in self.table.columns:
+            return in_order
+        if self.side.input is not None:
+            return self._order_of_input(self.side.input)
+        if "text" in self.table.columns or (self.by_id == in_order).all():
+            return self.by_id
+        return None
+
+    def marks(self) -> Marks:
+        """Each record's document and domain, from the documents file or else from the gold's columns."""
+        return read_marks(self.side.documents, len(self), _marks_in_columns(self.table))
+
+    def read_system(self, source: Source, layout: Layout) -> Table:
+        """A system's records in the gold's order. It must have each of a gold's several answer columns."""
+        answers = answer_columns(self.table)
+        read_from = self.table.read_from
+        if len(answers) > 1 and not layout.answer_columns:
+            layout = replace(layout, answer_columns=answers)
+        elif ANSWER in read_from:
+            layout = replace(layout, headings=(*layout.headings, read_from[ANSWER]))
+        system = read_records(source, replace(layout, gold_id=read_from.get("id", "")))
+        return system.take(self.match(system, layout.fix))
+
+    def match(self, system: Table, fix: str) -> Ints:
+        """The system's row for each record, by id, or by position if the system gives no ids."""
+        if "id" not in system.columns:
+            records = self._by_position(system, fix)
+        elif system.columns["id"].equals(self.ids):
+            return np.arange(len(self))
+        else:
+            records = find_ids(system.columns["id"], self.ids)
+            times_given = np.bincount(records + 1, minlength=len(self) + 1)[1:]
+            if len(records) != len(self) or (times_given != 1).any():
+                refuse_any(self._mismatches(system, records, times_given))
+        rows = np.empty_like(records)
+        rows[records] = np.arange(len(records))
+        return rows
+
+    def input_file(self) -> Source | None:
+        """The ids and the texts and nothing else, or None for a gold without texts."""
+        if "text" not in self.table.columns:
+            return None
+        texts = take(self.table.columns["text"], self.by_id)
+        return write_table("input.csv", {"id": take(self.ids, self.by_id), "text": texts})
+
+    def sample_submission(self, answers: Mapping[str, str]) -> Source:
+        """The ids, and under each of these headings the same answer in every row."""
+        columns = {"id": take(self.ids, self.by_id)}
+        for heading, answer in answers.items():
+            columns[heading] = take(strings([answer]), np.zeros(len(self), np.intp))
+        return write_table("sample.csv", columns)
+
+    def _order_of_input(self, source: Source) -> Ints | None:
+        in_order = np.arange(len(self))
+        try:
+            table = find_table(source, {"id": [self.table.read_from.get("id", "id")]}, ["id"])
+        except ValueError:
+            # An input may be any file, such as an archive of recordings.
+            return in_order
+        if table is None:
+            return in_order
+        records = find_ids(whole_numbers(table.columns["id"]), self.ids)
+        return records if np.array_equal(np.sort(records), in_order) else None
+
+    def _by_position(self, system: Table, fix: str) -> Ints:
+        if len(system) != len(self):
+            given = counted(len(system), self.noun)
+            cause = f"It has {given} and no ids, but the test set has {counted(len(self), 'row')}."
+            raise system.source.error(cause, fix, system.lines[min(len(self), len(system) - 1)])
+        if self.by_line is None:
+            cause = "The file has no ids, and this task's rows have no published order."
+            raise system.source.error(cause, f"Give a table with the columns `id` and `{self.noun}`.", 1)
+        return self.by_line
+
+    def _mismatches(self, system: Table, records: Ints, times_given: Ints) -> Iterator[Problem]:
+        missing = take(self.ids, self.by_id[times_given[self.by_id] == 0])
+        unknown = np.flatnonzero(records < 0)
+        if len(missing):
+            names = ", ".join(map(quote, missing[:MAX_PROBLEMS].to_pylist()))
+            if len(missing) > MAX_PROBLEMS:
+                names += f" and {len(missing) - MAX_PROBLEMS:,} more"
+            fix = _hint(missing, system.cell("id", unknown[0])) if len(unknown) else _ONE_ROW_EACH
+            yield Problem(f"It is missing {counted(len(missing), 'id')}: {names}.", fix, system.source.name)
+        yield from repeats(system, records)
+        for row in unknown:
+            yield system.problem(row, f"The id {quote(system.cell('id', row))} is unknown.", _ONE_ROW_EACH)
+
+
+def join_records(first: Table, second: Table) -> Source:
+    """One gold file with the records of both."""
+    refuse_repeated_ids(first)
+    refuse_repeated_ids(second)
+    if unshared := first.columns.keys() ^ second.columns.keys():
+        cause = f"Only one of the two gold files has the column `{min(unshared)}`."
+        raise second.source.error(cause, "Give both the same.")
+    if "id" in first.columns:
+        shared = np.flatnonzero(find_ids(second.columns["id"], first.columns["id"]) >= 0)
+        if len(shared):
+            cause = f"The id {quote(second.cell('id', shared[0]))} is in both gold files."
+            raise second.source.error(cause, "Give every row its own id.", second.lines[shared[0]])
+    joined = {}
+    for name, cells in first.columns.items():
+        joined[first.read_from.get(name, name)] = pa.concat_arrays([cells, second.columns[name]])
+    return write_table(second.source.name, joined)
+
+
+def _hint(missing: Strings, unknown_id: str) -> str:
+    without_zeros = pc.ascii_ltrim(missing, "0")
+    if pc.is_in(strings([unknown_id]), without_zeros)[0].as_py():
+        return "The ids have lost their leading zeros: save that column as text."
+    if "E+" in unknown_id:
+        return "A spreadsheet has rounded the ids: save that column as text."
+    return _ONE_ROW_EACH
+
+
+def _marks_in_columns(table: Table) -> Marks:
+    document = None
+    if "document" in table.columns and table.cell("document", 0):
+        document, _ = distinct(whole_numbers(table.columns["document"]))
+    if "domain" not in table.columns:
+        return Marks(document)
+    domain, domains = encode(whole_numbers(table.columns["domain"]))
+    if len(domains) > limits.MAX_LABELS:
+        cause = f"It names more than {limits.MAX_LABELS:,} domains."
+        raise table.source.error(cause, "Use the column `document` for small groups of rows.")
+    if not any(domains):
+        return Marks(document)
+    return Marks(document, domain, tuple(name or NO_DOMAIN for name in domains))
