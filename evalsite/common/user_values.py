@@ -2,31 +2,41 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
 from evalsite.common.errors import InputError, quote
 
-_DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?")
+# These two patterns also run in Arrow, on whole columns.
+DECIMAL = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE](-\d{1,3}|\+?\d{1,2}))?"
+WHOLE_NUMBER = r"^(-?(?:0|[1-9][0-9]*))(?:\.0+|,00?)$"
+# As spreadsheets, numpy.savetxt and SVM tools write numbers. `007` and `2e5` are names.
+_WRITTEN_BY_A_TOOL = re.compile(r"[-+]?(0|[1-9][0-9]{0,20})([.,][0-9]{1,30})?([eE][-+][01]?[0-9])?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'’])\d{3}(\1\d{3})*(?:(?!\1)[.,]0+)?")
+# With this many and the largest exponent, a number is still finite.
+_MAX_DIGITS = 200
 _MULTIPLES = {"k": 1e3, "m": 1e6}
 
 
 def read_decimal(text: str, what: str) -> float:
-    """With a decimal point or a decimal comma."""
+    """A number with a decimal point or a decimal comma."""
     plain = unicodedata.normalize("NFKC", text).strip().lower().replace("−", "-")
-    if not _DECIMAL.fullmatch(plain):
+    if not re.fullmatch(DECIMAL, plain) or len(plain) > _MAX_DIGITS:
         raise InputError(f"The {what} {quote(text)} is not a number.", "Write the number alone.")
     return float(plain.replace(",", "."))
 
 
 def read_fraction(text: str, what: str) -> float:
     """A decimal, or a percentage that has its sign."""
-    number, percent = text.strip().removesuffix("%"), text.strip().endswith("%")
-    return read_decimal(number, what) / (100 if percent else 1)
+    text = text.strip()
+    if text.endswith("%"):
+        return read_decimal(text[:-1], what) / 100
+    return read_decimal(text, what)
 
 
 def read_count(text: str, noun: str, *, whole: bool = True) -> float:
-    """With separators between its thousands, or as in 20k and 1.5M. Pages, for one, need not be `whole`."""
-    plain, what = "".join(text.lower().split()), f"number of {noun}"
+    """A count such as 20,000, 20k or 1.5M. One of pages, for instance, need not be `whole`."""
+    plain = "".join(text.lower().split())
+    what = f"number of {noun}"
     if plain[-1:] in _MULTIPLES:
         return read_decimal(plain[:-1], what) * _MULTIPLES[plain[-1]]
     if not whole and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", plain):
@@ -34,6 +44,15 @@ def read_count(text: str, noun: str, *, whole: bool = True) -> float:
         raise InputError(cause, f"Round it to whole {noun}, without a separator.")
     grouped = _THOUSANDS.fullmatch(plain)
     return read_decimal(plain.replace(grouped[1], "") if grouped else plain, what)
+
+
+def plain_number(name: str) -> str:
+    """A name that is a whole number in one spelling, so that `1.0` and `+1` are `1`. Others stay."""
+    if _WRITTEN_BY_A_TOOL.fullmatch(name) and not name.endswith(",000"):
+        number = Decimal(name.replace(",", "."))
+        if number == int(number):
+            return str(int(number))
+    return name
 
 
 def split_pairs(text: str) -> dict[str, str]:
@@ -55,7 +74,7 @@ def split_settings(text: str) -> dict[str, str]:
 
 
 def read_variables(text: str) -> dict[str, float]:
-    """As in `tags=4 ttr=0.35`."""
+    """Named numbers, as in `tags=4 ttr=0.35`."""
     return {name: read_fraction(value, f"variable {name}") for name, value in split_settings(text).items()}
 
 

@@ -48,6 +48,12 @@ def take(array: pa.Array, positions: Ints) -> pa.Array:
     return array.take(arrow(positions))
 
 
+def positions_in(values: pa.Array, known: pa.Array) -> Ints:
+    """The first position of each value among the known ones, or -1."""
+    absent = arrow(np.array([-1], np.int32))[0]
+    return ints(pc.coalesce(pc.index_in(values, known), absent))
+
+
 def matches(array: Strings, pattern: str) -> Bools:
     """Which strings hold a match of an RE2 pattern."""
     return bools(pc.match_substring_regex(array, pattern))
@@ -60,6 +66,6 @@ def distinct(array: Strings) -> tuple[Ints, Strings]:
 
 
 def encode(array: Strings) -> tuple[Ints, list[str]]:
-    """As `distinct`, for the few values of a column of labels."""
+    """A code for each string, and the distinct strings as a list. For columns with few values."""
     code, values = distinct(array)
     return code, values.to_pylist()

@@ -1,21 +1,17 @@
 """Matches a system's labels to those of a task, and reports the unknown ones, which are scored as wrong."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from decimal import Decimal
 
 import numpy as np
 
 from evalsite.common.errors import counted, quote
+from evalsite.common.user_values import plain_number
 from evalsite.scoring.arrays import Ints
 from evalsite.scoring.counts import Counts
 
 MAX_REPORTED = 5
-WHOLE_NUMBER = r"^(-?(?:0|[1-9][0-9]*))(?:\.0+|,00?)$"
-# As spreadsheets, numpy.savetxt and SVM tools write numbers. `007` and `2e5` are names.
-_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,20})([.,][0-9]{1,30})?([eE][-+][01]?[0-9])?")
 
 
 def plain_label(label: str) -> str:
@@ -23,10 +19,7 @@ def plain_label(label: str) -> str:
     label = unicodedata.normalize("NFC", label.strip()).replace("\N{NO-BREAK SPACE}", " ")
     if label in ("True", "TRUE", "False", "FALSE"):
         return label.lower()
-    if _NUMBER.fullmatch(label) and not label.endswith(",000"):
-        number = Decimal(label.replace(",", "."))
-        return str(int(number)) if number == int(number) else label
-    return label
+    return plain_number(label)
 
 
 def plain_labels(code: Ints, spellings: Sequence[str]) -> tuple[Ints, tuple[str, ...]]:
@@ -56,28 +49,27 @@ def match_labels(given: Sequence[str], known: Sequence[str]) -> tuple[Ints, tupl
     A label in another letter case is the known one, unless either side uses two spellings of it.
     """
     position = {label: index for index, label in enumerate(known)}
-    spellings = Counter(label.casefold() for label in known), Counter(label.casefold() for label in given)
+    known_spellings = Counter(label.casefold() for label in known)
+    given_spellings = Counter(label.casefold() for label in given)
     folded = {label.casefold(): index for label, index in position.items()}
-    codes = [
-        folded[label.casefold()]
-        if all(side[label.casefold()] == 1 for side in spellings)
-        else position.setdefault(label, len(position))
-        for label in given
-    ]
+    codes = []
+    for label in given:
+        key = label.casefold()
+        if known_spellings[key] == given_spellings[key] == 1:
+            codes.append(folded[key])
+        else:
+            codes.append(position.setdefault(label, len(position)))
     return np.array(codes, np.int32), tuple(position)
 
 
 def unknown_label_warnings(counts: Counts, known: Sequence[str]) -> list[str]:
-    """On a hosted task `known` is what the task declares: the gold's own labels are a secret."""
-    if (
-        all(label == "O" or label[1:2] == "-" for label in known)
-        and not counts.predicted_labels.keys() & known
-    ):
+    """Warnings of unknown labels. On a hosted task `known` is what it declares: the gold's are a secret."""
+    are_tags = all(label == "O" or label[1:2] == "-" for label in known)
+    if are_tags and not counts.predicted_labels.keys() & known:
         # The task declares tags, such as B-PER, and the counts are by type.
         known = [label[2:] for label in known if label != "O"]
-    known = list(
-        dict.fromkeys(label if label in counts.predicted_labels else plain_label(label) for label in known)
-    )
+    known = [label if label in counts.predicted_labels else plain_label(label) for label in known]
+    known = list(dict.fromkeys(known))
     _, labels = match_labels(list(counts.predicted_labels), known)
     unknown = {label: counts.predicted_labels[label] for label in labels[len(known) :]}
     if not known or not unknown:

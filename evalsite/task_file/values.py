@@ -1,17 +1,20 @@
 """Reads one key's value as the kind that the key calls for."""
 
-import math
-import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
 from evalsite.common.errors import InputError, quote
+from evalsite.common.user_values import plain_name, read_count, read_fraction
 from evalsite.task_file.nodes import Node
 
 Reader = Callable[[Node], Any]
 _NOTHING = ("", "~", "null", "none")
+_TRUE = ("true", "yes", "on", "1")
+_FALSE = ("false", "no", "off", "0")
+_MAX_LIMIT = 999_999_999
 
 
 @dataclass
@@ -40,7 +43,7 @@ class Path:
 def block(node: Node, readers: Mapping[str, Reader], required: tuple[str, ...] = ()) -> Block:
     found = Block(node.line)
     for written, child in mapping(node).items():
-        key = re.sub(r"[\s-]+", "_", written.strip().lower()).replace("organizer", "organiser")
+        key = plain_name(written).replace("organizer", "organiser")
         if key not in readers:
             near = get_close_matches(key[:100], readers, 1)
             fix = f"Did you mean {near[0]}?" if near else f"The keys here are: {', '.join(readers)}."
@@ -49,7 +52,8 @@ def block(node: Node, readers: Mapping[str, Reader], required: tuple[str, ...] =
             raise InputError(
                 f"The key {key} is also on line {found.lines[key]}.", "Keep one.", line=child.line
             )
-        found.values[key], found.lines[key] = readers[key](child), child.line
+        found.values[key] = readers[key](child)
+        found.lines[key] = child.line
     for key in required:
         if not found.values.get(key):
             raise InputError(f"The key {key} is missing.", f"Add a line `{key}: …`.", line=node.line)
@@ -66,7 +70,9 @@ def mapping(node: Node) -> dict[str, Node]:
 
 def items(node: Node) -> list[Node]:
     """A list. One item may stand without it."""
-    return node.value if isinstance(node.value, list) else [node] if node.value else []
+    if isinstance(node.value, list):
+        return node.value
+    return [node] if node.value else []
 
 
 def text(node: Node) -> str:
@@ -88,37 +94,33 @@ def texts(node: Node) -> list[str]:
 
 
 def flag(node: Node) -> bool:
-    if word(node) not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
-        raise InputError(
-            f"{quote(text(node))} is neither true nor false.", "Write one of them.", line=node.line
-        )
-    return word(node) in ("true", "yes", "on", "1")
+    if word(node) not in _TRUE + _FALSE:
+        cause = f"{quote(text(node))} is neither true nor false."
+        raise InputError(cause, "Write one of them.", line=node.line)
+    return word(node) in _TRUE
 
 
 def limit(node: Node) -> int | None:
     if word(node) in ("none", "unlimited"):
         return None
-    if not re.fullmatch(r"[0-9]{1,9}(\.0)?|[1-9][0-9]{0,2}([, _][0-9]{3}){1,2}", text(node)):
-        fix = "Write one such as 10, or `unlimited`."
-        raise InputError(f"{quote(text(node))} is not a whole number.", fix, line=node.line)
-    return int(re.sub(r"\.0$|[, _]", "", text(node)))
+    with suppress(InputError):
+        number = read_count(text(node).replace("_", ""), "items", whole=False)
+        if number.is_integer() and 0 <= number <= _MAX_LIMIT:
+            return int(number)
+    fix = "Write one such as 10, or `unlimited`."
+    raise InputError(f"{quote(text(node))} is not a whole number.", fix, line=node.line)
 
 
 def fraction(node: Node) -> float | None:
-    written = word(node)
-    if written in _NOTHING:
+    if word(node) in _NOTHING:
         return None
-    try:
-        number = float(written.removesuffix("%").replace(",", ".")) / (100 if written.endswith("%") else 1)
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise InputError(f"{quote(text(node))} is not a number.", "One point is 0.01, or 1%.", line=node.line)
-    return number
+    with suppress(InputError):
+        return read_fraction(text(node), "value")
+    raise InputError(f"{quote(text(node))} is not a number.", "One point is 0.01, or 1%.", line=node.line)
 
 
 def moment(node: Node) -> str | None:
-    """Still as text: the time zone that it is in may be the running task's."""
+    """A date and time, still as text, since its time zone may be the running task's."""
     return None if word(node) in _NOTHING else text(node)
 
 

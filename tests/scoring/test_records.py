@@ -186,7 +186,7 @@ def test_damaged_files_end_in_numbers_or_an_input_error():
     outcomes = set()
     for _ in range(300):
         try:
-            system = gold.read_system(source(mutated(chance.choice(clean).encode(), chance)), ONE)
+            system = gold.read_system(source(mutated(chance, chance.choice(clean).encode())), ONE)
             outcomes.add(len(read_numbers(system, ANSWER)))
         except InputError:
             outcomes.add("refused")

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common.errors import Problem, counted, quote, refuse_any
-from evalsite.scoring.arrays import Bools, Ints, bools, ints, matches, strings, take
+from evalsite.scoring.arrays import Bools, Ints, bools, matches, positions_in, take
 from evalsite.scoring.columns import NO_TOKEN, ColumnFile
 
 _FIX = "Keep every token of the input, in order, one a line, with a blank line after each sentence."
@@ -49,13 +49,12 @@ def check_alignment(gold: ColumnFile, system: ColumnFile, *, has_tokens: bool = 
 
 
 def holds_tokens(file: ColumnFile) -> bool:
-    """False where a placeholder stands for every token, as for labels held in memory."""
+    """Whether the file has real tokens. Labels held in memory have a placeholder for each."""
     return len(file.tokens.values) > 1 or not matches(file.tokens.values, f"^{NO_TOKEN}?$")[0]
 
 
 def _in_gold_vocabulary(gold: ColumnFile, system: ColumnFile) -> Ints:
-    position = pc.index_in(system.tokens.values, gold.tokens.values)
-    return ints(position.fill_null(pc.cast(strings(["-1"]), position.type)[0])).take(system.tokens.code)
+    return positions_in(system.tokens.values, gold.tokens.values).take(system.tokens.code)
 
 
 def _difference(gold: ColumnFile, system: ColumnFile, token: int) -> str:
@@ -85,16 +84,17 @@ def _partings(gold: ColumnFile, system: ColumnFile, changed: Bools) -> Iterator[
 
 
 def _uneven_sentence(gold: ColumnFile, system: ColumnFile, sentence: int, sizes: str) -> Problem:
-    wanted, found = (range(*file.sentence_offsets[sentence : sentence + 2]) for file in (gold, system))
+    wanted = range(*gold.sentence_offsets[sentence : sentence + 2])
+    found = range(*system.sentence_offsets[sentence : sentence + 2])
     cause = f"Sentence {sentence + 1} has {counted(len(found), 'token')}, but {len(wanted):,} in the input"
     if system.width > 1 and holds_tokens(gold) and holds_tokens(system):
         shared = min(len(found), len(wanted))
-        ours, theirs = (
-            take(file.tokens.values, file.tokens.code[span.start : span.start + shared])
-            for file, span in ((system, found), (gold, wanted))
-        )
-        for at in np.flatnonzero(bools(pc.not_equal(ours, theirs)))[:1].tolist():
-            cause += f": it has {quote(ours[at].as_py())} where the input has {quote(theirs[at].as_py())}"
+        given = take(system.tokens.values, system.tokens.code[found.start : found.start + shared])
+        expected = take(gold.tokens.values, gold.tokens.code[wanted.start : wanted.start + shared])
+        differs = bools(pc.not_equal(given, expected))
+        if differs.any():
+            at = int(differs.argmax())
+            cause += f": it has {quote(given[at].as_py())} where the input has {quote(expected[at].as_py())}"
             return system.problem(f"{cause}.{sizes}", _FIX, found[at])
     if len(found) > len(wanted):
         return system.problem(f"{cause}: it should end here.{sizes}", _FIX, found[len(wanted)])
@@ -113,22 +113,23 @@ def _shifted(expected: Ints, word: Ints, changed: Bools) -> Bools:
     places = np.flatnonzero(changed & (word >= 0))
     for shift in range(-_FURTHEST_SHIFT, _FURTHEST_SHIFT + 1):
         found = places[word[places] == expected[np.clip(places + shift, 0, len(word) - 1)]]
-        starts = found[: 1 - _SHIFTED_RUN][
-            found[_SHIFTED_RUN - 1 :] - found[: 1 - _SHIFTED_RUN] == _SHIFTED_RUN - 1
-        ]
+        firsts = found[: 1 - _SHIFTED_RUN]
+        lasts = found[_SHIFTED_RUN - 1 :]
+        starts = firsts[lasts - firsts == _SHIFTED_RUN - 1]
         shifted[starts[:, None] + np.arange(_SHIFTED_RUN)] = True
     return shifted
 
 
 def _reordered(gold: ColumnFile, word: Ints, changed: Bools) -> Bools:
     """The changed tokens of sentences that have changed places with others of the same length."""
-    places = np.flatnonzero(np.logical_or.reduceat(changed, gold.sentence_offsets[:-1])[gold.sentence])
+    sentence_changed = np.logical_or.reduceat(changed, gold.sentence_offsets[:-1])
+    places = np.flatnonzero(sentence_changed[gold.sentence])
     starts = np.flatnonzero(gold.starts_sentence[places])
     position = places - gold.sentence_offsets[gold.sentence[places]]
+    # A random weight for each position makes the sum over a sentence's words a hash of the sentence.
     weight = np.random.default_rng(0).integers(2**62, size=position.max() + 1)[position]
-    ours, theirs = (
-        np.add.reduceat((words[places] + 2) * weight, starts) for words in (word, gold.tokens.code)
-    )
+    given = np.add.reduceat((word[places] + 2) * weight, starts)
+    expected = np.add.reduceat((gold.tokens.code[places] + 2) * weight, starts)
     moved = np.zeros(len(gold.lengths), np.bool_)
-    moved[gold.sentence[places[starts]]] = np.isin(ours, theirs) & np.isin(theirs, ours)
+    moved[gold.sentence[places[starts]]] = np.isin(given, expected) & np.isin(expected, given)
     return moved[gold.sentence] & changed

@@ -13,7 +13,10 @@ _DOMAIN = r"(?i)^# *(domain|(meta::)?genre) *=\s*"
 
 
 def marks_from_comments(comments: Strings, code: Ints, positions: Ints, first_tokens: Ints) -> Marks:
-    """`code` and `positions` give each comment's text and the token after it. A mark holds till the next."""
+    """Each sentence's document and domain. A mark holds until the next one.
+
+    `code` gives each comment's text, and `positions` the token that follows it.
+    """
 
     def in_force(pattern: str) -> tuple[Ints, Strings]:
         """For each sentence, how many such marks came before it; and what each mark says."""
@@ -32,6 +35,8 @@ def marks_from_comments(comments: Strings, code: Ints, positions: Ints, first_to
     mark, ids = in_force(f"{_DOCUMENT}|^{DOCUMENT_START}.*")
     if len(ids):
         # Marks with one id are one document; each mark without an id is its own.
-        identity = np.where(ints(pc.binary_length(ids)) > 0, distinct(ids)[0], len(ids) + np.arange(len(ids)))
-        document = np.unique(np.append(-1, identity)[mark], return_inverse=True)[1]
+        id_code, _ = distinct(ids)
+        has_id = ints(pc.binary_length(ids)) > 0
+        identity = np.where(has_id, id_code, len(ids) + np.arange(len(ids)))
+        _, document = np.unique(np.append(-1, identity)[mark], return_inverse=True)
     return Marks(document, domain, tuple(domains))

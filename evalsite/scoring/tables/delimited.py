@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from evalsite.common import limits
-from evalsite.common.errors import MAX_PROBLEMS, Problem, refuse_any
+from evalsite.common.errors import MAX_PROBLEMS, Problem, counted, refuse_any
 from evalsite.scoring.arrays import Ints, Strings, arrow, bools, ints, strings, take
 from evalsite.scoring.sources import Source
 
@@ -22,6 +23,12 @@ _QUOTED = r'"(?:[^"]|"")*"'
 _QUOTING_FIX = "Put a cell that holds a separator or a quote in double quotes, and double the quotes in it."
 
 
+class Header(NamedTuple):
+    line: int
+    separator: str
+    cells: list[str]
+
+
 def read_lines(source: Source) -> Strings:
     """The lines, with a space for any CR within one, which Arrow's parser would take for the end of a row."""
     if b"\r" in source.data:
@@ -29,23 +36,32 @@ def read_lines(source: Source) -> Strings:
     return source.lines()
 
 
-def possible_headers(lines: Strings) -> Iterator[tuple[int, str, list[str]]]:
-    """The number, a separator and the cells of each of the first lines, the widest reading of it first."""
-    for index in np.flatnonzero(ints(pc.binary_length(lines)))[: MAX_LINES_ABOVE_HEADER + 1].tolist():
+def possible_headers(lines: Strings) -> Iterator[Header]:
+    """Each of the first lines, cut at each separator, with its widest reading first."""
+    filled = np.flatnonzero(ints(pc.binary_length(lines)))
+    for index in filled[: MAX_LINES_ABOVE_HEADER + 1].tolist():
         text = lines[index].as_py()
-        if len(text) < csv.field_size_limit():
-            cells = {
-                mark: next(csv.reader([text], delimiter=mark, skipinitialspace=True)) for mark in SEPARATORS
-            }
-            for separator in sorted(cells, key=lambda mark: -len(cells[mark])):
-                yield index + 1, separator, cells[separator]
+        if len(text) >= csv.field_size_limit():
+            continue
+        readings = []
+        for separator in SEPARATORS:
+            cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+            readings.append(Header(index + 1, separator, cells))
+        yield from sorted(readings, key=lambda reading: -len(reading.cells))
+
+
+def write_row(cells: Iterable[str], separator: str = ",") -> str:
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator, lineterminator="\n").writerow(cells)
+    return file.getvalue()
 
 
 def read_cells(
     source: Source, lines: Strings, header_line: int, separator: str, width: int, wanted: Mapping[str, int]
 ) -> tuple[dict[str, Strings], Ints]:
     """The wanted columns below the header, and the line of each row. Short rows are padded."""
-    lines, first_line = lines[header_line:], header_line + 1
+    lines = lines[header_line:]
+    first_line = header_line + 1
     # Room for the empty cells that spreadsheets leave at the end of a row.
     room = width + int(_empty_cells_at_end(lines, separator))
     if room > MAX_COLUMNS or room * len(lines) > MAX_CELLS:
@@ -69,7 +85,7 @@ def read_cells(
     else:
         spilled = (ints(pc.binary_length(pc.ascii_trim_whitespace(cells[n]))) for n in range(width, room))
         faults = starts[np.flatnonzero(sum(spilled))[:MAX_PROBLEMS]].tolist()
-    cause = f"The row has more than the table's {width} column{'s' * (width > 1)}."
+    cause = f"The row has more than the table's {counted(width, 'column')}."
     refuse_any(Problem(cause, _QUOTING_FIX, source.name, int(line)) for line in faults)
     return {name: cells[position] for name, position in wanted.items()}, starts[:-1]
 
@@ -104,10 +120,9 @@ def _settle_quotes(
     # Where both readings work: text that spans lines may well hold commas, but hardly the right tabs.
     quotes_stand_alone = bools(pc.match_substring_regex(odd_lines, f'(^|{separator})"($|{separator})')).all()
     if each_line_is_a_row and (separator == "\t" or quotes_stand_alone or not cells_may_span_lines):
-        file = io.StringIO()
         rows = (map(_unquoted, line.split(separator)) for line in odd_lines.to_pylist())
-        csv.writer(file, delimiter=separator, lineterminator="\n").writerows(rows)
-        return pc.replace_with_mask(lines, is_odd, strings(file.getvalue().split("\n")[:-1])), False
+        requoted = [write_row(row, separator).removesuffix("\n") for row in rows]
+        return pc.replace_with_mask(lines, is_odd, strings(requoted)), False
     if not cells_may_span_lines:
         sound = pc.extract_regex(_joined(lines), rf"\A(?P<cells>(?:{cell}[{separator}\n])*)").field(0)
         line = first_line + ints(pc.count_substring(sound, "\n"))[0]
@@ -159,4 +174,7 @@ def _parse(
         ),
     )
     padding = strings([""])[0]
-    return {n: pc.coalesce(pa.concat_arrays(table[names[n]].chunks), padding) for n in read}, too_wide
+    cells = {}
+    for position in read:
+        cells[position] = pc.coalesce(pa.concat_arrays(table[names[position]].chunks), padding)
+    return cells, too_wide

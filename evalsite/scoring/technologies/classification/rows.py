@@ -1,14 +1,9 @@
-"""Reads and writes files of labelled rows: a table, or one label a line."""
+"""Reads files of labelled rows: a table, or one label a line."""
 
-import io
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from evalsite.common import limits
 from evalsite.common.errors import Problem, quote, refuse_any
@@ -16,7 +11,8 @@ from evalsite.scoring.arrays import Bools, Ints, Strings, distinct, ints, matche
 from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, first_lines
 from evalsite.scoring.labels import plain_labels
 from evalsite.scoring.sources import Source
-from evalsite.scoring.tables import Headings, Table, find_table, table_without_header, whole_numbers
+from evalsite.scoring.tables import Headings, Table, find_table, table_without_header
+from evalsite.scoring.tables.layouts import SIDE_COLUMNS, checked_records
 
 FIX = "Give a table with the columns `id` and `label`, or one label a line."
 PREDICTION_HEADINGS = ("prediction", "predictions", "predicted", "predicted_label", "pred")
@@ -24,9 +20,7 @@ SYSTEM_COLUMNS: Headings = {"id": (), "label": ("labels", *PREDICTION_HEADINGS)}
 GOLD_COLUMNS: Headings = {
     "id": (),
     "label": ("labels", "gold", "gold_label"),
-    "document": ("document_id", "doc_id", "doc"),
-    "domain": ("genre",),
-    "text": (),
+    **SIDE_COLUMNS,
 }
 _ID = re.compile(r'"?[^\s()]+"? *')
 _PROBABILITY = r"^-?\d*[.,]\d{2,}(e-?\d+)?$"
@@ -47,10 +41,7 @@ def read_rows(source: Source, columns: Headings) -> Table:
     if predictions and "label" in table.header and columns is SYSTEM_COLUMNS:
         cause = f"The table has both `label` and `{predictions[0]}`, and either could hold the answers."
         raise source.error(cause, "Remove one of the two columns.", max(table.lines[0] - 1, 1))
-    if "id" in table.columns:
-        table = replace(table, columns={**table.columns, "id": whole_numbers(table.columns["id"])})
-    refuse_any(_empty_cells(table))
-    return table
+    return checked_records(table, ["label"])
 
 
 def read_labels(table: Table) -> tuple[Ints, tuple[str, ...]]:
@@ -60,36 +51,12 @@ def read_labels(table: Table) -> tuple[Ints, tuple[str, ...]]:
     if len(spellings) > limits.MAX_LABELS:
         cause = f"The file has more than {limits.MAX_LABELS:,} distinct labels."
         raise source.error(cause, FIX, table.lines[np.argmax(code == limits.MAX_LABELS)])
-    refuse_any(
-        problems(table, matches(spellings, "[\t\n]")[code], "The label holds a tab or a line break.", FIX)
-    )
+    has_break = matches(spellings, "[\t\n]")[code]
+    refuse_any(table.problems(has_break, "The label holds a tab or a line break.", FIX))
     if len(spellings) > max(5, len(table) / 2) and matches(spellings, _PROBABILITY).mean() > 0.5:
         cause = f"The labels, such as {quote(table.cell('label', 0))}, are scores or probabilities."
         raise source.error(cause, "Give the class of each row.", table.lines[0])
     return plain_labels(code, spellings.to_pylist())
-
-
-def problems(table: Table, where: Bools, cause: str, fix: str) -> Iterator[Problem]:
-    return (table.problem(row, cause, fix) for row in np.flatnonzero(where))
-
-
-def write_table(name: str, columns: Mapping[str, Strings]) -> Source:
-    file = io.BytesIO()
-    file.write(",".join(columns).encode() + b"\n")
-    needs_quotes = any(matches(cells, '[",\r\n]').any() for cells in columns.values())
-    options = pyarrow.csv.WriteOptions(
-        include_header=False, quoting_style="needed" if needs_quotes else "none"
-    )
-    pyarrow.csv.write_csv(pa.Table.from_arrays(list(columns.values()), list(columns)), file, options)
-    return Source(name, file.getvalue())
-
-
-def _empty_cells(table: Table) -> Iterator[Problem]:
-    for column in ("id", "label", "document"):
-        if column in table.columns:
-            empty = ints(pc.binary_length(table.columns[column])) == 0
-            if column != "document" or not empty.all():
-                yield from problems(table, empty, f"The row has no {column}.", "Fill it in.")
 
 
 def _heading_is_a_label(table: Table) -> bool:
@@ -110,9 +77,9 @@ def _without_header(source: Source, *, is_gold: bool) -> Table:
         # Unless they are numbered, first cells that repeat or stand before a space or a bar are words.
         ids = {row[0] for row in rows}
         numbered = {name for name in ids if re.search(r"\d", name)}
-        if len(numbered) > max(1, 0.7 * len(sample)) or (
-            separator not in "| " and len(ids) == len(sample) > 1
-        ):
+        mostly_numbered = len(numbered) > max(1, 0.7 * len(sample))
+        never_repeat = separator not in "| " and len(ids) == len(sample) > 1
+        if mostly_numbered or never_repeat:
             # Ids prove a system's first row to be data. In a gold, only a label that comes again does.
             (first_id, first_label), *others = rows
             is_heading = first_id not in numbered and all(row[1] != first_label for row in others)
@@ -126,7 +93,7 @@ def _without_header(source: Source, *, is_gold: bool) -> Table:
 
 
 def _are_labels(lines: list[str]) -> bool:
-    """Labels repeat. Lines that do not may be text, or a file of another technology."""
+    """Whether the lines are labels. Those that do not repeat may be text, or another kind of file."""
     if any("\t" in line or line.startswith(("@(#)", '{"')) for line in lines):
         return False
     if len(set(lines)) <= max(2, len(lines) / 2):
