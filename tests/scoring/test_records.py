@@ -21,11 +21,14 @@ from tests.shared_data import shared
 
 ONE = Layout("Give ids and scores.", headings=("score", "label"), without_header=True)
 SEVERAL = replace(ONE, several=True)
+SHEET = {"A1": "id", "B1": "x", "A2": "a", "B2": 10, "A3": "b", "B3": 20, "A4": "c", "B4": 30}
 GOLD = "PairID,Score\nb,2\na,1\nc,3\n"
 
 
 def source(data):
-    return data if isinstance(data, Source) else Source("file", data.encode() if isinstance(data, str) else data)
+    return (
+        data if isinstance(data, Source) else Source("file", data.encode() if isinstance(data, str) else data)
+    )
 
 
 def gold_of(data, layout=ONE, **side):
@@ -77,7 +80,7 @@ def test_a_word_that_could_be_a_heading_is_data_below_the_first_row():
         ("20\n10\n30\n", [1, 2, 3]),
         ("Score\n20\n10\n30\n", [2, 3, 4]),
         ('{"id": "a", "x": 10}\n{"x": 20, "ID": "b"}\n{"id": "c", "x": "30"}\n', [2, 1, 3]),
-        (workbook(S=dict(A1="id", B1="x", A2="a", B2=10, A3="b", B3=20, A4="c", B4=30)), [3, 2, 4]),
+        (workbook(S=SHEET), [3, 2, 4]),
     ],
     ids=range(8),
 )

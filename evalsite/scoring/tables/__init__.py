@@ -37,7 +37,7 @@ class Table:
     lines: Ints
     # The headings of all the file's columns, in lower case and with underscores.
     header: tuple[str, ...] = ()
-    # Which of those headings each column was read from.
+    # The heading that each column was read from, as the file writes it.
     read_from: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -82,7 +82,7 @@ def find_table(source: Source, headings: Headings, required: Sequence[str]) -> T
         cells = file.read_cells(lambda keys: column_positions(keys, headings), required, nested=False)
         columns = {column: cells[column] for column in headings if column in cells}
         header = [plain_heading(key) for key in file.first_keys]
-        return tidy_table(source, columns, file.lines, header, column_positions(header, headings))
+        return tidy_table(source, columns, file.lines, file.first_keys, column_positions(header, headings))
     lines = delimited.read_lines(source)
     for row in delimited.possible_headers(lines):
         positions = column_positions([plain_heading(cell) for cell in row.cells], headings)
@@ -99,7 +99,7 @@ def table_under(source: Source, lines: Strings, row: delimited.Header, positions
             cause = f"Two columns are headed {quote(row.cells[position])}."
             raise source.error(cause, "Rename or remove one of them.", row.line)
     columns, starts = delimited.read_cells(source, lines, row.line, row.separator, len(header), positions)
-    return tidy_table(source, columns, starts, header, positions)
+    return tidy_table(source, columns, starts, row.cells, positions)
 
 
 def table_without_header(source: Source, separator: str, columns: Sequence[str]) -> Table:
@@ -139,8 +139,8 @@ def tidy_table(
     filled = np.flatnonzero(sum(ints(pc.binary_length(cells)) for cells in columns.values()))
     if not len(filled):
         raise source.error("The table has no rows.", "Check that it was written and saved in full.", 1)
-    read_from = {column: header[position] for column, position in positions.items()}
-    table = Table(source, columns, lines, tuple(header), read_from)
+    read_from = {column: header[position].strip() for column, position in positions.items()}
+    table = Table(source, columns, lines, tuple(map(plain_heading, header)), read_from)
     return table.take(filled) if len(filled) < len(lines) else table
 
 

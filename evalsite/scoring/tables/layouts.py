@@ -44,7 +44,7 @@ class Layout:
     # The user's own choices, by heading.
     id_column: str = ""
     answer_columns: Sequence[str] = ()
-    # Set for a system's file: the gold's heading of its ids, or "".
+    # Set for a system's file: the gold's plain heading of its ids, or "".
     gold_id: str | None = None
 
 
@@ -103,7 +103,7 @@ def _from_json_lines(source: Source, layout: Layout) -> Table:
     required = [column for column in positions if column not in SIDE_COLUMNS]
     cells = file.read_cells(locate, required, nested=layout.nested)
     columns = {column: cells[column] for column in positions}
-    return tables.tidy_table(source, columns, file.lines, header, positions)
+    return tables.tidy_table(source, columns, file.lines, file.first_keys, positions)
 
 
 def _is_header(cells: Sequence[str], layout: Layout) -> bool:

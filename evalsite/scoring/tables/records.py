@@ -20,6 +20,7 @@ from evalsite.scoring.corpus import Marks
 from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, find_table, whole_numbers, write_table
+from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.ids import find_ids, refuse_repeated_ids, repeats
 from evalsite.scoring.tables.layouts import ANSWER, Layout, answer_columns, read_records
 from evalsite.scoring.technology import SideFiles
@@ -72,7 +73,7 @@ class GoldRecords:
     def read_system(self, source: Source, layout: Layout) -> Table:
         """A system's records in the gold's order. It must have each of a gold's several answer columns."""
         answers = answer_columns(self.table)
-        read_from = self.table.read_from
+        read_from = {column: plain_heading(heading) for column, heading in self.table.read_from.items()}
         if len(answers) > 1 and not layout.answer_columns:
             layout = replace(layout, answer_columns=answers)
         elif ANSWER in read_from:

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common import limits
-from evalsite.common.errors import Problem, quote, refuse_any
-from evalsite.scoring.arrays import Bools, Ints, Strings, distinct, ints, matches
+from evalsite.common.errors import quote, refuse_any
+from evalsite.scoring.arrays import Ints, distinct, matches
 from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, first_lines
 from evalsite.scoring.labels import plain_labels
 from evalsite.scoring.sources import Source

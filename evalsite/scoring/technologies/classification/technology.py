@@ -5,28 +5,24 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.arrays import Ints, distinct, encode, strings, take
-from evalsite.scoring.columns.marks import NO_DOMAIN
-from evalsite.scoring.corpus import Corpus, Marks
+from evalsite.scoring.arrays import Ints, strings
+from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Tally
-from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.labels import is_sorted_by_label, match_labels
 from evalsite.scoring.memory import as_text
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
-from evalsite.scoring.tables import Table, whole_numbers
+from evalsite.scoring.tables import Table, write_table
+from evalsite.scoring.tables.records import GoldRecords, join_records
 from evalsite.scoring.technologies import label_metrics
-from evalsite.scoring.technologies.classification.matching import Rows, match_rows, refuse_repeated_ids
 from evalsite.scoring.technologies.classification.rows import (
+    FIX,
     GOLD_COLUMNS,
     SYSTEM_COLUMNS,
     read_labels,
     read_rows,
-    write_table,
 )
 from evalsite.scoring.technologies.task_labels import Labelling
 from evalsite.scoring.technologies.token_labels import label_totals
@@ -37,7 +33,7 @@ NOUN = "rows"
 
 @dataclass(frozen=True)
 class ClassificationGold(Gold):
-    rows: Rows
+    records: GoldRecords
     answers: Tally
 
 
@@ -70,25 +66,25 @@ class Classification(Labelling[ClassificationGold]):
         return [label_metrics.by_label("label", "By label", NOUN)]
 
     def read_gold(self, source: Source, side: SideFiles) -> ClassificationGold:
-        table = _read_gold_table(source)
-        rows = Rows(table, side.gold_is_secret, side.input)
+        table = read_rows(source, GOLD_COLUMNS)
+        records = GoldRecords(table, side, "label")
         answers = Tally(np.arange(len(table), dtype=np.int32), *read_labels(table))
         corpus = Corpus(
             np.ones(len(table), np.int32),
-            read_marks(side.documents, len(table), _marks(table)),
+            records.marks(),
             answers=answers,
             one_answer_each=True,
             warnings=(
                 *_possible_heading(table, answers),
                 *_two_spellings(answers),
-                *_telling_orders(rows, answers),
+                *_telling_orders(records, answers),
             ),
         )
-        return ClassificationGold(corpus, rows, answers)
+        return ClassificationGold(corpus, records, answers)
 
     def sentence_keys(self, gold: ClassificationGold) -> list[str]:
-        columns = gold.rows.table.columns
-        keys = columns["text"] if "text" in columns and "id" not in columns else gold.rows.ids
+        columns = gold.records.table.columns
+        keys = columns["text"] if "text" in columns and "id" not in columns else gold.records.ids
         return list(keys.to_pylist())
 
     def count(self, gold: ClassificationGold, system: Source) -> Counts:
@@ -99,80 +95,40 @@ class Classification(Labelling[ClassificationGold]):
     def mistakes(self, gold: ClassificationGold, system: Source) -> Iterator[Mistake]:
         table, answering, given = _read_system(gold, system)
         codes, labels = match_labels(given.labels, gold.answers.labels)
-        answer, predicted = gold.answers.label, codes[given.label]
-        shown = gold.rows.table.columns.get("text", gold.rows.ids)
+        answer = gold.answers.label
+        predicted = codes[given.label]
+        shown = gold.records.table.columns.get("text", gold.records.ids)
         for row in np.flatnonzero(answer != predicted).tolist():
             line = int(table.lines[answering[row]])
             yield Mistake(line, shown[row].as_py(), labels[answer[row]], labels[predicted[row]])
 
     def input_file(self, gold: ClassificationGold) -> Source | None:
-        rows = gold.rows
-        if "text" not in rows.table.columns:
-            return None
-        columns = {"id": rows.ids, "text": rows.table.columns["text"]}
-        return write_table("input.csv", {name: take(cells, rows.by_id) for name, cells in columns.items()})
+        return gold.records.input_file()
 
     def sample_submission(self, gold: ClassificationGold, labels: Sequence[str]) -> Source:
-        rows = gold.rows
-        label = take(strings([labels[0] if labels else "unknown"]), np.zeros(len(rows), np.intp))
-        return write_table("sample.csv", {"id": take(rows.ids, rows.by_id), "label": label})
+        return gold.records.sample_submission({"label": labels[0] if labels else "unknown"})
 
     def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
         """A label for each row, a mapping from ids to labels, or a data frame with the columns of a file."""
         if hasattr(values, "columns"):
             return Source(name, values.to_csv(index=False).encode())
-        labels = [
-            as_text(name, label) for label in (values.values() if isinstance(values, Mapping) else values)
-        ]
+        given = values.values() if isinstance(values, Mapping) else values
+        labels = [as_text(name, label) for label in given]
         if "" in labels:
             raise InputError(f"Row {labels.index('') + 1:,} has no label.", "Fill it in.", name)
         ids = {"id": strings([*map(str, values)])} if isinstance(values, Mapping) else {}
         return write_table(name, {**ids, "labels": strings(labels)})
 
     def join_golds(self, first: Source, second: Source) -> Source:
-        one, two = _read_gold_table(first), _read_gold_table(second)
-        if odd := one.columns.keys() ^ two.columns.keys():
-            raise second.error(
-                f"Only one of the two gold files has the column `{min(odd)}`.", "Give both the same."
-            )
-        if "id" in one.columns:
-            shared = np.flatnonzero(Rows(one, False, None).find(two.columns["id"]) >= 0)
-            if len(shared):
-                cause = f"The id {quote(two.cell('id', shared[0]))} is in both gold files."
-                raise second.error(cause, "Give every row its own id.", two.lines[shared[0]])
-        joined = {name: pa.concat_arrays([cells, two.columns[name]]) for name, cells in one.columns.items()}
-        return write_table(second.name, joined)
-
-
-def _read_gold_table(source: Source) -> Table:
-    table = read_rows(source, GOLD_COLUMNS)
-    refuse_repeated_ids(table)
-    return table
+        return join_records(read_rows(first, GOLD_COLUMNS), read_rows(second, GOLD_COLUMNS))
 
 
 def _read_system(gold: ClassificationGold, system: Source) -> tuple[Table, Ints, Tally]:
     """The table, its row for each gold row, and its labels in the gold's order."""
     table = read_rows(system, SYSTEM_COLUMNS)
-    answering = match_rows(gold.rows, table)
+    answering = gold.records.match(table, FIX)
     code, labels = read_labels(table)
     return table, answering, Tally(gold.answers.sentence, code[answering], labels)
-
-
-def _marks(table: Table) -> Marks:
-    document = None
-    if "document" in table.columns and table.cell("document", 0):
-        document, _ = distinct(whole_numbers(table.columns["document"]))
-    if "domain" not in table.columns:
-        return Marks(document)
-    domain, domains = encode(whole_numbers(table.columns["domain"]))
-    if len(domains) > limits.MAX_LABELS:
-        cause = f"It names more than {limits.MAX_LABELS:,} domains."
-        raise table.source.error(cause, "Use the column `document` for small groups of rows.")
-    return (
-        Marks(document, domain, tuple(name or NO_DOMAIN for name in domains))
-        if any(domains)
-        else Marks(document)
-    )
 
 
 def _possible_heading(table: Table, answers: Tally) -> Iterator[str]:
@@ -192,14 +148,16 @@ def _two_spellings(answers: Tally) -> Iterator[str]:
             return
 
 
-def _telling_orders(rows: Rows, answers: Tally) -> Iterator[str]:
-    """No order of download hides labels that the ids themselves, or the task's own input, are sorted by."""
-    if not rows.is_secret:
+def _telling_orders(records: GoldRecords, answers: Tally) -> Iterator[str]:
+    """Warnings where the ids, or the task's own input, are sorted by label, which no download can hide."""
+    if not records.side.gold_is_secret:
         return
-    if is_sorted_by_label(answers.label[rows.by_id]):
+    if is_sorted_by_label(answers.label[records.by_id]):
         yield (
             "Rows with neighbouring ids mostly share their label, so participants can guess labels from the "
             "ids. Shuffle the rows before you number them."
         )
-    elif rows.input and rows.by_line is not None and is_sorted_by_label(answers.label[rows.by_line]):
+        return
+    by_line = records.by_line if records.side.input else None
+    if by_line is not None and is_sorted_by_label(answers.label[by_line]):
         yield "The input file is sorted by label, which gives labels away. Shuffle it, keeping the ids."
