@@ -104,7 +104,7 @@ def _find(scored: ScoredSystems, method: Method) -> tuple[Findings | None, Cover
         if findings := default_findings(scored):
             return findings, None, ""
         return None, None, scored.model.problem or ""
-    corpus = scored.test_set.gold.corpus
+    corpus = scored.test_set.design.corpus
     systems = scored.counts.values()
     about = {
         "technology": scored.test_set.technology.key,
