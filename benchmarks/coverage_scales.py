@@ -5,7 +5,7 @@ the whole path: documents, model, verification and interval. Run as `python -m b
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,9 @@ METRICS = {
     "auc": ItemMetric("auc", "AUC", ITEMS, auc, scale=Proportion(counted=False)),
     "log_loss": share("log_loss", "Log loss", "loss", "items", "items", scale=Loss()),
     "mean_error": share("mean_error", "Mean error", "error", "items", "items", scale=RealNumber()),
+    "mcc": replace(PEARSON, key="mcc"),
+    "precision_at_10": share("p10", "P@10", "found", "items", "queries", scale=Proportion(counted=False)),
+    "edit_distance": share("edits", "Edit distance", "edits", "items", "items", scale=Rate(percent=False)),
     "wer": share("wer", "WER", "edits", "words", "words", scale=Rate()),
 }
 
@@ -76,13 +79,34 @@ def numbers(task, column):
     return Population(np.arange(len(gold)), np.ones(len(gold), int), systems)
 
 
+def decisions():
+    """Yes or no for each row, on which Pearson's r is Matthews' correlation."""
+    population = numbers("probabilities-anger", 1)
+    systems = [moment_columns(each["gold"], each["predicted"].round()) for each in population.systems]
+    return replace(population, systems=systems)
+
+
+def queries():
+    folder = shared("tasks/ranking-robust03")
+    judged = pd.read_csv(folder / "gold.qrels.gz", sep=r"\s+", names=["query", "_", "document", "grade"])
+    every_query = judged["query"].unique()
+    ones = np.ones(len(every_query), int)
+    systems = []
+    for path in sorted((folder / "systems").iterdir()):
+        run = pd.read_csv(path, sep=r"\s+", names=["query", "_", "document", "rank", "score", "name"])
+        top = run.sort_values("score", ascending=False).groupby("query").head(10)
+        found = top.merge(judged[judged["grade"] > 0], on=["query", "document"]).groupby("query").size()
+        systems.append({"found": found.reindex(every_query, fill_value=0).to_numpy() / 10, "items": ones})
+    return Population(np.arange(len(ones)), ones, systems)
+
+
 def word_edits(gold_lines, system_lines, document):
     gold = [line.split() for line in gold_lines]
     words = np.array([len(line) for line in gold])
     systems = []
     for lines in system_lines:
         edits = [Levenshtein.distance(wanted, line.split()) for wanted, line in zip(gold, lines, strict=True)]
-        systems.append({"edits": np.array(edits), "words": words})
+        systems.append({"edits": np.array(edits), "words": words, "items": np.ones(len(words))})
     return Population(document, words, systems)
 
 
@@ -104,9 +128,9 @@ def _lines(path):
     return path.read_text().removesuffix("\n").split("\n")
 
 
-def coverage(population, metric, documents, draws, seed=0):
+def coverage(population, metric, documents, draws, *, with_model=True):
     """The shares of the systems' intervals, and of the paired differences' intervals, that hold."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     everything = population.counts(np.arange(len(population.tokens)))
     truth = [metric.score(counts.total(metric.columns)) for counts in everything]
     members = list(pd.Series(population.document).groupby(population.document).indices.values())
@@ -118,7 +142,7 @@ def coverage(population, metric, documents, draws, seed=0):
         marks = Marks(np.repeat(np.arange(documents), [len(each) for each in drawn]))
         design = Design.cut(Corpus(population.tokens[sentences], marks))
         systems = [design.sum_documents(counts, metric.columns) for counts in population.counts(sentences)]
-        model = fit_model(design, metric, systems)
+        model = fit_model(design, metric, systems) if with_model else None
         for sums, true_score in zip(systems, truth, strict=True):
             found = estimate(design, metric, sums, model)
             held.append(found.low <= true_score <= found.high)
@@ -140,7 +164,9 @@ CASES = [
     ),
     ("probabilities-anger", lambda: numbers("probabilities-anger", 1), ("auc", "log_loss")),
     ("mt-wmt22-de-en", translations, ("wer",)),
-    ("text-sigmorphon22", morphemes, ("wer",)),
+    ("text-sigmorphon22", morphemes, ("wer", "edit_distance")),
+    ("probabilities-anger", decisions, ("mcc",)),
+    ("ranking-robust03", queries, ("precision_at_10",)),
 ]
 
 

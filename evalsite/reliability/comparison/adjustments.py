@@ -61,7 +61,7 @@ def common_density(a: Entry, b: Entry) -> float | None:
     """An error density between the two corpora's, if the metric depends on it."""
     if not a.groups or not b.groups or not a.technology.error_columns:
         return None
-    totals = [a.groups.rows.total(), b.groups.rows.total()]
+    totals = [a.groups.sums.total(), b.groups.sums.total()]
     densities = [float(_density(total)) for total in totals]
     if not all(0 < density < 1 for density in densities):
         return None

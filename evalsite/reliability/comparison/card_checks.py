@@ -56,10 +56,10 @@ def _faults(card: Card, technology: Technology[Any], metrics: Sequence[Metric]) 
     if card.groups is None or not metrics:
         return
     yield from _shape_faults(card.groups, columns_of(metrics), _may_be_negative(technology))
-    rows = card.groups.sums()
+    sums = card.groups.sums()
     try:
-        yield from _count_faults(rows, technology, summed)
-        total = rows.total()
+        yield from _count_faults(sums, technology, summed)
+        total = sums.total()
         for name, column in (("tokens", TOKENS), ("sentences", SENTENCES), ("answers", ANSWERS)):
             if card.corpus.variables.get(name, 0) != total[column]:
                 yield f"its groups' {name} do not add up to the corpus's"
@@ -123,15 +123,15 @@ def _shape_faults(groups: CardGroups, columns: Sequence[str], signed: Collection
         yield "a group has no sentences"
 
 
-def _count_faults(rows: Sums, technology: Technology[Any], metrics: Sequence[Metric]) -> Iterator[str]:
-    columns = {"tokens": rows[TOKENS], "sentences": rows[SENTENCES], **rows.columns}
+def _count_faults(sums: Sums, technology: Technology[Any], metrics: Sequence[Metric]) -> Iterator[str]:
+    columns = {"tokens": sums[TOKENS], "sentences": sums[SENTENCES], **sums.columns}
     for part, whole in technology.count_limits:
         if part in columns and whole in columns:
             yield from _in_group(
                 columns[part] > columns[whole] + SLACK, f"{quote(part)} exceeds {quote(whole)}"
             )
     for metric in metrics:
-        yield from _in_group(_out_of_bounds(metric, rows), f"{metric.key} leaves its range")
+        yield from _in_group(_out_of_bounds(metric, sums), f"{metric.key} leaves its range")
     for breakdown in technology.breakdowns:
         if all(tally in columns for tally in breakdown.tallies.values()):
             for column, tally in breakdown.tallies.items():
@@ -145,10 +145,10 @@ def _count_faults(rows: Sums, technology: Technology[Any], metrics: Sequence[Met
                 )
 
 
-def _out_of_bounds(metric: Metric, rows: Sums) -> Bools:
-    # A trace of the total in each row shows a part without a whole, which metrics score as empty.
-    trace = rows.total().map(lambda column: column * 1e-9)
-    values: Floats = np.array([metric.value(rows), metric.value(rows + trace)])
+def _out_of_bounds(metric: Metric, sums: Sums) -> Bools:
+    # A trace of the total in each group shows a part without a whole, which metrics score as empty.
+    trace = sums.total().map(lambda column: column * 1e-9)
+    values: Floats = np.array([metric.value(sums), metric.value(sums + trace)])
     lowest, highest = metric.scale.bounds
     outside = (values < lowest - SLACK) | (values > highest + SLACK)
     if metric.scale.counts_events:

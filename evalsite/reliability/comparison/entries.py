@@ -74,7 +74,7 @@ class Entry:
     # On its own corpus, where the metric's tolerance is relative.
     tolerance: float | None = None
     groups: Groups | None = None
-    # Entries with the same key have rows for the same documents, and are compared in pairs. A card's key
+    # Entries with the same key have sums for the same documents, and are compared in pairs. A card's key
     # is text and a hosted gold's a number, so that no made-up card is set against a hidden gold's counts.
     pairing: tuple[str | int, Sums] | None = None
 

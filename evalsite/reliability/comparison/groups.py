@@ -28,7 +28,8 @@ Statistic = Callable[[Sums], Floats]
 
 def cut_groups(design: Design, seed: int) -> tuple[Ints, list[str | None]]:
     """Each sentence's group, or -1, and each group's domain. A tiny corpus has no groups."""
-    corpus, random = design.corpus, np.random.PCG64(seed)
+    corpus = design.corpus
+    random = np.random.PCG64(seed)
     place = np.argsort(random.random_raw(int(design.unmerged_document.max()) + 1))[design.unmerged_document]
     left = design.scored_sentences.copy()
 
@@ -93,17 +94,17 @@ def _fill(corpus: Corpus, sentences: Ints, place: Ints, wanted: int) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """A system's counts and the gold's sizes, with a row for each group."""
+    """A system's counts and the gold's sizes, by group."""
 
-    rows: Sums
+    sums: Sums
     domains: Sequence[str | None]
 
     @cached_property
     def strata(self) -> dict[str | None, Sums]:
-        """The rows of each domain, by its name in lower case."""
+        """The sums of each domain's groups, by its name in lower case."""
         names = [name and name.casefold() for name in self.domains]
         return {
-            name: self.rows.take(np.flatnonzero([other == name for other in names]))
+            name: self.sums.take(np.flatnonzero([other == name for other in names]))
             for name in dict.fromkeys(names)
         }
 
@@ -129,10 +130,12 @@ class Groups:
         parts = {domain: weighted(domain, self.strata[domain].total()) for domain in domains}
         first, *rest = parts.values()
         total = sum(rest, first)
-        variances, df = [], []
+        variances = []
+        df = []
         for domain, part in parts.items():
-            rows, others = self.strata[domain], total - part
-            effects = deletion_effects(lambda sums: statistic(weighted(domain, sums) + others), rows)  # noqa: B023
+            groups = self.strata[domain]
+            others = total - part
+            effects = deletion_effects(lambda sums: statistic(weighted(domain, sums) + others), groups)  # noqa: B023
             spare = len(effects) - 1
             variances.append(effects.var() * spare if spare else effects[0] ** 2)
             df.append(max(spare, 1))

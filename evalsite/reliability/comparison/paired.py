@@ -140,14 +140,14 @@ def compare_paired(
     design: Design, metric: Metric, systems: Sequence[Sums], tolerance: float | None = None
 ) -> PairedComparison:
     """All pairs of systems, from each one's `design.sum_documents`."""
-    rows = [design.scored_rows(sums, metric.columns) for sums in systems]
-    return compare_rows(metric, rows, tolerance, design.overlap)
+    documents = [design.scored_rows(sums, metric.columns) for sums in systems]
+    return compare_documents(metric, documents, tolerance, design.overlap)
 
 
-def compare_rows(
+def compare_documents(
     metric: Metric, systems: Sequence[Sums], tolerance: float | None = None, overlap: float = 0.0
 ) -> PairedComparison:
-    """All pairs of systems, from sums that have a row for each of the same documents."""
+    """All pairs of systems, from their sums on the same documents."""
     systems = [jackknife_groups(metric, documents) for documents in systems]
     evidence = [weigh_evidence(metric, groups) for groups in systems]
     values = np.array([each.value for each in evidence])
@@ -216,8 +216,8 @@ def difference_by_domain(
             document[within] = (
                 np.unique(design.unmerged_document[within], return_inverse=True)[1] % design.documents
             )
-            rows = [counts.sum_by(document, int(document.max()) + 1, metric.columns) for counts in (a, b)]
-            compared = compare_rows(metric, rows, tolerance)
+            sums = [counts.sum_by(document, int(document.max()) + 1, metric.columns) for counts in (a, b)]
+            compared = compare_documents(metric, sums, tolerance)
             first, second = compared.values.tolist()
             found.append(DomainDifference(domain, first, second, compared.pair(0, 1)))
     return found if len(found) > 1 else []

@@ -16,7 +16,7 @@ from evalsite.reliability.comparison.constants import Constants, constants_for
 from evalsite.reliability.comparison.entries import Bounded, Entry, distinct_names, require_one_signature
 from evalsite.reliability.comparison.item_shares import card_metric
 from evalsite.reliability.comparison.logits import Z, moved, newcombe
-from evalsite.reliability.comparison.paired import compare_rows
+from evalsite.reliability.comparison.paired import compare_documents
 from evalsite.reliability.comparison.verdicts import Verdict, verdict
 from evalsite.reliability.intervals.jackknife import t_quantile
 
@@ -93,9 +93,9 @@ class UnsharedComparison:
 
     def pair(self, first: int, second: int) -> UnsharedPair:
         a, b = self.entries[first], self.entries[second]
-        if a.interval and b.interval and a.pairing and b.pairing and _same_rows(a, b):
+        if a.interval and b.interval and a.pairing and b.pairing and _same_documents(a, b):
             metric = card_metric(self.metric) if a.origin == "card" else self.metric
-            found = compare_rows(metric, [a.pairing[1], b.pairing[1]], self.tolerance).pair(0, 1)
+            found = compare_documents(metric, [a.pairing[1], b.pairing[1]], self.tolerance).pair(0, 1)
             paired = Judgement(found.difference, found.low, found.high, found.verdict)
             return UnsharedPair(first, second, paired, Grounds("paired"), paired)
         unbounded = self._unbounded(a.value - b.value)
@@ -179,7 +179,7 @@ class UnsharedComparison:
         return found
 
 
-def _same_rows(a: Entry, b: Entry) -> bool:
+def _same_documents(a: Entry, b: Entry) -> bool:
     shapes = set()
     for key, sums in filter(None, (a.pairing, b.pairing)):
         first_column = next(iter(sums.columns.values()))

@@ -33,7 +33,7 @@ FEWEST_ROWS = 10
 
 
 @dataclass(frozen=True)
-class UnitRows:
+class UnitObservations:
     """A row for each unit with targets and each system."""
 
     unit_set: Ints
@@ -55,8 +55,8 @@ class ClassicFit:
     model: LinearModel
     steps: tuple[Step, ...]
     solution: Solution
-    modelling: UnitRows
-    validation: UnitRows
+    modelling: UnitObservations
+    validation: UnitObservations
 
     def half_widths(self, variables: Mapping[str, Floats]) -> Floats:
         """For each row. Where the equation goes below zero, the interval is the bare score."""
@@ -177,7 +177,7 @@ def _observe(
     sets: Sequence[Ints],
     divisor: float,
     means: Floats | None = None,
-) -> UnitRows:
+) -> UnitObservations:
     columns: list[Sequence[np.ndarray]] = []
     variables: list[dict[str, Floats]] = []
     for number, unit in enumerate(sets):
@@ -197,7 +197,7 @@ def _observe(
             variables.append(gold.of(weights, scores[place, at], targets[place, at], divisor))
     unit_set, unit, system, size, score, mean = map(np.concatenate, zip(*columns, strict=True))
     joined = {name: np.concatenate([each[name] for each in variables]) for name in variables[0]}
-    return UnitRows(unit_set, unit, system, size, score, mean, joined)
+    return UnitObservations(unit_set, unit, system, size, score, mean, joined)
 
 
 def _types(tally: Tally) -> Callable[[Ints], float]:

@@ -11,7 +11,7 @@ from evalsite.common.scales import Scale
 from evalsite.reliability.fitting.observations import Observations
 from evalsite.reliability.fitting.regression import FEWEST_UNITS, Regression, Sample, regress
 from evalsite.reliability.fitting.variables import DENSITY, QUALITY
-from evalsite.reliability.fitting.verification import Verification, verification_rows
+from evalsite.reliability.fitting.verification import Verification, predict_hidden_units
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
 from evalsite.reliability.intervals.jackknife import degrees_of_freedom, jackknife_groups
 from evalsite.reliability.sampling.design import Design, Validation
@@ -63,10 +63,6 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     def targets_per_token(self) -> float:
         return self.targets / max(self.tokens, 1)
 
-    @property
-    def tokens_per_document(self) -> float:
-        return self.tokens / max(self.documents, 1)
-
     def design_effect(self, q: float, targets_per_token: float | None = None) -> float:
         """Calibrated. The variance of q is this times `scale.unit_variance(q)` / targets."""
         if self.regression is None:
@@ -83,10 +79,10 @@ def fit_model(design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
 
 
 def verify(model: Model, design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
-    rows = verification_rows(design, metric, systems) if model.regression else None
-    if rows is None:
+    hidden = predict_hidden_units(design, metric, systems) if model.regression else None
+    if hidden is None:
         return model
-    verification = rows.summary()
+    verification = hidden.summary()
     problem = (
         f"The model failed verification: its intervals held on {verification.share_held:.0%} of "
         f"{counted(verification.units, 'hidden unit')}, where 95% should. "

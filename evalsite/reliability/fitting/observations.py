@@ -18,7 +18,7 @@ SMALLEST_Y = 1e-6
 
 @dataclass(frozen=True)
 class Observations:
-    """A row for each unit with targets and each system, by unit. Scores are scaled by the metric's scale."""
+    """One for each unit with targets and each system, by unit. Scores are scaled by the metric's scale."""
 
     unit: Ints
     # The position among the systems given.

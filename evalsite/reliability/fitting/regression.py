@@ -63,14 +63,14 @@ class Sample:
 
     @classmethod
     def take(cls, design: Design, metric: Metric, units: Units, systems: Sequence[Sums]) -> "Sample":
-        def rows(system: int) -> Sums:
+        def on_units(system: int) -> Sums:
             return systems[system].only(metric.columns).take(units.documents)
 
         chosen = list(range(len(systems)))
         if len(chosen) > MAX_SYSTEMS:
-            ranked = sorted(chosen, key=lambda system: _sortable(metric.value(rows(system).total())))
+            ranked = sorted(chosen, key=lambda system: _sortable(metric.value(on_units(system).total())))
             chosen = sorted(ranked[round(rank)] for rank in np.linspace(0, len(ranked) - 1, MAX_SYSTEMS))
-        found = {system: weigh_evidence(metric, rows(system), design.overlap) for system in chosen}
+        found = {system: weigh_evidence(metric, on_units(system), design.overlap) for system in chosen}
         return cls(design, metric, units, systems, {at: one for at, one in found.items() if not one.rare})
 
     @property

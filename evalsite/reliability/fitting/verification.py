@@ -31,8 +31,8 @@ class Verification(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class VerificationRows:
-    """A row for each validation unit and system. Scores and widths are scaled by the metric's scale."""
+class HiddenUnits:
+    """A figure for each validation unit and system. Scores and widths are scaled by the metric's scale."""
 
     unit: Ints
     system: Ints
@@ -43,7 +43,7 @@ class VerificationRows:
     # Predicted for the difference between the two scores.
     variance: Floats
     half_width: Floats
-    # Of the fit that predicted this row.
+    # Of the fit that made this prediction.
     mse: Floats
 
     @property
@@ -58,11 +58,13 @@ class VerificationRows:
         return Verification(units, share, p_value, p_value >= SIGNIFICANCE, mspr, float(self.mse.mean()))
 
 
-def verification_rows(design: Design, metric: Metric, systems: Sequence[Sums]) -> VerificationRows | None:
+def predict_hidden_units(design: Design, metric: Metric, systems: Sequence[Sums]) -> HiddenUnits | None:
     """None where no unit could be predicted. These are scores of units: not for participants."""
     folds = list(_predict_folds(design, metric, systems))
-    rows = VerificationRows(*map(np.concatenate, zip(*folds, strict=True))) if folds else None
-    return rows if rows and len(rows.unit) else None
+    if not folds:
+        return None
+    hidden = HiddenUnits(*map(np.concatenate, zip(*folds, strict=True)))
+    return hidden if len(hidden.unit) else None
 
 
 def _predict_folds(design: Design, metric: Metric, systems: Sequence[Sums]) -> Iterator[list[np.ndarray]]:

@@ -69,10 +69,10 @@ def estimate(
     design: Design, metric: Metric, sums: Sums, model: Model | None = None, tolerance: float | None = None
 ) -> Estimate:
     """From a system's `design.sum_documents`. Without a usable model, the interval is the jackknife's."""
-    rows = design.scored_rows(sums, metric.columns)
-    return estimate_rows(
+    documents = design.scored_rows(sums, metric.columns)
+    return estimate_documents(
         metric,
-        rows,
+        documents,
         design.scored_tokens,
         model,
         tolerance,
@@ -82,9 +82,9 @@ def estimate(
     )
 
 
-def estimate_rows(
+def estimate_documents(
     metric: Metric,
-    rows: Sums,
+    documents: Sums,
     tokens: int,
     model: Model | None = None,
     tolerance: float | None = None,
@@ -93,11 +93,11 @@ def estimate_rows(
     overlap: float = 0.0,
     sentences: float = math.inf,
 ) -> Estimate:
-    """From a row for each scored document. `fixed_df`: the rows are blocks, and more data adds none."""
+    """From the sums of each scored document. `fixed_df`: they are blocks, and more data adds none."""
     scale = metric.scale
-    evidence = weigh_evidence(metric, rows, overlap)
+    evidence = weigh_evidence(metric, documents, overlap)
     if tolerance is None:
-        tolerance = metric.tolerance_on([rows])
+        tolerance = metric.tolerance_on([documents])
     if evidence.problem or not evidence.targets:
         return _without_evidence(scale, evidence, tolerance)
 

@@ -37,14 +37,14 @@ def score_effects(metric: Metric, documents: Sums) -> Floats:
     return np.nan_to_num(deletion_effects(metric.value, jackknife_groups(metric, documents)))
 
 
-def deletion_effects(statistic: Callable[[Sums], Floats], rows: Sums) -> Floats:
-    """How the statistic moves when each row is left out. For a difference of scores, subtract these."""
-    total = rows.total()
-    widest = max(rows.columns.values(), key=lambda column: column.size)
+def deletion_effects(statistic: Callable[[Sums], Floats], groups: Sums) -> Floats:
+    """How the statistic moves when each group is left out. For a difference of scores, subtract these."""
+    total = groups.total()
+    widest = max(groups.columns.values(), key=lambda column: column.size)
     pieces = widest.size // CELLS_AT_ONCE + 1
-    parts: Iterable[Sums] = [rows]
+    parts: Iterable[Sums] = [groups]
     if pieces > 1:
-        parts = map(rows.take, np.array_split(np.arange(len(widest)), pieces))
+        parts = map(groups.take, np.array_split(np.arange(len(widest)), pieces))
     return np.concatenate([statistic(total - part) for part in parts]) - statistic(total)
 
 

@@ -64,7 +64,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     tolerance: float
     # What "documents" are: documents, sentences, or blocks as long as the pilot's.
     documents_are: str = "documents"
-    # What "tokens" are, such as the rows of a classification.
+    # What "tokens" are, such as the documents of a classification.
     size_noun: str = "tokens"
     notes: tuple[str, ...] = ()
 
@@ -221,11 +221,11 @@ def _pilots(
     return pilots
 
 
-def variance_df(metric: Metric, rows: Sums, df: float) -> float:
+def variance_df(metric: Metric, documents: Sums, df: float) -> float:
     """Adds two doubts: that of the documents seen, by Satterthwaite's rule on their squared effects on the
     score, and that of having seen only so many.
     """
-    squares = score_effects(metric, rows) ** 2
+    squares = score_effects(metric, documents) ** 2
     seen = len(squares) * squares.var() / (2 * squares.sum() ** 2) if squares.any() else 1
     return max(1 / (float(seen) + 1 / df), FEWEST_DF)
 

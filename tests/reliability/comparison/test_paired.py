@@ -6,8 +6,8 @@ from statsmodels.stats.multitest import multipletests
 from evalsite.common.scales import RATE_PER_PAGE
 from evalsite.local.inputs import read_inputs
 from evalsite.reliability.comparison.paired import (
+    compare_documents,
     compare_paired,
-    compare_rows,
     difference_by_domain,
     holm,
 )
@@ -36,7 +36,7 @@ def systems(rates, documents=30, seed=0):
 def test_on_documents_of_one_size_it_is_the_paired_t_test():
     a, b = (rows(2 * s["correct"] + odd, 200) for odd, s in enumerate(systems([0.7, 0.68])))
     peer = ttest_rel(a["correct"] / 200, b["correct"] / 200)
-    pair = compare_rows(ACCURACY, [a, b]).pair(0, 1)
+    pair = compare_documents(ACCURACY, [a, b]).pair(0, 1)
     assert pair.p_value == pytest.approx(peer.pvalue)
     assert (pair.low, pair.high) == pytest.approx(tuple(peer.confidence_interval()))
     assert (pair.corrected_low, pair.corrected_high) == pytest.approx((pair.low, pair.high))
@@ -52,7 +52,7 @@ def test_holm_equals_statsmodels(seed):
 
 
 def test_verdict_interval_p_value_and_ranks_tell_one_story():
-    compared = compare_rows(ACCURACY, systems(np.linspace(0.6, 0.75, 16)))
+    compared = compare_documents(ACCURACY, systems(np.linspace(0.6, 0.75, 16)))
     pairs = list(compared.pairs())
     for a, b, pair in pairs:
         assert (pair.verdict == "better") == (pair.corrected_low > 0)
@@ -71,31 +71,33 @@ def test_verdict_interval_p_value_and_ranks_tell_one_story():
 
 def test_identical_outputs_are_never_different():
     for same in (systems([0.7])[0], rows([100, 100]), rows([3]), rows([0, 0], gold=0)):
-        pair = compare_rows(ACCURACY, [same, same]).pair(0, 1)
+        pair = compare_documents(ACCURACY, [same, same]).pair(0, 1)
         assert (pair.verdict, pair.low, pair.high, pair.p_value) == ("equivalent", 0, 0, 1)
 
 
 @pytest.mark.parametrize("documents", range(1, 6))
 def test_a_few_documents_that_agree_are_no_proof(documents):
-    compared = compare_rows(ACCURACY, [rows([90] * documents), rows([20] * documents)])
+    compared = compare_documents(ACCURACY, [rows([90] * documents), rows([20] * documents)])
     assert compared.pair(0, 1).verdict == "cannot tell"
 
 
 def test_three_right_out_of_three_does_not_beat_a_steady_system():
     lucky = np.array([1, 1, 1] + [0] * 27)
-    assert compare_rows(ACCURACY, [rows(lucky, lucky), *systems([0.7])]).pair(0, 1).verdict == "cannot tell"
+    assert (
+        compare_documents(ACCURACY, [rows(lucky, lucky), *systems([0.7])]).pair(0, 1).verdict == "cannot tell"
+    )
 
 
 def test_a_lower_rate_is_better():
-    compared = compare_rows(FLAGS, systems([0.7, 0.2]))
+    compared = compare_documents(FLAGS, systems([0.7, 0.2]))
     assert compared.pair(0, 1).difference > 0
     assert compared.pair(0, 1).verdict == "worse"
     assert [(s.rank, s.best_rank, s.worst_rank, s.group) for s in compared.standings] == [(2,) * 4, (1,) * 4]
 
 
 def test_no_systems_and_one():
-    assert compare_rows(ACCURACY, []).standings == []
-    assert compare_rows(ACCURACY, systems([0.5])).standings[0].worst_rank == 1
+    assert compare_documents(ACCURACY, []).standings == []
+    assert compare_documents(ACCURACY, systems([0.5])).standings[0].worst_rank == 1
 
 
 def test_domains_add_up_to_the_whole_difference():

@@ -24,7 +24,7 @@ def test_it_finds_a_known_design_effect(validation):
     assert model.design_effect(0.8) == pytest.approx(1 + 99 * 0.03, rel=0.1)
     assert (model.usable, model.systems, model.regression.units) == (True, 8, 70)
     assert model.tokens == (90_000 if validation == "rotate" else 18_000)
-    assert (model.tokens_per_document, model.targets_per_token) == (100, 1)
+    assert (model.tokens / model.documents, model.targets_per_token) == (100, 1)
 
 
 def test_quality_is_selected_where_it_drives_the_design_effect_and_is_clamped():

@@ -6,7 +6,7 @@ from scipy.stats import binomtest
 
 from benchmarks.corpora import load
 from evalsite.reliability.fitting.model import fit_model
-from evalsite.reliability.fitting.verification import verification_rows
+from evalsite.reliability.fitting.verification import predict_hidden_units
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.scoring.counts import Sums
 from tests.reliability.synthetic import ACCURACY, corpus_of, counts_of, summed, tagger
@@ -23,7 +23,7 @@ def test_sound_models_pass_and_halved_widths_are_caught(name, key, validation):
     for seed in range(50):
         drawn = data.draw(random, 200_000 if validation == "holdout" else 100_000)
         design, sums = summed(drawn.corpus, drawn.counts.values(), metric, seed=seed, validation=validation)
-        rows = verification_rows(design, metric, sums)
+        rows = predict_hidden_units(design, metric, sums)
         sound.append(rows.summary().passed)
         halved.append(replace(rows, half_width=rows.half_width / 2).summary().passed)
     assert np.mean(sound) >= 0.94
@@ -35,7 +35,7 @@ def test_a_unit_does_not_take_part_in_its_own_prediction():
     design, (sums,) = summed(corpus, [tagger(corpus, np.random.default_rng(0))])
     spoiled = Sums({**sums.columns, "correct": sums["correct"].copy()})
     spoiled["correct"][design.folds[0].validation.documents] = 0
-    before, after = (verification_rows(design, ACCURACY, [each]) for each in (sums, spoiled))
+    before, after = (predict_hidden_units(design, ACCURACY, [each]) for each in (sums, spoiled))
     assert (after.half_width[:4] == before.half_width[:4]).all()
     assert not after.held[:4].any()
 

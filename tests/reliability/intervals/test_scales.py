@@ -172,3 +172,15 @@ def test_a_scorer_elsewhere_is_told_its_subsets_ahead(with_model, only_part):
     whole_alone = Counts(400, {"rho": Items.scored_elsewhere(400, subsets[:1], scores[:1])})
     bare = estimated(design, remote, whole_alone).to_dict()
     assert (bare["value"], bare["low"], bare["method"]) == (scores[0], None, "none")
+
+
+@pytest.mark.parametrize("key", ["rmse", "spearman", "wer"])
+def test_intervals_hold_on_real_data(key):
+    """The benchmark's draws, with the jackknife alone so that they are quick."""
+    population = coverage_scales.numbers("regression-semrel", 1)
+    if key == "wer":
+        population = coverage_scales.translations()
+    population = replace(population, systems=population.systems[:2])
+    metric = coverage_scales.METRICS[key]
+    held, _ = coverage_scales.coverage(population, metric, documents=40, draws=400, with_model=False)
+    assert 0.93 <= held <= 0.97

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evalsite.reliability.fitting.classic import UNITS_IN_A_SET, ClassicFit, UnitRows
+from evalsite.reliability.fitting.classic import UNITS_IN_A_SET, ClassicFit, UnitObservations
 from evalsite.reliability.portable.linear import DESCRIPTIONS, describe
 from evalsite.reliability.study.methods.findings import Findings, UnitScores
 from evalsite.scoring.arrays import Floats
@@ -13,10 +13,10 @@ def classic_findings(fit: ClassicFit) -> Findings:
     solution = fit.solution
     see = fit.model.see
 
-    def scores(of: UnitRows) -> UnitScores:
+    def scores(of: UnitObservations) -> UnitScores:
         return UnitScores(of.unit, of.system, of.tokens, of.score, of.mean, fit.half_widths(of.variables))
 
-    def residuals(of: UnitRows) -> Floats:
+    def residuals(of: UnitObservations) -> Floats:
         return of.deviation - (fit.model.equation(of.variables) - see)
 
     modelling = scores(units)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evalsite.reliability.fitting.classic import ClassicFit, GoldVariables
-from evalsite.reliability.intervals.estimates import estimate_rows
+from evalsite.reliability.intervals.estimates import estimate_documents
 from evalsite.reliability.sampling.documents import find_documents
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.tables import Column, Table
@@ -49,7 +49,7 @@ def measure_coverage(scored: ScoredSystems, fit: ClassicFit) -> Coverage:
     for _ in range(TEST_SETS):
         drawn = random.integers(len(sizes), size=count)
         tokens = int(sizes[drawn].sum())
-        found = [estimate_rows(metric, sums.take(drawn), tokens, scored.model) for sums in systems]
+        found = [estimate_documents(metric, sums.take(drawn), tokens, scored.model) for sums in systems]
         score, targets, low, high = np.array([(e.value, e.targets, e.low, e.high) for e in found]).T
         weights = np.bincount(drawn, minlength=len(sizes))[document]
         classic = fit.half_widths(fit.measure(gold, weights, score, targets))

@@ -4,7 +4,7 @@ import numpy as np
 
 from evalsite.reliability.fitting.model import unit_observations
 from evalsite.reliability.fitting.variables import DESCRIPTIONS, describe
-from evalsite.reliability.fitting.verification import verification_rows
+from evalsite.reliability.fitting.verification import predict_hidden_units
 from evalsite.reliability.intervals.jackknife import t_quantile
 from evalsite.reliability.portable.saved import SavedModel
 from evalsite.reliability.study.methods.findings import Findings, UnitScores
@@ -39,7 +39,7 @@ def default_findings(scored: ScoredSystems) -> Findings | None:
         return scale.unscaled(q - arm), scale.unscaled(q + arm)
 
     hidden = None
-    if verified := verification_rows(design, metric, scored.sums):
+    if verified := predict_hidden_units(design, metric, scored.sums):
         hidden = UnitScores(
             verified.unit,
             verified.system,
