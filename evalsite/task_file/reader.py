@@ -94,6 +94,7 @@ PHASE_KEYS: dict[str, Reader] = {
     "opens": values.moment,
     "closes": values.moment,
     "blind": values.flag,
+    "hidden_share": values.share,
     "daily_quota": values.limit,
     "total_quota": values.limit,
 }

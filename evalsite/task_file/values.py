@@ -111,12 +111,17 @@ def limit(node: Node) -> int | None:
     raise InputError(f"{quote(text(node))} is not a whole number.", fix, line=node.line)
 
 
-def fraction(node: Node) -> float | None:
+def fraction(node: Node, fix: str = "One point is 0.01, or 1%.") -> float | None:
     if word(node) in _NOTHING:
         return None
     with suppress(InputError):
         return read_fraction(text(node), "value")
-    raise InputError(f"{quote(text(node))} is not a number.", "One point is 0.01, or 1%.", line=node.line)
+    raise InputError(f"{quote(text(node))} is not a number.", fix, line=node.line)
+
+
+def share(node: Node) -> float:
+    """Rounded, so that 70% and 0.7 are the same share."""
+    return round(fraction(node, "Write one such as 0.7, or 70%.") or 0.0, 10)
 
 
 def moment(node: Node) -> str | None:

@@ -15,6 +15,7 @@ from tasks.disclosure import Viewer, rounded
 from tasks.models import Evaluation, GoldVersion, Leaderboard, Task
 from tasks.services.access import find_board
 from tasks.services.errors import NotFound
+from tasks.services.leaderboards.part_scores import add_part_scores, part_note
 from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, shown
@@ -57,6 +58,10 @@ def overall_ranking(viewer: Viewer, *, phase: str | None = None, sort: str | Non
     standings.rows = [_row(viewer, boards, [track[each] for track in entrants], overall) for each in complete]
     standings.rank_rows()
     standings.notes = list(dict.fromkeys(note for board in boards for note in board.gold.notes))
+    # A track whose gold is too small to split is scored whole.
+    split = next((board.gold for board in boards if board.gold.hidden_sentences), boards[0].gold)
+    standings.part = split.part
+    standings.notes = [*part_note(split), *standings.notes]
     if left_out := len(set().union(*entrants)) - len(complete):
         standings.notes.append(
             f"Left out for lack of an entry in every track: {counted(left_out, 'entrant')}."
@@ -149,7 +154,7 @@ def _row(viewer: Viewer, boards: list[Leaderboard], evaluations: list[Evaluation
         correlations[i, j] = correlations[j, i] = correlation(boards[i].gold, boards[j].gold, influences)
     rows = [row_of(viewer, board, each) for board, each in zip(boards, evaluations, strict=True)]
     by_track = {board.track.slug: rounded(each) for board, each in zip(boards, estimates, strict=True)}
-    return Row(
+    row = Row(
         team=rows[0].team,
         name=", ".join(dict.fromkeys(row.name for row in rows)),
         metrics={OVERALL: rounded(combine(estimates, correlations, overall.tolerance)), **by_track},
@@ -159,3 +164,13 @@ def _row(viewer: Viewer, boards: list[Leaderboard], evaluations: list[Evaluation
         team_id=rows[0].team_id,
         submitted_at=max(each.submission.received_at for each in evaluations),
     )
+    if any(board.gold.part == GoldVersion.Part.HIDDEN for board in boards):
+        parts = {}
+        for part in GoldVersion.Part.values:
+            scores = {
+                board.track.slug: each.part_scores.get(part, each.estimates)[board.gold.ranking_metric]
+                for board, each in zip(boards, evaluations, strict=True)
+            }
+            parts[part] = {OVERALL: combine(list(scores.values()), correlations, overall.tolerance), **scores}
+        add_part_scores(row, parts, dict(row.metrics), overall)
+    return row

@@ -2,12 +2,13 @@
 
 from evalsite.scoring.registry import load_technology
 from tasks.disclosure import Actor, TaskRef, Viewer, rounded
-from tasks.models import Leaderboard
+from tasks.models import GoldVersion, Leaderboard
 from tasks.services.access import find_board
 from tasks.services.comparisons.shown_scores import compare_shown
 from tasks.services.errors import NotFound
 from tasks.services.leaderboards.domains import domain_estimates
 from tasks.services.leaderboards.overall import OVERALL, overall_ranking
+from tasks.services.leaderboards.part_scores import add_part_scores, part_note
 from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.shown_entries import shown
@@ -74,6 +75,8 @@ def standings_of(
         found = estimates[evaluation.pk]
         row.metrics = {column.key: rounded(found[column.key]) for column in columns}
         row.earlier = changes.last_earlier_score(evaluation.submission_id)
+        if gold.part == GoldVersion.Part.HIDDEN and not domain:
+            add_part_scores(row, evaluation.part_scores, found, standings.column(gold.ranking_metric))
         (standings.rows if entry.primary else standings.contrastive).append(row)
         if entry.primary and not domain:
             row.best_rank, row.worst_rank, row.group = entry.best_rank, entry.worst_rank, entry.group
@@ -85,6 +88,8 @@ def standings_of(
     standings.domain = domain or None
     standings.notes = gold.notes + (gold.profile["notes"] if viewer.sees_details(board) else [])
     standings.tokens, standings.gold_version = viewer.test_set_size(board), gold.number
+    standings.part = gold.part
+    standings.notes = [*part_note(gold), *standings.notes]
     standings.validation = gold.profile["validation"]
     standings.models = _model_facts(viewer, board)
     standings.rescoring = board.next_gold_id is not None

@@ -18,6 +18,7 @@ from evalsite.scoring.sources import Source
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue, job_state
+from tasks.models import Leaderboard
 from tasks.models.studies import Study
 from tasks.services import audit
 from tasks.services.access import exact_board, find_board, organiser_view, organising
@@ -44,7 +45,7 @@ class StudyFacts(msgspec.Struct):
     problem: str
     created_at: datetime
     finished_at: datetime | None
-    # Whether the gold has been corrected since.
+    # Whether the gold has been corrected since, or its hidden part has taken over from the public one.
     outdated: bool
     summary: content.Summary | None
     has_model: bool
@@ -152,6 +153,8 @@ def reliability(
     if not viewer.sees_scores(board):
         return Reliability(board.phase.slug, board.track.slug, viewer.why_hidden(board), [])
     done = Study.objects.filter(leaderboard=board, gold=board.gold_id, status=Study.Status.DONE)
+    if since := _hidden_part_since(board):
+        done = done.filter(created_at__gte=since)
     latest = {
         (method != "default", metric != board.gold.ranking_metric, metric): {
             "finished_at": at,
@@ -230,11 +233,21 @@ def describe(study: Study) -> StudyFacts:
         problem=study.problem,
         created_at=study.created_at,
         finished_at=study.finished_at,
-        outdated=status == Study.Status.DONE and study.gold_id != board.gold_id,
+        outdated=status == Study.Status.DONE and _is_outdated(study),
         summary=msgspec.convert(study.summary, content.Summary | None),
         has_model=study.has_model,
         library_name=study.library_model.name if hasattr(study, "library_model") else None,
     )
+
+
+def _is_outdated(study: Study) -> bool:
+    since = _hidden_part_since(study.leaderboard)
+    return study.gold_id != study.leaderboard.gold_id or (since is not None and study.created_at < since)
+
+
+def _hidden_part_since(board: Leaderboard) -> datetime | None:
+    """When the leaderboard began to rank on its hidden part, if it does."""
+    return board.phase.results_published_at if board.phase.hidden_share else None
 
 
 def _of_task(viewer: Viewer) -> QuerySet[Study]:

@@ -107,11 +107,13 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
         column, (row.metrics[column.key] for row in (*standings.rows, *standings.contrastive))
     )
     query, general = shown.query(), reverse("intervals") + "#methods"
+    on_hidden_part = standings.part == "hidden" and not standings.domain
     rows = templating.render(
         "leaderboard/rows.jinja",
         groups=list(_groups(standings)),
         column=column,
         others=[each for each in standings.columns if each is not column],
+        on_hidden_part=on_hidden_part,
         ruler=ruler,
         score_of=Column.show,
         explanation=lambda row: f"{address}{row.submission_id}/{query}" if row.submission_id else general,
@@ -121,6 +123,7 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
         "standings": standings,
         "column": column,
         "tolerance": column.shown_tolerance,
+        "on_hidden_part": on_hidden_part,
         "ruler": ruler,
         "rows": mark_safe(rows),
         "reliable": sum(row.metrics[column.key]["reliable"] for row in standings.rows),
