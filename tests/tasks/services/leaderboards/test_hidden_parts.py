@@ -78,7 +78,7 @@ def test_a_blind_phase_later_in_the_file_turns_the_default_off(db):
 
 @pytest.mark.parametrize("written", ["1", "70", "-0.1", "most"])
 def test_a_bad_share_is_refused_at_its_line(db, written):
-    with pytest.raises(InputError, match="0.7") as caught:
+    with pytest.raises(InputError, match="70%") as caught:
         make_task(extra=f"hidden_share: {written}\n")
     assert caught.value.problems[0].line == 5
 
