@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from evalsite.common.errors import counted
 from evalsite.task_file.dates import show_moment
@@ -30,15 +31,16 @@ class Quota:
         return min((max(limit - used, 0) for limit, used in limits if limit is not None), default=None)
 
 
-def quota_of(viewer: Viewer, board: Leaderboard, gold_id: int | None = None) -> Quota:
-    """With `gold_id`, as it would stand under that version of the gold."""
+def quota_of(viewer: Viewer, board: Leaderboard, beside: Evaluation | None = None) -> Quota:
+    """With `beside`, what the other submissions spend under that evaluation's version of the gold."""
     zone = viewer.task.zone
     midnight = datetime.combine(viewer.now.astimezone(zone).date(), time.min, zone)
     resets_at = midnight + timedelta(days=1)
-    spending = Q(entry__evaluation__status__in=SPENDING)
-    if gold_id:
-        spending = Q(evaluations__gold=gold_id, evaluations__status__in=SPENDING)
-    spent = board.submissions.filter(_charged_to(viewer), spending)
+    # The leaderboard is read again, since a corrected gold may have taken over before the task was locked.
+    gold_id = beside.gold_id if beside else OuterRef("leaderboard__gold")
+    spent = board.submissions.filter(_charged_to(viewer), _spends(gold_id))
+    if beside:
+        spent = spent.exclude(pk=beside.submission_id)
     today = Q(received_at__gte=midnight, received_at__lt=resets_at)
     used = spent.aggregate(today=Count("pk", filter=today), total=Count("pk"))
     return Quota(board.phase.daily_quota, board.phase.total_quota, used["today"], used["total"], resets_at)
@@ -54,6 +56,15 @@ def require_quota(viewer: Viewer, board: Leaderboard) -> None:
             f"The next day starts at {show_moment(quota.resets_at, viewer.task.zone)}.",
             quota.resets_at,
         )
+
+
+def _spends(gold_id: Any) -> Q:
+    """A score that stood keeps its place if its rescoring fails, so that a retry can bring it back."""
+    evaluations = Evaluation.objects.filter(submission=OuterRef("pk"))
+    spending = Exists(evaluations.filter(gold=gold_id, status__in=SPENDING))
+    failed = Exists(evaluations.filter(gold=gold_id, status=Evaluation.Status.FAILED))
+    stood = Exists(evaluations.filter(gold__lt=gold_id, status=Evaluation.Status.SCORED))
+    return Q(spending) | Q(failed, stood)
 
 
 def _charged_to(viewer: Viewer) -> Q:

@@ -18,14 +18,14 @@ BY_ARRIVAL = ("submission__received_at", "submission_id")
 
 
 def why_no_room(evaluation: Evaluation) -> Problem | None:
-    """For an evaluation that spends no quota now: why it may not, on the day that its file arrived."""
+    """By the quotas of its phase, and of the day on which its file arrived."""
     submission = evaluation.submission
     if submission.team is None:
         return None
     board = submission.leaderboard
     sender = Viewer(AnonymousUser(), board.phase.task, is_organiser=False, now=submission.received_at)
     sender.team = submission.team
-    quota = quota_of(sender, board, evaluation.gold_id)
+    quota = quota_of(sender, board, beside=evaluation)
     if quota.total is not None and quota.used_in_total >= quota.total:
         limit = f"{counted(quota.total, 'submission')} for this phase"
     elif quota.daily is not None and quota.used_today >= quota.daily:

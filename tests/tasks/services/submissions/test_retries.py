@@ -8,7 +8,7 @@ from tasks.jobs.leases import claim_next
 from tasks.jobs.queue import retry_failed
 from tasks.jobs.sweeper import sweep
 from tasks.models import ChangeNote
-from tasks.services.errors import Conflict
+from tasks.services.errors import Conflict, QuotaExceeded
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.leaderboards import refits
@@ -197,6 +197,22 @@ def test_a_corrected_gold_takes_away_no_score_that_stood(task, organiser, run_jo
     gold_versions.set_gold(organiser, task, GoldFiles(corrected), reason="One tag")
     run_jobs()
     assert statuses(sent) == ["invalid", "scored", "scored"]
+
+
+def test_a_score_whose_rescoring_failed_keeps_its_place_in_the_quota(organiser, run_jobs):
+    task = make_task(extra="total_quota: 1\n")
+    sent = send(task)
+    run_jobs()
+    corrected = Source("gold.conll", gold_file().data.replace(b"B-PER", b"B-LOC", 1))
+    gold_versions.set_gold(organiser, task, GoldFiles(corrected), reason="One tag")
+    claim_next("rescore", "tests").fail("The worker stopped.", final=True)
+    run_jobs()
+    assert report(sent).status == "failed"
+    with pytest.raises(QuotaExceeded):
+        send(task, seed=1)
+    retries.retry_submissions(organiser, task)
+    run_jobs()
+    assert report(sent).status == "scored"
 
 
 def test_the_page_lists_failed_submissions_and_offers_both_ways(client, task, organiser, lost):
