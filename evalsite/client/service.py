@@ -96,8 +96,12 @@ class Client(Connection):
     def create_task(self, task_file: File) -> Json:
         return self.call("POST", "task-files/", **_task_files(task_file)[1])
 
-    def update_task(self, task_file: File) -> Json:
+    def update_task(
+        self, task_file: File, *, dry_run: bool = False, prefer: str | None = None, reason: str = ""
+    ) -> Json:
+        """The task, with `changes`, `conflicts` and `kept`. To settle a conflict, prefer "file" or "task"."""
         slug, request = _task_files(task_file)
+        request["data"] |= {"dry_run": dry_run, "prefer": prefer, "reason": reason}
         return self.call("PUT", _in(slug, "task-file"), **request)
 
     def edit_task(self, task: str, **settings: Any) -> Json:

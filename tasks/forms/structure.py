@@ -6,10 +6,11 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from django import forms
 
 from evalsite.scoring.registry import load_technology
+from evalsite.task_file.dates import show_moment
 from tasks.forms.editing import EditForm
 from tasks.forms.files import SeveralFilesField
 from tasks.forms.tasks import position_field, slug_field, technology_choices
-from tasks.models import GoldVersion, Leaderboard, Phase, Task, Track
+from tasks.models import GoldVersion, Leaderboard, Phase, Task, Team, Track
 from tasks.models.tasks import DAILY_QUOTA, TOTAL_QUOTA
 from tasks.services.setup.hidden_shares import DEFAULT_SHARE
 
@@ -161,16 +162,22 @@ class EditPhaseForm(EditForm, PhaseForm):
         return share if self.is_new else share or 0.0
 
 
-class ExtensionForm(forms.Form):
+class ExtensionForm(EditForm):
     phase = forms.ChoiceField()
     closes_at = _moment_field("New deadline", required=True)
     reason = forms.CharField(max_length=500, required=False)
 
-    def __init__(self, *args: Any, task: Task, **options: Any) -> None:
+    def __init__(self, *args: Any, task: Task, team: Team, **options: Any) -> None:
         super().__init__(*args, **options)
+        self.task = task
+        self.team = team
         phases = task.phases.filter(closes_at__isnull=False, results_published_at=None)
         self.fields["phase"].choices = list(phases.values_list("slug", "title"))  # type: ignore[attr-defined]
         self.fields["closes_at"].help_text = f"In {task.time_zone}, for all of the phase’s tracks."
+
+    def stored_values(self) -> dict[str, Any]:
+        granted = self.team.extensions.order_by("phase").values_list("closes_at", flat=True)
+        return {"closes_at": [show_moment(moment, self.task.zone) for moment in granted]}
 
 
 class GoldForm(forms.Form):

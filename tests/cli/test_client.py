@@ -72,7 +72,15 @@ def test_two_tracks_and_three_phases_from_creation_to_the_latex_table(
 
     organiser.create_task(tmp_path / "task.yaml")
     assert slug not in [task["slug"] for task in visitor.tasks()]
-    organiser.edit_task(slug, draft=False)
+    organiser.edit_task(slug, draft=False, summary="From the site.")
+    edited = tmp_path / "task.yaml"
+    edited.write_text(TASK + "summary: From the file.\n")
+    listed = organise("update", edited, "--dry-run")
+    assert "Would change summary: from 'From the site.' to 'From the file.' (conflict)." in listed
+    assert "Kept the change to draft" in listed
+    with pytest.raises(evalsite.InputError, match="--prefer file"):
+        organiser.update_task(edited)
+    assert "Changed summary" in organise("update", edited, "--prefer", "file")
     for name, client in teams.items():
         assert client.enter(slug, accept_terms=True, team_name=name)["status"] == "pending"
     with pytest.raises(evalsite.InputError, match="not approved"):
@@ -116,12 +124,19 @@ def test_two_tracks_and_three_phases_from_creation_to_the_latex_table(
 
     before, corrected = recalls(), tmp_path / "corrected.conll"
     corrected.write_bytes(builders.gold_file(1).data.replace(f"B-{builders.SECRET_TYPE}".encode(), b"O"))
-    organise("correct-gold", slug, corrected, "--phase", "test", "--track", "entities", "--reason", "A slip.")
+    place = ("--phase", "test", "--track", "entities")
+    assert "share this gold" in organise("correct-gold", slug, corrected, *place, "--reason", "A slip.")
     wait_for(lambda: organiser.leaderboard(slug, phase="test")["gold_version"] == 2, "the rescoring")
     assert all(new > old for new, old in zip(recalls(), before, strict=True))
+    wait_for(
+        lambda: not organiser.leaderboard(slug, phase="test", track="tags")["rescoring"], "the other track"
+    )
     organise("close", slug, "test")
     organise("publish-results", slug, "test")
     assert ranking(visitor, phase="test", track="entities") == in_order
+    shown = service.run("leaderboard", slug, *place, token=organiser_token)
+    assert "Earlier" in shown.stdout
+    assert "A slip." in shown.stderr
 
     # Post-evaluation, and the overview paper.
     assert submit("third", 1, "tags")["phase"] == "post"

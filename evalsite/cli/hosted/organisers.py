@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import evalsite
+from evalsite.cli.hosted.changes import print_outcome
 from evalsite.cli.hosted.options import Out, Phase, Task, Track, deliver
 from evalsite.cli.options import AsJson, DocumentsFile, ReferenceFiles
 from evalsite.cli.output import print_json, print_table, progress_bar, say, warn
@@ -25,6 +26,16 @@ Zip = Annotated[Path, typer.Option("--out", help="Where to save the zip.")]
 Reason = Annotated[str, typer.Option(help="For the audit log.")]
 
 
+PublicReason = Annotated[
+    str, typer.Option(help="Why the gold changes. Everyone reads it on the leaderboard.")
+]
+
+
+class Side(StrEnum):
+    FILE = "file"
+    TASK = "task"
+
+
 class Format(StrEnum):
     CSV = "csv"
     JSON = "json"
@@ -38,9 +49,27 @@ def create(file: TaskFile, as_json: AsJson = False) -> None:
 
 
 @tasks.command()
-def update(file: TaskFile, as_json: AsJson = False) -> None:
-    """Bring a task up to its task.yaml. A changed gold is rescored."""
-    _send("update_task", "Updated", as_json, file)
+def update(
+    file: TaskFile,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would change.")] = False,
+    prefer: Annotated[
+        Side | None, typer.Option(help="Which side wins where the file would undo a change to the task.")
+    ] = None,
+    reason: PublicReason = "",
+    as_json: AsJson = False,
+) -> None:
+    """Apply what has changed in task.yaml since it was last sent. A changed gold is rescored."""
+    client = evalsite.Client()
+    with progress_bar():
+        task = client.update_task(file, dry_run=dry_run, prefer=prefer and prefer.value, reason=reason)
+    if not as_json:
+        print_outcome(task, dry_run)
+    if as_json or not dry_run:
+        _print_task(client, task, "Updated", as_json)
+    elif task["conflicts"] and prefer != Side.FILE:
+        say(
+            "A conflict is refused. Make the file agree with the task, or add --prefer file or --prefer task."
+        )
 
 
 @tasks.command("list")
@@ -59,12 +88,19 @@ def list_tasks(as_json: AsJson = False) -> None:
 def correct_gold(
     task: Task,
     gold: Annotated[Path, typer.Argument(metavar="GOLD", help="The corrected gold.")],
-    reason: Reason = "",
+    reason: PublicReason = "",
     documents: DocumentsFile = None,
     reference: ReferenceFiles = None,
     allow_invalid: Annotated[
         bool, typer.Option("--allow-invalid", help="Even if the scored submissions no longer fit.")
     ] = False,
+    everywhere: Annotated[
+        bool | None,
+        typer.Option(
+            "--everywhere/--only-here",
+            help="Whether all that share the gold get it too. By default, they get a correction.",
+        ),
+    ] = None,
     phase: Phase = None,
     track: Track = None,
 ) -> None:
@@ -77,10 +113,13 @@ def correct_gold(
             documents=documents,
             reason=reason,
             allow_invalid=allow_invalid,
+            everywhere=everywhere,
             phase=phase,
             track=track,
         )
     say(f"This is version {version['number']} of the gold. The leaderboard switches once all is rescored.")
+    for sentence in version["sharing"]:
+        say(sentence)
 
 
 @tasks.command()
@@ -181,6 +220,10 @@ def _send(method: str, verb: str, as_json: bool, *arguments: Any) -> None:
     client = evalsite.Client()
     with progress_bar():
         task = getattr(client, method)(*arguments)
+    _print_task(client, task, verb, as_json)
+
+
+def _print_task(client: "evalsite.Client", task: dict[str, Any], verb: str, as_json: bool) -> None:
     for notice in task.get("notices", []):
         warn(f"Note: {notice}")
     if as_json:

@@ -5,7 +5,7 @@ from itertools import count
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from evalsite.common.errors import quote
+from evalsite.common.errors import Conflict, quote
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import Membership, Participant, Task, Team
 from tasks.services import audit
@@ -36,14 +36,21 @@ def list_participants(user: Actor, task: TaskRef) -> QuerySet[Participant]:
 
 
 def review_participant(
-    user: Actor, task: TaskRef, username: str, *, approve: bool, reason: str = ""
+    user: Actor, task: TaskRef, username: str, *, approve: bool, reason: str = "", seen: str | None = None
 ) -> Participant:
-    """Approve someone, or decline with a reason. Whoever is declined leaves their team."""
+    """Approve someone, or decline with a reason. Whoever is declined leaves their team.
+
+    `seen` is the status that the organiser was shown, so that a colleague's later decision is not undone.
+    """
     with organising(user, task) as viewer:
         person = find_user(username)
         participant = viewer.task.participants.filter(user=person).first()
         if participant is None:
             raise NotFound(f"{quote(username)} has not entered this task.")
+        if seen and seen != participant.status:
+            raise Conflict(
+                f"{quote(username)} was {participant.status} after you opened the page. Look again."
+            )
         participant.status = Status.APPROVED if approve else Status.REJECTED
         participant.reason = "" if approve else required_reason(reason)
         participant.save()

@@ -26,7 +26,10 @@ def participants(request: HttpRequest, slug: str) -> HttpResponse:
         name = request.POST.get("approve" if approve else "decline", "")
         with reporting(request, f"{name} is {'approved' if approve else 'declined'}."):
             reason = request.POST.get("reason", "")
-            registration.review_participant(request.user, slug, name, approve=approve, reason=reason)
+            seen = request.POST.get("seen")
+            registration.review_participant(
+                request.user, slug, name, approve=approve, reason=reason, seen=seen
+            )
         return redirect(request.get_full_path())
     found = registration.list_participants(request.user, slug).filter(
         user__username__icontains=_search(request)
@@ -50,7 +53,7 @@ def extend(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     return form_page(
         request,
         viewer,
-        bind(ExtensionForm, request, task=viewer.task),
+        bind(ExtensionForm, request, task=viewer.task, team=teams.find_team(viewer, team_id)),
         partial(phases.grant_extension, request.user, slug, team_id),
         back="organise-teams",
         done="The extension is granted.",

@@ -6,10 +6,10 @@ from django.urls import reverse
 from tasks.models import GoldVersion, Team
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
-from tasks.services.people import teams
+from tasks.services.people import registration, teams
 from tasks.services.setup import content, phases, tasks, tracks
 from tests.tasks.builders import gold_file, make_user, send
-from tests.tasks.views.pages import client_of, upload, words
+from tests.tasks.views.pages import client_of, post, upload, words
 
 
 class OpenForm:
@@ -100,3 +100,23 @@ def test_a_correction_does_not_replace_one_that_came_meanwhile(task, organiser):
     assert GoldVersion.objects.count() == 2
     assert form.send(gold=upload(gold_file(corpus=3))).status_code == 302
     assert GoldVersion.objects.count() == 3
+
+
+def test_an_extension_does_not_replace_one_that_came_meanwhile(task, organiser):
+    team_id = send(task).team_id
+    phases.close_phase(organiser, task)
+    form = OpenForm("organiser", "extend", team_id)
+    granted = phases.grant_extension(organiser, task, team_id, "2099-06-01").closes_at
+    assert "Someone changed this" in words(form.send(phase="main", closes_at="2099-01-01T12:00"))
+    assert phases.list_extensions(organiser, task).get().closes_at == granted
+
+
+def test_an_old_page_does_not_approve_someone_declined_since(task, organiser):
+    tasks.update_task(organiser, task, registration="approved")
+    registration.enter_task(make_user("guest"), task)
+    host = client_of("organiser")
+    page = reverse("participants", args=["demo"])
+    assert 'name="seen" value="pending"' in host.get(page).text
+    registration.review_participant(organiser, task, "guest", approve=False, reason="No.")
+    assert "after you opened the page" in post(host, page, approve="guest", seen="pending")
+    assert task.participants.get().status == "rejected"
