@@ -5,12 +5,12 @@ from itertools import count
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from evalsite.common.errors import Conflict, quote
+from evalsite.common.errors import quote
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import Membership, Participant, Task, Team
 from tasks.services import audit
 from tasks.services.access import changing, organiser_view, organising
-from tasks.services.errors import Forbidden, NotFound
+from tasks.services.errors import Conflict, Forbidden, NotFound
 from tasks.services.people.accounts import find_user, signed_in
 from tasks.services.validation import FieldError, about, check, required_reason
 
