@@ -7,10 +7,13 @@ from evalsite.reliability.test_set import ScoredSystems
 from tasks.disclosure import coarse_narrowing, rounded
 from tasks.models import Evaluation, Leaderboard
 from tasks.services.comparisons.shown_scores import compare_shown
+from tasks.services.leaderboards.refits import digest_of_files
+from tasks.services.leaderboards.shown_entries import DISQUALIFIED, shown
 
 FROM_SCORES = (
     "While the gold is live, this interval comes from the two scores as they are shown, so it is cautious. "
-    "A team's submission and its previous one are compared more sharply, on the ranking metric."
+    "On the ranking metric it is sharper for a team's successive submissions, and for two ranked rows "
+    "unless the choice of rows has changed since the last submission."
 )
 FROM_NARROWED_SCORES = (
     "While the gold is live, this interval comes from the two scores as they are shown, "
@@ -23,11 +26,13 @@ def compare_live(board: Leaderboard, a: Evaluation, b: Evaluation, scored: Score
     """The difference a minus b, and a sentence on what it rests on. `scored` holds their counts."""
     narrowing = 1.0
     grounds = FROM_SCORES
-    if a.submission.team_id == b.submission.team_id:
-        if a.submission.file.sha256 == b.submission.file.sha256:
-            narrowing = 0.0
-            grounds = SAME_FILE
-        elif scored.metric.key == board.gold.ranking_metric and _are_successive(a, b):
+    one_team = a.submission.team_id == b.submission.team_id
+    if one_team and a.submission.file.sha256 == b.submission.file.sha256:
+        narrowing = 0.0
+        grounds = SAME_FILE
+    elif scored.metric.key == board.gold.ranking_metric:
+        paid_for = _are_successive(a, b) if one_team else _were_fitted_together(board, a, b)
+        if paid_for:
             narrowing = coarse_narrowing(_narrowing(scored))
             grounds = FROM_NARROWED_SCORES
     scores = [rounded(each.estimates[scored.metric.key]) for each in (a, b)]
@@ -45,6 +50,15 @@ def _are_successive(a: Evaluation, b: Evaluation) -> bool:
         submission__gt=first,
         submission__lt=last,
     ).exists()
+
+
+def _were_fitted_together(board: Leaderboard, a: Evaluation, b: Evaluation) -> bool:
+    """Only a new submission makes a new fit, so each pays for one set of ranked rows and no more."""
+    ranked = shown(board).filter(submission__entry__primary=True).exclude(DISQUALIFIED)
+    files = dict(ranked.values_list("pk", "submission__file__sha256"))
+    if board.fit is None or a.pk not in files or b.pk not in files:
+        return False
+    return digest_of_files(files.values()) == board.fit.digest
 
 
 def _narrowing(scored: ScoredSystems) -> float:

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -147,11 +147,15 @@ def _is_rescored(gold: GoldVersion) -> bool:
     return not waiting.exclude(submission__received_at__gt=gold.created_at).exists()
 
 
+def digest_of_files(hashes: Iterable[str]) -> str:
+    """What a fit keeps of the system files that it was fitted on."""
+    return hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest()
+
+
 def _fit(board: Leaderboard, lineup: _Lineup, parsed: ParsedGold, systems: list[Sums]) -> Fit | None:
     """The present models where they still apply, or else the next version, unsaved."""
     present = board.fit if lineup.gold.pk == board.gold_id else None
-    files = sorted(evaluation.submission.file.sha256 for evaluation in lineup.ranked)
-    digest = hashlib.sha256("".join(files).encode()).hexdigest()
+    digest = digest_of_files(evaluation.submission.file.sha256 for evaluation in lineup.ranked)
     if not systems or (present and (present.digest == digest or _is_frozen(board, present, lineup))):
         return present
     started = time.thread_time()

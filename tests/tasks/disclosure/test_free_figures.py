@@ -57,7 +57,7 @@ def test_no_free_figure_depends_on_counts_beyond_the_shown_scores(run_jobs, orga
 
     def figures(user):
         found = [boards.view_board(team, board.pk).to_dict()] if user == team else []
-        for a, b in combinations([*sent[::2], rival], 2):
+        for a, b in combinations([sent[0], sent[2], rival], 2):
             found.append(head_to_head(user, task, a, b).to_dict())
         for a, b in combinations(sent, 2):
             found.append(head_to_head(user, task, a, b, "precision").to_dict())
@@ -103,8 +103,8 @@ def test_choosing_marking_and_withdrawing_move_no_interval(task, run_jobs):
 def test_a_live_pair_follows_from_its_two_scores(task, run_jobs, visitor):
     a, b = send(task, "team-a", 0.9), send(task, "team-b", 0.7)
     run_jobs()
-    ahead, behind = (report(each).metrics["f1"] for each in (a, b))
-    pair = head_to_head(visitor, task, a.pk, b.pk)
+    ahead, behind = (report(each).metrics["recall"] for each in (a, b))
+    pair = head_to_head(visitor, task, a.pk, b.pk, "recall")
     assert pair.difference == pytest.approx(ahead["value"] - behind["value"])
     assert pair.difference - pair.low == pytest.approx(independent_arm(ahead, behind), abs=1e-4)
     assert pair.verdict == "better"
@@ -127,6 +127,20 @@ def test_a_team_learns_that_a_small_change_helped_and_withdrawing_buys_no_such_p
     entries.withdraw(team, sent[1].pk)
     apart = head_to_head(team, task, sent[2].pk, sent[0].pk)
     assert (apart.high - apart.low) / 2 == pytest.approx(independent_arm(scores[2], scores[0]), rel=0.05)
+
+
+def test_ranked_rows_are_narrowed_only_as_a_submission_left_them(task, run_jobs, visitor):
+    good = system_file(0.8)
+    rival = accepting.submit(make_user("team-b"), task, good).submission
+    team = make_user("team-a")
+    earlier, latest = (accepting.submit(team, task, spoiled(good, every)).submission for every in (5, 6))
+    run_jobs()
+    assert head_to_head(visitor, task, rival.pk, latest.pk).verdict == "better"
+    entries.choose_primary(team, earlier.pk)
+    run_jobs()
+    pair = head_to_head(visitor, task, rival.pk, earlier.pk)
+    cautious = independent_arm(*(report(each).metrics["f1"] for each in (rival, earlier)))
+    assert pair.difference - pair.low == pytest.approx(cautious, abs=1e-4)
 
 
 def test_rows_that_no_team_can_vary_are_paired_while_a_later_phase_uses_the_gold(
