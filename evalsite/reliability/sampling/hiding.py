@@ -47,10 +47,7 @@ def carry_over(hidden: Bools, before: Sequence[str], after: Sequence[str]) -> Bo
     """
     if _is_edited_in_place(before, after):
         return hidden.copy()
-    places: dict[str, deque[int]] = defaultdict(deque)
-    for place, key in enumerate(before):
-        places[key].append(place)
-    origin = np.array([places[key].popleft() if places[key] else -1 for key in after])
+    origin = _origins(before, after)
     matched = np.flatnonzero(origin >= 0)
     if 2 * len(matched) < min(len(before), len(after)):
         return None
@@ -59,6 +56,22 @@ def carry_over(hidden: Bools, before: Sequence[str], after: Sequence[str]) -> Bo
     carried = side[np.maximum(following - 1, 0)] & side[np.minimum(following, len(matched) - 1)]
     carried[matched] = side
     return carried
+
+
+def agree_with(hidden: Bools, keys: Sequence[str], other_hidden: Bools, other_keys: Sequence[str]) -> Bools:
+    """A gold's hidden part, with each sentence that another gold has too on the side that it has there."""
+    if _is_edited_in_place(other_keys, keys):
+        return other_hidden.copy()
+    origin = _origins(other_keys, keys)
+    return np.where(origin >= 0, other_hidden[origin], hidden)
+
+
+def _origins(before: Sequence[str], after: Sequence[str]) -> Ints:
+    """Where each sentence was before, or -1. Repeated sentences pair off in order."""
+    places: dict[str, deque[int]] = defaultdict(deque)
+    for place, key in enumerate(before):
+        places[key].append(place)
+    return np.array([places[key].popleft() if places[key] else -1 for key in after])
 
 
 def _is_edited_in_place(before: Sequence[str], after: Sequence[str]) -> bool:

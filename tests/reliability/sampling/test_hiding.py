@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evalsite.reliability.comparison.overfitting import public_exceeds_hidden
-from evalsite.reliability.sampling.hiding import carry_over, choose_hidden
+from evalsite.reliability.sampling.hiding import agree_with, carry_over, choose_hidden
 from evalsite.scoring.corpus import Corpus, Marks
 
 
@@ -32,6 +32,11 @@ def test_documents_are_hidden_whole():
 def test_a_sentence_that_may_have_been_seen_never_becomes_hidden(after, hidden):
     carried = carry_over(np.array([key in "bcd" for key in "abcdef"]), "abcdef", after)
     assert hidden == (None if carried is None else "".join(np.array([*after])[carried]))
+
+
+def test_only_the_sentences_that_two_golds_share_take_the_side_of_the_other():
+    agreed = agree_with(np.array([True, False, True, False]), "abXY", np.array([True, False, False]), "bca")
+    assert agreed.tolist() == [False, True, True, False]
 
 
 @pytest.mark.parametrize(("gap", "marked"), [(0.049, False), (0.051, True), (-0.2, False)])
