@@ -15,7 +15,7 @@ from benchmarks.comparison_constants import constants, corpora_by_technology, do
 from benchmarks.corpora import Dataset, corpus_names, load
 from evalsite.reliability.comparison.cards import make_card
 from evalsite.reliability.comparison.constants import constants_for
-from evalsite.reliability.comparison.entries import Entry
+from evalsite.reliability.comparison.contenders import Contender
 from evalsite.reliability.comparison.paired import compare_paired
 from evalsite.reliability.comparison.reported import borrowed_interval
 from evalsite.reliability.comparison.unshared import Judgement, UnsharedComparison, UnsharedPair
@@ -79,7 +79,7 @@ def same_population(dataset: Dataset, metric: Metric, trials: int) -> Shares:
     dataset = _few_systems(dataset, metric)
     random, truth, seen = np.random.default_rng(2), dataset.scores(metric), Tallies()
     samples = (_cards(dataset.draw(random, sample_size(dataset)), metric, random) for _ in range(trials))
-    earlier: list[list[Entry]] = []
+    earlier: list[list[Contender]] = []
     for cards in samples:
         # Each sample meets the five before it, which costs less than fresh ones and biases nothing.
         for others, (a, b) in product(earlier[-5:], product(range(len(truth)), repeat=2)):
@@ -170,22 +170,24 @@ def _draw(dataset: Dataset, random: np.random.Generator, documents: np.ndarray, 
     return random.choice(documents, max(round(tokens / dataset.document_tokens[documents].mean()), 1))
 
 
-def _cards(sample: Dataset, metric: Metric, random: np.random.Generator) -> list[Entry]:
+def _cards(sample: Dataset, metric: Metric, random: np.random.Generator) -> list[Contender]:
     design, key, technology = Design.cut(sample.corpus), random.bytes(24), sample.technology
     signatures = {metric.key: technology.signature(metric)}
     cards = (make_card(name, technology, signatures, design, c, key) for name, c in sample.counts.items())
-    return [card.entry(metric.key) for card in cards]
+    return [card.contender(metric.key) for card in cards]
 
 
-def _pair(entries: Sequence[Entry], same_population: bool = False) -> UnsharedPair:
-    return UnsharedComparison(entries, same_population=same_population).pair(0, 1)
+def _pair(contenders: Sequence[Contender], same_population: bool = False) -> UnsharedPair:
+    return UnsharedComparison(contenders, same_population=same_population).pair(0, 1)
 
 
 def _holds(found: Judgement, truth: float) -> bool:
     return found.bounded and found.low <= truth <= found.high
 
 
-def _count_verdict(seen: Tallies, metric: Metric, found: Judgement, a: Entry, b: Entry, truth: float) -> None:
+def _count_verdict(
+    seen: Tallies, metric: Metric, found: Judgement, a: Contender, b: Contender, truth: float
+) -> None:
     wrong = "worse" if (truth > 0) == metric.higher_is_better else "better"
     seen["Wrong way"].append(found.verdict == wrong)
     seen["Verdict reached"].append(found.verdict != "cannot tell")

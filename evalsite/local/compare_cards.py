@@ -15,7 +15,7 @@ from evalsite.local.card import CardResult
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.card_checks import read_card
 from evalsite.reliability.comparison.cards import Card
-from evalsite.reliability.comparison.entries import Entry
+from evalsite.reliability.comparison.contenders import Contender
 from evalsite.reliability.comparison.explanations import describe_comparison
 from evalsite.reliability.comparison.reported import Reported
 from evalsite.reliability.comparison.reported_input import read_reported_table, reported_from
@@ -72,9 +72,11 @@ def compare_cards(
         raise InputError("There is nothing to compare.", "Give two or more cards or reported scores.")
     # Cards hold every metric, so they follow the reported scores.
     key = metric or next((score.metric for *_, score in scores if isinstance(score, Reported)), None)
-    entries = [_entry(score, key, name, line) for name, line, score in scores]
-    tolerance = tolerance_for(entries[0].metric, tolerance)
-    return CardComparison(UnsharedComparison(entries, same_population=same_population, tolerance=tolerance))
+    contenders = [_contender(score, key, name, line) for name, line, score in scores]
+    tolerance = tolerance_for(contenders[0].metric, tolerance)
+    return CardComparison(
+        UnsharedComparison(contenders, same_population=same_population, tolerance=tolerance)
+    )
 
 
 def _require_settings(card: Card, technology: str | None, options: Mapping[str, object]) -> None:
@@ -117,10 +119,14 @@ def _open(item: Any) -> tuple[str, Card | Source | Mapping[str, Any]]:
     return source.name, source
 
 
-def _entry(score: Card | Reported, metric: str | None, file: str, line: int | None) -> Entry:
+def _contender(score: Card | Reported, metric: str | None, file: str, line: int | None) -> Contender:
     source = f"line {line}" if line else Path(file).stem
     try:
-        return score.entry(metric, source) if isinstance(score, Card) else score.entry(load_model, source)
+        return (
+            score.contender(metric, source)
+            if isinstance(score, Card)
+            else score.contender(load_model, source)
+        )
     except InputError as error:
         problem = error.problems[0]
         if problem.file:

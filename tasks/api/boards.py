@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from evalsite.reliability.comparison.entries import Origin
+from evalsite.reliability.comparison.contenders import Origin
 from evalsite.reliability.comparison.unshared import Rule
 from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, Upload, body, done, page_of, paged
 from tasks.api.head_to_head import DifferenceSerializer

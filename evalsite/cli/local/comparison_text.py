@@ -115,18 +115,18 @@ def _print_unshared(comparison: "UnsharedComparison") -> None:
     from evalsite.reliability.comparison.explanations import explain_pair
 
     metric = comparison.metric
-    named = list(zip(comparison.names, comparison.entries, strict=True))
+    named = list(zip(comparison.names, comparison.contenders, strict=True))
     rows = []
-    for name, entry in named:
-        interval = " to ".join(map(metric.display, entry.interval or ())) or "unknown"
-        rows.append((name, metric.display(entry.value), interval, entry.origin, entry.method))
+    for name, contender in named:
+        interval = " to ".join(map(metric.display, contender.interval or ())) or "unknown"
+        rows.append((name, metric.display(contender.value), interval, contender.origin, contender.method))
     print_table(("System", metric.title, "95% interval", "From", "Method"), rows, numbers={1, 2})
     say()
-    corpora, variables = corpus_table(comparison.names, comparison.entries)
+    corpora, variables = corpus_table(comparison.names, comparison.contenders)
     header = ["Corpus of", *map(_shortened, corpora)]
     print_table(header, [(title, *map(_shortened, cells)) for title, cells in variables])
-    for name, entry in named:
-        if text := " ".join(filter(None, [entry.basis, *entry.corpus.notes])):
+    for name, contender in named:
+        if text := " ".join(filter(None, [contender.basis, *contender.corpus.notes])):
             say()
             _paragraph(f"{name}: {text}")
     for pair in comparison.pairs:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from evalsite.common.scales import Scale
-from evalsite.reliability.comparison.entries import Bounded, CorpusFacts, Entry
+from evalsite.reliability.comparison.contenders import Bounded, Contender, CorpusFacts
 from evalsite.reliability.comparison.groups import ANSWERS, SENTENCES, TOKENS, Groups, Statistic
 from evalsite.reliability.comparison.logits import Logit, excess_spread
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
@@ -57,7 +57,7 @@ def domains_agree(a: Groups, b: Groups, mix: dict[str, float]) -> bool:
     return True
 
 
-def common_density(a: Entry, b: Entry) -> float | None:
+def common_density(a: Contender, b: Contender) -> float | None:
     """An error density between the two corpora's, if the metric depends on it."""
     if not a.groups or not b.groups or not a.technology.error_columns:
         return None
@@ -82,11 +82,11 @@ def at_density(metric: Metric, error_columns: Sequence[str], density: float) -> 
 
 
 def adjusted_score(
-    entry: Entry, groups: Groups, mix: dict[str, float] | None, density: float | None
+    contender: Contender, groups: Groups, mix: dict[str, float] | None, density: float | None
 ) -> Bounded:
-    metric = entry.metric
+    metric = contender.metric
     scale = metric.scale
-    statistic = at_density(metric, entry.technology.error_columns, density) if density else metric.value
+    statistic = at_density(metric, contender.technology.error_columns, density) if density else metric.value
     value, variance, df = groups.measure(statistic, mix)
     targets = max(sum(float(metric.targets(groups.strata[name]).sum()) for name in mix or groups.strata), 1)
     unit_variance = scale.unit_variance(scale.clamped(scale.scaled(value)))
@@ -98,13 +98,13 @@ def adjusted_score(
     return Bounded(value, *score_interval(scale, value, effective, df))
 
 
-def own_spread(entry: Entry, density: float | None) -> float:
+def own_spread(contender: Contender, density: float | None) -> float:
     """How much this system's score varies between the domains of its own corpus."""
-    groups = entry.groups
-    scale = entry.metric.scale
+    groups = contender.groups
+    scale = contender.metric.scale
     if not groups or len(groups.strata) < 2:
         return 0.0
-    scores = (adjusted_score(entry, groups, {name: 1.0}, density) for name in groups.strata if name)
+    scores = (adjusted_score(contender, groups, {name: 1.0}, density) for name in groups.strata if name)
     return excess_spread((logit.centre, logit.variance) for logit in (Logit.of(scale, s) for s in scores))
 
 
@@ -120,8 +120,8 @@ class Link:
     spread: float
 
 
-def link_corpora(scale: Scale, both: Sequence[tuple[Entry, Entry]]) -> Link | None:
-    """From each linking system's entries on the two corpora. A score of none or all says nothing."""
+def link_corpora(scale: Scale, both: Sequence[tuple[Contender, Contender]]) -> Link | None:
+    """From each linking system's contenders on the two corpora. A score of none or all says nothing."""
     shifts = {}
     for first, second in both:
         scores = [e.bounded for e in (first, second) if scale.unit_variance(scale.scaled(e.value)) > 0]

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.cards import FORMAT_VERSION, Card, CardGroups, CardScore, columns_of
-from evalsite.reliability.comparison.entries import MAX_COUNT, read_signature
+from evalsite.reliability.comparison.contenders import MAX_COUNT, read_signature
 from evalsite.reliability.comparison.groups import ANSWERS, MAX_DOMAINS, SENTENCES, TOKENS
 from evalsite.reliability.comparison.item_shares import card_metric
 from evalsite.reliability.portable.versioned import read_versioned

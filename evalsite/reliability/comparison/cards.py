@@ -13,10 +13,10 @@ import numpy as np
 
 from evalsite.common.errors import InputError, quote
 from evalsite.common.scales import none_if_nan
-from evalsite.reliability.comparison.entries import (
+from evalsite.reliability.comparison.contenders import (
     MAX_COUNT,
+    Contender,
     CorpusFacts,
-    Entry,
     Name,
     read_signature,
 )
@@ -97,7 +97,7 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return card_metric(metric).columns[0] in self.groups.counts
         return self.scores[metric.key].value is not None
 
-    def entry(self, metric_key: str | None = None, source: str = "") -> Entry:
+    def contender(self, metric_key: str | None = None, source: str = "") -> Contender:
         technology = self.load_technology()
         metric = technology.metric(metric_key)
         if metric.key not in self.scores:
@@ -114,7 +114,7 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             # Shares of a score do not give the scores of domains.
             if not isinstance(metric, ItemMetric):
                 groups = Groups(sums.only([*metric.columns, TOKENS, SENTENCES, ANSWERS]), self.groups.domain)
-        return Entry(
+        return Contender(
             self.system,
             "card",
             technology,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evalsite.reliability.comparison.entries import CorpusFacts, Entry
+from evalsite.reliability.comparison.contenders import Contender, CorpusFacts
 
 UNKNOWN = "–"
 TITLES = {
@@ -17,12 +17,12 @@ MAX_LABELS_SHOWN = 20
 
 
 def corpus_table(
-    names: Sequence[str], entries: Sequence[Entry]
+    names: Sequence[str], contenders: Sequence[Contender]
 ) -> tuple[list[str], list[tuple[str, list[str]]]]:
     """The systems on each corpus, and a row for each variable that any corpus states."""
     systems: dict[tuple[tuple[str, str], ...], list[str]] = {}
-    for name, entry in zip(names, entries, strict=True):
-        described = describe_corpus(entry.corpus, entry.groups.domains if entry.groups else ())
+    for name, contender in zip(names, contenders, strict=True):
+        described = describe_corpus(contender.corpus, contender.groups.domains if contender.groups else ())
         systems.setdefault(tuple(described.items()), []).append(name)
     columns = [dict(described) for described in systems]
     titles = dict.fromkeys(title for column in columns for title, text in column.items() if text)

@@ -64,8 +64,8 @@ def describe_comparison(comparison: UnsharedComparison) -> dict[str, Any]:
     """The JSON of the command and of the endpoint."""
     return {
         "pairs": [_describe_pair(comparison, pair) for pair in comparison.pairs],
-        "systems": [e.to_dict(name) for e, name in zip(comparison.entries, comparison.names, strict=True)],
-        "signature": comparison.entries[0].signature,
+        "systems": [e.to_dict(name) for e, name in zip(comparison.contenders, comparison.names, strict=True)],
+        "signature": comparison.contenders[0].signature,
         "notes": comparison_notes(comparison),
     }
 
@@ -78,7 +78,7 @@ def _describe_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> dict[s
         "metric": comparison.metric.key,
         **asdict(pair.judgement),
         "rule": pair.grounds.rule,
-        "raw_difference": comparison.entries[pair.a].value - comparison.entries[pair.b].value,
+        "raw_difference": comparison.contenders[pair.a].value - comparison.contenders[pair.b].value,
         "if_alike": asdict(pair.if_alike),
         "variance_counted": explanation.variance_counted,
         "adjustments": explanation.adjustments,
@@ -89,13 +89,13 @@ def _describe_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> dict[s
 
 def comparison_notes(comparison: UnsharedComparison) -> list[str]:
     """What a reader should know of all the verdicts."""
-    entries, notes = comparison.entries, [comparison.entries[0].technology.note]
-    if any(entry.origin != "hosted" for entry in entries):
+    contenders, notes = comparison.contenders, [comparison.contenders[0].technology.note]
+    if any(contender.origin != "hosted" for contender in contenders):
         notes.append("Cards and reported scores are self-reported: nobody else has checked them.")
     apart = any(pair.grounds.rule in ("common domains", "linked", "spread") for pair in comparison.pairs)
-    if apart and not all(entry.corpus.language and entry.corpus.labels for entry in entries):
+    if apart and not all(contender.corpus.language and contender.corpus.labels for contender in contenders):
         notes.append("Where a corpus states no language or labels, it is taken to have those of the others.")
-    if len(entries) > 2:
+    if len(contenders) > 2:
         notes.append("Each pair is judged by itself at 95%, with no correction for the number of pairs.")
     return list(filter(None, notes))
 
@@ -115,7 +115,7 @@ def _adjustments(comparison: UnsharedComparison, pair: UnsharedPair) -> list[str
     elif grounds.unlike:
         found.append(f"The corpora {grounds.unlike}.")
     for side in (pair.a, pair.b):
-        if not comparison.entries[side].interval:
+        if not comparison.contenders[side].interval:
             found.append(f"Nothing is known of how much the score of {comparison.names[side]} varies.")
     if grounds.domains_disagree:
         found.append("Their domains share names, but differ in sentence length or in density of answers.")
@@ -142,7 +142,9 @@ def _adjustments(comparison: UnsharedComparison, pair: UnsharedPair) -> list[str
 def _variance_counted(comparison: UnsharedComparison, pair: UnsharedPair) -> list[str]:
     grounds = pair.grounds
     counted = [SAMPLING.get(grounds.rule, "the sampling of documents in each corpus")]
-    borrowed = [comparison.names[i] for i in (pair.a, pair.b) if comparison.entries[i].method == "borrowed"]
+    borrowed = [
+        comparison.names[i] for i in (pair.a, pair.b) if comparison.contenders[i].method == "borrowed"
+    ]
     if borrowed:
         counted[0] += f" (borrowed for {' and '.join(borrowed)})"
     if grounds.spread:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evalsite.common.scales import Scale
-from evalsite.reliability.comparison.entries import Bounded
+from evalsite.reliability.comparison.contenders import Bounded
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
 
 Z = 1.96

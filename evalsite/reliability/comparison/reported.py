@@ -7,7 +7,7 @@ import msgspec
 
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.constants import Constants, constants_for
-from evalsite.reliability.comparison.entries import CorpusFacts, Entry, Name, read_signature
+from evalsite.reliability.comparison.contenders import Contender, CorpusFacts, Name, read_signature
 from evalsite.reliability.intervals.widths import score_interval
 from evalsite.reliability.portable.prediction import Query
 from evalsite.reliability.portable.saved import AnyModel, SavedModel
@@ -40,7 +40,7 @@ class Reported(msgspec.Struct, frozen=True, kw_only=True):
     # What a published equation needs beside the score and the size.
     variables: dict[str, float] = {}
 
-    def entry(self, find_model: FindModel, source: str = "") -> Entry:
+    def contender(self, find_model: FindModel, source: str = "") -> Contender:
         technology = load_technology(self.technology, self.options)
         metric = technology.metric(self.metric)
         interval: tuple[float, float] | None
@@ -55,7 +55,7 @@ class Reported(msgspec.Struct, frozen=True, kw_only=True):
             "|".join([*stated, technology.signature(metric)]),
             "borrowed" if interval else "none",
         )
-        return Entry(
+        return Contender(
             self.system,
             "reported",
             technology,

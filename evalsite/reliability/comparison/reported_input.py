@@ -14,9 +14,9 @@ from evalsite.common.user_values import (
     read_variables,
     split_settings,
 )
-from evalsite.reliability.comparison.entries import MAX_NAME
+from evalsite.reliability.comparison.contenders import MAX_NAME
 from evalsite.reliability.comparison.reported import Reported
-from evalsite.reliability.comparison.unshared import MAX_ENTRIES
+from evalsite.reliability.comparison.unshared import MAX_CONTENDERS
 from evalsite.reliability.portable.prediction import LARGEST
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.registry import load_technology
@@ -55,8 +55,10 @@ def read_reported_table(source: Source, defaults: Mapping[str, str]) -> list[tup
     if table is None:
         cause = "This is neither a card nor a table with the columns 'system' and 'score'."
         raise source.error(cause, "System outputs are compared with --technology, after their gold.", 1)
-    if len(table) > MAX_ENTRIES:
-        raise source.error(f"The table has {len(table):,} scores.", f"Compare at most {MAX_ENTRIES} at once.")
+    if len(table) > MAX_CONTENDERS:
+        raise source.error(
+            f"The table has {len(table):,} scores.", f"Compare at most {MAX_CONTENDERS} at once."
+        )
     found: list[tuple[int, Reported]] = []
     # For bare numbers: the first line that is a percentage, and the first that may be a fraction.
     first_line: dict[bool, tuple[int, str]] = {}

@@ -13,14 +13,19 @@ from evalsite.common.errors import InputError
 from evalsite.reliability.comparison import adjustments
 from evalsite.reliability.comparison.adjustments import Link
 from evalsite.reliability.comparison.constants import Constants, constants_for
-from evalsite.reliability.comparison.entries import Bounded, Entry, distinct_names, require_one_signature
+from evalsite.reliability.comparison.contenders import (
+    Bounded,
+    Contender,
+    distinct_names,
+    require_one_signature,
+)
 from evalsite.reliability.comparison.item_shares import card_metric
 from evalsite.reliability.comparison.logits import Z, moved, newcombe
 from evalsite.reliability.comparison.paired import compare_documents
 from evalsite.reliability.comparison.verdicts import Verdict, verdict
 from evalsite.reliability.intervals.jackknife import t_quantile
 
-MAX_ENTRIES = 100
+MAX_CONTENDERS = 100
 # Where no spread was measured, the linking systems must show it themselves.
 FEWEST_LINKS_ALONE = 3
 Rule = Literal["paired", "same corpus", "same population", "common domains", "linked", "spread", "none"]
@@ -65,34 +70,36 @@ class UnsharedPair:
 
 
 class UnsharedComparison:
-    """Entries of one signature, each pair judged by itself at 95%."""
+    """Contenders of one signature, each pair judged by itself at 95%."""
 
     def __init__(
         self,
-        entries: Sequence[Entry],
+        contenders: Sequence[Contender],
         *,
         same_population: bool = False,
         tolerance: float | None = None,
         constants: Constants | None = None,
     ) -> None:
-        if not 0 < len(entries) <= MAX_ENTRIES:
-            raise InputError(f"There are {len(entries):,} scores.", f"Compare at most {MAX_ENTRIES} at once.")
-        require_one_signature(entries)
-        self.entries = entries
-        self.names = distinct_names(entries)
-        self.metric = entries[0].metric
+        if not 0 < len(contenders) <= MAX_CONTENDERS:
+            raise InputError(
+                f"There are {len(contenders):,} scores.", f"Compare at most {MAX_CONTENDERS} at once."
+            )
+        require_one_signature(contenders)
+        self.contenders = contenders
+        self.names = distinct_names(contenders)
+        self.metric = contenders[0].metric
         self.same_population = same_population
-        self.tolerance = tolerance or self.metric.tolerance or _relative_tolerance(entries)
-        self.constants = constants or constants_for(entries[0].technology.key, self.metric.key)
+        self.tolerance = tolerance or self.metric.tolerance or _relative_tolerance(contenders)
+        self.constants = constants or constants_for(contenders[0].technology.key, self.metric.key)
         self._scale = self.metric.scale
         self._own_spread = cache(adjustments.own_spread)
 
     @cached_property
     def pairs(self) -> list[UnsharedPair]:
-        return [self.pair(a, b) for a, b in combinations(range(len(self.entries)), 2)]
+        return [self.pair(a, b) for a, b in combinations(range(len(self.contenders)), 2)]
 
     def pair(self, first: int, second: int) -> UnsharedPair:
-        a, b = self.entries[first], self.entries[second]
+        a, b = self.contenders[first], self.contenders[second]
         if a.interval and b.interval and a.pairing and b.pairing and _same_documents(a, b):
             metric = card_metric(self.metric) if a.origin == "card" else self.metric
             found = compare_documents(metric, [a.pairing[1], b.pairing[1]], self.tolerance).pair(0, 1)
@@ -108,7 +115,7 @@ class UnsharedComparison:
         )
         return UnsharedPair(first, second, judgement, grounds, self._judge(*scores))
 
-    def _grounds(self, a: Entry, b: Entry) -> Grounds:
+    def _grounds(self, a: Contender, b: Contender) -> Grounds:
         if a.corpus.is_same(b.corpus):
             return Grounds("same corpus")
         unlike = adjustments.why_unlike(a.corpus, b.corpus)
@@ -137,11 +144,13 @@ class UnsharedComparison:
         # The shift is itself a mean of such strays, and half of its sampling falls to each side.
         return math.sqrt(spread**2 * (1 + 1 / count) + link.variance / 2)
 
-    def _adjusted(self, a: Entry, b: Entry, scores: Sequence[Bounded], grounds: Grounds) -> list[Bounded]:
+    def _adjusted(
+        self, a: Contender, b: Contender, scores: Sequence[Bounded], grounds: Grounds
+    ) -> list[Bounded]:
         if a.groups and b.groups and (grounds.mix or grounds.density):
             scores = [
-                adjustments.adjusted_score(entry, groups, grounds.mix, grounds.density)
-                for entry, groups in ((a, a.groups), (b, b.groups))
+                adjustments.adjusted_score(contender, groups, grounds.mix, grounds.density)
+                for contender, groups in ((a, a.groups), (b, b.groups))
             ]
         if not grounds.spread:
             return list(scores)
@@ -162,24 +171,24 @@ class UnsharedComparison:
         span = self._scale.largest_difference if self._scale.is_bounded else None
         return Judgement(difference, span and -span, span, "cannot tell", bounded=False)
 
-    def _scored_on_both(self, a: Entry, b: Entry) -> list[tuple[Entry, Entry]]:
+    def _scored_on_both(self, a: Contender, b: Contender) -> list[tuple[Contender, Contender]]:
         """A system is known by its name. No system links a comparison with itself."""
         first, second = self._on_corpus_of[a], self._on_corpus_of[b]
-        both = [(entry, second[name]) for name, entry in first.items() if name in second]
-        return [entries for entries in both if entries != (a, b)]
+        both = [(contender, second[name]) for name, contender in first.items() if name in second]
+        return [contenders for contenders in both if contenders != (a, b)]
 
     @cached_property
-    def _on_corpus_of(self) -> dict[Entry, dict[str, Entry]]:
-        """For each entry, those on its corpus by name. A name that stands twice there is ambiguous."""
-        found: dict[Entry, dict[str, Entry]] = {}
-        for entry in self.entries:
-            beside = [other for other in self.entries if entry.corpus.is_same(other.corpus)]
+    def _on_corpus_of(self) -> dict[Contender, dict[str, Contender]]:
+        """For each contender, those on its corpus by name. A name that stands twice there is ambiguous."""
+        found: dict[Contender, dict[str, Contender]] = {}
+        for contender in self.contenders:
+            beside = [other for other in self.contenders if contender.corpus.is_same(other.corpus)]
             names = Counter(other.system.casefold() for other in beside)
-            found[entry] = {o.system.casefold(): o for o in beside if names[o.system.casefold()] == 1}
+            found[contender] = {o.system.casefold(): o for o in beside if names[o.system.casefold()] == 1}
         return found
 
 
-def _same_documents(a: Entry, b: Entry) -> bool:
+def _same_documents(a: Contender, b: Contender) -> bool:
     shapes = set()
     for key, sums in filter(None, (a.pairing, b.pairing)):
         first_column = next(iter(sums.columns.values()))
@@ -187,9 +196,9 @@ def _same_documents(a: Entry, b: Entry) -> bool:
     return len(shapes) == 1
 
 
-def _relative_tolerance(entries: Sequence[Entry]) -> float:
-    """The middle one of the entries' own. Those from papers know only their score."""
-    scale = entries[0].metric.scale
-    known = [entry.tolerance for entry in entries if entry.tolerance]
-    by_score = [scale.tolerance_at(entry.value) for entry in entries if entry.value]
+def _relative_tolerance(contenders: Sequence[Contender]) -> float:
+    """The middle one of the contenders' own. Those from papers know only their score."""
+    scale = contenders[0].metric.scale
+    known = [contender.tolerance for contender in contenders if contender.tolerance]
+    by_score = [scale.tolerance_at(contender.value) for contender in contenders if contender.value]
     return median(known or by_score or [scale.tolerance_at(1.0)])

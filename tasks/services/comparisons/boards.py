@@ -12,7 +12,7 @@ from django.db.models import Count, QuerySet
 from evalsite.common.errors import InputError
 from evalsite.common.limits import MEGABYTE
 from evalsite.reliability.comparison.card_checks import read_card
-from evalsite.reliability.comparison.entries import Entry, require_one_signature
+from evalsite.reliability.comparison.contenders import Contender, require_one_signature
 from evalsite.reliability.comparison.explanations import describe_comparison
 from evalsite.reliability.comparison.reported import Reported
 from evalsite.reliability.comparison.reported_input import read_reported_table, reported_from
@@ -23,7 +23,7 @@ from evalsite.scoring.technology import Technology
 from tasks.disclosure import Actor
 from tasks.models.boards import Board, BoardItem
 from tasks.services import files
-from tasks.services.comparisons.board_entries import entries_for
+from tasks.services.comparisons.board_contenders import contenders_for
 from tasks.services.comparisons.head_to_head import rounded_figures
 from tasks.services.errors import Conflict, NotFound
 from tasks.services.people.accounts import signed_in
@@ -42,7 +42,7 @@ class BoardView:
 
     board: Board
     is_owner: bool
-    # The items behind the comparison's entries, in their order, and those that are left out of it.
+    # The items behind the comparison's contenders, in their order, and those that are left out of it.
     items: list[BoardItem]
     left_out: list[BoardItem]
     comparison: UnsharedComparison | None
@@ -51,7 +51,7 @@ class BoardView:
 
     @property
     def technology(self) -> Technology[Any] | None:
-        return self.comparison.entries[0].technology if self.comparison else None
+        return self.comparison.contenders[0].technology if self.comparison else None
 
     def to_dict(self) -> dict[str, Any]:
         found = describe_comparison(self.comparison) if self.comparison else {}
@@ -159,7 +159,7 @@ def remove_item(user: Actor, board_id: int, item_id: int) -> None:
 def _reported_defaults(user: Actor, board_id: int) -> dict[str, str]:
     comparison = view_board(user, board_id).comparison
     return (
-        {"technology": comparison.entries[0].technology.key, "metric": comparison.metric.key}
+        {"technology": comparison.contenders[0].technology.key, "metric": comparison.metric.key}
         if comparison
         else {}
     )
@@ -168,12 +168,12 @@ def _reported_defaults(user: Actor, board_id: int) -> dict[str, str]:
 def _view(user: Actor, board: Board) -> BoardView:
     items, is_owner = list(board.items.all()), board.owner_id == user.pk
     try:
-        entries = entries_for(user, items, board.metric or None)
-        seen = [entry for entry in entries if entry]
+        contenders = contenders_for(user, items, board.metric or None)
+        seen = [contender for contender in contenders if contender]
         comparison = UnsharedComparison(seen, same_population=board.same_population) if seen else None
     except InputError as error:
         return BoardView(board, is_owner, [], items, None, str(error))
-    hidden = [item for item, entry in zip(items, entries, strict=True) if entry is None]
+    hidden = [item for item, contender in zip(items, contenders, strict=True) if contender is None]
     return BoardView(board, is_owner, [item for item in items if item not in hidden], hidden, comparison)
 
 
@@ -198,24 +198,24 @@ def _add(user: Actor, board_id: int, new: Sequence[BoardItem]) -> None:
         item.save()
 
 
-def _settle_metric(user: Actor, board: Board, items: Sequence[BoardItem]) -> list[Entry | None]:
+def _settle_metric(user: Actor, board: Board, items: Sequence[BoardItem]) -> list[Contender | None]:
     """The first score fixes the metric for every viewer. Refuses scores that do not all measure it."""
-    if not board.metric and (first := next(filter(None, entries_for(user, items[:1], None)), None)):
+    if not board.metric and (first := next(filter(None, contenders_for(user, items[:1], None)), None)):
         board.metric = first.metric.key
-    entries = entries_for(user, items, board.metric or None)
-    seen = [entry for entry in entries if entry]
+    contenders = contenders_for(user, items, board.metric or None)
+    seen = [contender for contender in contenders if contender]
     require_one_signature(seen)
     if seen and seen[0].metric.key != (board.metric or seen[0].metric.key).lower():
         raise InputError(
             f"The reported scores are of {seen[0].metric.key}.", "Remove them to change the metric."
         )
     board.metric = seen[0].metric.key if seen else board.metric
-    return entries
+    return contenders
 
 
 def _reported_item(score: Reported) -> BoardItem:
     # Refuses a model that is not in the library, or does not fit.
-    score.entry(library_model)
+    score.contender(library_model)
     return BoardItem(kind="reported", document=msgspec.json.encode(score).decode())
 
 

@@ -96,12 +96,12 @@ def result_choices(viewer: Viewer, board: Leaderboard) -> list[tuple[int, str]]:
     """Submissions to choose from, each with its label. Ranked rows come first, the best on top."""
     results = visible_results(viewer, board).defer("counts").order_by("-submission__entry__primary", "-id")
     column = next(column for column in columns_of(board.gold) if column.key == board.gold.ranking_metric)
-    sign, choices = -1 if column.higher_is_better else 1, []
+    choices = []
     for evaluation in results[:MAX_CHOICES]:
         row, unranked = scored_row(viewer, board, evaluation), not evaluation.submission.entry.primary
         value = row.metrics[column.key]["value"]
         label = f"{full_name(row)}: {column.display(value)}{', not ranked' * unranked}"
-        choices.append((unranked, sign * value, evaluation.submission_id, label))
+        choices.append((unranked, -column.scale.merit(value), evaluation.submission_id, label))
     return [(submission, label) for *_, submission, label in sorted(choices)]
 
 

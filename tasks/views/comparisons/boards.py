@@ -156,7 +156,7 @@ def _board_page(request: HttpRequest, view: boards.BoardView) -> HttpResponse:
 
 
 def _described(comparison: UnsharedComparison) -> dict[str, Any]:
-    metric, named = comparison.metric, list(zip(comparison.names, comparison.entries, strict=True))
+    metric, named = comparison.metric, list(zip(comparison.names, comparison.contenders, strict=True))
     rows = [
         Plotted(
             name,
@@ -168,7 +168,7 @@ def _described(comparison: UnsharedComparison) -> dict[str, Any]:
         )
         for name, e in named
     ]
-    corpora, variables = corpus_table(comparison.names, comparison.entries)
+    corpora, variables = corpus_table(comparison.names, comparison.contenders)
     remarks = [(name, " ".join(filter(None, [e.basis, *e.corpus.notes]))) for name, e in named]
     return {
         "comparison": comparison,

@@ -169,7 +169,7 @@ def test_an_impossible_card_is_refused(sound, forge, message):
 
 def test_a_card_of_another_metric_version_opens_without_its_counts(sound):
     old = json.loads(json.dumps(sound).replace("version:1", "version:0"))
-    assert read(old).entry().groups is None
+    assert read(old).contender().groups is None
     with pytest.raises(InputError, match="differ in 'version'"):
         evalsite.compare([old, sound])
 

@@ -83,11 +83,13 @@ def test_a_table_names_each_bad_line_and_refuses_mixed_scales():
 
 
 def test_the_borrowed_interval_is_wilsons_on_the_effective_size():
-    entry = reported_from(FIELDS).entry(load_model)
+    contender = reported_from(FIELDS).contender(load_model)
     effective = 5648 / constants_for("ner", "f1").design_effect
     alpha = 2 * norm.sf(t.ppf(0.975, 30))
-    assert entry.interval == pytest.approx(proportion_confint(0.912 * effective, effective, alpha, "wilson"))
-    assert entry.method == "borrowed" and "largest design effect" in entry.basis
+    assert contender.interval == pytest.approx(
+        proportion_confint(0.912 * effective, effective, alpha, "wilson")
+    )
+    assert contender.method == "borrowed" and "largest design effect" in contender.basis
 
 
 def test_without_a_known_design_effect_there_is_no_interval_and_no_verdict():
@@ -106,16 +108,16 @@ def test_a_named_model_lends_its_own_design_effect(tmp_path):
     gold, output = files({"news": 0.8}, documents=200)
     evalsite.study(gold, [output], technology="ner", out=tmp_path)
     named = reported_from(FIELDS | {"borrow": str(tmp_path / "model.json")})
-    entry, largest = named.entry(load_model), reported_from(FIELDS).entry(load_model)
-    assert largest.interval[0] < entry.interval[0] < 0.912 < entry.interval[1] < largest.interval[1]
+    contender, largest = named.contender(load_model), reported_from(FIELDS).contender(load_model)
+    assert largest.interval[0] < contender.interval[0] < 0.912 < contender.interval[1] < largest.interval[1]
     with pytest.raises(InputError, match="is for f1 in ner"):
-        reported_from(FIELDS | {"borrow": named.model, "metric": "recall"}).entry(load_model)
+        reported_from(FIELDS | {"borrow": named.model, "metric": "recall"}).contender(load_model)
 
 
 def test_a_published_equation_never_narrows_the_interval():
     sized = FIELDS | {"tokens": "20000"}
-    named = reported_from(sized | {"borrow": "ner-f1"}).entry(load_model)
-    assert named.interval == reported_from(sized).entry(load_model).interval
+    named = reported_from(sized | {"borrow": "ner-f1"}).contender(load_model)
+    assert named.interval == reported_from(sized).contender(load_model).interval
     assert "The equation of ner-f1 ignores documents" in named.basis
 
 

@@ -8,7 +8,7 @@ import evalsite
 from evalsite.common.errors import InputError
 from evalsite.common.scales import Proportion, Rate
 from evalsite.reliability.comparison.constants import constants_for
-from evalsite.reliability.comparison.entries import Bounded
+from evalsite.reliability.comparison.contenders import Bounded
 from evalsite.reliability.comparison.logits import moved, newcombe
 from evalsite.scoring.sources import Source
 from tests.reliability.comparison.synthetic import card, first_pair

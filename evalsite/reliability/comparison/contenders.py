@@ -55,7 +55,7 @@ class Bounded:
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class Contender:
     system: str
     origin: Origin
     technology: Technology[Any]
@@ -68,13 +68,13 @@ class Entry:
     corpus: CorpusFacts
     # Where a borrowed interval came from.
     basis: str = ""
-    # The file or the line that it came from, to tell two entries of one name apart.
+    # The file or the line that it came from, to tell two contenders of one name apart.
     source: str = ""
     df: float | None = None
     # On its own corpus, where the metric's tolerance is relative.
     tolerance: float | None = None
     groups: Groups | None = None
-    # Entries with the same key have sums for the same documents, and are compared in pairs. A card's key
+    # Contenders with the same key have sums for the same documents, and are compared in pairs. A card's key
     # is text and a hosted gold's a number, so that no made-up card is set against a hidden gold's counts.
     pairing: tuple[str | int, Sums] | None = None
 
@@ -100,29 +100,31 @@ class Entry:
         }
 
 
-def distinct_names(entries: Sequence[Entry]) -> list[str]:
+def distinct_names(contenders: Sequence[Contender]) -> list[str]:
     """Each system's name, with its corpus, its source or a number where that name stands twice."""
-    names = [entry.system for entry in entries]
+    names = [contender.system for contender in contenders]
     for number in range(3):
-        details = [(e.corpus.name or e.source, e.source, place)[number] for place, e in enumerate(entries, 1)]
+        details = [
+            (e.corpus.name or e.source, e.source, place)[number] for place, e in enumerate(contenders, 1)
+        ]
         names = [
-            f"{entry.system} ({detail})" if names.count(name) > 1 and detail else name
-            for entry, name, detail in zip(entries, names, details, strict=True)
+            f"{contender.system} ({detail})" if names.count(name) > 1 and detail else name
+            for contender, name, detail in zip(contenders, names, details, strict=True)
         ]
     return names
 
 
-def require_one_signature(entries: Sequence[Entry]) -> None:
+def require_one_signature(contenders: Sequence[Contender]) -> None:
     """Refuse scores that measure different things, and name the setting in which they differ."""
-    names = distinct_names(entries)
-    for name, entry in zip(names[1:], entries[1:], strict=True):
-        first, own = read_signature(entries[0].signature), read_signature(entry.signature)
+    names = distinct_names(contenders)
+    for name, contender in zip(names[1:], contenders[1:], strict=True):
+        first, own = read_signature(contenders[0].signature), read_signature(contender.signature)
         for option in first | own:
             if first.get(option) != own.get(option):
                 one, other = (
                     quote(side[option]) if option in side else "not stated" for side in (first, own)
                 )
-                silent = [e for e, side in ((entries[0], first), (entry, own)) if option not in side]
+                silent = [e for e, side in ((contenders[0], first), (contender, own)) if option not in side]
                 fix = "Such scores measure different things. Score both with the same settings."
                 if option == "technology":
                     fix = "Compare scores of one technology."

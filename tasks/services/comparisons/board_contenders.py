@@ -1,4 +1,4 @@
-"""Turns a board's items into entries to compare, as one viewer may see them at this moment."""
+"""Turns a board's items into contenders to compare, as one viewer may see them at this moment."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,7 +7,7 @@ import msgspec
 
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.cards import Card, corpus_key, make_card
-from evalsite.reliability.comparison.entries import CorpusFacts, Entry
+from evalsite.reliability.comparison.contenders import Contender, CorpusFacts
 from evalsite.reliability.comparison.reported import Reported
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import Actor, Viewer
@@ -19,15 +19,15 @@ from tasks.services.golds.parsing import load_gold
 from tasks.services.studies.library import library_model
 
 
-def entries_for(user: Actor, items: Iterable[BoardItem], metric: str | None) -> list[Entry | None]:
+def contenders_for(user: Actor, items: Iterable[BoardItem], metric: str | None) -> list[Contender | None]:
     """None stands for a hosted result that this user cannot see."""
     viewers: dict[str, Viewer | None] = {}
 
-    def entry(item: BoardItem) -> Entry | None:
+    def contender(item: BoardItem) -> Contender | None:
         if item.kind == BoardItem.Kind.CARD:
-            return msgspec.json.decode(item.document, type=Card).entry(metric, item.source)
+            return msgspec.json.decode(item.document, type=Card).contender(metric, item.source)
         if item.kind == BoardItem.Kind.REPORTED:
-            return _reported_entry(msgspec.json.decode(item.document, type=Reported))
+            return _reported_contender(msgspec.json.decode(item.document, type=Reported))
         place = Submission.objects.filter(pk=item.submission_id or 0)
         for slug, board_id in place.values_list("leaderboard__phase__task__slug", "leaderboard"):
             if slug not in viewers:
@@ -35,10 +35,10 @@ def entries_for(user: Actor, items: Iterable[BoardItem], metric: str | None) -> 
             if viewer := viewers[slug]:
                 board = next(board for board in viewer.boards if board.pk == board_id)
                 evaluation = visible_results(viewer, board).filter(submission=item.submission_id).first()
-                return _hosted_entry(viewer, board, evaluation, metric) if evaluation else None
+                return _hosted_contender(viewer, board, evaluation, metric) if evaluation else None
         return None
 
-    return [entry(item) for item in items]
+    return [contender(item) for item in items]
 
 
 def _viewer(user: Actor, slug: str) -> Viewer | None:
@@ -48,16 +48,18 @@ def _viewer(user: Actor, slug: str) -> Viewer | None:
         return None
 
 
-def _reported_entry(score: Reported) -> Entry:
+def _reported_contender(score: Reported) -> Contender:
     try:
-        return score.entry(library_model)
+        return score.contender(library_model)
     except (NotFound, InputError):
         # Its model has left the library, or changed, since the score was added.
-        entry = msgspec.structs.replace(score, model="").entry(library_model)
-        return replace(entry, basis=f"The model {score.model} no longer applies. {entry.basis}")
+        contender = msgspec.structs.replace(score, model="").contender(library_model)
+        return replace(contender, basis=f"The model {score.model} no longer applies. {contender.basis}")
 
 
-def _hosted_entry(viewer: Viewer, board: Leaderboard, evaluation: Evaluation, key: str | None) -> Entry:
+def _hosted_contender(
+    viewer: Viewer, board: Leaderboard, evaluation: Evaluation, key: str | None
+) -> Contender:
     gold, row = board.gold, scored_row(viewer, board, evaluation)
     key = key or gold.ranking_metric
     if key not in gold.metrics:
@@ -65,6 +67,11 @@ def _hosted_entry(viewer: Viewer, board: Leaderboard, evaluation: Evaluation, ke
         raise InputError(cause, f"It shows: {', '.join(gold.metrics)}.")
     parsed, score = load_gold(gold), row.metrics[key]
     metric, design = parsed.technology.metric(key), parsed.design
+    if score["value"] is None:
+        raise InputError(f"{quote(full_name(row))} has no {key}. {metric.undefined}", "Leave it out.")
+    interval = None
+    if score["low"] is not None and score["high"] is not None:
+        interval = score["low"], score["high"]
     counts = Counts.from_bytes(bytes(evaluation.counts), metric.columns)
     parts = [viewer.task.title]
     parts += [board.track.title] * (len({each.track_id for each in viewer.boards}) > 1)
@@ -82,7 +89,7 @@ def _hosted_entry(viewer: Viewer, board: Leaderboard, evaluation: Evaluation, ke
     if viewer.sees_details(board):
         secret = corpus_key(design.corpus.fingerprint)
         card = make_card("", parsed.technology, {key: gold.signatures[key]}, design, counts, secret)
-        if groups := card.entry(key).groups:
+        if groups := card.contender(key).groups:
             facts = msgspec.structs.replace(
                 card.corpus,
                 name=facts.name,
@@ -93,14 +100,14 @@ def _hosted_entry(viewer: Viewer, board: Leaderboard, evaluation: Evaluation, ke
     if viewer.sees_paired(board, [evaluation]):
         # Only their rounded difference and its bounds come out, as on the head-to-head page.
         pairing = gold.pk, design.scored_rows(design.sum_documents(counts, metric.columns), metric.columns)
-    return Entry(
+    return Contender(
         full_name(row),
         "hosted",
         parsed.technology,
         metric,
         gold.signatures[key],
         score["value"],
-        (score["low"], score["high"]),
+        interval,
         score["method"],
         facts,
         groups=groups,
