@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from evalsite.common.display import roughly
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.fitting.classic import FEWEST_SENTENCES, fit_classic
 from evalsite.reliability.study.content import Method, Section, Statements, Study, Summary
@@ -34,53 +35,47 @@ def checked_method(method: str) -> Method:
 def conduct_study(
     scored: ScoredSystems,
     title: str,
-    method: Method = "default",
-    statements: Statements | None = None,
+    method: Method,
+    statements: Statements,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Study:
     """With too little data for a model, it says what is missing and gives intervals from the counts."""
-    statements = statements or Statements()
     tell = progress or (lambda *_: None)
     metric = scored.metric
+    test_set = scored.test_set
     tell("Fitting the reliability model", 0, 3)
-    paired = scored.comparison
     plan = scored.plan(scored.model)
-    sentences = (
-        answer.precision_sentence(scored, plan),
-        answer.ranking_sentence(scored, paired, plan),
-    )
+    sentences = (answer.precision_sentence(scored, plan), answer.ranking_sentence(scored, plan))
 
     tell("Verifying the model" if method == "default" else "Running the classic method", 1, 3)
     findings, coverage, missing = _find(scored, method)
 
     tell("Writing the report", 2, 3)
-    scores = Section(
-        "scores", "Scores", sentences if coverage else (), (answer.scores_table(scored, paired),)
-    )
+    scores = Section("scores", "Scores", sentences if coverage else (), (answer.scores_table(scored),))
     opening = [scores, plan_section(plan)]
     if coverage:
         opening.insert(0, Section("coverage", "Classic beside default", tables=(coverage.table,)))
     variables, *last_steps = _modelled_sections(scored, findings, missing)
     first_steps = [*scoping.statement_sections(scored, statements), scoping.data_section(scored), variables]
     selected = findings.steps[-1].selected if findings else ()
-    notes = [missing, *scored.test_set.notes(on_intervals=False), *plan.notes, *scored.warnings()]
+    notes = [missing, *test_set.notes(on_intervals=False), *plan.notes, *scored.warnings()]
     return Study(
         title=title,
-        signature=scored.test_set.signature(scored.metric),
+        signature=test_set.signature(metric),
         stated_scale=metric.scale,
         tolerance=scored.tolerance,
         summary=Summary(
             answer=answer.classic_sentences(scored, coverage) if coverage else sentences,
             method=method,
-            technology=scored.test_set.technology.key,
+            technology=test_set.technology.key,
             metric=metric.key,
             metric_title=metric.title,
             statements=statements,
-            tokens=answer.roughly(scored.test_set.design.scored_tokens),
+            tokens=roughly(test_set.design.scored_tokens),
             systems=len(scored.names),
             reliable_systems=sum(found.reliable for found in scored.estimates),
-            pairs=paired.pair_count,
-            pairs_told_apart=answer.pairs_told_apart(paired),
+            pairs=scored.comparison.pair_count,
+            pairs_told_apart=answer.pairs_told_apart(scored.comparison),
             variables=tuple(name.replace("_", " ") for name in selected),
             verification=findings.verdict if findings else missing,
         ),
@@ -104,13 +99,12 @@ def _find(scored: ScoredSystems, method: Method) -> tuple[Findings | None, Cover
         if findings := default_findings(scored):
             return findings, None, ""
         return None, None, scored.model.problem or ""
-    corpus = scored.test_set.design.corpus
-    systems = scored.counts.values()
-    about = {
-        "technology": scored.test_set.technology.key,
-        "signature": scored.test_set.signature(scored.metric),
-    }
-    if fit := fit_classic(corpus, scored.metric, systems, seed=scored.test_set.sampling.seed, **about):
+    test_set = scored.test_set
+    corpus = test_set.design.corpus
+    about = {"technology": test_set.technology.key, "signature": test_set.signature(scored.metric)}
+    if fit := fit_classic(
+        corpus, scored.metric, scored.counts.values(), seed=test_set.sampling.seed, **about
+    ):
         return classic_findings(fit), measure_coverage(scored, fit), ""
     needs = f"units with {scored.metric.target_noun} whose scores differ"
     if corpus.sentences < FEWEST_SENTENCES:

@@ -41,7 +41,8 @@ def precision_sentence(scored: ScoredSystems, plan: Plan) -> str:
     )
 
 
-def ranking_sentence(scored: ScoredSystems, paired: PairedComparison, plan: Plan) -> str:
+def ranking_sentence(scored: ScoredSystems, plan: Plan) -> str:
+    paired = scored.comparison
     scale = scored.metric.scale
     pairs = paired.pair_count
     apart = pairs_told_apart(paired)
@@ -83,7 +84,7 @@ def pairs_told_apart(paired: PairedComparison) -> int:
     return sum(standing.best_rank - 1 for standing in paired.standings)
 
 
-def scores_table(scored: ScoredSystems, paired: PairedComparison) -> Table:
+def scores_table(scored: ScoredSystems) -> Table:
     columns = [
         Column("rank", "Rank", "count"),
         Column("system", "System"),
@@ -97,7 +98,9 @@ def scores_table(scored: ScoredSystems, paired: PairedComparison) -> Table:
         Column("method", "Interval from"),
     ]
     rows = []
-    for name, score, standing in zip(scored.names, scored.estimates, paired.standings, strict=True):
+    for name, score, standing in zip(
+        scored.names, scored.estimates, scored.comparison.standings, strict=True
+    ):
         figures = (score.value, score.low, score.high, score.half_width, score.reliable)
         rows.append((standing.rank, name, *figures, standing.best_rank, standing.worst_rank, score.method))
     note = (
