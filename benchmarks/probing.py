@@ -95,8 +95,14 @@ class Decoder:
         """The labels nearest to the first file that agree with every known count, by linear programming."""
         chosen = np.eye(len(LABELS))[self.files].reshape(len(self.files), -1)
         one_label_each = sparse.kron(sparse.eye(self.rows), np.ones((1, len(LABELS))))
-        equations = [one_label_each, sparse.csr_array(chosen)]
-        known = [np.ones(self.rows), self.right]
+        # A total that its blocks give anyway would only tie them together, and slow the solver.
+        totals = [file for file in range(1, len(self.files)) if file not in block_counts]
+        equations = [
+            one_label_each,
+            sparse.csr_array(chosen[:1]),
+            sparse.csr_array(chosen[totals] - chosen[0]),
+        ]
+        known = [np.ones(self.rows), self.right[:1], self.right[totals] - self.right[0]]
         in_block = np.repeat(np.eye(BLOCKS)[self.block], len(LABELS), axis=0).T
         for file, counts in block_counts.items():
             equations.append(sparse.csr_array(in_block * (chosen[file] - chosen[0])))
