@@ -18,8 +18,10 @@ class Problem:
     line: int | None = None
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
-        return " ".join(filter(None, [place and f"{place}:", self.cause, self.fix]))
+        line = f"line {self.line}" if self.line else ""
+        place = ", ".join(filter(None, [self.file, line]))
+        message = " ".join(filter(None, [self.cause, self.fix]))
+        return f"{place}: {message}" if place else message
 
 
 class InputError(ValueError):

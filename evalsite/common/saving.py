@@ -7,7 +7,7 @@ from evalsite.common.errors import InputError
 
 
 def write_file(path: str | os.PathLike[str], data: bytes) -> None:
-    """Makes its folder if there is none."""
+    """Write the file, and make its folder if there is none."""
     try:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_bytes(data)

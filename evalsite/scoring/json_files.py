@@ -14,7 +14,7 @@ _ESCAPE = re.compile(rb"\\.", re.DOTALL)
 
 
 def read_json(source: Source, structure: type[T], what: str, fix: str) -> T:
-    """`what` names the kind of file, as in "a card"; `fix` says how to get a good one."""
+    """The file as this structure. `what` names it, as in "a card"; `fix` says how to get a good one."""
     if len(source.data) > limits.MAX_JSON_BYTES:
         cause = f"This is not {what}: it is larger than {limits.MAX_JSON_BYTES // limits.MEGABYTE} MB."
         raise source.error(cause, fix)
@@ -23,10 +23,12 @@ def read_json(source: Source, structure: type[T], what: str, fix: str) -> T:
     try:
         return msgspec.json.decode(data, type=structure)
     except msgspec.DecodeError as error:
-        position = re.search(r" \(byte (\d+)\)$", str(error))
-        line = position and data.count(b"\n", 0, int(position[1])) + 1
-        cause = str(error).removesuffix(position[0] if position else "")[:300]
-        raise source.error(f"This is not {what}. {cause}.", fix, line) from None
+        cause = str(error)
+        line = None
+        if position := re.search(r" \(byte (\d+)\)$", cause):
+            cause = cause[: position.start()]
+            line = data.count(b"\n", 0, int(position[1])) + 1
+        raise source.error(f"This is not {what}. {cause[:300]}.", fix, line) from None
 
 
 def refuse_deep_json(source: Source) -> None:
@@ -34,7 +36,8 @@ def refuse_deep_json(source: Source) -> None:
     data = np.frombuffer(_ESCAPE.sub(b"  ", source.data), np.uint8)
     outside_strings = ~np.logical_xor.accumulate(data == ord('"'))
     opens = (data == ord("[")) | (data == ord("{"))
-    brackets = np.flatnonzero((opens | (data == ord("]")) | (data == ord("}"))) & outside_strings)
+    closes = (data == ord("]")) | (data == ord("}"))
+    brackets = np.flatnonzero((opens | closes) & outside_strings)
     too_deep = np.cumsum(np.where(opens[brackets], 1, -1)) > limits.MAX_NESTING
     if too_deep.any():
         line = source.data.count(b"\n", 0, brackets[too_deep.argmax()]) + 1

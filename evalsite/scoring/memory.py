@@ -16,7 +16,7 @@ def is_list(value: object) -> bool:
 
 
 def as_text(name: str, value: object) -> str:
-    """A missing value is empty, as it is in a file."""
+    """The value as a file would hold it. A missing value is empty."""
     if isinstance(value, str):
         return value
     if is_list(value):
@@ -34,7 +34,7 @@ def lines_from_memory(name: str, values: Iterable[object]) -> Source:
 
 
 def columns_from_memory(name: str, sentences: Sequence[Any]) -> Source:
-    """A list for each sentence, or one flat list. A token is its label, or a tuple of its line's cells."""
+    """A column file from a list for each sentence, or one flat list. A token is a label or a tuple."""
     if not all(map(is_list, sentences)):
         sentences = [sentences]
     return Source(name, "".join(_sentence(name, tokens) for tokens in sentences if len(tokens)).encode())
@@ -43,7 +43,8 @@ def columns_from_memory(name: str, sentences: Sequence[Any]) -> Source:
 def _sentence(name: str, tokens: Sequence[Any]) -> str:
     start = f"{NO_TOKEN}\t"
     try:
-        text, tabs = start + f"\n{start}".join(tokens), len(tokens)
+        text = start + f"\n{start}".join(tokens)
+        tabs = len(tokens)
     except TypeError:
         rows = [token if isinstance(token, tuple) else (NO_TOKEN, token) for token in tokens]
         text = "\n".join("".join(f"{as_text(name, cell)}\t" for cell in row) for row in rows)

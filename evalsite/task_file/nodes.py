@@ -45,9 +45,10 @@ def read_nodes(source: Source) -> Node:
     try:
         events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         builder = _Builder(source, events)
-        roots = [
-            builder.build(next(events), 0) for event in events if isinstance(event, yaml.DocumentStartEvent)
-        ]
+        roots = []
+        for event in events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                roots.append(builder.build(next(events), 0))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         fix = "Indent with spaces, and put quotes around text that holds ': ' or starts with a sign."
@@ -59,26 +60,26 @@ def read_nodes(source: Source) -> Node:
     if not roots:
         raise source.error("The task file is empty.", "Give at least slug, title, technology and gold.", 1)
     if len(roots) > 1:
-        raise source.error(
-            "A second YAML document starts here.", "Describe one task in a file.", roots[1].line
-        )
+        cause = "A second YAML document starts here."
+        raise source.error(cause, "Describe one task in a file.", roots[1].line)
     return roots[0]
 
 
 class _Builder:
     def __init__(self, source: Source, events: Iterator[Any]) -> None:
-        self.source, self.events = source, events
+        self.source = source
+        self.events = events
         self.anchors: dict[str, Node] = {}
         self.values = self.characters = 0
 
     def build(self, event: Any, depth: int) -> Node:
         line = event.start_mark.line + 1
-        values, characters = self.values, self.characters
+        values = self.values
+        characters = self.characters
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                raise self.source.error(
-                    f"The alias {quote(event.anchor)} has no anchor before it.", line=line
-                )
+                cause = f"The alias {quote(event.anchor)} has no anchor before it."
+                raise self.source.error(cause, line=line)
             node = self.anchors[event.anchor]
             self._spend(node.values, node.characters, depth + node.depth, line)
             return node

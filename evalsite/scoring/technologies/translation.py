@@ -54,7 +54,8 @@ class TranslationOptions(Options, frozen=True):
 
 
 def bleu(_segments: Floats, length: Floats, reference_length: Floats, *ngrams: Floats) -> Floats:
-    matched, total = np.stack(ngrams[:4]), np.stack(ngrams[4:])
+    matched = np.stack(ngrams[:4])
+    total = np.stack(ngrams[4:])
     # Exponential smoothing: the k-th order without a match counts 1 / 2^k matches.
     smoothed = np.where(matched > 0, matched, 0.5 ** np.cumsum(matched == 0, axis=0))
     brevity = np.exp(np.minimum(0, 1 - ratio(reference_length, length)))
@@ -64,7 +65,8 @@ def bleu(_segments: Floats, length: Floats, reference_length: Floats, *ngrams: F
 def chrf(_segments: Floats, *ngrams: Floats) -> Floats:
     given, wanted, matched = (np.stack(ngrams[part::3]) for part in range(3))
     orders = ((given > 0) & (wanted > 0)).sum(axis=0)
-    precision, recall = (ratio(ratio(matched, whole).sum(axis=0), orders) for whole in (given, wanted))
+    precision = ratio(ratio(matched, given).sum(axis=0), orders)
+    recall = ratio(ratio(matched, wanted).sum(axis=0), orders)
     return f_measure(precision, recall, beta=2)
 
 
@@ -72,7 +74,9 @@ class _Statistics:
     """One sacrebleu metric with its references, which are prepared once, when first needed."""
 
     def __init__(self, scorer: "Scorer", columns: Sequence[str], references: Sequence[list[str]]) -> None:
-        self.scorer, self.columns, self.references = scorer, columns, references
+        self.scorer = scorer
+        self.columns = columns
+        self.references = references
         scorer.num_refs = len(references)
         # Systems often agree on a whole segment.
         self.count = lru_cache(REMEMBERED_SEGMENTS)(self._count)
@@ -90,7 +94,8 @@ class _Columns(Mapping[str, Ints]):
     """Counts a metric's columns when one is first read, so that BLEU alone does not pay for chrF."""
 
     def __init__(self, statistics: Sequence[_Statistics], lines: list[str], size: int) -> None:
-        self._lines, self._size = lines, size
+        self._lines = lines
+        self._size = size
         self._counted_by = {name: metric for metric in statistics for name in metric.columns}
         self._columns: dict[str, Ints] = {"segments": np.ones(size, np.int64)}
 
@@ -301,9 +306,9 @@ def _first_drift(inputs: list[str], outputs: list[str]) -> int | None:
         centred = windows - windows.mean(axis=1, keepdims=True)
         return ratio(centred, np.linalg.norm(centred, axis=1, keepdims=True))
 
-    wanted, given = standardised(inputs), standardised(outputs)
-    own, *shifted = (
-        (np.roll(wanted, shift, axis=0) * given).sum(axis=1) for shift in (0, -3, -2, -1, 1, 2, 3)
-    )
+    wanted = standardised(inputs)
+    given = standardised(outputs)
+    own = (wanted * given).sum(axis=1)
+    shifted = [(np.roll(wanted, shift, axis=0) * given).sum(axis=1) for shift in (-3, -2, -1, 1, 2, 3)]
     drifting = np.flatnonzero((np.max(shifted, axis=0) > 0.85) & (own < 0.5))
     return int(drifting[0]) + 1 if len(drifting) else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from evalsite.scoring.technologies.grammar.lattice import Lattice, columns_in
+from evalsite.scoring.technologies.grammar.lattice import Lattice, columns_in, has_column
 
 
 class GoldEdit(NamedTuple):
@@ -35,8 +35,11 @@ def gold_arcs(lattice: Lattice, gold: Sequence[GoldEdit], max_unchanged: int) ->
                 insertions[start].append(edit)
             continue
         for tokens in corrections:
-            columns = lattice.starts_of(tokens, rows[start].nodes & rows[end].nodes >> len(tokens))
-            if columns and (columns := _joined(lattice, start, end, len(tokens), columns, max_unchanged)):
+            spanning = rows[start].nodes & (rows[end].nodes >> len(tokens))
+            columns = lattice.starts_of(tokens, spanning)
+            if columns:
+                columns = _joined(lattice, start, end, len(tokens), columns, max_unchanged)
+            if columns:
                 arcs.append(Arcs(start, end, len(tokens), columns))
     for row, edits in insertions.items():
         arcs += sorted(_insertion_arcs(lattice, row, edits), key=lambda arc: arc.columns)
@@ -48,20 +51,20 @@ def _joined(lattice: Lattice, start: int, end: int, width: int, columns: int, ma
     # For each node, counted from the start: the columns that reach it, by steps taken and words kept.
     reached: dict[tuple[int, int], dict[tuple[int, int], int]] = {(0, 0): {(0, 0): columns}}
     for down, row in enumerate(lattice.rows[start : end + 1]):
-        for right in range(not down, width + 1):
+        first_right = 0 if down else 1
+        for right in range(first_right, width + 1):
             entries = (
                 ((down - 1, right - 1), row.kept, 1),
                 ((down - 1, right - 1), row.replaced, 0),
                 ((down - 1, right), row.deleted, 0),
                 ((down, right - 1), row.inserted, 0),
             )
-            ways = [
-                (steps + 1, kept + keeps, starts & entered >> right)
-                for node, entered, keeps in entries
-                if entered and node in reached
-                for (steps, kept), starts in reached[node].items()
-                if kept + keeps <= max_unchanged
-            ]
+            ways = []
+            for node, entered, keeps in entries:
+                if entered and node in reached:
+                    for (steps, kept), starts in reached[node].items():
+                        if kept + keeps <= max_unchanged:
+                            ways.append((steps + 1, kept + keeps, starts & (entered >> right)))
             settled = 0
             for steps, kept, starts in sorted(ways, key=lambda way: way[0]):
                 if starts := starts & ~settled:
@@ -89,23 +92,28 @@ def _insertion_arcs(lattice: Lattice, row: int, edits: Sequence[GoldEdit]) -> It
     start and end, and looked at from the two ends of that ranking in turn.
     """
     first_ranks, places = _ranked_places(lattice, row, edits)
-    low, high, from_low = 0, first_ranks[-1] - 1, True
+    low = 0
+    high = first_ranks[-1] - 1
+    from_low = True
     while places := [place for place in places if low <= place.rank <= high]:
-        lowest, highest = places[0], places[-1]
+        lowest = places[0]
+        highest = places[-1]
         low_turn = 2 * (lowest.rank - low) + (not from_low)
         high_turn = 2 * (high - highest.rank) + from_low
         if low_turn < high_turn or min(low_turn, high_turn) == high - low:
             chosen = lowest if low_turn < high_turn else next(p for p in places if p.rank == highest.rank)
             high -= chosen.rank - low + (not from_low)
-            low, from_low = first_ranks[chosen.column + chosen.width], True
-            if not lattice.rows[row].inserted >> chosen.column + chosen.width + 1 & 1:
+            low = first_ranks[chosen.column + chosen.width]
+            from_low = True
+            if not has_column(lattice.rows[row].inserted, chosen.column + chosen.width + 1):
                 low = high + 1
             places = [place for place in places if place.edit > chosen.edit]
         else:
             chosen = highest
             low += high - chosen.rank + from_low
-            high, from_low = first_ranks[chosen.column] - 1, False
-            if not lattice.rows[row].inserted >> chosen.column & 1:
+            high = first_ranks[chosen.column] - 1
+            from_low = False
+            if not has_column(lattice.rows[row].inserted, chosen.column):
                 high = low - 1
             places = [place for place in places if place.edit < chosen.edit]
         yield Arcs(row, row, chosen.width, 1 << chosen.column)
@@ -113,13 +121,13 @@ def _insertion_arcs(lattice: Lattice, row: int, edits: Sequence[GoldEdit]) -> It
 
 def _ranked_places(lattice: Lattice, row: int, edits: Sequence[GoldEdit]) -> tuple[list[int], list[_Place]]:
     """The rank of the first insertion from each column, and the places that fit the gold's."""
-    inserted, twice = lattice.rows[row].inserted >> 1, lattice.rows[row].inserted_at_both >> 1
-    fits = [
-        (index, len(tokens), columns)
-        for index, edit in enumerate(edits)
-        for tokens in edit.corrections
-        if tokens and (columns := lattice.starts_of(tokens, inserted))
-    ]
+    inserted = lattice.rows[row].inserted >> 1
+    twice = lattice.rows[row].inserted_at_both >> 1
+    fits = []
+    for index, edit in enumerate(edits):
+        for tokens in filter(None, edit.corrections):
+            if columns := lattice.starts_of(tokens, inserted):
+                fits.append((index, len(tokens), columns))
     if not fits:
         return [0], []
     # How far one can insert from each column. A one-word insertion of both alignments is ranked twice.
@@ -128,11 +136,14 @@ def _ranked_places(lattice: Lattice, row: int, edits: Sequence[GoldEdit]) -> tup
         reach[column] = reach[column + 1] + 1
     doubled = set(columns_in(twice))
     first_ranks = [0, *accumulate(words + (column in doubled) for column, words in enumerate(reach))]
-    places = {
-        _Place(first_ranks[column] + width - 1 + extra, column, width, index)
-        for index, width, columns in fits
-        for column in columns_in(columns)
-        if width <= reach[column]
-        for extra in (column in doubled, column in doubled and width > 1)
-    }
-    return first_ranks, sorted(places)
+    places = []
+    for index, width, columns in fits:
+        for column in columns_in(columns):
+            if width > reach[column]:
+                continue
+            rank = first_ranks[column] + width - 1
+            if column in doubled:
+                places.append(_Place(rank + 1, column, width, index))
+            if column not in doubled or width == 1:
+                places.append(_Place(rank, column, width, index))
+    return first_ranks, sorted(set(places))

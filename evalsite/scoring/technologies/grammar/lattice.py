@@ -35,17 +35,18 @@ class Lattice:
         same = [columns[token] for token in source]
         last = 1 << len(output)
         every = 2 * last - 2
-        first, second = (
-            _leading_to(last, steps(same, every)) for steps in (_levenshtein_steps, _subsequence_steps)
-        )
+        at_price_1 = _leading_to(last, _levenshtein_steps(same, every))
+        at_price_2 = _leading_to(last, _subsequence_steps(same, every))
         self.rows: list[Row] = []
-        for equal, (diagonal, down, right), (diagonal2, down2, right2) in zip(
-            [0, *same], first, second, strict=True
-        ):
-            diagonal, down, either = diagonal | diagonal2, down | down2, right | right2
+        for equal, steps_1, steps_2 in zip([0, *same], at_price_1, at_price_2, strict=True):
+            diagonal_1, down_1, right_1 = steps_1
+            diagonal_2, down_2, right_2 = steps_2
+            diagonal = diagonal_1 | diagonal_2
+            down = down_1 | down_2
+            right = right_1 | right_2
             kept = diagonal & equal
-            nodes = diagonal | down | either if self.rows else either | 1
-            self.rows.append(Row(nodes, kept, diagonal ^ kept, down, either, right & right2))
+            nodes = diagonal | down | right if self.rows else right | 1
+            self.rows.append(Row(nodes, kept, diagonal ^ kept, down, right, right_1 & right_2))
 
     def starts_of(self, tokens: Sequence[str], among: int) -> int:
         """Those of the columns `among` after which the output goes on with these tokens."""
@@ -59,25 +60,30 @@ class Lattice:
         return among
 
 
+def has_column(nodes: int, column: int) -> bool:
+    return (nodes >> column) & 1 == 1
+
+
 def columns_in(nodes: int) -> Iterator[int]:
     return (column for column, bit in enumerate(reversed(f"{nodes:b}")) if bit == "1")
 
 
 def _levenshtein_steps(same: Sequence[int], every: int) -> Steps:
     """Steps on a cheapest way from the start, by the bit vectors of Myers (1999) and Hyyrö (2001)."""
-    rises, falls = every, 0
+    rises = every
+    falls = 0
     steps = [(0, 0, every)]
     for equal in same:
         level = (((equal & rises) + rises) ^ rises) | equal | falls
         down = (falls | ~(level | rises)) & (every | 1)
-        falls = level & down << 1
+        falls = level & (down << 1)
         rises = ((rises & level) << 1 | ~(level | down << 1)) & every
         steps.append(((equal | ~level) & every, down, rises))
     return steps
 
 
 def _subsequence_steps(same: Sequence[int], every: int) -> Steps:
-    """The same when a replacement costs 2, which is the search for a longest common subsequence."""
+    """Steps on a cheapest way when a replacement costs 2, as in a longest common subsequence."""
     flat = every
     steps = [(0, 0, every)]
     for equal in same:
@@ -85,8 +91,8 @@ def _subsequence_steps(same: Sequence[int], every: int) -> Steps:
         total = flat + matched
         # The addition carries out of just those columns where this token lengthens the subsequence.
         down = ~(total ^ flat ^ matched) >> 1
-        diagonal = equal | down & flat
-        flat = (total | flat ^ matched) & every
+        diagonal = equal | (down & flat)
+        flat = (total | (flat ^ matched)) & every
         steps.append((diagonal, down, flat))
     return steps
 
@@ -95,7 +101,8 @@ def _leading_to(nodes: int, steps: Steps) -> Steps:
     """Only the steps from which the end can be reached."""
     kept = []
     for diagonal, down, right in reversed(steps):
-        stretch, length = right, 1
+        stretch = right
+        length = 1
         while nodes & stretch:
             nodes |= (nodes & stretch) >> length
             stretch &= stretch << length
@@ -103,5 +110,5 @@ def _leading_to(nodes: int, steps: Steps) -> Steps:
         diagonal &= nodes
         down &= nodes
         kept.append((diagonal, down, right & nodes))
-        nodes = diagonal >> 1 | down
+        nodes = (diagonal >> 1) | down
     return kept[::-1]

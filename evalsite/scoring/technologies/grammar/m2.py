@@ -22,7 +22,8 @@ MAX_ANNOTATORS = 100
 _FIELDS = 6
 _LAYOUT_FIX = "Write an edit as `A start end|||type|||correction|||REQUIRED|||-NONE-|||annotator`."
 _SPAN = re.compile(r"A\s+(-?[0-9]{1,6})\s+(-?[0-9]{1,6})\s*")
-_NO_SPAN, _BAD_SPAN = (-1, -1), (-2, -2)
+_NO_SPAN = (-1, -1)
+_BAD_SPAN = (-2, -2)
 _POSITIONS = 10**6
 
 
@@ -46,9 +47,9 @@ class Edits:
     def pick(self, rows: Ints | Bools, reading: Ints | None = None) -> "Edits":
         """Some of these edits, moved to other readings if those are given."""
         columns = (self.start[rows], self.end[rows], self.type[rows], self.correction[rows])
-        return Edits(
-            self.reading[rows] if reading is None else reading, *columns, self.types, self.corrections
-        )
+        if reading is None:
+            reading = self.reading[rows]
+        return Edits(reading, *columns, self.types, self.corrections)
 
     def has_type(self, name: str) -> Bools:
         return self.type == (self.types.index(name) if name in self.types else -1)
@@ -121,23 +122,20 @@ def read_m2(source: Source, expected: str) -> M2:
         (edit_rows[~whole], f"The edit has fewer than {_FIELDS} fields", _LAYOUT_FIX),
         (edit_rows[edit_rows < sentence_rows[0]], "The edit comes before any sentence", "Add its `S` line."),
     ]
-    edit_rows, firsts, lasts = edit_rows[whole], offsets[:-1][whole], offsets[1:][whole] - 1
-    (span, spans), (kind, types), (correction, corrections), (annotator, annotators) = (
-        encode(take(fields.values, at)) for at in (firsts, firsts + 1, firsts + 2, lasts)
-    )
+    edit_rows = edit_rows[whole]
+    firsts = offsets[:-1][whole]
+    lasts = offsets[1:][whole] - 1
+    span, spans = encode(take(fields.values, firsts))
+    kind, types = encode(take(fields.values, firsts + 1))
+    correction, corrections = encode(take(fields.values, firsts + 2))
+    annotator, annotators = encode(take(fields.values, lasts))
     start, end = np.array([_span(text) for text in spans], np.int64).reshape(-1, 2)[span].T
     annotator, names = merged(annotator, [_annotator(text) for text in annotators])
+    bad_span = start == _BAD_SPAN[0]
+    bad_annotator = np.array([not name for name in names], bool)[annotator]
     faults += [
-        (
-            edit_rows[start == _BAD_SPAN[0]],
-            "The span cannot be read",
-            "Give two token offsets from 0, the lower first.",
-        ),
-        (
-            edit_rows[np.array([not name for name in names], bool)[annotator]],
-            "The annotator is not a number",
-            _LAYOUT_FIX,
-        ),
+        (edit_rows[bad_span], "The span cannot be read", "Give two token offsets from 0, the lower first."),
+        (edit_rows[bad_annotator], "The annotator is not a number", _LAYOUT_FIX),
     ]
     refuse_any(_problems(source, lines, faults))
     if len(names) > MAX_ANNOTATORS:
@@ -148,20 +146,14 @@ def read_m2(source: Source, expected: str) -> M2:
     sentence = np.searchsorted(sentence_rows, edit_rows) - 1
     reading, sentence_of = _readings(sentence, annotator, len(sentence_rows))
     kind, tidy_types = merged(kind, [" ".join(name.split()) or "Untyped" for name in types])
-    edits = Edits(
-        reading, start, end, kind, correction, list(tidy_types), [_alternatives(text) for text in corrections]
-    )
+    alternatives = [_alternatives(text) for text in corrections]
+    edits = Edits(reading, start, end, kind, correction, list(tidy_types), alternatives)
     rows = np.flatnonzero((start >= 0) & ~edits.has_type("noop"))
     rows = rows[np.argsort(reading[rows], kind="stable")]
     sentences = [line[2:] for line in take(lines, sentence_rows).to_pylist()]
-    return M2(
-        sentences,
-        sentence_rows + 1,
-        sentence_of,
-        max(len(names), 1),
-        edits.pick(rows),
-        edit_rows[rows] + 1,
-    )
+    annotator_count = max(len(names), 1)
+    edit_lines = edit_rows[rows] + 1
+    return M2(sentences, sentence_rows + 1, sentence_of, annotator_count, edits.pick(rows), edit_lines)
 
 
 def _problems(source: Source, lines: Strings, faults: list[tuple[Ints, str, str]]) -> Iterator[Problem]:
@@ -178,7 +170,10 @@ def _span(text: str) -> tuple[int, int]:
 
 
 def _annotator(text: str) -> str:
-    return text.strip().lstrip("0") or "0" if text.strip().isdecimal() else ""
+    """The annotator's number without leading zeros, or "" if it is no number."""
+    if not text.strip().isdecimal():
+        return ""
+    return text.strip().lstrip("0") or "0"
 
 
 def _alternatives(text: str) -> tuple[str, ...]:

@@ -42,26 +42,24 @@ class Match:
                 # Where one reading is as good in all three counts, there is no score to work out.
                 if rival_hits <= hits and rival_errs >= errs and rival_misses >= misses:
                     continue
-                if (rival_hits >= hits and rival_errs <= errs and rival_misses <= misses) or (
-                    prefer(right + rival_hits, wrong + rival_errs, missed + rival_misses)
-                    > prefer(right + hits, wrong + errs, missed + misses)
-                ):
-                    choice, (hits, errs, misses) = other, counts[other]
+                is_better = rival_hits >= hits and rival_errs <= errs and rival_misses <= misses
+                if not is_better:
+                    rival_score = prefer(right + rival_hits, wrong + rival_errs, missed + rival_misses)
+                    is_better = rival_score > prefer(right + hits, wrong + errs, missed + misses)
+                if is_better:
+                    choice = other
+                    hits, errs, misses = counts[other]
             best.append(choice)
             so_far[is_hidden] = right + hits, wrong + errs, missed + misses
         is_best = np.zeros(readings, bool)
         is_best[best] = True
         in_gold = is_best[gold.edits.reading]
-        return Match(
-            self.found & in_gold,
-            self.missed & in_gold,
-            self.system,
-            self.wrong & is_best[self.system.reading],
-        )
+        in_system = is_best[self.system.reading]
+        return Match(self.found & in_gold, self.missed & in_gold, self.system, self.wrong & in_system)
 
 
 def as_errant(right: int, wrong: int, missed: int) -> tuple[float, ...]:
-    """errant_compare rounds F0.5 to four decimals before it compares annotators."""
+    """The preference of errant_compare, which rounds F0.5 to four decimals before it compares."""
     precision = right / (right + wrong) if wrong else 1.0
     recall = right / (right + missed) if missed else 1.0
     score = 1.25 * precision * recall / (0.25 * precision + recall) if precision + recall else 0.0
@@ -80,8 +78,9 @@ def for_each_reading(gold: M2, edits: Edits, sentence: Ints) -> Edits:
 
 
 def match_corrections(gold: Edits, system: Edits) -> Match:
-    """Right in span and in correction. Like errant_compare, it leaves out errors marked as uncorrected."""
-    counted, proposed = ~gold.has_type(UNCORRECTED), ~system.has_type(UNCORRECTED)
+    """The match by span and correction. Like errant_compare, it leaves out errors marked as uncorrected."""
+    counted = ~gold.has_type(UNCORRECTED)
+    proposed = ~system.has_type(UNCORRECTED)
     errors, edits = _same_spans(gold, system)
     right = counted[errors] & proposed[edits] & _same_corrections(gold, system, errors, edits)
     found = _marked(len(gold), errors[right])
@@ -89,7 +88,7 @@ def match_corrections(gold: Edits, system: Edits) -> Match:
 
 
 def match_flags(gold: Edits, system: Edits, *, overlap: bool) -> tuple[Match, Ints]:
-    """Right in span, and for each gold edit the system's edit that detects it, or -1."""
+    """The match by span alone, and for each gold edit the system's edit that detects it, or -1."""
     errors, edits = _same_spans(gold, system)
     # Where both have several edits at one span, they pair off in order. Further guesses earn nothing.
     early = _rank_at_span(system)[edits] <= _rank_at_span(gold)[errors]
@@ -104,20 +103,19 @@ def match_flags(gold: Edits, system: Edits, *, overlap: bool) -> tuple[Match, In
 def judge_corrections(gold: M2, detection: Match, detector: Ints) -> tuple[Bools, Bools]:
     """Which of the detected errors were given a correction, and which the right one."""
     errors = np.flatnonzero(detection.found)
-    wanted, given = gold.edits.pick(errors), detection.system.pick(detector[errors])
+    wanted = gold.edits.pick(errors)
+    given = detection.system.pick(detector[errors])
     rows = np.arange(len(errors))
     uncorrected = given.has_type(UNCORRECTED)
     same_span = (wanted.start == given.start) & (wanted.end == given.end)
-    right = (
-        same_span
-        & _same_corrections(wanted, given, rows, rows)
-        & (~uncorrected | wanted.has_type(UNCORRECTED))
-    )
+    same_text = _same_corrections(wanted, given, rows, rows)
+    right = same_span & same_text & (~uncorrected | wanted.has_type(UNCORRECTED))
     corrected = right.copy()
     rows = np.flatnonzero(~right & ~uncorrected)
     columns = (rows, gold.sentence_of[wanted.reading[rows]], given.start[rows], given.end[rows])
     for row, sentence, start, end in zip(*(column.tolist() for column in columns), strict=True):
-        tokens, text = gold.tokens[sentence], given.alternatives(row)[0]
+        tokens = gold.tokens[sentence]
+        text = given.alternatives(row)[0]
         corrected[row] = text not in (NO_CORRECTION, " ".join(tokens[start:end]))
         if corrected[row] and not same_span[row]:
             right[row] = _applied(tokens, start, end, text) in (
@@ -145,7 +143,8 @@ def _marked(size: int, rows: Ints) -> Bools:
 def _pairs(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     """The positions of all pairs of equal keys, in the order of `left` and then of `right`."""
     order = np.argsort(right, kind="stable")
-    low, high = np.searchsorted(right[order], left), np.searchsorted(right[order], left, "right")
+    low = np.searchsorted(right[order], left)
+    high = np.searchsorted(right[order], left, "right")
     rows = np.repeat(np.arange(len(left)), high - low)
     return rows, order[low[rows] + np.arange(len(rows)) - np.searchsorted(rows, rows)]
 
@@ -176,17 +175,20 @@ def _rank_at_span(edits: Edits) -> Ints:
 
 def _pair_overlapping(gold: Edits, system: Edits, detector: Ints, wrong: Bools) -> None:
     """Pairs what exact spans left over, one flag with one error, so a flag on everything detects little."""
-    errors, edits = np.flatnonzero(detector < 0), np.flatnonzero(wrong)
+    errors = np.flatnonzero(detector < 0)
+    edits = np.flatnonzero(wrong)
     left, right = _pairs(gold.reading[errors], system.reading[edits])
-    errors, edits = errors[left], edits[right]
-    shared = np.minimum(gold.end[errors], system.end[edits]) - np.maximum(
-        gold.start[errors], system.start[edits]
-    )
+    errors = errors[left]
+    edits = edits[right]
+    last_start = np.maximum(gold.start[errors], system.start[edits])
+    first_end = np.minimum(gold.end[errors], system.end[edits])
     # An insertion has no width, and overlaps what it touches.
     inserts = (gold.start == gold.end)[errors] | (system.start == system.end)[edits]
-    overlapping = shared + inserts > 0
-    errors, edits = errors[overlapping], edits[overlapping]
+    overlapping = (first_end > last_start) | (inserts & (first_end == last_start))
+    errors = errors[overlapping]
+    edits = edits[overlapping]
     order = np.lexsort((system.end[edits], gold.end[errors]))
     for error, edit in zip(errors[order].tolist(), edits[order].tolist(), strict=True):
         if detector[error] < 0 and wrong[edit]:
-            detector[error], wrong[edit] = edit, False
+            detector[error] = edit
+            wrong[edit] = False

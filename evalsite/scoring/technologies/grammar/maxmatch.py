@@ -4,13 +4,31 @@ The best path through the lattice makes the most gold edits, then takes the fewe
 those steps into the fewest edits. The paper adds an arc for every possible joined edit, which takes cubic
 time. Here a node's cost also says how many words the edit in progress has kept, so that single steps are
 enough, and the nodes of a row that cost the same move together as one bit set.
+
+For example, a system corrects "She have new car" to "She has a new car". Node (i, j) stands after i source
+words and j output words. Every cheapest alignment keeps "She", "new" and "car", but between (1, 1) and
+(2, 3) there is a choice:
+
+                   has      a
+            (1,1) → (1,2) → (1,3)      →  inserts a word
+      have    ↓   ↘   ↓   ↘   ↓        ↓  deletes a word
+            (2,1) → (2,2) → (2,3)      ↘  replaces a word
+
+Each annotator's edits become arcs across this lattice, and the search prefers paths with the most arcs.
+
+- One annotator writes have → has, and inserts "a". These are the arcs (1,1)–(2,2) and (2,2)–(2,3). The path
+  takes both, so the system made two edits, both right.
+- Another writes have → has, and "new car" → "a new car". The second arc runs from (2,2) to (4,5) and keeps
+  two words, as `max_unchanged` = 2 allows. Again both edits are right.
+- A third finds no error, so there are no arcs. The shortest path replaces one word and inserts one, and
+  these steps join into a single wrong edit, have → "has a".
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from evalsite.scoring.technologies.grammar.arcs import Arcs, GoldEdit, gold_arcs
-from evalsite.scoring.technologies.grammar.lattice import Lattice, Row
+from evalsite.scoring.technologies.grammar.lattice import Lattice, Row, has_column
 from evalsite.scoring.technologies.grammar.paths import Edit, Kind, Node, Step, edits_along, join_first_come
 
 # These bound the time and the memory of one search. No corrected sentence comes near them.
@@ -39,15 +57,18 @@ def best_edits(
     found = {}
     for own in set(arcs):
         search = _Search(lattice.rows, changed, own, max_unchanged)
-        found[own] = edits_along(search.best_path())
-        if nodes <= MAX_NODES_FOR_TIES and any(len(edit.changes) > 1 for edit in found[own]):
-            found[own] = edits_along(join_first_come(search.shortest_ways(), max_unchanged))
+        edits = edits_along(search.best_path())
+        joins_changes = any(len(edit.changes) > 1 for edit in edits)
+        if joins_changes and nodes <= MAX_NODES_FOR_TIES:
+            edits = edits_along(join_first_come(search.shortest_ways(), max_unchanged))
+        found[own] = edits
     return [found[own] for own in arcs]
 
 
 class _Search:
-    """A cost is a number with four places: gold edits, steps, edits, and words kept by the open edit.
+    """The cheapest path through a lattice, given one annotator's arcs.
 
+    A cost is a number with four places: gold edits, steps, edits, and words kept by the open edit.
     Steps are counted as savings on a path without diagonals, so that insertions and deletions are free.
     One more kept word than an edit may hold closes it, and adding 1 to that cost opens the next edit.
     """
@@ -71,8 +92,9 @@ class _Search:
         self.end = (self.bottom, rows[self.bottom].nodes.bit_length() - 1)
 
     def best_path(self) -> Iterator[Step]:
-        """From the end backwards."""
-        node, cost = self.end, self._cost_at(*self.end)
+        """The steps of the cheapest path, from its end backwards."""
+        node = self.end
+        cost = self._cost_at(*self.end)
         while node != (self.top, self.top):
             before, kind, cost = self._best_way_into(*node, cost)
             yield before, node, kind, kind == "gold" or cost % self.states == self.closed
@@ -94,7 +116,9 @@ class _Search:
         return ways
 
     def _find_costs(self) -> None:
-        step, states, closed = self.step, self.states, self.closed
+        step = self.step
+        states = self.states
+        closed = self.closed
         entered: dict[int, int] = defaultdict(int, {closed: 1 << self.top})
         for i in range(self.top, self.bottom + 1):
             row = self.rows[i]
@@ -103,9 +127,9 @@ class _Search:
                 entered = defaultdict(int)
                 for cost, nodes in self.levels[i - 1]:
                     is_closed = cost % states == closed
-                    if reached := nodes << 1 & kept:
+                    if reached := (nodes << 1) & kept:
                         entered[cost - step + (not is_closed)] |= reached
-                    if reached := nodes << 1 & replaced:
+                    if reached := (nodes << 1) & replaced:
                         entered[cost - step + is_closed] |= reached
                     if reached := nodes & deleted:
                         entered[cost + is_closed] |= reached
@@ -114,21 +138,26 @@ class _Search:
                 for cost, nodes in levels:
                     if reached := nodes & arc.columns:
                         entered[self._after_arc(cost, arc)] |= reached << arc.width
-            self.entered[i], self.levels[i] = entered, self._settled(entered, row.inserted)
+            self.entered[i] = entered
+            self.levels[i] = self._settled(entered, row.inserted)
 
     def _settled(self, entered: dict[int, int], inserted: int) -> Levels:
         """Each node of a row at its lowest cost, once insertions have led on from the nodes entered."""
         if not inserted and len(entered) == 1:
             return list(entered.items())
-        levels, settled = [], 0
+        levels = []
+        settled = 0
         for cost in sorted(entered):
             if nodes := entered[cost] & ~settled:
                 settled |= nodes
                 levels.append((cost, nodes))
+                begun = (nodes << 1) & inserted
+                if not begun:
+                    continue
                 # Adding a bit to a run of insertions carries to the run's end.
-                if (begun := nodes << 1 & inserted) and (
-                    further := ((begun + inserted ^ inserted) & inserted | begun) & ~settled
-                ):
+                carried = (begun + inserted) ^ inserted
+                further = ((carried & inserted) | begun) & ~settled
+                if further:
                     settled |= further
                     levels.append((cost + (cost % self.states == self.closed), further))
         return levels
@@ -139,33 +168,34 @@ class _Search:
 
     def _cost_at(self, i: int, j: int) -> int:
         for cost, nodes in self.levels[i]:
-            if nodes >> j & 1:
+            if has_column(nodes, j):
                 return cost
         raise AssertionError("Every node of the lattice is reached")
 
     def _ways_into(self, i: int, j: int) -> Iterator[tuple[Node, Kind, int, int]]:
         """Each step into a node: where from, its kind, and the costs before and after it."""
         for arc in self.arcs_into.get(i, ()):
-            if j >= arc.width and arc.columns >> j - arc.width & 1:
+            if j >= arc.width and has_column(arc.columns, j - arc.width):
                 cost = self._cost_at(arc.start, j - arc.width)
                 yield (arc.start, j - arc.width), "gold", cost, self._after_arc(cost, arc)
         if i == self.top > 0:
             return
         _, kept, replaced, deleted, inserted, _ = self.rows[i]
-        if kept >> j & 1:
+        if has_column(kept, j):
             cost = self._cost_at(i - 1, j - 1)
             yield (i - 1, j - 1), "kept", cost, cost - self.step + (cost % self.states != self.closed)
         for entered, down, right in ((replaced, 1, 1), (deleted, 1, 0), (inserted, 0, 1)):
-            if entered >> j & 1:
+            if has_column(entered, j):
                 cost = self._cost_at(i - down, j - right)
                 after = cost - self.step * (down & right) + (cost % self.states == self.closed)
                 yield (i - down, j - right), "change", cost, after
 
     def _best_way_into(self, i: int, j: int, cost: int) -> tuple[Node, Kind, int]:
         entered = self.entered[i]
-        if entered.get(cost, 0) >> j & 1:
+        if has_column(entered.get(cost, 0), j):
             return next(way[:3] for way in self._ways_into(i, j) if way[3] == cost)
         # Reached by insertions alone: go back over all of them at once.
         sources = [cost - 1, cost] if cost % self.states == 0 else [cost]
-        first = max((entered.get(source, 0) & (1 << j) - 1).bit_length() for source in sources) - 1
+        to_the_left = (1 << j) - 1
+        first = max((entered.get(source, 0) & to_the_left).bit_length() for source in sources) - 1
         return (i, first), "change", self._cost_at(i, first)

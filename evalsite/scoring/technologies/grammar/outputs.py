@@ -68,25 +68,17 @@ def read_annotated(gold: M2, source: Source, expected: str) -> Output:
     edits = system.edits.pick(own)
     flags = matching.for_each_reading(gold, edits, system.sentence_of[edits.reading])
     unset = np.array([texts[0] == NO_CORRECTION for texts in system.edits.corrections], bool)
+    retokenised = system.sentence_lines[differing]
+    left_out = system.edit_lines[~own]
+    past_end = system.edit_lines[own & system.past_the_end(gold.lengths)]
+    uncorrected = system.edit_lines[own & unset[system.edits.correction]]
+    out_of_step = "whose tokens differ from the input's, so that spans may be out of step"
+    no_correction = f"with {NO_CORRECTION}, read as giving no correction (an empty field deletes)"
     warnings = [
-        *_about(
-            "sentence",
-            system.sentence_lines[differing],
-            "whose tokens differ from the input's, so that spans may be out of step",
-        ),
-        *_about(
-            "edit", system.edit_lines[~own], "left out, since only a sentence's first annotator is scored"
-        ),
-        *_about(
-            "edit",
-            system.edit_lines[own & system.past_the_end(gold.lengths)],
-            "past the end of the sentence (offsets count tokens from 0)",
-        ),
-        *_about(
-            "edit",
-            system.edit_lines[own & unset[system.edits.correction]],
-            f"with {NO_CORRECTION}, read as giving no correction (an empty field deletes)",
-        ),
+        *_about("sentence", retokenised, out_of_step),
+        *_about("edit", left_out, "left out, since only a sentence's first annotator is scored"),
+        *_about("edit", past_end, "past the end of the sentence (offsets count tokens from 0)"),
+        *_about("edit", uncorrected, no_correction),
     ]
     corrections = matching.match_corrections(gold.edits, flags).with_best_annotators(gold, matching.as_errant)
     return Output(corrections, flags, system.sentence_lines, warnings)
@@ -101,12 +93,12 @@ def read_corrected(
     flags: list[_Row] = []
     unsearched = []
     for sentence, (first, stop) in enumerate(pairwise(gold.first_readings.tolist())):
-        tokens, output = gold.tokens[sentence], lines[sentence].split()
+        tokens = gold.tokens[sentence]
+        output = lines[sentence].split()
         if tokens == output:
             continue
-        best = best_edits(
-            tokens, output, [list(edits.values()) for edits in readings[first:stop]], max_unchanged
-        )
+        golds = [list(edits.values()) for edits in readings[first:stop]]
+        best = best_edits(tokens, output, golds, max_unchanged)
         if best is None:
             unsearched.append(sentence + 1)
             best = [[Edit([Change(0, len(tokens), 0, len(output))])]] * (stop - first)
@@ -115,9 +107,8 @@ def read_corrected(
             wrong += _rows(reading, output, own_wrong)
             flags += _rows(reading, output, own_flags)
 
-    match = Match(
-        found, ~found & ~gold.past_the_end(gold.lengths), _as_edits(wrong), np.ones(len(wrong), bool)
-    )
+    missed = ~found & ~gold.past_the_end(gold.lengths)
+    match = Match(found, missed, _as_edits(wrong), np.ones(len(wrong), bool))
     warnings = [
         *segments.empty_line_warnings([n + 1 for n, line in enumerate(lines) if gold.tokens[n] and not line]),
         *_about("line", unsearched, "too long and too unlike the input to align, counted as one wrong edit"),
@@ -147,24 +138,28 @@ def _judge(
 ) -> tuple[list[Change], list[Change]]:
     """Marks the gold edits that are made, and returns the wrong edits and all the spans flagged."""
     spans = {(edit.start, edit.end) for edit in gold.values()}
-    wrong, flags = [], []
-    passed, proposed, right = -1, 0, 0
+    wrong = []
+    flags = []
+    passed = -1
+    proposed = 0
+    right = 0
     for edit in edits:
         start, end, first, last = whole = edit.whole
         words = output[first:last]
         if edit.is_gold and words == tokens[start:end]:
             continue
         # As in m2scorer, an edit matches only gold edits that the file lists after the last one matched.
-        rows = [
-            row
-            for row, wanted in (gold.items() if edit.is_gold else ())
-            if row > passed
-            and (wanted.start, wanted.end) == (start, end)
-            and tuple(words) in wanted.corrections
-        ]
+        rows = []
+        if edit.is_gold:
+            for row, wanted in gold.items():
+                same_span = (wanted.start, wanted.end) == (start, end)
+                if row > passed and same_span and tuple(words) in wanted.corrections:
+                    rows.append(row)
         for row in rows:
-            found[row], passed = True, row
-        proposed, right = proposed + 1, right + len(rows)
+            found[row] = True
+            passed = row
+        proposed += 1
+        right += len(rows)
         if not rows:
             wrong.append(whole)
         # Joining wrong changes into one edit must not hide that each was at the right place.
@@ -180,17 +175,14 @@ def _rows(reading: int, output: list[str], changes: list[Change]) -> list[_Row]:
 
 def _as_edits(rows: list[_Row]) -> Edits:
     reading, start, end = np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T
-    return Edits(
-        reading, start, end, np.zeros_like(start), np.arange(len(rows)), [""], [row[3:] for row in rows]
-    )
+    corrections: list[tuple[str, ...]] = [(words,) for *_, words in rows]
+    return Edits(reading, start, end, np.zeros_like(start), np.arange(len(rows)), [""], corrections)
 
 
 def _about(noun: str, lines: Sequence[int] | Ints, what: str) -> list[str]:
-    return (
-        [f"The file has {counted(len(lines), noun)} {what}. The first is on line {min(lines)}."]
-        if len(lines)
-        else []
-    )
+    if not len(lines):
+        return []
+    return [f"The file has {counted(len(lines), noun)} {what}. The first is on line {min(lines)}."]
 
 
 def _drift_warnings(sentences: list[list[str]], lines: list[str]) -> list[str]:

@@ -28,7 +28,8 @@ class Edit(NamedTuple):
 
     @property
     def whole(self) -> Change:
-        head, tail = self.changes[0], self.changes[-1]
+        head = self.changes[0]
+        tail = self.changes[-1]
         return Change(head.start, tail.end, head.first, tail.last)
 
 
@@ -61,7 +62,8 @@ def join_first_come(
     best: dict[Node, tuple[int, Node, Kind]] = {}
     having: dict[int, int] = defaultdict(int)
     for number, node in enumerate(nodes):
-        starts, alive = [0] * (max_unchanged + 1), 0
+        starts = [0] * (max_unchanged + 1)
+        alive = 0
         moves: list[tuple[int, Node, Kind]] = [
             (best[before][0], before, kind) for before, kind in ways_into[node] if kind != "change"
         ]

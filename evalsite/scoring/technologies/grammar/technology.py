@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from evalsite.common.errors import counted
+from evalsite.common.user_values import plain_name
 from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.arrays import Bools, Floats, Ints, strings
 from evalsite.scoring.corpus import Corpus
@@ -25,6 +26,8 @@ from evalsite.scoring.technologies.grammar.m2 import M2, NO_CORRECTION, Edits, r
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
 
 OPERATIONS = ("insertion", "deletion", "replacement")
+_SPAN_OPTIONS = ("max_unchanged_words",)
+_CHECKER_OPTIONS = ("detection", "max_unchanged_words")
 
 
 class GrammarOptions(Options, frozen=True):
@@ -49,24 +52,24 @@ def _f05(correct: Floats, proposed: Floats, gold: Floats) -> Floats:
     return ratio(correct, _weight(correct, proposed, gold), empty=1.0)
 
 
-# With nothing to divide by, m2scorer and errant_compare both give 1.
-F05, PRECISION, RECALL = SPAN_METRICS = tuple(
-    replace(metric, options=("max_unchanged_words",))
-    for metric in (
-        Metric("f05", "F0.5", ("correct", "proposed", "gold"), _f05, _weight, "edits"),
-        share("precision", "Precision", "correct", "proposed", "proposed edits", empty=1.0),
-        share("recall", "Recall", "correct", "gold", "errors", empty=1.0),
-    )
-)
-DETECTION_RECALL, DETECTION_PRECISION, CORRECTION_RECALL, CORRECTION_PRECISION = CHECKER_METRICS = tuple(
-    replace(share(*fields, empty=1.0), options=("detection", "max_unchanged_words"))
-    for fields in (
-        ("detection_recall", "Detection recall", "detected", "errors", "errors"),
-        ("detection_precision", "Detection precision", "detected", "flagged", "flags"),
-        ("correction_recall", "Correction recall", "rightly_corrected", "detected", "detected errors"),
-        ("correction_precision", "Correction precision", "rightly_corrected", "corrected", "corrections"),
-    )
-)
+def _span_share(key: str, title: str, part: str, whole: str, noun: str) -> Metric:
+    # With nothing to divide by, m2scorer and errant_compare both give 1.
+    return replace(share(key, title, part, whole, noun, empty=1.0), options=_SPAN_OPTIONS)
+
+
+def _checker_share(title: str, part: str, whole: str, noun: str) -> Metric:
+    return replace(_span_share(plain_name(title), title, part, whole, noun), options=_CHECKER_OPTIONS)
+
+
+F05 = Metric("f05", "F0.5", ("correct", "proposed", "gold"), _f05, _weight, "edits", options=_SPAN_OPTIONS)
+PRECISION = _span_share("precision", "Precision", "correct", "proposed", "proposed edits")
+RECALL = _span_share("recall", "Recall", "correct", "gold", "errors")
+SPAN_METRICS = (F05, PRECISION, RECALL)
+DETECTION_RECALL = _checker_share("Detection recall", "detected", "errors", "errors")
+DETECTION_PRECISION = _checker_share("Detection precision", "detected", "flagged", "flags")
+CORRECTION_RECALL = _checker_share("Correction recall", "rightly_corrected", "detected", "detected errors")
+CORRECTION_PRECISION = _checker_share("Correction precision", "rightly_corrected", "corrected", "corrections")
+CHECKER_METRICS = (DETECTION_RECALL, DETECTION_PRECISION, CORRECTION_RECALL, CORRECTION_PRECISION)
 
 
 def _breakdown(key: str, title: str, metrics: tuple[Metric, ...]) -> Breakdown:
@@ -168,7 +171,8 @@ class Grammar(Technology[GrammarGold]):
         for breakdown, labels, gold_label, wrong_label in _labellings(m2.edits, wrong["proposed"]):
             for name, tally in breakdown.tallies.items():
                 label = gold_label[in_gold[name]]
-                label = np.concatenate([label, wrong_label]) if name == "proposed" else label
+                if name == "proposed":
+                    label = np.concatenate([label, wrong_label])
                 columns[tally] = Tally(sentences[name], label, labels)
         return Counts(len(m2.sentences), columns, tuple(output.warnings))
 
@@ -180,13 +184,13 @@ class Grammar(Technology[GrammarGold]):
 
     def sample_submission(self, gold: GrammarGold, labels: Sequence[str]) -> Source:
         if self.options.output == "m2":
-            return self.from_memory(
-                "sample.m2", [["S", *tokens, "\n"] for tokens in gold.m2.tokens], gold=True
-            )
+            blocks = [["S", *tokens, "\n"] for tokens in gold.m2.tokens]
+            return self.from_memory("sample.m2", blocks, gold=True)
         return replace(self.input_file(gold), name="sample.txt")
 
     def mistakes(self, gold: GrammarGold, system: Source) -> Iterator[Mistake]:
-        m2, output = gold.m2, self._read_output(gold, system)
+        m2 = gold.m2
+        output = self._read_output(gold, system)
         match = output.corrections
         places: dict[tuple[int, int, int], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
         for side, (edits, rows) in enumerate(((m2.edits, match.missed), (match.system, match.wrong))):
@@ -195,13 +199,8 @@ class Grammar(Technology[GrammarGold]):
                 places[place][side].extend(text or "(deleted)" for text in edits.alternatives(row))
         for (sentence, start, end), sides in sorted(places.items()):
             tokens = m2.tokens[sentence]
-            text = " ".join(
-                [
-                    *tokens[max(0, start - 3) : start],
-                    f"[{' '.join(tokens[start:end])}]",
-                    *tokens[end : end + 3],
-                ]
-            )
+            marked = f"[{' '.join(tokens[start:end])}]"
+            text = " ".join([*tokens[max(0, start - 3) : start], marked, *tokens[end : end + 3]])
             wanted, given = (" | ".join(side) or "(unchanged)" for side in sides)
             yield Mistake(int(output.lines[sentence]), text, wanted, given)
 

@@ -49,22 +49,24 @@ class SpellingGold(Gold):
 
     @cached_property
     def characters(self) -> Ints:
-        """Of each row, with a space after each token."""
+        """The characters of each row of the counts, with a space after each token."""
         tokens = self.file.tokens
         lengths = ints(pc.utf8_length(tokens.values))[tokens.code[self.scored]] + 1
         return np.bincount(self.row, lengths).astype(np.int64)
 
     @cached_property
     def band(self) -> Ints:
-        """By how often the whole gold has the intended word. Equally frequent words share a band."""
-        tokens, corrections = self.file.tokens, self.corrections
+        """Each scored token's band, by how often the gold has the intended word. Ties share a band."""
+        tokens = self.file.tokens
+        corrections = self.corrections
         word, _ = distinct(pc.utf8_lower(pa.concat_arrays([tokens.values, corrections.values])))
         is_corrected = ~corrections.matches("^$")
         intended = word[np.where(is_corrected, len(tokens.values) + corrections.code, tokens.code)]
         frequencies, level, words = np.unique(-np.bincount(intended), return_inverse=True, return_counts=True)
         covered = -frequencies * words
         before = (np.cumsum(covered) - covered) / len(intended)
-        return np.searchsorted(BAND_COVERAGE, before, "right").astype(np.int8)[level][intended[self.scored]]
+        band_of_word = np.searchsorted(BAND_COVERAGE, before, "right").astype(np.int8)[level]
+        return band_of_word[intended[self.scored]]
 
     @cached_property
     def categories(self) -> tuple[Ints, tuple[str, ...]] | None:
@@ -75,26 +77,33 @@ class SpellingGold(Gold):
 
 def read_gold(source: Source, side: SideFiles, *, types: bool) -> SpellingGold:
     file = read_columns(source, spaces=False)
-    tokens, corrections = file.tokens, file.column(1)
+    tokens = file.tokens
+    corrections = file.column(1)
     corrected = np.flatnonzero(~corrections.matches("^$"))
     is_error = np.zeros(len(file), np.bool_)
-    is_error[corrected] = bools(pc.not_equal(*(_at(column, corrected) for column in (tokens, corrections))))
+    is_error[corrected] = bools(pc.not_equal(_at(tokens, corrected), _at(corrections, corrected)))
     _refuse_other_files(file, corrections, is_error)
 
     marks = read_marks(side.documents, len(file.lengths), file.marks)
+    # One number for each pair of a token and its correction.
     pair = tokens.code.astype(np.int64) * (len(corrections.values) + 1) + (corrections.code + 1) * is_error
-    scored, row = np.arange(len(file), dtype=np.int32), file.sentence
+    scored = np.arange(len(file), dtype=np.int32)
+    row = file.sentence
     if types:
         scored = np.sort(np.unique(pair, return_index=True)[1])
-        row, marks = np.arange(len(scored)), _marks_of_types(marks, file.sentence[scored])
+        row = np.arange(len(scored))
+        marks = _marks_of_types(marks, file.sentence[scored])
     errors = scored[is_error[scored]]
     _, first, same = np.unique(pair[errors], return_index=True, return_inverse=True)
-    pairs = (_at(column, errors[first]).to_pylist() for column in (tokens, corrections))
-    kind = np.array([KINDS.index(error_kind(*pair)) for pair in zip(*pairs, strict=True)], np.int32)[same]
+    misspelled = _at(tokens, errors[first]).to_pylist()
+    intended = _at(corrections, errors[first]).to_pylist()
+    kinds = map(error_kind, misspelled, intended)
+    kind = np.array([KINDS.index(name) for name in kinds], np.int32)[same]
 
     found = map(_SEEDED.match, file.comments.values.to_pylist())
     seeded_by = tuple(sorted({match[1].lower() for match in found if match}))
-    error_row, rows = row[is_error[scored]], int(row[-1]) + 1
+    error_row = row[is_error[scored]]
+    rows = int(row[-1]) + 1
     error_word, error_words = distinct(_at(tokens, errors))
     errors_in_row = np.bincount(error_row, minlength=rows)
     corpus = Corpus(
@@ -121,7 +130,8 @@ def read_gold(source: Source, side: SideFiles, *, types: bool) -> SpellingGold:
 def error_kind(token: str, correction: str) -> str:
     """The one slip that turns the correction into the token, or "several"."""
     start = Prefix.similarity(token, correction)
-    wrong, right = token[start:], correction[start:]
+    wrong = token[start:]
+    right = correction[start:]
     if wrong and wrong[1:] == right:
         return "insertion"
     if right and wrong == right[1:]:
@@ -154,11 +164,10 @@ def _notes(seeded_by: tuple[str, ...], errors: int) -> tuple[str, ...]:
 def _possible_corrections(file: ColumnFile, is_error: Bools) -> tuple[str, ...]:
     """A correction after a space is part of its token, and would reach participants in the input."""
     spaced = np.flatnonzero(file.tokens.matches(r"\pL \pL") & ~is_error)
-    return tuple(
-        f"The token {quote(file.tokens[token])} on line {file.line[token]} holds a space. "
-        "If it ends in a correction, put a tab before that."
-        for token in spaced[:1].tolist()
-    )
+    if not len(spaced):
+        return ()
+    place = f"The token {quote(file.tokens[spaced[0]])} on line {file.line[spaced[0]]}"
+    return (f"{place} holds a space. If it ends in a correction, put a tab before that.",)
 
 
 def _refuse_other_files(file: ColumnFile, corrections: Column, is_error: Bools) -> None:

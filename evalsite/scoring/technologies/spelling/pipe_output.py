@@ -5,7 +5,6 @@ It has a line for each word that the checker found, and then a blank line for ea
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -56,9 +55,7 @@ def from_pipe_output(tokens: ColumnFile, source: Source) -> Verdicts:
         out_of_step.append(problem)
     if len(tokens.lengths) <= len(output.ends) + 1 and _last_answered(output) < len(tokens.lengths):
         # A sentence a line. These checkers ignore context, so a word's verdict holds wherever it occurs.
-        times = Counter(
-            {flag: int(n) for flag, n in zip(output.flags, np.bincount(output.flag), strict=True)}
-        )
+        times = dict(zip(output.flags, np.bincount(output.flag).tolist(), strict=True))
         verdicts, unknown = flag_everywhere(tokens, times)
         has_every_word = len(output.answered) >= tokens.tokens.matches(r"\pL").sum()
         if has_every_word and not unknown:
@@ -74,15 +71,16 @@ def from_pipe_output(tokens: ColumnFile, source: Source) -> Verdicts:
 def _read(source: Source) -> _Output:
     code, lines = source.distinct_lines()
     lines = pc.ascii_trim_whitespace(lines)
-    blank, rejected = ints(pc.binary_length(lines)) == 0, matches(lines, _REJECTED)
+    blank = ints(pc.binary_length(lines)) == 0
+    rejected = matches(lines, _REJECTED)
     is_word = rejected | matches(lines, _ACCEPTED)
+    is_stray = ~(blank | is_word | matches(lines, _BANNER))
     refuse_any(
-        Problem(
-            f"A checker does not print {quote(lines[int(code[at])].as_py())}.", _FIX, source.name, int(at) + 1
-        )
-        for at in np.flatnonzero(~(blank | is_word | matches(lines, _BANNER))[code])
+        Problem(f"A checker does not print {quote(lines[code[at]].as_py())}.", _FIX, source.name, int(at) + 1)
+        for at in np.flatnonzero(is_stray[code])
     )
-    ends, words = np.flatnonzero(blank[code]), np.flatnonzero(is_word[code])
+    ends = np.flatnonzero(blank[code])
+    words = np.flatnonzero(is_word[code])
     first_filled = blank[code].argmin()
     if matches(take(lines, code[first_filled : first_filled + 1]), _BANNER)[0]:
         ends = ends[ends > first_filled]
@@ -122,7 +120,8 @@ def _layouts(tokens: ColumnFile, output: _Output) -> Iterator[tuple[Ints, Ints]]
 def _out_of_step(tokens: ColumnFile, output: _Output, places: Ints) -> Iterator[Problem]:
     pairs = tokens.tokens.code[places].astype(np.int64) * len(output.flags) + output.flag
     for at in np.sort(np.unique(pairs, return_index=True)[1]).tolist():
-        word, token = output.flags[output.flag[at]].word, tokens.tokens[places[at]]
+        word = output.flags[output.flag[at]].word
+        token = tokens.tokens[places[at]]
         # Checkers recode other characters as their dictionary needs.
         if word not in token and (token.isascii() or (word.isascii() and "'" not in word)):
             cause = f"The output is out of step: it has {quote(word)} where the input has {quote(token)}."

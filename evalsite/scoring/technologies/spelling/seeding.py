@@ -81,7 +81,8 @@ def seed_errors(
     elif rules:
         slips = {method: rewrite_rules(Source.open(rules))}
     else:
-        slips, weights = random_edits(vocabulary), EDIT_WEIGHTS
+        slips = random_edits(vocabulary)
+        weights = EDIT_WEIGHTS
         real_words |= {word.casefold() for word in vocabulary}
 
     tokens = len(clean.words.code)
@@ -99,7 +100,9 @@ def seed_errors(
 
 
 def _checked_method(method: str | None, errors: PathLike | None, rules: PathLike | None) -> str:
-    implied = "list" if errors else "rules" if rules else "random"
+    implied = "random"
+    if errors or rules:
+        implied = "list" if errors else "rules"
     if method is not None and method.lower() not in METHODS:
         raise InputError(f"There is no method {quote(method)}.", f"Choose from: {', '.join(METHODS)}.")
     if (errors and rules) or (method or implied).lower() != implied:
@@ -117,7 +120,7 @@ def _as_source(text: PathLike | Source | Sequence[str]) -> Source:
 
 
 def _read_text(source: Source) -> _Text:
-    """A sentence or paragraph a line; or a word a line, with a blank line after each sentence."""
+    """The words of a text that has a sentence or paragraph a line, or a word a line and blank lines."""
     lines = pc.utf8_normalize(pc.utf8_trim_whitespace(source.lines()), "NFC")
     is_mark = matches(lines, _MARK)
     is_text = ~is_mark & (ints(pc.binary_length(lines)) > 0)
@@ -136,13 +139,12 @@ def _read_text(source: Source) -> _Text:
     sentence = np.cumsum(~is_text)[line] if len(code) < 1.05 * len(text_lines) else line
     positions = np.searchsorted(line, np.flatnonzero(is_mark)).tolist()
     marks = zip(positions, take(lines, np.flatnonzero(is_mark)).to_pylist(), strict=True)
-    return _Text(
-        Column(merged[code][kept], words), np.flatnonzero(np.diff(sentence, prepend=-1)), list(marks)
-    )
+    sentence_starts = np.flatnonzero(np.diff(sentence, prepend=-1))
+    return _Text(Column(merged[code][kept], words), sentence_starts, list(marks))
 
 
 def _read_lexicon(source: Source) -> set[str]:
-    """A word a line. What follows it, such as a count or a Hunspell dictionary's flags, is ignored."""
+    """The first word of each line, without what follows, such as a count or Hunspell's flags."""
     words: Strings = pc.replace_substring_regex(pc.utf8_trim_whitespace(source.lines()), r"[/\s].*", "")
     return {word.casefold() for word in pc.utf8_normalize(words, "NFC").to_pylist()}
 

@@ -44,7 +44,11 @@ def rewrite_rules(source: Source) -> Slip:
         if not letters or len(rules) == MAX_RULES:
             cause = f"There are more than {MAX_RULES:,} rules." if letters else "The rule rewrites nothing."
             raise source.error(cause, "Give `from<TAB>to` a line, as in `ie<TAB>ei` or `ly$<TAB>ley`.", line)
-        pattern = "^" * right.startswith("^") + re.escape(letters) + "$" * right.endswith("$")
+        pattern = re.escape(letters)
+        if right.startswith("^"):
+            pattern = "^" + pattern
+        if right.endswith("$"):
+            pattern += "$"
         rules.append((re.compile(pattern, re.IGNORECASE), wrong, f"{right} → {wrong}".strip()))
     applicable: dict[str, list[tuple[str, str]]] = {}
 
@@ -63,13 +67,16 @@ def rewrite_rules(source: Source) -> Slip:
 def random_edits(words: Iterable[str]) -> dict[str, Slip]:
     """A slip for each kind of edit. New letters are as frequent as in the given words."""
     letters = Counter(filter(str.isalpha, "".join(words).lower()))
-    alphabet, weights = list(letters), list(accumulate(letters.values()))
+    alphabet = list(letters)
+    weights = list(accumulate(letters.values()))
 
     def edits(kind: str) -> Slip:
         def slip(word: str, random_: random.Random) -> Iterator[tuple[str, str]]:
             # Never the first letter.
             last = len(word) + {"insertion": 0, "transposition": -2}.get(kind, -1)
-            for _ in range(_EDITS_TRIED if len(word) > 1 and last >= 1 else 0):
+            if len(word) < 2 or last < 1:
+                return
+            for _ in range(_EDITS_TRIED):
                 at = random_.randint(1, last)
                 (letter,) = random_.choices(alphabet, cum_weights=weights)
                 letter = letter.upper()[0] if word.isupper() else letter

@@ -26,7 +26,7 @@ _MAX_PIECES = 8
 
 @dataclass(frozen=True)
 class Verdicts:
-    """It has an entry for each token of the input."""
+    """What a checker said of each token of the input."""
 
     flagged: Bools
     # The suggestions for a flagged token, best first. A function, since only errors need theirs.
@@ -46,13 +46,15 @@ class Flag:
 
     def suggestions_for(self, token: str) -> list[str]:
         before, found, after = token.partition(self.word)
-        before, after = (before, after) if found else ("", "")
+        if not found:
+            before = ""
         return [before + suggestion + after for suggestion in self.suggestions.split(", ") if suggestion]
 
 
 def from_columns(tokens: ColumnFile, file: ColumnFile) -> Verdicts:
     has_tokens = file.width > 1 or not file.tokens.matches(FLAG).all()
-    flags, suggestions = file.column(int(has_tokens)), file.column(2)
+    flags = file.column(int(has_tokens))
+    suggestions = file.column(2)
     is_flag = flags.matches(FLAG)
     if is_flag.mean() < 0.5:
         raise file.error("The second column does not hold flags, 0 or 1.", EXPECTED, int(is_flag.argmin()))
@@ -94,7 +96,8 @@ def from_word_list(tokens: ColumnFile, file: ColumnFile) -> Verdicts:
 
 def flag_everywhere(tokens: ColumnFile, flags: Mapping[Flag, int]) -> tuple[Verdicts, list[Flag]]:
     """Flag each word wherever it occurs, given how often it was listed. Also, the words that never do."""
-    vocabulary, code = tokens.tokens.values, tokens.tokens.code
+    vocabulary = tokens.tokens.values
+    code = tokens.tokens.code
     listed: Counter[str] = Counter()
     by_word: dict[str, Flag] = {}
     for flag, times in flags.items():
@@ -108,7 +111,8 @@ def flag_everywhere(tokens: ColumnFile, flags: Mapping[Flag, int]) -> tuple[Verd
     if cut_out := {word for word, surplus in listed.items() if surplus > 0}:
         for index in np.flatnonzero(matches(vocabulary, r"[^\pL\pM]")).tolist():
             for piece in cut_out.intersection(_pieces(vocabulary[index].as_py())):
-                flag_of[index] = min(flag_of.get(index, by_word[piece]), by_word[piece], key=lambda f: f.line)
+                if index not in flag_of or by_word[piece].line < flag_of[index].line:
+                    flag_of[index] = by_word[piece]
                 listed[piece] = 0
     is_flagged = np.zeros(len(vocabulary), np.bool_)
     is_flagged[list(flag_of)] = True

@@ -124,6 +124,20 @@ def test_the_edits_turn_the_source_into_the_output():
         assert source == output
 
 
+@pytest.mark.parametrize(
+    ("edits", "right_and_proposed"),
+    [([(1, 2, "has"), (2, 2, "a")], (2, 2)), ([(1, 2, "has"), (2, 4, "a new car")], (2, 2)), ([], (0, 1))],
+)
+def test_the_worked_example(edits, right_and_proposed):
+    counts = count(block("She have new car", *edits), "She has a new car")
+    assert totals(counts, "correct", "proposed") == right_and_proposed
+
+
+def test_the_lattice_of_the_worked_example():
+    lattice = Lattice(["She", "have", "new", "car"], ["She", "has", "a", "new", "car"])
+    assert [list(columns_in(row.nodes)) for row in lattice.rows] == [[0], [1, 2, 3], [1, 2, 3], [4], [5]]
+
+
 def test_an_edit_may_hold_unchanged_words_to_match_the_gold():
     gold = block("It works with word .", (3, 4, "a word||words"))
     for output in ("It works with a word .", "It works with words ."):
