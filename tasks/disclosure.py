@@ -297,15 +297,14 @@ class Viewer:
             return [] if board.phase.results_published_at else [board.phase]
         # Earlier versions count on both sides: a gold and its correction give each other away.
         place, size = (board.phase_id, board.track_id), board.gold.sentences
-        own = {board.gold.fingerprint} | {
-            fingerprint
-            for phase, track, sentences, fingerprint in self._golds
-            if (phase, track) == place and abs(sentences - size) <= CORRECTED_SHARE * size
-        }
-        same = {phase for phase, _, _, fingerprint in self._golds if fingerprint in own}
+        same = {board.phase_id}
+        for phase, track, sentences, overlapping_phase in self._golds:
+            if (phase, track) == place and abs(sentences - size) <= CORRECTED_SHARE * size:
+                same.add(overlapping_phase)
         return [phase for phase in self.phases if phase.pk in same and not phase.results_published_at]
 
     @cached_property
-    def _golds(self) -> list[tuple[int, int, int, str]]:
-        golds = GoldVersion.objects.filter(phase__task=self.task)
-        return list(golds.values_list("phase", "track", "sentences", "fingerprint"))
+    def _golds(self) -> list[tuple[int, int, int, int]]:
+        """A row for each version and each phase that has a gold which overlaps it."""
+        golds = GoldVersion.objects.filter(phase__task=self.task, overlaps__isnull=False).order_by()
+        return list(golds.values_list("phase", "track", "sentences", "overlaps__phase").distinct())

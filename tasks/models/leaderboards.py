@@ -40,8 +40,8 @@ class GoldVersion(ScoringRules):
     created_at = models.DateTimeField(default=timezone.now)
     # Of the files and the rules: it tells a gold that is sent again, and keys the cache of parsed golds.
     digest = models.CharField(max_length=64)
-    # Of the text alone where the gold has one, so that a corrected copy is still the same gold.
-    fingerprint = models.CharField(max_length=64)
+    # The task's other versions, in any phase or track, that have many of the same items.
+    overlaps = models.ManyToManyField("self", blank=True)
     # Its phase's, when it was added.
     hidden_share = models.FloatField(default=0)
     # What its scores come from: with hidden sentences, the public part and, once published, the hidden one.

@@ -34,6 +34,7 @@ from tasks.models import (
 )
 from tasks.services import audit, files
 from tasks.services.archives import records
+from tasks.services.golds.copies import admit_imported_golds
 from tasks.services.golds.gold_versions import gold_digest, store_gold
 from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold
 from tasks.services.leaderboards.shown_entries import mark_primaries, schedule_refit
@@ -148,6 +149,7 @@ class _Importer:
             self._save_board(
                 Leaderboard(phase=all_phases[phase_slug], track=all_tracks[track_slug]), board, teams
             )
+        admit_imported_golds(task)
         self._save_events(task)
         task.refresh_from_db()
         return task

@@ -23,13 +23,13 @@ from tasks.models import (
 from tasks.services import audit, files
 from tasks.services.access import exact_board, find_phase, find_track, organiser_view, organising
 from tasks.services.errors import Conflict
-from tasks.services.golds.copies import ANSWER_ROLES, gives_away, holds_answers, original_of
+from tasks.services.golds.copies import admit_gold, are_same_gold
 from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hidden_part
 from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold, stored_files
 from tasks.services.golds.profiles import gold_facts
 from tasks.services.golds.shared_golds import boards_sharing, is_correction, mended_files
 from tasks.services.leaderboards.change_notes import kind_of_change
-from tasks.services.validation import FieldError, check, values_of
+from tasks.services.validation import check, values_of
 
 RULES = tuple(field.name for field in ScoringRules._meta.fields)
 
@@ -105,7 +105,6 @@ def install_gold(
         return earlier
     has_stored_references = board is not None and latest_gold(board).files.filter(role="reference").exists()
     parsed = parse_gold(track, uploads, viewer.task.seed, is_stored=has_stored_references)
-    _refuse_public_answers(viewer, phase, parsed, uploads)
     if board and not allow_invalid:
         _refuse_misfit(board, parsed)
     last = GoldVersion.objects.filter(phase=phase, track=track).aggregate(last=Max("number", default=0))[
@@ -113,6 +112,7 @@ def install_gold(
     ]
     version = GoldVersion(phase=phase, track=track, number=last + 1, reason=reason, digest=digest)
     store_gold(version, parsed, uploads)
+    admit_gold(viewer.task, version, latest_gold(board) if board else None)
     refuse_seen_hidden_part(viewer, version, is_new=not keeps_share)
     hide_sentences(viewer, version, earlier)
     if board is None:
@@ -137,8 +137,6 @@ def gold_digest(rules: ScoringRules, uploads: GoldFiles[Any], seed: int) -> str:
 def store_gold(version: GoldVersion, parsed: ParsedGold, uploads: GoldFiles[Any]) -> None:
     for name, value in (values_of(parsed.rules, RULES) | gold_facts(parsed)).items():
         setattr(version, name, value)
-    if parsed.gold.corpus.read_words is None and (original := original_of(version, uploads.gold)):
-        version.fingerprint = original.fingerprint
     check(version)
     version.save()
     for role, upload in uploads.by_role():
@@ -154,8 +152,8 @@ def refuse_shown_blind_gold(changed: Phase) -> None:
         for shown in (board for board in boards if not board.phase.blind):
             opens_at = shown.phase.opens_at
             later = opens_at and (blind.phase.opens_at is None or opens_at > blind.phase.opens_at)
-            same = latest_gold(shown).fingerprint == latest_gold(blind).fingerprint
-            if same and not later and changed in (shown.phase, blind.phase):
+            is_affected = changed in (shown.phase, blind.phase)
+            if is_affected and not later and are_same_gold(latest_gold(shown), latest_gold(blind)):
                 raise InputError(
                     f"The phase {quote(shown.phase)} would show scores on the gold of the blind phase "
                     f"{quote(blind.phase)}.",
@@ -186,21 +184,3 @@ def _refuse_misfit(board: Leaderboard, parsed: ParsedGold) -> None:
             f"The scored submission {quote(scored.name)} does not fit this gold. {error.problems[0]} "
             "If the gold is the right one, send it again and allow submissions to become invalid."
         ) from None
-
-
-def _refuse_public_answers(viewer: Viewer, phase: Phase, parsed: ParsedGold, uploads: GoldFiles[Any]) -> None:
-    answers = [upload for role, upload in uploads.by_role() if role in ANSWER_ROLES]
-    if parsed.input and (
-        any(parsed.input.data == files.unpacked(each).data for each in answers)
-        or holds_answers(parsed, parsed.input)
-    ):
-        cause = "The input holds the answers, and participants download the input."
-        raise FieldError("input", cause, "Give the text without its answers.")
-    if phase.results_published_at:
-        return
-    described = [files.describe(upload) for upload in answers]
-    for download in viewer.task.downloads.select_related("file"):
-        with files.open_file(download.file) as content:
-            if gives_away(download.file, content, described, [parsed]):
-                cause = f"This gold is public already, as the download {quote(download)}."
-                raise FieldError("gold", cause, "Remove the download, or use another gold.")

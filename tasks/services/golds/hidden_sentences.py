@@ -10,6 +10,7 @@ from evalsite.reliability.sampling.hiding import carry_over, choose_hidden
 from evalsite.scoring.arrays import Bools
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard, Phase, Submission
+from tasks.services.golds.copies import are_same_gold
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.golds.profiles import part_facts
 from tasks.services.validation import FieldError
@@ -91,7 +92,7 @@ def _other_users(viewer: Viewer, version: GoldVersion) -> list[Leaderboard]:
     boards = boards.exclude(phase=version.phase, track=version.track).select_related(
         "phase", "gold", "next_gold"
     )
-    return [board for board in boards if (board.next_gold or board.gold).fingerprint == version.fingerprint]
+    return [board for board in boards if are_same_gold(version, board.next_gold or board.gold)]
 
 
 def _would_show_first(shown: Phase, hiding: Phase) -> bool:

@@ -14,7 +14,6 @@ def gold_facts(parsed: ParsedGold) -> dict[str, Any]:
     """Fields of its `GoldVersion`."""
     corpus, technology = parsed.gold.corpus, parsed.technology
     return {
-        "fingerprint": _fingerprint(parsed),
         "sentences": corpus.sentences,
         "has_input": parsed.input_file() is not None,
         "signatures": {metric.key: technology.signature(metric, parsed.gold) for metric in parsed.metrics},
@@ -72,15 +71,3 @@ def _domain_tokens(parsed: ParsedGold) -> dict[str, int]:
     scored = parsed.design.scored_sentences & (corpus.marks.domain >= 0)
     tokens = np.bincount(corpus.marks.domain[scored], corpus.tokens[scored], len(corpus.marks.domains))
     return {name: int(size) for name, size in zip(corpus.marks.domains, tokens, strict=True) if size}
-
-
-def _fingerprint(parsed: ParsedGold) -> str:
-    """Of the words past the modelling gold or, in a gold without words, of the answers."""
-    corpus, first = parsed.gold.corpus, parsed.modelling_sentences
-    if corpus.read_words:
-        items = corpus.read_words().slice(int(corpus.tokens[:first].sum())).to_pylist()
-    elif corpus.answers:
-        items = [corpus.labels[label] for label in corpus.answers.label[corpus.answers.sentence >= first]]
-    else:
-        items = [str(tokens) for tokens in corpus.tokens[first:]]
-    return hashlib.sha256("\n".join([parsed.technology.key, *map(str, items)]).encode()).hexdigest()

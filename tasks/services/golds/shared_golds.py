@@ -6,6 +6,7 @@ from typing import Any
 
 from tasks.models import GoldFile, GoldVersion, Leaderboard, StoredFile
 from tasks.services import files
+from tasks.services.golds.copies import are_same_gold
 from tasks.services.golds.parsing import GoldFiles, stored_files
 from tasks.services.leaderboards.change_notes import file_digests
 
@@ -28,7 +29,7 @@ def boards_sharing(gold: GoldVersion, spared: Collection[tuple[str, str]] = ()) 
 
 def is_correction(earlier: GoldVersion, later: GoldVersion) -> bool:
     """Whether the later version mends the earlier one, and is not another test set in its place."""
-    if earlier.fingerprint == later.fingerprint:
+    if earlier.sentences == later.sentences and are_same_gold(earlier, later):
         return True
     return keeps_most_lines(_gold_file(earlier), _gold_file(later))
 

@@ -7,12 +7,11 @@ from django.db.models import QuerySet
 
 from evalsite.common.errors import quote
 from tasks.disclosure import Actor, TaskRef, Viewer
-from tasks.models import Download, GoldFile, Page, StoredFile
+from tasks.models import Download, Page
 from tasks.services import audit, files
 from tasks.services.access import organising
 from tasks.services.errors import Conflict, NotFound
-from tasks.services.golds.copies import ANSWER_ROLES, gives_away
-from tasks.services.golds.parsing import load_gold
+from tasks.services.golds.copies import refuse_gold_in_file, refuse_gold_in_text
 from tasks.services.validation import FieldError, assign, check, one_line, values_of
 
 PAGE_SETTINGS = ("title", "text", "position")
@@ -43,6 +42,8 @@ def save_page(user: Actor, task: TaskRef, slug: str, *, new: bool = False, **set
         before = page and values_of(page, PAGE_SETTINGS)
         page = page or Page(task=viewer.task, slug=slug, title=slug, position=pages.count())
         assign(page, settings, PAGE_SETTINGS)
+        if not before or before["text"] != page.text:
+            refuse_gold_in_text(viewer.task, page.text, "text", "The page")
         page.save()
         if before != values_of(page, PAGE_SETTINGS):
             audit.record(viewer, "page changed" if before else "page added", page.title)
@@ -69,9 +70,6 @@ def add_download(user: Actor, task: TaskRef, upload: files.Upload, description: 
     """For anyone who can see the task. It replaces a download of the same name."""
     with organising(user, task) as viewer:
         file, downloads = files.describe(upload), viewer.task.downloads
-        if _is_live_gold(viewer, file, upload):
-            cause = f"{quote(file.name)} holds the gold of a phase whose results are not published."
-            raise FieldError("file", cause, "Hand it out once they are.")
         download = downloads.filter(file__name=file.name).first() or Download(task=viewer.task)
         if download.pk is None and downloads.count() >= MAX_DOWNLOADS:
             raise Conflict(f"A task has at most {MAX_DOWNLOADS} downloads.")
@@ -79,6 +77,7 @@ def add_download(user: Actor, task: TaskRef, upload: files.Upload, description: 
         check(download)
         replaced = download.file if download.pk else None
         if replaced is None or replaced.sha256 != file.sha256:
+            refuse_gold_in_file(viewer.task, upload, "file", quote(file.name))
             download.file = files.store(upload)
             audit.record(viewer, "download added", file.name)
         download.save()
@@ -93,13 +92,6 @@ def remove_download(user: Actor, task: TaskRef, download_id: int) -> None:
         download.delete()
         files.discard(download.file)
         audit.record(viewer, "download removed", download.file.name)
-
-
-def _is_live_gold(viewer: Viewer, file: StoredFile, upload: files.Upload) -> bool:
-    live = [board for board in viewer.boards if not board.phase.results_published_at]
-    answers = GoldFile.objects.filter(gold__phase__in=[board.phase for board in live], role__in=ANSWER_ROLES)
-    stored = [each.file for each in answers.select_related("file")]
-    return gives_away(file, upload, stored, (load_gold(board.gold) for board in live))
 
 
 def _download(user: Actor, task: TaskRef, download_id: int) -> Download:

@@ -14,6 +14,8 @@ from tasks.services import audit, files
 from tasks.services.access import organising
 from tasks.services.errors import Conflict, NotFound
 from tasks.services.file_reads.apart import same_each_round
+from tasks.services.golds.copies import exposed_golds, refuse_gold_in_text
+from tasks.services.golds.handouts import PUBLIC_TEXTS
 from tasks.services.leaderboards.overall import require_comparable_tracks
 from tasks.services.people.accounts import find_user, require_approved_organiser
 from tasks.services.validation import FieldError, about, assign, one_line, values_of
@@ -58,6 +60,10 @@ def update_task(user: Actor, task: TaskRef, **settings: Any) -> Task:
     with organising(user, task) as viewer:
         before = values_of(viewer.task, SETTINGS)
         _assign(viewer.task, settings)
+        for name in PUBLIC_TEXTS:
+            text = getattr(viewer.task, name)
+            if text != before[name]:
+                refuse_gold_in_text(viewer.task, text, name, f"The text of the {name}")
         viewer.task.save(update_fields=SETTINGS)
         with about("overall_ranking"):
             require_comparable_tracks(viewer.task)
@@ -70,6 +76,8 @@ def publish_task(user: Actor, task: TaskRef, published: bool = True) -> Task:
     with organising(user, task) as viewer:
         if published and not viewer.boards:
             raise Conflict("Add a track, a phase and their gold before publishing the task.")
+        if published and (exposure := next(exposed_golds(viewer.task), None)):
+            raise Conflict(exposure)
         if viewer.task.draft == published:
             viewer.task.draft = not published
             viewer.task.save(update_fields=["draft"])

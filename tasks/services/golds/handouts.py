@@ -1,0 +1,63 @@
+"""All that a task gives to participants and that could hold a gold."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from evalsite.common.errors import quote
+from evalsite.scoring.sources import Source
+from tasks.models import GoldVersion, Leaderboard, StoredFile, Task
+from tasks.services import files
+
+PUBLIC_TEXTS = ("summary", "terms")
+_SIDE_FILES = {"input": "the input", "documents": "the documents file"}
+
+
+@dataclass(frozen=True)
+class Handout:
+    # As a sentence names it, such as "the download 'train.csv'".
+    what: str
+    file: StoredFile | Source
+    # For a side file: its role, and the gold that it came with.
+    role: str = ""
+    gold: GoldVersion | None = None
+
+    @property
+    def digest(self) -> str:
+        return (self.file if isinstance(self.file, StoredFile) else files.describe(self.file)).sha256
+
+
+def handouts_of(task: Task, golds: Sequence[GoldVersion]) -> Iterator[Handout]:
+    """With the side files of these golds."""
+    for gold in golds:
+        for row in gold.files.all():
+            if row.role in _SIDE_FILES:
+                yield Handout(f"{_SIDE_FILES[row.role]} {quote(row.file.name)}", row.file, row.role, gold)
+    for download in task.downloads.select_related("file"):
+        yield Handout(f"the download {quote(download)}", download.file)
+    for page in task.pages.all():
+        yield Handout(f"the page {quote(page)}", text_file(page.text))
+    for name in PUBLIC_TEXTS:
+        if text := getattr(task, name):
+            yield Handout(f"the task's {name}", text_file(text))
+
+
+def golds_in_use(task: Task) -> list[GoldVersion]:
+    """Each leaderboard's gold, and any correction that is about to take over."""
+    places = Leaderboard.objects.filter(phase__task=task).values_list("gold", "next_gold")
+    return list(versions_of(task).filter(pk__in=[pk for place in places for pk in place if pk]))
+
+
+def live_golds(task: Task) -> list[GoldVersion]:
+    return [gold for gold in golds_in_use(task) if not gold.phase.results_published_at]
+
+
+def versions_of(task: Task) -> QuerySet[GoldVersion]:
+    """With all that is needed to read their files."""
+    versions = GoldVersion.objects.filter(phase__task=task).order_by("id")
+    return versions.select_related("phase__task", "track").prefetch_related("files__file")
+
+
+def text_file(text: str) -> Source:
+    return Source("text", text.encode(errors="replace"))
