@@ -117,8 +117,8 @@ def _compare_new(task: Task, new: Sequence[int]) -> list[_Leak]:
     if not pairs and not searched:
         return []
     found = overlaps.compare(golds, pairs, [(handout.file, sought) for handout, sought in searched])
-    for one, other in found.shared:
-        golds[one].overlaps.add(golds[other])
+    for earlier, later in found.shared:
+        golds[earlier].overlaps.add(golds[later])
     return [_Leak(searched[position][0], golds[index], overlap) for position, index, overlap in found.held]
 
 
