@@ -13,6 +13,7 @@ from tasks.services.errors import Conflict, Forbidden
 from tasks.services.golds import inputs
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.setup import content, phases, task_files, tasks
+from tests.scoring.test_archives import tar_of
 from tests.shared_data import ROOT
 from tests.tasks.builders import (
     SMALLEST,
@@ -62,6 +63,12 @@ def test_the_smallest_file_gives_a_published_task_with_one_open_phase(task):
     assert (task.draft, task.registration, task.tracks.get().technology) == (False, "open", "ner")
     assert (phase.opens_at, phase.closes_at, phase.blind) == (None, None, False)
     assert (phase.daily_quota, phase.total_quota) == (10, None)
+
+
+def test_a_tar_of_the_folder_is_sorted_as_a_zip_is():
+    members = {"./demo/task.yaml": b"slug: demo", "./demo/._task.yaml": b"x", "./demo/data/gold": b"a O"}
+    task_file, named = task_files.sort_uploads([Source("demo.tar.gz", tar_of(members, "gz"))])
+    assert (task_file.data, named["data/gold"].data) == (b"slug: demo", b"a O")
 
 
 def test_listed_phases_have_a_total_quota_by_default(db):
