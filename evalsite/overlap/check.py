@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from evalsite.overlap.layouts import guess_answer_keys
 from evalsite.overlap.readings import read_pieces
 from evalsite.overlap.searches import Found, Search, TokenSearch, searches_for
 from evalsite.scoring.answer_keys import AnswerKey
-from evalsite.scoring.archives import unpack_all
+from evalsite.scoring.archives import DamagedError, open_archive, unpack_all
 from evalsite.scoring.sources import Source
 
 # Train and test sets share less than this by accident, in greetings, signatures and retweets.
@@ -132,11 +133,28 @@ def _is_leak(found: Found) -> bool:
 
 
 def _members(file: Source, *, hidden: bool = True) -> Iterator[tuple[str, bytes]]:
+    if _is_sealed_zip(file):
+        return
     for path, data in unpack_all(file.name, file.data, MAX_MEMBERS, MAX_BYTES, hidden=hidden):
         for signature, kind in _UNREAD_ARCHIVES.items():
             if data.startswith(signature):
                 raise file.error(f"A {kind} archive cannot be read here.", "Pack it as a zip or a tar.")
         yield path, data
+
+
+def _is_sealed_zip(file: Source) -> bool:
+    """Whether no file comes out of this zip, as when organisers lock it on purpose."""
+    if not file.data.startswith(b"PK\x03\x04"):
+        return False
+    try:
+        members = open_archive(file.name, file.data, MAX_MEMBERS, MAX_BYTES).members
+    except DamagedError:
+        return True
+    for member in members:
+        with suppress(DamagedError):
+            member.read()
+            return False
+    return True
 
 
 def _without_layout(data: bytes) -> bytes:

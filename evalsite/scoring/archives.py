@@ -37,6 +37,10 @@ _FORMAT_FAULTS = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAErr
 _READ_FAULTS = (OSError, EOFError, RuntimeError, ValueError, OverflowError, IndexError)
 
 
+class DamagedError(InputError):
+    """An archive is damaged, or locked with a password."""
+
+
 class TooLargeError(InputError):
     """A file is past a limit on its size."""
 
@@ -246,4 +250,4 @@ def _explaining_damage(name: str) -> Iterator[None]:
         raise
     except _FORMAT_FAULTS + _READ_FAULTS:
         cause = "This is not a zip or a tar, or it is damaged, cut short or locked with a password."
-        raise InputError(cause, "Pack it again.", name) from None
+        raise DamagedError(cause, "Pack it again.", name) from None
