@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 
+from tasks.forms.editing import EditForm
 from tasks.services.golds.inputs import Opening
 
 
@@ -49,7 +50,7 @@ class SubmitForm(SystemForm):
         return values
 
 
-class RulingForm(forms.Form):
+class RulingForm(EditForm):
     ruling = forms.ChoiceField(
         widget=forms.RadioSelect,
         choices={
@@ -58,3 +59,10 @@ class RulingForm(forms.Form):
         },
     )
     reason = forms.CharField(max_length=500)
+
+    def __init__(self, *args: Any, moderation: str, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.moderation = moderation
+
+    def stored_values(self) -> dict[str, Any]:
+        return {"ruling": self.moderation}

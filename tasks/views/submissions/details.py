@@ -41,7 +41,7 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
     progress = f"{report.status}{report.place_in_queue or ''}"
     if from_script(request) and request.GET.get("seen") == progress:
         return nothing_new()
-    form = bind(RulingForm, request)
+    form = bind(RulingForm, request, moderation=report.moderation)
     if form.is_valid():
         rule = entries.hide_entry if form.cleaned_data["ruling"] == "hide" else entries.disqualify_entry
         with errors_on(form):

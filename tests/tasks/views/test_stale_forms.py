@@ -8,6 +8,7 @@ from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.people import registration, teams
 from tasks.services.setup import content, phases, tasks, tracks
+from tasks.services.submissions import entries
 from tests.tasks.builders import gold_file, make_user, send
 from tests.tasks.views.pages import client_of, post, upload, words
 
@@ -109,6 +110,18 @@ def test_an_extension_does_not_replace_one_that_came_meanwhile(task, organiser):
     granted = phases.grant_extension(organiser, task, team_id, "2099-06-01").closes_at
     assert "Someone changed this" in words(form.send(phase="main", closes_at="2099-01-01T12:00"))
     assert phases.list_extensions(organiser, task).get().closes_at == granted
+
+
+def test_a_ruling_does_not_replace_one_that_came_meanwhile(task, organiser, run_jobs):
+    sent = send(task)
+    run_jobs()
+    host = client_of("organiser")
+    page = reverse("submission", args=[sent.pk])
+    opened = host.get(page).context["form"]["opened_with"].value()
+    entries.disqualify_entry(organiser, sent.pk, "Theirs.")
+    said = post(host, page, ruling="hide", reason="Mine.", opened_with=opened)
+    assert "as disqualified: Theirs." in said
+    assert "Someone changed this" in said
 
 
 def test_an_old_page_does_not_approve_someone_declined_since(task, organiser):
