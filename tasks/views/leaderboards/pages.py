@@ -55,6 +55,8 @@ def entry(request: HttpRequest, slug: str, submission_id: int) -> HttpResponse:
         standings=standings,
         row=row,
         card=score_card(standings.columns, row.metrics, standings.sort),
+        public=row.public_metrics and score_card(standings.columns, row.public_metrics, standings.sort),
+        whole=row.whole_metrics and score_card(standings.columns, row.whole_metrics, standings.sort),
         method=method,
         why=standings.why_method(standings.sort, method),
         model=standings.models.get(standings.sort),

@@ -6,14 +6,13 @@ from collections import defaultdict
 
 import pytest
 from django.core.cache import caches
-from django.db import transaction
 from django.urls import resolve, reverse
 
 from tasks.models import Evaluation
 from tests.tasks.builders import PASSWORD, make_user
 from tests.tasks.disclosure.policy import AUDIENCES, RULES, holds
 from tests.tasks.disclosure.requests import PHASES, requests_in, site_urls
-from tests.tasks.disclosure.walker import Walker
+from tests.tasks.disclosure.walker import Walker, rolled_back
 from tests.tasks.disclosure.world import MARKUP, ROLES, World, canary
 
 # These change nothing, so their answer shows that they let someone in.
@@ -95,7 +94,7 @@ def walk_until_published(run_jobs, answers):
     texts = {}
     for cache in caches.all():
         cache.clear()
-    with transaction.atomic():
+    with rolled_back():
         world = World(run_jobs, answers)
         walker = Walker(world)
         for stage in world.stages():
@@ -105,7 +104,6 @@ def walk_until_published(run_jobs, answers):
                 for role in roles_to_compare(request):
                     answer = walker.send(request, role)
                     texts[stage, role, str(request)] = f"{answer.status} {_BY_CHANCE.sub('', answer.text)}"
-        transaction.set_rollback(True)
     return texts
 
 

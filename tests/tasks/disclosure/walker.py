@@ -67,6 +67,16 @@ class Walker:
 
 
 @contextmanager
+def rolled_back():
+    """Like the transaction that a test runs in, this one lets services read files."""
+    block = transaction.atomic()
+    block._from_testcase = True
+    with block:
+        yield
+        transaction.set_rollback(True)
+
+
+@contextmanager
 def _undone():
     """Gives the writes that would have lasted: not those that the site rolled back itself."""
     writes, marks = [], {}
@@ -81,10 +91,8 @@ def _undone():
             writes.append(sql)
         return result
 
-    with transaction.atomic():
-        with connection.execute_wrapper(note):
-            yield writes
-        transaction.set_rollback(True)
+    with rolled_back(), connection.execute_wrapper(note):
+        yield writes
 
 
 def _encoded(body, is_api):

@@ -116,6 +116,8 @@ def test_publishing_ranks_on_the_hidden_part_and_marks_the_team_that_probed(run_
     assert (final.tokens, report(sent).part) == (700, "hidden")
     assert history.submission_diagnosis(organiser, sent.pk).confusion
     assert client.get("/tasks/demo/leaderboard/").text.count("Fell on the hidden part") == 1
+    entry = client.get(f"/tasks/demo/leaderboard/{final.rows[1].submission_id}/").text
+    assert "<dt>Whole gold</dt><dd>44.00</dd>" in entry
     last = [*csv.DictReader(io.StringIO(export_results(organiser, task, "csv").text()))][-1]
     assert [float(last[key]) for key in ("accuracy", "accuracy_public", "accuracy_whole")] == [0.2, 1, 0.44]
     assert "100.00* & 44.00" in export_results(organiser, task, "tex").text()
