@@ -87,7 +87,8 @@ TRACK_KEYS: dict[str, Reader] = {
     "tolerance": values.fraction,
     "validation": values.word,
     "independent": values.flag,
-    "labels": values.texts,
+    # An empty list is no set of labels to publish.
+    "labels": lambda node: values.texts(node) or ["withheld"],
     "language": values.text,
 }
 PHASE_KEYS: dict[str, Reader] = {

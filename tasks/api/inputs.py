@@ -51,6 +51,7 @@ class OpeningSerializer(Shape):
     deadline = serializers.DateTimeField(allow_null=True)
     closed = serializers.CharField(allow_null=True, help_text="Why a submission would be refused now.")
     has_input = serializers.BooleanField()
+    labels = serializers.ListField(child=serializers.CharField())
     quota = QuotaSerializer(allow_null=True)
 
 

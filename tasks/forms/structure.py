@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from django import forms
 
 from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.task_labels import Labelling
 from evalsite.task_file.dates import show_moment
 from tasks.forms.editing import EditForm
 from tasks.forms.files import SeveralFilesField
@@ -47,10 +48,11 @@ class TrackForm(EditForm):
         help_text="Only if no two come from one document. Otherwise the intervals will be too narrow.",
     )
     labels = forms.CharField(
-        label="Declared labels",
+        label="Labels",
         required=False,
         widget=forms.Textarea({"rows": 4, "class": "code"}),
-        help_text="One a line. Participants see them, and the format check and the sample use them.",
+        help_text="One a line. Participants see them, and macro averages run over them. "
+        "Leave it empty to use the gold's, or write “withheld” to keep those secret.",
     )
     language = forms.CharField(max_length=50, required=False, help_text="Such as “en”.")
     position = position_field()
@@ -65,6 +67,8 @@ class TrackForm(EditForm):
             self.fields[name].choices = [(each.key, each.title) for each in technology.metrics]  # type: ignore[attr-defined]
         kinds = get_type_hints(technology.options_type)
         for name, (default, meaning) in technology.described_options().items():
+            if name == "labels" and isinstance(technology, Labelling):
+                continue
             field = self.fields[_OPTION + name] = _option_field(kinds[name], default)
             field.label, field.help_text = name.replace("_", " ").capitalize(), meaning
             field.initial = track.options.get(name, default)

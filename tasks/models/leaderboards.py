@@ -1,5 +1,7 @@
 """One track in one phase: its gold, and the reliability model fitted on it."""
 
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -23,6 +25,11 @@ class Leaderboard(models.Model):
 
     def __str__(self) -> str:
         return f"{self.track}, {self.phase}"
+
+    @property
+    def labels(self) -> list[str]:
+        """Those that participants are told of."""
+        return self.track.declared_labels or self.gold.published_labels
 
 
 class GoldVersion(ScoringRules):
@@ -54,6 +61,8 @@ class GoldVersion(ScoringRules):
     # Shown with the scores, to anyone.
     notes = models.JSONField(default=list, blank=True)
     signatures = models.JSONField(default=dict, blank=True)
+    # The options that were left to the gold, such as its labels and BLEU's tokenizer.
+    settled_options = models.JSONField(default=dict, blank=True)
     # The rest is for organisers.
     domains = models.JSONField(default=list, blank=True)
     profile = models.JSONField(default=dict, blank=True)
@@ -66,6 +75,15 @@ class GoldVersion(ScoringRules):
 
     def __str__(self) -> str:
         return f"version {self.number}"
+
+    @property
+    def options_in_force(self) -> dict[str, Any]:
+        return self.options | self.settled_options
+
+    @property
+    def published_labels(self) -> list[str]:
+        labels = self.settled_options.get("labels")
+        return labels if isinstance(labels, list) else []
 
 
 class GoldFile(models.Model):

@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import tzinfo
+from typing import Any
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -77,12 +78,16 @@ class ScoringRules(models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def options_in_force(self) -> dict[str, Any]:
+        return self.options
+
 
 class Track(ScoringRules):
     task = models.ForeignKey(Task, models.CASCADE, related_name="tracks")
     slug = models.SlugField()
     title = models.CharField(max_length=200)
-    # Declared to participants. The gold's own labels are a secret.
+    # The task's labels, or one of the words `gold` and `withheld`. None at all stands for `gold`.
     labels = models.JSONField(default=list, blank=True)
     language = models.CharField(max_length=50, blank=True)
     position = models.PositiveSmallIntegerField(default=0)
@@ -93,6 +98,11 @@ class Track(ScoringRules):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def declared_labels(self) -> list[str]:
+        is_word = len(self.labels) == 1 and self.labels[0].lower() in ("gold", "withheld")
+        return [] if is_word else self.labels
 
 
 class Phase(models.Model):

@@ -37,14 +37,21 @@ def overview(request: HttpRequest, slug: str, page: str | None = None) -> HttpRe
     viewer = Viewer.of(request.user, slug)
     pages = list(content.list_pages(request.user, slug))
     openings = inputs.openings(request.user, slug)
-    tracks = [(track, load_technology(track.technology, track.options)) for track in viewer.task.tracks.all()]
+    tracks = []
+    for track in viewer.task.tracks.all():
+        technology = load_technology(track.technology, track.options)
+        labels = dict.fromkeys(track.declared_labels)
+        for opening in openings:
+            if opening.track == track:
+                labels |= dict.fromkeys(opening.labels)
+        tracks.append((track, technology, technology.metric(track.ranking_metric), list(labels)))
     return task_page(
         request,
         viewer,
         "tasks/overview.html",
         pages=pages,
         page=content.get_page(request.user, slug, page) if page else next(iter(pages), None),
-        tracks=[(track, kind, kind.metric(track.ranking_metric)) for track, kind in tracks],
+        tracks=tracks,
         phases=[list(each) for _, each in groupby(openings, lambda opening: opening.phase)],
         is_open=any(opening.state == "open" for opening in openings),
         downloads=content.list_downloads(request.user, slug),

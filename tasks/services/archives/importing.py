@@ -41,6 +41,7 @@ from tasks.services.leaderboards.shown_entries import mark_primaries, schedule_r
 from tasks.services.people.accounts import require_approved_organiser
 from tasks.services.people.registration import save_team
 from tasks.services.setup import content, phases, tasks, tracks
+from tasks.services.setup.track_options import as_archived
 from tasks.services.submissions.estimates import influence_of
 from tasks.services.validation import check
 from tasks.services.zips import open_upload
@@ -100,7 +101,7 @@ class _Importer:
         for board in self.boards.values():
             for gold in board.record.golds:
                 rules = Track(slug=board.record.track, title=board.record.track)
-                tracks.assign_track(rules, fields_of(gold.rules))
+                tracks.assign_track(rules, as_archived(fields_of(gold.rules)))
                 roles = [(each.role, self._source(each.file)) for each in gold.files]
                 if "gold" not in dict(roles):
                     raise KeyError("gold")
@@ -125,7 +126,10 @@ class _Importer:
         settings = fields_of(manifest.task)
         task = tasks.create_task(user, slug, **{name: settings[name] for name in tasks.SETTINGS})
         Task.objects.filter(pk=task.pk).update(seed=manifest.task.seed, draft=manifest.task.draft)
-        all_tracks = {each.slug: tracks.add_track(user, task, **fields_of(each)) for each in manifest.tracks}
+        all_tracks = {
+            each.slug: tracks.add_track(user, task, **as_archived(fields_of(each)))
+            for each in manifest.tracks
+        }
         all_phases = {}
         for each in manifest.phases:
             settings = fields_of(each)

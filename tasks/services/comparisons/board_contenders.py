@@ -81,7 +81,7 @@ def _hosted_contender(
         ", ".join(parts),
         board.track.language,
         f"hosted-{gold.pk}",
-        _declared_labels(board.track.labels),
+        _declared_labels(board.labels),
         {"tokens": viewer.test_set_size(board)},
         tuple(gold.notes),
     )

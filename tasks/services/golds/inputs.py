@@ -40,6 +40,8 @@ class Opening:
     closed: str | None
     input_closed: str | None
     has_input: bool
+    # Those that participants are told of, once the phase has opened.
+    labels: list[str]
     # None for a visitor.
     quota: Quota | None
 
@@ -56,6 +58,7 @@ def openings(user: Actor, task: TaskRef) -> list[Opening]:
             closed=why_closed(viewer, board) or not_admitted,
             input_closed=viewer.why_no_input(board),
             has_input=board.gold.has_input,
+            labels=_labels_shown(viewer, board),
             quota=quota_of(viewer, board) if user.is_authenticated else None,
         )
         for board in viewer.boards
@@ -75,7 +78,7 @@ def sample_submission(
 ) -> Source:
     board = _board(user, task, phase, track)
     parsed = load_gold(board.gold)
-    sample = parsed.technology.sample_submission(parsed.gold, board.track.labels)
+    sample = parsed.technology.sample_submission(parsed.gold, board.labels)
     if sample is None:
         raise NotFound(f"There is no sample submission here. {parsed.technology.system_format}")
     return sample
@@ -88,7 +91,7 @@ def check_format(
     """What scoring would say of the file, without any score. It stores nothing and costs no quota."""
     board = _board(user, task, phase, track)
     try:
-        return FormatCheck([], read_apart(format_warnings, board.gold, upload, board.track.labels))
+        return FormatCheck([], read_apart(format_warnings, board.gold, upload, board.track.declared_labels))
     except InputError as error:
         return FormatCheck(error.problems, [])
 
@@ -96,6 +99,13 @@ def check_format(
 def format_warnings(gold: GoldVersion, upload: files.Upload, labels: list[str]) -> list[str]:
     """For `read_apart`. A file that cannot be scored raises `InputError`."""
     return list(count_system(load_gold(gold), upload, labels).warnings)
+
+
+def _labels_shown(viewer: Viewer, board: Leaderboard) -> list[str]:
+    opens_at = board.phase.opens_at
+    if opens_at and viewer.now < opens_at and not viewer.is_organiser:
+        return board.track.declared_labels
+    return board.labels
 
 
 def _board(user: Actor, task: TaskRef, phase: str | None, track: str | None) -> Leaderboard:

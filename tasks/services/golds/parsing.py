@@ -60,7 +60,7 @@ class ParsedGold(TestSet):
         self, rules: ScoringRules, sources: GoldFiles[Source], seed: int, *, is_stored: bool
     ) -> None:
         super().__init__(
-            load_technology(rules.technology, rules.options),
+            load_technology(rules.technology, rules.options_in_force),
             sources.gold,
             SideFiles(sources.documents, sources.input, sources.references),
             Sampling(seed, cast(Validation, rules.validation), rules.independent),

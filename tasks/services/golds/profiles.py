@@ -3,8 +3,12 @@
 import hashlib
 from typing import Any
 
+import msgspec
 import numpy as np
 
+from evalsite.common.errors import counted, quote
+from evalsite.scoring.labels import match_labels
+from evalsite.scoring.registry import load_technology
 from tasks.services.golds.parsing import ParsedGold
 
 LISTED = 100
@@ -32,15 +36,38 @@ def part_facts(parsed: ParsedGold) -> dict[str, Any]:
         "layout": hashlib.sha256(parsed.design.document.astype("<i8").tobytes()).hexdigest(),
         "tokens": parsed.design.scored_tokens,
         "notes": [note for note in notes if note and note not in withheld],
+        "settled_options": _settled_options(parsed),
         "domains": sorted(_domain_tokens(parsed)),
         "profile": _profile(parsed),
     }
 
 
+def _settled_options(parsed: ParsedGold) -> dict[str, Any]:
+    stated = load_technology(parsed.rules.technology, parsed.rules.options).options
+    settled = {}
+    for name, value in msgspec.structs.asdict(parsed.technology.options).items():
+        if value != getattr(stated, name):
+            settled[name] = msgspec.json.decode(msgspec.json.encode(value))
+    return settled
+
+
+def _label_advice(parsed: ParsedGold) -> list[str]:
+    """The labels of the gold that the task's own leave out."""
+    published = parsed.technology.published_labels
+    _, labels = match_labels(parsed.gold.corpus.labels, published)
+    left_out = labels[len(published) :]
+    if not published or not left_out:
+        return []
+    return [
+        f"The task's labels leave out {counted(len(left_out), 'label')} of the gold, such as "
+        f"{quote(left_out[0])}. Participants are not told of those, and macro averages pass over them."
+    ]
+
+
 def _profile(parsed: ParsedGold) -> dict[str, Any]:
     corpus, design = parsed.gold.corpus, parsed.design
     times = np.bincount(corpus.answers.label, minlength=len(corpus.labels)).tolist() if corpus.answers else []
-    advice = [*corpus.warnings, *design.notes]
+    advice = [*corpus.warnings, *_label_advice(parsed), *design.notes]
     if parsed.input_file() is None:
         advice.append("Participants have no input to download. Add an `input` file, or hand it out yourself.")
     return {

@@ -1,5 +1,6 @@
 """A task's tracks: each has its technology, metrics and ranking."""
 
+from copy import copy
 from typing import Any
 
 import msgspec
@@ -17,6 +18,7 @@ from tasks.services.golds.gold_versions import RULES, install_gold, latest_gold
 from tasks.services.golds.parsing import stored_files
 from tasks.services.leaderboards.overall import OVERALL, require_comparable_tracks
 from tasks.services.setup.tasks import delete_part
+from tasks.services.setup.track_options import options_to_store, with_task_labels
 from tasks.services.validation import FieldError, about, assign, one_line, values_of
 
 SETTINGS = ("title", *RULES, "labels", "language", "position")
@@ -78,14 +80,19 @@ def remove_track(user: Actor, task: TaskRef, slug: str) -> None:
 
 
 def assign_track(track: Track, settings: dict[str, Any]) -> None:
+    before = copy(track)
     assign(track, settings, SETTINGS)
     with about("technology"):
-        load_technology(track.technology)
+        track.technology = load_technology(track.technology).key
+    labels = _typed(track.labels, list[str], "labels")
+    if len(labels) > limits.MAX_LABELS:
+        raise FieldError("labels", f"There are more than {limits.MAX_LABELS:,} labels.", "Declare fewer.")
+    track.labels = list(dict.fromkeys(filter(None, map(one_line, labels))))
     with about("options"):
-        technology = load_technology(track.technology, _typed(track.options, dict[str, Any], "options"))
-    # Defaults are stored too, so that a later release cannot change a running task's scores.
-    track.technology = technology.key
-    track.options = msgspec.json.decode(msgspec.json.encode(technology.options))
+        track.options = _typed(track.options, dict[str, Any], "options")
+        track.options = with_task_labels(track, before)
+        track.options = options_to_store(track, before)
+    technology = load_technology(track.technology, track.options)
     with about("metrics"):
         metrics = [technology.metric(key) for key in _typed(track.metrics, list[str], "metrics")]
     with about("ranking_metric"):
@@ -96,10 +103,6 @@ def assign_track(track: Track, settings: dict[str, Any]) -> None:
     if track.tolerance is not None:
         with about("tolerance"):
             usable_tolerance(track.tolerance, ranking.scale)
-    labels = _typed(track.labels, list[str], "labels")
-    if len(labels) > limits.MAX_LABELS:
-        raise FieldError("labels", f"There are more than {limits.MAX_LABELS:,} labels.", "Declare fewer.")
-    track.labels = list(dict.fromkeys(filter(None, map(one_line, labels))))
 
 
 def _typed(value: object, kind: Any, field: str) -> Any:

@@ -112,7 +112,7 @@ def add_baseline(
         namesakes = board.submissions.filter(team=None, name=baseline.name, entry__withdrawn=False)
         if earlier := next((each for each in namesakes if _is_same(each, baseline)), None):
             return earlier
-        count_system(load_gold(latest_gold(board)), upload, board.track.labels)
+        count_system(load_gold(latest_gold(board)), upload, board.track.declared_labels)
         if Entry.objects.filter(submission__in=namesakes).update(withdrawn=True):
             settle(board, None)
         baseline.leaderboard = board
@@ -148,7 +148,7 @@ def _require_allowance(submission: Submission, upload: files.Upload) -> None:
         return
     board = submission.leaderboard
     try:
-        read_apart(format_warnings, board.gold, upload, board.track.labels)
+        read_apart(format_warnings, board.gold, upload, board.track.declared_labels)
     except InputError as error:
         cause = f"This file was checked as it arrived, and was not kept. {reason}"
         fix = "It cost none of your quota, and you may send a mended file at once."

@@ -23,6 +23,7 @@ from tasks.services.submissions.output_size import unpack_output
 
 Status = Evaluation.Status
 LONG_BOARD_ROWS = 50
+ALWAYS_ALLOWED_LABELS = 256
 _FAILURE_FIX = "This cost none of your quota. Send it again, or tell the organisers."
 _OUT_OF_TIME_FIX = "This cost none of your quota. You may send it again now, to be checked as it arrives."
 
@@ -33,7 +34,14 @@ def queue_owner(team_id: int) -> str:
 
 def count_system(parsed: ParsedGold, upload: files.Upload, labels: Sequence[str]) -> Counts:
     """Its errors and warnings draw on the system file, the input and the declared labels alone."""
-    return parsed.count(unpack_output(parsed, upload), labels)
+    output = unpack_output(parsed, upload)
+    counts = parsed.count(output, labels)
+    # Without a set of the task's own, each invented label would take a column of counts in every refit.
+    # A power of two, so that the limit does not tell how many labels the gold has.
+    limit = max(ALWAYS_ALLOWED_LABELS, 2 ** (len(parsed.gold.corpus.labels).bit_length() + 1))
+    if len(counts.predicted_labels) > limit and not getattr(parsed.technology.options, "labels", None):
+        raise output.error("It has far more distinct labels than the task.", "Use only the task's labels.")
+    return counts
 
 
 def score_evaluation(target: int, lease: Lease) -> None:
@@ -49,7 +57,7 @@ def score_evaluation(target: int, lease: Lease) -> None:
         return
     parsed = load_gold(evaluation.gold)
     try:
-        counts = count_system(parsed, files.read(evaluation.submission.file), board.track.labels)
+        counts = count_system(parsed, files.read(evaluation.submission.file), board.track.declared_labels)
     except InputError as error:
         with lease.commit():
             _finish(evaluation, Status.INVALID, error.problems)

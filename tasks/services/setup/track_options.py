@@ -1,0 +1,43 @@
+"""A track's options, among them the one that follows from its labels."""
+
+from typing import Any
+
+import msgspec
+
+from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.task_labels import OF_GOLD, Labelling
+from tasks.models import Track
+
+
+def with_task_labels(track: Track, before: Track) -> dict[str, Any]:
+    """Its options, so that macro averages run over its labels, or over the gold's if it gives none.
+
+    While its labels stay as they were, so does the way in which they are used.
+    """
+    if not isinstance(load_technology(track.technology), Labelling):
+        return track.options
+    word = track.labels[0].lower() if track.labels else OF_GOLD
+    chosen = {"labels": track.declared_labels or word}
+    if track.technology != before.technology:
+        return chosen | track.options
+    if track.labels != before.labels:
+        return track.options | chosen
+    return {"labels": before.options.get("labels", "")} | track.options
+
+
+def as_archived(settings: dict[str, Any]) -> dict[str, Any]:
+    """A track's settings from an archive, where no option `labels` means that the task had no set of them."""
+    if not isinstance(load_technology(settings["technology"]), Labelling):
+        return settings
+    return settings | {"options": {"labels": ""} | settings["options"]}
+
+
+def options_to_store(track: Track, before: Track) -> dict[str, Any]:
+    """With their defaults, so that a later release cannot change a running task's scores."""
+    options = load_technology(track.technology, track.options).options
+    if track.technology == before.technology:
+        # An option that a later release added is no change, and so no reason to rescore.
+        earlier = load_technology(before.technology, before.options).options
+        if options == earlier:
+            return before.options
+    return msgspec.json.decode(msgspec.json.encode(options))
