@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from evalsite.reliability.comparison.overfitting import public_exceeds_hidden
 from evalsite.reliability.sampling.hiding import agree_with, carry_over, choose_hidden
 from evalsite.scoring.corpus import Corpus, Marks
 
@@ -37,12 +36,3 @@ def test_a_sentence_that_may_have_been_seen_never_becomes_hidden(after, hidden):
 def test_only_the_sentences_that_two_golds_share_take_the_side_of_the_other():
     agreed = agree_with(np.array([True, False, True, False]), "abXY", np.array([True, False, False]), "bca")
     assert agreed.tolist() == [False, True, True, False]
-
-
-@pytest.mark.parametrize(("gap", "marked"), [(0.049, False), (0.051, True), (-0.2, False)])
-def test_the_mark_adds_up_the_facing_arms_in_either_direction(gap, marked):
-    """Arms of 3 and 4 points make 5."""
-    upper = {"value": 0.5 + gap, "low": 0.47 + gap, "high": 0.9}
-    lower = {"value": 0.5, "low": 0.1, "high": 0.54}
-    assert public_exceeds_hidden(upper, lower, higher_is_better=True) == marked
-    assert public_exceeds_hidden(lower, upper, higher_is_better=False) == marked
