@@ -5,12 +5,12 @@ Organisers see all of their own task. Operators are organisers only of the tasks
 
 import hashlib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NotRequired, TypedDict, cast
+from typing import Any, cast
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.cache import caches
@@ -19,6 +19,7 @@ from django.utils import timezone
 
 from evalsite.common.display import roughly
 from evalsite.common.errors import quote
+from evalsite.reports.scores import Score
 from tasks.models import (
     ChangeNote,
     Evaluation,
@@ -50,23 +51,7 @@ def visible_tasks(user: Actor) -> QuerySet[Task]:
     return Task.objects.annotate(organised=Exists(organises)).filter(Q(draft=False) | Q(organised=True))
 
 
-class Score(TypedDict):
-    """A value with its 95% interval."""
-
-    # Null where the score is undefined, as a constant's correlation is.
-    value: float
-    # Null where it has no interval.
-    low: float
-    high: float
-    reliable: bool
-    method: str
-    # The size of a corpus that would make the score reliable, where it is not.
-    tokens_needed: NotRequired[int]
-    # Why it has no value or no interval.
-    reason: NotRequired[str]
-
-
-def rounded(estimate: dict[str, Any]) -> Score:
+def rounded(estimate: Mapping[str, Any]) -> Score:
     """A score as it is shown. More decimals would give away the counts behind it."""
     shown = {key: estimate[key] for key in Score.__annotations__ if key in estimate}
     if needed := shown.get("tokens_needed"):

@@ -1,7 +1,7 @@
 """`evalsite.score`: scores, each with its predicted interval and reliability flag."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 class Scores(Result):
     inputs: Inputs
     metrics: Sequence[Metric]
-    # By system, then by metric: `value` and, with intervals, `low`, `high`, `reliable` and `method`.
-    values: dict[str, dict[str, dict[str, Any]]]
+    # By system, then by metric: a `Score`, or without intervals only its `value`.
+    values: dict[str, dict[str, Mapping[str, Any]]]
     has_intervals: bool
     breakdown: bool = False
 
@@ -87,7 +87,7 @@ def score(
         metrics = [metrics]
     if metrics:
         chosen = [inputs.test_set.technology.metric(key) for key in dict.fromkeys(metrics)]
-    values: dict[str, dict[str, dict[str, Any]]] = {name: {} for name in inputs.counts}
+    values: dict[str, dict[str, Mapping[str, Any]]] = {name: {} for name in inputs.counts}
     if not interval and validation == "rotate":
         for name, counts in inputs.counts.items():
             for metric in chosen:

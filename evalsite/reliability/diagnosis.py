@@ -54,9 +54,12 @@ class Diagnosis:
 
     def to_dict(self, *, intervals: bool = True) -> dict[str, Any]:
         def described(part: Part) -> dict[str, Any]:
-            scores = {}
+            scores: dict[str, object] = {}
             for key, found in part.scores.items():
-                scores[key] = found.to_dict() if intervals else {"value": none_if_nan(found.value)}
+                if intervals:
+                    scores[key] = found.to_dict()
+                else:
+                    scores[key] = {"value": none_if_nan(found.value)}
             return {"counts": part.counts, "metrics": scores}
 
         breakdowns = {}

@@ -2,11 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from evalsite.common.scales import Scale
 
 SCORE_HEADER = ("Score", "95% interval", "Reliability")
+
+
+class Score(TypedDict):
+    """A value with its 95% interval."""
+
+    # Null where the score is undefined, as a constant's correlation is.
+    value: float | None
+    # Null where it has no interval.
+    low: float | None
+    high: float | None
+    reliable: bool
+    method: str
+    # The size of a corpus that would make the score reliable, where it is not.
+    tokens_needed: NotRequired[int]
+    # Why it has no value or no interval.
+    reason: NotRequired[str]
 
 
 @dataclass(frozen=True)

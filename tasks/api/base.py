@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from evalsite.common.errors import InputError, quote
-from tasks.disclosure import Score
+from evalsite.reports.scores import Score
 
 # The response of an endpoint that sends a file, for `extend_schema(responses=…)`.
 FILE = {(200, "*/*"): OpenApiTypes.BINARY}

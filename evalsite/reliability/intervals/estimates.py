@@ -1,7 +1,7 @@
 """A score's 95% interval, its reliability flag, and the data that would make it reliable."""
 
 import math
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 from scipy.special import chdtri
@@ -12,6 +12,7 @@ from evalsite.reliability.intervals.evidence import Evidence, weigh_evidence
 from evalsite.reliability.intervals.jackknife import LEVEL, t_quantile
 from evalsite.reliability.intervals.widths import effective_targets_for, growth_needed, scaled_interval
 from evalsite.reliability.sampling.design import Design
+from evalsite.reports.scores import Score
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 
@@ -50,8 +51,8 @@ class Estimate(msgspec.Struct, frozen=True):
     def half_width(self) -> float:
         return (self.high - self.low) / 2
 
-    def to_dict(self) -> dict[str, Any]:
-        described: dict[str, Any] = {
+    def to_dict(self) -> Score:
+        described: Score = {
             "value": none_if_nan(self.value),
             "low": none_if_nan(self.low),
             "high": none_if_nan(self.high),

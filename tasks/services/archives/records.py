@@ -11,7 +11,7 @@ import msgspec
 
 from evalsite.common.errors import Problem
 from evalsite.reliability.sampling.parts import Part
-from tasks.disclosure import Score
+from evalsite.reports.scores import Score
 
 FORMAT_VERSION = 1
 MANIFEST = "task.json"

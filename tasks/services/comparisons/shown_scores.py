@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from evalsite.reliability.comparison.paired import ALPHA, PairedComparison, holm
+from evalsite.reports.scores import Score
 from evalsite.scoring.metrics import Metric
-from tasks.disclosure import Score
 
 # The shown bounds have their own degrees of freedom in them already.
 _NORMAL_DF = 1e9

@@ -1,11 +1,10 @@
 """A leaderboard's scores on one domain of its gold, from the stored counts."""
 
-from typing import Any
-
 import numpy as np
 from django.core.cache import caches
 
 from evalsite.common.errors import quote
+from evalsite.reports.scores import Score
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import Viewer
@@ -18,7 +17,7 @@ KEPT_SECONDS = 24 * 3600
 
 def domain_estimates(
     viewer: Viewer, board: Leaderboard, domain: str, evaluations: list[int]
-) -> dict[int, dict[str, Any]]:
+) -> dict[int, dict[str, Score]]:
     """By evaluation, then by metric. They never change, so a new row costs only its own."""
     # Refused before the name is looked up: the domains' names are the gold's too.
     if not viewer.sees_details(board):
@@ -39,7 +38,7 @@ def domain_estimates(
     return found
 
 
-def _score(parsed: ParsedGold, metric: Metric, sums: Sums) -> dict[str, Any]:
+def _score(parsed: ParsedGold, metric: Metric, sums: Sums) -> Score:
     score = parsed.estimate(metric, sums, tolerance=parsed.tolerance(metric)).to_dict()
     # That size would be of the whole corpus.
     score.pop("tokens_needed", None)

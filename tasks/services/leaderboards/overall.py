@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from evalsite.common.errors import InputError, counted, quote
 from evalsite.common.scales import RELATIVE_TOLERANCE
+from evalsite.reports.scores import Score
 from evalsite.scoring.registry import load_technology
 from tasks.disclosure import Viewer, rounded
 from tasks.models import Evaluation, GoldVersion, Leaderboard, Task
@@ -84,9 +85,7 @@ def require_comparable_tracks(task: Task) -> None:
             raise InputError(cause, "Rank all tracks by metrics on one scale, such as proportions.")
 
 
-def combine(
-    estimates: Sequence[dict[str, Any]], correlations: np.ndarray, tolerance: float | None
-) -> dict[str, Any]:
+def combine(estimates: Sequence[dict[str, Any]], correlations: np.ndarray, tolerance: float | None) -> Score:
     """The mean of several scores. Each arm of its interval adds up theirs as errors add up (MOVER)."""
     for each in estimates:
         if each["low"] is None:
@@ -106,7 +105,7 @@ def combine(
     }
 
 
-def _without_interval(estimates: Sequence[dict[str, Any]], reason: str) -> dict[str, Any]:
+def _without_interval(estimates: Sequence[dict[str, Any]], reason: str) -> Score:
     values = [each["value"] for each in estimates]
     mean = None if None in values else float(np.mean(values))
     return {"value": mean, "low": None, "high": None, "reliable": False, "method": "none", "reason": reason}

@@ -7,8 +7,7 @@ from typing import Any
 import msgspec
 
 from evalsite.common.scales import Scale
-from evalsite.reports.scores import ShownScore
-from tasks.disclosure import Score
+from evalsite.reports.scores import Score, ShownScore
 
 
 class EarlierScore(msgspec.Struct, frozen=True):

@@ -1,13 +1,13 @@
 """Turns an evaluation's counts into scores with intervals, under one version of a leaderboard's models."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import msgspec
 import numpy as np
 
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.intervals.jackknife import score_effects
+from evalsite.reports.scores import Score
 from evalsite.scoring.counts import Counts, Sums
 from tasks.models import Evaluation, Fit, GoldVersion
 from tasks.services.golds.parsing import ParsedGold, load_gold
@@ -20,7 +20,7 @@ def models_of(fit: Fit | None) -> dict[str, Model]:
     return msgspec.convert(fit.by_metric, dict[str, Model]) if fit else {}
 
 
-def estimates_of(parsed: ParsedGold, sums: Sums, models: dict[str, Model]) -> dict[str, dict[str, Any]]:
+def estimates_of(parsed: ParsedGold, sums: Sums, models: dict[str, Model]) -> dict[str, Score]:
     estimates = {}
     for metric in parsed.metrics:
         estimate = parsed.estimate(metric, sums, models.get(metric.key), parsed.tolerance(metric))
@@ -28,7 +28,7 @@ def estimates_of(parsed: ParsedGold, sums: Sums, models: dict[str, Model]) -> di
     return estimates
 
 
-def part_scores_of(parsed: ParsedGold, counts: Counts) -> dict[str, dict[str, dict[str, Any]]]:
+def part_scores_of(parsed: ParsedGold, counts: Counts) -> dict[str, dict[str, Score]]:
     """Worked out at scoring, so that publishing need not read every submission's counts again."""
     if not parsed.hidden_sentences:
         return {}

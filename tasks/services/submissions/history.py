@@ -10,8 +10,9 @@ from django.db.models import QuerySet
 
 from evalsite.common.errors import Problem
 from evalsite.reliability.diagnosis import Diagnosis, diagnose
+from evalsite.reports.scores import Score
 from evalsite.scoring.counts import Counts
-from tasks.disclosure import Actor, Score, TaskRef, Viewer, rounded
+from tasks.disclosure import Actor, TaskRef, Viewer, rounded
 from tasks.jobs.queue import waiting
 from tasks.models import Evaluation, Submission
 from tasks.services import files

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalsite.reports.axis import Axis
+from evalsite.reports.scores import Score
 from tasks.services.leaderboards.standings import Column
-
-Estimate = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -28,11 +27,11 @@ class Ruler:
     axis: Axis
 
     @classmethod
-    def spanning(cls, column: Column, estimates: Iterable[Estimate]) -> "Ruler":
+    def spanning(cls, column: Column, scores: Iterable[Score]) -> "Ruler":
         ends = []
-        for estimate in estimates:
-            if estimate["low"] is not None:
-                ends += [estimate["low"], estimate["high"]]
+        for score in scores:
+            if score["low"] is not None and score["high"] is not None:
+                ends += [score["low"], score["high"]]
         return cls(column, Axis.spanning(ends))
 
     @property
@@ -46,18 +45,19 @@ class Ruler:
             (self.axis.percent(tick), f"{float(self.column.display(tick)):g}") for tick in self.axis.ticks
         ]
 
-    def bar(self, estimate: Estimate) -> Bar | None:
-        if estimate["low"] is None:
+    def bar(self, score: Score) -> Bar | None:
+        low, value, high = score["low"], score["value"], score["high"]
+        if low is None or value is None or high is None:
             return None
-        low, value, high = (self.axis.percent(estimate[name]) for name in ("low", "value", "high"))
-        return Bar(low, value, high, "good" if estimate["reliable"] else "warn")
+        place = self.axis.percent
+        return Bar(place(low), place(value), place(high), "good" if score["reliable"] else "warn")
 
     def upward(self) -> "Ruler":
         """The same for a vertical axis, where SVG counts from the top."""
         return Ruler(self.column, Axis(self.axis.ticks[::-1]))
 
 
-def score_card(columns: list[Column], metrics: Mapping[str, Estimate], featured: str) -> dict[str, Any]:
+def score_card(columns: list[Column], metrics: Mapping[str, Score], featured: str) -> dict[str, Any]:
     """One score in large with its bar, and the others in a table."""
     column = next(column for column in columns if column.key == featured)
     ruler = Ruler.spanning(column, [metrics[featured]])

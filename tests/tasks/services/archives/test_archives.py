@@ -7,7 +7,7 @@ import pytest
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
-from tasks.models import Task
+from tasks.models import Evaluation, Task
 from tasks.services import archives, audit
 from tasks.services.errors import Conflict, Forbidden
 from tasks.services.golds import gold_versions
@@ -91,6 +91,21 @@ def test_local_namesakes_get_nothing_of_an_imported_task(task, organiser, run_jo
     send(copy, quality=0.5)
     run_jobs()
     assert [team for team, _ in ranked(copy)] == ["team-a", "team-a-2"]
+
+
+def test_an_undefined_score_travels_in_an_archive(task, organiser, run_jobs):
+    send(task)
+    run_jobs()
+    undefined = dict.fromkeys(("value", "low", "high")) | {
+        "reliable": False,
+        "method": "none",
+        "reason": "No.",
+    }
+    evaluation = Evaluation.objects.get()
+    evaluation.estimates["recall"] = undefined
+    evaluation.save()
+    copy = archives.import_task(organiser, exported(task), slug="copy")
+    assert Evaluation.objects.get(gold__phase__task=copy).estimates["recall"] == undefined
 
 
 def test_importing_needs_approval_and_a_free_slug(task, organiser):
