@@ -55,8 +55,8 @@ def print_card(card: "Card", path: Path) -> None:
     rows = []
     for key, score in card.scores.items():
         metric = technology.metric(key)
-        value, low, high = map(metric.display, (score.value, score.low, score.high))
-        rows.append((metric.title, value, f"{low} to {high}", score.signature))
+        interval = " to ".join(map(metric.display, score.interval or ())) or "none"
+        rows.append((metric.title, metric.display(score.value), interval, score.signature))
     print_table(("Metric", "Score", "95% interval", "Signature"), rows, numbers={1, 2})
 
 
