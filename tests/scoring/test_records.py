@@ -155,7 +155,7 @@ def numbers(*cells, **bounds):
     return read_numbers(read_records(source(text), ONE), ANSWER, **bounds).tolist()
 
 
-@pytest.mark.parametrize("cell", ["0.5", "0,5", ".5", "5.", "+1", "−2", "1E3", "1e-300", "007"])
+@pytest.mark.parametrize("cell", ["0.5", "0,5", ".5", "5.", "+1", "−2", "1E3", "1e-300", "007", "７"])
 def test_a_cell_is_the_number_that_it_is_in_an_option(cell):
     number = float(cell.replace(",", ".").replace("−", "-"))
     assert numbers(cell) == [read_decimal(cell, "score")] == [number]

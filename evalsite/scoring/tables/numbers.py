@@ -16,7 +16,7 @@ _THOUSANDS_OR_DECIMALS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
 
 def read_numbers(table: Table, column: str, low: float = -math.inf, high: float = math.inf) -> Floats:
     """A finite number from `low` to `high` for each row, with a decimal point or a decimal comma."""
-    cells = pc.replace_substring(table.columns[column], "\N{MINUS SIGN}", "-")
+    cells = pc.replace_substring(pc.utf8_normalize(table.columns[column], "NFKC"), "\N{MINUS SIGN}", "-")
 
     def refuse(where: Bools, fault: str, fix: str) -> None:
         rows = np.flatnonzero(where)
