@@ -6,13 +6,19 @@ from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import Leaderboard
 from tasks.services.access import organiser_view
 from tasks.services.golds.copies import exposed_golds
+from tasks.services.leaderboards.failed_refits import why_not_refitted
 from tasks.services.setup.hidden_shares import share_notices
 
 
 def task_notices(user: Actor, task: TaskRef) -> list[str]:
     """Whole sentences, worked out from what is stored, so each goes away with its cause."""
     viewer = organiser_view(user, task)
-    return [*exposed_golds(viewer.task), *_gold_warnings(viewer), *share_notices(viewer)]
+    return [
+        *exposed_golds(viewer.task),
+        *why_not_refitted(viewer.boards),
+        *_gold_warnings(viewer),
+        *share_notices(viewer),
+    ]
 
 
 def _gold_warnings(viewer: Viewer) -> Iterator[str]:

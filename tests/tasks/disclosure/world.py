@@ -32,6 +32,7 @@ slug: {{slug}}
 title: Entities{MARKUP}
 summary: Synthetic{MARKUP}
 overall_ranking: true
+labels: withheld
 tracks:
   - {{{{slug: ner, title: Names{MARKUP}, technology: ner, metrics: [f1, recall]}}}}
   - {{{{slug: tags, title: Chunks, technology: ner, metrics: [recall]}}}}

@@ -6,8 +6,8 @@ from tasks.models.boards import Board
 from tests.tasks.builders import SECRET_TYPE, THREE_PHASES, gold_file, make_task, make_user, send, system_file
 
 
-def test_from_an_empty_board_to_a_shared_one(client, task, run_jobs):
-    submission = send(task, "team-a", 0.9)
+def test_from_an_empty_board_to_a_shared_one(client, db, run_jobs):
+    submission = send(make_task(extra="labels: withheld\n"), "team-a", 0.9)
     run_jobs()
     assert "Sign in to start a board" in client.get("/boards/").text
     assert "/accounts/login/" in client.post("/boards/", {"title": "x"}).url

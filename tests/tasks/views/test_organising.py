@@ -102,7 +102,7 @@ def test_a_deadline_is_read_in_the_tasks_zone_and_left_alone_otherwise(host, org
 
 @pytest.mark.parametrize("technology", technology_keys())
 def test_a_tracks_form_gives_its_options_back_unchanged(host, organiser, task, technology):
-    before = tracks.add_track(organiser, task, "second", technology)
+    before = tracks.add_track(organiser, task, "second", technology, labels=["B", "A"])
     address = ORGANISE + "structure/tracks/second/"
     assert "Saved" in resave(host, address, labels="A\r\n\r\nB")
     after = task.tracks.get(slug="second")

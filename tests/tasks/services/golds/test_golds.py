@@ -88,7 +88,7 @@ def test_a_gold_that_would_empty_the_leaderboard_needs_consent(task, organiser, 
 
 
 def test_a_change_of_rules_rescores_but_a_new_title_does_not(task, organiser, sent, run_jobs):
-    tracks.update_track(organiser, task, "main", title="Entities", labels=["PER"])
+    tracks.update_track(organiser, task, "main", title="Entities", language="en")
     assert run_jobs() == 0
     tracks.update_track(organiser, task, "main", metrics=["recall"], independent=True)
     assert standings(task).ranking_metric == "f1"

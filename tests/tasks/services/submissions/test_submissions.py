@@ -213,7 +213,7 @@ def test_the_track_is_never_guessed_and_each_has_its_own_quota(db):
 def test_unknown_labels_are_reported_against_the_declared_ones_alone(run_jobs):
     upload = Source("s.conll", system_file().data.replace(b"B-ORG", b"B-SECRETTYP"))
     declared = submit(make_task(extra="labels: [PER, LOC, ORG]\n"), upload).submission
-    undeclared = submit(make_task("other"), upload).submission
+    undeclared = submit(make_task("other", "labels: withheld\n"), upload).submission
     run_jobs()
     assert any("'SECRETTYP'" in warning for warning in report(declared).warnings)
     assert SECRET_TYPE not in str(report(declared).warnings)
