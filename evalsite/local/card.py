@@ -70,7 +70,7 @@ def card(
         corpus_name=corpus.strip(),
         language=language.strip(),
     )
-    result = CardResult(made, (*counts.warnings, *test_set.notes()))
+    result = CardResult(made, (*counts.warnings, *test_set.notes([counts])))
     if out is not None:
         result.save(out)
     return result

@@ -26,7 +26,7 @@ class SystemComparison(Result):
 
     @property
     def notes(self) -> list[str]:
-        return self.systems.test_set.notes()
+        return self.systems.test_set.notes(self.systems.counts.values())
 
     def records(self) -> list[dict[str, Any]]:
         names = self.systems.names

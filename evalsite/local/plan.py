@@ -70,5 +70,5 @@ def plan(
     pilot = read_inputs(gold, systems, technology, sampling, **reading).under(metric, tolerance)
     if progress := reading.get("progress"):
         progress("Fitting the reliability model", 0, 1)
-    notes = pilot.test_set.notes(on_intervals=False) + pilot.warnings()
+    notes = pilot.test_set.notes(pilot.counts.values(), on_intervals=False) + pilot.warnings()
     return PlanResult(pilot.plan(pilot.model, tokens, notes))

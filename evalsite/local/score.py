@@ -28,7 +28,7 @@ class Scores(Result):
     @property
     def notes(self) -> list[str]:
         """What a reader of these scores should know about the gold."""
-        return self.inputs.test_set.notes(on_intervals=self.has_intervals)
+        return self.inputs.test_set.notes(self.inputs.counts.values(), on_intervals=self.has_intervals)
 
     @cached_property
     def diagnoses(self) -> "dict[str, Diagnosis]":

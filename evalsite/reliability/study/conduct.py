@@ -58,7 +58,12 @@ def conduct_study(
     variables, *last_steps = _modelled_sections(scored, findings, missing)
     first_steps = [*scoping.statement_sections(scored, statements), scoping.data_section(scored), variables]
     selected = findings.steps[-1].selected if findings else ()
-    notes = [missing, *test_set.notes(on_intervals=False), *plan.notes, *scored.warnings()]
+    notes = [
+        missing,
+        *test_set.notes(scored.counts.values(), on_intervals=False),
+        *plan.notes,
+        *scored.warnings(),
+    ]
     return Study(
         title=title,
         signature=test_set.signature(metric),
