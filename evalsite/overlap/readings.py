@@ -26,6 +26,8 @@ PIECE_CHARACTERS = limits.MEGABYTE
 PIECE_RECORDS = 20_000
 # A line with more words than this is taken for text, of which only the ends may be cells.
 _MAX_SPACED_CELLS = 12
+# Some exports leave a NUL in a text. Binary files have many near their start.
+_STRAY_NULS = 4
 # Comments, marks of documents, and the lines of CoNLL-U that are not words.
 _NOT_A_ROW = re.compile(r"# [^\t]*=|# newdoc|# newpar|-DOCSTART-|\d+[-.]\d+(\t[^\t]*){9}$")
 _TAGGED_WORD = re.compile(r"(?<!\S)(\S+)[/_|]([^\s/_|]+)(?!\S)")
@@ -120,7 +122,7 @@ def texts_of(data: bytes) -> list[str]:
         texts = list((read_sheets(data) or {}).values())
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         texts = [data.decode("utf-16", "replace")]
-    elif b"\0" in data[:8_192]:
+    elif data.count(b"\0", 0, 8_192) > _STRAY_NULS:
         texts = []
     else:
         texts = [data.decode("utf-8-sig", "replace")]

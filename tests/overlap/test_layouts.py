@@ -62,6 +62,7 @@ TABLES = {
     "labels as numbers": lambda table: csv(table.assign(label=table.label.map(LABELS.index))),
     "ids as floats": lambda table: csv(table.assign(id=table.id * 1.0)[["id", "label"]][::-1]),
     "labels alone": lambda table: "\n".join(table.label),
+    "a stray NUL": lambda table: csv(table).replace("joy", "joy\0", 1),
     "labels alone, less the first": lambda table: "\n".join(table.label[7:]),
     "JSON Lines": lambda table: table[::-1].to_json(orient="records", lines=True),
     "nested JSON": lambda table: json.dumps({"data": table[::-1].to_dict("records")}, indent=2),
