@@ -119,7 +119,7 @@ def main() -> None:
     from tests.processes.service import Service
 
     gold = read_labels(SHARED / CORPUS / "gold.csv")
-    files = design_files(read_labels(SHARED / CORPUS / "systems/tfidf-logreg.csv"), SUBMISSIONS, seed=0)
+    files = design_files(read_labels(SHARED / CORPUS / "systems/roberta-retrained.csv"), SUBMISSIONS, seed=0)
     with tempfile.TemporaryDirectory() as name, Service(Path(name) / "service") as service:
         folder = Path(name)
         organiser = service.start().create_user("organiser", "--organiser")

@@ -35,6 +35,8 @@ BATCH = 200
 # In a rush, the next fit waits this many times as long as the last one took, up to a limit.
 RUSH_PATIENCE = 30
 RUSH_LONGEST_SECONDS = 30
+# As the audit log names them.
+RULINGS = ("entry hidden", "entry disqualified", "entry restored", "team disqualified", "team reinstated")
 
 
 @dataclass(frozen=True)
@@ -172,14 +174,15 @@ def _fit(board: Leaderboard, lineup: _Lineup, parsed: ParsedGold, systems: list[
 
 
 def _is_frozen(board: Leaderboard, fit: Fit, lineup: _Lineup) -> bool:
-    """Only a newly scored row moves the models, so that choosing among old ones yields no new figure.
+    """Only a newly scored row or a ruling moves the models, so that a team's choices yield no new figure.
 
-    Once the phase is over, not even a baseline does.
+    Once the phase is over, only a team's newly scored row does.
     """
     arrivals = [each for each in lineup.ranked if each.finished_at and each.finished_at > fit.created_at]
     if is_over(board.phase, lineup.read_at):
         return not any(each.submission.team_id for each in arrivals)
-    return not arrivals
+    rulings = AuditEvent.objects.filter(task=board.phase.task_id, action__in=RULINGS, at__gt=fit.created_at)
+    return not arrivals and not rulings.exists()
 
 
 def _switch(board: Leaderboard, gold: GoldVersion) -> None:

@@ -61,7 +61,8 @@ def requeue_evaluations(targets: Sequence[int]) -> list[int]:
     evaluations = Evaluation.objects.filter(pk__in=targets)
     for task_id in sorted(set(evaluations.values_list("gold__phase__task", flat=True))):
         lock_task(task_id)
-    queued = []
+    # A job whose evaluation is gone ends by itself.
+    queued = list(set(targets) - set(evaluations.values_list("pk", flat=True)))
     for evaluation in evaluations.filter(gold__phase__results_published_at=None).order_by(*BY_ARRIVAL):
         if evaluation.status == Status.QUEUED or (
             evaluation.status == Status.FAILED and _requeue(evaluation)
