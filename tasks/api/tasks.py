@@ -121,11 +121,7 @@ class TaskView(APIView):
     def patch(self, request: Request, slug: str) -> Response:
         """Change settings, or publish the task."""
         settings = body(TaskChangeSerializer, request, partial=True)
-        draft = settings.pop("draft", None)
-        with transaction.atomic():
-            task = tasks.update_task(request.user, slug, **settings)
-            if draft is not None:
-                task = tasks.publish_task(request.user, slug, not draft)
+        task = tasks.change_task(request.user, slug, **settings)
         return Response(TaskSerializer(task).data)
 
     @extend_schema(responses=NOTHING)

@@ -40,6 +40,7 @@ def as_source(upload: Upload) -> Source:
 
 def unpacked(upload: Upload, max_bytes: int = limits.MAX_FILE_BYTES) -> Source:
     """The first step of parsing any file. `max_bytes` holds both before and after unpacking."""
+    refuse_transaction()
     source = as_source(upload)
     if len(source.data) > max_bytes:
         cause = f"The file is larger than the limit of {max_bytes // limits.MEGABYTE:,} MB."
@@ -124,6 +125,11 @@ def delete_written(written: list[str]) -> None:
 def in_transaction() -> bool:
     """As with Django's `durable`, the transaction that a test runs in does not count."""
     return any(not getattr(block, "_from_testcase", False) for block in connection.atomic_blocks)
+
+
+def refuse_transaction() -> None:
+    if in_transaction():
+        raise RuntimeError("A user's file must not be parsed within a transaction. Use `read_apart`.")
 
 
 def as_file(upload: Upload) -> "File[Any]":

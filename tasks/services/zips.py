@@ -19,6 +19,7 @@ def open_upload(
     max_members: int = limits.MAX_ARCHIVE_MEMBERS,
     max_bytes: int = limits.MAX_UNPACKED_BYTES,
 ) -> Archive:
+    files.refuse_transaction()
     content = cast(IO[bytes], files.as_file(upload))
     return open_archive(files.file_name(upload), content, max_members, max_bytes)
 

@@ -6,7 +6,8 @@ service runs again with the answer at hand. If the task has changed meanwhile, i
 """
 
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import wraps
@@ -24,7 +25,7 @@ from tasks.services.errors import Conflict
 from tasks.services.file_reads.calls import Call, Outcome, answer
 from tasks.services.file_reads.turns import ORGANISERS, PARTICIPANTS, Line
 
-MAX_ROUNDS = 50
+MAX_ROUNDS = 100
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -35,15 +36,26 @@ class _Reads:
 
     person: int
     line: Line
-    wanted: dict[bytes, Call] = field(default_factory=dict)
+    wanted: dict[bytes, Callable[[], Outcome]] = field(default_factory=dict)
     done: dict[bytes, Outcome] = field(default_factory=dict)
     chosen: dict[Callable[[], Any], Any] = field(default_factory=dict)
+    gathering: bool = False
+
+    def ask(self, key: bytes, read: Callable[[], Outcome], meanwhile: Any = None) -> Any:
+        if key not in self.done and not files.in_transaction():
+            self.done[key] = read()
+        if key in self.done:
+            return self.done[key].result()
+        self.wanted[key] = read
+        if self.gathering and meanwhile is not None:
+            return meanwhile
+        raise _ReadFirst
 
     def read_wanted(self) -> None:
         wanted = self.wanted
         self.wanted = {}
-        for key, call in wanted.items():
-            self.done[key] = self.read(call)
+        for key, read in wanted.items():
+            self.done[key] = read()
             if self.done[key].error:
                 return
 
@@ -89,22 +101,22 @@ def reads_for_participant(service: Callable[Concatenate[Actor, P], T]) -> Callab
     return reads_files(service, PARTICIPANTS)
 
 
-def read_apart(function: Callable[..., T], *arguments: Any) -> T:
+def read_apart(function: Callable[..., T], *arguments: Any, meanwhile: T | None = None) -> T:
     """`function(*arguments)`, in a reader process. It has no database there, and returns plain data.
 
-    An argument may be or hold an upload, a `StoredFile`, a `GoldVersion` for `load_gold`, or a `Track`.
+    An argument may be or hold an upload, a `StoredFile`, a `Track`, or a `GoldVersion` for `load_gold`. The
+    answer is remembered by their content, which for a gold is its digest alone.
+
+    Within `gathering_reads`, `meanwhile` stands in for the answer during a round that will be rolled back.
     """
-    reads = _reads.get()
-    if reads is None:
-        raise RuntimeError("The service that reads this file must be marked with `reads_files`.")
+    reads = _present_reads()
     call = Call(function, arguments)
-    if not files.in_transaction():
-        return reads.read(call).result()
-    key = call.key()
-    if key in reads.done:
-        return reads.done[key].result()
-    reads.wanted[key] = call
-    raise _ReadFirst
+    return reads.ask(call.key(), lambda: reads.read(call), meanwhile)
+
+
+def read_here(key: str, read: Callable[[], T]) -> T:
+    """For a stored gold that a change needs whole. It is parsed in this process, with no lock held."""
+    return _present_reads().ask(key.encode(), lambda: Outcome(read()))
 
 
 def same_each_round(choose: Callable[[], T]) -> T:
@@ -115,22 +127,39 @@ def same_each_round(choose: Callable[[], T]) -> T:
     return reads.chosen.setdefault(choose, choose())
 
 
-def for_each(items: Iterable[T], step: Callable[[T], Any]) -> None:
-    """A loop whose steps may each ask for a read. One rollback then serves them all."""
-    put_off = False
-    for item in items:
-        try:
-            with transaction.atomic():
-                step(item)
-        except _ReadFirst:
-            put_off = True
-        except Exception:
-            # After a step that was put off, this may only be its consequence.
-            if not put_off:
-                raise
-            break
-    if put_off:
+@contextmanager
+def gathering_reads() -> Iterator[None]:
+    """Within a transaction, note all the reads that the block asks for, so that one rollback serves them."""
+    reads = _present_reads()
+    if reads.gathering:
+        yield
+        return
+    reads.gathering = True
+    try:
+        yield
+    except Exception:
+        # With a read still to be done, the error may only come of the missing answer.
+        if not reads.wanted:
+            raise
+    finally:
+        reads.gathering = False
+    if reads.wanted:
         raise _ReadFirst
+
+
+def for_each(items: Iterable[T], step: Callable[[T], Any]) -> None:
+    """A loop that gathers reads. A step that cannot go on without its answer is left for the next round."""
+    with gathering_reads():
+        for item in items:
+            with suppress(_ReadFirst), transaction.atomic():
+                step(item)
+
+
+def _present_reads() -> _Reads:
+    reads = _reads.get()
+    if reads is None:
+        raise RuntimeError("A service that reads files, or loads a gold under a lock, needs `reads_files`.")
+    return reads
 
 
 def _run_in_rounds(service: Callable[[], T], reads: _Reads) -> T:

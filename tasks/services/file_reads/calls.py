@@ -33,7 +33,7 @@ class Call:
     arguments: tuple[Any, ...]
 
     def key(self) -> bytes:
-        """Equal for calls on the same content, though their rows were made anew."""
+        """Equal for calls on the same content, though their rows were made anew. It comes before `pack`."""
         buffer = io.BytesIO()
         pickler = _KeyPickler(buffer)
         # Equal values then give equal bytes, whether or not they are the same object.
@@ -97,9 +97,6 @@ class _CallPickler(pickle.Pickler):
         if isinstance(value, File) and not isinstance(value, FieldFile):
             source = files.as_source(value)
             return Source, (source.name, source.data)
-        if isinstance(value, GoldVersion) and value.pk:
-            # All that `load_gold` asks of the database.
-            models.prefetch_related_objects([value], "files__file", "phase__task")
         return NotImplemented
 
 
@@ -110,6 +107,8 @@ class _KeyPickler(pickle.Pickler):
         if isinstance(value, StoredFile):
             return value.name, value.sha256
         if isinstance(value, GoldVersion):
+            # All that `load_gold` asks of the database, fetched now because a rollback may take the rows.
+            models.prefetch_related_objects([value], "files__file", "phase__task")
             return value.digest
         if isinstance(value, models.Model):
             fields = [field for field in value._meta.fields if not (field.primary_key or field.is_relation)]

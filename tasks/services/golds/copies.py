@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from evalsite.common.errors import quote
 from evalsite.overlap.check import Overlap
+from tasks.services.file_reads.apart import read_apart
 from tasks.models import GoldVersion, Task
 from tasks.services import files
 from tasks.services.golds import overlaps
@@ -37,7 +38,8 @@ def are_same_gold(one: GoldVersion, other: GoldVersion) -> bool:
 def refuse_gold_in_file(task: Task, upload: files.Upload, field: str, what: str) -> None:
     """Before participants get this file. `what` starts the refusal's sentence."""
     golds = live_golds(task)
-    found = overlaps.find_gold(upload, golds) if golds else []
+    nothing: list[Overlap | None] = [None] * len(golds)
+    found = read_apart(overlaps.find_gold, upload, golds, meanwhile=nothing) if golds else []
     for gold, overlap in zip(golds, found, strict=True):
         if overlap:
             cause = (
@@ -116,7 +118,8 @@ def _compare_new(task: Task, new: Sequence[int]) -> list[_Leak]:
             searched.append((handout, sought))
     if not pairs and not searched:
         return []
-    found = overlaps.compare(golds, pairs, [(handout.file, sought) for handout, sought in searched])
+    searches = [(handout.file, sought) for handout, sought in searched]
+    found = read_apart(overlaps.compare, golds, pairs, searches, meanwhile=overlaps.Findings([], []))
     for earlier, later in found.shared:
         golds[earlier].overlaps.add(golds[later])
     return [_Leak(searched[position][0], golds[index], overlap) for position, index, overlap in found.held]

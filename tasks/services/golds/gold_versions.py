@@ -8,6 +8,7 @@ import msgspec
 from django.db.models import Max, QuerySet
 
 from evalsite.common.errors import InputError, quote
+from tasks.services.file_reads.apart import for_each, read_apart, reads_files
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.jobs.queue import enqueue_many
 from tasks.models import (
@@ -24,6 +25,8 @@ from tasks.services import audit, files
 from tasks.services.access import exact_board, find_phase, find_track, organiser_view, organising
 from tasks.services.errors import Conflict
 from tasks.services.golds.copies import admit_gold, are_same_gold
+from tasks.models import StoredFile
+from tasks.services.golds.examining import examine_gold
 from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hidden_part
 from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold, stored_files
 from tasks.services.golds.profiles import gold_facts
@@ -34,6 +37,7 @@ from tasks.services.validation import check, values_of
 RULES = tuple(field.name for field in ScoringRules._meta.fields)
 
 
+@reads_files
 def set_gold(
     user: Actor,
     task: TaskRef,
@@ -68,10 +72,13 @@ def set_gold(
         if earlier is None or version == earlier or everywhere is False:
             return version
         others = boards_sharing(earlier, spared)
+
+        def mend(other: Leaderboard) -> None:
+            mended = mended_files(latest_gold(other), earlier, version)
+            install_gold(viewer, other.phase, other.track, mended, reason, allow_invalid=allow_invalid)
+
         if others and (everywhere or is_correction(earlier, version)):
-            for other in others:
-                mended = mended_files(latest_gold(other), earlier, version)
-                install_gold(viewer, other.phase, other.track, mended, reason, allow_invalid=allow_invalid)
+            for_each(others, mend)
         return version
 
 
@@ -104,14 +111,13 @@ def install_gold(
     if earlier and earlier.digest == digest and keeps_share:
         return earlier
     has_stored_references = board is not None and latest_gold(board).files.filter(role="reference").exists()
-    parsed = parse_gold(track, uploads, viewer.task.seed, is_stored=has_stored_references)
-    if board and not allow_invalid:
-        _refuse_misfit(board, parsed)
+    must_fit = _scored_file(board) if board and not allow_invalid else None
+    facts = read_apart(examine_gold, track, uploads, viewer.task.seed, has_stored_references, must_fit)
     last = GoldVersion.objects.filter(phase=phase, track=track).aggregate(last=Max("number", default=0))[
         "last"
     ]
     version = GoldVersion(phase=phase, track=track, number=last + 1, reason=reason, digest=digest)
-    store_gold(version, parsed, uploads)
+    store_gold(version, track, facts, uploads)
     admit_gold(viewer.task, version, latest_gold(board) if board else None)
     refuse_seen_hidden_part(viewer, version, is_new=not keeps_share)
     hide_sentences(viewer, version, earlier)
@@ -134,8 +140,8 @@ def gold_digest(rules: ScoringRules, uploads: GoldFiles[Any], seed: int) -> str:
     ).hexdigest()
 
 
-def store_gold(version: GoldVersion, parsed: ParsedGold, uploads: GoldFiles[Any]) -> None:
-    for name, value in (values_of(parsed.rules, RULES) | gold_facts(parsed)).items():
+def store_gold(version: GoldVersion, rules: ScoringRules, facts: dict[str, Any], uploads: GoldFiles[Any]) -> None:
+    for name, value in (values_of(rules, RULES) | facts).items():
         setattr(version, name, value)
     check(version)
     version.save()
@@ -172,15 +178,6 @@ def _replace(board: Leaderboard, version: GoldVersion) -> None:
     enqueue_many("rescore", (evaluation.pk for evaluation in waiting), owner=f"leaderboard {board.pk}")
 
 
-def _refuse_misfit(board: Leaderboard, parsed: ParsedGold) -> None:
-    """The wrong file, sent as a correction, would empty the leaderboard."""
+def _scored_file(board: Leaderboard) -> tuple[str, StoredFile] | None:
     scored = board.submissions.filter(entry__primary=True).select_related("file").first()
-    if scored is None:
-        return
-    try:
-        parsed.technology.count(parsed.gold, files.unpacked(files.read(scored.file)))
-    except InputError as error:
-        raise Conflict(
-            f"The scored submission {quote(scored.name)} does not fit this gold. {error.problems[0]} "
-            "If the gold is the right one, send it again and allow submissions to become invalid."
-        ) from None
+    return (scored.name, scored.file) if scored else None

@@ -1,6 +1,6 @@
 """Gives a new version of a gold its hidden part, and keeps every leaderboard on that gold to the same one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from evalsite.common.errors import quote
 from evalsite.reliability.sampling.hiding import carry_over, choose_hidden
 from evalsite.scoring.arrays import Bools
+from tasks.services.file_reads.apart import read_apart
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard, Phase, Submission
 from tasks.services.golds.copies import are_same_gold
@@ -26,17 +27,19 @@ def hide_sentences(viewer: Viewer, version: GoldVersion, earlier: GoldVersion | 
     followed = [board.next_gold or board.gold for board in _other_users(viewer, version)]
     if earlier and _has_team_submissions(phase):
         followed.append(earlier)
-    followed = [
-        gold for gold in followed if gold.hidden_sentences and gold.hidden_share == phase.hidden_share
-    ]
+    by_sentences: dict[bytes, GoldVersion] = {}
+    for gold in followed:
+        if gold.hidden_sentences and gold.hidden_share == phase.hidden_share:
+            by_sentences.setdefault(bytes(gold.hidden_sentences), gold)
     part = GoldVersion.Part.HIDDEN if phase.results_published_at else GoldVersion.Part.PUBLIC
-    for name, value in split_facts(version, version.hidden_share, str(part), followed).items():
+    facts = read_apart(split_facts, version, version.hidden_share, str(part), by_sentences, meanwhile={})
+    for name, value in facts.items():
         setattr(version, name, value)
     version.save()
 
 
 def split_facts(
-    version: GoldVersion, share: float, part: str, followed: Sequence[GoldVersion]
+    version: GoldVersion, share: float, part: str, followed: Mapping[bytes, GoldVersion]
 ) -> dict[str, Any]:
     """Fields of the version. It takes its hidden part from the first of `followed` that it is like."""
     parsed = load_gold(version)
@@ -73,10 +76,10 @@ def refuse_seen_hidden_part(viewer: Viewer, version: GoldVersion, *, is_new: boo
             raise _seen(phase, other)
 
 
-def _followed_sentences(parsed: ParsedGold, followed: Sequence[GoldVersion]) -> Bools | None:
-    for gold in followed:
+def _followed_sentences(parsed: ParsedGold, followed: Mapping[bytes, GoldVersion]) -> Bools | None:
+    for hidden_sentences, gold in followed.items():
         other = load_gold(gold)
-        hidden = carry_over(other.unpack(other.hidden_sentences), _keys(other), _keys(parsed))
+        hidden = carry_over(other.unpack(hidden_sentences), _keys(other), _keys(parsed))
         if hidden is not None and hidden.any() and not hidden.all():
             return hidden
     return None

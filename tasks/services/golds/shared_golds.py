@@ -4,6 +4,7 @@ from collections.abc import Collection
 from itertools import pairwise
 from typing import Any
 
+from tasks.services.file_reads.apart import read_apart
 from tasks.models import GoldFile, GoldVersion, Leaderboard, StoredFile
 from tasks.services import files
 from tasks.services.golds.copies import are_same_gold
@@ -31,7 +32,7 @@ def is_correction(earlier: GoldVersion, later: GoldVersion) -> bool:
     """Whether the later version mends the earlier one, and is not another test set in its place."""
     if earlier.sentences == later.sentences and are_same_gold(earlier, later):
         return True
-    return keeps_most_lines(_gold_file(earlier), _gold_file(later))
+    return read_apart(keeps_most_lines, _gold_file(earlier), _gold_file(later))
 
 
 def keeps_most_lines(earlier: StoredFile, later: StoredFile) -> bool:

@@ -12,6 +12,7 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring.sources import Source
 from evalsite.task_file import TaskFile, read_task_file
 from evalsite.task_file.values import Block, Path
+from tasks.services.file_reads.apart import for_each, gathering_reads, read_apart
 from tasks.disclosure import Actor
 from tasks.models import Leaderboard, Task
 from tasks.services import files
@@ -41,7 +42,7 @@ class SentFile:
     @classmethod
     def read(cls, task_file: files.Upload, named: Mapping[str, files.Upload]) -> "SentFile":
         source = files.as_source(task_file)
-        return cls(source, read_task_file(source), named)
+        return cls(source, read_apart(read_task_file, source), named)
 
     def upload(self, path: Path) -> files.Upload:
         """Only from what was sent: a path never names a file on the server."""
@@ -59,7 +60,9 @@ class SentFile:
         raise self.source.error(f"The file {quote(path.name)} was not sent.", fix, path.line)
 
     def text(self, value: str | Path) -> str:
-        return files.unpacked(self.upload(value)).text() if isinstance(value, Path) else value
+        if isinstance(value, Path):
+            return read_apart(_text_of, self.upload(value), meanwhile="")
+        return value
 
     @contextmanager
     def at(self, block: Block) -> Iterator[None]:
@@ -107,13 +110,13 @@ class Application:
             tasks.update_task(self.user, self.task, **settings)
         track_slugs = self._apply_tracks()
         phase_slugs = self._apply_phases()
-        self._apply_data(phase_slugs, track_slugs)
-        self._apply_pages()
-        self._apply_downloads()
+        with gathering_reads():
+            self._apply_data(phase_slugs, track_slugs)
+            self._apply_pages()
+            self._apply_downloads()
         self._apply_organisers()
         with self.sent.at(top), organising(self.user, self.task) as viewer:
-            for each in self.task.tracks.all():
-                tracks.apply_rules(viewer, each)
+            for_each(self.task.tracks.all(), lambda track: tracks.apply_rules(viewer, track))
             tasks.update_task(self.user, self.task, overall_ranking=overall)
             return tasks.publish_task(self.user, self.task, not draft)
 
@@ -190,12 +193,17 @@ class Application:
             (phase_slugs[phase], track_slugs[track]): data
             for (phase, track), data in self.sent.file.data.items()
         }
-        for (phase, track), data in places.items():
+
+        def apply_place(place: tuple[str, str]) -> None:
+            phase, track = place
+            data = places[place]
             with self.sent.at(data):
                 self._apply_gold(data, phase, track, set(places))
             for baseline in data.values.get("baselines", []):
                 with self.sent.at(baseline):
                     self._apply_baseline(baseline, phase, track)
+
+        for_each(places, apply_place)
 
     def _apply_gold(self, data: Block, phase: str, track: str, named: set[tuple[str, str]]) -> None:
         said = {key: self.sent.digests(data.values.get(key, ())) for key in GoldFiles.__dataclass_fields__}
@@ -270,6 +278,10 @@ class Application:
 
     def _board(self, phase: str, track: str) -> Leaderboard | None:
         return Leaderboard.objects.filter(phase__task=self.task, phase__slug=phase, track__slug=track).first()
+
+
+def _text_of(upload: files.Upload) -> str:
+    return files.unpacked(upload).text()
 
 
 def _only(settings: dict[str, Any], keys: set[str]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from django.core.files import File
 from django.db.models import QuerySet
 
 from evalsite.common.errors import quote
+from tasks.services.file_reads.apart import reads_files
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import Download, Page
 from tasks.services import audit, files
@@ -30,6 +31,7 @@ def get_page(user: Actor, task: TaskRef, slug: str) -> Page:
     return page
 
 
+@reads_files
 def save_page(user: Actor, task: TaskRef, slug: str, *, new: bool = False, **settings: Any) -> Page:
     """Add the page, or change the one with this slug. With `new`, the slug must be free."""
     with organising(user, task) as viewer:
@@ -66,6 +68,7 @@ def open_download(user: Actor, task: TaskRef, download_id: int) -> "File[Any]":
     return files.open_file(_download(user, task, download_id).file)
 
 
+@reads_files
 def add_download(user: Actor, task: TaskRef, upload: files.Upload, description: str = "") -> Download:
     """For anyone who can see the task. It replaces a download of the same name."""
     with organising(user, task) as viewer:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from evalsite.common.errors import quote
+from tasks.services.file_reads.apart import for_each
 from tasks.disclosure import Viewer
-from tasks.models import Phase, Submission
+from tasks.models import Leaderboard, Phase, Submission
 from tasks.services.errors import Conflict
 from tasks.services.golds.gold_versions import install_gold, latest_gold
 from tasks.services.golds.parsing import stored_files
@@ -38,10 +39,12 @@ def apply_share(viewer: Viewer, phase: Phase) -> None:
             f"Teams have submitted to {quote(phase)}, so its hidden share can only be set to 0. "
             "To rank on documents that they have had no scores on, add a phase with a new gold."
         )
-    for board in phase.leaderboards.select_related("track"):
-        install_gold(
-            viewer, phase, board.track, stored_files(latest_gold(board)), "The hidden share changed."
-        )
+
+    def reinstall(board: Leaderboard) -> None:
+        uploads = stored_files(latest_gold(board))
+        install_gold(viewer, phase, board.track, uploads, "The hidden share changed.")
+
+    for_each(phase.leaderboards.select_related("track"), reinstall)
 
 
 def share_notices(viewer: Viewer) -> Iterator[str]:

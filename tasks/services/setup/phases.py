@@ -7,12 +7,14 @@ from django.db.models import QuerySet
 
 from evalsite.common.errors import counted, quote
 from evalsite.task_file.dates import read_moment, show_moment
+from tasks.services.file_reads.apart import for_each, reads_files
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import Evaluation, Extension, Phase, Submission
 from tasks.services import audit
 from tasks.services.access import find_phase, organiser_view, organising
 from tasks.services.errors import Conflict
 from tasks.services.golds.gold_versions import refuse_shown_blind_gold
+from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.hidden_parts import rank_on_hidden_parts
 from tasks.services.leaderboards.refits import finish_refits
 from tasks.services.people.teams import find_team
@@ -52,6 +54,7 @@ def add_phase(user: Actor, task: TaskRef, slug: str, **settings: Any) -> Phase:
         return phase
 
 
+@reads_files
 def update_phase(user: Actor, task: TaskRef, slug: str, **settings: Any) -> Phase:
     with organising(user, task) as viewer:
         phase = find_phase(viewer, slug)
@@ -96,6 +99,7 @@ def close_phase(user: Actor, task: TaskRef, slug: str | None = None) -> Phase:
         return phase
 
 
+@reads_files
 def publish_results(
     user: Actor, task: TaskRef, slug: str | None = None, *, leave_out_failed: bool = False
 ) -> Phase:
@@ -114,6 +118,7 @@ def publish_results(
             raise Conflict("A corrected gold is about to take over. Try again shortly.")
         if not leave_out_failed:
             refuse_failed(phase)
+        for_each(phase.leaderboards.select_related("gold"), lambda board: load_gold(board.gold))
         finish_refits(phase)
         rank_on_hidden_parts(phase)
         phase.results_published_at = viewer.now

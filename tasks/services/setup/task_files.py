@@ -10,10 +10,11 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring import archives
 from evalsite.scoring.sources import Source
 from evalsite.task_file.reader import MAIN
+from tasks.services.file_reads.apart import read_apart, reads_files
 from tasks.disclosure import Actor, TaskRef
 from tasks.models import Task
 from tasks.services import files
-from tasks.services.access import organising
+from tasks.services.access import organiser_view, organising
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.people.accounts import require_approved_organiser
@@ -23,6 +24,7 @@ from tasks.services.setup.merging import Merge, Outcome, Side
 from tasks.services.zips import open_upload
 
 
+@reads_files
 def start_task(user: Actor, slug: str, title: str, technology: str, uploads: GoldFiles[Any]) -> Task:
     """What the smallest task file gives, as a draft."""
     with transaction.atomic(), files.undoing_writes():
@@ -33,11 +35,22 @@ def start_task(user: Actor, slug: str, title: str, technology: str, uploads: Gol
         return task
 
 
-def sort_uploads(uploads: Sequence[files.Upload]) -> tuple[files.Upload, dict[str, files.Upload]]:
+@reads_files
+def sort_uploads(user: Actor, uploads: Sequence[files.Upload]) -> tuple[files.Upload, dict[str, files.Upload]]:
     """The task file and the files that it may name, from a browser's pick of files or a packed folder."""
+    if _is_packed_folder(uploads):
+        return read_apart(_unpack_and_sort, uploads)
+    return _unpack_and_sort(uploads)
+
+
+def _is_packed_folder(uploads: Sequence[files.Upload]) -> bool:
+    return len(uploads) == 1 and bool(archives.SUFFIX.search(files.file_name(uploads[0])))
+
+
+def _unpack_and_sort(uploads: Sequence[files.Upload]) -> tuple[files.Upload, dict[str, files.Upload]]:
     named = {files.file_name(upload): upload for upload in uploads}
     visible = list(named)
-    if len(uploads) == 1 and archives.SUFFIX.search(files.file_name(uploads[0])):
+    if _is_packed_folder(uploads):
         archive = open_upload(uploads[0])
         named = {member.path: Source(member.path, member.read()) for member in archive.members}
         visible = [member.path for member in archive.visible]
@@ -50,6 +63,7 @@ def sort_uploads(uploads: Sequence[files.Upload]) -> tuple[files.Upload, dict[st
     return named[found[0]], {posixpath.relpath("/" + name, folder): upload for name, upload in named.items()}
 
 
+@reads_files
 def create_task_from_file(user: Actor, task_file: files.Upload, named: Mapping[str, files.Upload]) -> Task:
     """All or nothing. `named` has each file as it was sent, by its path in the task file or its name."""
     require_approved_organiser(user)
@@ -63,6 +77,7 @@ def create_task_from_file(user: Actor, task_file: files.Upload, named: Mapping[s
         return task
 
 
+@reads_files
 def update_task_from_file(
     user: Actor,
     task: TaskRef,
@@ -77,8 +92,9 @@ def update_task_from_file(
 
     A dry run makes the same changes and rolls them back, so it finds all that a real one would.
     """
+    organiser_view(user, task)
+    sent = SentFile.read(task_file, named)
     with organising(user, task) as viewer, files.noting_writes() as written:
-        sent = SentFile.read(task_file, named)
         if sent.file.slug != viewer.task.slug:
             cause = f"This file is for the task {quote(sent.file.slug)}, not {quote(viewer.task.slug)}."
             raise sent.source.error(cause, "A slug cannot change.", sent.file.task.lines["slug"])

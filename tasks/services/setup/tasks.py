@@ -7,6 +7,7 @@ from django.db.models import ProtectedError, Q, QuerySet
 
 from evalsite.common.errors import quote
 from evalsite.task_file.dates import read_zone
+from tasks.services.file_reads.apart import reads_files
 from tasks.disclosure import Actor, TaskRef, Viewer, visible_tasks
 from tasks.models import Leaderboard, StoredFile, Submission, Task
 from tasks.models.tasks import secret_seed
@@ -55,6 +56,7 @@ def create_task(user: Actor, slug: str, title: str, **settings: Any) -> Task:
     return task
 
 
+@reads_files
 def update_task(user: Actor, task: TaskRef, **settings: Any) -> Task:
     """Deadlines are moments, so a new time zone shows them anew and moves none."""
     with organising(user, task) as viewer:
@@ -69,6 +71,14 @@ def update_task(user: Actor, task: TaskRef, **settings: Any) -> Task:
             require_comparable_tracks(viewer.task)
         audit.record_changes(viewer, "task changed", viewer.task, before)
         return viewer.task
+
+
+@reads_files
+def change_task(user: Actor, task: TaskRef, draft: bool | None = None, **settings: Any) -> Task:
+    """Update its settings and, if `draft` is given, publish or withdraw it. All or nothing."""
+    with transaction.atomic():
+        changed = update_task(user, task, **settings)
+        return changed if draft is None else publish_task(user, task, not draft)
 
 
 def publish_task(user: Actor, task: TaskRef, published: bool = True) -> Task:

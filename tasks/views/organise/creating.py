@@ -30,7 +30,7 @@ def new_task(request: HttpRequest) -> HttpResponse:
 
 def from_file(request: HttpRequest) -> HttpResponse:
     def create(uploads: list[Any]) -> Task:
-        return task_files.create_task_from_file(request.user, *task_files.sort_uploads(uploads))
+        return task_files.create_task_from_file(request.user, *task_files.sort_uploads(request.user, uploads))
 
     return _creating(request, TaskFileForm, create)
 

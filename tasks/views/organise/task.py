@@ -69,7 +69,7 @@ def update_from_file(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         options = form.cleaned_data.copy()
         with errors_on(form):
-            sent = task_files.sort_uploads(options.pop("uploads"))
+            sent = task_files.sort_uploads(request.user, options.pop("uploads"))
             outcome = task_files.update_task_from_file(request.user, slug, *sent, dry_run=dry_run, **options)
             if not dry_run:
                 done = "Saved." if outcome.changes else "The file changes nothing."

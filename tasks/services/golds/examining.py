@@ -1,0 +1,32 @@
+"""Reads a new gold for the first time. This runs in a reader process."""
+
+from typing import Any
+
+from evalsite.common.errors import InputError, quote
+from tasks.models import ScoringRules, StoredFile
+from tasks.services import files
+from tasks.services.errors import Conflict
+from tasks.services.golds.parsing import GoldFiles, parse_gold
+from tasks.services.golds.profiles import gold_facts
+
+
+def examine_gold(
+    rules: ScoringRules,
+    uploads: GoldFiles[Any],
+    seed: int,
+    is_stored: bool,
+    must_fit: tuple[str, StoredFile] | None,
+) -> dict[str, Any]:
+    """Fields of its `GoldVersion`. `must_fit` is the name and the file of a submission that was scored."""
+    parsed = parse_gold(rules, uploads, seed, is_stored=is_stored)
+    if must_fit:
+        # The wrong file, sent as a correction, would empty the leaderboard.
+        name, file = must_fit
+        try:
+            parsed.technology.count(parsed.gold, files.unpacked(files.read(file)))
+        except InputError as error:
+            raise Conflict(
+                f"The scored submission {quote(name)} does not fit this gold. {error.problems[0]} "
+                "If the gold is the right one, send it again and allow submissions to become invalid."
+            ) from None
+    return gold_facts(parsed)
