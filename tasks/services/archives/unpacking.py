@@ -13,12 +13,13 @@ from evalsite.reliability.fitting.model import Model
 from evalsite.scoring.archives import Archive
 from evalsite.scoring.json_files import read_json
 from evalsite.scoring.sources import Source
-from tasks.models import Evaluation, Track
+from tasks.models import Evaluation, GoldVersion, Track
 from tasks.services import files
 from tasks.services.archives import records
 from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold
 from tasks.services.golds.profiles import gold_facts
 from tasks.services.setup import tracks
+from tasks.services.setup.track_options import as_archived
 from tasks.services.submissions.estimates import influence_of
 from tasks.services.zips import open_upload
 
@@ -106,19 +107,25 @@ class _Unpacker:
             msgspec.convert(record.fit.by_metric, dict[str, Model])
         for gold in record.golds:
             rules = Track(slug=record.track, title=record.track)
-            tracks.assign_track(rules, fields_of(gold.rules))
+            tracks.assign_track(rules, as_archived(fields_of(gold.rules)))
             roles = [(each.role, Source(each.file.name, self._unpack(each.file.path))) for each in gold.files]
             if "gold" not in dict(roles):
                 raise KeyError("gold")
             parsed = parse_gold(rules, GoldFiles.from_roles(roles), self.manifest.task.seed)
+            hidden = parsed.unpack(gold.hidden_sentences)
+            if gold.hidden_sentences and (hidden.all() or not hidden.any()):
+                raise KeyError("hidden_sentences")
+            parsed = parsed.split(gold.part, gold.hidden_sentences)
             self.golds[record.phase, record.track, gold.number] = parsed
             board.golds[gold.number] = rules, gold_facts(parsed)
 
     def _check_scores(self, record: records.EvaluationRecord, parsed: ParsedGold) -> None:
         if record.status != Evaluation.Status.SCORED:
             return
-        if missing := {metric.key for metric in parsed.metrics} - record.estimates.keys():
-            raise KeyError(missing)
+        parts = GoldVersion.Part.values if parsed.hidden_sentences else []
+        for scores in (record.estimates, *(record.part_scores[part] for part in parts)):
+            if missing := {metric.key for metric in parsed.metrics} - scores.keys():
+                raise KeyError(missing)
         path = record.counts or ""
         counts = Source(path, self._unpack(path))
         open_upload(counts)  # NumPy would unpack any size.

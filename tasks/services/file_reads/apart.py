@@ -101,7 +101,7 @@ def reads_for_participant(service: Callable[Concatenate[Actor, P], T]) -> Callab
     return reads_files(service, PARTICIPANTS)
 
 
-def read_apart(function: Callable[..., T], *arguments: Any, meanwhile: T | None = None) -> T:
+def read_apart(function: Callable[..., T], *arguments: Any, meanwhile: Any = None) -> T:
     """`function(*arguments)`, in a reader process. It has no database there, and returns plain data.
 
     An argument may be or hold an upload, a `StoredFile`, a `Track`, or a `GoldVersion` for `load_gold`. The

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from evalsite.common.errors import quote
 from evalsite.overlap.check import Overlap
-from tasks.services.file_reads.apart import read_apart
 from tasks.models import GoldVersion, Task
 from tasks.services import files
+from tasks.services.file_reads.apart import read_apart
 from tasks.services.golds import overlaps
 from tasks.services.golds.handouts import (
     Handout,

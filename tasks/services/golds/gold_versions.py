@@ -8,7 +8,6 @@ import msgspec
 from django.db.models import Max, QuerySet
 
 from evalsite.common.errors import InputError, quote
-from tasks.services.file_reads.apart import for_each, read_apart, reads_files
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.jobs.queue import enqueue_many
 from tasks.models import (
@@ -19,17 +18,16 @@ from tasks.models import (
     Leaderboard,
     Phase,
     ScoringRules,
+    StoredFile,
     Track,
 )
 from tasks.services import audit, files
 from tasks.services.access import exact_board, find_phase, find_track, organiser_view, organising
-from tasks.services.errors import Conflict
+from tasks.services.file_reads.apart import for_each, read_apart, reads_files
 from tasks.services.golds.copies import admit_gold, are_same_gold
-from tasks.models import StoredFile
 from tasks.services.golds.examining import examine_gold
 from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hidden_part
-from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold, stored_files
-from tasks.services.golds.profiles import gold_facts
+from tasks.services.golds.parsing import GoldFiles, stored_files
 from tasks.services.golds.shared_golds import boards_sharing, is_correction, mended_files
 from tasks.services.leaderboards.change_notes import kind_of_change
 from tasks.services.validation import check, values_of
@@ -140,7 +138,9 @@ def gold_digest(rules: ScoringRules, uploads: GoldFiles[Any], seed: int) -> str:
     ).hexdigest()
 
 
-def store_gold(version: GoldVersion, rules: ScoringRules, facts: dict[str, Any], uploads: GoldFiles[Any]) -> None:
+def store_gold(
+    version: GoldVersion, rules: ScoringRules, facts: dict[str, Any], uploads: GoldFiles[Any]
+) -> None:
     for name, value in (values_of(rules, RULES) | facts).items():
         setattr(version, name, value)
     check(version)

@@ -8,9 +8,9 @@ import numpy as np
 from evalsite.common.errors import quote
 from evalsite.reliability.sampling.hiding import carry_over, choose_hidden
 from evalsite.scoring.arrays import Bools
-from tasks.services.file_reads.apart import read_apart
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard, Phase, Submission
+from tasks.services.file_reads.apart import read_apart
 from tasks.services.golds.copies import are_same_gold
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.golds.profiles import part_facts

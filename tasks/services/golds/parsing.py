@@ -22,6 +22,7 @@ from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import SideFiles
 from tasks.models import GoldVersion, ScoringRules
 from tasks.services import files
+from tasks.services.file_reads.apart import read_here
 
 CACHED_GOLDS = 32
 # Of their files, unpacked. The gold that was used last stays, whatever its size.
@@ -136,7 +137,12 @@ _cache_lock = threading.Lock()
 
 def load_gold(version: GoldVersion) -> ParsedGold:
     """Scored on the part that is in use. Checks no permission."""
-    return _load_whole(version).split(version.part, bytes(version.hidden_sentences))
+    if files.in_transaction():
+        prefetch_related_objects([version], "files__file", "phase__task")
+        whole = read_here(version.digest, lambda: _load_whole(version))
+    else:
+        whole = _load_whole(version)
+    return whole.split(version.part, bytes(version.hidden_sentences))
 
 
 def _load_whole(version: GoldVersion) -> ParsedGold:

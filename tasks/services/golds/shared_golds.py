@@ -4,9 +4,9 @@ from collections.abc import Collection
 from itertools import pairwise
 from typing import Any
 
-from tasks.services.file_reads.apart import read_apart
 from tasks.models import GoldFile, GoldVersion, Leaderboard, StoredFile
 from tasks.services import files
+from tasks.services.file_reads.apart import read_apart
 from tasks.services.golds.copies import are_same_gold
 from tasks.services.golds.parsing import GoldFiles, stored_files
 from tasks.services.leaderboards.change_notes import file_digests

@@ -12,12 +12,12 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring.sources import Source
 from evalsite.task_file import TaskFile, read_task_file
 from evalsite.task_file.values import Block, Path
-from tasks.services.file_reads.apart import for_each, gathering_reads, read_apart
 from tasks.disclosure import Actor
 from tasks.models import Leaderboard, Task
 from tasks.services import files
 from tasks.services.access import organising
 from tasks.services.errors import NotFound
+from tasks.services.file_reads.apart import for_each, gathering_reads, read_apart
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles, stored_files
 from tasks.services.setup import content, phases, tasks, tracks

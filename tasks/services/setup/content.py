@@ -6,12 +6,12 @@ from django.core.files import File
 from django.db.models import QuerySet
 
 from evalsite.common.errors import quote
-from tasks.services.file_reads.apart import reads_files
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import Download, Page
 from tasks.services import audit, files
 from tasks.services.access import organising
 from tasks.services.errors import Conflict, NotFound
+from tasks.services.file_reads.apart import reads_files
 from tasks.services.golds.copies import refuse_gold_in_file, refuse_gold_in_text
 from tasks.services.validation import FieldError, assign, check, one_line, values_of
 

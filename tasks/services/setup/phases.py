@@ -7,12 +7,12 @@ from django.db.models import QuerySet
 
 from evalsite.common.errors import counted, quote
 from evalsite.task_file.dates import read_moment, show_moment
-from tasks.services.file_reads.apart import for_each, reads_files
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import Evaluation, Extension, Phase, Submission
 from tasks.services import audit
 from tasks.services.access import find_phase, organiser_view, organising
 from tasks.services.errors import Conflict
+from tasks.services.file_reads.apart import for_each, reads_files
 from tasks.services.golds.gold_versions import refuse_shown_blind_gold
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.hidden_parts import rank_on_hidden_parts

@@ -10,11 +10,11 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring import archives
 from evalsite.scoring.sources import Source
 from evalsite.task_file.reader import MAIN
-from tasks.services.file_reads.apart import read_apart, reads_files
 from tasks.disclosure import Actor, TaskRef
 from tasks.models import Task
 from tasks.services import files
 from tasks.services.access import organiser_view, organising
+from tasks.services.file_reads.apart import read_apart, reads_files
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.people.accounts import require_approved_organiser
@@ -36,7 +36,9 @@ def start_task(user: Actor, slug: str, title: str, technology: str, uploads: Gol
 
 
 @reads_files
-def sort_uploads(user: Actor, uploads: Sequence[files.Upload]) -> tuple[files.Upload, dict[str, files.Upload]]:
+def sort_uploads(
+    user: Actor, uploads: Sequence[files.Upload]
+) -> tuple[files.Upload, dict[str, files.Upload]]:
     """The task file and the files that it may name, from a browser's pick of files or a packed folder."""
     if _is_packed_folder(uploads):
         return read_apart(_unpack_and_sort, uploads)

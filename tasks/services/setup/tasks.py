@@ -7,14 +7,13 @@ from django.db.models import ProtectedError, Q, QuerySet
 
 from evalsite.common.errors import quote
 from evalsite.task_file.dates import read_zone
-from tasks.services.file_reads.apart import reads_files
 from tasks.disclosure import Actor, TaskRef, Viewer, visible_tasks
 from tasks.models import Leaderboard, StoredFile, Submission, Task
 from tasks.models.tasks import secret_seed
 from tasks.services import audit, files
 from tasks.services.access import organising
 from tasks.services.errors import Conflict, NotFound
-from tasks.services.file_reads.apart import same_each_round
+from tasks.services.file_reads.apart import reads_files, same_each_round
 from tasks.services.golds.copies import exposed_golds, refuse_gold_in_text
 from tasks.services.golds.handouts import PUBLIC_TEXTS
 from tasks.services.leaderboards.overall import require_comparable_tracks

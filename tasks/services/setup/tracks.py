@@ -14,6 +14,7 @@ from tasks.models import Track
 from tasks.services import audit
 from tasks.services.access import find_track, organising
 from tasks.services.errors import Conflict
+from tasks.services.file_reads.apart import reads_files
 from tasks.services.golds.gold_versions import RULES, install_gold, latest_gold
 from tasks.services.golds.parsing import stored_files
 from tasks.services.leaderboards.overall import OVERALL, require_comparable_tracks
@@ -41,6 +42,7 @@ def add_track(user: Actor, task: TaskRef, slug: str, technology: str, **settings
         return track
 
 
+@reads_files
 def update_track(user: Actor, task: TaskRef, slug: str, *, regold: bool = True, **settings: Any) -> Track:
     """A change that bears on scores makes a new version of each gold, and so rescores the track.
 

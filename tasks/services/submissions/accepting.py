@@ -13,10 +13,9 @@ from tasks.models import Entry, Evaluation, Leaderboard, Submission
 from tasks.services import audit, files
 from tasks.services.access import exact_board, lock_task, organising
 from tasks.services.errors import Conflict, Refusal
-from tasks.services.file_reads.apart import read_apart, reads_for_participant
+from tasks.services.file_reads.apart import read_apart, reads_files, reads_for_participant
 from tasks.services.golds.gold_versions import latest_gold
 from tasks.services.golds.inputs import format_warnings
-from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.published import note_if_published
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.people.accounts import signed_in
@@ -26,7 +25,7 @@ from tasks.services.submissions.allowances import why_read_first
 from tasks.services.submissions.entries import require_room_for_contrastive
 from tasks.services.submissions.history import Report, reports_of, submission_report
 from tasks.services.submissions.quotas import require_quota
-from tasks.services.submissions.scoring import count_system, queue_owner
+from tasks.services.submissions.scoring import queue_owner
 from tasks.services.validation import check, values_of
 
 
@@ -94,6 +93,7 @@ def submit(
     return Receipt(earlier, repeated=True, viewer=viewer)
 
 
+@reads_files
 def add_baseline(
     user: Actor,
     task: TaskRef,
@@ -112,7 +112,7 @@ def add_baseline(
         namesakes = board.submissions.filter(team=None, name=baseline.name, entry__withdrawn=False)
         if earlier := next((each for each in namesakes if _is_same(each, baseline)), None):
             return earlier
-        count_system(load_gold(latest_gold(board)), upload, board.track.declared_labels)
+        read_apart(format_warnings, latest_gold(board), upload, board.track.declared_labels, meanwhile=[])
         if Entry.objects.filter(submission__in=namesakes).update(withdrawn=True):
             settle(board, None)
         baseline.leaderboard = board

@@ -67,7 +67,7 @@ def test_the_smallest_file_gives_a_published_task_with_one_open_phase(task):
 
 def test_a_tar_of_the_folder_is_sorted_as_a_zip_is():
     members = {"./demo/task.yaml": b"slug: demo", "./demo/._task.yaml": b"x", "./demo/data/gold": b"a O"}
-    task_file, named = task_files.sort_uploads(organiser, [Source("demo.tar.gz", tar_of(members, "gz"))])
+    task_file, named = task_files.sort_uploads(make_user("organiser"), [Source("demo.tar.gz", tar_of(members, "gz"))])
     assert (task_file.data, named["data/gold"].data) == (b"slug: demo", b"a O")
 
 
@@ -183,7 +183,10 @@ def test_a_browser_sends_loose_files_or_a_zip_of_the_folder(organiser, pack):
     members = {"mine/task.yaml": text, "mine/data/gold.conll": gold_file().data}
     packed = zipped(members | {"__MACOSX/mine/._task.yaml": b""})
     uploads = [packed] if pack else [Source(name, data) for name, data in members.items()]
-    assert task_files.create_task_from_file(organiser, *task_files.sort_uploads(organiser, uploads)).slug == "demo"
+    assert (
+        task_files.create_task_from_file(organiser, *task_files.sort_uploads(organiser, uploads)).slug
+        == "demo"
+    )
 
 
 @pytest.mark.parametrize(
@@ -197,7 +200,7 @@ def test_a_browser_sends_loose_files_or_a_zip_of_the_folder(organiser, pack):
 )
 def test_a_doubtful_zip_is_refused(upload, words):
     with pytest.raises(InputError, match=words):
-        task_files.sort_uploads(organiser, [upload])
+        task_files.sort_uploads(make_user("organiser"), [upload])
 
 
 def test_the_manuals_task_files_work(organiser):
