@@ -115,8 +115,12 @@ def read_apart(function: Callable[..., T], *arguments: Any, meanwhile: Any = Non
 
 
 def read_here(key: str, read: Callable[[], T]) -> T:
-    """For a stored gold that a change needs whole. It is parsed in this process, with no lock held."""
-    return _present_reads().ask(key.encode(), lambda: Outcome(read()))
+    """For a stored gold that a change needs whole. It is parsed in this process."""
+    reads = _reads.get()
+    if reads is None:
+        # Only a service that is marked can be rolled back and run again.
+        return read()
+    return reads.ask(key.encode(), lambda: Outcome(read()))
 
 
 def same_each_round(choose: Callable[[], T]) -> T:
@@ -158,7 +162,7 @@ def for_each(items: Iterable[T], step: Callable[[T], Any]) -> None:
 def _present_reads() -> _Reads:
     reads = _reads.get()
     if reads is None:
-        raise RuntimeError("A service that reads files, or loads a gold under a lock, needs `reads_files`.")
+        raise RuntimeError("A service that reads files must be marked with `reads_files`.")
     return reads
 
 

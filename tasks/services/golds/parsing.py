@@ -151,7 +151,10 @@ def _load_whole(version: GoldVersion) -> ParsedGold:
             _cache.move_to_end(version.digest)
             return _cache[version.digest]
     try:
-        parsed = parse_gold(version, stored_files(version), version.phase.task.seed)
+        # Not by `parse_gold`: these files have passed a reader's limits, and may be needed under a lock.
+        packed = stored_files(version).by_role()
+        sources = GoldFiles.from_roles([(role, Source.unpack(file.name, file.data)) for role, file in packed])
+        parsed = ParsedGold(version, sources, version.phase.task.seed, is_stored=True)
     except InputError as error:
         # Callers show an InputError to whoever sent the system file.
         raise RuntimeError(f"The stored gold {version.pk} can no longer be read.") from error

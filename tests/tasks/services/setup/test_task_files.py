@@ -65,9 +65,9 @@ def test_the_smallest_file_gives_a_published_task_with_one_open_phase(task):
     assert (phase.daily_quota, phase.total_quota) == (10, None)
 
 
-def test_a_tar_of_the_folder_is_sorted_as_a_zip_is():
+def test_a_tar_of_the_folder_is_sorted_as_a_zip_is(organiser):
     members = {"./demo/task.yaml": b"slug: demo", "./demo/._task.yaml": b"x", "./demo/data/gold": b"a O"}
-    task_file, named = task_files.sort_uploads(make_user("organiser"), [Source("demo.tar.gz", tar_of(members, "gz"))])
+    task_file, named = task_files.sort_uploads(organiser, [Source("demo.tar.gz", tar_of(members, "gz"))])
     assert (task_file.data, named["data/gold"].data) == (b"slug: demo", b"a O")
 
 
@@ -198,9 +198,9 @@ def test_a_browser_sends_loose_files_or_a_zip_of_the_folder(organiser, pack):
         (Source("task.zip", b"PK\x03\x04"), "damaged"),
     ],
 )
-def test_a_doubtful_zip_is_refused(upload, words):
+def test_a_doubtful_zip_is_refused(organiser, upload, words):
     with pytest.raises(InputError, match=words):
-        task_files.sort_uploads(make_user("organiser"), [upload])
+        task_files.sort_uploads(organiser, [upload])
 
 
 def test_the_manuals_task_files_work(organiser):
