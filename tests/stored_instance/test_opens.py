@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 from django.contrib.auth.models import User
@@ -20,6 +21,12 @@ def test_a_stored_instance_opens_and_carries_on(version, transactional_db, clien
     def rows():
         return client.get("/api/v1/tasks/stored/leaderboard/").json()["rows"]
 
+    for row in stored:
+        for score in row["metrics"].values():
+            if needed := score.get("tokens_needed"):
+                # It is shown to two digits, rounded up. The first release showed three.
+                step = 10 ** (len(str(needed)) - 2)
+                score["tokens_needed"] = math.ceil(needed / step) * step
     assert [{key: row[key] for key in stored[0]} for row in rows()] == stored
 
     organiser = User.objects.get(username="organiser")

@@ -15,6 +15,7 @@ from tasks.services.errors import Conflict
 from tasks.services.file_reads.apart import for_each, reads_files
 from tasks.services.golds.gold_versions import refuse_shown_blind_gold
 from tasks.services.golds.parsing import load_gold
+from tasks.services.leaderboards.failed_refits import why_not_refitted
 from tasks.services.leaderboards.hidden_parts import rank_on_hidden_parts
 from tasks.services.leaderboards.refits import finish_refits
 from tasks.services.people.teams import find_team
@@ -114,6 +115,8 @@ def publish_results(
             raise Conflict(
                 f"Scoring has not finished for {counted(waiting, 'submission')}. Try again shortly."
             )
+        if reason := next(why_not_refitted(phase.leaderboards.all()), None):
+            raise Conflict(reason)
         if phase.leaderboards.exclude(next_gold=None).exists():
             raise Conflict("A corrected gold is about to take over. Try again shortly.")
         if not leave_out_failed:

@@ -5,9 +5,11 @@ from sklearn.metrics import f1_score
 
 from evalsite.scoring.sources import Source
 from tasks.models import Track
+from tasks.models.jobs import Job
+from tasks.services.errors import Conflict
 from tasks.services.golds import gold_versions, inputs
 from tasks.services.golds.parsing import GoldFiles
-from tasks.services.setup import notices, tracks
+from tasks.services.setup import notices, phases, tracks
 from tasks.services.submissions.accepting import submit
 from tests.tasks.builders import make_task, make_user, report
 
@@ -93,6 +95,18 @@ def test_a_stored_task_keeps_its_averages_until_its_labels_are_set(run_jobs):
     rescored = report(task.tracks.get().leaderboards.get().submissions.last())
     theirs = f1_score(GOLD, TYPO, labels=NAMES, average="macro")
     assert rescored.metrics["macro_f1"]["value"] == round(theirs, 4)
+
+
+def test_a_failed_refit_is_explained_on_the_dashboard_and_when_publishing(run_jobs):
+    task = emotions()
+    organiser = make_user("organiser")
+    scored(task, TYPO, run_jobs)
+    phases.close_phase(organiser, task)
+    run_jobs()
+    Job.objects.filter(kind="refit").update(state=Job.State.FAILED, error="It needed too much memory.")
+    assert any("too much memory" in notice for notice in notices.task_notices(organiser, task))
+    with pytest.raises(Conflict, match="too much memory"):
+        phases.publish_results(organiser, task)
 
 
 def test_a_gold_keeps_the_tokenizer_that_was_chosen_for_it(run_jobs, monkeypatch):
