@@ -1,12 +1,12 @@
 """Gives a new version of a gold its hidden part, and keeps every leaderboard on that gold to the same one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from evalsite.common.errors import quote
-from evalsite.reliability.sampling.hiding import carry_over, choose_hidden
+from evalsite.reliability.sampling.hiding import agree_with, carry_over, choose_hidden
 from evalsite.scoring.arrays import Bools
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard, Phase, Submission
@@ -16,6 +16,9 @@ from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.golds.profiles import part_facts
 from tasks.services.validation import FieldError
 
+# Golds by their `hidden_sentences`.
+Splits = dict[bytes, GoldVersion]
+
 
 def hide_sentences(viewer: Viewer, version: GoldVersion, earlier: GoldVersion | None) -> None:
     """For a version that was just stored, in place of `earlier`. The caller holds the task's lock."""
@@ -24,35 +27,38 @@ def hide_sentences(viewer: Viewer, version: GoldVersion, earlier: GoldVersion | 
         return
     version.hidden_share = phase.hidden_share
     # The same sentences stay hidden in each track and phase, and through corrections once teams have scores.
-    followed = [board.next_gold or board.gold for board in _other_users(viewer, version)]
-    if earlier and _has_team_submissions(phase):
-        followed.append(earlier)
-    by_sentences: dict[bytes, GoldVersion] = {}
-    for gold in followed:
-        if gold.hidden_sentences and gold.hidden_share == phase.hidden_share:
-            by_sentences.setdefault(bytes(gold.hidden_sentences), gold)
+    others = _with_share(phase, [board.next_gold or board.gold for board in _other_users(viewer, version)])
+    seen = _with_share(phase, [earlier] if earlier and _has_team_submissions(phase) else [])
     part = GoldVersion.Part.HIDDEN if phase.results_published_at else GoldVersion.Part.PUBLIC
-    facts = read_apart(split_facts, version, version.hidden_share, str(part), by_sentences, meanwhile={})
+    facts = read_apart(split_facts, version, version.hidden_share, str(part), seen, others, meanwhile={})
     for name, value in facts.items():
         setattr(version, name, value)
     version.save()
 
 
 def split_facts(
-    version: GoldVersion, share: float, part: str, followed: Mapping[bytes, GoldVersion]
+    version: GoldVersion, share: float, part: str, seen: Splits, others: Splits
 ) -> dict[str, Any]:
-    """Fields of the version. It takes its hidden part from the first of `followed` that it is like."""
+    """Fields of the version. `seen` has its earlier version, and `others` the golds that it overlaps."""
     parsed = load_gold(version)
-    hidden = _followed_sentences(parsed, followed)
-    if hidden is None:
-        sampling = parsed.sampling
-        hidden = choose_hidden(
-            parsed.gold.corpus,
-            share,
-            sampling.seed,
-            independent=sampling.independent,
-            first=parsed.modelling_sentences,
-        )
+    hidden = choose_hidden(
+        parsed.gold.corpus,
+        share,
+        parsed.sampling.seed,
+        independent=parsed.sampling.independent,
+        first=parsed.modelling_sentences,
+    )
+    keys = _keys(parsed) if seen or others else []
+    unseen = np.ones(len(hidden), bool)
+    for earlier_hidden, earlier_keys in _unpacked(seen):
+        carried = carry_over(earlier_hidden, earlier_keys, keys)
+        if carried is not None:
+            hidden = unseen = carried
+    for other_hidden, other_keys in _unpacked(others):
+        hidden = agree_with(hidden, keys, other_hidden, other_keys) & unseen
+    if hidden.all():
+        cause = "All of this gold lies in a hidden part, so any score on it would give that part away."
+        raise FieldError("gold", cause, "Use another gold, or set the hidden share to 0.")
     if not hidden.any():
         return {}
     return part_facts(parsed.split(part, np.packbits(hidden).tobytes()))
@@ -76,13 +82,19 @@ def refuse_seen_hidden_part(viewer: Viewer, version: GoldVersion, *, is_new: boo
             raise _seen(phase, other)
 
 
-def _followed_sentences(parsed: ParsedGold, followed: Mapping[bytes, GoldVersion]) -> Bools | None:
-    for hidden_sentences, gold in followed.items():
-        other = load_gold(gold)
-        hidden = carry_over(other.unpack(hidden_sentences), _keys(other), _keys(parsed))
-        if hidden is not None and hidden.any() and not hidden.all():
-            return hidden
-    return None
+def _with_share(phase: Phase, golds: Iterable[GoldVersion]) -> Splits:
+    splits: Splits = {}
+    for gold in golds:
+        if gold.hidden_sentences and gold.hidden_share == phase.hidden_share:
+            splits.setdefault(bytes(gold.hidden_sentences), gold)
+    return splits
+
+
+def _unpacked(splits: Splits) -> Iterator[tuple[Bools, list[str]]]:
+    """Each gold's hidden sentences, and the keys of all its sentences."""
+    for hidden_sentences, gold in splits.items():
+        parsed = load_gold(gold)
+        yield parsed.unpack(hidden_sentences), _keys(parsed)
 
 
 def _keys(parsed: ParsedGold) -> list[str]:

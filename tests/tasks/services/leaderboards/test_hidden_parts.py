@@ -169,6 +169,14 @@ def test_the_same_rows_stay_hidden_through_corrections_and_new_rules(run_jobs, o
     assert (row.metrics["accuracy"]["value"], row.public_metrics["accuracy"]["value"]) == (0.9, 1)
 
 
+def test_a_track_with_more_of_the_same_gold_hides_the_same_documents(db):
+    two_tracks = "tracks:\n  - {slug: a, gold: half.conll}\n  - {slug: b}\n"
+    task = make_task(extra=DEADLINE + two_tracks, files={"half.conll": gold_file(documents=15)})
+    hidden = hidden_places(task, track__slug="b")
+    assert {place for place in hidden if place < 75} == hidden_places(task, track__slug="a")
+    assert 0 < len(hidden & set(range(75, 150))) < 75
+
+
 def test_once_teams_have_submitted_the_share_can_only_go_to_zero(run_jobs, organiser):
     task = make_task(extra=DEADLINE)
     send(task)
