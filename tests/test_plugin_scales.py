@@ -119,3 +119,7 @@ def test_a_constant_ranks_last_on_a_leaderboard(service):
         response = service.http.get(f"/tasks/related/{page}")
         assert response.status_code == 200
         assert "no correlation" in response.text
+    assert "flat): undefined</option>" in response.text
+    sides = {"a": first["submission_id"], "b": last["submission_id"]}
+    pair = strict(service.http.get("/api/v1/tasks/related/head-to-head/", params=sides).text)
+    assert (pair["difference"], pair["low"], pair["verdict"]) == (None, None, "better")

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Unpack
 
 from evalsite.common.errors import InputError
+from evalsite.common.json_form import json_form
 from evalsite.local.inputs import Reading, as_reusable, read_inputs, refuse_unused
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards import looks_like_card
@@ -33,7 +34,7 @@ class SystemComparison(Result):
         records = []
         for a, b, pair in self.systems.comparison.pairs():
             records.append(
-                {"a": names[a], "b": names[b], "metric": self.systems.metric.key, **pair.to_dict()}
+                {"a": names[a], "b": names[b], "metric": self.systems.metric.key, **json_form(pair)}
             )
         return records
 
@@ -41,19 +42,13 @@ class SystemComparison(Result):
         pairs = self.records()
         if self.by_domain:
             for pair in pairs:
-                domains = self.systems.differences_by_domain(pair["a"], pair["b"])
-                pair["domains"] = [domain.to_dict() for domain in domains]
+                pair["domains"] = json_form(self.systems.differences_by_domain(pair["a"], pair["b"]))
         systems = []
         for name, standing in zip(self.systems.names, self.systems.comparison.standings, strict=True):
             warnings = list(self.systems.counts[name].warnings)
-            systems.append({"name": name, **asdict(standing), "warnings": warnings})
+            systems.append({"name": name, **json_form(standing), "warnings": warnings})
         signature = self.systems.test_set.signature(self.systems.metric)
-        return {
-            "pairs": pairs,
-            "systems": systems,
-            "signature": signature,
-            "notes": self.notes,
-        }
+        return {"pairs": pairs, "systems": systems, "signature": signature, "notes": self.notes}
 
 
 def compare(

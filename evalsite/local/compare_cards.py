@@ -10,13 +10,15 @@ from typing import Any
 import msgspec
 
 from evalsite.common.errors import InputError, quote
+from evalsite.common.json_form import json_form
 from evalsite.common.user_values import split_pairs
 from evalsite.local.card import CardResult
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.card_checks import read_card
 from evalsite.reliability.comparison.cards import Card
 from evalsite.reliability.comparison.contenders import Contender
-from evalsite.reliability.comparison.explanations import describe_comparison
+from evalsite.reliability.comparison.descriptions import describe_pairs, describe_systems
+from evalsite.reliability.comparison.explanations import comparison_notes
 from evalsite.reliability.comparison.reported import Reported
 from evalsite.reliability.comparison.reported_input import read_reported_table, reported_from
 from evalsite.reliability.comparison.unshared import UnsharedComparison
@@ -33,7 +35,12 @@ class CardComparison(Result):
     comparison: UnsharedComparison
 
     def to_dict(self) -> dict[str, Any]:
-        return describe_comparison(self.comparison)
+        return {
+            "pairs": json_form(describe_pairs(self.comparison)),
+            "systems": json_form(describe_systems(self.comparison)),
+            "signature": self.comparison.contenders[0].signature,
+            "notes": comparison_notes(self.comparison),
+        }
 
     def records(self) -> list[dict[str, Any]]:
         columns = ("a", "b", "metric", "difference", "low", "high", "verdict", "rule")

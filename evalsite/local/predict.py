@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from evalsite.common.json_form import json_form
 from evalsite.local.result import Result
 from evalsite.reliability.portable.prediction import Prediction, Query
 from evalsite.reliability.portable.saved import AnyModel, load_model
@@ -16,7 +17,11 @@ class PredictionResult(Result):
     prediction: Prediction
 
     def to_dict(self) -> dict[str, Any]:
-        return {"technology": self.model.technology, "metric": self.model.metric, **self.prediction.to_dict()}
+        return {
+            "technology": self.model.technology,
+            "metric": self.model.metric,
+            **json_form(self.prediction),
+        }
 
     def records(self) -> list[dict[str, Any]]:
         return [{key: value for key, value in self.to_dict().items() if key != "warnings"}]

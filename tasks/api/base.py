@@ -16,6 +16,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from evalsite.common.errors import InputError, quote
+from evalsite.common.json_form import json_form
 from evalsite.reports.scores import Score
 
 # The response of an endpoint that sends a file, for `extend_schema(responses=…)`.
@@ -89,9 +90,7 @@ def paged(
     pages.page_size = query(PageQuery, request)["page_size"]
     page = prepare(pages.paginate_queryset(rows, request) or [])
     is_struct = issubclass(shape, msgspec.Struct)
-    return pages.get_paginated_response(
-        msgspec.to_builtins(page) if is_struct else shape(page, many=True).data
-    )
+    return pages.get_paginated_response(json_form(page) if is_struct else shape(page, many=True).data)
 
 
 @cache
@@ -112,7 +111,7 @@ def page_of(shape: Any) -> Any:
 
 def respond(result: object, status: int = 200) -> Response:
     """For a structure that a service has already cut down to what its viewer may see."""
-    return Response(msgspec.to_builtins(result), status)
+    return Response(json_form(result), status)
 
 
 def done() -> Response:

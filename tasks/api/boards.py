@@ -1,20 +1,39 @@
 """Comparison boards: cards, reported scores and hosted results, with a verdict for each pair."""
 
-from typing import get_args
+from datetime import datetime
+from typing import Annotated, Any
 
+import msgspec
 from django.urls import path
 from drf_spectacular.utils import extend_schema
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from evalsite.reliability.comparison.contenders import Origin
-from evalsite.reliability.comparison.unshared import Rule
-from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, Upload, body, done, page_of, paged
-from tasks.api.head_to_head import DifferenceSerializer
+from evalsite.reliability.comparison.descriptions import (
+    DescribedPair,
+    DescribedSystem,
+    describe_pairs,
+    describe_systems,
+)
+from evalsite.reliability.comparison.explanations import comparison_notes
+from tasks.api.base import (
+    NOTHING,
+    PageQuery,
+    Shape,
+    SignedInView,
+    Upload,
+    body,
+    done,
+    page_of,
+    paged,
+    respond,
+)
 from tasks.services.comparisons import boards
-from tasks.services.comparisons.head_to_head import MAX_ID
+from tasks.services.comparisons.head_to_head import MAX_ID, rounded_figures
 
 
 class NewBoardSerializer(Shape):
@@ -29,55 +48,26 @@ class BoardChangeSerializer(NewBoardSerializer):
     shared = serializers.BooleanField(help_text="Sharing a board again gives it a new link.")
 
 
-class BoardSerializer(NewBoardSerializer):
-    id = serializers.IntegerField()
-    metric = serializers.CharField(allow_blank=True)
-    link_key = serializers.CharField(allow_blank=True, help_text="Empty while the board is private.")
-    created_at = serializers.DateTimeField()
+class Board(Struct):
+    id: int
+    title: str
+    metric: str
+    same_population: bool
+    link_key: Annotated[str, Meta(description="Empty while the board is private.")]
+    created_at: datetime
 
 
-class BoardScoreSerializer(Shape):
-    item = serializers.IntegerField()
-    name = serializers.CharField()
-    origin = serializers.ChoiceField(get_args(Origin))
-    self_reported = serializers.BooleanField()
-    value = serializers.FloatField()
-    low = serializers.FloatField(allow_null=True)
-    high = serializers.FloatField(allow_null=True)
-    method = serializers.CharField()
-    basis = serializers.CharField(allow_blank=True, help_text="Where a borrowed interval came from.")
-    corpus = serializers.CharField(allow_blank=True)
-    language = serializers.CharField(allow_blank=True)
-    variables = serializers.DictField(child=serializers.FloatField())
-    notes = serializers.ListField(child=serializers.CharField())
+class BoardScore(DescribedSystem, frozen=True):
+    item: int
 
 
-class JudgementSerializer(DifferenceSerializer):
-    bounded = serializers.BooleanField(help_text="If not, the interval holds every possible difference.")
-
-
-class BoardPairSerializer(JudgementSerializer):
-    a = serializers.CharField()
-    b = serializers.CharField()
-    metric = serializers.CharField()
-    rule = serializers.ChoiceField(get_args(Rule))
-    raw_difference = serializers.FloatField(help_text="Before any adjustment.")
-    if_alike = JudgementSerializer()
-    variance_counted = serializers.ListField(child=serializers.CharField())
-    adjustments = serializers.ListField(child=serializers.CharField())
-    to_settle = serializers.CharField(allow_blank=True)
-    explanation = serializers.CharField()
-
-
-class ComparedBoardSerializer(BoardSerializer):
-    systems = BoardScoreSerializer(many=True)
-    left_out = serializers.ListField(
-        child=serializers.IntegerField(), help_text="Items that the caller cannot see on their tasks now."
-    )
-    pairs = BoardPairSerializer(many=True)
-    signature = serializers.CharField(allow_blank=True)
-    notes = serializers.ListField(child=serializers.CharField())
-    problem = serializers.CharField(allow_blank=True, help_text="Why its scores can no longer be compared.")
+class ComparedBoard(Board):
+    left_out: Annotated[list[int], Meta(description="Items that the caller cannot see on their tasks now.")]
+    problem: Annotated[str, Meta(description="Why its scores can no longer be compared.")]
+    systems: list[BoardScore]
+    pairs: list[DescribedPair]
+    signature: str
+    notes: list[str]
 
 
 class CardUploadSerializer(Shape):
@@ -110,17 +100,34 @@ class HostedResultsSerializer(Shape):
     )
 
 
+def _facts(board: object) -> Board:
+    return msgspec.convert(board, Board, from_attributes=True)
+
+
+def describe_board(view: boards.BoardView) -> ComparedBoard:
+    left_out = [item.pk for item in view.left_out]
+    nothing: dict[str, Any] = {"systems": [], "pairs": [], "signature": "", "notes": []}
+    found = ComparedBoard(**asdict(_facts(view.board)), **nothing, left_out=left_out, problem=view.problem)
+    if comparison := view.comparison:
+        for item, system in zip(view.items, describe_systems(comparison), strict=True):
+            found.systems.append(BoardScore(**asdict(system), item=item.pk))
+        found.pairs = [rounded_figures(pair) for pair in describe_pairs(comparison)]
+        found.signature = comparison.contenders[0].signature
+        found.notes = comparison_notes(comparison)
+    return found
+
+
 def _compared(request: Request, board: int, status: int = 200) -> Response:
-    return Response(ComparedBoardSerializer(boards.view_board(request.user, board).to_dict()).data, status)
+    return respond(describe_board(boards.view_board(request.user, board)), status)
 
 
 class BoardsView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(BoardSerializer))
+    @extend_schema(parameters=[PageQuery], responses=page_of(Board))
     def get(self, request: Request) -> Response:
         """The caller's comparison boards."""
-        return paged(request, boards.list_boards(request.user), BoardSerializer)
+        return paged(request, list(map(_facts, boards.list_boards(request.user))), Board)
 
-    @extend_schema(request=NewBoardSerializer, responses={201: ComparedBoardSerializer})
+    @extend_schema(request=NewBoardSerializer, responses={201: ComparedBoard})
     def post(self, request: Request) -> Response:
         """Start a private board."""
         return _compared(
@@ -129,12 +136,12 @@ class BoardsView(SignedInView):
 
 
 class BoardView(SignedInView):
-    @extend_schema(responses=ComparedBoardSerializer)
+    @extend_schema(responses=ComparedBoard)
     def get(self, request: Request, board: int) -> Response:
         """One of the caller's boards, with its verdicts."""
         return _compared(request, board)
 
-    @extend_schema(request=BoardChangeSerializer, responses=ComparedBoardSerializer)
+    @extend_schema(request=BoardChangeSerializer, responses=ComparedBoard)
     def patch(self, request: Request, board: int) -> Response:
         """Change its settings, share it, or make it private again."""
         boards.update_board(request.user, board, **body(BoardChangeSerializer, request, partial=True))
@@ -148,14 +155,14 @@ class BoardView(SignedInView):
 
 
 class SharedBoardView(APIView):
-    @extend_schema(responses=ComparedBoardSerializer)
+    @extend_schema(responses=ComparedBoard)
     def get(self, request: Request, key: str) -> Response:
         """A board by its `link_key`, with only the hosted results that the caller can see on their tasks."""
-        return Response(ComparedBoardSerializer(boards.view_shared_board(request.user, key).to_dict()).data)
+        return respond(describe_board(boards.view_shared_board(request.user, key)))
 
 
 class BoardCardsView(APIView):
-    @extend_schema(request=CardUploadSerializer, responses={201: ComparedBoardSerializer})
+    @extend_schema(request=CardUploadSerializer, responses={201: ComparedBoard})
     def post(self, request: Request, board: int) -> Response:
         """Add a card that `evalsite card` wrote."""
         boards.add_card(request.user, board, body(CardUploadSerializer, request)["file"])
@@ -163,7 +170,7 @@ class BoardCardsView(APIView):
 
 
 class BoardReportedView(APIView):
-    @extend_schema(request=ReportedSerializer, responses={201: ComparedBoardSerializer})
+    @extend_schema(request=ReportedSerializer, responses={201: ComparedBoard})
     def post(self, request: Request, board: int) -> Response:
         """Add a score from a paper. It gets a borrowed interval."""
         boards.add_reported(request.user, board, body(ReportedSerializer, request))
@@ -171,7 +178,7 @@ class BoardReportedView(APIView):
 
 
 class BoardTablesView(APIView):
-    @extend_schema(request=ReportedTableSerializer, responses={201: ComparedBoardSerializer})
+    @extend_schema(request=ReportedTableSerializer, responses={201: ComparedBoard})
     def post(self, request: Request, board: int) -> Response:
         """Add a table of reported scores: all of its rows, or none."""
         sent = body(ReportedTableSerializer, request)
@@ -180,7 +187,7 @@ class BoardTablesView(APIView):
 
 
 class BoardResultsView(APIView):
-    @extend_schema(request=HostedResultsSerializer, responses={201: ComparedBoardSerializer})
+    @extend_schema(request=HostedResultsSerializer, responses={201: ComparedBoard})
     def post(self, request: Request, board: int) -> Response:
         """Add results from hosted tasks, by their submissions' ids."""
         boards.add_results(request.user, board, **body(HostedResultsSerializer, request))

@@ -1,17 +1,21 @@
 """Two results of one leaderboard, side by side."""
 
-from typing import get_args
+from typing import Annotated
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
+from msgspec import Meta, Struct
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from evalsite.reliability.comparison.verdicts import Verdict
-from tasks.api.base import ScoreField, Shape, query
-from tasks.services.comparisons.head_to_head import MAX_ID, head_to_head
+from evalsite.reliability.comparison.paired import DomainDifference
+from evalsite.reliability.comparison.verdicts import Difference
+from evalsite.reports.scores import Score
+from tasks.api.base import Shape, query, respond
+from tasks.services.comparisons import head_to_head as service
+from tasks.services.comparisons.head_to_head import MAX_ID
 
 
 class HeadToHeadQuery(Shape):
@@ -20,42 +24,34 @@ class HeadToHeadQuery(Shape):
     metric = serializers.CharField(required=False, help_text="By default, the one that ranks.")
 
 
-class DifferenceSerializer(Shape):
-    """The difference a minus b, with its 95% interval and the verdict on a."""
-
-    difference = serializers.FloatField()
-    low = serializers.FloatField(allow_null=True)
-    high = serializers.FloatField(allow_null=True)
-    verdict = serializers.ChoiceField(get_args(Verdict))
+class Side(Struct):
+    submission: int | None
+    team: str
+    name: str
+    score: Score
 
 
-class DomainDifferenceSerializer(DifferenceSerializer):
-    domain = serializers.CharField()
-    a_value = serializers.FloatField()
-    b_value = serializers.FloatField()
+class HeadToHead(Difference, frozen=True):
+    a: Side
+    b: Side
+    metric: str
+    explanation: str
+    domains: Annotated[list[DomainDifference] | None, Meta(description="Null while the gold is live.")]
 
 
-class ContenderSerializer(Shape):
-    submission = serializers.IntegerField()
-    team = serializers.CharField()
-    name = serializers.CharField()
-    score = ScoreField()
-
-
-class HeadToHeadSerializer(DifferenceSerializer):
-    a = ContenderSerializer()
-    b = ContenderSerializer()
-    metric = serializers.CharField()
-    explanation = serializers.CharField()
-    domains = DomainDifferenceSerializer(many=True, allow_null=True, help_text="Null while the gold is live.")
+def describe_head_to_head(found: service.HeadToHead) -> HeadToHead:
+    key = found.metric.key
+    a, b = (Side(row.submission_id, row.team, row.name, row.metrics[key]) for row in (found.a, found.b))
+    figures = {name: getattr(found, name) for name in Difference.__struct_fields__}
+    return HeadToHead(a, b, key, " ".join(found.explanation), found.domains, **figures)
 
 
 class HeadToHeadView(APIView):
-    @extend_schema(parameters=[HeadToHeadQuery], responses=HeadToHeadSerializer)
+    @extend_schema(parameters=[HeadToHeadQuery], responses=HeadToHead)
     def get(self, request: Request, slug: str) -> Response:
         """The paired difference between two results, judged by itself at 95%."""
-        found = head_to_head(request.user, slug, **query(HeadToHeadQuery, request))
-        return Response(HeadToHeadSerializer(found.to_dict()).data)
+        found = service.head_to_head(request.user, slug, **query(HeadToHeadQuery, request))
+        return respond(describe_head_to_head(found))
 
 
 urlpatterns = [path("tasks/<slug:slug>/head-to-head/", HeadToHeadView.as_view(), name="head-to-head")]

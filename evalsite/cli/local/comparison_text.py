@@ -99,10 +99,10 @@ def _print_domains(systems: ScoredSystems) -> None:
         names = (systems.names[first], systems.names[second])
         rows = []
         for found in systems.differences_by_domain(*names):
-            scores = (metric.display(found.a), metric.display(found.b))
-            difference = signed(metric, found.pair.difference)
-            interval = signed_range(metric, found.pair.low, found.pair.high)
-            rows.append((found.domain, *scores, difference, interval, found.pair.verdict))
+            scores = (metric.display(found.a_value), metric.display(found.b_value))
+            difference = signed(metric, found.difference)
+            interval = signed_range(metric, found.low, found.high)
+            rows.append((found.domain, *scores, difference, interval, found.verdict))
         say()
         if not rows:
             say("The gold does not mark several domains.")
@@ -126,9 +126,9 @@ def _print_unshared(comparison: "UnsharedComparison") -> None:
     header = ["Corpus of", *map(_shortened, corpora)]
     print_table(header, [(title, *map(_shortened, cells)) for title, cells in variables])
     for name, contender in named:
-        if text := " ".join(filter(None, [contender.basis, *contender.corpus.notes])):
+        if contender.remarks:
             say()
-            _paragraph(f"{name}: {text}")
+            _paragraph(f"{name}: {contender.remarks}")
     for pair in comparison.pairs:
         explanation = explain_pair(comparison, pair)
         say()

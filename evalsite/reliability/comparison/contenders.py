@@ -82,22 +82,9 @@ class Contender:
     def bounded(self) -> Bounded | None:
         return Bounded(self.value, *self.interval, self.df) if self.interval else None
 
-    def to_dict(self, name: str) -> dict[str, Any]:
-        low, high = self.interval or (None, None)
-        return {
-            "name": name,
-            "origin": self.origin,
-            "self_reported": self.origin != "hosted",
-            "value": self.value,
-            "low": low,
-            "high": high,
-            "method": self.method,
-            "basis": self.basis,
-            "corpus": self.corpus.name,
-            "language": self.corpus.language,
-            "variables": self.corpus.variables,
-            "notes": list(self.corpus.notes),
-        }
+    @property
+    def remarks(self) -> str:
+        return " ".join(filter(None, [self.basis, *self.corpus.notes]))
 
 
 def distinct_names(contenders: Sequence[Contender]) -> list[str]:

@@ -1,7 +1,6 @@
 """A verdict across corpora in plain sentences: what was counted, what was adjusted, what would settle it."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 from evalsite.reliability.comparison.unshared import (
     FEWEST_LINKS_ALONE,
@@ -58,33 +57,6 @@ def explain_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> Explanat
         if_alike,
         _to_settle(comparison, pair) if judgement.verdict == "cannot tell" else "",
     )
-
-
-def describe_comparison(comparison: UnsharedComparison) -> dict[str, Any]:
-    """The JSON of the command and of the endpoint."""
-    return {
-        "pairs": [_describe_pair(comparison, pair) for pair in comparison.pairs],
-        "systems": [e.to_dict(name) for e, name in zip(comparison.contenders, comparison.names, strict=True)],
-        "signature": comparison.contenders[0].signature,
-        "notes": comparison_notes(comparison),
-    }
-
-
-def _describe_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> dict[str, Any]:
-    explanation = explain_pair(comparison, pair)
-    return {
-        "a": comparison.names[pair.a],
-        "b": comparison.names[pair.b],
-        "metric": comparison.metric.key,
-        **asdict(pair.judgement),
-        "rule": pair.grounds.rule,
-        "raw_difference": comparison.contenders[pair.a].value - comparison.contenders[pair.b].value,
-        "if_alike": asdict(pair.if_alike),
-        "variance_counted": explanation.variance_counted,
-        "adjustments": explanation.adjustments,
-        "to_settle": explanation.to_settle,
-        "explanation": " ".join([explanation.summary, *explanation.details]),
-    }
 
 
 def comparison_notes(comparison: UnsharedComparison) -> list[str]:

@@ -1,17 +1,21 @@
 """Systems scored on the same data: paired differences over documents, corrected for many pairs."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
+from evalsite.common.json_form import json_form
 from evalsite.common.scales import none_if_nan
 from evalsite.reliability.comparison.verdicts import (
+    Difference,
     Verdict,
     headline,
     more_data,
@@ -35,8 +39,7 @@ FEWEST_TELLING_DOCUMENTS = 6
 HIDDEN_SHARE = 0.25
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(msgspec.Struct, frozen=True):
     """The difference a minus b. Its bounds are NaN if either score has no interval."""
 
     difference: float
@@ -50,13 +53,13 @@ class Pair:
     p_value: float
     verdict: Verdict
 
-    def to_dict(self) -> dict[str, Any]:
-        figures = {name: none_if_nan(value) for name, value in vars(self).items() if name != "verdict"}
-        return {**figures, "verdict": self.verdict}
+    def uncorrected(self) -> dict[str, Any]:
+        """The fields of a `Difference`."""
+        figures = json_form(self)
+        return {name: figures[name] for name in Difference.__struct_fields__}
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(msgspec.Struct, frozen=True):
     """Ranks and groups count from 1."""
 
     # None where the score is undefined.
@@ -159,7 +162,15 @@ def compare_documents(
         error[among], df[among] = _standard_errors(
             metric, [systems[at] for at in measured], [evidence[at] for at in measured], overlap
         )
+    if tolerance is None:
+        tolerance = metric.tolerance_on(systems)
+    return compare_values(metric, tolerance, values, error, df)
 
+
+def compare_values(
+    metric: Metric, tolerance: float, values: Floats, error: Floats, df: Floats
+) -> PairedComparison:
+    """All pairs of scores, from each difference's standard error and degrees of freedom."""
     # Each pair that can be tested, once.
     pairs = np.nonzero(np.triu(np.isfinite(error), 1))
     size = np.abs(values[:, None] - values)[pairs]
@@ -167,11 +178,10 @@ def compare_documents(
     corrected, levels = holm(2 * stdtr(df[pairs], -t))
     p_values = np.ones_like(error)
     arm = error * 0
+    corrected_arms = -stdtrit(df[pairs], levels / 2) * error[pairs]
     for side in (pairs, pairs[::-1]):
         p_values[side] = corrected
-        arm[side] = -stdtrit(df[pairs], levels / 2) * error[pairs]
-    if tolerance is None:
-        tolerance = metric.tolerance_on(systems)
+        arm[side] = corrected_arms
     return PairedComparison(metric, tolerance, values, error, df, p_values, arm)
 
 
@@ -186,18 +196,10 @@ def holm(p_values: Floats) -> tuple[Floats, Floats]:
     return corrected, levels
 
 
-@dataclass(frozen=True)
-class DomainDifference:
+class DomainDifference(Difference, frozen=True):
     domain: str
-    a: float
-    b: float
-    pair: Pair
-
-    def to_dict(self) -> dict[str, Any]:
-        pair = self.pair.to_dict()
-        shown = {name: pair[name] for name in ("difference", "low", "high", "verdict")}
-        values = {"a_value": none_if_nan(self.a), "b_value": none_if_nan(self.b)}
-        return {"domain": self.domain, **values, **shown}
+    a_value: float | None
+    b_value: float | None
 
 
 def difference_by_domain(
@@ -218,17 +220,16 @@ def difference_by_domain(
             )
             sums = [counts.sum_by(document, int(document.max()) + 1, metric.columns) for counts in (a, b)]
             compared = compare_documents(metric, sums, tolerance)
-            first, second = compared.values.tolist()
-            found.append(DomainDifference(domain, first, second, compared.pair(0, 1)))
+            first, second = map(none_if_nan, compared.values.tolist())
+            found.append(DomainDifference(domain, first, second, **compared.pair(0, 1).uncorrected()))
     return found if len(found) > 1 else []
 
 
 def explain(pair: Pair, metric: Metric, a: str, b: str, tolerance: float) -> tuple[str, str]:
     """For a pair judged by itself: the verdict in a plain sentence, and the reasons."""
-    figures = pair.to_dict()
-    if figures["difference"] is None:
+    if math.isnan(pair.difference):
         return f"{headline(pair.verdict, a, b)}: a score is undefined.", metric.undefined
-    if figures["low"] is None:
+    if math.isnan(pair.low):
         difference = f"the difference in {metric.title} is {signed(metric, pair.difference)}"
         return f"{headline(pair.verdict, a, b)}: {difference}.", "A score has no interval."
     summary = (

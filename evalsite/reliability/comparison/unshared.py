@@ -9,6 +9,8 @@ from itertools import combinations
 from statistics import median
 from typing import Literal
 
+import msgspec
+
 from evalsite.common.errors import InputError
 from evalsite.reliability.comparison import adjustments
 from evalsite.reliability.comparison.adjustments import Link
@@ -31,8 +33,7 @@ FEWEST_LINKS_ALONE = 3
 Rule = Literal["paired", "same corpus", "same population", "common domains", "linked", "spread", "none"]
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(msgspec.Struct, frozen=True):
     """The difference a minus b. Where nothing bounds it, its interval holds every possible difference."""
 
     difference: float

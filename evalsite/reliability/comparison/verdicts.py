@@ -3,6 +3,7 @@
 import math
 from typing import Literal, cast
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,6 +12,15 @@ from evalsite.scoring.arrays import Floats
 from evalsite.scoring.metrics import Metric
 
 Verdict = Literal["better", "worse", "equivalent", "cannot tell"]
+
+
+class Difference(msgspec.Struct, frozen=True, kw_only=True):
+    """The difference a minus b, with its 95% interval and the verdict on a. What is undefined is null."""
+
+    difference: float | None
+    low: float | None
+    high: float | None
+    verdict: Verdict
 
 
 def verdicts(metric: Metric, low: Floats, high: Floats, tolerance: float) -> NDArray[np.str_]:
@@ -42,8 +52,8 @@ def signed(metric: Metric, value: float | None) -> str:
     return ("+" if value > 0 else "-") + text
 
 
-def signed_range(metric: Metric, low: float, high: float) -> str:
-    if math.isnan(low):
+def signed_range(metric: Metric, low: float | None, high: float | None) -> str:
+    if low is None or math.isnan(low):
         return "none"
     return f"{signed(metric, low)} to {signed(metric, high)}"
 

@@ -63,9 +63,6 @@ class Prediction(msgspec.Struct, frozen=True):
     method: str
     warnings: tuple[str, ...] = ()
 
-    def to_dict(self) -> dict[str, Any]:
-        return {**msgspec.structs.asdict(self), "warnings": list(self.warnings)}
-
 
 class ModelFile(msgspec.Struct, frozen=True, kw_only=True, tag_field="type"):
     """It holds figures and the names of a technology, a metric and variables: no text of any corpus."""

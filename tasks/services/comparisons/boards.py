@@ -13,7 +13,6 @@ from evalsite.common.errors import InputError
 from evalsite.common.limits import MEGABYTE
 from evalsite.reliability.comparison.card_checks import read_card
 from evalsite.reliability.comparison.contenders import Contender, require_one_signature
-from evalsite.reliability.comparison.explanations import describe_comparison
 from evalsite.reliability.comparison.reported import Reported
 from evalsite.reliability.comparison.reported_input import read_reported_table, reported_from
 from evalsite.reliability.comparison.unshared import UnsharedComparison
@@ -24,7 +23,6 @@ from tasks.disclosure import Actor
 from tasks.models.boards import Board, BoardItem
 from tasks.services import files
 from tasks.services.comparisons.board_contenders import contenders_for
-from tasks.services.comparisons.head_to_head import rounded_figures
 from tasks.services.errors import Conflict, NotFound
 from tasks.services.people.accounts import signed_in
 from tasks.services.studies.library import library_model
@@ -52,22 +50,6 @@ class BoardView:
     @property
     def technology(self) -> Technology[Any] | None:
         return self.comparison.contenders[0].technology if self.comparison else None
-
-    def to_dict(self) -> dict[str, Any]:
-        found = describe_comparison(self.comparison) if self.comparison else {}
-        systems = zip(self.items, found.get("systems", ()), strict=True)
-        return {
-            **{name: getattr(self.board, name) for name in ("id", *SETTINGS, "link_key", "created_at")},
-            "systems": [{"item": item.pk, **system} for item, system in systems],
-            "left_out": [item.pk for item in self.left_out],
-            "pairs": [
-                rounded_figures(pair) | {"if_alike": rounded_figures(pair["if_alike"])}
-                for pair in found.get("pairs", ())
-            ],
-            "signature": found.get("signature", ""),
-            "notes": found.get("notes", []),
-            "problem": self.problem,
-        }
 
 
 def list_boards(user: Actor) -> QuerySet[Board]:

@@ -1,12 +1,13 @@
 """Two results of one leaderboard, compared in pairs from their stored counts."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
+import msgspec
 from django.db.models import Q, QuerySet
+from msgspec.structs import asdict, replace
 
-from evalsite.reliability.comparison.paired import Pair, explain
-from evalsite.reliability.comparison.verdicts import Verdict
+from evalsite.reliability.comparison.paired import DomainDifference, explain
+from evalsite.reliability.comparison.verdicts import Difference
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.metrics import Metric
@@ -23,45 +24,20 @@ from tasks.services.leaderboards.standings import Column, Row
 MAX_CHOICES = 500
 # The largest id that a database column holds.
 MAX_ID = 2**63 - 1
+Figures = TypeVar("Figures", bound=msgspec.Struct)
 
 
-@dataclass(frozen=True)
-class HeadToHead:
+class HeadToHead(Difference, frozen=True):
     """Nothing in it is hidden from its viewer."""
 
-    board: Leaderboard
     metric: Metric
     columns: list[Column]
     a: Row
     b: Row
-    difference: float
-    low: float
-    high: float
-    verdict: Verdict
     # The verdict in a sentence, and the reasons.
     explanation: tuple[str, str]
     # None while breakdowns would give away answers.
-    domains: list[dict[str, Any]] | None
-
-    def to_dict(self) -> dict[str, Any]:
-        key = self.metric.key
-        sides = {
-            side: {
-                "submission": row.submission_id,
-                "team": row.team,
-                "name": row.name,
-                "score": row.metrics[key],
-            }
-            for side, row in (("a", self.a), ("b", self.b))
-        }
-        found = {name: getattr(self, name) for name in ("difference", "low", "high", "verdict")}
-        return {
-            **sides,
-            "metric": key,
-            **found,
-            "explanation": " ".join(self.explanation),
-            "domains": self.domains,
-        }
+    domains: list[DomainDifference] | None
 
 
 def visible_results(viewer: Viewer, board: Leaderboard) -> QuerySet[Evaluation]:
@@ -81,11 +57,15 @@ def scored_row(viewer: Viewer, board: Leaderboard, evaluation: Evaluation) -> Ro
     return row
 
 
-def rounded_figures(figures: dict[str, Any]) -> dict[str, Any]:
+def rounded_figures(figures: Figures) -> Figures:
     """A difference is shown to as few decimals as a score is."""
-    return {
-        name: round(each, DECIMALS) if isinstance(each, float) else each for name, each in figures.items()
-    }
+    changes: dict[str, object] = {}
+    for name, figure in asdict(figures).items():
+        if isinstance(figure, float):
+            changes[name] = round(figure, DECIMALS)
+        elif isinstance(figure, msgspec.Struct):
+            changes[name] = rounded_figures(figure)
+    return replace(figures, **changes)
 
 
 def full_name(row: Row) -> str:
@@ -98,7 +78,8 @@ def result_choices(viewer: Viewer, board: Leaderboard) -> list[tuple[int, str]]:
     column = next(column for column in columns_of(board.gold) if column.key == board.gold.ranking_metric)
     choices = []
     for evaluation in results[:MAX_CHOICES]:
-        row, unranked = scored_row(viewer, board, evaluation), not evaluation.submission.entry.primary
+        row = scored_row(viewer, board, evaluation)
+        unranked = not evaluation.submission.entry.primary
         value = row.metrics[column.key]["value"]
         label = f"{full_name(row)}: {column.display(value)}{', not ranked' * unranked}"
         choices.append((unranked, -column.scale.merit(value), evaluation.submission_id, label))
@@ -136,25 +117,14 @@ def head_to_head(user: Actor, task: TaskRef, a: int, b: int, metric: str | None 
         unrounded = scored.comparison.pair(0, 1)
     else:
         unrounded, grounds = compare_live(board, found[a], found[b], scored)
-    pair = Pair(**rounded_figures(unrounded.to_dict()))
+    pair = rounded_figures(unrounded)
     domains = None
     if viewer.sees_details(board):
-        domains = [rounded_figures(d.to_dict()) for d in scored.differences_by_domain("a", "b")]
+        domains = [rounded_figures(each) for each in scored.differences_by_domain("a", "b")]
     rows = [scored_row(viewer, board, found[side]) for side in (a, b)]
     names = [full_name(row) for row in rows]
     if names[0] == names[1]:
         names = ["A", "B"]
     summary, reasons = explain(pair, chosen, names[0], names[1], scored.tolerance)
-    return HeadToHead(
-        board,
-        chosen,
-        columns,
-        rows[0],
-        rows[1],
-        pair.difference,
-        pair.low,
-        pair.high,
-        pair.verdict,
-        (summary, f"{reasons} {grounds}".strip()),
-        domains,
-    )
+    explanation = (summary, f"{reasons} {grounds}".strip())
+    return HeadToHead(chosen, columns, rows[0], rows[1], explanation, domains, **pair.uncorrected())

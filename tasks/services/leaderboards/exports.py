@@ -1,6 +1,6 @@
 """Results as CSV, JSON and LaTeX, and all submissions as a zip."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -9,6 +9,7 @@ from django.utils.text import slugify
 
 from evalsite.common.errors import quote
 from evalsite.reports.spreadsheets import to_csv
+from evalsite.reports.tables import Column, Table
 from evalsite.scoring.sources import Source
 from tasks.disclosure import Actor, TaskRef, Viewer
 from tasks.models import StoredFile, Submission
@@ -22,7 +23,7 @@ from tasks.services.zips import write_zip
 
 FORMATS = ("csv", "json", "tex")
 FORMAT_VERSION = 1
-_SCORE_PARTS = {"value": "", "low": "_low", "high": "_high", "reliable": "_reliable", "method": "_method"}
+_SCORE_SUFFIXES = {"value": "", "low": "_low", "high": "_high", "reliable": "_reliable", "method": "_method"}
 
 
 def export_results(
@@ -36,7 +37,7 @@ def export_results(
     if standings.hidden and not viewer.is_organiser:
         raise Forbidden(standings.hidden)
     if file_format == "csv":
-        data = _to_csv(standings)
+        data = _results_table(standings).to_csv()
     elif file_format == "tex":
         data = to_latex(standings, viewer.task.title)
     else:
@@ -60,44 +61,38 @@ def export_submissions(
     return write_zip(f"{viewer.task.slug}-submissions.zip", _with_index(list(submissions)))
 
 
-def _to_csv(standings: Standings) -> bytes:
-    fields = ("rank", "best_rank", "worst_rank", "group", "team", "name")
-    scores = [(column.key, part) for column in standings.columns for part in _SCORE_PARTS]
-    details = ("anonymous", "by_organiser", "submission_id", "description", "link", "reason")
-    header = [*fields, "entry", *(key + _SCORE_PARTS[part] for key, part in scores), "submitted_at", *details]
-    header += _part_cells(standings, None)
-    kinds = {
-        "primary": standings.rows,
-        "contrastive": standings.contrastive,
-        "disqualified": standings.disqualified,
-    }
-    rows = [
-        [
-            *(getattr(row, name) for name in fields),
-            "baseline" if row.baseline and kind == "primary" else kind,
-            *(dict(row.metrics.get(key, {})).get(part) for key, part in scores),
-            row.submitted_at and row.submitted_at.isoformat(timespec="seconds"),
-            *(getattr(row, name) for name in details),
-            *_part_cells(standings, row).values(),
-        ]
-        for kind, listed in kinds.items()
-        for row in listed
+def _results_table(standings: Standings) -> Table:
+    rows = standings.rows + standings.contrastive + standings.disqualified
+    kinds = ["baseline" if row.baseline else "primary" for row in standings.rows]
+    kinds += ["contrastive"] * len(standings.contrastive) + ["disqualified"] * len(standings.disqualified)
+    cells = _fields(rows, "rank", "best_rank", "worst_rank", "group", "team", "name")
+    cells[Column("entry", "")] = kinds
+    for metric in standings.columns:
+        for field, suffix in _SCORE_SUFFIXES.items():
+            cells[Column(metric.key + suffix, metric.key)] = [
+                _figure(row.metrics, metric.key, field) for row in rows
+            ]
+    cells[Column("submitted_at", "")] = [
+        row.submitted_at and row.submitted_at.isoformat(timespec="seconds") for row in rows
     ]
-    return to_csv(header, rows)
-
-
-def _part_cells(standings: Standings, row: Row | None) -> dict[str, object]:
-    """By their headings. A gold without a hidden part has none."""
-    if standings.part == "whole":
-        return {}
-    cells: dict[str, object] = {"part": standings.part}
+    cells |= _fields(rows, "anonymous", "by_organiser", "submission_id", "description", "link", "reason")
+    if standings.part != "whole":
+        cells[Column("part", "")] = [standings.part] * len(rows)
     if standings.part == "hidden":
-        for column in standings.columns:
-            for part in ("public", "whole"):
-                scores = getattr(row, f"{part}_metrics", {})
-                cells[f"{column.key}_{part}"] = scores.get(column.key, {}).get("value")
-        cells["public_exceeds_hidden"] = row and row.public_exceeds_hidden
-    return cells
+        for metric in standings.columns:
+            key = metric.key
+            cells[Column(f"{key}_public", key)] = [_figure(row.public_metrics, key) for row in rows]
+            cells[Column(f"{key}_whole", key)] = [_figure(row.whole_metrics, key) for row in rows]
+        cells |= _fields(rows, "public_exceeds_hidden")
+    return Table.from_columns("results", "Results", cells)
+
+
+def _fields(rows: list[Row], *names: str) -> dict[Column, list[Any]]:
+    return {Column(name, ""): [getattr(row, name) for row in rows] for name in names}
+
+
+def _figure(scores: Mapping[str, Mapping[str, object]], metric: str, field: str = "value") -> object:
+    return scores.get(metric, {}).get(field)
 
 
 def _with_index(submissions: list[Submission]) -> Iterator[tuple[str, bytes | StoredFile]]:

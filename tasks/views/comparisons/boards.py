@@ -156,20 +156,15 @@ def _board_page(request: HttpRequest, view: boards.BoardView) -> HttpResponse:
 
 
 def _described(comparison: UnsharedComparison) -> dict[str, Any]:
-    metric, named = comparison.metric, list(zip(comparison.names, comparison.contenders, strict=True))
-    rows = [
-        Plotted(
-            name,
-            e.value,
-            e.interval,
-            e.corpus.name,
-            ORIGINS[e.origin],
-            "" if e.origin == "hosted" else "warn",
-        )
-        for name, e in named
-    ]
+    metric = comparison.metric
+    rows = []
+    remarks = []
+    for name, each in zip(comparison.names, comparison.contenders, strict=True):
+        tone = "" if each.origin == "hosted" else "warn"
+        rows.append(Plotted(name, each.value, each.interval, each.corpus.name, ORIGINS[each.origin], tone))
+        if each.remarks:
+            remarks.append(f"{name}: {each.remarks}")
     corpora, variables = corpus_table(comparison.names, comparison.contenders)
-    remarks = [(name, " ".join(filter(None, [e.basis, *e.corpus.notes]))) for name, e in named]
     return {
         "comparison": comparison,
         "plot": forest(rows, metric, metric.display),
@@ -180,7 +175,7 @@ def _described(comparison: UnsharedComparison) -> dict[str, Any]:
             for pair in comparison.pairs
         ],
         "unfolded": len(comparison.pairs) <= MAX_UNFOLDED,
-        "notes": [*(f"{name}: {text}" for name, text in remarks if text), *comparison_notes(comparison)],
+        "notes": remarks + comparison_notes(comparison),
     }
 
 

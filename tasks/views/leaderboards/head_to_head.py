@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.urls import path
 
 from evalsite.common.errors import InputError
-from evalsite.reliability.comparison.verdicts import signed
+from evalsite.reliability.comparison.verdicts import Difference, signed
 from tasks.disclosure import Viewer
 from tasks.forms.boards import HeadToHeadQuery
 from tasks.services.comparisons import head_to_head as service
@@ -41,24 +41,19 @@ def _plots(found: service.HeadToHead) -> dict[str, Any]:
         for side, row in (("A", found.a), ("B", found.b))
         for score in [row.metrics[metric.key]]
     ]
-    whole = (found.low, found.high)
-    differences = [
-        Plotted("Whole corpus", found.difference, whole, "", _badge(found.verdict), TONES[found.verdict])
-    ]
+    differences = [_plotted("Whole corpus", found)]
     for each in found.domains or ():
-        both = f"A {metric.display(each['a_value'])}, B {metric.display(each['b_value'])}"
-        bounds, verdict = (each["low"], each["high"]), each["verdict"]
-        differences.append(
-            Plotted(each["domain"], each["difference"], bounds, both, _badge(verdict), TONES[verdict])
-        )
+        both = f"A {metric.display(each.a_value)}, B {metric.display(each.b_value)}"
+        differences.append(_plotted(each.domain, each, both))
     return {
         "scores": forest(scores, metric, metric.display),
         "differences": forest(differences, metric, partial(signed, metric), zero=True),
     }
 
 
-def _badge(verdict: str) -> str:
-    return f"A is {verdict}" if verdict in ("better", "worse") else verdict
+def _plotted(name: str, found: Difference, detail: str = "") -> Plotted:
+    badge = f"A is {found.verdict}" if found.verdict in ("better", "worse") else found.verdict
+    return Plotted(name, found.difference, (found.low, found.high), detail, badge, TONES[found.verdict])
 
 
 urlpatterns = [path("tasks/<slug:slug>/head-to-head/", head_to_head, name="head-to-head")]

@@ -15,6 +15,13 @@ def test_the_mark_adds_up_the_facing_arms_in_either_direction(gap, marked):
     assert public_exceeds_hidden(lower, upper, higher_is_better=False) == marked
 
 
+def test_a_score_without_an_interval_is_not_marked():
+    bare = {"value": 0.9, "low": None, "high": None}
+    other = {"value": 0.5, "low": 0.4, "high": 0.6}
+    assert not public_exceeds_hidden(bare, other, higher_is_better=True)
+    assert not public_exceeds_hidden(other, bare, higher_is_better=False)
+
+
 def test_real_honest_systems_are_seldom_marked_and_an_overfitted_one_is():
     shared("data/cls-tweeteval-emotion")
     dataset = load("cls-tweeteval-emotion")

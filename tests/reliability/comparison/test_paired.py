@@ -109,6 +109,6 @@ def test_domains_add_up_to_the_whole_difference():
     )
     domains = difference_by_domain(design, metric, *inputs.counts.values())
     tokens = dict(zip(corpus.marks.domains, np.bincount(corpus.marks.domain, corpus.tokens), strict=True))
-    mean = np.average([d.pair.difference for d in domains], weights=[tokens[d.domain] for d in domains])
+    mean = np.average([d.difference for d in domains], weights=[tokens[d.domain] for d in domains])
     assert [d.domain for d in domains] == ["CETEMPublico", "CETENFolha"]
     assert mean == pytest.approx(whole.pair(0, 1).difference)

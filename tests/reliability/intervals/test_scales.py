@@ -11,6 +11,7 @@ import pytest
 from scipy import stats
 
 from benchmarks import coverage_scales
+from evalsite.common.json_form import json_form
 from evalsite.common.scales import Correlation, Loss, Proportion, Rate, RealNumber, read_scale
 from evalsite.reliability.comparison.paired import compare_paired, difference_by_domain
 from evalsite.reliability.fitting.model import fit_model
@@ -109,7 +110,7 @@ def test_a_constant_has_no_correlation_and_ranks_last(metric):
     assert [(at.rank, at.best_rank, at.worst_rank) for at in compared.standings] == [
         (n, n, n) for n in (3, 2, 1)
     ]
-    json.dumps([pair.to_dict() for *_, pair in compared.pairs()], allow_nan=False)
+    json.dumps([json_form(pair) for *_, pair in compared.pairs()], allow_nan=False)
 
 
 def test_a_value_outside_its_range_is_an_error():
@@ -127,8 +128,8 @@ def test_items_give_what_sums_give():
     assert (single.low, single.high) == pytest.approx((summed.low, summed.high))
     other = counts_of(*sample(100, seed=1))
     summed, single = (difference_by_domain(design, metric, counts, other) for metric in (PEARSON, by_items))
-    assert single[1].a == pytest.approx(stats.pearsonr(gold[1::2], predicted[1::2]).statistic)
-    assert single[1].pair.low == pytest.approx(summed[1].pair.low)
+    assert single[1].a_value == pytest.approx(stats.pearsonr(gold[1::2], predicted[1::2]).statistic)
+    assert single[1].low == pytest.approx(summed[1].low)
 
 
 def test_sentences_may_have_several_items_each_an_array():

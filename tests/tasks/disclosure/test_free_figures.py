@@ -6,6 +6,8 @@ from itertools import combinations
 import pytest
 
 from evalsite.scoring.sources import Source
+from tasks.api.boards import describe_board
+from tasks.api.head_to_head import describe_head_to_head
 from tasks.disclosure import rounded
 from tasks.models import Evaluation
 from tasks.services.comparisons import boards
@@ -56,11 +58,11 @@ def test_no_free_figure_depends_on_counts_beyond_the_shown_scores(run_jobs, orga
     boards.add_results(team, board.pk, [*sent, rival])
 
     def figures(user):
-        found = [boards.view_board(team, board.pk).to_dict()] if user == team else []
+        found = [describe_board(boards.view_board(team, board.pk))] if user == team else []
         for a, b in combinations([sent[0], sent[2], rival], 2):
-            found.append(head_to_head(user, task, a, b).to_dict())
+            found.append(describe_head_to_head(head_to_head(user, task, a, b)))
         for a, b in combinations(sent, 2):
-            found.append(head_to_head(user, task, a, b, "precision").to_dict())
+            found.append(describe_head_to_head(head_to_head(user, task, a, b, "precision")))
         for submission in sent:
             entries.choose_primary(team, submission)
             run_jobs()
