@@ -34,8 +34,6 @@ from tasks.models import (
 from tasks.services.errors import NotFound
 
 Actor = User | AnonymousUser
-# A task, or its slug.
-TaskRef = Task | str
 DECIMALS = 4
 # What the interval of a team's two successive submissions may be scaled by: two bits for each submission.
 NARROWINGS = (0.3, 0.5, 0.7, 1.0)
@@ -93,7 +91,7 @@ class Viewer:
     now: datetime = field(default_factory=timezone.now)
 
     @classmethod
-    def of(cls, user: Actor, task: TaskRef) -> "Viewer":
+    def of(cls, user: Actor, task: Task | str) -> "Viewer":
         """Reads the task afresh. Raises `NotFound` for one that this user may not know of."""
         slug = task if isinstance(task, str) else task.slug
         # Plain queries: building that of `visible_tasks` would be half the cost of a cached page.

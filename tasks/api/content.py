@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 
 from tasks.api.base import FILE, NOTHING, PageQuery, Shape, Upload, body, done, page_of, paged
 from tasks.attachments import attachment
+from tasks.disclosure import Viewer
 from tasks.models import Page
 from tasks.services.setup import content
 
@@ -33,20 +34,20 @@ class TaskPagesView(APIView):
     @extend_schema(parameters=[PageQuery], responses=page_of(TaskPageSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """The task's pages, in Markdown."""
-        return paged(request, content.list_pages(request.user, slug), TaskPageSerializer)
+        return paged(request, content.list_pages(Viewer.of(request.user, slug)), TaskPageSerializer)
 
 
 class TaskPageView(APIView):
     @extend_schema(request=TaskPageSerializer, responses=TaskPageSerializer)
     def put(self, request: Request, slug: str, page: str) -> Response:
         """Add or change a page."""
-        saved = content.save_page(request.user, slug, page, **body(TaskPageSerializer, request))
+        saved = content.save_page(Viewer.of(request.user, slug), page, **body(TaskPageSerializer, request))
         return Response(TaskPageSerializer(saved).data)
 
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, slug: str, page: str) -> Response:
         """Remove a page."""
-        content.remove_page(request.user, slug, page)
+        content.remove_page(Viewer.of(request.user, slug), page)
         return done()
 
 
@@ -54,13 +55,13 @@ class DownloadsView(APIView):
     @extend_schema(parameters=[PageQuery], responses=page_of(DownloadSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """The files that the organisers hand out."""
-        return paged(request, content.list_downloads(request.user, slug), DownloadSerializer)
+        return paged(request, content.list_downloads(Viewer.of(request.user, slug)), DownloadSerializer)
 
     @extend_schema(request={"multipart/form-data": DownloadSerializer}, responses={201: DownloadSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Hand out a file. It replaces one of the same name."""
         sent = body(DownloadSerializer, request)
-        download = content.add_download(request.user, slug, sent["file"], sent["description"])
+        download = content.add_download(Viewer.of(request.user, slug), sent["file"], sent["description"])
         return Response(DownloadSerializer(download).data, 201)
 
 
@@ -68,12 +69,12 @@ class DownloadView(APIView):
     @extend_schema(responses=FILE)
     def get(self, request: Request, slug: str, download: int) -> FileResponse:
         """The file itself."""
-        return attachment(content.open_download(request.user, slug, download))
+        return attachment(content.open_download(Viewer.of(request.user, slug), download))
 
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, slug: str, download: int) -> Response:
         """Stop handing out a file."""
-        content.remove_download(request.user, slug, download)
+        content.remove_download(Viewer.of(request.user, slug), download)
         return done()
 
 

@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 from tasks.api.base import FILE, PlaceQuery, Shape, SignedInView, Upload, body, query
 from tasks.api.tasks import TaskWithNoticesSerializer, task_with_notices
 from tasks.attachments import attachment
+from tasks.disclosure import Viewer
 from tasks.services import archives
 from tasks.services.leaderboards import exports
 
@@ -27,21 +28,25 @@ class ResultsView(APIView):
     )
     def get(self, request: Request, slug: str, kind: str) -> FileResponse:
         """A leaderboard with its intervals, flags and rank groups, for whoever may see its scores."""
-        return attachment(exports.export_results(request.user, slug, kind, **query(PlaceQuery, request)))
+        return attachment(
+            exports.export_results(Viewer.of(request.user, slug), kind, **query(PlaceQuery, request))
+        )
 
 
 class SubmissionFilesView(SignedInView):
     @extend_schema(parameters=[PlaceQuery], responses=FILE)
     def get(self, request: Request, slug: str) -> FileResponse:
         """For organisers: every submitted file, as a zip with an index."""
-        return attachment(exports.export_submissions(request.user, slug, **query(PlaceQuery, request)))
+        return attachment(
+            exports.export_submissions(Viewer.of(request.user, slug), **query(PlaceQuery, request))
+        )
 
 
 class ArchiveView(SignedInView):
     @extend_schema(responses=FILE)
     def get(self, request: Request, slug: str) -> FileResponse:
         """For organisers: the whole task, its gold included."""
-        return attachment(archives.export_task(request.user, slug))
+        return attachment(archives.export_task(Viewer.of(request.user, slug)))
 
 
 class ImportView(APIView):

@@ -14,6 +14,7 @@ from evalsite.reliability.comparison.paired import DomainDifference
 from evalsite.reliability.comparison.verdicts import Difference
 from evalsite.reports.scores import Score
 from tasks.api.base import Shape, query, respond
+from tasks.disclosure import Viewer
 from tasks.services.comparisons import head_to_head as service
 from tasks.services.comparisons.head_to_head import MAX_ID
 
@@ -50,7 +51,7 @@ class HeadToHeadView(APIView):
     @extend_schema(parameters=[HeadToHeadQuery], responses=HeadToHead)
     def get(self, request: Request, slug: str) -> Response:
         """The paired difference between two results, judged by itself at 95%."""
-        found = service.head_to_head(request.user, slug, **query(HeadToHeadQuery, request))
+        found = service.head_to_head(Viewer.of(request.user, slug), **query(HeadToHeadQuery, request))
         return respond(describe_head_to_head(found))
 
 

@@ -24,6 +24,7 @@ from tasks.api.base import (
     respond,
 )
 from tasks.attachments import attachment
+from tasks.disclosure import Viewer
 from tasks.services.golds import inputs
 
 
@@ -59,21 +60,23 @@ class OpeningsView(APIView):
     @extend_schema(parameters=[PageQuery], responses=page_of(OpeningSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """Each track in each phase, with the caller's deadline and quota."""
-        return paged(request, inputs.openings(request.user, slug), OpeningSerializer)
+        return paged(request, inputs.openings(Viewer.of(request.user, slug)), OpeningSerializer)
 
 
 class InputView(SignedInView):
     @extend_schema(parameters=[PlaceQuery], responses=FILE)
     def get(self, request: Request, slug: str) -> FileResponse:
         """The test text without its answers."""
-        return attachment(inputs.input_file(request.user, slug, **query(PlaceQuery, request)))
+        return attachment(inputs.input_file(Viewer.of(request.user, slug), **query(PlaceQuery, request)))
 
 
 class SampleView(SignedInView):
     @extend_schema(parameters=[PlaceQuery], responses=FILE)
     def get(self, request: Request, slug: str) -> FileResponse:
         """A valid submission, made from the input alone."""
-        return attachment(inputs.sample_submission(request.user, slug, **query(PlaceQuery, request)))
+        return attachment(
+            inputs.sample_submission(Viewer.of(request.user, slug), **query(PlaceQuery, request))
+        )
 
 
 class FormatCheckView(APIView):
@@ -83,7 +86,9 @@ class FormatCheckView(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """List a file's problems without scoring it. It costs no quota."""
         sent = body(FileToCheckSerializer, request)
-        check = inputs.check_format(request.user, slug, sent.pop("file"), **query(PlaceQuery, request) | sent)
+        check = inputs.check_format(
+            Viewer.of(request.user, slug), sent.pop("file"), **query(PlaceQuery, request) | sent
+        )
         return respond(FormatCheck(check.valid, check.problems, check.warnings))
 
 

@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 from tasks.api.base import PlaceQuery, query
 from tasks.disclosure import Viewer
 from tasks.page_cache import cached
-from tasks.services.leaderboards.reading import read_leaderboard
+from tasks.services.leaderboards import reading
 from tasks.services.leaderboards.standings import Standings
 
 
@@ -30,8 +30,11 @@ class LeaderboardView(APIView):
         """By default, the first track of the phase that began last. `track=overall` ranks across tracks."""
         asked = query(LeaderboardQuery, request)
         viewer = Viewer.of(request.user, slug)
-        view = [asked.get(name) for name in ("phase", "track", "sort", "domain")]
-        found = cached(viewer, ("api", view), lambda: msgspec.json.encode(read_leaderboard(viewer, *view)))
+        found = cached(
+            viewer,
+            ("api", sorted(asked.items())),
+            lambda: msgspec.json.encode(reading.leaderboard(viewer, **asked)),
+        )
         return HttpResponse(found, content_type="application/json")
 
 

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from tasks.api.base import NOTHING, Moment, PageQuery, Shape, SignedInView, body, done, page_of, paged
+from tasks.disclosure import Viewer
 from tasks.models import Phase
 from tasks.services.setup import phases, tasks
 from tasks.services.submissions import retries
@@ -60,7 +61,7 @@ class PhasesView(APIView):
     @extend_schema(request=PhaseSerializer, responses={201: PhaseSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Add a phase."""
-        phase = phases.add_phase(request.user, slug, **body(PhaseSerializer, request))
+        phase = phases.add_phase(Viewer.of(request.user, slug), **body(PhaseSerializer, request))
         return Response(PhaseSerializer(phase).data, 201)
 
 
@@ -69,12 +70,14 @@ class PhaseView(APIView):
     def patch(self, request: Request, slug: str, phase: str) -> Response:
         """Change a phase's dates, quotas or blindness."""
         settings = body(PhaseChangeSerializer, request, partial=True)
-        return Response(PhaseSerializer(phases.update_phase(request.user, slug, phase, **settings)).data)
+        return Response(
+            PhaseSerializer(phases.update_phase(Viewer.of(request.user, slug), phase, **settings)).data
+        )
 
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, slug: str, phase: str) -> Response:
         """Remove a phase that no team has submitted to."""
-        phases.remove_phase(request.user, slug, phase)
+        phases.remove_phase(Viewer.of(request.user, slug), phase)
         return done()
 
 
@@ -82,21 +85,25 @@ class ClosePhaseView(APIView):
     @extend_schema(request=None, responses=PhaseSerializer)
     def post(self, request: Request, slug: str, phase: str) -> Response:
         """End a phase now, for teams with an extension too."""
-        return Response(PhaseSerializer(phases.close_phase(request.user, slug, phase)).data)
+        return Response(PhaseSerializer(phases.close_phase(Viewer.of(request.user, slug), phase)).data)
 
 
 class RetryFailedView(APIView):
     @extend_schema(request=None, responses=RetriedSerializer)
     def post(self, request: Request, slug: str, phase: str) -> Response:
         """Score a phase's failed submissions again, as far as their teams' quotas have room."""
-        return Response(RetriedSerializer(retries.retry_submissions(request.user, slug, phase)).data)
+        return Response(
+            RetriedSerializer(retries.retry_submissions(Viewer.of(request.user, slug), phase)).data
+        )
 
 
 class PublishResultsView(APIView):
     @extend_schema(request=PublishingSerializer, responses=PhaseSerializer)
     def post(self, request: Request, slug: str, phase: str) -> Response:
         """Show a closed phase's scores and names to everyone. It cannot be undone."""
-        published = phases.publish_results(request.user, slug, phase, **body(PublishingSerializer, request))
+        published = phases.publish_results(
+            Viewer.of(request.user, slug), phase, **body(PublishingSerializer, request)
+        )
         return Response(PhaseSerializer(published).data)
 
 
@@ -104,7 +111,7 @@ class ExtensionsView(SignedInView):
     @extend_schema(parameters=[PageQuery], responses=page_of(ExtensionSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """For organisers: the teams that have a later deadline."""
-        return paged(request, phases.list_extensions(request.user, slug), ExtensionSerializer)
+        return paged(request, phases.list_extensions(Viewer.of(request.user, slug)), ExtensionSerializer)
 
 
 class ExtensionView(APIView):
@@ -112,14 +119,14 @@ class ExtensionView(APIView):
     def put(self, request: Request, slug: str, phase: str, team: int) -> Response:
         """Give one team a later deadline."""
         extension = phases.grant_extension(
-            request.user, slug, team, phase=phase, **body(ExtensionSerializer, request)
+            Viewer.of(request.user, slug), team, phase=phase, **body(ExtensionSerializer, request)
         )
         return Response(ExtensionSerializer(extension).data)
 
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, slug: str, phase: str, team: int) -> Response:
         """Take an extension back."""
-        phases.revoke_extension(request.user, slug, team, phase=phase)
+        phases.revoke_extension(Viewer.of(request.user, slug), team, phase=phase)
         return done()
 
 

@@ -26,6 +26,7 @@ from tasks.api.base import (
     respond,
 )
 from tasks.attachments import attachment
+from tasks.disclosure import Viewer
 from tasks.services.studies import pilot_systems, task_studies
 from tasks.services.studies.library import LibraryEntry, publish_model, withdraw_model
 from tasks.services.studies.task_studies import Reliability, StudyFacts
@@ -57,28 +58,33 @@ class StudiesView(SignedInView):
     @extend_schema(parameters=[PageQuery], responses=page_of(StudyFacts))
     def get(self, request: Request, slug: str) -> Response:
         """For organisers: the task's studies, newest first."""
-        return paged(request, task_studies.list_studies(request.user, slug), StudyFacts)
+        return paged(request, task_studies.list_studies(Viewer.of(request.user, slug)), StudyFacts)
 
     @extend_schema(request=NewStudySerializer, responses={202: StudyFacts})
     def post(self, request: Request, slug: str) -> Response:
         """For organisers: queue a study of a leaderboard's baselines and primary entries."""
-        return respond(task_studies.start_study(request.user, slug, **body(NewStudySerializer, request)), 202)
+        return respond(
+            task_studies.start_study(Viewer.of(request.user, slug), **body(NewStudySerializer, request)), 202
+        )
 
 
 class StudyView(SignedInView):
     @extend_schema(responses=StudyWithFiles)
     def get(self, request: Request, slug: str, study: int) -> Response:
         """For organisers: a study's status and, once it is done, its summary and the names of its files."""
-        facts = task_studies.get_study(request.user, slug, study)
+        facts = task_studies.get_study(Viewer.of(request.user, slug), study)
         names = []
         if facts.status == "done":
-            names = [task_studies.ARCHIVE, *study_files(task_studies.read_study(request.user, slug, study))]
+            names = [
+                task_studies.ARCHIVE,
+                *study_files(task_studies.read_study(Viewer.of(request.user, slug), study)),
+            ]
         return respond(StudyWithFiles(**msgspec.structs.asdict(facts), files=names))
 
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, slug: str, study: int) -> Response:
         """For organisers: delete a study."""
-        task_studies.delete_study(request.user, slug, study)
+        task_studies.delete_study(Viewer.of(request.user, slug), study)
         return done()
 
 
@@ -86,19 +92,19 @@ class StudyFileView(SignedInView):
     @extend_schema(responses=FILE)
     def get(self, request: Request, slug: str, study: int, name: str) -> FileResponse:
         """For organisers: report.html, study.json, model.json, a table's CSV, or all of them as study.zip."""
-        return attachment(task_studies.study_file(request.user, slug, study, name))
+        return attachment(task_studies.study_file(Viewer.of(request.user, slug), study, name))
 
 
 class StudyPublicationView(APIView):
     @extend_schema(request=None, responses=LibraryEntry)
     def put(self, request: Request, slug: str, study: int) -> Response:
         """For organisers: publish the study's model in the library."""
-        return respond(publish_model(request.user, slug, study))
+        return respond(publish_model(Viewer.of(request.user, slug), study))
 
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, slug: str, study: int) -> Response:
         """For organisers: withdraw the study's model from the library."""
-        withdraw_model(request.user, slug, study)
+        withdraw_model(Viewer.of(request.user, slug), study)
         return done()
 
 
@@ -106,14 +112,16 @@ class ReliabilityView(APIView):
     @extend_schema(parameters=[PlaceQuery], responses=Reliability)
     def get(self, request: Request, slug: str) -> Response:
         """Summaries of a leaderboard's latest studies. There are none while its scores are hidden."""
-        return respond(task_studies.reliability(request.user, slug, **query(PlaceQuery, request)))
+        return respond(task_studies.reliability(Viewer.of(request.user, slug), **query(PlaceQuery, request)))
 
 
 class TaskPlanView(SignedInView):
     @extend_schema(parameters=[TaskPlanQuery], responses=Plan)
     def get(self, request: Request, slug: str) -> Response:
         """For organisers: the data that a tolerance needs, from the baselines. It works on a draft."""
-        return respond(pilot_systems.plan_task(request.user, slug, **query(TaskPlanQuery, request)))
+        return respond(
+            pilot_systems.plan_task(Viewer.of(request.user, slug), **query(TaskPlanQuery, request))
+        )
 
 
 _STUDY = "tasks/<slug:slug>/studies/<int:study>/"

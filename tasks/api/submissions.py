@@ -25,6 +25,7 @@ from tasks.api.base import (
     respond,
 )
 from tasks.attachments import attachment
+from tasks.disclosure import Viewer
 from tasks.operations.requests.upload_turns import arrived_at
 from tasks.services.submissions import accepting, entries, history
 from tasks.services.submissions.history import Report, Scoring
@@ -77,7 +78,9 @@ class SubmissionsView(SignedInView):
     def get(self, request: Request, slug: str) -> Response:
         """The caller's team's submissions, newest first."""
         return paged(
-            request, history.list_submissions(request.user, slug, **query(SubmissionQuery, request)), Report
+            request,
+            history.list_submissions(Viewer.of(request.user, slug), **query(SubmissionQuery, request)),
+            Report,
         )
 
     @extend_schema(
@@ -87,7 +90,7 @@ class SubmissionsView(SignedInView):
         """Submit a file. Sending the same request twice makes one submission."""
         sent = query(PlaceQuery, request) | body(NewSubmissionSerializer, request)
         sent |= {"idempotency_key": request.headers.get(_KEY.name, ""), "arrived_at": arrived_at(request)}
-        return _accepted(accepting.submit(request.user, slug, sent.pop("file"), **sent).report())
+        return _accepted(accepting.submit(Viewer.of(request.user, slug), sent.pop("file"), **sent).report())
 
 
 class BaselinesView(APIView):
@@ -95,7 +98,7 @@ class BaselinesView(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """For organisers: add a baseline. It replaces one of the same name."""
         sent = body(NewBaselineSerializer, request)
-        baseline = accepting.add_baseline(request.user, slug, sent.pop("file"), **sent)
+        baseline = accepting.add_baseline(Viewer.of(request.user, slug), sent.pop("file"), **sent)
         return _accepted(history.submission_report(request.user, baseline.pk))
 
 

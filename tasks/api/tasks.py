@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 
 from evalsite.common.errors import InputError
 from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, Upload, body, done, page_of, paged, query
+from tasks.disclosure import Viewer
 from tasks.models import AuditEvent, Task
 from tasks.services import audit, files
 from tasks.services.setup import notices, task_files, tasks
@@ -35,7 +36,7 @@ class TaskWithNoticesSerializer(TaskSerializer):
         fields = (*TaskSerializer.Meta.fields, "notices")  # type: ignore[assignment]
 
     def get_notices(self, task: Task) -> list[str]:
-        return notices.task_notices(self.context["request"].user, task)
+        return notices.task_notices(Viewer.of(self.context["request"].user, task))
 
 
 def task_with_notices(request: Request, task: Task) -> dict[str, Any]:
@@ -120,13 +121,13 @@ class TaskView(APIView):
     def patch(self, request: Request, slug: str) -> Response:
         """Change settings, or publish the task."""
         settings = body(TaskChangeSerializer, request, partial=True)
-        task = tasks.change_task(request.user, slug, **settings)
+        task = tasks.change_task(Viewer.of(request.user, slug), **settings)
         return Response(TaskSerializer(task).data)
 
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, slug: str) -> Response:
         """Delete a task that no team has submitted to."""
-        tasks.delete_task(request.user, slug)
+        tasks.delete_task(Viewer.of(request.user, slug))
         return done()
 
 
@@ -146,7 +147,9 @@ class TaskFileView(APIView):
         """Apply what has changed in `task.yaml` since the last one. A changed gold rescores."""
         sent = body(UpdateFileSerializer, request)
         options = {name: sent[name] for name in ("dry_run", "prefer", "reason") if name in sent}
-        outcome = task_files.update_task_from_file(request.user, slug, *_sent_files(sent), **options)
+        outcome = task_files.update_task_from_file(
+            Viewer.of(request.user, slug), *_sent_files(sent), **options
+        )
         task = tasks.get_task(request.user, slug)
         return Response({**task_with_notices(request, task), **OutcomeSerializer(outcome).data})
 
@@ -155,13 +158,13 @@ class OrganiserView(APIView):
     @extend_schema(request=None, responses=NOTHING)
     def put(self, request: Request, slug: str, username: str) -> Response:
         """Add a co-organiser, who gets the same rights, the gold included."""
-        tasks.add_organiser(request.user, slug, username)
+        tasks.add_organiser(Viewer.of(request.user, slug), username)
         return done()
 
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, slug: str, username: str) -> Response:
         """Remove an organiser."""
-        tasks.remove_organiser(request.user, slug, username)
+        tasks.remove_organiser(Viewer.of(request.user, slug), username)
         return done()
 
 
@@ -169,7 +172,7 @@ class AuditView(SignedInView):
     @extend_schema(parameters=[PageQuery], responses=page_of(AuditEventSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """For organisers: what was done to the task, newest first."""
-        return paged(request, audit.audit_log(request.user, slug), AuditEventSerializer)
+        return paged(request, audit.audit_log(Viewer.of(request.user, slug)), AuditEventSerializer)
 
 
 def _sent_files(sent: dict[str, Any]) -> tuple[files.Upload, dict[str, files.Upload]]:

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, body, done, page_of, paged, query
+from tasks.disclosure import Viewer
 from tasks.models import Team
 from tasks.services.errors import NotFound
 from tasks.services.people import registration, teams
@@ -73,12 +74,16 @@ class ParticipantsView(SignedInView):
     @extend_schema(parameters=[PageQuery], responses=page_of(ParticipantSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """For organisers: everyone who has entered."""
-        return paged(request, registration.list_participants(request.user, slug), ParticipantSerializer)
+        return paged(
+            request, registration.list_participants(Viewer.of(request.user, slug)), ParticipantSerializer
+        )
 
     @extend_schema(request=EnteringSerializer, responses={201: ParticipantSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Enter the task. Where it is open and has no terms, a first submission does this."""
-        participant = registration.enter_task(request.user, slug, **body(EnteringSerializer, request))
+        participant = registration.enter_task(
+            Viewer.of(request.user, slug), **body(EnteringSerializer, request)
+        )
         return Response(ParticipantSerializer(participant).data, 201)
 
 
@@ -87,7 +92,7 @@ class ParticipantView(APIView):
     def put(self, request: Request, slug: str, username: str) -> Response:
         """For organisers: approve or decline someone."""
         participant = registration.review_participant(
-            request.user, slug, username, **body(ReviewSerializer, request)
+            Viewer.of(request.user, slug), username, **body(ReviewSerializer, request)
         )
         return Response(ParticipantSerializer(participant).data)
 
@@ -96,20 +101,20 @@ class OwnTeamView(SignedInView):
     @extend_schema(responses=OwnTeamSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The caller's team."""
-        if (team := teams.my_team(request.user, slug)) is None:
+        if (team := teams.my_team(Viewer.of(request.user, slug))) is None:
             raise NotFound("You are in no team in this task. Enter it first.")
         return Response(OwnTeamSerializer(team).data)
 
     @extend_schema(request=TeamSerializer, responses=OwnTeamSerializer)
     def patch(self, request: Request, slug: str) -> Response:
         """Rename the team, or make it anonymous."""
-        teams.update_team(request.user, slug, **body(TeamSerializer, request, partial=True))
+        teams.update_team(Viewer.of(request.user, slug), **body(TeamSerializer, request, partial=True))
         return self.get(request, slug)
 
     @extend_schema(parameters=[LeavingSerializer], responses=NOTHING)
     def delete(self, request: Request, slug: str) -> Response:
         """Leave the team. It keeps its scores."""
-        teams.leave_team(request.user, slug, **query(LeavingSerializer, request))
+        teams.leave_team(Viewer.of(request.user, slug), **query(LeavingSerializer, request))
         return done()
 
 
@@ -117,7 +122,7 @@ class InviteView(APIView):
     @extend_schema(request=InvitationSerializer, responses={201: InvitationSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Invite a user to the caller's team."""
-        invitation = teams.invite(request.user, slug, body(InvitationSerializer, request)["user"])
+        invitation = teams.invite(Viewer.of(request.user, slug), body(InvitationSerializer, request)["user"])
         return Response(InvitationSerializer(invitation).data, 201)
 
 
@@ -146,20 +151,20 @@ class TeamsView(SignedInView):
     @extend_schema(parameters=[PageQuery], responses=page_of(TeamSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """For organisers: all teams."""
-        return paged(request, teams.list_teams(request.user, slug), TeamSerializer)
+        return paged(request, teams.list_teams(Viewer.of(request.user, slug)), TeamSerializer)
 
 
 class DisqualificationView(APIView):
     @extend_schema(request=ReasonSerializer, responses=NOTHING)
     def put(self, request: Request, slug: str, team: int) -> Response:
         """For organisers: disqualify a team."""
-        teams.disqualify_team(request.user, slug, team, **body(ReasonSerializer, request))
+        teams.disqualify_team(Viewer.of(request.user, slug), team, **body(ReasonSerializer, request))
         return done()
 
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, slug: str, team: int) -> Response:
         """For organisers: reinstate a team."""
-        teams.reinstate_team(request.user, slug, team)
+        teams.reinstate_team(Viewer.of(request.user, slug), team)
         return done()
 
 

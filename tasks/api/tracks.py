@@ -19,6 +19,7 @@ from tasks.api.base import (
     paged,
     query,
 )
+from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Track
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
@@ -87,7 +88,7 @@ class TracksView(APIView):
     @extend_schema(request=TrackSerializer, responses={201: TrackSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Add a track."""
-        track = tracks.add_track(request.user, slug, **body(TrackSerializer, request))
+        track = tracks.add_track(Viewer.of(request.user, slug), **body(TrackSerializer, request))
         return Response(TrackSerializer(track).data, 201)
 
 
@@ -96,12 +97,14 @@ class TrackView(APIView):
     def patch(self, request: Request, slug: str, track: str) -> Response:
         """Change a track. A change that bears on scores rescores it."""
         settings = body(TrackChangeSerializer, request, partial=True)
-        return Response(TrackSerializer(tracks.update_track(request.user, slug, track, **settings)).data)
+        return Response(
+            TrackSerializer(tracks.update_track(Viewer.of(request.user, slug), track, **settings)).data
+        )
 
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, slug: str, track: str) -> Response:
         """Remove a track that no team has submitted to."""
-        tracks.remove_track(request.user, slug, track)
+        tracks.remove_track(Viewer.of(request.user, slug), track)
         return done()
 
 
@@ -111,7 +114,7 @@ class GoldsView(SignedInView):
         """For organisers: each version of a gold, with its profile."""
         return paged(
             request,
-            gold_versions.gold_versions(request.user, slug, **query(PlaceQuery, request)),
+            gold_versions.gold_versions(Viewer.of(request.user, slug), **query(PlaceQuery, request)),
             GoldSerializer,
         )
 
@@ -121,7 +124,7 @@ class GoldsView(SignedInView):
         sent = body(NewGoldSerializer, request)
         files = {role: sent.pop(role, None) for role in ("gold", "modelling_gold", "documents", "input")}
         uploads = GoldFiles(**files, references=tuple(sent.pop("references")))
-        version = gold_versions.set_gold(request.user, slug, uploads, **sent)
+        version = gold_versions.set_gold(Viewer.of(request.user, slug), uploads, **sent)
         return Response(SentGoldSerializer(version).data, 201)
 
 

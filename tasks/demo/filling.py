@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from evalsite.scoring.sources import Source
 from tasks.demo.corpora import Entities, GrammarErrors, Misspellings, SyntheticCorpus
 from tasks.demo.text import ENTITY_TYPES
+from tasks.disclosure import Viewer
 from tasks.jobs.queue import job_state
 from tasks.models.jobs import Job
 from tasks.operations.logins import Login, create_login
@@ -78,22 +79,24 @@ def fill() -> list[Login]:
         # The participant has a history to look at.
         for attempt, factor in enumerate((2.5, 1.5), start=1):
             early = corpus.system(demo.error_rates[0] * factor, seed=attempt)
-            submit(teams[0], demo.slug, Source("output.txt", early), name=f"synthetic draft {attempt}")
+            submit(
+                Viewer.of(teams[0], demo.slug), Source("output.txt", early), name=f"synthetic draft {attempt}"
+            )
         for team, rate in zip(teams, demo.error_rates, strict=False):
             output = Source("output.txt", corpus.system(rate, seed=team.username))
-            submit(team, demo.slug, output, name=f"synthetic system {team.username[-1].upper()}")
+            submit(Viewer.of(team, demo.slug), output, name=f"synthetic system {team.username[-1].upper()}")
     return [organiser, participant]
 
 
 def study_and_publish(organiser: User) -> None:
     """Give the first task a reliability study, and the library its model. Workers must be running."""
     slug = DEMO_TASKS[0].slug
-    study = start_study(organiser, slug, purpose="A demo study of synthetic systems.")
+    study = start_study(Viewer.of(organiser, slug), purpose="A demo study of synthetic systems.")
     while job_state("study", study.id) in (Job.State.WAITING, Job.State.RUNNING):
         time.sleep(0.5)
     # The units are cut at random, and a model that fails its verification is not for the library.
     with suppress(Conflict):
-        publish_model(organiser, slug, study.id)
+        publish_model(Viewer.of(organiser, slug), study.id)
 
 
 def _create_task(organiser: User, demo: DemoTask, corpus: SyntheticCorpus) -> None:

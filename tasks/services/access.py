@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import F
 
 from evalsite.common.errors import InputError, quote
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Phase, Task, Track
 from tasks.services import files
 from tasks.services.errors import Forbidden, NotFound
@@ -29,28 +29,29 @@ def lock_task(task_id: int, *, changed: bool = True) -> None:
         list(task.select_for_update(no_key=True).values_list("pk"))
 
 
-def organiser_view(user: Actor, task: TaskRef) -> Viewer:
-    viewer = Viewer.of(user, task)
-    signed_in(user)
+def require_organiser(viewer: Viewer) -> Viewer:
+    signed_in(viewer.user)
     if not viewer.is_organiser:
         raise Forbidden("Only this task's organisers may do that.")
     return viewer
 
 
 @contextmanager
-def changing(user: Actor, task: TaskRef) -> Iterator[Viewer]:
-    """A signed-in user's change: all or nothing, and no cached leaderboard outlives it."""
-    found = Viewer.of(user, task).task
-    signed_in(user)
+def changing(viewer: Viewer) -> Iterator[Viewer]:
+    """A signed-in user's change: all or nothing, and no cached leaderboard outlives it.
+
+    It gives the viewer as things stand under the lock, since someone else's change may have come first.
+    """
+    signed_in(viewer.user)
     with transaction.atomic(), files.undoing_writes():
-        lock_task(found.pk)
-        yield Viewer.of(user, found)
+        lock_task(viewer.task.pk)
+        yield Viewer.of(viewer.user, viewer.task)
 
 
 @contextmanager
-def organising(user: Actor, task: TaskRef) -> Iterator[Viewer]:
-    with changing(user, organiser_view(user, task).task) as viewer:
-        yield viewer
+def organising(viewer: Viewer) -> Iterator[Viewer]:
+    with changing(require_organiser(viewer)) as locked:
+        yield require_organiser(locked)
 
 
 def find_phase(viewer: Viewer, slug: str | None) -> Phase:

@@ -6,14 +6,14 @@ from django.db import models
 from django.db.models import QuerySet
 
 from evalsite.common.errors import quote
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import AuditEvent
-from tasks.services.access import organiser_view
+from tasks.services.access import require_organiser
 
 
-def audit_log(user: Actor, task: TaskRef) -> QuerySet[AuditEvent]:
+def audit_log(viewer: Viewer) -> QuerySet[AuditEvent]:
     """Newest first."""
-    return organiser_view(user, task).task.events.all()
+    return require_organiser(viewer).task.events.all()
 
 
 def record(viewer: Viewer, action: str, detail: str = "") -> None:

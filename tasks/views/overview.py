@@ -35,8 +35,8 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def overview(request: HttpRequest, slug: str, page: str | None = None) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
-    pages = list(content.list_pages(request.user, slug))
-    openings = inputs.openings(request.user, slug)
+    pages = list(content.list_pages(viewer))
+    openings = inputs.openings(viewer)
     tracks = []
     for track in viewer.task.tracks.all():
         technology = load_technology(track.technology, track.options)
@@ -50,11 +50,11 @@ def overview(request: HttpRequest, slug: str, page: str | None = None) -> HttpRe
         viewer,
         "tasks/overview.html",
         pages=pages,
-        page=content.get_page(request.user, slug, page) if page else next(iter(pages), None),
+        page=content.get_page(viewer, page) if page else next(iter(pages), None),
         tracks=tracks,
         phases=[list(each) for _, each in groupby(openings, lambda opening: opening.phase)],
         is_open=any(opening.state == "open" for opening in openings),
-        downloads=content.list_downloads(request.user, slug),
+        downloads=content.list_downloads(viewer),
     )
 
 
@@ -63,15 +63,15 @@ def terms(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def download(request: HttpRequest, slug: str, download_id: int) -> FileResponse:
-    return attachment(content.open_download(request.user, slug, download_id))
+    return attachment(content.open_download(Viewer.of(request.user, slug), download_id))
 
 
 def input_file(request: HttpRequest, slug: str) -> FileResponse:
-    return attachment(inputs.input_file(request.user, slug, **chosen_board(request)))
+    return attachment(inputs.input_file(Viewer.of(request.user, slug), **chosen_board(request)))
 
 
 def sample(request: HttpRequest, slug: str) -> FileResponse:
-    return attachment(inputs.sample_submission(request.user, slug, **chosen_board(request)))
+    return attachment(inputs.sample_submission(Viewer.of(request.user, slug), **chosen_board(request)))
 
 
 urlpatterns = [

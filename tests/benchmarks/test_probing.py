@@ -2,6 +2,7 @@ import numpy as np
 
 from benchmarks import probing
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.services.comparisons.head_to_head import head_to_head
 from tasks.services.submissions import accepting
 from tests.shared_data import shared
@@ -18,13 +19,16 @@ def test_paired_bounds_give_the_gold_away_and_a_participants_pairs_add_nothing(r
     task = make_task(text=probing.TASK, files={"gold.csv": Source("gold.csv", probing.as_csv(gold))})
     team = make_user("team")
     files = probing.design_files(guess, SUBMISSIONS, seed=0)
-    sent = [accepting.submit(team, task, Source("a.csv", probing.as_csv(each))).submission for each in files]
+    sent = [
+        accepting.submit(Viewer.of(team, task), Source("a.csv", probing.as_csv(each))).submission
+        for each in files
+    ]
     run_jobs()
     decoder = probing.Decoder(files, [report(each).metrics["accuracy"]["value"] for each in sent])
 
     def block_counts(user):
         def ask(a, b):
-            pair = head_to_head(user, task, sent[a].pk, sent[b].pk)
+            pair = head_to_head(Viewer.of(user, task), sent[a].pk, sent[b].pk)
             return (pair.high - pair.low) / 2
 
         return decoder.block_counts(ask)

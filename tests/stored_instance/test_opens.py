@@ -4,6 +4,7 @@ import math
 import pytest
 from django.contrib.auth.models import User
 
+from tasks.disclosure import Viewer
 from tasks.models import Submission
 from tasks.operations.backups.restoring import restore_backup
 from tasks.services import files
@@ -31,13 +32,16 @@ def test_a_stored_instance_opens_and_carries_on(version, transactional_db, clien
 
     organiser = User.objects.get(username="organiser")
     client.force_login(organiser)
-    (study,), (board,) = task_studies.list_studies(organiser, "stored"), boards.list_boards(organiser)
-    assert task_studies.read_study(organiser, "stored", study.id).model is not None
+    (study,), (board,) = (
+        task_studies.list_studies(Viewer.of(organiser, "stored")),
+        boards.list_boards(organiser),
+    )
+    assert task_studies.read_study(Viewer.of(organiser, "stored"), study.id).model is not None
     assert "synthetic 2" in client.get(f"/boards/{board.pk}/").text
 
     # The stored gold scores a stored upload as it did, and the refit reads the stored counts.
     best = Submission.objects.get(name=stored[0]["name"])
-    accepting.submit(organiser, "stored", files.read(best.file), name="again")
+    accepting.submit(Viewer.of(organiser, "stored"), files.read(best.file), name="again")
     run_jobs()
     values = [row["metrics"]["f1"]["value"] for row in (stored[0], *stored)]
     assert [row["metrics"]["f1"]["value"] for row in rows()] == values

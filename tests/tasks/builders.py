@@ -5,6 +5,7 @@ import random
 from django.contrib.auth.models import AnonymousUser, User
 
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.services.leaderboards import reading
 from tasks.services.people import accounts, teams
 from tasks.services.setup import task_files
@@ -92,12 +93,12 @@ def make_task(slug="demo", extra="", *, text=SMALLEST, files=None):
 def send(task, username="team-a", quality=0.8, *, seed=0, corpus=0, **options):
     """Queue a submission, and give it. The `run_jobs` fixture scores it."""
     upload = system_file(quality, seed, corpus)
-    return accepting.submit(make_user(username), task, upload, **options).submission
+    return accepting.submit(Viewer.of(make_user(username), task), upload, **options).submission
 
 
 def standings(task, user=None, **options):
     """As a visitor sees it, unless a user is given."""
-    return reading.leaderboard(user or AnonymousUser(), task, **options)
+    return reading.leaderboard(Viewer.of(user or AnonymousUser(), task), **options)
 
 
 def ranked(task, user=None, **options):
@@ -111,5 +112,5 @@ def report(submission):
 
 
 def team_up(task, host, guest, **options):
-    invitation = teams.invite(make_user(host), task, make_user(guest).username)
+    invitation = teams.invite(Viewer.of(make_user(host), task), make_user(guest).username)
     return teams.accept_invitation(make_user(guest), invitation.pk, **options)

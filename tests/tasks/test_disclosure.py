@@ -39,24 +39,24 @@ FOR_ORGANISERS = [
     tasks.publish_task,
     tasks.update_task,
     teams.list_teams,
-    lambda user, task: content.add_download(user, task, system_file()),
-    lambda user, task: content.save_page(user, task, "page"),
-    lambda user, task: gold_versions.set_gold(user, task, GoldFiles(gold_file())),
-    lambda user, task: history.list_submissions(user, task, everyone=True),
-    lambda user, task: phases.add_phase(user, task, "next"),
-    lambda user, task: phases.grant_extension(user, task, 1, "2999-01-01"),
-    lambda user, task: phases.update_phase(user, task, "main"),
-    lambda user, task: registration.review_participant(user, task, "team-a", approve=True),
-    lambda user, task: accepting.add_baseline(user, task, system_file()),
-    lambda user, task: tasks.add_organiser(user, task, "team-a"),
-    lambda user, task: teams.reinstate_team(user, task, 1),
-    lambda user, task: tracks.remove_track(user, task, "main"),
+    lambda user, task: content.add_download(Viewer.of(user, task), system_file()),
+    lambda user, task: content.save_page(Viewer.of(user, task), "page"),
+    lambda user, task: gold_versions.set_gold(Viewer.of(user, task), GoldFiles(gold_file())),
+    lambda user, task: history.list_submissions(Viewer.of(user, task), everyone=True),
+    lambda user, task: phases.add_phase(Viewer.of(user, task), "next"),
+    lambda user, task: phases.grant_extension(Viewer.of(user, task), 1, "2999-01-01"),
+    lambda user, task: phases.update_phase(Viewer.of(user, task), "main"),
+    lambda user, task: registration.review_participant(Viewer.of(user, task), "team-a", approve=True),
+    lambda user, task: accepting.add_baseline(Viewer.of(user, task), system_file()),
+    lambda user, task: tasks.add_organiser(Viewer.of(user, task), "team-a"),
+    lambda user, task: teams.reinstate_team(Viewer.of(user, task), 1),
+    lambda user, task: tracks.remove_track(Viewer.of(user, task), "main"),
 ]
 
 
 def finish(task, phase=None):
-    phases.close_phase(make_user("organiser"), task, phase)
-    phases.publish_results(make_user("organiser"), task, phase)
+    phases.close_phase(Viewer.of(make_user("organiser"), task), phase)
+    phases.publish_results(Viewer.of(make_user("organiser"), task), phase)
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def blind(run_jobs, organiser):
     """A submission to the blind phase, and baselines in it and in the phase that shares its gold."""
     task = make_task(text=THREE_PHASES)
     for phase in ("test", "post"):
-        accepting.add_baseline(organiser, task, system_file(0.5), phase=phase, track="ner")
+        accepting.add_baseline(Viewer.of(organiser, task), system_file(0.5), phase=phase, track="ner")
     sent = send(task, track="ner")
     send(task, track="tags")
     run_jobs()
@@ -77,18 +77,18 @@ def test_organisers_rights_belong_to_that_tasks_organisers_alone(task, visitor):
     for user in others:
         for service in FOR_ORGANISERS:
             with pytest.raises(Forbidden):
-                service(user, task)
+                service(Viewer.of(user, task))
 
 
 def test_a_draft_does_not_exist_for_anyone_else(task, organiser, visitor):
     sent = send(task)
-    tasks.publish_task(organiser, task, False)
+    tasks.publish_task(Viewer.of(organiser, task), False)
     assert list(tasks.list_tasks(organiser)) == [task]
     for user in (visitor, make_user("team-a")):
         assert not tasks.list_tasks(user)
         for service in (*FOR_ORGANISERS, inputs.input_file, content.list_pages, registration.enter_task):
             with pytest.raises(NotFound, match="no task 'demo'"):
-                service(user, task)
+                service(Viewer.of(user, task))
     with pytest.raises(NotFound):
         report(sent)
 
@@ -104,9 +104,9 @@ def test_a_blind_phase_shows_no_score_by_any_service(blind, organiser, visitor):
                 assert (board.rows, board.models, board.domains) == ([], {}, [])
                 for file_format in exports.FORMATS:
                     with pytest.raises(Forbidden):
-                        exports.export_results(viewer, task, file_format, phase=phase, track=track)
+                        exports.export_results(Viewer.of(viewer, task), file_format, phase=phase, track=track)
     assert (report(sent).status, report(sent).metrics) == ("scored", None)
-    assert [each.metrics for each in history.list_submissions(user, task)] == [None, None]
+    assert [each.metrics for each in history.list_submissions(Viewer.of(user, task))] == [None, None]
     assert [each.metrics for each in history.submission_scorings(user, sent.pk)] == [None]
     with pytest.raises(Forbidden):
         history.submission_diagnosis(user, sent.pk)
@@ -116,16 +116,16 @@ def test_a_blind_phase_shows_no_score_by_any_service(blind, organiser, visitor):
 def test_closing_or_editing_a_blind_phase_shows_nothing_until_results_are_published(blind, organiser):
     task, sent = blind
     with pytest.raises(Conflict, match="Publish its results"):
-        phases.update_phase(organiser, task, "test", blind=False)
-    phases.close_phase(organiser, task, "test")
+        phases.update_phase(Viewer.of(organiser, task), "test", blind=False)
+    phases.close_phase(Viewer.of(organiser, task), "test")
     assert report(sent).metrics is None
     with pytest.raises(Forbidden, match="begins once the results"):
         send(task, phase="post", track="ner")
-    phases.publish_results(organiser, task, "test")
+    phases.publish_results(Viewer.of(organiser, task), "test")
     assert report(sent).metrics == standings(task, phase="test").rows[0].metrics
     assert report(send(task, track="ner")).phase == "post"
     with pytest.raises(Conflict, match="cannot reopen"):
-        phases.update_phase(organiser, task, "test", closes_at=None)
+        phases.update_phase(Viewer.of(organiser, task), "test", closes_at=None)
 
 
 def test_results_wait_for_the_queue(task, organiser):
@@ -138,7 +138,7 @@ def test_an_earlier_phase_cannot_show_scores_on_a_blind_gold_or_a_corrected_copy
     task, _ = blind
     for gold in (gold_file(), system_file(0.99)):
         with pytest.raises(InputError, match="gold of the blind phase 'Test'"):
-            gold_versions.set_gold(organiser, task, GoldFiles(gold), phase="dev", track="tags")
+            gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(gold), phase="dev", track="tags")
 
 
 def test_correcting_a_gold_without_text_does_not_open_the_phase_that_waits(organiser):
@@ -147,14 +147,16 @@ def test_correcting_a_gold_without_text_does_not_open_the_phase_that_waits(organ
         "phases: [{{slug: test, blind: true}}, {{slug: post, opens: 2020-01-01}}]\n"
     )
     task = make_task(text=text, files={"gold.txt": Source("gold.txt", b"a\nb\na\nb\n")})
-    gold_versions.set_gold(organiser, task, GoldFiles(Source("gold.txt", b"a\nb\na\na\n")), phase="post")
+    gold_versions.set_gold(
+        Viewer.of(organiser, task), GoldFiles(Source("gold.txt", b"a\nb\na\na\n")), phase="post"
+    )
     assert "begins once the results" in standings(task, phase="post").hidden
 
 
 def test_breakdowns_open_only_when_no_phase_uses_the_gold(blind, organiser):
     task, sent = blind
     user = make_user("team-a")
-    assert history.submission_diagnosis(organiser, sent.pk).tables
+    assert history.submission_diagnosis(organiser, sent.pk).breakdowns
     finish(task, "test")
     with pytest.raises(Forbidden):
         history.submission_diagnosis(user, sent.pk)
@@ -162,7 +164,7 @@ def test_breakdowns_open_only_when_no_phase_uses_the_gold(blind, organiser):
         with pytest.raises(Forbidden):
             standings(task, user, phase="test", domain=domain)
     finish(task, "post")
-    assert history.submission_diagnosis(user, sent.pk).tables
+    assert history.submission_diagnosis(user, sent.pk).breakdowns
     assert standings(task, phase="test", domain="web").domains == ["news", "web"]
 
 
@@ -184,27 +186,27 @@ def test_a_rivals_submission_does_not_exist(task):
 
 def test_the_input_waits_for_its_phase_and_for_signing_in(task, organiser, visitor):
     with pytest.raises(Forbidden, match="Sign in"):
-        inputs.input_file(visitor, task)
-    phases.update_phase(organiser, task, "main", opens_at="2999-01-01")
+        inputs.input_file(Viewer.of(visitor, task))
+    phases.update_phase(Viewer.of(organiser, task), "main", opens_at="2999-01-01")
     for service in (
         inputs.input_file,
         inputs.sample_submission,
         lambda *a: inputs.check_format(*a, system_file()),
     ):
         with pytest.raises(Forbidden, match="not opened"):
-            service(make_user("team-a"), task)
+            service(Viewer.of(make_user("team-a"), task))
 
 
 def test_an_anonymous_team_is_known_only_to_itself_and_the_organisers_until_publication(
     task, organiser, visitor, run_jobs
 ):
-    registration.enter_task(make_user("shy"), task, team_name="Shy lab", anonymous=True)
+    registration.enter_task(Viewer.of(make_user("shy"), task), team_name="Shy lab", anonymous=True)
     send(task, "shy", name="ShyNet", description="By shy people", link="https://shy.example/")
     run_jobs()
     for viewer in (visitor, make_user("rival")):
         assert standings(task, viewer).rows[0].team_id is None
         for file_format in exports.FORMATS:
-            assert b"shy" not in exports.export_results(viewer, task, file_format).data.lower()
+            assert b"shy" not in exports.export_results(Viewer.of(viewer, task), file_format).data.lower()
     assert ranked(task, make_user("shy")) == ranked(task, organiser) == [("Shy lab", "ShyNet")]
     assert len({Viewer.of(user, task).cache_key for user in (visitor, make_user("shy"), organiser)}) == 3
     finish(task)
@@ -217,9 +219,9 @@ def test_the_cache_key_changes_with_all_that_is_shown(task, organiser, visitor, 
     for change in (
         lambda: run_jobs("score"),
         lambda: run_jobs("refit"),
-        lambda: teams.update_team(make_user("team-a"), task, name="Renamed"),
+        lambda: teams.update_team(Viewer.of(make_user("team-a"), task), name="Renamed"),
         lambda: entries.hide_entry(organiser, sent.pk, "Testing"),
-        lambda: phases.update_phase(organiser, task, "main", closes_at="2998-01-01"),
+        lambda: phases.update_phase(Viewer.of(organiser, task), "main", closes_at="2998-01-01"),
     ):
         change()
         keys.append(Viewer.of(visitor, task).cache_key)

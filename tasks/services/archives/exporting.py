@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models import Prefetch
 
 from evalsite.reliability.sampling.parts import Part
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import ChangeNote, Evaluation, GoldVersion, Leaderboard, StoredFile, Submission, Team
 from tasks.services import audit
-from tasks.services.access import lock_task, organiser_view
+from tasks.services.access import lock_task, require_organiser
 from tasks.services.archives import records
 from tasks.services.errors import Conflict
 from tasks.services.zips import write_zip
@@ -22,9 +22,9 @@ ROWS_A_PART = 200
 Record = TypeVar("Record")
 
 
-def export_task(user: Actor, task: TaskRef) -> "File[Any]":
+def export_task(viewer: Viewer) -> "File[Any]":
     """For organisers. It holds no account: members go by name alone."""
-    viewer = organiser_view(user, task)
+    require_organiser(viewer)
     # The rows are read under the lock, so they agree. Files and counts never change, and follow without it.
     with transaction.atomic():
         lock_task(viewer.task.pk, changed=False)

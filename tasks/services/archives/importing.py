@@ -97,18 +97,18 @@ class _Importer:
         task = tasks.create_task(user, slug, **{name: settings[name] for name in tasks.SETTINGS})
         Task.objects.filter(pk=task.pk).update(seed=manifest.task.seed, draft=manifest.task.draft)
         all_tracks = {
-            each.slug: tracks.add_track(user, task, **as_archived(fields_of(each)))
+            each.slug: tracks.add_track(Viewer.of(user, task), **as_archived(fields_of(each)))
             for each in manifest.tracks
         }
         all_phases = {}
         for each in manifest.phases:
             settings = fields_of(each)
             published_at = settings.pop("results_published_at")
-            all_phases[each.slug] = phase = phases.add_phase(user, task, **settings)
+            all_phases[each.slug] = phase = phases.add_phase(Viewer.of(user, task), **settings)
             phase.results_published_at = published_at
             phase.save()
         for page in manifest.pages:
-            content.save_page(user, task, **fields_of(page))
+            content.save_page(Viewer.of(user, task), **fields_of(page))
         for download in manifest.downloads:
             file = files.store(self.contents.source(download.file))
             _checked(Download(task=task, file=file, description=download.description)).save()

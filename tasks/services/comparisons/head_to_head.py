@@ -11,7 +11,7 @@ from evalsite.reliability.comparison.verdicts import Difference
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.metrics import Metric
-from tasks.disclosure import DECIMALS, Actor, TaskRef, Viewer, rounded
+from tasks.disclosure import DECIMALS, Viewer, rounded
 from tasks.models import Evaluation, Leaderboard
 from tasks.services.access import find_board
 from tasks.services.comparisons.live_pairs import compare_live
@@ -94,9 +94,8 @@ def board_of(viewer: Viewer, submission: int | None, phase: str | None, track: s
     return find_board(viewer, phase, track)
 
 
-def head_to_head(user: Actor, task: TaskRef, a: int, b: int, metric: str | None = None) -> HeadToHead:
+def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> HeadToHead:
     """The difference a minus b, for two submissions by their ids."""
-    viewer = Viewer.of(user, task)
     board = board_of(viewer, a, None, None)
     if not viewer.sees_scores(board):
         raise Forbidden(viewer.why_hidden(board))

@@ -17,7 +17,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from evalsite.common.errors import InputError
-from tasks.disclosure import Actor
+from tasks.disclosure import Actor, Viewer
 from tasks.jobs.readers import ReaderStoppedError, run_in_reader
 from tasks.operations.requests.held_turn import stepping_aside
 from tasks.services import files
@@ -28,6 +28,8 @@ from tasks.services.file_reads.turns import ORGANISERS, PARTICIPANTS, Line
 MAX_ROUNDS = 100
 P = ParamSpec("P")
 T = TypeVar("T")
+# A service that makes a task has no viewer yet.
+Asker = TypeVar("Asker", bound=Actor | Viewer)
 
 
 @dataclass
@@ -79,25 +81,26 @@ _reads: ContextVar[_Reads | None] = ContextVar("reads", default=None)
 
 
 def reads_files(
-    service: Callable[Concatenate[Actor, P], T], line: Line = ORGANISERS
-) -> Callable[Concatenate[Actor, P], T]:
+    service: Callable[Concatenate[Asker, P], T], line: Line = ORGANISERS
+) -> Callable[Concatenate[Asker, P], T]:
     """Mark a service that may call `read_apart`. It must do nothing that a rollback leaves behind."""
 
     @wraps(service)
-    def run(user: Actor, /, *arguments: P.args, **options: P.kwargs) -> T:
+    def run(asker: Asker, /, *arguments: P.args, **options: P.kwargs) -> T:
         if _reads.get() is not None:
-            return service(user, *arguments, **options)
+            return service(asker, *arguments, **options)
+        user = asker.user if isinstance(asker, Viewer) else asker
         reads = _Reads(user.pk or 0, line)
         token = _reads.set(reads)
         try:
-            return _run_in_rounds(lambda: service(user, *arguments, **options), reads)
+            return _run_in_rounds(lambda: service(asker, *arguments, **options), reads)
         finally:
             _reads.reset(token)
 
     return run
 
 
-def reads_for_participant(service: Callable[Concatenate[Actor, P], T]) -> Callable[Concatenate[Actor, P], T]:
+def reads_for_participant(service: Callable[Concatenate[Asker, P], T]) -> Callable[Concatenate[Asker, P], T]:
     return reads_files(service, PARTICIPANTS)
 
 

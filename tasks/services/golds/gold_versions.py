@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import Max, QuerySet
 
 from evalsite.common.errors import InputError, quote
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.jobs.queue import enqueue_many
 from tasks.models import (
     ChangeNote,
@@ -22,7 +22,7 @@ from tasks.models import (
     Track,
 )
 from tasks.services import audit, files
-from tasks.services.access import exact_board, find_phase, find_track, organiser_view, organising
+from tasks.services.access import exact_board, find_phase, find_track, organising, require_organiser
 from tasks.services.file_reads.apart import for_each, read_apart, reads_files
 from tasks.services.golds.copies import admit_gold, are_same_gold
 from tasks.services.golds.examining import examine_gold
@@ -37,8 +37,7 @@ RULES = tuple(field.name for field in ScoringRules._meta.fields)
 
 @reads_files
 def set_gold(
-    user: Actor,
-    task: TaskRef,
+    viewer: Viewer,
     uploads: GoldFiles[Any],
     *,
     phase: str | None = None,
@@ -57,7 +56,7 @@ def set_gold(
     A correction also mends the phases and tracks that share the gold, except the `spared` pairs of slugs.
     Another test set replaces this one alone. `everywhere` decides that, whatever the new gold is.
     """
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         place = find_phase(viewer, phase), find_track(viewer, track)
         board = Leaderboard.objects.filter(phase=place[0], track=place[1]).first()
         if board and keep_side_files:
@@ -81,10 +80,10 @@ def set_gold(
 
 
 def gold_versions(
-    user: Actor, task: TaskRef, *, phase: str | None = None, track: str | None = None
+    viewer: Viewer, *, phase: str | None = None, track: str | None = None
 ) -> QuerySet[GoldVersion]:
     """Oldest first, each with its `profile`."""
-    board = exact_board(organiser_view(user, task), phase, track)
+    board = exact_board(require_organiser(viewer), phase, track)
     return GoldVersion.objects.filter(phase=board.phase, track=board.track).prefetch_related("files__file")
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from evalsite.common.errors import InputError, Problem
 from evalsite.scoring.sources import Source
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard, Phase, Track
 from tasks.services import files
 from tasks.services.access import find_board, matching_boards, only_board
@@ -46,9 +46,8 @@ class Opening:
     quota: Quota | None
 
 
-def openings(user: Actor, task: TaskRef) -> list[Opening]:
-    viewer = Viewer.of(user, task)
-    not_admitted = viewer.why_not_admitted() if user.is_authenticated else "Sign in first."
+def openings(viewer: Viewer) -> list[Opening]:
+    not_admitted = viewer.why_not_admitted() if viewer.user.is_authenticated else "Sign in first."
     return [
         Opening(
             phase=board.phase,
@@ -59,24 +58,22 @@ def openings(user: Actor, task: TaskRef) -> list[Opening]:
             input_closed=viewer.why_no_input(board),
             has_input=board.gold.has_input,
             labels=_labels_shown(viewer, board),
-            quota=quota_of(viewer, board) if user.is_authenticated else None,
+            quota=quota_of(viewer, board) if viewer.user.is_authenticated else None,
         )
         for board in viewer.boards
     ]
 
 
-def input_file(user: Actor, task: TaskRef, *, phase: str | None = None, track: str | None = None) -> Source:
+def input_file(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Source:
     """The test text without its answers."""
-    source = load_gold(_board(user, task, phase, track).gold).input_file()
+    source = load_gold(_board(viewer, phase, track).gold).input_file()
     if source is None:
         raise NotFound("The organisers offer no input file here. See the task's pages and downloads.")
     return Source(_unpacked_name(source.name), source.data)
 
 
-def sample_submission(
-    user: Actor, task: TaskRef, *, phase: str | None = None, track: str | None = None
-) -> Source:
-    board = _board(user, task, phase, track)
+def sample_submission(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Source:
+    board = _board(viewer, phase, track)
     parsed = load_gold(board.gold)
     sample = parsed.technology.sample_submission(parsed.gold, board.labels)
     if sample is None:
@@ -86,10 +83,10 @@ def sample_submission(
 
 @reads_for_participant
 def check_format(
-    user: Actor, task: TaskRef, upload: files.Upload, *, phase: str | None = None, track: str | None = None
+    viewer: Viewer, upload: files.Upload, *, phase: str | None = None, track: str | None = None
 ) -> FormatCheck:
     """What scoring would say of the file, without any score. It stores nothing and costs no quota."""
-    board = _board(user, task, phase, track)
+    board = _board(viewer, phase, track)
     try:
         return FormatCheck([], read_apart(format_warnings, board.gold, upload, board.track.declared_labels))
     except InputError as error:
@@ -108,9 +105,8 @@ def _labels_shown(viewer: Viewer, board: Leaderboard) -> list[str]:
     return board.labels
 
 
-def _board(user: Actor, task: TaskRef, phase: str | None, track: str | None) -> Leaderboard:
+def _board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
     """Where a submission would go or, with no phase open, the one that began last."""
-    viewer = Viewer.of(user, task)
     boards = matching_boards(viewer, phase, track)
     latest = find_board(viewer, phase, track).phase_id
     is_open = [board for board in boards if not why_closed(viewer, board)]

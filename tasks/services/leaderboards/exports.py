@@ -11,9 +11,9 @@ from evalsite.common.errors import quote
 from evalsite.reports.spreadsheets import to_csv
 from evalsite.reports.tables import Column, Table
 from evalsite.scoring.sources import Source
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import StoredFile, Submission
-from tasks.services.access import matching_boards, organiser_view
+from tasks.services.access import matching_boards, require_organiser
 from tasks.services.errors import Forbidden, NotFound
 from tasks.services.leaderboards.latex import to_latex
 from tasks.services.leaderboards.overall import OVERALL
@@ -27,13 +27,12 @@ _SCORE_SUFFIXES = {"value": "", "low": "_low", "high": "_high", "reliable": "_re
 
 
 def export_results(
-    user: Actor, task: TaskRef, file_format: str, *, phase: str | None = None, track: str | None = None
+    viewer: Viewer, file_format: str, *, phase: str | None = None, track: str | None = None
 ) -> Source:
     """The leaderboard that this user sees, as one of `FORMATS`. The track may be `overall`."""
-    viewer = Viewer.of(user, task)
     if file_format not in FORMATS:
         raise NotFound(f"There is no format {quote(file_format)}. Choose from: {', '.join(FORMATS)}.")
-    standings = leaderboard(user, task, phase=phase, track=track)
+    standings = leaderboard(viewer, phase=phase, track=track)
     if standings.hidden and not viewer.is_organiser:
         raise Forbidden(standings.hidden)
     if file_format == "csv":
@@ -47,11 +46,9 @@ def export_results(
     return Source(f"{standings.task}-{standings.phase}-{standings.track or OVERALL}.{file_format}", data)
 
 
-def export_submissions(
-    user: Actor, task: TaskRef, *, phase: str | None = None, track: str | None = None
-) -> "File[Any]":
+def export_submissions(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> "File[Any]":
     """For organisers: every file as it was sent, by phase, track and team, with an index."""
-    viewer = organiser_view(user, task)
+    require_organiser(viewer)
     submissions = (
         Submission.objects.filter(leaderboard__in=matching_boards(viewer, phase, track))
         .select_related("team", "file", "entry__evaluation", "leaderboard__phase", "leaderboard__track")

@@ -1,7 +1,7 @@
 """Reads a leaderboard for a viewer, in a number of queries that does not grow with it."""
 
 from evalsite.scoring.registry import load_technology
-from tasks.disclosure import Actor, TaskRef, Viewer, rounded
+from tasks.disclosure import Viewer, rounded
 from tasks.models import GoldVersion, Leaderboard
 from tasks.services.access import find_board
 from tasks.services.comparisons.shown_scores import compare_shown
@@ -18,22 +18,17 @@ from tasks.services.submissions.estimates import models_of
 
 
 def leaderboard(
-    user: Actor,
-    task: TaskRef,
+    viewer: Viewer,
     *,
     phase: str | None = None,
     track: str | None = None,
     sort: str | None = None,
     domain: str | None = None,
 ) -> Standings:
-    """By default, the first track of the phase that began last. The track `overall` ranks across tracks."""
-    return read_leaderboard(Viewer.of(user, task), phase, track, sort, domain)
+    """By default, the first track of the phase that began last. The track `overall` ranks across tracks.
 
-
-def read_leaderboard(
-    viewer: Viewer, phase: str | None, track: str | None, sort: str | None, domain: str | None
-) -> Standings:
-    """The result may be kept under this viewer's `cache_key`."""
+    The result may be kept under this viewer's `cache_key`.
+    """
     if track == OVERALL:
         if domain:
             raise NotFound("The overall ranking has no domains.")

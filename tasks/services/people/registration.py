@@ -6,10 +6,10 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from evalsite.common.errors import quote
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import Membership, Participant, Task, Team
 from tasks.services import audit
-from tasks.services.access import changing, organiser_view, organising
+from tasks.services.access import changing, organising, require_organiser
 from tasks.services.errors import Conflict, Forbidden, NotFound
 from tasks.services.people.accounts import find_user, signed_in
 from tasks.services.validation import FieldError, about, check, required_reason
@@ -18,31 +18,31 @@ Status = Participant.Status
 
 
 def enter_task(
-    user: Actor, task: TaskRef, *, accept_terms: bool = False, team_name: str = "", anonymous: bool = False
+    viewer: Viewer, *, accept_terms: bool = False, team_name: str = "", anonymous: bool = False
 ) -> Participant:
     """Register, as a team of one. Entering again only accepts terms that were added since."""
-    with changing(user, task) as viewer:
+    with changing(viewer) as viewer:
         participant = register(viewer, accept_terms=accept_terms)
         if viewer.team is None and participant.status != Status.REJECTED:
             form_team(viewer, team_name, anonymous=anonymous)
         return participant
 
 
-def list_participants(user: Actor, task: TaskRef) -> QuerySet[Participant]:
+def list_participants(viewer: Viewer) -> QuerySet[Participant]:
     """For organisers. Each has `team_name`."""
-    found = organiser_view(user, task).task
+    found = require_organiser(viewer).task
     teams = Membership.objects.filter(task=found, user=OuterRef("user"), left_at=None)
     return found.participants.select_related("user").annotate(team_name=Subquery(teams.values("team__name")))
 
 
 def review_participant(
-    user: Actor, task: TaskRef, username: str, *, approve: bool, reason: str = "", seen: str | None = None
+    viewer: Viewer, username: str, *, approve: bool, reason: str = "", seen: str | None = None
 ) -> Participant:
     """Approve someone, or decline with a reason. Whoever is declined leaves their team.
 
     `seen` is the status that the organiser was shown, so that a colleague's later decision is not undone.
     """
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         person = find_user(username)
         participant = viewer.task.participants.filter(user=person).first()
         if participant is None:

@@ -4,10 +4,10 @@ from django.db.models import Count, Prefetch, QuerySet
 from django.utils import timezone
 
 from evalsite.common.errors import counted, quote
-from tasks.disclosure import Actor, TaskRef, Viewer
-from tasks.models import Entry, Invitation, Membership, Participant, Team
+from tasks.disclosure import Actor, Viewer
+from tasks.models import Entry, Invitation, Membership, Participant, Task, Team
 from tasks.services import audit
-from tasks.services.access import changing, organiser_view, organising
+from tasks.services.access import changing, organising, require_organiser
 from tasks.services.errors import Conflict, Forbidden, NotFound
 from tasks.services.leaderboards.published import note_if_published
 from tasks.services.leaderboards.shown_entries import schedule_refit, settle
@@ -19,22 +19,20 @@ from tasks.services.validation import required_reason, values_of
 MAX_INVITATIONS = 50
 
 
-def my_team(user: Actor, task: TaskRef) -> Team | None:
+def my_team(viewer: Viewer) -> Team | None:
     """With `members`, its present memberships, and with its invitations."""
-    team = Viewer.of(user, task).team
+    team = viewer.team
     return team and _with_members().prefetch_related("invitations__user").get(pk=team.pk)
 
 
-def list_teams(user: Actor, task: TaskRef) -> QuerySet[Team]:
+def list_teams(viewer: Viewer) -> QuerySet[Team]:
     """For organisers. Each has `members` and `submission_count`."""
-    teams = _with_members().filter(task=organiser_view(user, task).task)
+    teams = _with_members().filter(task=require_organiser(viewer).task)
     return teams.annotate(submission_count=Count("submissions")).order_by("id")
 
 
-def update_team(
-    user: Actor, task: TaskRef, *, name: str | None = None, anonymous: bool | None = None
-) -> Team:
-    with changing(user, task) as viewer:
+def update_team(viewer: Viewer, *, name: str | None = None, anonymous: bool | None = None) -> Team:
+    with changing(viewer) as viewer:
         team = viewer.team if viewer.team and not viewer.team.disqualified_for else admitted_team(viewer)
         before = values_of(team, ("name", "anonymous"))
         team.name = team.name if name is None else name
@@ -44,8 +42,8 @@ def update_team(
         return team
 
 
-def invite(user: Actor, task: TaskRef, username: str) -> Invitation:
-    with changing(user, task) as viewer:
+def invite(viewer: Viewer, username: str) -> Invitation:
+    with changing(viewer) as viewer:
         team, guest = admitted_team(viewer), find_user(username)
         if _members(team).filter(user=guest).exists():
             raise Conflict(f"{quote(guest)} is in your team already.")
@@ -55,11 +53,11 @@ def invite(user: Actor, task: TaskRef, username: str) -> Invitation:
         return team.invitations.get_or_create(user=guest)[0]
 
 
-def my_invitations(user: Actor, task: TaskRef | None = None) -> QuerySet[Invitation]:
+def my_invitations(user: Actor, task: Task | None = None) -> QuerySet[Invitation]:
     """Those sent to this user, in one task or in all."""
     invitations = Invitation.objects.filter(user=signed_in(user), team__task__draft=False)
     if task is not None:
-        invitations = invitations.filter(team__task=Viewer.of(user, task).task)
+        invitations = invitations.filter(team__task=task)
     return invitations.select_related("team__task")
 
 
@@ -67,7 +65,7 @@ def accept_invitation(
     user: Actor, invitation_id: int, *, accept_terms: bool = False, withdraw_entries: bool = False
 ) -> Team:
     """Join the team, leaving one's own. `withdraw_entries` is as for `leave_team`."""
-    with changing(user, _invitation(my_invitations(user), invitation_id).team.task) as viewer:
+    with changing(Viewer.of(user, _invitation(my_invitations(user), invitation_id).team.task)) as viewer:
         invitation = _invitation(my_invitations(user), invitation_id)
         team = invitation.team
         if team.disqualified_for:
@@ -92,12 +90,12 @@ def drop_invitation(user: Actor, invitation_id: int) -> None:
     _invitation(my_invitations(user) | Invitation.objects.filter(team__in=teams), invitation_id).delete()
 
 
-def leave_team(user: Actor, task: TaskRef, *, withdraw_entries: bool = False) -> None:
+def leave_team(viewer: Viewer, *, withdraw_entries: bool = False) -> None:
     """The team keeps its scores, and what it had spent of its quota counts against the leaver's next team.
 
     The last member must agree to `withdraw_entries` in open phases, or one person could hold several rows.
     """
-    with changing(user, task) as viewer:
+    with changing(viewer) as viewer:
         if viewer.team is None:
             raise NotFound("You are in no team in this task.")
         if viewer.team.disqualified_for:
@@ -105,13 +103,13 @@ def leave_team(user: Actor, task: TaskRef, *, withdraw_entries: bool = False) ->
         _leave(viewer, viewer.team, withdraw_entries)
 
 
-def disqualify_team(user: Actor, task: TaskRef, team_id: int, reason: str) -> None:
+def disqualify_team(viewer: Viewer, team_id: int, reason: str) -> None:
     """It can no longer submit, and its rows are listed with the reason, without scores."""
-    _set_standing(user, task, team_id, required_reason(reason))
+    _set_standing(viewer, team_id, required_reason(reason))
 
 
-def reinstate_team(user: Actor, task: TaskRef, team_id: int) -> None:
-    _set_standing(user, task, team_id, "")
+def reinstate_team(viewer: Viewer, team_id: int) -> None:
+    _set_standing(viewer, team_id, "")
 
 
 def find_team(viewer: Viewer, team_id: int) -> Team:
@@ -121,8 +119,8 @@ def find_team(viewer: Viewer, team_id: int) -> Team:
     return team
 
 
-def _set_standing(user: Actor, task: TaskRef, team_id: int, reason: str) -> None:
-    with organising(user, task) as viewer:
+def _set_standing(viewer: Viewer, team_id: int, reason: str) -> None:
+    with organising(viewer) as viewer:
         team = find_team(viewer, team_id)
         changed = team.disqualified_for != reason
         team.disqualified_for = reason

@@ -12,7 +12,7 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring.sources import Source
 from evalsite.task_file import TaskFile, read_task_file
 from evalsite.task_file.values import Block, Path
-from tasks.disclosure import Actor
+from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Task
 from tasks.services import files
 from tasks.services.access import organising
@@ -87,8 +87,7 @@ class SentFile:
 
 @dataclass(frozen=True)
 class Application:
-    user: Actor
-    task: Task
+    viewer: Viewer
     sent: SentFile
     merge: Merge
     # Why a gold changes, for its leaderboard's note.
@@ -104,10 +103,10 @@ class Application:
             settings = _only(settings, self.merge.due(("task",), settings))
             draft = settings.pop("draft", draft)
             # Whether the tracks can be averaged is checked once they are all in place.
-            overall = settings.pop("overall_ranking", self.task.overall_ranking)
+            overall = settings.pop("overall_ranking", self.viewer.task.overall_ranking)
             if not overall:
                 settings["overall_ranking"] = False
-            tasks.update_task(self.user, self.task, **settings)
+            tasks.update_task(self.viewer, **settings)
         track_slugs = self._apply_tracks()
         phase_slugs = self._apply_phases()
         with gathering_reads():
@@ -115,18 +114,18 @@ class Application:
             self._apply_pages()
             self._apply_downloads()
         self._apply_organisers()
-        with self.sent.at(top), organising(self.user, self.task) as viewer:
-            for_each(self.task.tracks.all(), lambda track: tracks.apply_rules(viewer, track))
-            tasks.update_task(self.user, self.task, overall_ranking=overall)
-            return tasks.publish_task(self.user, self.task, not draft)
+        with self.sent.at(top), organising(self.viewer) as viewer:
+            for_each(self.viewer.task.tracks.all(), lambda track: tracks.apply_rules(viewer, track))
+            tasks.update_task(self.viewer, overall_ranking=overall)
+            return tasks.publish_task(self.viewer, not draft)
 
     def _apply_tracks(self) -> dict[str, str]:
         file = self.sent.file
-        present = list(self.task.tracks.values_list("slug", flat=True))
+        present = list(self.viewer.task.tracks.values_list("slug", flat=True))
         slugs = self._match(file.tracks, present, file.lists_tracks, "track")
         for slug in set(present) - set(slugs.values()):
             if self.merge.is_removed(("track", slug)):
-                tracks.remove_track(self.user, self.task, slug)
+                tracks.remove_track(self.viewer, slug)
         for position, block in enumerate(file.tracks):
             settings = block.values | {"position": position}
             slug = slugs[settings.pop("slug")]
@@ -139,23 +138,23 @@ class Application:
             with self.sent.at(block):
                 if self.merge.is_added(("track", slug), bool(due)):
                     defaults = {} if file.lists_tracks else MAIN_TRACK
-                    tracks.add_track(self.user, self.task, slug, **defaults | settings)
+                    tracks.add_track(self.viewer, slug, **defaults | settings)
                 elif due and slug in present:
                     if "metrics" in due and "ranking_metric" in settings:
                         # The file's ranking metric need not be among its metrics.
                         ranking = self.merge.before["track", slug, "ranking_metric"]
                         settings = {"ranking_metric": ranking} | _only(settings, due)
                         due = set(settings)
-                    tracks.update_track(self.user, self.task, slug, regold=False, **_only(settings, due))
+                    tracks.update_track(self.viewer, slug, regold=False, **_only(settings, due))
         return slugs
 
     def _apply_phases(self) -> dict[str, str]:
         file = self.sent.file
-        present = list(self.task.phases.values_list("slug", flat=True))
+        present = list(self.viewer.task.phases.values_list("slug", flat=True))
         slugs = self._match(file.phases, present, file.lists_phases, "phase")
         for slug in set(present) - set(slugs.values()):
             if self.merge.is_removed(("phase", slug)):
-                phases.remove_phase(self.user, self.task, slug)
+                phases.remove_phase(self.viewer, slug)
         for position, block in enumerate(file.phases):
             settings = {_MOMENTS.get(key, key): value for key, value in block.values.items()}
             settings["position"] = position
@@ -172,9 +171,9 @@ class Application:
                     # The task's blind phase may come later in the file.
                     if any(each.values.get("blind") for each in file.phases):
                         defaults = defaults | {"hidden_share": 0}
-                    phases.add_phase(self.user, self.task, slug, **defaults | settings)
+                    phases.add_phase(self.viewer, slug, **defaults | settings)
                 elif due and slug in present:
-                    phases.update_phase(self.user, self.task, slug, **_only(settings, due))
+                    phases.update_phase(self.viewer, slug, **_only(settings, due))
         return slugs
 
     def _match(self, blocks: list[Block], present: list[str], listed: bool, kind: str) -> dict[str, str]:
@@ -224,13 +223,19 @@ class Application:
                 uploads[key] = tuple(map(self.sent.upload, value)) if is_several else self.sent.upload(value)
         reason = self.reason or f"From {self.sent.source.name}."
         gold_versions.set_gold(
-            self.user, self.task, GoldFiles(**uploads), phase=phase, track=track, reason=reason, spared=named
+            self.viewer,
+            GoldFiles(**uploads),
+            phase=phase,
+            track=track,
+            reason=reason,
+            spared=named,
         )
 
     def _awaits_gold(self, phase: str, track: str, due: bool) -> bool:
         """Not where the phase or the track was removed on the site."""
         if not (
-            self.task.phases.filter(slug=phase).exists() and self.task.tracks.filter(slug=track).exists()
+            self.viewer.task.phases.filter(slug=phase).exists()
+            and self.viewer.task.tracks.filter(slug=track).exists()
         ):
             return False
         return due or ("phase", phase) not in self.merge.before or ("track", track) not in self.merge.before
@@ -244,7 +249,7 @@ class Application:
         is_due = self.merge.is_replaced(("baseline", phase, track, name), said)
         is_new_board = ("gold", phase, track, "gold") not in self.merge.before
         if (is_due or is_new_board) and self._board(phase, track):
-            accepting.add_baseline(self.user, self.task, upload, phase=phase, track=track, **settings)
+            accepting.add_baseline(self.viewer, upload, phase=phase, track=track, **settings)
 
     def _apply_pages(self) -> None:
         for position, page in enumerate(self.sent.file.task.values.get("pages", [])):
@@ -255,9 +260,9 @@ class Application:
             due = self.merge.due(("page", slug), settings)
             with self.sent.at(page):
                 if self.merge.is_added(("page", slug), bool(due)):
-                    content.save_page(self.user, self.task, slug, **settings)
+                    content.save_page(self.viewer, slug, **settings)
                 elif due and ("page", slug) in self.merge.before:
-                    content.save_page(self.user, self.task, slug, **_only(settings, due))
+                    content.save_page(self.viewer, slug, **_only(settings, due))
 
     def _apply_downloads(self) -> None:
         for download in self.sent.file.task.values.get("downloads", []):
@@ -267,17 +272,19 @@ class Application:
                 description = download.values.get("description", "")
                 said = {"file": self.sent.digests(path), "description": description}
                 if self.merge.is_replaced(("download", files.file_name(upload)), said):
-                    content.add_download(self.user, self.task, upload, description)
+                    content.add_download(self.viewer, upload, description)
 
     def _apply_organisers(self) -> None:
         top = self.sent.file.task
         for username in top.values.get("organisers", []):
             with self.sent.at(Block(top.lines["organisers"])):
                 if self.merge.is_due(("organiser", username)):
-                    tasks.add_organiser(self.user, self.task, username)
+                    tasks.add_organiser(self.viewer, username)
 
     def _board(self, phase: str, track: str) -> Leaderboard | None:
-        return Leaderboard.objects.filter(phase__task=self.task, phase__slug=phase, track__slug=track).first()
+        return Leaderboard.objects.filter(
+            phase__task=self.viewer.task, phase__slug=phase, track__slug=track
+        ).first()
 
 
 def _text_of(upload: files.Upload) -> str:

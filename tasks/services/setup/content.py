@@ -6,7 +6,7 @@ from django.core.files import File
 from django.db.models import QuerySet
 
 from evalsite.common.errors import quote
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import Download, Page
 from tasks.services import audit, files
 from tasks.services.access import organising
@@ -20,21 +20,21 @@ MAX_PAGES = 50
 MAX_DOWNLOADS = 200
 
 
-def list_pages(user: Actor, task: TaskRef) -> QuerySet[Page]:
-    return Viewer.of(user, task).task.pages.all()
+def list_pages(viewer: Viewer) -> QuerySet[Page]:
+    return viewer.task.pages.all()
 
 
-def get_page(user: Actor, task: TaskRef, slug: str) -> Page:
-    page = list_pages(user, task).filter(slug=one_line(slug)).first()
+def get_page(viewer: Viewer, slug: str) -> Page:
+    page = list_pages(viewer).filter(slug=one_line(slug)).first()
     if page is None:
         raise NotFound(f"There is no page {quote(slug)}.")
     return page
 
 
 @reads_files
-def save_page(user: Actor, task: TaskRef, slug: str, *, new: bool = False, **settings: Any) -> Page:
+def save_page(viewer: Viewer, slug: str, *, new: bool = False, **settings: Any) -> Page:
     """Add the page, or change the one with this slug. With `new`, the slug must be free."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         pages = viewer.task.pages
         page = pages.filter(slug=one_line(slug)).first()
         if page and new:
@@ -52,26 +52,26 @@ def save_page(user: Actor, task: TaskRef, slug: str, *, new: bool = False, **set
         return page
 
 
-def remove_page(user: Actor, task: TaskRef, slug: str) -> None:
-    with organising(user, task) as viewer:
-        page = get_page(user, task, slug)
+def remove_page(viewer: Viewer, slug: str) -> None:
+    with organising(viewer) as viewer:
+        page = get_page(viewer, slug)
         page.delete()
         audit.record(viewer, "page removed", page.title)
 
 
-def list_downloads(user: Actor, task: TaskRef) -> QuerySet[Download]:
+def list_downloads(viewer: Viewer) -> QuerySet[Download]:
     """Each has `file.name` and `file.size`."""
-    return Viewer.of(user, task).task.downloads.select_related("file")
+    return viewer.task.downloads.select_related("file")
 
 
-def open_download(user: Actor, task: TaskRef, download_id: int) -> "File[Any]":
-    return files.open_file(_download(user, task, download_id).file)
+def open_download(viewer: Viewer, download_id: int) -> "File[Any]":
+    return files.open_file(_download(viewer, download_id).file)
 
 
 @reads_files
-def add_download(user: Actor, task: TaskRef, upload: files.Upload, description: str = "") -> Download:
+def add_download(viewer: Viewer, upload: files.Upload, description: str = "") -> Download:
     """For anyone who can see the task. It replaces a download of the same name."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         file, downloads = files.describe(upload), viewer.task.downloads
         download = downloads.filter(file__name=file.name).first() or Download(task=viewer.task)
         if download.pk is None and downloads.count() >= MAX_DOWNLOADS:
@@ -89,16 +89,16 @@ def add_download(user: Actor, task: TaskRef, upload: files.Upload, description: 
         return download
 
 
-def remove_download(user: Actor, task: TaskRef, download_id: int) -> None:
-    with organising(user, task) as viewer:
-        download = _download(user, task, download_id)
+def remove_download(viewer: Viewer, download_id: int) -> None:
+    with organising(viewer) as viewer:
+        download = _download(viewer, download_id)
         download.delete()
         files.discard(download.file)
         audit.record(viewer, "download removed", download.file.name)
 
 
-def _download(user: Actor, task: TaskRef, download_id: int) -> Download:
-    download = list_downloads(user, task).filter(pk=download_id).first()
+def _download(viewer: Viewer, download_id: int) -> Download:
+    download = list_downloads(viewer).filter(pk=download_id).first()
     if download is None:
         raise NotFound("There is no such download.")
     return download

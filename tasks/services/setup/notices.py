@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
-from tasks.services.access import organiser_view
+from tasks.services.access import require_organiser
 from tasks.services.golds.copies import exposed_golds
 from tasks.services.leaderboards.failed_refits import why_not_refitted
 from tasks.services.setup.hidden_shares import share_notices
 
 
-def task_notices(user: Actor, task: TaskRef) -> list[str]:
+def task_notices(viewer: Viewer) -> list[str]:
     """Whole sentences, worked out from what is stored, so each goes away with its cause."""
-    viewer = organiser_view(user, task)
+    require_organiser(viewer)
     return [
         *exposed_golds(viewer.task),
         *why_not_refitted(viewer.boards),

@@ -7,10 +7,10 @@ from django.db.models import QuerySet
 
 from evalsite.common.errors import counted, quote
 from evalsite.task_file.dates import read_moment, show_moment
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Extension, Phase, Submission
 from tasks.services import audit
-from tasks.services.access import find_phase, organiser_view, organising
+from tasks.services.access import find_phase, organising, require_organiser
 from tasks.services.errors import Conflict
 from tasks.services.file_reads.apart import for_each, reads_files
 from tasks.services.golds.gold_versions import refuse_shown_blind_gold
@@ -38,9 +38,9 @@ SETTINGS = (
 MAX_PHASES = 20
 
 
-def add_phase(user: Actor, task: TaskRef, slug: str, **settings: Any) -> Phase:
+def add_phase(viewer: Viewer, slug: str, **settings: Any) -> Phase:
     """A moment is a datetime or text, in the task's time zone unless it names its own."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         phase = Phase(task=viewer.task, slug=slug, title=slug, position=len(viewer.phases))
         share = settings.pop("hidden_share", None)
         _assign(viewer, phase, settings | {"hidden_share": share or 0})
@@ -56,8 +56,8 @@ def add_phase(user: Actor, task: TaskRef, slug: str, **settings: Any) -> Phase:
 
 
 @reads_files
-def update_phase(user: Actor, task: TaskRef, slug: str, **settings: Any) -> Phase:
-    with organising(user, task) as viewer:
+def update_phase(viewer: Viewer, slug: str, **settings: Any) -> Phase:
+    with organising(viewer) as viewer:
         phase = find_phase(viewer, slug)
         before = values_of(phase, SETTINGS)
         _assign(viewer, phase, settings)
@@ -80,16 +80,16 @@ def update_phase(user: Actor, task: TaskRef, slug: str, **settings: Any) -> Phas
         return phase
 
 
-def remove_phase(user: Actor, task: TaskRef, slug: str) -> None:
-    with organising(user, task) as viewer:
+def remove_phase(viewer: Viewer, slug: str) -> None:
+    with organising(viewer) as viewer:
         phase = find_phase(viewer, slug)
         delete_part(viewer.task, phase, list(phase.leaderboards.all()))
         audit.record(viewer, "phase removed", phase.title)
 
 
-def close_phase(user: Actor, task: TaskRef, slug: str | None = None) -> Phase:
+def close_phase(viewer: Viewer, slug: str | None = None) -> Phase:
     """End it now, for teams with an extension too."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         phase = find_phase(viewer, slug)
         if not is_over(phase, viewer.now):
             phase.closes_at = min(phase.closes_at or viewer.now, viewer.now)
@@ -101,11 +101,9 @@ def close_phase(user: Actor, task: TaskRef, slug: str | None = None) -> Phase:
 
 
 @reads_files
-def publish_results(
-    user: Actor, task: TaskRef, slug: str | None = None, *, leave_out_failed: bool = False
-) -> Phase:
+def publish_results(viewer: Viewer, slug: str | None = None, *, leave_out_failed: bool = False) -> Phase:
     """Show a closed phase's scores and its anonymous teams' names to everyone. It cannot be undone."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         phase = find_phase(viewer, slug)
         if phase.results_published_at:
             return phase
@@ -132,8 +130,7 @@ def publish_results(
 
 
 def grant_extension(
-    user: Actor,
-    task: TaskRef,
+    viewer: Viewer,
     team_id: int,
     closes_at: str | datetime,
     *,
@@ -141,7 +138,7 @@ def grant_extension(
     reason: str = "",
 ) -> Extension:
     """A later deadline for one team, in all of the phase's tracks. It replaces an earlier extension."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         found, team = find_phase(viewer, phase), find_team(viewer, team_id)
         if found.results_published_at:
             raise Conflict("The phase's results are published, so nobody can submit to it.")
@@ -160,15 +157,15 @@ def grant_extension(
         return extension
 
 
-def revoke_extension(user: Actor, task: TaskRef, team_id: int, *, phase: str | None = None) -> None:
-    with organising(user, task) as viewer:
+def revoke_extension(viewer: Viewer, team_id: int, *, phase: str | None = None) -> None:
+    with organising(viewer) as viewer:
         found, team = find_phase(viewer, phase), find_team(viewer, team_id)
         if found.extensions.filter(team=team).delete()[0]:
             audit.record(viewer, "extension revoked", f"{team} in {found}")
 
 
-def list_extensions(user: Actor, task: TaskRef) -> QuerySet[Extension]:
-    return Extension.objects.filter(phase__task=organiser_view(user, task).task).select_related(
+def list_extensions(viewer: Viewer) -> QuerySet[Extension]:
+    return Extension.objects.filter(phase__task=require_organiser(viewer).task).select_related(
         "phase", "team"
     )
 

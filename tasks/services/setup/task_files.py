@@ -10,10 +10,10 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring import archives
 from evalsite.scoring.sources import Source
 from evalsite.task_file.reader import MAIN
-from tasks.disclosure import Actor, TaskRef
+from tasks.disclosure import Actor, Viewer
 from tasks.models import Task
 from tasks.services import files
-from tasks.services.access import organiser_view, organising
+from tasks.services.access import organising, require_organiser
 from tasks.services.file_reads.apart import read_apart, reads_files
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
@@ -29,9 +29,9 @@ def start_task(user: Actor, slug: str, title: str, technology: str, uploads: Gol
     """What the smallest task file gives, as a draft."""
     with transaction.atomic(), files.undoing_writes():
         task = tasks.create_task(user, slug, title)
-        tracks.add_track(user, task, MAIN, technology, **MAIN_TRACK)
-        phases.add_phase(user, task, MAIN, **MAIN_PHASE)
-        gold_versions.set_gold(user, task, uploads)
+        tracks.add_track(Viewer.of(user, task), MAIN, technology, **MAIN_TRACK)
+        phases.add_phase(Viewer.of(user, task), MAIN, **MAIN_PHASE)
+        gold_versions.set_gold(Viewer.of(user, task), uploads)
         return task
 
 
@@ -74,15 +74,14 @@ def create_task_from_file(user: Actor, task_file: files.Upload, named: Mapping[s
         with sent.at(sent.file.task):
             task = tasks.create_task(user, sent.file.slug, sent.file.task.values["title"])
         merge = Merge.begin(task, is_new=True)
-        task = Application(user, task, sent, merge).run(draft=False)
+        task = Application(Viewer.of(user, task), sent, merge).run(draft=False)
         merge.finish()
         return task
 
 
 @reads_files
 def update_task_from_file(
-    user: Actor,
-    task: TaskRef,
+    viewer: Viewer,
     task_file: files.Upload,
     named: Mapping[str, files.Upload],
     *,
@@ -94,14 +93,14 @@ def update_task_from_file(
 
     A dry run makes the same changes and rolls them back, so it finds all that a real one would.
     """
-    organiser_view(user, task)
+    require_organiser(viewer)
     sent = SentFile.read(task_file, named)
-    with organising(user, task) as viewer, files.noting_writes() as written:
+    with organising(viewer) as viewer, files.noting_writes() as written:
         if sent.file.slug != viewer.task.slug:
             cause = f"This file is for the task {quote(sent.file.slug)}, not {quote(viewer.task.slug)}."
             raise sent.source.error(cause, "A slug cannot change.", sent.file.task.lines["slug"])
         merge = Merge.begin(viewer.task, prefer)
-        Application(user, viewer.task, sent, merge, reason).run(draft=viewer.task.draft)
+        Application(viewer, sent, merge, reason).run(draft=viewer.task.draft)
         outcome = merge.finish()
         if dry_run:
             files.delete_written(written)

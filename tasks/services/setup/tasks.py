@@ -7,7 +7,7 @@ from django.db.models import ProtectedError, Q, QuerySet
 
 from evalsite.common.errors import quote
 from evalsite.task_file.dates import read_zone
-from tasks.disclosure import Actor, TaskRef, Viewer, visible_tasks
+from tasks.disclosure import Actor, Viewer, visible_tasks
 from tasks.models import Leaderboard, StoredFile, Submission, Task
 from tasks.models.tasks import secret_seed
 from tasks.services import audit, files
@@ -56,9 +56,9 @@ def create_task(user: Actor, slug: str, title: str, **settings: Any) -> Task:
 
 
 @reads_files
-def update_task(user: Actor, task: TaskRef, **settings: Any) -> Task:
+def update_task(viewer: Viewer, **settings: Any) -> Task:
     """Deadlines are moments, so a new time zone shows them anew and moves none."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         before = values_of(viewer.task, SETTINGS)
         _assign(viewer.task, settings)
         for name in PUBLIC_TEXTS:
@@ -73,16 +73,16 @@ def update_task(user: Actor, task: TaskRef, **settings: Any) -> Task:
 
 
 @reads_files
-def change_task(user: Actor, task: TaskRef, draft: bool | None = None, **settings: Any) -> Task:
+def change_task(viewer: Viewer, draft: bool | None = None, **settings: Any) -> Task:
     """Update its settings and, if `draft` is given, publish or withdraw it. All or nothing."""
     with transaction.atomic():
-        changed = update_task(user, task, **settings)
-        return changed if draft is None else publish_task(user, task, not draft)
+        changed = update_task(viewer, **settings)
+        return changed if draft is None else publish_task(viewer, not draft)
 
 
-def publish_task(user: Actor, task: TaskRef, published: bool = True) -> Task:
+def publish_task(viewer: Viewer, published: bool = True) -> Task:
     """With False, it is a draft again, which only its organisers see."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         if published and not viewer.boards:
             raise Conflict("Add a track, a phase and their gold before publishing the task.")
         if published and (exposure := next(exposed_golds(viewer.task), None)):
@@ -94,22 +94,22 @@ def publish_task(user: Actor, task: TaskRef, published: bool = True) -> Task:
         return viewer.task
 
 
-def delete_task(user: Actor, task: TaskRef) -> None:
-    with organising(user, task) as viewer:
+def delete_task(viewer: Viewer) -> None:
+    with organising(viewer) as viewer:
         delete_part(viewer.task, viewer.task, viewer.boards)
 
 
-def add_organiser(user: Actor, task: TaskRef, username: str) -> None:
+def add_organiser(viewer: Viewer, username: str) -> None:
     """A co-organiser has the same rights, the gold included, and needs no approval from the operator."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         colleague = find_user(username)
         if not viewer.task.organisers.contains(colleague):
             viewer.task.organisers.add(colleague)
             audit.record(viewer, "organiser added", colleague.username)
 
 
-def remove_organiser(user: Actor, task: TaskRef, username: str) -> None:
-    with organising(user, task) as viewer:
+def remove_organiser(viewer: Viewer, username: str) -> None:
+    with organising(viewer) as viewer:
         colleague = viewer.task.organisers.filter(username=one_line(username)).first()
         if colleague is None:
             raise NotFound(f"{quote(username)} does not organise this task.")

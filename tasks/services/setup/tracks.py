@@ -9,7 +9,7 @@ from evalsite.common import limits
 from evalsite.common.errors import quote
 from evalsite.reliability.portable.prediction import usable_tolerance
 from evalsite.scoring.registry import load_technology
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import Track
 from tasks.services import audit
 from tasks.services.access import find_track, organising
@@ -26,9 +26,9 @@ SETTINGS = ("title", *RULES, "labels", "language", "position")
 MAX_TRACKS = 100
 
 
-def add_track(user: Actor, task: TaskRef, slug: str, technology: str, **settings: Any) -> Track:
+def add_track(viewer: Viewer, slug: str, technology: str, **settings: Any) -> Track:
     """By default it shows all of the technology's headline metrics, and ranks by the first."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         tracks = viewer.task.tracks
         track = Track(task=viewer.task, slug=slug, title=slug, position=tracks.count())
         assign_track(track, {"technology": technology, **settings})
@@ -43,12 +43,12 @@ def add_track(user: Actor, task: TaskRef, slug: str, technology: str, **settings
 
 
 @reads_files
-def update_track(user: Actor, task: TaskRef, slug: str, *, regold: bool = True, **settings: Any) -> Track:
+def update_track(viewer: Viewer, slug: str, *, regold: bool = True, **settings: Any) -> Track:
     """A change that bears on scores makes a new version of each gold, and so rescores the track.
 
     With `regold` off, the caller goes on to set the track's golds itself.
     """
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         track = find_track(viewer, slug)
         before = values_of(track, SETTINGS)
         if settings.get("technology", track.technology) != track.technology:
@@ -74,8 +74,8 @@ def apply_rules(viewer: Viewer, track: Track) -> None:
             install_gold(viewer, board.phase, track, stored_files(gold), f"Changed: {', '.join(changed)}.")
 
 
-def remove_track(user: Actor, task: TaskRef, slug: str) -> None:
-    with organising(user, task) as viewer:
+def remove_track(viewer: Viewer, slug: str) -> None:
+    with organising(viewer) as viewer:
         track = find_track(viewer, slug)
         delete_part(viewer.task, track, list(track.leaderboards.all()))
         audit.record(viewer, "track removed", track.title)

@@ -13,7 +13,7 @@ from evalsite.reliability.portable.linear import LinearModel
 from evalsite.reliability.portable.published import PublishedModel, find_published, published_models
 from evalsite.reliability.portable.saved import AnyModel, SavedModel, SavedTerm, read_model
 from evalsite.scoring.sources import Source
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
 from tasks.models.studies import LibraryModel
 from tasks.services import audit
@@ -62,8 +62,8 @@ def library_model(name: str) -> AnyModel:
     return library_entry(name).model
 
 
-def publish_model(user: Actor, task: TaskRef, study_id: int) -> LibraryEntry:
-    with organising(user, task) as viewer:
+def publish_model(viewer: Viewer, study_id: int) -> LibraryEntry:
+    with organising(viewer) as viewer:
         study = find_study(viewer, study_id)
         model = content_of(study).model
         if model is None:
@@ -86,8 +86,8 @@ def publish_model(user: Actor, task: TaskRef, study_id: int) -> LibraryEntry:
         return library_entry(row.name)
 
 
-def withdraw_model(user: Actor, task: TaskRef, study_id: int) -> None:
-    with organising(user, task) as viewer:
+def withdraw_model(viewer: Viewer, study_id: int) -> None:
+    with organising(viewer) as viewer:
         if row := LibraryModel.objects.filter(study=find_study(viewer, study_id)).first():
             audit.record(viewer, "model withdrawn", row.name)
             row.delete()

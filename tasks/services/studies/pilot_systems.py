@@ -9,9 +9,9 @@ from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
-from tasks.disclosure import Actor, TaskRef
+from tasks.disclosure import Viewer
 from tasks.models import Evaluation, GoldVersion, Leaderboard
-from tasks.services.access import find_board, organiser_view
+from tasks.services.access import find_board, require_organiser
 from tasks.services.errors import Conflict
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, eligible, primaries
@@ -63,8 +63,7 @@ def shown_metric(gold: GoldVersion, key: str | None) -> str:
 
 
 def plan_task(
-    user: Actor,
-    task: TaskRef,
+    viewer: Viewer,
     *,
     phase: str | None = None,
     track: str | None = None,
@@ -73,7 +72,7 @@ def plan_task(
     tokens: int | None = None,
 ) -> Plan:
     """For organisers, of a draft too: from the baselines, or else from the teams' earliest entries."""
-    board = find_board(organiser_view(user, task), phase, track)
+    board = find_board(require_organiser(viewer), phase, track)
     key, ranked = shown_metric(board.gold, metric), ranked_evaluations(board)
     baselines = ranked.filter(submission__team=None)
     pilot = (baselines if baselines.exists() else ranked)[:MOST_PLANNED_SYSTEMS]

@@ -15,13 +15,13 @@ from evalsite.reliability.study.conduct import conduct_study
 from evalsite.reliability.study.report import study_files
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.sources import Source
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue, job_state
 from tasks.models import Leaderboard
 from tasks.models.studies import Study
 from tasks.services import audit
-from tasks.services.access import exact_board, find_board, organiser_view, organising
+from tasks.services.access import exact_board, find_board, organising, require_organiser
 from tasks.services.errors import Conflict, NotFound
 from tasks.services.golds.parsing import load_gold
 from tasks.services.studies.pilot_systems import StoredCounts, ranked_evaluations, shown_metric
@@ -69,8 +69,7 @@ class Reliability(msgspec.Struct):
 
 
 def start_study(
-    user: Actor,
-    task: TaskRef,
+    viewer: Viewer,
     *,
     phase: str | None = None,
     track: str | None = None,
@@ -81,7 +80,7 @@ def start_study(
     procedure: str = "",
 ) -> StudyFacts:
     """Queue a study of the baselines and primary entries. The same request twice makes one study."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         board = exact_board(viewer, phase, track)
         study = Study(
             leaderboard=board,
@@ -107,23 +106,23 @@ def start_study(
         return describe(study)
 
 
-def list_studies(user: Actor, task: TaskRef) -> list[StudyFacts]:
+def list_studies(viewer: Viewer) -> list[StudyFacts]:
     """Newest first."""
-    return [describe(study) for study in _of_task(organiser_view(user, task))]
+    return [describe(study) for study in _of_task(require_organiser(viewer))]
 
 
-def get_study(user: Actor, task: TaskRef, study_id: int) -> StudyFacts:
-    return describe(find_study(organiser_view(user, task), study_id))
+def get_study(viewer: Viewer, study_id: int) -> StudyFacts:
+    return describe(find_study(require_organiser(viewer), study_id))
 
 
-def read_study(user: Actor, task: TaskRef, study_id: int) -> content.Study:
+def read_study(viewer: Viewer, study_id: int) -> content.Study:
     """It has the scores of hidden units, so it is for organisers alone, also once results are published."""
-    return content_of(find_study(organiser_view(user, task), study_id))
+    return content_of(find_study(require_organiser(viewer), study_id))
 
 
-def study_file(user: Actor, task: TaskRef, study_id: int, name: str) -> Source:
+def study_file(viewer: Viewer, study_id: int, name: str) -> Source:
     """The report, the model, a table, or all of them in one zip."""
-    files = study_files(read_study(user, task, study_id))
+    files = study_files(read_study(viewer, study_id))
     if name in files:
         return Source(name, files[name]())
     if name != ARCHIVE:
@@ -135,8 +134,8 @@ def study_file(user: Actor, task: TaskRef, study_id: int, name: str) -> Source:
     return Source(name, packed.getvalue())
 
 
-def delete_study(user: Actor, task: TaskRef, study_id: int) -> None:
-    with organising(user, task) as viewer:
+def delete_study(viewer: Viewer, study_id: int) -> None:
+    with organising(viewer) as viewer:
         study = find_study(viewer, study_id)
         if hasattr(study, "library_model"):
             raise Conflict("This study's model is in the library. Withdraw it first.")
@@ -144,11 +143,8 @@ def delete_study(user: Actor, task: TaskRef, study_id: int) -> None:
         study.delete()
 
 
-def reliability(
-    user: Actor, task: TaskRef, *, phase: str | None = None, track: str | None = None
-) -> Reliability:
+def reliability(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Reliability:
     """A summary tells of scores, so it shows exactly when they do."""
-    viewer = Viewer.of(user, task)
     board = find_board(viewer, phase, track)
     if not viewer.sees_scores(board):
         return Reliability(board.phase.slug, board.track.slug, viewer.why_hidden(board), [])

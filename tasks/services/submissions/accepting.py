@@ -1,13 +1,13 @@
 """Accepts a submission or a baseline: stores its file and queues it for scoring."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db import transaction
 
 from evalsite.common.errors import InputError, Problem, refuse_any
 from evalsite.scoring.sources import Source
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.jobs.queue import enqueue
 from tasks.models import Entry, Evaluation, Leaderboard, Submission
 from tasks.services import audit, files
@@ -45,8 +45,7 @@ class Receipt:
 
 @reads_for_participant
 def submit(
-    user: Actor,
-    task: TaskRef,
+    viewer: Viewer,
     upload: files.Upload,
     *,
     name: str = "",
@@ -59,9 +58,9 @@ def submit(
     arrived_at: datetime | None = None,
 ) -> Receipt:
     """Deadline and quota go by `arrived_at`: by default now, when the whole upload is in."""
-    viewer = Viewer.of(user, task)
-    viewer.now = arrived_at or viewer.now
-    signed_in(user)
+    # A copy, which has not kept a team that an earlier, rolled-back round made.
+    viewer = replace(viewer, now=arrived_at or viewer.now)
+    signed_in(viewer.user)
     submission = _draft(viewer, upload, name, description, link, idempotency_key)
 
     def admit() -> Submission | None:
@@ -95,8 +94,7 @@ def submit(
 
 @reads_files
 def add_baseline(
-    user: Actor,
-    task: TaskRef,
+    viewer: Viewer,
     upload: files.Upload,
     *,
     name: str = "",
@@ -106,7 +104,7 @@ def add_baseline(
     track: str | None = None,
 ) -> Submission:
     """An organisers' row, at any time and free of quota. It replaces a baseline of the same name."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         board = exact_board(viewer, phase, track)
         baseline = _draft(viewer, upload, name, description, link)
         namesakes = board.submissions.filter(team=None, name=baseline.name, entry__withdrawn=False)

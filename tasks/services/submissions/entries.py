@@ -68,7 +68,7 @@ def require_room_for_contrastive(board: Leaderboard, team_id: int | None) -> Non
 
 
 def _rule(user: Actor, submission_id: int, moderation: str, reason: str) -> None:
-    with organising(user, find_submission(user, submission_id)[0].task) as viewer:
+    with organising(Viewer.of(user, find_submission(user, submission_id)[0].task)) as viewer:
         entry = Entry.objects.get(pk=submission_id)
         entry.moderation, entry.reason = moderation, reason
         _save(viewer, entry, f"entry {moderation or 'restored'}", reason)
@@ -76,7 +76,7 @@ def _rule(user: Actor, submission_id: int, moderation: str, reason: str) -> None
 
 @contextmanager
 def _team_choice(user: Actor, submission_id: int, action: str) -> Iterator[Entry]:
-    with changing(user, find_submission(user, submission_id)[0].task) as viewer:
+    with changing(Viewer.of(user, find_submission(user, submission_id)[0].task)) as viewer:
         entry = Entry.objects.get(pk=submission_id)
         team, phase = entry.submission.team, entry.submission.leaderboard.phase
         if team is None:

@@ -12,7 +12,7 @@ from evalsite.common.errors import Problem
 from evalsite.reliability.diagnosis import Diagnosis, diagnose
 from evalsite.reports.scores import Score
 from evalsite.scoring.counts import Counts
-from tasks.disclosure import Actor, TaskRef, Viewer, rounded
+from tasks.disclosure import Actor, Viewer, rounded
 from tasks.jobs.queue import waiting
 from tasks.models import Evaluation, Submission
 from tasks.services import files
@@ -102,8 +102,7 @@ class History(Sequence[Report]):
 
 
 def list_submissions(
-    user: Actor,
-    task: TaskRef,
+    viewer: Viewer,
     *,
     phase: str | None = None,
     track: str | None = None,
@@ -112,8 +111,7 @@ def list_submissions(
     baselines: bool = False,
 ) -> History:
     """The user's team's. Organisers may ask for everyone's, for one team's, or for the baselines."""
-    viewer = Viewer.of(user, task)
-    signed_in(user)
+    signed_in(viewer.user)
     boards = matching_boards(viewer, phase, track) if phase or track else viewer.boards
     submissions = _with_details().filter(leaderboard__in=boards)
     own = viewer.team.pk if viewer.team else 0

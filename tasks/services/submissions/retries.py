@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from django.db.models import Q, QuerySet
 
 from evalsite.common.errors import counted
-from tasks.disclosure import Actor, TaskRef, Viewer
+from tasks.disclosure import Viewer
 from tasks.jobs.queue import enqueue, forget_failed
 from tasks.models import Entry, Evaluation, Phase
 from tasks.services import audit
@@ -37,9 +37,9 @@ def failed_evaluations(phase: Phase) -> QuerySet[Evaluation]:
     return failed.select_related("submission__team", "submission__leaderboard__track").order_by(*BY_ARRIVAL)
 
 
-def retry_submissions(user: Actor, task: TaskRef, phase: str | None = None) -> Retried:
+def retry_submissions(viewer: Viewer, phase: str | None = None) -> Retried:
     """Score a phase's failed submissions again, as far as their teams' quotas have room."""
-    with organising(user, task) as viewer:
+    with organising(viewer) as viewer:
         retried = Retried([], [])
         for evaluation in failed_evaluations(find_phase(viewer, phase)):
             submission = evaluation.submission

@@ -15,8 +15,8 @@ from django.utils.safestring import mark_safe
 from evalsite.reports import templating
 from tasks.disclosure import Viewer
 from tasks.services.access import find_phase
+from tasks.services.leaderboards import reading
 from tasks.services.leaderboards.overall import OVERALL
-from tasks.services.leaderboards.reading import read_leaderboard
 from tasks.services.leaderboards.standings import Column, Row, Standings
 from tasks.views.leaderboards.scores import Ruler
 
@@ -57,7 +57,7 @@ def draw_table(viewer: Viewer, choice: Choice) -> Table:
     address = reverse("leaderboard", args=[viewer.task.slug])
     context: dict[str, Any] = {"task": viewer.task, "is_organiser": viewer.is_organiser, "address": address}
     if viewer.boards:
-        standings = read_leaderboard(viewer, **asdict(choice))
+        standings = reading.leaderboard(viewer, **asdict(choice))
         shown = replace(choice, phase=standings.phase, track=standings.track or OVERALL)
         context |= _filters(viewer, standings, shown) | _rows(standings, shown, address) | _verdict(standings)
         phase = find_phase(viewer, standings.phase)

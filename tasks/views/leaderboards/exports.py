@@ -4,21 +4,24 @@ from django.http import FileResponse, HttpRequest
 from django.urls import path
 
 from tasks.attachments import attachment
+from tasks.disclosure import Viewer
 from tasks.services import archives
 from tasks.services.leaderboards import exports
 from tasks.views.requests import chosen_board
 
 
 def results(request: HttpRequest, slug: str, file_format: str) -> FileResponse:
-    return attachment(exports.export_results(request.user, slug, file_format, **chosen_board(request)))
+    return attachment(
+        exports.export_results(Viewer.of(request.user, slug), file_format, **chosen_board(request))
+    )
 
 
 def submissions(request: HttpRequest, slug: str) -> FileResponse:
-    return attachment(exports.export_submissions(request.user, slug, **chosen_board(request)))
+    return attachment(exports.export_submissions(Viewer.of(request.user, slug), **chosen_board(request)))
 
 
 def archive(request: HttpRequest, slug: str) -> FileResponse:
-    return attachment(archives.export_task(request.user, slug))
+    return attachment(archives.export_task(Viewer.of(request.user, slug)))
 
 
 urlpatterns = [

@@ -29,7 +29,7 @@ def head_to_head(request: HttpRequest, slug: str) -> HttpResponse:
         # What the address leaves open is filled from the top of the leaderboard.
         others = (submission for submission, _ in choices if submission not in (asked["a"], asked["b"]))
         a, b = asked["a"] or next(others), asked["b"] or next(others)
-        found = service.head_to_head(request.user, viewer.task, a, b, asked["metric"])
+        found = service.head_to_head(Viewer.of(request.user, viewer.task), a, b, asked["metric"])
         context |= {"found": found, "sides": [("a", a), ("b", b)], **_plots(found)}
     return render(request, "boards/head_to_head.html", context)
 

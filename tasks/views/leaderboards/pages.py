@@ -10,7 +10,7 @@ from django.utils.safestring import mark_safe
 from tasks.disclosure import Viewer
 from tasks.page_cache import cached
 from tasks.services.errors import NotFound
-from tasks.services.leaderboards.reading import read_leaderboard
+from tasks.services.leaderboards import reading
 from tasks.views.leaderboards.drawing import Choice, Table, draw_table
 from tasks.views.leaderboards.scores import score_card
 from tasks.views.live import from_script, nothing_new
@@ -42,7 +42,7 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
 def entry(request: HttpRequest, slug: str, submission_id: int) -> HttpResponse:
     """It is read from the leaderboard, so it shows no more than the leaderboard may."""
     viewer, choice = Viewer.of(request.user, slug), Choice.of(request)
-    standings = read_leaderboard(viewer, **asdict(choice))
+    standings = reading.leaderboard(viewer, **asdict(choice))
     rows = [*standings.rows, *standings.contrastive]
     row = next((row for row in rows if row.submission_id == submission_id), None)
     if row is None:

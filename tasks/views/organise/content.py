@@ -7,8 +7,9 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
+from tasks.disclosure import Viewer
 from tasks.forms.tasks import DownloadForm, EditPageForm, NewPageForm
-from tasks.services.access import organiser_view
+from tasks.services.access import require_organiser
 from tasks.services.setup import content
 from tasks.services.validation import values_of
 from tasks.views.errors import reporting
@@ -19,30 +20,33 @@ from tasks.views.requests import bind
 def contents(request: HttpRequest, slug: str) -> HttpResponse:
     return form_page(
         request,
-        organiser_view(request.user, slug),
+        require_organiser(Viewer.of(request.user, slug)),
         bind(DownloadForm, request),
-        lambda file, description: content.add_download(request.user, slug, file, description),
+        lambda file, description: content.add_download(Viewer.of(request.user, slug), file, description),
         back="content",
         done="The download is added.",
         template="organise/content.html",
-        pages=content.list_pages(request.user, slug),
-        downloads=content.list_downloads(request.user, slug),
+        pages=content.list_pages(Viewer.of(request.user, slug)),
+        downloads=content.list_downloads(Viewer.of(request.user, slug)),
     )
 
 
 def add_page(request: HttpRequest, slug: str) -> HttpResponse:
     viewer, save = (
-        organiser_view(request.user, slug),
-        partial(content.save_page, request.user, slug, new=True),
+        require_organiser(Viewer.of(request.user, slug)),
+        partial(content.save_page, Viewer.of(request.user, slug), new=True),
     )
     return form_page(request, viewer, bind(NewPageForm, request), save, back="content", heading="Add a page")
 
 
 def edit_page(request: HttpRequest, slug: str, page: str) -> HttpResponse:
-    viewer, found = organiser_view(request.user, slug), content.get_page(request.user, slug, page)
+    viewer, found = (
+        require_organiser(Viewer.of(request.user, slug)),
+        content.get_page(Viewer.of(request.user, slug), page),
+    )
     form = bind(EditPageForm, request, initial=values_of(found, content.PAGE_SETTINGS))
     save, remove = (
-        partial(content.save_page, request.user, slug, page),
+        partial(content.save_page, viewer, page),
         reverse("remove-page", args=[slug, page]),
     )
     return form_page(request, viewer, form, save, back="content", heading=f"Page: {found}", remove=remove)
@@ -51,14 +55,14 @@ def edit_page(request: HttpRequest, slug: str, page: str) -> HttpResponse:
 @require_POST
 def remove_page(request: HttpRequest, slug: str, page: str) -> HttpResponse:
     with reporting(request, "The page is removed."):
-        content.remove_page(request.user, slug, page)
+        content.remove_page(Viewer.of(request.user, slug), page)
     return redirect("content", slug)
 
 
 @require_POST
 def remove_download(request: HttpRequest, slug: str, download_id: int) -> HttpResponse:
     with reporting(request, "The download is removed."):
-        content.remove_download(request.user, slug, download_id)
+        content.remove_download(Viewer.of(request.user, slug), download_id)
     return redirect("content", slug)
 
 

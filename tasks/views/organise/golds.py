@@ -8,9 +8,10 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from evalsite.scoring.registry import load_technology
+from tasks.disclosure import Viewer
 from tasks.forms.structure import CorrectionForm, GoldForm
 from tasks.forms.submissions import SystemForm
-from tasks.services.access import find_phase, find_track, organiser_view
+from tasks.services.access import find_phase, find_track, require_organiser
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.golds.shared_golds import boards_sharing, sharing_in_words
@@ -20,7 +21,7 @@ from tasks.views.requests import bind, task_page
 
 
 def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     found_phase, found_track = find_phase(viewer, phase), find_track(viewer, track)
     board = next(
         (each for each in viewer.boards if (each.phase, each.track) == (found_phase, found_track)), None
@@ -36,7 +37,7 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
         settings = form.cleaned_data.copy()
         uploads = GoldFiles(**{name: settings.pop(name) for name in GoldForm.base_fields if name in settings})
         with errors_on(form):
-            version = gold_versions.set_gold(request.user, slug, uploads, **place, **settings)
+            version = gold_versions.set_gold(viewer, uploads, **place, **settings)
             stored = f"The gold is checked and stored as {version}."
             messages.success(request, " ".join([stored, *sharing_in_words(version)]))
             return redirect("gold", slug, phase, track)
@@ -48,23 +49,19 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
         track=found_track,
         technology=load_technology(found_track.technology, found_track.options),
         board=board,
-        versions=list(gold_versions.gold_versions(request.user, slug, **place))[::-1] if board else [],
-        baselines=list(history.list_submissions(request.user, slug, baselines=True, **place))
-        if board
-        else [],
+        versions=list(gold_versions.gold_versions(viewer, **place))[::-1] if board else [],
+        baselines=list(history.list_submissions(viewer, baselines=True, **place)) if board else [],
         form=form,
     )
 
 
 def add_baseline(request: HttpRequest, slug: str, phase: str, track: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     form = bind(SystemForm, request)
     if form.is_valid():
         details = form.cleaned_data.copy()
         with errors_on(form):
-            added = accepting.add_baseline(
-                request.user, slug, details.pop("file"), phase=phase, track=track, **details
-            )
+            added = accepting.add_baseline(viewer, details.pop("file"), phase=phase, track=track, **details)
             return redirect("submission", added.pk)
     return task_page(
         request,

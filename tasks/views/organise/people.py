@@ -8,9 +8,10 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from tasks.disclosure import Viewer
 from tasks.forms.structure import ExtensionForm
 from tasks.forms.tasks import ReasonForm
-from tasks.services.access import organiser_view
+from tasks.services.access import require_organiser
 from tasks.services.people import registration, teams
 from tasks.services.setup import phases
 from tasks.services.validation import one_line
@@ -20,20 +21,16 @@ from tasks.views.requests import bind, page_of, task_page
 
 
 def participants(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     if request.method == "POST":
         approve = "approve" in request.POST
         name = request.POST.get("approve" if approve else "decline", "")
         with reporting(request, f"{name} is {'approved' if approve else 'declined'}."):
             reason = request.POST.get("reason", "")
             seen = request.POST.get("seen")
-            registration.review_participant(
-                request.user, slug, name, approve=approve, reason=reason, seen=seen
-            )
+            registration.review_participant(viewer, name, approve=approve, reason=reason, seen=seen)
         return redirect(request.get_full_path())
-    found = registration.list_participants(request.user, slug).filter(
-        user__username__icontains=_search(request)
-    )
+    found = registration.list_participants(viewer).filter(user__username__icontains=_search(request))
     waiting_first = found.order_by(Case(When(status="pending", then=0), default=1), "id")
     return task_page(request, viewer, "organise/participants.html", page=page_of(waiting_first, request))
 
@@ -41,20 +38,22 @@ def participants(request: HttpRequest, slug: str) -> HttpResponse:
 def all_teams(request: HttpRequest, slug: str) -> HttpResponse:
     return task_page(
         request,
-        organiser_view(request.user, slug),
+        require_organiser(Viewer.of(request.user, slug)),
         "organise/teams.html",
-        page=page_of(teams.list_teams(request.user, slug).filter(name__icontains=_search(request)), request),
-        extensions=phases.list_extensions(request.user, slug),
+        page=page_of(
+            teams.list_teams(Viewer.of(request.user, slug)).filter(name__icontains=_search(request)), request
+        ),
+        extensions=phases.list_extensions(Viewer.of(request.user, slug)),
     )
 
 
 def extend(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     return form_page(
         request,
         viewer,
         bind(ExtensionForm, request, task=viewer.task, team=teams.find_team(viewer, team_id)),
-        partial(phases.grant_extension, request.user, slug, team_id),
+        partial(phases.grant_extension, viewer, team_id),
         back="organise-teams",
         done="The extension is granted.",
         heading=f"Extend a deadline for {teams.find_team(viewer, team_id)}",
@@ -66,17 +65,17 @@ def extend(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
 @require_POST
 def revoke_extension(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     with reporting(request, "The extension is revoked."):
-        phases.revoke_extension(request.user, slug, team_id, phase=request.POST.get("phase"))
+        phases.revoke_extension(Viewer.of(request.user, slug), team_id, phase=request.POST.get("phase"))
     return redirect("organise-teams", slug)
 
 
 def disqualify(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     return form_page(
         request,
         viewer,
         bind(ReasonForm, request),
-        partial(teams.disqualify_team, request.user, slug, team_id),
+        partial(teams.disqualify_team, viewer, team_id),
         back="organise-teams",
         done="The team is disqualified.",
         heading=f"Disqualify {teams.find_team(viewer, team_id)}",
@@ -88,7 +87,7 @@ def disqualify(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
 @require_POST
 def reinstate(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     with reporting(request, "The team is reinstated."):
-        teams.reinstate_team(request.user, slug, team_id)
+        teams.reinstate_team(Viewer.of(request.user, slug), team_id)
     return redirect("organise-teams", slug)
 
 

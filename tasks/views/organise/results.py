@@ -7,7 +7,8 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from evalsite.common.errors import counted
-from tasks.services.access import organiser_view
+from tasks.disclosure import Viewer
+from tasks.services.access import require_organiser
 from tasks.services.setup import phases
 from tasks.services.setup.schedule import is_over
 from tasks.services.submissions import retries
@@ -17,7 +18,7 @@ from tasks.views.requests import task_page
 
 
 def results(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     over = [phase for phase in viewer.phases if is_over(phase, viewer.now)]
     context = gold_grid(viewer)
     context["grid"] = [
@@ -30,13 +31,13 @@ def results(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def close(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
     with reporting(request, "The phase is closed."):
-        phases.close_phase(request.user, slug, phase)
+        phases.close_phase(Viewer.of(request.user, slug), phase)
     return redirect("results", slug)
 
 
 @require_POST
 def retry(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
-    retried = retries.retry_submissions(request.user, slug, phase)
+    retried = retries.retry_submissions(Viewer.of(request.user, slug), phase)
     messages.success(request, f"{counted(len(retried.queued), 'submission')} queued again.")
     if retried.over_quota:
         messages.error(request, f"Quotas have no room for {counted(len(retried.over_quota), 'submission')}.")
@@ -46,7 +47,9 @@ def retry(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
 @require_POST
 def publish(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
     with reporting(request, "The results are published."):
-        phases.publish_results(request.user, slug, phase, leave_out_failed="leave_out_failed" in request.POST)
+        phases.publish_results(
+            Viewer.of(request.user, slug), phase, leave_out_failed="leave_out_failed" in request.POST
+        )
     return redirect("results", slug)
 
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from tasks.disclosure import Viewer
 from tasks.forms.structure import EditPhaseForm, NewTrackForm, PhaseForm, TrackForm
-from tasks.services.access import find_phase, find_track, organiser_view
+from tasks.services.access import find_phase, find_track, require_organiser
 from tasks.services.setup import phases, tracks
 from tasks.services.setup.schedule import board_state, phase_state
 from tasks.views.errors import reporting
@@ -35,16 +35,16 @@ def gold_grid(viewer: Viewer) -> dict[str, Any]:
 
 
 def structure(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     return task_page(request, viewer, "organise/structure.html", **gold_grid(viewer))
 
 
 def add_track(request: HttpRequest, slug: str) -> HttpResponse:
     return form_page(
         request,
-        organiser_view(request.user, slug),
+        require_organiser(Viewer.of(request.user, slug)),
         bind(NewTrackForm, request),
-        partial(tracks.add_track, request.user, slug),
+        partial(tracks.add_track, Viewer.of(request.user, slug)),
         back="structure",
         done="The track is added. Give it a gold in each phase.",
         heading="Add a track",
@@ -53,14 +53,14 @@ def add_track(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def edit_track(request: HttpRequest, slug: str, track: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     found = find_track(viewer, track)
     form = bind(TrackForm, request, track=found)
     return form_page(
         request,
         viewer,
         form,
-        lambda **_: tracks.update_track(request.user, slug, track, **form.settings()),
+        lambda **_: tracks.update_track(viewer, track, **form.settings()),
         back="structure",
         heading=f"Track: {found}",
         lead="After a change that bears on scores or intervals, all submissions are scored again.",
@@ -71,17 +71,17 @@ def edit_track(request: HttpRequest, slug: str, track: str) -> HttpResponse:
 @require_POST
 def remove_track(request: HttpRequest, slug: str, track: str) -> HttpResponse:
     with reporting(request, "The track is removed."):
-        tracks.remove_track(request.user, slug, track)
+        tracks.remove_track(Viewer.of(request.user, slug), track)
     return redirect("structure", slug)
 
 
 def add_phase(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     return form_page(
         request,
         viewer,
         bind(PhaseForm, request, task=viewer.task),
-        partial(phases.add_phase, request.user, slug),
+        partial(phases.add_phase, viewer),
         back="structure",
         done="The phase is added. Give it a gold for each track.",
         heading="Add a phase",
@@ -90,10 +90,10 @@ def add_phase(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def edit_phase(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     found = find_phase(viewer, phase)
     form = bind(EditPhaseForm, request, task=viewer.task, phase=found)
-    save = partial(phases.update_phase, request.user, slug, phase)
+    save = partial(phases.update_phase, viewer, phase)
     remove = reverse("remove-phase", args=[slug, phase])
     return form_page(request, viewer, form, save, back="structure", heading=f"Phase: {found}", remove=remove)
 
@@ -101,7 +101,7 @@ def edit_phase(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
 @require_POST
 def remove_phase(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
     with reporting(request, "The phase is removed."):
-        phases.remove_phase(request.user, slug, phase)
+        phases.remove_phase(Viewer.of(request.user, slug), phase)
     return redirect("structure", slug)
 
 

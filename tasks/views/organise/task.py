@@ -8,10 +8,11 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from tasks.disclosure import Viewer
 from tasks.forms.tasks import SettingsForm, UpdateFileForm
 from tasks.forms.teams import PersonForm
 from tasks.services import audit
-from tasks.services.access import organiser_view
+from tasks.services.access import require_organiser
 from tasks.services.people import registration
 from tasks.services.setup import notices, task_files, tasks
 from tasks.services.submissions import history
@@ -23,19 +24,19 @@ from tasks.views.requests import bind, page_of, site_address, task_page
 
 
 def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
-    participants = registration.list_participants(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
+    participants = registration.list_participants(viewer)
     return task_page(
         request,
         viewer,
         "organise/dashboard.html",
         **gold_grid(viewer),
-        notices=notices.task_notices(request.user, slug),
+        notices=notices.task_notices(viewer),
         address=site_address(request),
         participants=participants.filter(status="approved").count(),
         pending=participants.filter(status="pending").count(),
         teams=viewer.task.teams.count(),
-        submissions=len(history.list_submissions(request.user, slug, everyone=True)),
+        submissions=len(history.list_submissions(viewer, everyone=True)),
     )
 
 
@@ -43,26 +44,26 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
 def publish(request: HttpRequest, slug: str) -> HttpResponse:
     published = "draft" not in request.POST
     with reporting(request, "The task is published." if published else "The task is a draft again."):
-        tasks.publish_task(request.user, slug, published)
+        tasks.publish_task(Viewer.of(request.user, slug), published)
     return redirect("organise", slug)
 
 
 @require_POST
 def delete(request: HttpRequest, slug: str) -> HttpResponse:
     with reporting(request, "The task is deleted."):
-        tasks.delete_task(request.user, slug)
+        tasks.delete_task(Viewer.of(request.user, slug))
     return redirect("home")
 
 
 def settings(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     form = bind(SettingsForm, request, initial=values_of(viewer.task, tasks.SETTINGS))
-    save = partial(tasks.update_task, request.user, slug)
+    save = partial(tasks.update_task, viewer)
     return form_page(request, viewer, form, save, back="organise", template="organise/settings.html")
 
 
 def update_from_file(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     form = bind(UpdateFileForm, request)
     dry_run = "dry_run" in request.POST
     outcome = None
@@ -70,7 +71,7 @@ def update_from_file(request: HttpRequest, slug: str) -> HttpResponse:
         options = form.cleaned_data.copy()
         with errors_on(form):
             sent = task_files.sort_uploads(request.user, options.pop("uploads"))
-            outcome = task_files.update_task_from_file(request.user, slug, *sent, dry_run=dry_run, **options)
+            outcome = task_files.update_task_from_file(viewer, *sent, dry_run=dry_run, **options)
             if not dry_run:
                 done = "Saved." if outcome.changes else "The file changes nothing."
                 changes = [f"Changed {each}." for each in outcome.changes]
@@ -81,20 +82,22 @@ def update_from_file(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def organisers(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     if name := request.POST.get("remove"):
         with reporting(request, f"{name} no longer organises this task."):
-            tasks.remove_organiser(request.user, slug, name)
+            tasks.remove_organiser(viewer, name)
         return redirect("home") if name == request.user.get_username() else redirect("organisers", slug)
-    form, save = bind(PersonForm, request), partial(tasks.add_organiser, request.user, slug)
+    form, save = bind(PersonForm, request), partial(tasks.add_organiser, viewer)
     return form_page(
         request, viewer, form, save, back="organisers", done="Added.", template="organise/organisers.html"
     )
 
 
 def log(request: HttpRequest, slug: str) -> HttpResponse:
-    page = page_of(audit.audit_log(request.user, slug), request)
-    return task_page(request, organiser_view(request.user, slug), "organise/log.html", page=page)
+    page = page_of(audit.audit_log(Viewer.of(request.user, slug)), request)
+    return task_page(
+        request, require_organiser(Viewer.of(request.user, slug)), "organise/log.html", page=page
+    )
 
 
 urlpatterns = [

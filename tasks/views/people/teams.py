@@ -20,7 +20,7 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
     form = bind(EnterForm, request, task=viewer.task, has_team=viewer.team is not None)
     if form.is_valid():
         with errors_on(form):
-            participant = registration.enter_task(request.user, slug, **form.cleaned_data)
+            participant = registration.enter_task(viewer, **form.cleaned_data)
             if participant.status == participant.Status.APPROVED:
                 messages.success(request, "You have entered the task.")
             return redirect("team", slug)
@@ -29,12 +29,12 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
 
 def team(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
-    invitations = teams.my_invitations(request.user, slug)
-    own = teams.my_team(request.user, slug)
+    invitations = teams.my_invitations(request.user, viewer.task)
+    own = teams.my_team(viewer)
     form = bind(TeamForm, request, initial=own and {"name": own.name, "anonymous": own.anonymous})
     if form.is_valid():
         with errors_on(form):
-            teams.update_team(request.user, slug, **form.cleaned_data)
+            teams.update_team(viewer, **form.cleaned_data)
             messages.success(request, "Your team is saved.")
             return redirect("team", slug)
     return task_page(
@@ -51,7 +51,7 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def invite(request: HttpRequest, slug: str) -> HttpResponse:
     with reporting(request, "They will find the invitation on this site’s front page when they sign in."):
-        teams.invite(request.user, slug, request.POST.get("username", ""))
+        teams.invite(Viewer.of(request.user, slug), request.POST.get("username", ""))
     return redirect("team", slug)
 
 
@@ -70,7 +70,7 @@ def answer_invitation(request: HttpRequest, slug: str, invitation_id: int) -> Ht
 @require_POST
 def leave(request: HttpRequest, slug: str) -> HttpResponse:
     with reporting(request, "You have left the team."):
-        teams.leave_team(request.user, slug, withdraw_entries="withdraw_entries" in request.POST)
+        teams.leave_team(Viewer.of(request.user, slug), withdraw_entries="withdraw_entries" in request.POST)
     return redirect("team", slug)
 
 

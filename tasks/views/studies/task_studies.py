@@ -14,7 +14,7 @@ from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.forms.studies import StudyForm, TaskPlanForm
 from tasks.models import Leaderboard
-from tasks.services.access import find_board, organiser_view
+from tasks.services.access import find_board, require_organiser
 from tasks.services.studies import pilot_systems
 from tasks.services.studies import task_studies as studies
 from tasks.services.studies.library import library_models, publish_model, withdraw_model
@@ -27,26 +27,26 @@ UNFINISHED = ("queued", "running")
 
 
 def task_studies(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     board = _board(viewer, request)
     form = board and bind(StudyForm, request, board=board)
     if board and form and form.is_valid():
         with errors_on(form):
-            started = studies.start_study(request.user, slug, **_place(board), **form.cleaned_data)
+            started = studies.start_study(viewer, **_place(board), **form.cleaned_data)
             return redirect("task-study", slug, started.id)
-    found = studies.list_studies(request.user, slug)
+    found = studies.list_studies(viewer)
     return render(request, "studies/list.html", _context(viewer, board, form=form, studies=found))
 
 
 @never_cache
 def task_study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
-    facts = studies.get_study(request.user, slug, study_id)
+    viewer = require_organiser(Viewer.of(request.user, slug))
+    facts = studies.get_study(viewer, study_id)
     if from_script(request):
         return nothing_new() if facts.status in UNFINISHED else redirect("task-study", slug, study_id)
     context = _context(viewer, None, facts=facts, waiting=facts.status in UNFINISHED)
     if facts.status == "done":
-        study = studies.read_study(request.user, slug, study_id)
+        study = studies.read_study(viewer, study_id)
         # The report's own template has escaped everything in it.
         sections = mark_safe(sections_html(study.sections, study.scale))
         context |= {"study": study, "sections": sections, "files": list(study_files(study))}
@@ -54,13 +54,13 @@ def task_study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
 
 
 def study_file(request: HttpRequest, slug: str, study_id: int, name: str) -> FileResponse:
-    return attachment(studies.study_file(request.user, slug, study_id, name))
+    return attachment(studies.study_file(Viewer.of(request.user, slug), study_id, name))
 
 
 @require_POST
 def delete_study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
     with reporting(request, "The study is deleted."):
-        studies.delete_study(request.user, slug, study_id)
+        studies.delete_study(Viewer.of(request.user, slug), study_id)
     return redirect("task-studies", slug)
 
 
@@ -68,19 +68,19 @@ def delete_study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse
 def study_publication(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
     withdrawing = "withdraw" in request.POST
     with reporting(request, f"The model is {'no longer' if withdrawing else 'now'} in the library."):
-        (withdraw_model if withdrawing else publish_model)(request.user, slug, study_id)
+        (withdraw_model if withdrawing else publish_model)(Viewer.of(request.user, slug), study_id)
     return redirect("task-study", slug, study_id)
 
 
 def task_reliability(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
     board = _board(viewer, request)
-    found = board and studies.reliability(request.user, slug, **_place(board))
+    found = board and studies.reliability(viewer, **_place(board))
     return render(request, "studies/reliability.html", _context(viewer, board, reliability=found))
 
 
 def task_plan(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     board = _board(viewer, request)
     technologies = {track.technology for track in viewer.task.tracks.all()}
     models = [entry for entry in library_models() if entry.technology in technologies and entry.offered]
@@ -89,7 +89,7 @@ def task_plan(request: HttpRequest, slug: str) -> HttpResponse:
         context["form"] = form = TaskPlanForm(request.GET, board=board)
         if form.is_valid():
             with errors_on(form):
-                plan = pilot_systems.plan_task(request.user, slug, **_place(board), **form.cleaned_data)
+                plan = pilot_systems.plan_task(viewer, **_place(board), **form.cleaned_data)
                 context |= {"plan": mark_safe(plan_html(plan)), "notes": plan.notes}
     return render(request, "studies/plan.html", context)
 

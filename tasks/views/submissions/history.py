@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from tasks.disclosure import Viewer
-from tasks.services.access import organiser_view
+from tasks.services.access import require_organiser
 from tasks.services.leaderboards.rows import columns_of
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import Column
@@ -19,7 +19,7 @@ from tasks.views.requests import chosen_board, page_of, task_page
 
 def own_history(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
-    page = page_of(list_submissions(request.user, slug, **chosen_board(request)), request)
+    page = page_of(list_submissions(viewer, **chosen_board(request)), request)
     lines = _lines(viewer, page)
     charts = [_progress([line for line in lines if line["board"] == board]) for board in viewer.boards]
     changed = dict.fromkeys(line["board"] for line in lines if line["report"].changes)
@@ -35,12 +35,10 @@ def own_history(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def all_submissions(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = organiser_view(request.user, slug)
+    viewer = require_organiser(Viewer.of(request.user, slug))
     team = request.GET.get("team", "")
     team_id = int(team) if team.isdecimal() and len(team) < 19 else None
-    page = page_of(
-        list_submissions(request.user, slug, everyone=True, team_id=team_id, **chosen_board(request)), request
-    )
+    page = page_of(list_submissions(viewer, everyone=True, team_id=team_id, **chosen_board(request)), request)
     return task_page(
         request, viewer, "organise/submissions.html", page=page, lines=_lines(viewer, page), everyone=True
     )

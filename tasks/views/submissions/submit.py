@@ -19,7 +19,7 @@ from tasks.views.requests import bind, limit_rate, task_page
 def submit(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
     signed_in(request.user)
-    openings = inputs.openings(request.user, slug)
+    openings = inputs.openings(viewer)
     available = [opening for opening in openings if not opening.closed]
     form, check = bind(SubmitForm, request, openings=available), None
     if form.is_valid():
@@ -28,14 +28,10 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
         with errors_on(form):
             if "check" in request.POST:
                 limit_rate("format_check", request)
-                check = inputs.check_format(
-                    request.user, slug, upload, phase=details["phase"], track=details["track"]
-                )
+                check = inputs.check_format(viewer, upload, phase=details["phase"], track=details["track"])
             else:
                 limit_rate("upload", request)
-                receipt = accepting.submit(
-                    request.user, slug, upload, arrived_at=arrived_at(request), **details
-                )
+                receipt = accepting.submit(viewer, upload, arrived_at=arrived_at(request), **details)
                 if receipt.repeated:
                     messages.info(request, "You had sent this file already, so it cost no quota. Here it is.")
                 return redirect("submission", receipt.submission.pk)

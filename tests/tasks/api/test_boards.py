@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 import evalsite
+from tasks.disclosure import Viewer
 from tasks.services.comparisons import boards
 from tasks.services.setup import phases
 from tasks.services.submissions import entries
@@ -85,8 +86,8 @@ def test_each_viewer_gets_what_the_task_shows_them_now(api, board, organiser, ru
         assert (blind.json()["systems"], len(blind.json()["left_out"])) == ([], 2)
         assert b"team-" not in blind.content and b"Synthetic" not in blind.content
 
-    phases.close_phase(organiser, task, "test")
-    phases.publish_results(organiser, task, "test")
+    phases.close_phase(Viewer.of(organiser, task), "test")
+    phases.publish_results(Viewer.of(organiser, task), "test")
     public = api().get(link).json()
     # The next phase still uses this gold, so its counts stay hidden.
     assert [system["variables"] for system in public["systems"]] == [{"tokens": 1200}] * 2

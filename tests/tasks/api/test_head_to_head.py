@@ -1,6 +1,7 @@
 import pytest
 
 import evalsite
+from tasks.disclosure import Viewer
 from tasks.services.people import teams
 from tasks.services.setup import phases
 from tasks.services.submissions import entries
@@ -33,8 +34,8 @@ def test_stored_counts_give_what_the_files_give_rounded(api, sent):
 def test_domains_wait_until_the_gold_is_retired(api, task, organiser, sent):
     assert compared(api("team-a"), *sent).json()["domains"] is None
     assert [each["domain"] for each in compared(api("organiser"), *sent).json()["domains"]] == ["news", "web"]
-    phases.close_phase(organiser, task)
-    phases.publish_results(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
+    phases.publish_results(Viewer.of(organiser, task))
     assert len(compared(api(), *sent).json()["domains"]) == 2
 
 
@@ -56,7 +57,7 @@ def test_a_moderated_entry_is_not_compared(api, organiser, sent, rule):
 
 
 def test_an_anonymous_team_stays_so(api, task, sent):
-    teams.update_team(make_user("team-a"), task, anonymous=True)
+    teams.update_team(Viewer.of(make_user("team-a"), task), anonymous=True)
     assert b"team-a" not in compared(api("team-b"), *sent).content
 
 

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from django.urls import URLResolver, get_resolver, reverse
 
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.services import archives
 from tasks.services.leaderboards import exports
 from tests.tasks import builders
@@ -140,7 +141,7 @@ def _bodies(world):
     ids = world.ids
     gold, place = builders.gold_file(corpus=2), {"phase": "test", "track": "ner"}
     new, empty = (Source("task.yaml", builders.SMALLEST.format(slug=s).encode()) for s in ("made", "empty"))
-    with archives.export_task(world.organiser, "empty") as archive:
+    with archives.export_task(Viewer.of(world.organiser, "empty")) as archive:
         imported = {"archive": Source("task.zip", archive.read()), "slug": "imported"}
     model = {"file": Source("model.json", world.model_file), "score": 0.7, "tokens": 1200}
     named, reason = {"slug": "more", "title": "More"}, {"reason": "A test."}

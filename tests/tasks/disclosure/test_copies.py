@@ -6,6 +6,7 @@ import pytest
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.services import archives
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
@@ -45,7 +46,7 @@ def test_a_copy_of_a_gold_without_text_is_the_same_gold(organiser, copy):
     with pytest.raises(InputError, match="gold of the blind phase"):
         labels_task(dev=copy, post=labelled(1))
     task = labels_task(dev=labelled(1), post=copy)
-    with archives.export_task(organiser, task) as archive:
+    with archives.export_task(Viewer.of(organiser, task)) as archive:
         imported = archives.import_task(organiser, archive, slug="imported")
     for each in (task, imported):
         assert "begins once the results" in standings(each, phase="post").hidden
@@ -55,7 +56,7 @@ def test_a_copy_of_a_gold_without_text_is_the_same_gold(organiser, copy):
 def test_a_correction_that_drops_a_sentence_does_not_open_the_phase_that_waits(organiser):
     task = make_task(text=THREE_PHASES)
     shorter = Source("gold.conll", gold_file().data.rstrip().rpartition(b"\n\n")[0])
-    gold_versions.set_gold(organiser, task, GoldFiles(shorter), phase="post", track="ner")
+    gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(shorter), phase="post", track="ner")
     assert "begins once the results" in standings(task, phase="post", track="ner").hidden
 
 
@@ -70,18 +71,18 @@ def saved_another_way():
 
 @pytest.mark.parametrize("download", [starting_kit, saved_another_way])
 def test_a_live_gold_is_not_among_the_downloads_whichever_came_first(task, organiser, download):
-    added = content.add_download(organiser, task, download())
+    added = content.add_download(Viewer.of(organiser, task), download())
     with pytest.raises(InputError, match="public already"):
-        gold_versions.set_gold(organiser, task, GoldFiles(gold_file(2)))
-    content.remove_download(organiser, task, added.pk)
-    gold_versions.set_gold(organiser, task, GoldFiles(gold_file(2)))
+        gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(gold_file(2)))
+    content.remove_download(Viewer.of(organiser, task), added.pk)
+    gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(gold_file(2)))
     with pytest.raises(InputError, match="gold of a phase"):
-        content.add_download(organiser, task, download())
+        content.add_download(Viewer.of(organiser, task), download())
 
 
 def test_a_gold_that_was_handed_out_after_its_results_does_not_freeze_its_track(task, organiser):
-    phases.close_phase(organiser, task)
-    phases.publish_results(organiser, task)
-    content.add_download(organiser, task, gold_file())
-    tracks.update_track(organiser, task, "main", ranking_metric="recall")
+    phases.close_phase(Viewer.of(organiser, task))
+    phases.publish_results(Viewer.of(organiser, task))
+    content.add_download(Viewer.of(organiser, task), gold_file())
+    tracks.update_track(Viewer.of(organiser, task), "main", ranking_metric="recall")
     assert standings(task).ranking_metric == "recall"

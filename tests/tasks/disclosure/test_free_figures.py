@@ -8,7 +8,7 @@ import pytest
 from evalsite.scoring.sources import Source
 from tasks.api.boards import describe_board
 from tasks.api.head_to_head import describe_head_to_head
-from tasks.disclosure import rounded
+from tasks.disclosure import Viewer, rounded
 from tasks.models import Evaluation
 from tasks.services.comparisons import boards
 from tasks.services.comparisons.head_to_head import head_to_head
@@ -60,13 +60,13 @@ def test_no_free_figure_depends_on_counts_beyond_the_shown_scores(run_jobs, orga
     def figures(user):
         found = [describe_board(boards.view_board(team, board.pk))] if user == team else []
         for a, b in combinations([sent[0], sent[2], rival], 2):
-            found.append(describe_head_to_head(head_to_head(user, task, a, b)))
+            found.append(describe_head_to_head(head_to_head(Viewer.of(user, task), a, b)))
         for a, b in combinations(sent, 2):
-            found.append(describe_head_to_head(head_to_head(user, task, a, b, "precision")))
+            found.append(describe_head_to_head(head_to_head(Viewer.of(user, task), a, b, "precision")))
         for submission in sent:
             entries.choose_primary(team, submission)
             run_jobs()
-            found += [reading.leaderboard(user, task, track=track) for track in ("ner", "overall")]
+            found += [reading.leaderboard(Viewer.of(user, task), track=track) for track in ("ner", "overall")]
         return found
 
     before = figures(team)
@@ -106,7 +106,7 @@ def test_a_live_pair_follows_from_its_two_scores(task, run_jobs, visitor):
     a, b = send(task, "team-a", 0.9), send(task, "team-b", 0.7)
     run_jobs()
     ahead, behind = (report(each).metrics["recall"] for each in (a, b))
-    pair = head_to_head(visitor, task, a.pk, b.pk, "recall")
+    pair = head_to_head(Viewer.of(visitor, task), a.pk, b.pk, "recall")
     assert pair.difference == pytest.approx(ahead["value"] - behind["value"])
     assert pair.difference - pair.low == pytest.approx(independent_arm(ahead, behind), abs=1e-4)
     assert pair.verdict == "better"
@@ -117,30 +117,32 @@ def test_a_team_learns_that_a_small_change_helped_and_withdrawing_buys_no_such_p
     team = make_user("team-a")
     good = system_file(0.8)
     files = (spoiled(good, 6), good, spoiled(good, 7))
-    sent = [accepting.submit(team, task, file).submission for file in files]
+    sent = [accepting.submit(Viewer.of(team, task), file).submission for file in files]
     run_jobs()
     scores = [report(each).metrics["f1"] for each in sent]
-    pair = head_to_head(team, task, sent[1].pk, sent[0].pk)
+    pair = head_to_head(Viewer.of(team, task), sent[1].pk, sent[0].pk)
     cautious = independent_arm(scores[1], scores[0])
     assert pair.difference < cautious
     assert pair.verdict == "better"
     assert round((pair.high - pair.low) / 2 / cautious, 2) in (0.3, 0.5, 0.7)
 
     entries.withdraw(team, sent[1].pk)
-    apart = head_to_head(team, task, sent[2].pk, sent[0].pk)
+    apart = head_to_head(Viewer.of(team, task), sent[2].pk, sent[0].pk)
     assert (apart.high - apart.low) / 2 == pytest.approx(independent_arm(scores[2], scores[0]), rel=0.05)
 
 
 def test_ranked_rows_are_narrowed_only_as_a_submission_left_them(task, run_jobs, visitor):
     good = system_file(0.8)
-    rival = accepting.submit(make_user("team-b"), task, good).submission
+    rival = accepting.submit(Viewer.of(make_user("team-b"), task), good).submission
     team = make_user("team-a")
-    earlier, latest = (accepting.submit(team, task, spoiled(good, every)).submission for every in (5, 6))
+    earlier, latest = (
+        accepting.submit(Viewer.of(team, task), spoiled(good, every)).submission for every in (5, 6)
+    )
     run_jobs()
-    assert head_to_head(visitor, task, rival.pk, latest.pk).verdict == "better"
+    assert head_to_head(Viewer.of(visitor, task), rival.pk, latest.pk).verdict == "better"
     entries.choose_primary(team, earlier.pk)
     run_jobs()
-    pair = head_to_head(visitor, task, rival.pk, earlier.pk)
+    pair = head_to_head(Viewer.of(visitor, task), rival.pk, earlier.pk)
     cautious = independent_arm(*(report(each).metrics["f1"] for each in (rival, earlier)))
     assert pair.difference - pair.low == pytest.approx(cautious, abs=1e-4)
 
@@ -153,17 +155,19 @@ def test_rows_that_no_team_can_vary_are_paired_while_a_later_phase_uses_the_gold
     sent = [send(task, quality=quality, **place).pk for quality in (0.7, 0.8, 0.9)]
     rival = send(task, "team-b", **place).pk
     run_jobs()
-    phases.close_phase(organiser, task, "test")
-    phases.publish_results(organiser, task, "test")
+    phases.close_phase(Viewer.of(organiser, task), "test")
+    phases.publish_results(Viewer.of(organiser, task), "test")
     for a, paired in ((sent[2], True), (sent[0], False)):
-        own, exact = (head_to_head(user, task, a, rival) for user in (make_user("team-a"), organiser))
+        own, exact = (
+            head_to_head(Viewer.of(user, task), a, rival) for user in (make_user("team-a"), organiser)
+        )
         assert (bounds(own) == bounds(exact)) == paired
 
 
 def test_rank_ranges_are_paired_once_the_phase_is_over(task, run_jobs, organiser):
     good = system_file(0.8)
     for team, file in (("team-a", good), ("team-b", spoiled(good, 6))):
-        accepting.submit(make_user(team), task, file)
+        accepting.submit(Viewer.of(make_user(team), task), file)
     run_jobs()
 
     def ranges(user=None):
@@ -171,7 +175,7 @@ def test_rank_ranges_are_paired_once_the_phase_is_over(task, run_jobs, organiser
 
     assert ranges() == [(1, 2, 1), (1, 2, 1)]
     assert ranges(organiser) == [(1, 1, 1), (2, 2, 2)]
-    phases.close_phase(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
     assert ranges() == ranges(organiser)
 
 

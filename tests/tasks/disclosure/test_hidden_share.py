@@ -8,6 +8,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.cache import caches
 
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.models import GoldVersion
 from tasks.services.comparisons.head_to_head import head_to_head
 from tasks.services.golds.parsing import load_gold
@@ -93,26 +94,26 @@ def run_site(run_jobs, case, seeds):
     for team in (1, 2, 3):
         guesses = [0 if row % 4 < team else 10 + team for row in range(ROWS)]
         upload = write(system_row, guesses, "" if gold_row else "id,label\n")
-        sent.append(accepting.submit(make_user(f"team-{team}"), task, upload).submission)
+        sent.append(accepting.submit(Viewer.of(make_user(f"team-{team}"), task), upload).submission)
     run_jobs()
     for method in ("default", "classic"):
-        task_studies.start_study(organiser, task, method=method)
+        task_studies.start_study(Viewer.of(organiser, task), method=method)
     run_jobs()
     board = standings(task)
     told = [
         [(row.team, row.metrics, row.best_rank, row.worst_rank, row.group) for row in board.rows],
         (board.models, board.notes, board.tokens, board.columns),
         [(report(each).metrics, report(each).warnings) for each in sent],
-        head_to_head(make_user("team-1"), task, sent[0].pk, sent[1].pk).explanation,
-        [each.summary for each in task_studies.reliability(AnonymousUser(), task).studies],
-        export_results(AnonymousUser(), task, "tex").data,
+        head_to_head(Viewer.of(make_user("team-1"), task), sent[0].pk, sent[1].pk).explanation,
+        [each.summary for each in task_studies.reliability(Viewer.of(AnonymousUser(), task)).studies],
+        export_results(Viewer.of(AnonymousUser(), task), "tex").data,
     ]
     assert len(told[0]) == 3
     assert len(told[4]) == 2
     parsed = load_gold(GoldVersion.objects.get(phase__task=task))
-    phases.close_phase(organiser, task)
-    phases.publish_results(organiser, task)
-    assert not task_studies.reliability(AnonymousUser(), task).studies
+    phases.close_phase(Viewer.of(organiser, task))
+    phases.publish_results(Viewer.of(organiser, task))
+    assert not task_studies.reliability(Viewer.of(AnonymousUser(), task)).studies
     published = [row.metrics for row in standings(task).rows]
     return told, parsed.unpack(parsed.hidden_sentences).tolist(), published
 

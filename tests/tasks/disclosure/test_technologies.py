@@ -6,6 +6,7 @@ import pytest
 
 from evalsite.scoring.registry import technology_keys
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.services.errors import NotFound
 from tasks.services.golds import inputs
 from tasks.services.setup import content
@@ -87,15 +88,19 @@ def handed_out(technology, seed):
     )
     user = make_user("team-a")
     try:
-        text = inputs.input_file(user, task)
+        text = inputs.input_file(Viewer.of(user, task))
     except NotFound as error:
         text = str(error)
-    sample = inputs.sample_submission(user, task)
+    sample = inputs.sample_submission(Viewer.of(user, task))
     # It holds no answers, so it may be handed to anyone.
-    content.add_download(make_user("organiser"), task, sample)
+    content.add_download(Viewer.of(make_user("organiser"), task), sample)
     # The first gold is a perfect guess at one task's answers, and a poor one at the other's.
     guesses = [*spoiled(sample.data), *spoiled(gold(technology, 0).data)]
-    return text, sample, [inputs.check_format(user, task, Source("guess.txt", each)) for each in guesses]
+    return (
+        text,
+        sample,
+        [inputs.check_format(Viewer.of(user, task), Source("guess.txt", each)) for each in guesses],
+    )
 
 
 @pytest.mark.parametrize("technology", technology_keys())

@@ -11,6 +11,7 @@ from django.utils.timezone import now
 
 import evalsite
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.models import Download, Team
 from tasks.models.boards import Board
 from tasks.models.jobs import Job
@@ -130,30 +131,30 @@ class World:
 
     def _draft(self):
         """Made a draft again, so that there are teams and scores to hide."""
-        tasks.publish_task(self.organiser, SLUG, False)
+        tasks.publish_task(Viewer.of(self.organiser, SLUG), False)
 
     def _development(self):
-        tasks.publish_task(self.organiser, SLUG)
+        tasks.publish_task(Viewer.of(self.organiser, SLUG))
 
     def _blind(self):
         """By its dates the phase after it is open too, and only waits for the results."""
-        phases.close_phase(self.organiser, SLUG, "dev")
-        phases.update_phase(self.organiser, SLUG, "test", opens_at="2020-02-01")
-        phases.update_phase(self.organiser, SLUG, "post", opens_at="2020-03-01")
+        phases.close_phase(Viewer.of(self.organiser, SLUG), "dev")
+        phases.update_phase(Viewer.of(self.organiser, SLUG), "test", opens_at="2020-02-01")
+        phases.update_phase(Viewer.of(self.organiser, SLUG), "post", opens_at="2020-03-01")
         self._play("test")
-        phases.grant_extension(self.organiser, SLUG, self.ids["team"], "2998-03-15", phase="test")
+        phases.grant_extension(Viewer.of(self.organiser, SLUG), self.ids["team"], "2998-03-15", phase="test")
 
     def _closed(self):
-        phases.close_phase(self.organiser, SLUG, "test")
+        phases.close_phase(Viewer.of(self.organiser, SLUG), "test")
 
     def _published(self):
-        phases.publish_results(self.organiser, SLUG, "test")
+        phases.publish_results(Viewer.of(self.organiser, SLUG), "test")
         self._play("post")
         boards.add_results(self.users["participant"], self.ids["board"], [self.ids["own_test"]])
 
     def _finished(self):
-        phases.close_phase(self.organiser, SLUG, "post")
-        phases.publish_results(self.organiser, SLUG, "post")
+        phases.close_phase(Viewer.of(self.organiser, SLUG), "post")
+        phases.publish_results(Viewer.of(self.organiser, SLUG), "post")
 
     def _add_tasks(self):
         files = {"dev.conll": gold_file("dev"), "gold.conll": gold_file("test", self.answers)}
@@ -162,27 +163,37 @@ class World:
             builders.make_task(SLUG, text=TASK, files=files)
         builders.make_task("empty")
         tasks.create_task(self.users["outsider"], "elsewhere", "Another task")
-        content.save_page(self.organiser, SLUG, "about", title=f"About{MARKUP}", text=f"*Text* {MARKUP}")
-        content.add_download(self.organiser, SLUG, Source(f"train{MARKUP}.txt", b"Public."), MARKUP)
+        content.save_page(
+            Viewer.of(self.organiser, SLUG), "about", title=f"About{MARKUP}", text=f"*Text* {MARKUP}"
+        )
+        content.add_download(
+            Viewer.of(self.organiser, SLUG), Source(f"train{MARKUP}.txt", b"Public."), MARKUP
+        )
         self.ids["download"] = Download.objects.get().pk
         for phase in ("dev", "test", "post"):
             upload = system_file("dev" if phase == "dev" else "test", 0.6)
             sent = accepting.add_baseline(
-                self.organiser, SLUG, upload, phase=phase, track="ner", name=canary("baseline", phase)
+                Viewer.of(self.organiser, SLUG),
+                upload,
+                phase=phase,
+                track="ner",
+                name=canary("baseline", phase),
             )
             # Until the teams have sent theirs, addresses ask for the baseline.
             self.ids |= {f"{whose}_{phase}": sent.pk for whose in ("baseline", "own", "rival")}
         self.run_jobs()
         for phase in ("dev", "test"):
-            started = task_studies.start_study(self.organiser, SLUG, phase=phase, track="ner", purpose=MARKUP)
+            started = task_studies.start_study(
+                Viewer.of(self.organiser, SLUG), phase=phase, track="ner", purpose=MARKUP
+            )
             self.ids[f"study_{phase}"] = started.id
 
     def _add_teams(self):
         name = canary("team", "") + MARKUP
-        registration.enter_task(self.users["participant"], SLUG, team_name=name, anonymous=True)
+        registration.enter_task(Viewer.of(self.users["participant"], SLUG), team_name=name, anonymous=True)
         self.ids["team"] = builders.team_up(SLUG, "participant", "teammate").pk
-        registration.enter_task(self.users["rival"], SLUG, team_name=f"Rivals{MARKUP}")
-        self.ids["invitation"] = teams.invite(self.users["rival"], SLUG, "outsider").pk
+        registration.enter_task(Viewer.of(self.users["rival"], SLUG), team_name=f"Rivals{MARKUP}")
+        self.ids["invitation"] = teams.invite(Viewer.of(self.users["rival"], SLUG), "outsider").pk
         Team.objects.update(salt="the same in every world")
 
     def _play(self, phase):
@@ -193,7 +204,9 @@ class World:
             described = {"name": name + MARKUP, "description": name + MARKUP, "link": f"https://{name}.test/"}
             for track, quality in (("tags", 0.85), ("ner", 0.7), ("ner", 0.9)):
                 upload = system_file(text, quality, answers)
-                sent = accepting.submit(self.users[role], SLUG, upload, phase=phase, track=track, **described)
+                sent = accepting.submit(
+                    Viewer.of(self.users[role], SLUG), upload, phase=phase, track=track, **described
+                )
                 self.ids[f"{whose}_{phase}"] = sent.submission.pk
         self.run_jobs()
         entries.mark_contrastive(self.users["rival"], self.ids[f"rival_{phase}"] - 1)
@@ -212,5 +225,5 @@ class World:
         self.ids["item"] = Board.objects.get(pk=self.ids["board"]).items.first().pk
 
     def _publish_model(self, phase):
-        entry = library.publish_model(self.organiser, SLUG, self.ids[f"study_{phase}"])
+        entry = library.publish_model(Viewer.of(self.organiser, SLUG), self.ids[f"study_{phase}"])
         self.ids["model"], self.model_file = entry.name, entry.model.to_json()

@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from evalsite.common.scales import Proportion
+from tasks.disclosure import Viewer
 from tasks.services.leaderboards import reading
 from tasks.services.leaderboards.standings import Column
 from tasks.services.people import teams
@@ -40,7 +41,7 @@ def test_an_empty_leaderboard_says_what_to_do(client, task):
 
 def test_rows_show_the_score_its_interval_and_the_data_needed(client, filled, visitor):
     text = words(client.get(BOARD))
-    for row in reading.leaderboard(visitor, filled).rows:
+    for row in reading.leaderboard(Viewer.of(visitor, filled)).rows:
         f1 = row.metrics["f1"]
         assert f"{100 * f1['value']:.2f} {100 * f1['low']:.2f}–{100 * f1['high']:.2f} Not reliable" in text
         assert f"needs {f1['tokens_needed']:,} tokens" in text
@@ -73,7 +74,9 @@ def test_bars_share_the_axis_that_is_drawn(client, filled, visitor):
     page = client.get(BOARD).text
     ticks = [float(label) for label in re.findall(r'text-anchor="middle">([\d.]+)<', page)]
     dots = [ticks[0] + float(x) / 100 * (ticks[-1] - ticks[0]) for x in re.findall(r'cx="([\d.]+)%"', page)]
-    scores = [100 * row.metrics["f1"]["value"] for row in reading.leaderboard(visitor, filled).rows]
+    scores = [
+        100 * row.metrics["f1"]["value"] for row in reading.leaderboard(Viewer.of(visitor, filled)).rows
+    ]
     assert dots == pytest.approx(scores, abs=0.06)
 
 
@@ -158,7 +161,7 @@ def test_what_an_organiser_saw_of_a_blind_phase_reaches_nobody_else(client, db, 
 
 def test_an_anonymous_team_alone_sees_its_name(client, filled):
     client.get(BOARD)
-    teams.update_team(make_user("team-c"), filled, anonymous=True)
+    teams.update_team(Viewer.of(make_user("team-c"), filled), anonymous=True)
     assert row_names(client_of("team-c").get(BOARD))[2] == "team-c"
     for other in (client, client_of("team-a")):
         assert "team-c" not in other.get(BOARD).text
@@ -166,7 +169,7 @@ def test_an_anonymous_team_alone_sees_its_name(client, filled):
 
 def test_a_cached_page_notices_a_deadline_pass(client, filled, organiser, monkeypatch):
     closes_at = timezone.now() + timedelta(hours=1)
-    phases.update_phase(organiser, filled, "main", closes_at=closes_at)
+    phases.update_phase(Viewer.of(organiser, filled), "main", closes_at=closes_at)
     assert ">Open<" in client.get(BOARD).text
     monkeypatch.setattr("django.utils.timezone.datetime", _clock_at(closes_at + timedelta(minutes=2)))
     assert ">Closed<" in client.get(BOARD).text
@@ -190,7 +193,7 @@ def test_contrastive_and_disqualified_entries_stand_apart(client, filled, organi
 
 def test_names_stay_text(client, task, run_jobs):
     sent = send(task, name='<img src=x> data-team="1"', description="<script>x</script>")
-    teams.update_team(make_user("team-a"), task, name="<b>bold</b>")
+    teams.update_team(Viewer.of(make_user("team-a"), task), name="<b>bold</b>")
     run_jobs()
     assert row_names(client.get(BOARD)) == ["<b>bold</b>"]
     for address in (BOARD, f"{BOARD}{sent.pk}/", f"/submissions/{sent.pk}/", "/tasks/demo/submissions/"):

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from evalsite.scoring.registry import technology_keys
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.forms.structure import TrackForm
 from tasks.models import Task
 from tasks.services.setup import phases, tracks
@@ -95,25 +96,28 @@ def test_a_deadline_is_read_in_the_tasks_zone_and_left_alone_otherwise(host, org
     task, address = make_task(extra="time_zone: AoE\n"), ORGANISE + "structure/phases/main/"
     assert "15 Mar 2099, 23:59 AoE" in resave(host, address, closes_at="2099-03-15T23:59")
     assert task.phases.get().closes_at.replace(microsecond=0) == datetime(2099, 3, 16, 11, 59, 59, tzinfo=UTC)
-    closed_at = phases.close_phase(organiser, task).closes_at
+    closed_at = phases.close_phase(Viewer.of(organiser, task)).closes_at
     resave(host, address, daily_quota="")
     assert (task.phases.get().closes_at, task.phases.get().daily_quota) == (closed_at, None)
 
 
 @pytest.mark.parametrize("technology", technology_keys())
 def test_a_tracks_form_gives_its_options_back_unchanged(host, organiser, task, technology):
-    before = tracks.add_track(organiser, task, "second", technology, labels=["B", "A"])
+    before = tracks.add_track(Viewer.of(organiser, task), "second", technology, labels=["B", "A"])
     address = ORGANISE + "structure/tracks/second/"
     assert "Saved" in resave(host, address, labels="A\r\n\r\nB")
     after = task.tracks.get(slug="second")
     assert (after.options, after.metrics, after.labels) == (before.options, before.metrics, ["A", "B"])
     form = TrackForm({field.name: field.value() for field in TrackForm(track=after)}, track=after)
     assert form.is_valid()
-    assert tracks.update_track(organiser, task, "second", options=form.options()).options == before.options
+    assert (
+        tracks.update_track(Viewer.of(organiser, task), "second", options=form.options()).options
+        == before.options
+    )
 
 
 def test_changing_an_option_and_the_ranking(host, organiser, task):
-    tracks.add_track(organiser, task, "tags", "pos")
+    tracks.add_track(Viewer.of(organiser, task), "tags", "pos")
     resave(host, ORGANISE + "structure/tracks/tags/", option_tagset="xpos", ranking_metric="macro_f1")
     track = task.tracks.get(slug="tags")
     assert (track.options["tagset"], track.ranking_metric) == ("xpos", "macro_f1")

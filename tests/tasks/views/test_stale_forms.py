@@ -3,6 +3,7 @@
 import pytest
 from django.urls import reverse
 
+from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Team
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
@@ -37,9 +38,9 @@ class OpenForm:
 
 
 def test_settings_keep_anothers_terms_and_registration(task, organiser):
-    tasks.update_task(organiser, task, terms="One.\nTwo.\n")
+    tasks.update_task(Viewer.of(organiser, task), terms="One.\nTwo.\n")
     form = OpenForm("organiser", "task-settings")
-    tasks.update_task(organiser, task, terms="Research only.", registration="approved")
+    tasks.update_task(Viewer.of(organiser, task), terms="Research only.", registration="approved")
     assert form.send(title="Mine").status_code == 302
     task.refresh_from_db()
     assert (task.title, task.terms, task.registration) == ("Mine", "Research only.", "approved")
@@ -47,7 +48,7 @@ def test_settings_keep_anothers_terms_and_registration(task, organiser):
 
 def test_the_same_field_is_refused_once_and_keeps_what_was_typed(task, organiser):
     form = OpenForm("organiser", "task-settings")
-    tasks.update_task(organiser, task, title="Theirs", registration="approved")
+    tasks.update_task(Viewer.of(organiser, task), title="Theirs", registration="approved")
     assert "It is now 'Theirs'" in words(form.send(title="Mine", summary="Typed."))
     task.refresh_from_db()
     assert (task.title, task.summary) == ("Theirs", "")
@@ -58,28 +59,28 @@ def test_the_same_field_is_refused_once_and_keeps_what_was_typed(task, organiser
 
 def test_the_same_change_by_both_is_no_conflict(task, organiser):
     form = OpenForm("organiser", "task-settings")
-    tasks.update_task(organiser, task, title="Ours")
+    tasks.update_task(Viewer.of(organiser, task), title="Ours")
     assert form.send(title="Ours").status_code == 302
 
 
 def test_a_closed_phase_stays_closed(task, organiser):
     form = OpenForm("organiser", "edit-phase", "main")
-    closed_at = phases.close_phase(organiser, task).closes_at
+    closed_at = phases.close_phase(Viewer.of(organiser, task)).closes_at
     form.send(daily_quota=3)
     assert task.phases.values_list("closes_at", "daily_quota").get() == (closed_at, 3)
 
 
 def test_a_track_keeps_anothers_settings(task, organiser):
     form = OpenForm("organiser", "edit-track", "main")
-    tracks.update_track(organiser, task, "main", ranking_metric="recall", labels=["PER"])
+    tracks.update_track(Viewer.of(organiser, task), "main", ranking_metric="recall", labels=["PER"])
     assert form.send(language="en").status_code == 302
     assert task.tracks.values_list("ranking_metric", "labels", "language").get() == ("recall", ["PER"], "en")
 
 
 def test_a_page_keeps_anothers_text(task, organiser):
-    content.save_page(organiser, task, "call", title="Call", text="Old.")
+    content.save_page(Viewer.of(organiser, task), "call", title="Call", text="Old.")
     form = OpenForm("organiser", "edit-page", "call")
-    content.save_page(organiser, task, "call", text="New.")
+    content.save_page(Viewer.of(organiser, task), "call", text="New.")
     form.send(title="Call for systems")
     assert task.pages.values_list("title", "text").get() == ("Call for systems", "New.")
 
@@ -87,16 +88,16 @@ def test_a_page_keeps_anothers_text(task, organiser):
 @pytest.mark.parametrize("anonymous", [True, False])
 def test_a_team_keeps_its_anonymity(task, anonymous):
     send(task)
-    teams.update_team(make_user("team-a"), task, anonymous=not anonymous)
+    teams.update_team(Viewer.of(make_user("team-a"), task), anonymous=not anonymous)
     form = OpenForm("team-a", "team")
-    teams.update_team(make_user("team-a"), task, anonymous=anonymous)
+    teams.update_team(Viewer.of(make_user("team-a"), task), anonymous=anonymous)
     form.send(name="Renamed")
     assert Team.objects.values_list("name", "anonymous").get() == ("Renamed", anonymous)
 
 
 def test_a_correction_does_not_replace_one_that_came_meanwhile(task, organiser):
     form = OpenForm("organiser", "gold", "main", "main")
-    gold_versions.set_gold(organiser, task, GoldFiles(gold_file(corpus=2)))
+    gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(gold_file(corpus=2)))
     assert "It is now 'version 2'" in words(form.send(gold=upload(gold_file(corpus=3))))
     assert GoldVersion.objects.count() == 2
     assert form.send(gold=upload(gold_file(corpus=3))).status_code == 302
@@ -105,11 +106,11 @@ def test_a_correction_does_not_replace_one_that_came_meanwhile(task, organiser):
 
 def test_an_extension_does_not_replace_one_that_came_meanwhile(task, organiser):
     team_id = send(task).team_id
-    phases.close_phase(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
     form = OpenForm("organiser", "extend", team_id)
-    granted = phases.grant_extension(organiser, task, team_id, "2099-06-01").closes_at
+    granted = phases.grant_extension(Viewer.of(organiser, task), team_id, "2099-06-01").closes_at
     assert "Someone changed this" in words(form.send(phase="main", closes_at="2099-01-01T12:00"))
-    assert phases.list_extensions(organiser, task).get().closes_at == granted
+    assert phases.list_extensions(Viewer.of(organiser, task)).get().closes_at == granted
 
 
 def test_a_ruling_does_not_replace_one_that_came_meanwhile(task, organiser, run_jobs):
@@ -125,11 +126,11 @@ def test_a_ruling_does_not_replace_one_that_came_meanwhile(task, organiser, run_
 
 
 def test_an_old_page_does_not_approve_someone_declined_since(task, organiser):
-    tasks.update_task(organiser, task, registration="approved")
-    registration.enter_task(make_user("guest"), task)
+    tasks.update_task(Viewer.of(organiser, task), registration="approved")
+    registration.enter_task(Viewer.of(make_user("guest"), task))
     host = client_of("organiser")
     page = reverse("participants", args=["demo"])
     assert 'name="seen" value="pending"' in host.get(page).text
-    registration.review_participant(organiser, task, "guest", approve=False, reason="No.")
+    registration.review_participant(Viewer.of(organiser, task), "guest", approve=False, reason="No.")
     assert "after you opened the page" in post(host, page, approve="guest", seen="pending")
     assert task.participants.get().status == "rejected"

@@ -1,6 +1,7 @@
 import pytest
 
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.models import Submission
 from tasks.services.setup import phases
 from tests.tasks.builders import SECRET_TYPE, THREE_PHASES, make_task, send, system_file
@@ -101,7 +102,7 @@ def test_a_refusal_keeps_what_was_typed(member):
 
 
 def test_a_form_left_open_past_the_deadline_says_so(member, task, organiser):
-    phases.close_phase(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
     assert "closed at" in words(submit(member))
     assert not Submission.objects.exists()
 

@@ -7,6 +7,7 @@ import pytest
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Task
 from tasks.services import archives, audit
 from tasks.services.errors import Conflict, Forbidden
@@ -19,7 +20,7 @@ from tests.tasks.builders import THREE_PHASES, make_task, make_user, ranked, sen
 
 
 def exported(task):
-    with archives.export_task(make_user("organiser"), task) as file:
+    with archives.export_task(Viewer.of(make_user("organiser"), task)) as file:
         return Source("task.zip", file.read())
 
 
@@ -42,24 +43,26 @@ def test_an_imported_task_has_the_same_leaderboards(organiser, visitor, run_jobs
     task = make_task(
         text=THREE_PHASES, extra="validation: holdout\npages: [{title: Rules, text: Be fair.}]\n"
     )
-    content.add_download(organiser, task, Source("train.txt", b"data"))
-    accepting.add_baseline(organiser, task, system_file(0.5), phase="test", track="ner")
+    content.add_download(Viewer.of(organiser, task), Source("train.txt", b"data"))
+    accepting.add_baseline(Viewer.of(organiser, task), system_file(0.5), phase="test", track="ner")
     chosen = send(task, track="ner", quality=0.9)
     for team, track in (("team-a", "ner"), ("team-a", "tags"), ("team-b", "ner"), ("team-b", "tags")):
         send(task, team, track=track, seed=team)
     send(task, "team-b", 0.7, track="ner", contrastive=True)
-    accepting.submit(make_user("team-b"), task, Source("bad.conll", b"x\n"), track="ner")
+    accepting.submit(Viewer.of(make_user("team-b"), task), Source("bad.conll", b"x\n"), track="ner")
     cheat = send(task, "team-c", track="ner")
     run_jobs()
     entries.choose_primary(make_user("team-a"), chosen.pk)
     entries.disqualify_entry(organiser, cheat.pk, "Used the test set")
-    teams.update_team(make_user("team-b"), task, anonymous=True)
-    gold_versions.set_gold(organiser, task, GoldFiles(system_file(0.95)), phase="test", track="ner")
+    teams.update_team(Viewer.of(make_user("team-b"), task), anonymous=True)
+    gold_versions.set_gold(
+        Viewer.of(organiser, task), GoldFiles(system_file(0.95)), phase="test", track="ner"
+    )
     with pytest.raises(Conflict, match="rescoring"):
         exported(task)
     run_jobs()
-    phases.close_phase(organiser, task, "test")
-    phases.grant_extension(organiser, task, chosen.team_id, "2999-01-01", phase="test")
+    phases.close_phase(Viewer.of(organiser, task), "test")
+    phases.grant_extension(Viewer.of(organiser, task), chosen.team_id, "2999-01-01", phase="test")
 
     owner = make_user("owner", organiser=True)
     copy = archives.import_task(owner, exported(task), slug="copy")
@@ -70,24 +73,31 @@ def test_an_imported_task_has_the_same_leaderboards(organiser, visitor, run_jobs
             standings(task, organiser, track=track)
         )
     assert standings(copy).rows == []
-    assert content.get_page(visitor, copy, "rules").text == "Be fair."
-    assert (content.list_downloads(visitor, copy).count(), phases.list_extensions(owner, copy).count()) == (
+    assert content.get_page(Viewer.of(visitor, copy), "rules").text == "Be fair."
+    assert (
+        content.list_downloads(Viewer.of(visitor, copy)).count(),
+        phases.list_extensions(Viewer.of(owner, copy)).count(),
+    ) == (
         1,
         1,
     )
-    reports = history.list_submissions(owner, copy, everyone=True)
+    reports = history.list_submissions(Viewer.of(owner, copy), everyone=True)
     assert [each.status for each in reports].count("invalid") == 1
     assert len(history.submission_scorings(owner, reports[0].id)) == 2
-    assert audit.audit_log(owner, copy).filter(action="entry disqualified", actor="organiser").exists()
+    assert (
+        audit.audit_log(Viewer.of(owner, copy))
+        .filter(action="entry disqualified", actor="organiser")
+        .exists()
+    )
 
 
 def test_local_namesakes_get_nothing_of_an_imported_task(task, organiser, run_jobs):
     send(task)
     copy = archives.import_task(make_user("owner", organiser=True), exported(task), slug="copy")
     assert copy.teams.get().imported_members == ["team-a"]
-    assert len(history.list_submissions(make_user("team-a"), copy)) == 0
+    assert len(history.list_submissions(Viewer.of(make_user("team-a"), copy))) == 0
     with pytest.raises(Forbidden):
-        archives.export_task(organiser, copy)
+        archives.export_task(Viewer.of(organiser, copy))
     send(copy, quality=0.5)
     run_jobs()
     assert [team for team, _ in ranked(copy)] == ["team-a", "team-a-2"]

@@ -3,6 +3,7 @@ from django.db import transaction
 
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies.ner import Ner
+from tasks.disclosure import Viewer
 from tasks.services import files, zips
 from tasks.services.file_reads import apart
 from tasks.services.golds import gold_versions, parsing
@@ -27,18 +28,18 @@ def test_running_a_task_parses_nothing_within_a_transaction(organiser, run_jobs,
     for name in ("read_gold", "count"):
         monkeypatch.setattr(Ner, name, noting(getattr(Ner, name)))
     task = make_task(extra="closes: 2999-01-01\n")
-    accepting.add_baseline(organiser, task, system_file())
-    content.add_download(organiser, task, gold_file(corpus=1, name="train.conll"))
-    tasks.change_task(organiser, task, summary="Find the entities.")
+    accepting.add_baseline(Viewer.of(organiser, task), system_file())
+    content.add_download(Viewer.of(organiser, task), gold_file(corpus=1, name="train.conll"))
+    tasks.change_task(Viewer.of(organiser, task), summary="Find the entities.")
     send(task)
     run_jobs()
     mended = Source("gold.conll", gold_file().data.replace(b"B-PER", b"B-LOC", 1))
-    gold_versions.set_gold(organiser, task, GoldFiles(mended), reason="A typo.")
-    tracks.update_track(organiser, task, "main", ranking_metric="recall")
+    gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(mended), reason="A typo.")
+    tracks.update_track(Viewer.of(organiser, task), "main", ranking_metric="recall")
     run_jobs()
-    phases.close_phase(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
     parsing._cache.clear()
-    phases.publish_results(organiser, task)
+    phases.publish_results(Viewer.of(organiser, task))
     assert within and not any(within)
 
 

@@ -57,7 +57,7 @@ def test_no_part_of_a_blind_gold_is_scored_in_the_open(organiser, part):
         make_task(text=BESIDE, files={"dev.conll": conll(PARTS[part])})
     task = make_task(text=BESIDE)
     with pytest.raises(InputError, match="gold of the blind phase"):
-        gold_versions.set_gold(organiser, task, GoldFiles(conll(PARTS[part])), phase="open")
+        gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(conll(PARTS[part])), phase="open")
     assert standings(task, phase="open").hidden is None
 
 
@@ -73,7 +73,7 @@ def test_a_later_phase_on_half_of_a_blind_gold_waits_at_a_fixed_cost(organiser, 
     before = queries()
     for track in ("ner", "tags"):
         half = GoldFiles(conll(PARTS["half"]))
-        gold_versions.set_gold(organiser, task, half, phase="post", track=track, everywhere=False)
+        gold_versions.set_gold(Viewer.of(organiser, task), half, phase="post", track=track, everywhere=False)
     assert queries() == before
 
 
@@ -105,8 +105,8 @@ def test_a_documents_file_may_not_name_each_row_s_label(db):
 @pytest.mark.parametrize(
     "publish",
     [
-        lambda user, task, text: content.save_page(user, task, "data", text=text),
-        lambda user, task, text: tasks.update_task(user, task, terms=text),
+        lambda user, task, text: content.save_page(Viewer.of(user, task), "data", text=text),
+        lambda user, task, text: tasks.update_task(Viewer.of(user, task), terms=text),
     ],
     ids=["page", "terms"],
 )
@@ -116,7 +116,7 @@ def test_pages_and_terms_may_quote_an_example_but_not_the_gold(task, organiser, 
         publish(organiser, task, f"# Data\n\n```\n{gold_file().text()}```")
     publish(organiser, task, gold_file(2).text())
     with pytest.raises(InputError, match="public already"):
-        gold_versions.set_gold(organiser, task, GoldFiles(gold_file(2)))
+        gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(gold_file(2)))
     assert GoldVersion.objects.count() == 1
 
 
@@ -127,7 +127,7 @@ def test_a_refusal_names_the_file_in_the_archive_and_the_share(task, organiser):
         archive.writestr("extra/rest.txt", conll(PARTS["half"]).data)
         archive.writestr("about.json", json.dumps({"version": 1}))
     with pytest.raises(InputError, match=r"about 50% of the answers .* in 'extra/rest\.txt'"):
-        content.add_download(organiser, task, Source("kit.zip", packed.getvalue()))
+        content.add_download(Viewer.of(organiser, task), Source("kit.zip", packed.getvalue()))
 
 
 def hand_out_unchecked(task):
@@ -137,18 +137,18 @@ def hand_out_unchecked(task):
 
 def test_a_stored_task_with_such_a_download_can_still_be_changed(task, organiser):
     hand_out_unchecked(task)
-    tracks.update_track(organiser, task, "main", ranking_metric="recall")
-    content.add_download(organiser, task, conll(PARTS["half"]), "Half of the data")
+    tracks.update_track(Viewer.of(organiser, task), "main", ranking_metric="recall")
+    content.add_download(Viewer.of(organiser, task), conll(PARTS["half"]), "Half of the data")
     assert standings(task).ranking_metric == "recall"
 
 
 def test_an_archive_that_hands_out_its_gold_opens_as_a_draft_until_that_is_mended(task, organiser):
     hand_out_unchecked(task)
-    with archives.export_task(organiser, task) as archive:
+    with archives.export_task(Viewer.of(organiser, task)) as archive:
         imported = archives.import_task(organiser, archive, slug="imported")
     assert imported.draft
-    assert "is in the download 'dev.conll'" in notices.task_notices(organiser, imported)[0]
+    assert "is in the download 'dev.conll'" in notices.task_notices(Viewer.of(organiser, imported))[0]
     with pytest.raises(Conflict, match="is in the download"):
-        tasks.publish_task(organiser, imported)
-    content.remove_download(organiser, imported, imported.downloads.get().pk)
-    assert not tasks.publish_task(organiser, imported).draft
+        tasks.publish_task(Viewer.of(organiser, imported))
+    content.remove_download(Viewer.of(organiser, imported), imported.downloads.get().pk)
+    assert not tasks.publish_task(Viewer.of(organiser, imported)).draft

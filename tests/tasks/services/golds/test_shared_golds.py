@@ -3,6 +3,7 @@
 import pytest
 
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
@@ -30,7 +31,9 @@ def corrected():
 )
 def test_a_correction_mends_all_and_another_test_set_replaces_one(organiser, gold, everywhere, expected):
     task = make_task(text=THREE_PHASES)
-    gold_versions.set_gold(organiser, task, GoldFiles(gold), phase="test", track="ner", everywhere=everywhere)
+    gold_versions.set_gold(
+        Viewer.of(organiser, task), GoldFiles(gold), phase="test", track="ner", everywhere=everywhere
+    )
     assert corrected() == expected
 
 

@@ -1,6 +1,7 @@
 """After a correction or a change of settings, the leaderboard and each submission say so."""
 
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.services import archives
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
@@ -14,7 +15,7 @@ REASON = "Some <b>people</b> were places."
 
 def correct(task, labels=20, **place):
     gold = Source("gold.conll", gold_file().data.replace(b"B-PER", b"B-LOC", labels))
-    gold_versions.set_gold(make_user("organiser"), task, GoldFiles(gold), reason=REASON, **place)
+    gold_versions.set_gold(Viewer.of(make_user("organiser"), task), GoldFiles(gold), reason=REASON, **place)
 
 
 def scorings(sent):
@@ -44,7 +45,7 @@ def test_a_correction_is_noted_everywhere_with_the_earlier_score(task, run_jobs)
 def test_a_change_of_settings_is_not_called_a_correction(task, organiser, run_jobs):
     sent = send(task)
     run_jobs()
-    tracks.update_track(organiser, task, "main", ranking_metric="recall")
+    tracks.update_track(Viewer.of(organiser, task), "main", ranking_metric="recall")
     run_jobs()
     [change] = report(sent).changes
     assert (change.kind, change.earlier.metric) == ("settings", "f1")
@@ -65,8 +66,8 @@ def test_a_score_that_was_never_shown_stays_hidden_while_the_gold_is_live(organi
     assert standings(task, organiser, **place).rows[0].earlier
 
     def publish(phase):
-        phases.close_phase(organiser, task, phase)
-        phases.publish_results(organiser, task, phase)
+        phases.close_phase(Viewer.of(organiser, task), phase)
+        phases.publish_results(Viewer.of(organiser, task), phase)
 
     publish("test")
     assert (standings(task, **place).rows[0].earlier, scorings(sent)) == (None, [False, True])
@@ -89,7 +90,7 @@ def test_notes_travel_in_the_archive(task, organiser, run_jobs):
     run_jobs()
     correct(task)
     run_jobs()
-    packed = Source("task.zip", archives.export_task(organiser, task).read())
+    packed = Source("task.zip", archives.export_task(Viewer.of(organiser, task)).read())
     copy = archives.import_task(organiser, packed, slug="copy")
     assert standings(copy).changes == standings(task).changes != []
     assert standings(copy).rows[0].earlier == standings(task).rows[0].earlier is not None

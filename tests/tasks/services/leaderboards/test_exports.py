@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.services.errors import Forbidden
 from tasks.services.leaderboards import exports
 from tasks.services.people import teams
@@ -20,7 +21,7 @@ AWKWARD = r"=1+1 \input{x} 50% $_#&^^M~ é ħ 中文 Ж 😀 ../.."
 @pytest.fixture
 def filled(task, run_jobs):
     send(task, name=AWKWARD)
-    teams.update_team(make_user("team-a"), task, name=AWKWARD)
+    teams.update_team(Viewer.of(make_user("team-a"), task), name=AWKWARD)
     send(task, "team-b", 0.5)
     send(task, "team-b", 0.9, contrastive=True)
     run_jobs()
@@ -29,14 +30,14 @@ def filled(task, run_jobs):
 
 def test_csv_and_json_hold_the_leaderboard(filled, visitor):
     top = standings(filled).rows[0]
-    rows = list(csv.DictReader(io.StringIO(exports.export_results(visitor, filled, "csv").text())))
+    rows = list(csv.DictReader(io.StringIO(exports.export_results(Viewer.of(visitor, filled), "csv").text())))
     assert [(row["rank"], row["group"], row["entry"]) for row in rows] == [
         ("1", "1", "primary"),
         ("2", "2", "primary"),
         ("", "", "contrastive"),
     ]
     assert (rows[0]["team"], float(rows[0]["f1_low"])) == ("'" + AWKWARD, top.metrics["f1"]["low"])
-    exported = json.loads(exports.export_results(visitor, filled, "json").data)
+    exported = json.loads(exports.export_results(Viewer.of(visitor, filled), "json").data)
     assert (exported["format"], exported["rows"][0]["metrics"]) == (1, top.metrics)
 
 
@@ -47,9 +48,9 @@ def test_latex_compiles_whatever_the_names(filled, organiser, run_jobs, tmp_path
         send(other, track=track)
     run_jobs()
     documents = [
-        exports.export_results(organiser, filled, "tex"),
-        exports.export_results(organiser, other, "tex", track="overall"),
-        exports.export_results(organiser, other, "tex", phase="dev"),
+        exports.export_results(Viewer.of(organiser, filled), "tex"),
+        exports.export_results(Viewer.of(organiser, other), "tex", track="overall"),
+        exports.export_results(Viewer.of(organiser, other), "tex", phase="dev"),
     ]
     score = standings(filled).rows[0].metrics["f1"]
     assert f"[{100 * score['low']:.2f}, {100 * score['high']:.2f}] & no" in documents[0].text()
@@ -63,11 +64,11 @@ def test_latex_compiles_whatever_the_names(filled, organiser, run_jobs, tmp_path
 
 def test_the_zip_has_each_file_as_sent_under_a_harmless_path(filled, organiser):
     upload = Source("../../e v:il.conll", system_file(0.7).data)
-    accepting.submit(make_user("team-a"), filled, upload)
-    with exports.export_submissions(organiser, filled) as file, zipfile.ZipFile(file) as archive:
+    accepting.submit(Viewer.of(make_user("team-a"), filled), upload)
+    with exports.export_submissions(Viewer.of(organiser, filled)) as file, zipfile.ZipFile(file) as archive:
         index = list(csv.DictReader(io.StringIO(archive.read("index.csv").decode("utf-8-sig"))))
         assert [row["status"] for row in index] == ["scored"] * 3 + ["queued"]
         assert archive.read(index[-1]["file"]) == upload.data
         assert not any(".." in name or ":" in name for name in archive.namelist())
     with pytest.raises(Forbidden):
-        exports.export_submissions(make_user("team-a"), filled)
+        exports.export_submissions(Viewer.of(make_user("team-a"), filled))

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
 from tasks.services import archives
 from tasks.services.errors import Conflict, Forbidden
@@ -48,8 +49,8 @@ def hidden_places(task, **place):
 
 
 def publish(task, phase=None):
-    phases.close_phase(make_user("organiser"), task, phase)
-    phases.publish_results(make_user("organiser"), task, phase)
+    phases.close_phase(Viewer.of(make_user("organiser"), task), phase)
+    phases.publish_results(Viewer.of(make_user("organiser"), task), phase)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def publish(task, phase=None):
 def test_the_default_and_the_notice(organiser, extra, share):
     task = make_task(extra=extra)
     assert task.phases.get().hidden_share == share
-    assert any("hidden_share" in notice for notice in task_notices(organiser, task)) == bool(share)
+    assert any("hidden_share" in notice for notice in task_notices(Viewer.of(organiser, task))) == bool(share)
     assert standings(task).part == ("public" if share else "whole")
 
 
@@ -89,7 +90,7 @@ def test_publishing_ranks_on_the_hidden_part_and_marks_the_team_that_probed(run_
     public = set(ROWS) - hidden
     honest = {*sorted(public)[::2], *sorted(hidden)[::2]}
     for team, right in (("prober", {*public, *sorted(hidden)[::5]}), ("honest", honest)):
-        sent = accepting.submit(make_user(team), task, table(right=right)).submission
+        sent = accepting.submit(Viewer.of(make_user(team), task), table(right=right)).submission
     run_jobs()
     live = standings(task)
     assert [(row.team, row.metrics["accuracy"]["value"]) for row in live.rows] == [
@@ -118,9 +119,9 @@ def test_publishing_ranks_on_the_hidden_part_and_marks_the_team_that_probed(run_
     assert client.get("/tasks/demo/leaderboard/").text.count("Fell on the hidden part") == 1
     entry = client.get(f"/tasks/demo/leaderboard/{final.rows[1].submission_id}/").text
     assert "<dt>Whole gold</dt><dd>44.00</dd>" in entry
-    last = [*csv.DictReader(io.StringIO(export_results(organiser, task, "csv").text()))][-1]
+    last = [*csv.DictReader(io.StringIO(export_results(Viewer.of(organiser, task), "csv").text()))][-1]
     assert [float(last[key]) for key in ("accuracy", "accuracy_public", "accuracy_whole")] == [0.2, 1, 0.44]
-    assert "100.00* & 44.00" in export_results(organiser, task, "tex").text()
+    assert "100.00* & 44.00" in export_results(Viewer.of(organiser, task), "tex").text()
 
 
 def test_the_overall_ranking_domains_and_archives_follow_the_part(run_jobs, organiser):
@@ -134,7 +135,7 @@ def test_the_overall_ranking_domains_and_archives_follow_the_part(run_jobs, orga
     in_news = standings(task, organiser, domain="news").rows[0].metrics
 
     def imported(slug):
-        packed = SimpleUploadedFile("task.zip", archives.export_task(organiser, task).read())
+        packed = SimpleUploadedFile("task.zip", archives.export_task(Viewer.of(organiser, task)).read())
         return archives.import_task(organiser, packed, slug=slug)
 
     live_copy = imported("live")
@@ -152,18 +153,22 @@ def test_the_overall_ranking_domains_and_archives_follow_the_part(run_jobs, orga
 def test_the_same_rows_stay_hidden_through_corrections_and_new_rules(run_jobs, organiser):
     task = class_task()
     hidden = hidden_places(task)
-    accepting.submit(make_user("team-a"), task, table())
+    accepting.submit(Viewer.of(make_user("team-a"), task), table())
     run_jobs()
     order = random.Random(1).sample(ROWS, len(ROWS))
-    set_gold(organiser, task, GoldFiles(table(order, right=ROWS[10:])), reason="Ten labels.")
+    set_gold(Viewer.of(organiser, task), GoldFiles(table(order, right=ROWS[10:])), reason="Ten labels.")
     run_jobs()
     assert {order[place] for place in hidden_places(task)} == hidden
-    tracks.update_track(organiser, task, "main", independent=True)
+    tracks.update_track(Viewer.of(organiser, task), "main", independent=True)
     run_jobs()
     assert {order[place] for place in hidden_places(task)} == hidden
 
     publish(task)
-    set_gold(organiser, task, GoldFiles(table(right=set(ROWS) - set(sorted(hidden)[:70]))), reason="More.")
+    set_gold(
+        Viewer.of(organiser, task),
+        GoldFiles(table(right=set(ROWS) - set(sorted(hidden)[:70]))),
+        reason="More.",
+    )
     run_jobs()
     (row,) = standings(task).rows
     assert (row.metrics["accuracy"]["value"], row.public_metrics["accuracy"]["value"]) == (0.9, 1)
@@ -182,21 +187,21 @@ def test_once_teams_have_submitted_the_share_can_only_go_to_zero(run_jobs, organ
     send(task)
     run_jobs()
     with pytest.raises(Conflict, match="only be set to 0"):
-        phases.update_phase(organiser, task, "main", hidden_share=0.8)
-    phases.update_phase(organiser, task, "main", hidden_share=0)
+        phases.update_phase(Viewer.of(organiser, task), "main", hidden_share=0.8)
+    phases.update_phase(Viewer.of(organiser, task), "main", hidden_share=0)
     run_jobs()
     plain = make_task("plain")
     send(plain)
     run_jobs()
     assert standings(task).rows[0].metrics["f1"]["value"] == standings(plain).rows[0].metrics["f1"]["value"]
     with pytest.raises(Conflict, match="only be set to 0"):
-        phases.update_phase(organiser, task, "main", hidden_share=0.7)
+        phases.update_phase(Viewer.of(organiser, task), "main", hidden_share=0.7)
 
 
 def test_a_file_sent_while_a_new_share_takes_over_shows_no_whole_score(run_jobs, organiser, task):
-    accepting.add_baseline(organiser, task, system_file(0.6), name="Simple")
+    accepting.add_baseline(Viewer.of(organiser, task), system_file(0.6), name="Simple")
     run_jobs()
-    phases.update_phase(organiser, task, "main", hidden_share=0.5)
+    phases.update_phase(Viewer.of(organiser, task), "main", hidden_share=0.5)
     sent = send(task)
     assert standings(task).hidden
     run_jobs()
@@ -209,7 +214,7 @@ def test_a_later_phase_on_the_same_gold_waits_for_the_results(run_jobs, organise
     task = make_task(
         text=TWO_PHASES.format("gold: gold.conll, closes: 2998-01-01", "gold: gold.conll, opens: 2020-01-01")
     )
-    assert any("begins once" in notice for notice in task_notices(organiser, task))
+    assert any("begins once" in notice for notice in task_notices(Viewer.of(organiser, task)))
     with pytest.raises(Forbidden, match="begins once"):
         send(task, phase="two")
     send(task)
@@ -228,17 +233,19 @@ def test_a_gold_that_another_phase_shows_first_cannot_be_hidden(run_jobs, organi
     send(task)
     run_jobs()
     publish(task)
-    phases.add_phase(organiser, task, "again", closes_at="2998-01-01")
+    phases.add_phase(Viewer.of(organiser, task), "again", closes_at="2998-01-01")
     with pytest.raises(InputError, match="is to hide"):
-        set_gold(organiser, task, GoldFiles(gold_file()), phase="again")
+        set_gold(Viewer.of(organiser, task), GoldFiles(gold_file()), phase="again")
 
 
 @pytest.mark.parametrize("rows", [1, 2, 3, 12])
 def test_a_tiny_gold_is_scored_and_published(run_jobs, organiser, rows):
     task = class_task(range(rows))
-    accepting.submit(make_user("team-a"), task, table(range(rows)))
+    accepting.submit(Viewer.of(make_user("team-a"), task), table(range(rows)))
     run_jobs()
-    assert any("too small to split" in notice for notice in task_notices(organiser, task)) == (rows == 1)
+    assert any("too small to split" in notice for notice in task_notices(Viewer.of(organiser, task))) == (
+        rows == 1
+    )
     publish(task)
     final = standings(task)
     assert (final.part, final.rows[0].metrics["accuracy"]["value"]) == ("whole" if rows == 1 else "hidden", 1)
@@ -247,7 +254,8 @@ def test_a_tiny_gold_is_scored_and_published(run_jobs, organiser, rows):
 def test_a_modelling_gold_is_never_part_of_the_hidden_share(run_jobs):
     task = make_task(extra=DEADLINE + "validation: holdout\nmodelling_gold: dev.conll\n")
     accepting.submit(
-        make_user("team-a"), task, Source("a.conll", system_file(corpus=1).data + system_file().data)
+        Viewer.of(make_user("team-a"), task),
+        Source("a.conll", system_file(corpus=1).data + system_file().data),
     )
     run_jobs()
     assert Leaderboard.objects.get().gold.tokens == 9 * 40

@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from seqeval.metrics import f1_score
 
 from evalsite.common.errors import InputError
+from tasks.disclosure import Viewer
 from tasks.models import Entry, Leaderboard
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards import reading, refits
@@ -123,8 +124,8 @@ def test_the_model_counts_each_team_once_and_all_final_rows_share_its_version(ta
     run_jobs()
     # A new interval for it would be a figure that cost no quota.
     assert fits_shown() == {1, 2}
-    phases.close_phase(organiser, task)
-    phases.publish_results(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
+    phases.publish_results(Viewer.of(organiser, task))
     assert fits_shown() == {2}
 
 
@@ -150,7 +151,7 @@ def test_the_model_takes_in_the_last_arrivals_and_is_then_frozen(task, organiser
     first = send(task)
     run_jobs()
     send(task, "team-b", 0.6)
-    phases.close_phase(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
     run_jobs()
     before = standings(task)
     assert (before.models["f1"].systems, before.models["f1"].frozen) == (2, True)
@@ -177,8 +178,8 @@ def test_published_results_are_final_even_if_a_refit_was_still_waiting(task, org
     send(task, "team-a", 0.9)
     send(task, "team-b", 0.6)
     run_jobs("score")
-    phases.close_phase(organiser, task)
-    phases.publish_results(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
+    phases.publish_results(Viewer.of(organiser, task))
     published = standings(task)
     assert [row.best_rank for row in published.rows] == [1, 2]
     run_jobs()
@@ -187,7 +188,7 @@ def test_published_results_are_final_even_if_a_refit_was_still_waiting(task, org
 
 def test_only_organisers_see_the_exact_size_of_a_live_gold(organiser, visitor):
     task = make_task(files={"gold.conll": gold_file(documents=31)})
-    assert [reading.leaderboard(user, task).tokens for user in (organiser, visitor)] == [
+    assert [reading.leaderboard(Viewer.of(user, task)).tokens for user in (organiser, visitor)] == [
         31 * 5 * 8,
         1200,
     ]

@@ -7,6 +7,7 @@ from benchmarks import corpora
 from evalsite.common.errors import InputError
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
+from tasks.disclosure import Viewer
 from tasks.services.errors import NotFound
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
@@ -39,9 +40,11 @@ def test_two_copies_of_a_track_are_no_surer_than_one(run_jobs):
 
 def test_errors_on_separate_texts_add_in_quadrature(organiser, run_jobs):
     task = make_task(text=TWO_TRACKS)
-    gold_versions.set_gold(organiser, task, GoldFiles(gold_file(corpus=1, documents=40)), track="two")
+    gold_versions.set_gold(
+        Viewer.of(organiser, task), GoldFiles(gold_file(corpus=1, documents=40)), track="two"
+    )
     send(task, track="one")
-    submit(make_user("team-a"), task, system_file(corpus=1, documents=40), track="two")
+    submit(Viewer.of(make_user("team-a"), task), system_file(corpus=1, documents=40), track="two")
     run_jobs()
     overall, one, two = standings(task, track="overall").rows[0].metrics.values()
     assert overall["value"] == pytest.approx((one["value"] + two["value"]) / 2, abs=1e-4)
@@ -51,9 +54,9 @@ def test_errors_on_separate_texts_add_in_quadrature(organiser, run_jobs):
 def test_it_is_optional_and_needs_metrics_on_one_scale(task, organiser):
     with pytest.raises(NotFound, match="no overall ranking"):
         standings(task, track="overall")
-    tracks.add_track(organiser, task, "rate", "spelling", ranking_metric="false_flags_per_page")
+    tracks.add_track(Viewer.of(organiser, task), "rate", "spelling", ranking_metric="false_flags_per_page")
     with pytest.raises(InputError, match="cannot average"):
-        tasks.update_task(organiser, task, overall_ranking=True)
+        tasks.update_task(Viewer.of(organiser, task), overall_ranking=True)
 
 
 def test_the_interval_holds_for_tracks_that_share_a_real_corpus():

@@ -5,6 +5,7 @@ from django.core.files.storage import default_storage
 from rest_framework.test import APIClient
 
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.models import AppliedFile, GoldVersion, Submission
 from tasks.services.errors import Conflict
 from tasks.services.golds import gold_versions
@@ -26,7 +27,7 @@ def mended(times=1):
 def update(task, extra="", *, text=SMALLEST, files=None, **options):
     named = {"gold.conll": gold_file(), "dev.conll": gold_file(corpus=1), **FILES, **(files or {})}
     source = Source("task.yaml", (text.format(slug="demo") + extra).encode())
-    return task_files.update_task_from_file(make_user("organiser"), task, source, named, **options)
+    return task_files.update_task_from_file(Viewer.of(make_user("organiser"), task), source, named, **options)
 
 
 def settings_of(changes):
@@ -37,8 +38,8 @@ def settings_of(changes):
 def closed(organiser):
     """A task whose gold was corrected, and whose phase was closed, on the site."""
     task = make_task(extra=OPEN)
-    gold_versions.set_gold(organiser, task, GoldFiles(mended()))
-    phases.close_phase(organiser, task)
+    gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(mended()))
+    phases.close_phase(Viewer.of(organiser, task))
     return task
 
 
@@ -98,11 +99,11 @@ def test_what_was_removed_or_added_on_the_site_stays_so(organiser, run_jobs):
     make_user("colleague")
     task = make_task(extra=CONTENT, files=FILES)
     run_jobs()
-    tasks.remove_organiser(organiser, task, "colleague")
-    content.remove_page(organiser, task, "data-format")
-    content.remove_download(organiser, task, task.downloads.get().pk)
+    tasks.remove_organiser(Viewer.of(organiser, task), "colleague")
+    content.remove_page(Viewer.of(organiser, task), "data-format")
+    content.remove_download(Viewer.of(organiser, task), task.downloads.get().pk)
     entries.withdraw(organiser, Submission.objects.get().pk)
-    phases.add_phase(organiser, task, "later")
+    phases.add_phase(Viewer.of(organiser, task), "later")
     before = take_snapshot(task)
     assert len(update(task, CONTENT).kept) == 4
     assert take_snapshot(task) == before
@@ -110,7 +111,7 @@ def test_what_was_removed_or_added_on_the_site_stays_so(organiser, run_jobs):
 
 def test_a_phase_removed_on_the_site_comes_back_only_when_asked(organiser):
     task = make_task(text=THREE_PHASES)
-    phases.remove_phase(organiser, task, "dev")
+    phases.remove_phase(Viewer.of(organiser, task), "dev")
     assert update(task, text=THREE_PHASES).changes == []
     edited = THREE_PHASES.replace("Development", "Practice")
     with pytest.raises(Conflict, match="phase dev: from absent to present"):

@@ -7,6 +7,7 @@ from django.core.files.storage import default_storage
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.models import StoredFile, Task
 from tasks.services import audit
 from tasks.services.errors import Conflict, Forbidden
@@ -46,7 +47,7 @@ FILES = {
 def update(task, text, files=None):
     named = {"gold.conll": gold_file(), "dev.conll": gold_file(corpus=1), **(files or {})}
     return task_files.update_task_from_file(
-        make_user("organiser"), task, Source("task.yaml", text.encode()), named
+        Viewer.of(make_user("organiser"), task), Source("task.yaml", text.encode()), named
     )
 
 
@@ -79,13 +80,15 @@ def test_pages_downloads_baselines_and_organisers(visitor, run_jobs):
     colleague = make_user("colleague")
     task = make_task(extra=CONTENT, files=FILES)
     run_jobs()
-    assert task.terms == content.get_page(visitor, task, "data-format").text == "# Terms\n"
-    with content.open_download(visitor, task, content.list_downloads(visitor, task).get().pk) as file:
+    assert task.terms == content.get_page(Viewer.of(visitor, task), "data-format").text == "# Terms\n"
+    with content.open_download(
+        Viewer.of(visitor, task), content.list_downloads(Viewer.of(visitor, task)).get().pk
+    ) as file:
         assert (file.name, file.read()) == ("train.zip", FILES["data/train.zip"].data)
     assert ranked(task) == [("Baseline", "CRF")]
 
     def state():
-        return audit.audit_log(colleague, task).count(), StoredFile.objects.count()
+        return audit.audit_log(Viewer.of(colleague, task)).count(), StoredFile.objects.count()
 
     before = state()
     update(task, SMALLEST.format(slug="demo") + CONTENT, FILES)
@@ -127,14 +130,14 @@ def test_a_slug_is_taken_once_and_only_its_organisers_update_it(task):
         make_task("DEMO")
     source = Source("task.yaml", SMALLEST.format(slug="demo").encode())
     with pytest.raises(Forbidden):
-        task_files.update_task_from_file(make_user("other", organiser=True), task, source, {})
+        task_files.update_task_from_file(Viewer.of(make_user("other", organiser=True), task), source, {})
     with pytest.raises(InputError, match="slug cannot change"):
         update(task, SMALLEST.format(slug="renamed"))
 
 
 def test_an_update_keeps_what_the_file_leaves_out(organiser):
     task = make_task(extra="draft: true\n")
-    phases.update_phase(organiser, task, "main", blind=True)
+    phases.update_phase(Viewer.of(organiser, task), "main", blind=True)
     update(task, SMALLEST.format(slug="demo") + "daily_quota: 3\n")
     task.refresh_from_db()
     assert (task.draft, task.phases.get().blind, task.phases.get().daily_quota) == (True, True, 3)
@@ -152,29 +155,29 @@ def test_an_update_may_restructure_a_task_but_never_drops_submissions(task):
 def test_a_task_is_deleted_with_its_files_unless_teams_have_submitted(task, organiser, run_jobs):
     send(task)
     with pytest.raises(Conflict):
-        tasks.delete_task(organiser, task)
+        tasks.delete_task(Viewer.of(organiser, task))
     make_user("colleague")
     other = make_task("other", CONTENT, files=FILES)
     run_jobs()
-    tasks.delete_task(organiser, other)
+    tasks.delete_task(Viewer.of(organiser, other))
     assert (Task.objects.get(), StoredFile.objects.count()) == (task, 2)
 
 
 def test_a_task_keeps_an_organiser(task, organiser):
     with pytest.raises(Conflict, match="at least one"):
-        tasks.remove_organiser(organiser, task, "organiser")
-    tasks.add_organiser(organiser, task, make_user("colleague").username)
-    tasks.remove_organiser(make_user("colleague"), task, "organiser")
+        tasks.remove_organiser(Viewer.of(organiser, task), "organiser")
+    tasks.add_organiser(Viewer.of(organiser, task), make_user("colleague").username)
+    tasks.remove_organiser(Viewer.of(make_user("colleague"), task), "organiser")
     with pytest.raises(Forbidden):
-        audit.audit_log(organiser, task)
+        audit.audit_log(Viewer.of(organiser, task))
 
 
 def test_the_quick_form_gives_a_draft_that_can_be_published(organiser):
     task = task_files.start_task(organiser, "quick", "Quick", "ner", GoldFiles(gold_file()))
     assert task.draft
-    assert not tasks.publish_task(organiser, task).draft
+    assert not tasks.publish_task(Viewer.of(organiser, task)).draft
     with pytest.raises(Conflict, match="gold"):
-        tasks.publish_task(organiser, tasks.create_task(organiser, "empty", "Empty"))
+        tasks.publish_task(Viewer.of(organiser, tasks.create_task(organiser, "empty", "Empty")))
 
 
 @pytest.mark.parametrize("pack", [True, False])
@@ -213,4 +216,4 @@ def test_the_manuals_task_files_work(organiser):
     created = [
         task_files.create_task_from_file(organiser, Source("task.yaml", b.encode()), named) for b in blocks
     ]
-    assert [len(inputs.openings(organiser, task)) for task in created] == [1, 6]
+    assert [len(inputs.openings(Viewer.of(organiser, task))) for task in created] == [1, 6]

@@ -4,6 +4,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.models import Track
 from tasks.models.jobs import Job
 from tasks.services.errors import Conflict
@@ -30,20 +31,20 @@ def emotions(extra=""):
 
 
 def scored(task, labels, run_jobs):
-    submission = submit(make_user("team-a"), task, rows(labels)).submission
+    submission = submit(Viewer.of(make_user("team-a"), task), rows(labels)).submission
     run_jobs()
     return report(submission)
 
 
 def as_stored_by_the_first_release(task):
     Track.objects.update(options={})
-    gold_versions.set_gold(make_user("organiser"), task, GoldFiles(rows(GOLD, "gold.csv")))
+    gold_versions.set_gold(Viewer.of(make_user("organiser"), task), GoldFiles(rows(GOLD, "gold.csv")))
 
 
 def test_the_golds_labels_are_published_and_a_typo_costs_one_row(run_jobs, client):
     task = emotions()
     assert all(name in client.get("/tasks/demo/").text for name in NAMES)
-    assert b",anger" in inputs.sample_submission(make_user("team-a"), task).data
+    assert b",anger" in inputs.sample_submission(Viewer.of(make_user("team-a"), task)).data
     found = scored(task, TYPO, run_jobs)
     theirs = f1_score(GOLD, TYPO, labels=NAMES, average="macro")
     assert found.metrics["macro_f1"]["value"] == round(theirs, 4)
@@ -54,7 +55,7 @@ def test_the_golds_labels_are_published_and_a_typo_costs_one_row(run_jobs, clien
 def test_numbers_for_names_are_invalid_and_cost_no_quota(run_jobs):
     task = emotions("daily_quota: 1\n")
     numbers = [0, 1, 2, 3] * 150
-    check = inputs.check_format(make_user("team-a"), task, rows(numbers))
+    check = inputs.check_format(Viewer.of(make_user("team-a"), task), rows(numbers))
     assert "'anger', 'joy'" in check.problems[0].fix
     assert scored(task, numbers, run_jobs).status == "invalid"
     assert scored(task, GOLD, run_jobs).status == "scored"
@@ -66,7 +67,9 @@ def test_withheld_labels_are_named_nowhere_and_are_still_averaged_over(extra, ru
     found = scored(task, TYPO, run_jobs)
     assert found.metrics["macro_f1"]["value"] == round(f1_score(GOLD, TYPO, labels=NAMES, average="macro"), 4)
     pages = [client.get(path).text for path in ("/tasks/demo/", "/api/v1/tasks/demo/leaderboard/")]
-    assert "optimism" not in repr([found, pages, inputs.sample_submission(make_user("team-a"), task).data])
+    assert "optimism" not in repr(
+        [found, pages, inputs.sample_submission(Viewer.of(make_user("team-a"), task)).data]
+    )
     assert found.warnings == []
 
 
@@ -77,20 +80,24 @@ def test_labels_are_not_shown_before_their_phase_opens(client):
 
 def test_the_organiser_is_told_of_gold_labels_that_the_task_leaves_out():
     task = emotions("labels: [anger, joy, optimism]\n")
-    assert any("'sadness'" in notice for notice in notices.task_notices(make_user("organiser"), task))
+    assert any(
+        "'sadness'" in notice for notice in notices.task_notices(Viewer.of(make_user("organiser"), task))
+    )
 
 
 def test_a_stored_task_keeps_its_averages_until_its_labels_are_set(run_jobs):
     task = emotions()
     as_stored_by_the_first_release(task)
     versions = task.tracks.get().golds.count()
-    tracks.update_track(make_user("organiser"), task, "main", title="Feelings", labels=[], options={})
+    tracks.update_track(
+        Viewer.of(make_user("organiser"), task), "main", title="Feelings", labels=[], options={}
+    )
     assert task.tracks.get().golds.count() == versions
     found = scored(task, TYPO, run_jobs)
     assert found.metrics["macro_f1"]["value"] == round(f1_score(GOLD, TYPO, average="macro"), 4)
     assert scored(task, [f"made up {number}" for number in range(600)], run_jobs).status == "invalid"
 
-    tracks.update_track(make_user("organiser"), task, "main", labels=["gold"])
+    tracks.update_track(Viewer.of(make_user("organiser"), task), "main", labels=["gold"])
     run_jobs()
     rescored = report(task.tracks.get().leaderboards.get().submissions.last())
     theirs = f1_score(GOLD, TYPO, labels=NAMES, average="macro")
@@ -101,12 +108,12 @@ def test_a_failed_refit_is_explained_on_the_dashboard_and_when_publishing(run_jo
     task = emotions()
     organiser = make_user("organiser")
     scored(task, TYPO, run_jobs)
-    phases.close_phase(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
     run_jobs()
     Job.objects.filter(kind="refit").update(state=Job.State.FAILED, error="It needed too much memory.")
-    assert any("too much memory" in notice for notice in notices.task_notices(organiser, task))
+    assert any("too much memory" in notice for notice in notices.task_notices(Viewer.of(organiser, task)))
     with pytest.raises(Conflict, match="too much memory"):
-        phases.publish_results(organiser, task)
+        phases.publish_results(Viewer.of(organiser, task))
 
 
 def test_a_gold_keeps_the_tokenizer_that_was_chosen_for_it(run_jobs, monkeypatch):

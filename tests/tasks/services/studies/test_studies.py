@@ -6,6 +6,7 @@ import msgspec
 import pytest
 
 import evalsite
+from tasks.disclosure import Viewer
 from tasks.models import Phase, Task
 from tasks.models.studies import Study
 from tasks.services.errors import Conflict, Forbidden, NotFound
@@ -25,7 +26,7 @@ BLIND = (
 def scored(task, organiser, run_jobs):
     # The units are cut by the task's secret seed, and a sound model fails verification now and then.
     Task.objects.update(seed=1)
-    accepting.add_baseline(organiser, task, system_file(0.6), name="simple")
+    accepting.add_baseline(Viewer.of(organiser, task), system_file(0.6), name="simple")
     send(task, "team-a", 0.9, name="first")
     run_jobs()
     return task
@@ -33,7 +34,7 @@ def scored(task, organiser, run_jobs):
 
 @pytest.fixture
 def study(scored, organiser, run_jobs):
-    started = task_studies.start_study(organiser, scored, purpose="To rank taggers.")
+    started = task_studies.start_study(Viewer.of(organiser, scored), purpose="To rank taggers.")
     run_jobs()
     return started.id
 
@@ -41,28 +42,28 @@ def study(scored, organiser, run_jobs):
 def test_a_study_runs_as_a_job_and_agrees_with_the_leaderboard(scored, organiser, run_jobs):
     entries.hide_entry(organiser, send(scored, "team-b", 0.7).pk, "A test.")
     run_jobs()
-    started = task_studies.start_study(organiser, scored)
+    started = task_studies.start_study(Viewer.of(organiser, scored))
     assert started.status == "queued"
-    assert task_studies.start_study(organiser, scored).id == started.id
+    assert task_studies.start_study(Viewer.of(organiser, scored)).id == started.id
     with pytest.raises(Conflict, match="has not finished"):
-        task_studies.read_study(organiser, scored, started.id)
+        task_studies.read_study(Viewer.of(organiser, scored), started.id)
     run_jobs()
-    rows = task_studies.read_study(organiser, scored, started.id).tables["scores"].records()
+    rows = task_studies.read_study(Viewer.of(organiser, scored), started.id).tables["scores"].records()
     assert [row["system"] for row in rows] == ["team-a: first", "Baseline: simple"]
-    for row, shown in zip(rows, reading.leaderboard(organiser, scored).rows, strict=True):
+    for row, shown in zip(rows, reading.leaderboard(Viewer.of(organiser, scored)).rows, strict=True):
         for key in ("value", "low", "high"):
             assert row[key] == pytest.approx(shown.metrics["f1"][key], abs=1e-4)
 
 
 def test_the_archive_has_the_report_the_tables_and_a_model_that_loads_elsewhere(study, organiser, tmp_path):
     zipfile.ZipFile(
-        io.BytesIO(task_studies.study_file(organiser, "demo", study, "study.zip").data)
+        io.BytesIO(task_studies.study_file(Viewer.of(organiser, "demo"), study, "study.zip").data)
     ).extractall(tmp_path)
     assert "To rank taggers." in (tmp_path / "report.html").read_text()
     assert (tmp_path / "stepwise.csv").exists()
     assert evalsite.predict(tmp_path / "model.json", score=0.7, tokens=5000).prediction.half_width > 0
     with pytest.raises(NotFound, match=r"report\.html"):
-        task_studies.study_file(organiser, "demo", study, "../gold.conll")
+        task_studies.study_file(Viewer.of(organiser, "demo"), study, "../gold.conll")
 
 
 def test_only_the_tasks_organisers_reach_a_study(study, organiser, visitor):
@@ -83,14 +84,14 @@ def test_only_the_tasks_organisers_reach_a_study(study, organiser, visitor):
             with pytest.raises(Forbidden):
                 call(user, "demo", *arguments)
     with pytest.raises(NotFound):
-        task_studies.read_study(organiser, make_task("second"), study)
+        task_studies.read_study(Viewer.of(organiser, make_task("second")), study)
 
 
 def test_the_summary_has_no_label_system_or_unit(study, organiser, visitor):
-    (found,) = task_studies.reliability(visitor, "demo").studies
+    (found,) = task_studies.reliability(Viewer.of(visitor, "demo")).studies
     text, full = (
         msgspec.json.encode(found.summary).decode(),
-        task_studies.read_study(organiser, "demo", study),
+        task_studies.read_study(Viewer.of(organiser, "demo"), study),
     )
     assert found.summary.statements.purpose == "To rank taggers."
     assert SECRET_TYPE in json.dumps(full.to_dict())
@@ -101,55 +102,58 @@ def test_the_summary_has_no_label_system_or_unit(study, organiser, visitor):
 def test_a_blind_phase_shows_no_summary_and_publishes_no_model(organiser, visitor, run_jobs):
     task, place = make_task(text=BLIND), {"phase": "test"}
     Task.objects.update(seed=1)
-    accepting.add_baseline(organiser, task, system_file(), **place)
+    accepting.add_baseline(Viewer.of(organiser, task), system_file(), **place)
     run_jobs()
-    started = task_studies.start_study(organiser, task, **place)
+    started = task_studies.start_study(Viewer.of(organiser, task), **place)
     run_jobs()
     for user in (visitor, make_user("team-a")):
-        hidden = task_studies.reliability(user, task, **place)
+        hidden = task_studies.reliability(Viewer.of(user, task), **place)
         assert (hidden.studies, "blind" in hidden.hidden) == ([], True)
-    assert task_studies.reliability(organiser, task, **place).studies
+    assert task_studies.reliability(Viewer.of(organiser, task), **place).studies
     with pytest.raises(Conflict, match="blind"):
-        library.publish_model(organiser, task, started.id)
+        library.publish_model(Viewer.of(organiser, task), started.id)
     Phase.objects.filter(slug="test").update(results_published_at="2020-03-01T00:00Z")
-    assert task_studies.reliability(visitor, task, **place).studies
-    assert library.publish_model(organiser, task, started.id).task == "demo"
+    assert task_studies.reliability(Viewer.of(visitor, task), **place).studies
+    assert library.publish_model(Viewer.of(organiser, task), started.id).task == "demo"
 
 
 def test_a_study_of_an_earlier_gold_is_marked_and_no_longer_summarised(study, organiser, visitor, run_jobs):
     gold = gold_file()
     corrected = type(gold)(gold.name, gold.data.replace(SECRET_TYPE.encode(), b"PER"))
-    gold_versions.set_gold(organiser, "demo", GoldFiles(corrected), reason="A wrong label.")
+    gold_versions.set_gold(Viewer.of(organiser, "demo"), GoldFiles(corrected), reason="A wrong label.")
     run_jobs()
-    assert task_studies.get_study(organiser, "demo", study).outdated
-    assert task_studies.reliability(visitor, "demo").studies == []
+    assert task_studies.get_study(Viewer.of(organiser, "demo"), study).outdated
+    assert task_studies.reliability(Viewer.of(visitor, "demo")).studies == []
 
 
 def test_what_cannot_be_studied_is_refused_or_fails_with_the_reason(task, organiser, run_jobs):
     with pytest.raises(Conflict, match="Add a baseline"):
-        task_studies.start_study(organiser, task)
+        task_studies.start_study(Viewer.of(organiser, task))
     sent = send(task)
     run_jobs()
     for bad, message in (({"metric": "bleu"}, "Choose from: f1"), ({"method": "x"}, "default, classic")):
         with pytest.raises(evalsite.InputError, match=message):
-            task_studies.start_study(organiser, task, **bad)
+            task_studies.start_study(Viewer.of(organiser, task), **bad)
     started = [
-        task_studies.start_study(organiser, task, purpose=str(n)) for n in range(task_studies.MOST_WAITING)
+        task_studies.start_study(Viewer.of(organiser, task), purpose=str(n))
+        for n in range(task_studies.MOST_WAITING)
     ]
     with pytest.raises(Conflict, match="under way"):
-        task_studies.start_study(organiser, task)
-    task_studies.delete_study(organiser, task, started[0].id)
+        task_studies.start_study(Viewer.of(organiser, task))
+    task_studies.delete_study(Viewer.of(organiser, task), started[0].id)
     entries.withdraw(make_user("team-a"), sent.pk)
     run_jobs()
-    assert {(each.status, each.problem[:9]) for each in task_studies.list_studies(organiser, task)} == {
-        ("failed", "No system")
-    }
+    assert {
+        (each.status, each.problem[:9]) for each in task_studies.list_studies(Viewer.of(organiser, task))
+    } == {("failed", "No system")}
 
 
 def test_a_study_that_was_given_up_can_still_finish(scored, organiser, run_jobs):
-    started = task_studies.start_study(organiser, scored, method="classic")
+    started = task_studies.start_study(Viewer.of(organiser, scored), method="classic")
     task_studies.give_up_study(started.id, "It ran out of time.")
-    assert task_studies.get_study(organiser, scored, started.id).problem.startswith("It ran out of time.")
+    assert task_studies.get_study(Viewer.of(organiser, scored), started.id).problem.startswith(
+        "It ran out of time."
+    )
     run_jobs()
     task_studies.give_up_study(started.id, "Too late.")
     assert Study.objects.values_list("status", "problem").get() == ("done", "")
@@ -157,7 +161,7 @@ def test_a_study_that_was_given_up_can_still_finish(scored, organiser, run_jobs)
 
 def test_a_draft_is_planned_from_its_baselines_as_the_command_plans_it(scored, organiser):
     Task.objects.update(draft=True)
-    (hosted,) = pilot_systems.plan_task(organiser, scored, tolerance=0.02).systems
+    (hosted,) = pilot_systems.plan_task(Viewer.of(organiser, scored), tolerance=0.02).systems
     (local,) = evalsite.plan(gold_file(), system_file(0.6), technology="ner", tolerance=0.02).plan.systems
     assert hosted.name == "Baseline: simple"
     assert hosted.tokens_needed == pytest.approx(local.tokens_needed, rel=0.15)
@@ -165,25 +169,28 @@ def test_a_draft_is_planned_from_its_baselines_as_the_command_plans_it(scored, o
 
 def test_a_published_model_is_rounded_and_in_the_library_only_while_its_scores_are_public(study, organiser):
     assert len(library.library_models()) == 13
-    entry = library.publish_model(organiser, "demo", study)
-    assert library.publish_model(organiser, "demo", study) == entry == library.library_models()[0]
-    exact, public = task_studies.read_study(organiser, "demo", study).model, library.library_model(entry.name)
+    entry = library.publish_model(Viewer.of(organiser, "demo"), study)
+    assert library.publish_model(Viewer.of(organiser, "demo"), study) == entry == library.library_models()[0]
+    exact, public = (
+        task_studies.read_study(Viewer.of(organiser, "demo"), study).model,
+        library.library_model(entry.name),
+    )
     assert public.targets_per_token == round(exact.targets_per_token, 2) != exact.targets_per_token
     assert public.design_effect(0.7) == pytest.approx(exact.design_effect(0.7), rel=0.03)
     with pytest.raises(Conflict, match="Withdraw it first"):
-        task_studies.delete_study(organiser, "demo", study)
+        task_studies.delete_study(Viewer.of(organiser, "demo"), study)
     for rows, field in ((Phase.objects, "blind"), (Task.objects, "draft")):
         rows.update(**{field: True})
         with pytest.raises(NotFound):
             library.library_model(entry.name)
         rows.update(**{field: False})
-    library.withdraw_model(organiser, "demo", study)
+    library.withdraw_model(Viewer.of(organiser, "demo"), study)
     assert len(library.library_models()) == 13
 
 
 def test_the_library_never_opens_a_path(study, organiser, tmp_path):
     (tmp_path / "model.json").write_bytes(
-        task_studies.study_file(organiser, "demo", study, "model.json").data
+        task_studies.study_file(Viewer.of(organiser, "demo"), study, "model.json").data
     )
     for name in (str(tmp_path / "model.json"), "a\0b"):
         with pytest.raises(NotFound):

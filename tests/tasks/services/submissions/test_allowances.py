@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.jobs.leases import claim_next
 from tasks.models.jobs import Job
 from tasks.services.people import teams
@@ -17,7 +18,7 @@ from tests.tasks.builders import make_user, report, send, team_up
 
 def send_invalid(task, username="team-a", number=0):
     upload = Source("wrong.txt", b"%d\n" % number * 20_000)
-    return accepting.submit(make_user(username), task, upload).submission
+    return accepting.submit(Viewer.of(make_user(username), task), upload).submission
 
 
 def on_disk():
@@ -67,7 +68,7 @@ def test_a_burst_is_bounded_before_any_of_it_is_found_invalid(task, monkeypatch)
 
 
 def test_leaving_and_changing_team_reset_nothing(full):
-    teams.leave_team(make_user("team-a"), full, withdraw_entries=True)
+    teams.leave_team(Viewer.of(make_user("team-a"), full), withdraw_entries=True)
     with pytest.raises(InputError, match="was not kept"):
         send_invalid(full)
     send(full, "team-b")
@@ -87,7 +88,7 @@ def test_after_three_timeouts_a_teams_files_reach_a_scorer_only_if_valid(task, r
     assert report(sent[4]).status == "failed"
     assert "used up its 900 seconds" in problem.cause and "send it again now" in problem.fix
 
-    teams.leave_team(make_user("team-a"), task, withdraw_entries=True)
+    teams.leave_team(Viewer.of(make_user("team-a"), task), withdraw_entries=True)
     with pytest.raises(InputError, match="used up its 900 seconds"):
         send_invalid(task)
     again = send(task, seed=4)

@@ -1,6 +1,7 @@
 import pytest
 
 from evalsite.common.errors import InputError
+from tasks.disclosure import Viewer
 from tasks.services import audit
 from tasks.services.errors import Conflict, Forbidden, NotFound
 from tasks.services.people import teams
@@ -47,7 +48,7 @@ def test_withdrawing_is_for_good_and_keeps_the_history(task, runs):
     assert ranked(task)[0] == ("team-a", "first")
     with pytest.raises(Conflict, match="withdrawn"):
         entries.choose_primary(user, runs[1].pk)
-    listed = history.list_submissions(user, task)
+    listed = history.list_submissions(Viewer.of(user, task))
     assert [(each.name, each.withdrawn) for each in listed] == [("second", True), ("first", False)]
 
 
@@ -57,7 +58,7 @@ def test_only_the_team_chooses_and_only_until_the_deadline(task, runs, organiser
         change(make_user("team-b"), runs[0].pk)
     with pytest.raises(Forbidden, match="own choice"):
         change(organiser, runs[0].pk)
-    phases.close_phase(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
     with pytest.raises(Forbidden, match="closed"):
         change(make_user("team-a"), runs[0].pk)
 
@@ -69,7 +70,7 @@ def test_a_hidden_entry_gives_way_and_its_team_learns_why(task, runs, organiser)
     assert ranked(task)[0] == ("team-a", "first")
     assert "mistake" not in repr(standings(task))
     assert report(runs[1]).reason == "Sent by mistake"
-    event = audit.audit_log(organiser, task)[0]
+    event = audit.audit_log(Viewer.of(organiser, task))[0]
     assert (event.actor, event.action, "Sent by mistake" in event.detail) == (
         "organiser",
         "entry hidden",
@@ -92,22 +93,22 @@ def test_a_disqualified_entry_is_listed_without_a_score_and_its_team_cannot_undo
 
 
 def test_a_disqualified_team_leaves_the_ranking_and_the_model(task, runs, organiser, run_jobs):
-    teams.disqualify_team(organiser, task, runs[0].team_id, "Several accounts")
+    teams.disqualify_team(Viewer.of(organiser, task), runs[0].team_id, "Several accounts")
     run_jobs()
     assert ranked(task) == [("team-b", "system")]
     assert standings(task).models["f1"].systems == 1
     with pytest.raises(Forbidden, match="Several accounts"):
         send(task, seed=5)
     with pytest.raises(Forbidden):
-        teams.leave_team(make_user("team-a"), task, withdraw_entries=True)
-    teams.reinstate_team(organiser, task, runs[0].team_id)
+        teams.leave_team(Viewer.of(make_user("team-a"), task), withdraw_entries=True)
+    teams.reinstate_team(Viewer.of(organiser, task), runs[0].team_id)
     assert len(ranked(task)) == 2
 
 
 def test_a_disqualified_team_cannot_take_its_row_off_the_list(task, organiser, run_jobs):
     sent = send(task)
     run_jobs()
-    teams.disqualify_team(organiser, task, sent.team_id, "Trained on the test set.")
+    teams.disqualify_team(Viewer.of(organiser, task), sent.team_id, "Trained on the test set.")
     for change in (entries.withdraw, entries.mark_contrastive):
         with pytest.raises(Forbidden, match="disqualified"):
             change(make_user("team-a"), sent.pk)

@@ -6,6 +6,7 @@ import pytest
 from evalsite.common.limits import MEGABYTE
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies.ner import Ner
+from tasks.disclosure import Viewer
 from tasks.services.golds import inputs
 from tasks.services.golds.parsing import load_gold
 from tasks.services.submissions import accepting
@@ -23,9 +24,9 @@ def gold_of(task):
 def test_a_file_far_larger_than_the_input_is_never_parsed(task, run_jobs, monkeypatch, pack):
     monkeypatch.delattr(Ner, "count")
     upload = Source("run", pack(SWOLLEN))
-    (problem,) = inputs.check_format(make_user("team-a"), task, upload).problems
+    (problem,) = inputs.check_format(Viewer.of(make_user("team-a"), task), upload).problems
     assert "far larger than the input" in problem.cause and "16 MB" in problem.cause
-    sent = accepting.submit(make_user("team-a"), task, upload).submission
+    sent = accepting.submit(Viewer.of(make_user("team-a"), task), upload).submission
     run_jobs("score")
     assert (report(sent).status, report(sent).problems) == ("invalid", [problem])
 
@@ -34,7 +35,7 @@ def test_a_technology_states_its_own_bound(task, monkeypatch):
     monkeypatch.setattr(Ner, "largest_output", lambda self, gold, input_bytes: 20 * MEGABYTE)
     wide = system_file().data.replace(b"\t", b"\t" + b"x" * 15_000 + b"\t")
     assert len(wide) > 16 * MEGABYTE
-    assert inputs.check_format(make_user("team-a"), task, Source("run", wide)).valid
+    assert inputs.check_format(Viewer.of(make_user("team-a"), task), Source("run", wide)).valid
 
 
 def test_the_bound_grows_with_the_input_and_not_with_the_answers(db):

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.jobs.leases import claim_next
 from tasks.jobs.queue import retry_failed
 from tasks.jobs.sweeper import sweep
@@ -42,24 +43,24 @@ def lost(task, organiser, run_jobs):
     send(task, "team-b", 0.7)
     run_jobs()
     submission = failing(task, name="best")
-    phases.close_phase(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
     return submission
 
 
 def test_publishing_names_failed_submissions_and_waits_for_their_retry(task, organiser, lost, run_jobs):
     with pytest.raises(Conflict, match=rf"Submission {lost.pk} \(team-a, best"):
-        phases.publish_results(organiser, task)
-    assert retries.retry_submissions(organiser, task).queued == [lost.pk]
-    assert retries.retry_submissions(organiser, task).queued == []
+        phases.publish_results(Viewer.of(organiser, task))
+    assert retries.retry_submissions(Viewer.of(organiser, task)).queued == [lost.pk]
+    assert retries.retry_submissions(Viewer.of(organiser, task)).queued == []
     with pytest.raises(Conflict, match="has not finished"):
-        phases.publish_results(organiser, task)
+        phases.publish_results(Viewer.of(organiser, task))
     run_jobs()
-    phases.publish_results(organiser, task)
+    phases.publish_results(Viewer.of(organiser, task))
     assert (leaders(task), notes(), retry_failed()) == (["team-a", "team-b"], [], 0)
 
 
 def test_only_an_organiser_brings_back_what_was_left_out(task, organiser, lost, run_jobs):
-    phases.publish_results(organiser, task, leave_out_failed=True)
+    phases.publish_results(Viewer.of(organiser, task), leave_out_failed=True)
     published = standings(task)
     assert notes() == ["The organisers left out 1 submission that could not be scored."]
     assert "published the results without it" in report(lost).reason
@@ -68,7 +69,7 @@ def test_only_an_organiser_brings_back_what_was_left_out(task, organiser, lost, 
     run_jobs()
     assert standings(task) == published
 
-    retries.retry_submissions(organiser, task)
+    retries.retry_submissions(Viewer.of(organiser, task))
     run_jobs()
     assert leaders(task) == ["team-a", "team-b"]
     assert notes()[1:] == ["The organisers had a failed submission of team-a scored again."]
@@ -76,9 +77,9 @@ def test_only_an_organiser_brings_back_what_was_left_out(task, organiser, lost, 
 
 
 def test_a_corrected_gold_does_not_bring_back_what_was_left_out(task, organiser, lost, run_jobs):
-    phases.publish_results(organiser, task, leave_out_failed=True)
+    phases.publish_results(Viewer.of(organiser, task), leave_out_failed=True)
     corrected = Source("gold.conll", gold_file().data.replace(b"B-PER", b"B-LOC", 1))
-    gold_versions.set_gold(organiser, task, GoldFiles(corrected), reason="One tag")
+    gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(corrected), reason="One tag")
     run_jobs()
     assert (standings(task).gold_version, leaders(task)) == (2, ["team-b"])
 
@@ -87,8 +88,8 @@ def test_publishing_makes_up_for_a_refit_that_failed(task, organiser, run_jobs):
     send(task)
     run_jobs("score")
     claim_next("refit", "tests").fail("The worker stopped.", final=True)
-    phases.close_phase(organiser, task)
-    phases.publish_results(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
+    phases.publish_results(Viewer.of(organiser, task))
     published = standings(task)
     assert retry_failed() == 1
     run_jobs()
@@ -105,8 +106,8 @@ def test_a_refit_that_began_before_publishing_writes_nothing(task, organiser, ru
         monkeypatch.undo()
         found = fit(*arguments)
         entries.hide_entry(organiser, best.pk, "Used the test data.")
-        phases.close_phase(organiser, task)
-        phases.publish_results(organiser, task)
+        phases.close_phase(Viewer.of(organiser, task))
+        phases.publish_results(Viewer.of(organiser, task))
         published.append(standings(task))
         return found
 
@@ -120,13 +121,13 @@ def test_each_ruling_on_published_results_is_shown(task, organiser, run_jobs):
     run_jobs()
     entries.hide_entry(organiser, sent.pk, "Before publishing")
     entries.restore_entry(organiser, sent.pk)
-    phases.close_phase(organiser, task)
-    phases.publish_results(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
+    phases.publish_results(Viewer.of(organiser, task))
     entries.hide_entry(organiser, sent.pk, "For the team alone")
     entries.restore_entry(organiser, sent.pk)
-    teams.disqualify_team(organiser, task, sent.team_id, "Two accounts")
-    teams.reinstate_team(organiser, task, sent.team_id)
-    baseline = accepting.add_baseline(organiser, task, system_file(0.5), name="crf")
+    teams.disqualify_team(Viewer.of(organiser, task), sent.team_id, "Two accounts")
+    teams.reinstate_team(Viewer.of(organiser, task), sent.team_id)
+    baseline = accepting.add_baseline(Viewer.of(organiser, task), system_file(0.5), name="crf")
     entries.withdraw(organiser, baseline.pk)
     assert notes() == [
         "An entry of team-a was hidden.",
@@ -148,7 +149,7 @@ def test_a_retry_fills_the_quota_in_order_of_arrival(organiser, run_jobs, quota,
     if who == "operator":
         assert retry_failed() == 1
     else:
-        assert retries.retry_submissions(organiser, task).over_quota == [sent[1].pk, sent[2].pk]
+        assert retries.retry_submissions(Viewer.of(organiser, task)).over_quota == [sent[1].pk, sent[2].pk]
     run_jobs()
     assert statuses(sent) == ["scored", "failed", "failed", "scored"]
     assert "does not count, because other files have used your team's 2" in report(sent[1]).problems[0].cause
@@ -174,12 +175,12 @@ def test_a_corrected_gold_fills_the_quota_in_order_of_arrival(organiser, run_job
     task = make_task(text=text, files={"rows.csv": rows(40)})
 
     def send_rows(changed):
-        submission = accepting.submit(make_user("team-a"), task, rows(41, changed)).submission
+        submission = accepting.submit(Viewer.of(make_user("team-a"), task), rows(41, changed)).submission
         run_jobs("score")
         return submission
 
     sent = [send_rows(changed) for changed in range(4)]
-    gold_versions.set_gold(organiser, task, GoldFiles(rows(41)), reason="A row was missing")
+    gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(rows(41)), reason="A row was missing")
     # It fits only the gold that is still to take over.
     sent.append(send_rows(4))
     assert set(statuses(sent)) == {"invalid"}
@@ -192,9 +193,9 @@ def test_a_corrected_gold_fills_the_quota_in_order_of_arrival(organiser, run_job
 def test_a_corrected_gold_takes_away_no_score_that_stood(task, organiser, run_jobs):
     sent = [failing(task), send(task, seed=1), send(task, seed=2)]
     run_jobs()
-    phases.update_phase(organiser, task, "main", total_quota=1)
+    phases.update_phase(Viewer.of(organiser, task), "main", total_quota=1)
     corrected = Source("gold.conll", gold_file().data.replace(b"B-PER", b"B-LOC", 1))
-    gold_versions.set_gold(organiser, task, GoldFiles(corrected), reason="One tag")
+    gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(corrected), reason="One tag")
     run_jobs()
     assert statuses(sent) == ["invalid", "scored", "scored"]
 
@@ -204,13 +205,13 @@ def test_a_score_whose_rescoring_failed_keeps_its_place_in_the_quota(organiser, 
     sent = send(task)
     run_jobs()
     corrected = Source("gold.conll", gold_file().data.replace(b"B-PER", b"B-LOC", 1))
-    gold_versions.set_gold(organiser, task, GoldFiles(corrected), reason="One tag")
+    gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(corrected), reason="One tag")
     claim_next("rescore", "tests").fail("The worker stopped.", final=True)
     run_jobs()
     assert report(sent).status == "failed"
     with pytest.raises(QuotaExceeded):
         send(task, seed=1)
-    retries.retry_submissions(organiser, task)
+    retries.retry_submissions(Viewer.of(organiser, task))
     run_jobs()
     assert report(sent).status == "scored"
 

@@ -10,6 +10,7 @@ from django.db import connection
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
 from tasks.jobs.leases import claim_next
 from tasks.jobs.running import attempt
 from tasks.models import Submission
@@ -33,7 +34,7 @@ CUT_SHORT = Source("cut.conll", system_file().data[:2000])
 
 
 def submit(task, upload, username="team-a", **options):
-    return accepting.submit(make_user(username), task, upload, **options)
+    return accepting.submit(Viewer.of(make_user(username), task), upload, **options)
 
 
 def in_parallel(calls):
@@ -87,7 +88,7 @@ def test_bad_details_are_refused(task, options):
 
 def test_a_visitor_cannot_submit(task, visitor):
     with pytest.raises(Forbidden, match="Sign in"):
-        accepting.submit(visitor, task, system_file())
+        accepting.submit(Viewer.of(visitor, task), system_file())
 
 
 def test_the_smallest_task_takes_ten_a_day(task):
@@ -117,8 +118,11 @@ def test_invalid_files_and_format_checks_cost_nothing_but_withdrawing_refunds_no
     invalid = submit(task, CUT_SHORT).submission
     run_jobs()
     assert report(invalid).status == "invalid"
-    assert report(invalid).problems == inputs.check_format(make_user("team-a"), task, CUT_SHORT).problems
-    assert inputs.check_format(make_user("team-a"), task, system_file()).valid
+    assert (
+        report(invalid).problems
+        == inputs.check_format(Viewer.of(make_user("team-a"), task), CUT_SHORT).problems
+    )
+    assert inputs.check_format(Viewer.of(make_user("team-a"), task), system_file()).valid
     entries.withdraw(make_user("team-a"), send(task).pk)
     with pytest.raises(QuotaExceeded):
         send(task, seed=1)
@@ -135,7 +139,7 @@ def test_a_crash_shows_none_of_its_text_costs_nothing_and_can_be_retried(run_job
             attempt(claim_next("score", "tests"))
     assert report(failed).status == "failed"
     assert SECRET_TYPE not in repr(report(failed))
-    assert inputs.openings(make_user("team-a"), task)[0].quota.remaining == 1
+    assert inputs.openings(Viewer.of(make_user("team-a"), task))[0].quota.remaining == 1
     Job.objects.update(state=Job.State.WAITING)
     run_jobs()
     assert (report(failed).status, report(failed).problems) == ("scored", [])
@@ -148,14 +152,16 @@ def test_the_quota_holds_under_parallel_uploads(transactional_db):
         return sum(len(default_storage.listdir(folder)[1]) for folder in default_storage.listdir("")[0])
 
     before = stored()
-    results = in_parallel([lambda n=n: accepting.submit(user, task, system_file(seed=n)) for n in range(12)])
+    results = in_parallel(
+        [lambda n=n: accepting.submit(Viewer.of(user, task), system_file(seed=n)) for n in range(12)]
+    )
     assert sorted(type(result).__name__ for result in results) == ["QuotaExceeded"] * 9 + ["Receipt"] * 3
     assert (task.teams.count(), stored() - before) == (1, 3)
 
 
 def test_parallel_repeats_make_one_submission(transactional_db):
     task, user = make_task(), make_user("team-a")
-    receipts = in_parallel([lambda: accepting.submit(user, task, system_file())] * 8)
+    receipts = in_parallel([lambda: accepting.submit(Viewer.of(user, task), system_file())] * 8)
     assert {receipt.submission.pk for receipt in receipts} == {Submission.objects.get().pk}
     assert sum(not receipt.repeated for receipt in receipts) == 1
 
@@ -171,7 +177,7 @@ def test_the_same_file_and_name_is_a_repeat_only_while_it_is_the_latest(task):
 def test_a_key_gives_its_submission_back_even_after_the_deadline(task, organiser):
     first = send(task, idempotency_key="k")
     send(task, seed=1)
-    phases.close_phase(organiser, task)
+    phases.close_phase(Viewer.of(organiser, task))
     assert send(task, idempotency_key="k") == first
     with pytest.raises(Conflict, match="Idempotency-Key"):
         send(task, seed=2, idempotency_key="k")
@@ -191,14 +197,14 @@ def test_a_deadline_goes_by_arrival_not_by_scoring(run_jobs):
 
 def test_an_extension_is_for_one_team_and_holds_back_the_results(task, organiser):
     team = send(task).team
-    phases.close_phase(organiser, task)
-    phases.grant_extension(organiser, task, team.pk, "2999-01-01", reason="Outage")
+    phases.close_phase(Viewer.of(organiser, task))
+    phases.grant_extension(Viewer.of(organiser, task), team.pk, "2999-01-01", reason="Outage")
     send(task, seed=1)
     with pytest.raises(Forbidden, match="closed"):
         send(task, "team-b")
     with pytest.raises(Conflict, match="can still submit"):
-        phases.publish_results(organiser, task)
-    phases.revoke_extension(organiser, task, team.pk)
+        phases.publish_results(Viewer.of(organiser, task))
+    phases.revoke_extension(Viewer.of(organiser, task), team.pk)
     with pytest.raises(Forbidden, match="closed"):
         send(task, seed=2)
 
@@ -222,17 +228,17 @@ def test_unknown_labels_are_reported_against_the_declared_ones_alone(run_jobs):
 
 def test_the_sample_is_valid_and_neither_it_nor_the_input_has_answers(task):
     user = make_user("team-a")
-    sample = inputs.sample_submission(user, task)
-    assert inputs.check_format(user, task, sample).valid
-    assert b"B-" not in sample.data + inputs.input_file(user, task).data
-    assert inputs.input_file(user, task).data.split() == system_file().data.split()[::2]
+    sample = inputs.sample_submission(Viewer.of(user, task))
+    assert inputs.check_format(Viewer.of(user, task), sample).valid
+    assert b"B-" not in sample.data + inputs.input_file(Viewer.of(user, task)).data
+    assert inputs.input_file(Viewer.of(user, task)).data.split() == system_file().data.split()[::2]
 
 
 def test_a_baseline_is_checked_at_once_and_replaces_its_namesake(task, organiser, run_jobs):
     with pytest.raises(InputError):
-        accepting.add_baseline(organiser, task, CUT_SHORT)
+        accepting.add_baseline(Viewer.of(organiser, task), CUT_SHORT)
     for name, quality in (("crf", 0.9), ("majority", 0.7), ("crf", 0.5)):
-        accepting.add_baseline(organiser, task, system_file(quality), name=name)
+        accepting.add_baseline(Viewer.of(organiser, task), system_file(quality), name=name)
         run_jobs()
     assert ranked(task) == [("Baseline", "majority"), ("Baseline", "crf")]
 
