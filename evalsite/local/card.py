@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-import msgspec
-
 from evalsite.common.errors import InputError
+from evalsite.common.json_form import json_form
 from evalsite.common.saving import write_file
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
@@ -24,7 +23,7 @@ class CardResult(Result):
     warnings: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        return msgspec.json.decode(self.card.to_json())
+        return json_form(self.card)
 
     def records(self) -> list[dict[str, Any]]:
         return [

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any
 
 import msgspec
-from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field, inline_serializer
 from rest_framework import serializers
@@ -17,7 +16,6 @@ from rest_framework.views import APIView
 
 from evalsite.common.errors import InputError, quote
 from evalsite.common.json_form import json_form
-from evalsite.reports.scores import Score
 
 # The response of an endpoint that sends a file, for `extend_schema(responses=…)`.
 FILE = {(200, "*/*"): OpenApiTypes.BINARY}
@@ -41,11 +39,6 @@ class Upload(serializers.FileField):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_empty_file=True, **options)
-
-
-@extend_schema_field(resolve_type_hint(Score))
-class ScoreField(serializers.DictField):
-    """One metric's value with its predicted 95% interval."""
 
 
 class PageQuery(Shape):

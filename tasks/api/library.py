@@ -9,9 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from evalsite.common.user_values import read_variables
 from evalsite.reliability.planning.from_model import plan_from_model
 from evalsite.reliability.planning.from_pilot import Plan
-from evalsite.reliability.portable.prediction import Prediction, Query, parse_variables
+from evalsite.reliability.portable.prediction import Prediction, Query
 from evalsite.reliability.portable.saved import AnyModel, read_model
 from tasks.api.base import PageQuery, Shape, Upload, body, page_of, paged, query, respond
 from tasks.services import files
@@ -94,12 +95,12 @@ class SavedPlanView(APIView):
 
 
 def _predict(model: AnyModel, asked: dict[str, Any]) -> Response:
-    variables = parse_variables(asked.pop("variable", ()))
+    variables = read_variables(" ".join(asked.pop("variable", ())))
     return respond(model.predict(Query(**asked, variables=variables)))
 
 
 def _plan(model: AnyModel, asked: dict[str, Any]) -> Response:
-    variables = parse_variables(asked.pop("variable", ()))
+    variables = read_variables(" ".join(asked.pop("variable", ())))
     return respond(plan_from_model(model, **asked, variables=variables))
 
 

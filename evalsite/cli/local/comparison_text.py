@@ -122,9 +122,9 @@ def _print_unshared(comparison: "UnsharedComparison") -> None:
         rows.append((name, metric.display(contender.value), interval, contender.origin, contender.method))
     print_table(("System", metric.title, "95% interval", "From", "Method"), rows, numbers={1, 2})
     say()
-    corpora, variables = corpus_table(comparison.names, comparison.contenders)
-    header = ["Corpus of", *map(_shortened, corpora)]
-    print_table(header, [(title, *map(_shortened, cells)) for title, cells in variables])
+    corpora = corpus_table(comparison)
+    header = [_shortened(column.title) for column in corpora.columns]
+    print_table(header, [(title, *map(_shortened, map(str, cells))) for title, *cells in corpora.rows])
     for name, contender in named:
         if contender.remarks:
             say()

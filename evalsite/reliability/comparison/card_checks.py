@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from evalsite.common.errors import InputError, quote
-from evalsite.reliability.comparison.cards import FORMAT_VERSION, Card, CardGroups, CardScore, columns_of
+from evalsite.reliability.comparison.cards import FORMAT_VERSION, Card, CardGroups, CardScore
 from evalsite.reliability.comparison.contenders import MAX_COUNT, read_signature
 from evalsite.reliability.comparison.groups import ANSWERS, MAX_DOMAINS, SENTENCES, TOKENS
 from evalsite.reliability.comparison.item_shares import card_metric
 from evalsite.reliability.portable.versioned import read_versioned
+from evalsite.reliability.test_set import count_columns
 from evalsite.scoring.arrays import Bools, Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import ItemMetric, Metric
@@ -55,7 +56,7 @@ def _faults(card: Card, technology: Technology[Any], metrics: Sequence[Metric]) 
     metrics = [card_metric(metric) for metric in metrics]
     if card.groups is None or not metrics:
         return
-    yield from _shape_faults(card.groups, columns_of(metrics), _may_be_negative(technology))
+    yield from _shape_faults(card.groups, count_columns(metrics), _may_be_negative(technology))
     sums = card.groups.sums()
     try:
         yield from _count_faults(sums, technology, summed)

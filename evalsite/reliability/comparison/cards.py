@@ -3,7 +3,7 @@
 import hashlib
 import math
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,6 +25,7 @@ from evalsite.reliability.comparison.item_shares import card_columns, card_metri
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.units import cut_units
+from evalsite.reliability.test_set import count_columns
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import ItemMetric, Metric
@@ -197,10 +198,6 @@ def make_card(
     return Card(FORMAT_VERSION, system, technology.key, options, facts, scores, groups)
 
 
-def columns_of(metrics: Iterable[Metric]) -> list[str]:
-    return list(dict.fromkeys(column for metric in metrics for column in metric.columns))
-
-
 def corpus_variables(design: Design) -> dict[str, float]:
     """Of the scored data: its sizes, then the candidate variables of the reliability model."""
     sizes = {
@@ -252,7 +249,7 @@ def _card_groups(
     tokens, sentences, answers = map(
         _plain, sizes.sum_by(group, len(domains), sizes.columns).columns.values()
     )
-    sums = counts.sum_by(group, len(domains), columns_of(metrics))
+    sums = counts.sum_by(group, len(domains), count_columns(metrics))
     columns = {}
     for metric in metrics:
         for name, column in card_columns(metric, sums).items():
@@ -267,7 +264,7 @@ def _plain(column: np.ndarray) -> list[Any]:
 
 
 def _gives_labels(counts: Counts, metrics: Sequence[Metric]) -> bool:
-    return bool(counts.predicted_labels) or any(map(counts.labels, columns_of(metrics)))
+    return bool(counts.predicted_labels) or any(map(counts.labels, count_columns(metrics)))
 
 
 def _label_shares(design: Design) -> dict[str, float]:

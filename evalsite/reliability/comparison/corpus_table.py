@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from evalsite.reliability.comparison.contenders import Contender, CorpusFacts
+from evalsite.reliability.comparison.contenders import CorpusFacts
+from evalsite.reliability.comparison.unshared import UnsharedComparison
+from evalsite.reports.tables import Column, Table
 
 UNKNOWN = "–"
 TITLES = {
@@ -16,33 +18,31 @@ FIRST = ("Corpus", "Language", "Tokens", "Sentences", "Documents", "Blocks", "Go
 MAX_LABELS_SHOWN = 20
 
 
-def corpus_table(
-    names: Sequence[str], contenders: Sequence[Contender]
-) -> tuple[list[str], list[tuple[str, list[str]]]]:
-    """The systems on each corpus, and a row for each variable that any corpus states."""
+def corpus_table(comparison: UnsharedComparison) -> Table:
+    """A column for each corpus, under its systems' names, and a row for each variable that any states."""
     systems: dict[tuple[tuple[str, str], ...], list[str]] = {}
-    for name, contender in zip(names, contenders, strict=True):
+    for name, contender in zip(comparison.names, comparison.contenders, strict=True):
         described = describe_corpus(contender.corpus, contender.groups.domains if contender.groups else ())
         systems.setdefault(tuple(described.items()), []).append(name)
-    columns = [dict(described) for described in systems]
-    titles = dict.fromkeys(title for column in columns for title, text in column.items() if text)
-    ordered = sorted(titles, key=lambda title: FIRST.index(title) if title in FIRST else len(FIRST))
-    rows = [(title, [column.get(title) or UNKNOWN for column in columns]) for title in ordered]
-    return [", ".join(each) for each in systems.values()], rows
+    stated = dict.fromkeys(title for facts in systems for title, text in facts if text)
+    titles = sorted(stated, key=lambda title: FIRST.index(title) if title in FIRST else len(FIRST))
+    cells = {Column("variable", "Corpus of"): titles}
+    for number, (facts, names) in enumerate(systems.items(), 1):
+        known = dict(facts)
+        cells[Column(f"corpus_{number}", ", ".join(names))] = [
+            known.get(title) or UNKNOWN for title in titles
+        ]
+    return Table.from_columns("corpora", "The corpora", cells)
 
 
 def describe_corpus(facts: CorpusFacts, domains: Sequence[str | None]) -> dict[str, str]:
+    described = {"Corpus": facts.name, "Language": facts.language}
+    for name, value in facts.variables.items():
+        title = TITLES.get(name) or name.replace("_", " ").capitalize()
+        described[title] = f"{value:,.0f}" if value >= 100 else f"{value:g}"
     labels = list(facts.labels)
-    more = [f"and {len(labels) - MAX_LABELS_SHOWN:,} more"] if len(labels) > MAX_LABELS_SHOWN else []
-    return {
-        "Corpus": facts.name,
-        "Language": facts.language,
-        **{
-            TITLES.get(name) or name.replace("_", " ").capitalize(): f"{value:,.0f}"
-            if value >= 100
-            else f"{value:g}"
-            for name, value in facts.variables.items()
-        },
-        "Domains": ", ".join(sorted(set(filter(None, domains)))),
-        "Labels": ", ".join([*labels[:MAX_LABELS_SHOWN], *more]),
-    }
+    if len(labels) > MAX_LABELS_SHOWN:
+        labels[MAX_LABELS_SHOWN:] = [f"and {len(labels) - MAX_LABELS_SHOWN:,} more"]
+    described["Domains"] = ", ".join(sorted(set(filter(None, domains))))
+    described["Labels"] = ", ".join(labels)
+    return described

@@ -40,8 +40,11 @@ class Explanation:
 
 
 def explain_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> Explanation:
-    a, b = comparison.names[pair.a], comparison.names[pair.b]
-    metric, judgement, alike = comparison.metric, pair.judgement, pair.if_alike
+    a = comparison.names[pair.a]
+    b = comparison.names[pair.b]
+    metric = comparison.metric
+    judgement = pair.judgement
+    alike = pair.if_alike
     adjusted = "adjusted " if pair.grounds.mix or pair.grounds.density or pair.grounds.link else ""
     summary = f"{headline(judgement.verdict, a, b)}: the {adjusted}difference in {metric.title} is"
     unlike = pair.grounds.unlike
@@ -61,7 +64,8 @@ def explain_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> Explanat
 
 def comparison_notes(comparison: UnsharedComparison) -> list[str]:
     """What a reader should know of all the verdicts."""
-    contenders, notes = comparison.contenders, [comparison.contenders[0].technology.note]
+    contenders = comparison.contenders
+    notes = [contenders[0].technology.note]
     if any(contender.origin != "hosted" for contender in contenders):
         notes.append("Cards and reported scores are self-reported: nobody else has checked them.")
     apart = any(pair.grounds.rule in ("common domains", "linked", "spread") for pair in comparison.pairs)
@@ -80,7 +84,8 @@ def _figures(metric: Metric, judgement: Judgement) -> str:
 
 
 def _adjustments(comparison: UnsharedComparison, pair: UnsharedPair) -> list[str]:
-    grounds, found = pair.grounds, []
+    grounds = pair.grounds
+    found = []
     if grounds.rule == "none" and pair.if_alike.bounded:
         which = "such corpora" if grounds.unlike else "corpora"
         found.append(f"How much {which} differ in difficulty has not been measured for this metric.")
@@ -120,17 +125,17 @@ def _variance_counted(comparison: UnsharedComparison, pair: UnsharedPair) -> lis
     if borrowed:
         counted[0] += f" (borrowed for {' and '.join(borrowed)})"
     if grounds.spread:
-        what = (
-            "how systems differ in their response to a corpus"
-            if grounds.link
-            else "the spread between corpora"
-        )
+        what = "the spread between corpora"
+        if grounds.link:
+            what = "how systems differ in their response to a corpus"
         counted.append(f"{what}, {grounds.spread:.2f} on the {comparison.metric.scale.quality_name} scale")
     return counted
 
 
 def _to_settle(comparison: UnsharedComparison, pair: UnsharedPair) -> str:
-    judgement, grounds, constants = pair.judgement, pair.grounds, comparison.constants
+    judgement = pair.judgement
+    grounds = pair.grounds
+    constants = comparison.constants
     if not pair.if_alike.bounded:
         return "To settle it, bring a card in place of the reported score, or name a model to borrow from."
     if grounds.rule == "linked":

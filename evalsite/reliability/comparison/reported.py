@@ -51,22 +51,18 @@ class Reported(msgspec.Struct, frozen=True, kw_only=True):
         sizes = {"tokens": self.tokens, "targets": self.targets}
         facts = CorpusFacts(self.corpus, self.language, variables={k: v for k, v in sizes.items() if v})
         stated = (f"{name}:{value}" for name, value in self.gold_settings.items())
-        signature, method = (
-            "|".join([*stated, technology.signature(metric)]),
-            "borrowed" if interval else "none",
-        )
         return Contender(
-            self.system,
-            "reported",
-            technology,
-            metric,
-            signature,
-            self.value,
-            interval,
-            method,
-            facts,
-            basis,
-            source,
+            system=self.system,
+            origin="reported",
+            technology=technology,
+            metric=metric,
+            signature="|".join([*stated, technology.signature(metric)]),
+            value=self.value,
+            interval=interval,
+            method="borrowed" if interval else "none",
+            corpus=facts,
+            basis=basis,
+            source=source,
         )
 
     def _from_constants(self, known: Constants, metric: Metric) -> tuple[tuple[float, float] | None, str]:

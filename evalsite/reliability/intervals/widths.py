@@ -12,13 +12,22 @@ LARGEST_GROWTH = 1e12
 _NEAR_ZERO = 1e-12
 
 
-def scaled_interval(scale: Scale, q: float, effective_targets: float, df: float) -> tuple[float, float]:
-    return scale.interval(q, t_quantile(df) ** 2 / effective_targets)
+def scaled_interval(
+    scale: Scale, q: float, effective_targets: float, df: float, stretch: tuple[float, float] = (1, 1)
+) -> tuple[float, float]:
+    """`stretch` multiplies the standard error below the score and above it."""
+    below, above = stretch
+    doubt = t_quantile(df) ** 2
+    low, _ = scale.interval(q, doubt / (effective_targets / below**2))
+    _, high = scale.interval(q, doubt / (effective_targets / above**2))
+    return low, high
 
 
-def score_interval(scale: Scale, value: float, effective_targets: float, df: float) -> tuple[float, float]:
+def score_interval(
+    scale: Scale, value: float, effective_targets: float, df: float, stretch: tuple[float, float] = (1, 1)
+) -> tuple[float, float]:
     """In the metric's own units. It always holds the score."""
-    low, high = scaled_interval(scale, scale.clamped(scale.scaled(value)), effective_targets, df)
+    low, high = scaled_interval(scale, scale.clamped(scale.scaled(value)), effective_targets, df, stretch)
     return min(scale.unscaled(low), value), max(scale.unscaled(high), value)
 
 

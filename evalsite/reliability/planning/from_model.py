@@ -65,10 +65,9 @@ def _plan_saved(model: SavedModel, query: Query) -> Plan:
         variance_df=model.variance_df,
         difference_error=math.sqrt(2 * variance) * scale.span,
     )
+    sizes = curve_sizes([pilot], tolerance, query.tokens)
     return Plan(
-        systems=(
-            pilot.plan(model.metric, tolerance, query.tokens, curve_sizes([pilot], tolerance, query.tokens)),
-        ),
+        systems=(pilot.plan(model.metric, tolerance, query.tokens, sizes),),
         metric_title=model.metric_title,
         scale=model.scale,
         tolerance=tolerance,

@@ -1,6 +1,6 @@
 """What every model that travels has in common: what one asks of it, and what it answers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -8,7 +8,6 @@ import msgspec
 
 from evalsite.common.errors import InputError, quote
 from evalsite.common.scales import Scale, scale_of_kind
-from evalsite.common.user_values import read_variables
 from evalsite.scoring.metrics import Metric
 
 FORMAT_VERSION = 1
@@ -121,11 +120,6 @@ def usable_tolerance(tolerance: float, scale: Scale) -> float:
 def tolerance_for(metric: Metric, asked: float | None) -> float | None:
     """None where the metric's relative tolerance holds."""
     return metric.tolerance if asked is None else usable_tolerance(asked, metric.scale)
-
-
-def parse_variables(pairs: Iterable[str]) -> dict[str, float]:
-    """From texts such as `tags=4`."""
-    return read_variables(" ".join(pairs))
 
 
 def model_header(technology: str, metric: Metric, signature: str | None) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from evalsite.reliability.fitting.variables import DENSITY, QUALITY
 from evalsite.reliability.intervals.estimates import Estimate, estimate
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
-from evalsite.reliability.intervals.widths import grown_df, scaled_interval
+from evalsite.reliability.intervals.widths import grown_df, score_interval
 from evalsite.reliability.planning.from_pilot import variance_df
 from evalsite.reliability.portable.linear import LinearModel
 from evalsite.reliability.portable.prediction import (
@@ -188,11 +188,7 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
         effective = targets / effect
         if scale.has_own_variance:
             effective = max(effective, 1)
-        below, above = self.stretch
-        low, _ = scaled_interval(scale, q, effective / below**2, df)
-        _, high = scaled_interval(scale, q, effective / above**2, df)
-        low = min(scale.unscaled(low), query.score)
-        high = max(scale.unscaled(high), query.score)
+        low, high = score_interval(scale, query.score, effective, df, self.stretch)
         reliable = (high - low) / 2 <= self.tolerance_of(query)
         return Prediction(query.score, low, high, (high - low) / 2, reliable, "model", tuple(warnings))
 

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from evalsite.common.json_form import json_form
 from evalsite.common.scales import Scale, scale_of_kind
 from evalsite.reliability.portable.saved import AnyModel
 from evalsite.reports.charts import Chart
@@ -76,4 +77,4 @@ class Study(msgspec.Struct, frozen=True, kw_only=True):
         about = {name: getattr(self, name) for name in ("format", "title", "signature", "tolerance", "notes")}
         tables = {key: table.records() for key, table in self.tables.items()}
         everything = {**about, **msgspec.structs.asdict(self.summary), "tables": tables, "model": self.model}
-        return msgspec.json.decode(msgspec.json.encode(everything))
+        return json_form(everything)

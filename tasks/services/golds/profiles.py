@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from evalsite.common.errors import counted, quote
+from evalsite.common.json_form import json_form
 from evalsite.scoring.labels import match_labels
 from evalsite.scoring.registry import load_technology
 from tasks.services.golds.parsing import ParsedGold
@@ -47,7 +48,7 @@ def _settled_options(parsed: ParsedGold) -> dict[str, Any]:
     settled = {}
     for name, value in msgspec.structs.asdict(parsed.technology.options).items():
         if value != getattr(stated, name):
-            settled[name] = msgspec.json.decode(msgspec.json.encode(value))
+            settled[name] = json_form(value)
     return settled
 
 

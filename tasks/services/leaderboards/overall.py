@@ -170,6 +170,9 @@ def _row(viewer: Viewer, boards: list[Leaderboard], evaluations: list[Evaluation
                 board.track.slug: each.part_scores.get(part, each.estimates)[board.gold.ranking_metric]
                 for board, each in zip(boards, evaluations, strict=True)
             }
+            if part == GoldVersion.Part.PUBLIC:
+                # As it was shown while the gold was live.
+                scores = {track: rounded(score) for track, score in scores.items()}
             parts[part] = {OVERALL: combine(list(scores.values()), correlations, overall.tolerance), **scores}
         add_part_scores(row, parts, dict(row.metrics), overall)
     return row

@@ -7,12 +7,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-import msgspec
 from django.db import transaction
 from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 from evalsite.common.errors import counted
+from evalsite.common.json_form import json_form
 from evalsite.scoring.counts import Sums
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue, in_a_rush
@@ -165,7 +165,7 @@ def _fit(board: Leaderboard, lineup: _Lineup, parsed: ParsedGold, systems: list[
     return Fit(
         gold=lineup.gold,
         version=board.fit.version + 1 if board.fit else 1,
-        by_metric=msgspec.json.decode(msgspec.json.encode(models)),
+        by_metric=json_form(models),
         systems=len(systems),
         digest=digest,
         created_at=lineup.read_at,

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from evalsite.common.errors import quote
+from evalsite.common.json_form import json_form
 from tasks.models import GoldVersion, Leaderboard, Submission, Task
 from tasks.services.golds.gold_versions import latest_gold
 from tasks.services.setup import content, phases, tasks, tracks
@@ -65,7 +66,7 @@ def addressed(part: Address, values: dict[str, Any]) -> Snapshot:
 
 def as_json(values: Snapshot) -> Snapshot:
     """As they come back from the database, so that the two compare equal."""
-    return {address: msgspec.json.decode(msgspec.json.encode(value)) for address, value in values.items()}
+    return {address: json_form(value) for address, value in values.items()}
 
 
 def differing(one: Snapshot, other: Snapshot) -> list[Address]:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import msgspec
-
+from evalsite.common.json_form import json_form
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.technologies.task_labels import OF_GOLD, Labelling
 from tasks.models import Track
@@ -40,4 +39,4 @@ def options_to_store(track: Track, before: Track) -> dict[str, Any]:
         earlier = load_technology(before.technology, before.options).options
         if options == earlier:
             return before.options
-    return msgspec.json.decode(msgspec.json.encode(options))
+    return json_form(options)

@@ -164,12 +164,10 @@ def _described(comparison: UnsharedComparison) -> dict[str, Any]:
         rows.append(Plotted(name, each.value, each.interval, each.corpus.name, ORIGINS[each.origin], tone))
         if each.remarks:
             remarks.append(f"{name}: {each.remarks}")
-    corpora, variables = corpus_table(comparison.names, comparison.contenders)
     return {
         "comparison": comparison,
         "plot": forest(rows, metric, metric.display),
-        "corpora": corpora,
-        "variables": variables,
+        "corpora": corpus_table(comparison),
         "verdicts": [
             (pair.judgement.verdict, TONES[pair.judgement.verdict], explain_pair(comparison, pair))
             for pair in comparison.pairs

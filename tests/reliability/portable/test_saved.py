@@ -124,4 +124,5 @@ def test_any_edited_file_is_refused_or_gives_finite_answers(original, data, scor
     except evalsite.InputError:
         return
     assert found.low <= score <= found.high
-    assert "nan" not in json.dumps([found.to_dict(), plan.to_dict()], allow_nan=False) + plan.chart()
+    text = json.dumps([msgspec.to_builtins(found), plan.to_dict()], allow_nan=False)
+    assert "nan" not in text + plan.chart()

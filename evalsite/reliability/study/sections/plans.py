@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import msgspec
-
+from evalsite.common.json_form import json_form
 from evalsite.reliability.planning.from_pilot import LIKELY, POWER, Plan, SystemPlan
 from evalsite.reliability.study.content import Section
 from evalsite.reports.charts import AxisLabel, Chart, Dot, Line
@@ -29,7 +28,7 @@ def plan_answer(plan: Plan) -> str:
 
 
 def plan_dict(plan: Plan) -> dict[str, Any]:
-    return {**msgspec.json.decode(msgspec.json.encode(plan)), "answer": plan_answer(plan)}
+    return {**json_form(plan), "answer": plan_answer(plan)}
 
 
 def plan_section(plan: Plan) -> Section:
