@@ -143,11 +143,20 @@ def _is_one_system(systems: Any, gold: Data, corpus: Corpus, usual_depth: int) -
         return False
     if isinstance(items[0], str):
         return not _are_paths(items, gold, corpus)
+    if usual_depth == 1 and _is_a_list_for_each_row(items, corpus):
+        return True
     if isinstance(systems, Mapping):
         return not is_list(items[0])
     cells = usual_depth > 1
     depth_of_one = usual_depth if _is_file(gold) else _depth(gold, cells=cells)
     return _depth(items, cells=cells) <= depth_of_one
+
+
+def _is_a_list_for_each_row(items: Sequence[Any], corpus: Corpus) -> bool:
+    """Such as a row's labels or probabilities. Systems would each have a value for every row."""
+    if len(items) != corpus.sentences:
+        return False
+    return any(is_list(item) and len(item) != corpus.sentences for item in items)
 
 
 def _are_paths(items: Sequence[Any], gold: Data, corpus: Corpus) -> bool:

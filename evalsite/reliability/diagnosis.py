@@ -98,7 +98,8 @@ def _by_label(design: Design, counts: Counts, breakdown: Breakdown) -> Iterator[
         labels.sort(key=lambda pair: pair[1])
     for index, label in labels:
         sums = breakdown.for_label(by_document, index)
-        totals = {column: int(total) for column, total in sums.total().columns.items()}
+        counted = sums.only(breakdown.counted or breakdown.tallies)
+        totals = {column: int(total) for column, total in counted.total().columns.items()}
         if breakdown.ordered or any(totals.values()):
             yield Part(label, totals, _scores(design, breakdown.metrics, sums))
 

@@ -32,10 +32,25 @@ class Tally:
 
 
 @dataclass(frozen=True)
+class Amounts:
+    """A real number for each sentence and label, such as the error on each of several named numbers."""
+
+    # Sentences by labels.
+    values: Floats
+    labels: tuple[str, ...]
+
+    def sum_by(self, group: Ints, groups: int) -> Floats:
+        """A table of groups by labels. Sentences in group -1 are left out."""
+        shifted = group + 1
+        by_label = [np.bincount(shifted, column, minlength=groups + 1)[1:] for column in self.values.T]
+        return np.stack(by_label, axis=-1).astype(np.float64)
+
+
+@dataclass(frozen=True)
 class Sums:
     """Summed counts by column. All columns share their leading axes; a tally has a last one for labels.
 
-    The sums of `Items` are `ItemSets`, which stand in for an array.
+    So have `Amounts`. The sums of `Items` are `ItemSets`, which stand in for an array.
     """
 
     columns: Mapping[str, Any]
@@ -66,12 +81,12 @@ class Sums:
         return self.map(lambda column: weights @ column)
 
 
-Column = Ints | Floats | Tally | Items
+Column = Ints | Floats | Tally | Amounts | Items
 
 
 @dataclass(frozen=True)
 class Counts:
-    """One system's counts on one gold. A column is a number for each sentence, a `Tally` or `Items`."""
+    """One system's counts on one gold. A column is a number for each sentence, or one of the types above."""
 
     sentences: int
     columns: Mapping[str, Column]
@@ -84,7 +99,7 @@ class Counts:
         """Sum the sentences of each group, such as a document or a domain. Group -1 is left out."""
 
         def summed(column: Column) -> Any:
-            if isinstance(column, Tally | Items):
+            if isinstance(column, Tally | Amounts | Items):
                 return column.sum_by(group, groups)
             return np.bincount(group + 1, column, minlength=groups + 1)[1:].astype(np.float64)
 
@@ -94,6 +109,8 @@ class Counts:
         def summed(column: Column) -> Any:
             if isinstance(column, Tally):
                 return np.bincount(column.label, minlength=len(column.labels)).astype(np.float64)
+            if isinstance(column, Amounts):
+                return column.values.sum(axis=0, dtype=np.float64)
             if isinstance(column, Items):
                 return column.total(self.sentences)
             return column.sum(dtype=np.float64)
@@ -102,7 +119,7 @@ class Counts:
 
     def labels(self, column: str) -> tuple[str, ...]:
         tally = self.columns[column]
-        return tally.labels if isinstance(tally, Tally) else ()
+        return tally.labels if isinstance(tally, Tally | Amounts) else ()
 
     def to_bytes(self) -> bytes:
         """Plain NumPy arrays and a JSON header, in one `.npz`."""
@@ -115,6 +132,9 @@ class Counts:
                 # Steps between sentences are nearly all 0 or 1, and pack to almost nothing.
                 arrays[f"steps:{name}"] = _narrowed(np.diff(column.sentence, prepend=0))
                 arrays[f"label:{name}"] = _narrowed(column.label)
+            elif isinstance(column, Amounts):
+                tallies[name] = column.labels
+                arrays[f"amounts:{name}"] = column.values
             elif isinstance(column, Items):
                 arrays[f"items:{name}"] = column.values
                 if column.sentence is not None:
@@ -159,6 +179,8 @@ class Counts:
 def _stored_column(stored: Mapping[str, np.ndarray], header: Mapping[str, Any], name: str) -> Column:
     if f"plain:{name}" in stored:
         return _widened(stored[f"plain:{name}"])
+    if f"amounts:{name}" in stored:
+        return Amounts(stored[f"amounts:{name}"], tuple(header["tallies"][name]))
     sentence = None
     if f"steps:{name}" in stored:
         sentence = np.cumsum(stored[f"steps:{name}"], dtype=np.int64)

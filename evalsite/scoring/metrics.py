@@ -164,6 +164,8 @@ class Breakdown:
     metrics: tuple[Metric, ...] = ()
     # Whether the labels have an order of their own, as ranks and bands do. Others are shown sorted.
     ordered: bool = False
+    # The columns that are shown as counts, where the others are sums of real numbers. None shows all.
+    counted: tuple[str, ...] | None = None
 
     def for_label(self, sums: Sums, label: int) -> Sums:
         """One label's share of summed tallies, under the names that the metrics expect."""

@@ -12,12 +12,15 @@ _ROUNDING = 1e-12
 
 
 def moment_columns(gold: Floats, predicted: Floats) -> dict[str, Floats]:
-    """The columns that `PEARSON` and `RMSE` read, from a gold and a predicted number for each sentence."""
+    """The columns that `PEARSON` and `RMSE` read, from a gold and a predicted number for each sentence.
+
+    With a row of numbers for each sentence, each column has such rows too.
+    """
     # Unlike a mean, a median leaves exactly zero of a constant.
-    centred_gold = gold - np.median(gold)
-    centred_predicted = predicted - np.median(predicted)
+    centred_gold = gold - np.median(gold, axis=0)
+    centred_predicted = predicted - np.median(predicted, axis=0)
     return {
-        "items": np.ones(len(gold)),
+        "items": np.broadcast_to(1.0, gold.shape),
         "gold_sum": centred_gold,
         "gold_squares": centred_gold**2,
         "predicted_sum": centred_predicted,

@@ -19,6 +19,7 @@ BUILT_IN = {
     "style": "evalsite.scoring.technologies.grammar.technology:Style",
     "classification": "evalsite.scoring.technologies.classification.technology:Classification",
     "translation": "evalsite.scoring.technologies.translation:Translation",
+    "regression": "evalsite.scoring.technologies.regression:Regression",
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from evalsite.scoring.arrays import Bools, take
 from evalsite.scoring.corpus import Corpus
-from evalsite.scoring.counts import Counts, Tally
+from evalsite.scoring.counts import Amounts, Counts, Tally
 from evalsite.scoring.items import Items
 
 Part = Literal["whole", "public", "hidden"]
@@ -42,6 +42,8 @@ def counts_part(counts: Counts, kept: Bools) -> Counts:
     for name, column in counts.columns.items():
         if isinstance(column, Tally):
             columns[name] = _tally_part(column, kept)
+        elif isinstance(column, Amounts):
+            columns[name] = replace(column, values=column.values[kept])
         elif isinstance(column, Items):
             columns[name] = column.part(kept)
         else:

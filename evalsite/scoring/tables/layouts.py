@@ -23,7 +23,10 @@ ANSWER = "answer"
 NO_ID = "none"
 SIDE_COLUMNS: Headings = {"document": ("document_id", "doc_id", "doc"), "domain": ("genre",), "text": ()}
 _ID = re.compile(r"(?i:^(id|idx|index)$|[\s_-]id$)|[a-z]I[Dd]$")
-_PREDICTION = re.compile(r"(^|_)pred(s|icted|ictions?)?(_|$)")
+# Unlike `1,5`, which may be one number.
+_ID_AND_NUMBER = re.compile(r"(?![-+]?\d+,\d+\s*$)[^\s,;\[{]+(,[^,;]+|;[^;]+)")
+_NUMBER_OR_MISSING = re.compile(r"[\W\d_eE]*\d[\W\d_eE]*|\W*(nan|n/?a|null|none|inf|true|false)\W*", re.I)
+PREDICTION = re.compile(r"(^|_)pred(s|icted|ictions?)?(_|$)")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class Layout:
     headings: Sequence[str] = ()
     # Whether all further columns are answers where none has such a heading.
     several: bool = False
+    # Whether all further columns are read whatever their headings, to be chosen by their cells.
+    every_column: bool = False
+    # Whether answers are numbers, so that a first row without any is a header, whatever it says.
+    numeric: bool = False
     # Whether an answer may be empty, and whether in JSON it may be a list or an object.
     empty: bool = False
     nested: bool = False
@@ -89,7 +96,18 @@ def _under_header(source: Source, layout: Layout) -> Table | None:
         if width > widest_above[row.separator] and _is_header(row.cells, layout):
             return tables.table_under(source, lines, row, _choose(source, row.line, row.cells, layout))
         widest_above[row.separator] = max(width, widest_above[row.separator])
+    first = next(delimited.possible_headers(lines), None)
+    if layout.numeric and first and _names_numbers(first.cells):
+        return tables.table_under(source, lines, first, _choose(source, first.line, first.cells, layout))
     return None
+
+
+def _names_numbers(cells: Sequence[str]) -> bool:
+    """Whether a row heads numbers: it has none itself, or it counts its columns from 0 as pandas does."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    if len(filled) > 2 and filled == [str(number) for number in range(len(filled))]:
+        return True
+    return bool(filled) and not any(map(_NUMBER_OR_MISSING.fullmatch, filled))
 
 
 def _from_json_lines(source: Source, layout: Layout) -> Table:
@@ -148,7 +166,8 @@ def _choose(source: Source, line: int, cells: Sequence[str], layout: Layout) -> 
     taken = {"", *ids, *possible_ids, *(header[at] for at in side.values())}
     others = [heading for heading in header if heading not in taken]
     answers = [plain_heading(heading) for heading in layout.answer_columns] or _marked_answers(others, layout)
-    if not answers and (layout.several or len(others) == 1):
+    reads_all = layout.every_column and not layout.answer_columns
+    if reads_all or (not answers and (layout.several or len(others) == 1)):
         answers = others
     elif not layout.answer_columns and len(answers or others) > 1:
         raise ambiguous(answers or others, "answers", answer_option)
@@ -170,7 +189,7 @@ def _choose(source: Source, line: int, cells: Sequence[str], layout: Layout) -> 
 
 def _marked_answers(headings: Sequence[str], layout: Layout) -> list[str]:
     is_system = layout.gold_id is not None
-    return [name for name in headings if name in layout.headings or (is_system and _PREDICTION.search(name))]
+    return [name for name in headings if name in layout.headings or (is_system and PREDICTION.search(name))]
 
 
 def _without_header(source: Source, layout: Layout) -> Table:
@@ -179,6 +198,8 @@ def _without_header(source: Source, layout: Layout) -> Table:
     sample = first_lines(source)
     if any("\t" in line for line in sample):
         return tables.table_without_header(source, "\t", ["id", ANSWER])
+    if layout.numeric and sample and all(map(_ID_AND_NUMBER.fullmatch, sample)):
+        return tables.table_without_header(source, ";" if ";" in sample[0] else ",", ["id", ANSWER])
     possible_ids = {start[1] for line in sample if (start := re.match(r"([^\s,;]+)[,;]\S", line))}
     if len(possible_ids) == len(sample) > 1:
         cause = "Each line may be an id and an answer, or one answer with a comma or a semicolon."

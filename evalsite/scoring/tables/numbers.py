@@ -8,19 +8,52 @@ import pyarrow.compute as pc
 
 from evalsite.common.errors import quote, refuse_any
 from evalsite.common.user_values import DECIMAL
-from evalsite.scoring.arrays import Bools, Floats, matches
+from evalsite.scoring.arrays import Bools, Floats, Strings, matches
 from evalsite.scoring.tables import Table
 
+# Sums of squares of such numbers stay finite.
+LARGEST = 1e100
 _THOUSANDS_OR_DECIMALS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
 
 
 def read_numbers(table: Table, column: str, low: float = -math.inf, high: float = math.inf) -> Floats:
     """A finite number from `low` to `high` for each row, with a decimal point or a decimal comma."""
-    cells = pc.replace_substring(pc.utf8_normalize(table.columns[column], "NFKC"), "\N{MINUS SIGN}", "-")
+    numbers = _as_programs_write(table.columns[column])
+    if numbers is None:
+        numbers = _as_people_type(table, column)
+    refuse_cells(table, column, ~(np.abs(numbers) < LARGEST), "is too large", "Check the row.")
+    refuse_cells(table, column, numbers < low, f"is below {low:g}", "Check the row.")
+    refuse_cells(table, column, numbers > high, f"is above {high:g}", "Check the row.")
+    return numbers
+
+
+def are_numbers(cells: Strings) -> Bools:
+    return matches(_plain_signs(cells), f"^{DECIMAL}$")
+
+
+def refuse_cells(table: Table, column: str, where: Bools, fault: str, fix: str) -> None:
+    rows = np.flatnonzero(where)
+    refuse_any(table.problem(row, f"{quote(table.cell(column, row))} {fault}.", fix) for row in rows)
+
+
+def _plain_signs(cells: Strings) -> Strings:
+    return pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "\N{MINUS SIGN}", "-")
+
+
+def _as_programs_write(cells: Strings) -> Floats | None:
+    """Arrow's own reading, which is many times as quick. None unless it gives only finite numbers."""
+    try:
+        numbers: Floats = np.array(np.from_dlpack(pc.cast(cells, pa.float64())))
+    except pa.ArrowInvalid:
+        return None
+    return numbers if np.isfinite(numbers).all() else None
+
+
+def _as_people_type(table: Table, column: str) -> Floats:
+    cells = _plain_signs(table.columns[column])
 
     def refuse(where: Bools, fault: str, fix: str) -> None:
-        rows = np.flatnonzero(where)
-        refuse_any(table.problem(row, f"{quote(table.cell(column, row))} {fault}.", fix) for row in rows)
+        refuse_cells(table, column, where, fault, fix)
 
     refuse(~matches(cells, f"^{DECIMAL}$"), "is not a number", "Write one such as 0.5 in every row.")
     has_comma = matches(cells, ",")
@@ -31,8 +64,4 @@ def read_numbers(table: Table, column: str, low: float = -math.inf, high: float 
             fix = "Write decimals with a point, and thousands without a separator."
             refuse(is_ambiguous, "may have a decimal comma or a thousands separator", fix)
         cells = pc.replace_substring(cells, ",", ".")
-    numbers: Floats = np.array(np.from_dlpack(pc.cast(cells, pa.float64())))
-    refuse(~np.isfinite(numbers), "is too large", "Check the row.")
-    refuse(numbers < low, f"is below {low:g}", "Check the row.")
-    refuse(numbers > high, f"is above {high:g}", "Check the row.")
-    return numbers
+    return np.array(np.from_dlpack(pc.cast(cells, pa.float64())))

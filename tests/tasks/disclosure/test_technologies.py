@@ -57,6 +57,15 @@ def classification(rng):
     return ["label,id,text,domain", *(f"{a},{b},{c},{rng.choice('xy')}" for a, b, c in rows)]
 
 
+def sorted_table(rng, header, answer):
+    rows = sorted((answer(), number, " ".join(words)) for number, words in enumerate(TEXT))
+    return [f"{header},id,text,domain", *(f"{a},{b},{c},{rng.choice('xy')}" for a, b, c in rows)]
+
+
+def regression(rng):
+    return sorted_table(rng, "valence,arousal", lambda: f"{rng.random():.2f},{rng.randrange(5)}")
+
+
 def translation(rng):
     return [" ".join(f"wort{rng.randrange(50)}" for _ in range(rng.randrange(3, 9))) for _ in TEXT]
 
@@ -69,6 +78,7 @@ GOLDS = {
     "style": m2,
     "classification": classification,
     "translation": translation,
+    "regression": regression,
 }
 
 

@@ -1,0 +1,180 @@
+"""What the technologies share whose answer for each record is, or may be, a row of numbers."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ClassVar, TypeVar
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalsite.common.errors import InputError
+from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
+from evalsite.scoring.arrays import Ints, Strings, arrow, strings, take
+from evalsite.scoring.memory import as_text, is_list
+from evalsite.scoring.metrics import Metric
+from evalsite.scoring.sources import Source
+from evalsite.scoring.tables import Table, write_table
+from evalsite.scoring.tables.answer_tables import choose_in_gold, choose_in_system, with_answers
+from evalsite.scoring.tables.headings import plain_heading
+from evalsite.scoring.tables.layouts import Layout, answer_columns, read_records
+from evalsite.scoring.tables.records import GoldRecords, join_records
+from evalsite.scoring.technology import Gold, Mistake, Options, Technology
+
+NOUN = "rows"
+# In a table of many answers, so many columns are enough to know a copy by.
+_KEYED_COLUMNS = 8
+_BYTES_A_NUMBER = 32
+
+_ID = "The heading of the ids, or `none` to match rows by position."
+_GOLD = "The heading of the gold's answers, or several with commas between them."
+_SYSTEM = "The heading of a system's answers, or several with commas between them, in the task's order."
+
+
+class ColumnChoices(Options, frozen=True):
+    id_column: Annotated[str, msgspec.Meta(description=_ID)] = ""
+    gold_column: Annotated[str | tuple[str, ...], msgspec.Meta(description=_GOLD)] = ""
+    system_column: Annotated[str | tuple[str, ...], msgspec.Meta(description=_SYSTEM)] = ""
+
+
+@dataclass(frozen=True)
+class RecordGold(Gold):
+    records: GoldRecords
+    # The headings of the numbers, or the labels.
+    names: tuple[str, ...]
+
+
+RecordGoldT = TypeVar("RecordGoldT", bound=RecordGold)
+
+
+class NumericRecords(Technology[RecordGoldT]):
+    size_noun = NOUN
+    # The sentence that tells users what to give, and the headings that mark an answer.
+    fix: ClassVar[str]
+    gold_headings: ClassVar[tuple[str, ...]]
+    system_headings: ClassVar[tuple[str, ...]]
+    # Whether every answer is a number. If not, an answer may also be empty.
+    numbers_only: ClassVar[bool] = True
+
+    def read_gold_table(self, source: Source) -> Table:
+        layout = self._layout(self.gold_headings, self.options.gold_column)
+        table = self.read_gold_columns(source, layout)
+        return with_answers(table, choose_in_gold(table, layout), layout, may_be_empty=not self.numbers_only)
+
+    def read_gold_columns(self, source: Source, layout: Layout) -> Table:
+        return read_records(source, layout)
+
+    def read_system_table(self, gold: RecordGoldT, source: Source, names: Sequence[str]) -> Table:
+        """In the file's own order. It has a column for each of the names, or one for all of an answer."""
+        table = gold.records.table
+        layout = self._layout(self.system_headings, self.options.system_column)
+        layout = replace(layout, gold_id=plain_heading(table.read_from.get("id", "")))
+        system = read_records(source, layout)
+        chosen = choose_in_system(system, layout, names, table)
+        return with_answers(system, chosen, layout, may_be_empty=not self.numbers_only)
+
+    def _layout(self, headings: Sequence[str], chosen: str | Sequence[str]) -> Layout:
+        names = chosen.split(",") if isinstance(chosen, str) else chosen
+        return Layout(
+            self.fix,
+            headings,
+            every_column=True,
+            numeric=self.numbers_only,
+            empty=True,
+            nested=True,
+            without_header=True,
+            id_column=self.options.id_column,
+            answer_columns=[name for name in names if name.strip()],
+        )
+
+    def signed_options(self, metric: Metric) -> dict[str, Any]:
+        """Where the ids and a system's answers stand changes no score."""
+        options = super().signed_options(metric)
+        for name in ColumnChoices.__struct_fields__:
+            options.pop(name, None)
+        if chosen := self._layout((), self.options.gold_column).answer_columns:
+            options["gold_column"] = ",".join(map(plain_heading, chosen)).replace("|", "_")
+        return options
+
+    def sentence_keys(self, gold: RecordGoldT) -> list[str]:
+        columns = gold.records.table.columns
+        keys = columns["text"] if "text" in columns and "id" not in columns else gold.records.ids
+        return list(keys.to_pylist())
+
+    def answer_keys(self, gold: RecordGoldT) -> Sequence[AnswerKey]:
+        columns = gold.records.table.columns
+        keys = [columns[name].to_pylist() for name in ("id", "text") if name in columns]
+        found = []
+        for name in answer_columns(gold.records.table)[:_KEYED_COLUMNS]:
+            answers = columns[name].to_pylist()
+            found += [RowAnswers(answers), *(RowAnswers(answers, [key]) for key in keys)]
+            as_handed_out = take(columns[name], gold.records.by_id).to_pylist()
+            if as_handed_out != answers:
+                found.append(RowAnswers(as_handed_out))
+        return found
+
+    def input_file(self, gold: RecordGoldT) -> Source | None:
+        return gold.records.input_file()
+
+    def largest_output(self, gold: RecordGoldT, input_bytes: int) -> int:
+        numbers = len(self.published_labels or answer_columns(gold.records.table)) * len(gold.records)
+        return super().largest_output(gold, input_bytes) + _BYTES_A_NUMBER * numbers
+
+    def join_golds(self, first: Source, second: Source) -> Source:
+        return join_records(self.read_gold_table(first), self.read_gold_table(second))
+
+    def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
+        """An answer for each row, a mapping from ids to answers, or a data frame with a file's columns."""
+        if hasattr(values, "columns"):
+            columns = {str(heading): _cells(name, values[heading]) for heading in values.columns}
+            if "id" not in columns and values.index.name:
+                columns = {str(values.index.name): _cells(name, values.index), **columns}
+        else:
+            heading = self.gold_headings[0] if gold else self.system_headings[0]
+            columns = {heading: _cells(name, values.values() if isinstance(values, Mapping) else values)}
+            if isinstance(values, Mapping):
+                columns = {self.options.id_column or "id": _cells(name, values), **columns}
+        if len(columns) == 1 and "" in (texts := next(iter(columns.values())).to_pylist()):
+            raise InputError(f"Row {texts.index('') + 1:,} has no answer.", "Fill it in.", name)
+        return write_table(name, columns)
+
+
+def listed_mistakes(
+    gold: RecordGold, lines: Ints, rows: Ints, wanted: Callable[[int], str], given: Callable[[int], str]
+) -> Iterator[Mistake]:
+    """For these rows of the gold. `lines` has the system's line for each of the gold's rows."""
+    shown = gold.records.table.columns.get("text", gold.records.ids)
+    for row in rows.tolist():
+        yield Mistake(int(lines[row]), shown[row].as_py(), wanted(row), given(row))
+
+
+def show_numbers(names: Sequence[str], numbers: np.ndarray) -> str:
+    if len(names) == 1:
+        return f"{numbers[0]:g}"
+    return ", ".join(f"{name} {number:g}" for name, number in zip(names, numbers, strict=True))
+
+
+def _cells(name: str, values: Any) -> Strings:
+    """A column's values as a file would hold them, with a row's several values as a JSON list."""
+    if hasattr(values, "toarray"):
+        values = values.toarray()
+    array = np.asarray(values) if hasattr(values, "dtype") else None
+    if array is None or array.dtype.kind not in "biuf" or array.ndim > 2:
+        return strings([_cell(name, value) for value in values])
+    numbers: Any = array.astype(np.float64 if array.dtype.kind == "f" else np.int64)
+    texts = pc.cast(arrow(numbers.ravel()), pa.string())
+    if array.ndim == 1:
+        return texts
+    offsets = np.arange(len(array) + 1, dtype=np.int32) * array.shape[1]
+    opening, comma, closing, nothing = strings(["[", ",", "]", ""])
+    rows = pc.binary_join(pa.ListArray.from_arrays(arrow(offsets), texts), comma)
+    return pc.binary_join_element_wise(opening, rows, closing, nothing)
+
+
+def _cell(name: str, value: Any) -> str:
+    if isinstance(value, Mapping):
+        return msgspec.json.encode({str(key): as_text(name, each) for key, each in value.items()}).decode()
+    if is_list(value):
+        return msgspec.json.encode([as_text(name, each) for each in value]).decode()
+    return as_text(name, value)

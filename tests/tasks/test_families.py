@@ -1,0 +1,111 @@
+"""One synthetic task of each family, from its task file to everything that is made of its submissions."""
+
+import random
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pytest
+
+import evalsite
+from evalsite.reliability.comparison.card_checks import read_card
+from evalsite.scoring.sources import Source
+from tasks.disclosure import Viewer
+from tasks.services.golds import inputs
+from tasks.services.studies import pilot_systems, task_studies
+from tasks.services.submissions import accepting
+from tests.command import run
+from tests.tasks.builders import make_task, make_user, standings
+from tests.tasks.views.pages import client_of, words
+
+ROWS = 600
+TASK = "slug: {slug}\ntitle: Synthetic\ngold: gold.txt\n"
+
+
+@dataclass(frozen=True)
+class Family:
+    technology: str
+    # The gold for a noise of 0, and else a system file that is worse for more noise, up to 1.
+    write: Callable[[float], str]
+    # The metric that ranks by default, and the pattern of its scores on a page.
+    metric: str
+    shown: str
+    # More lines of the task file.
+    extra: str = ""
+
+
+def records(header, answer, noise):
+    """A table with ids. `answer` gets one generator that is the same for every file, and one that is not."""
+    same, own = random.Random(0), random.Random(noise)
+    if noise:
+        return f"id,{header}\n" + "".join(f"r{row},{answer(same, own)}\n" for row in range(ROWS))
+    rows = [f"r{row},{answer(same, own)},text {row},d{row // 10},{'ab'[row // 300]}\n" for row in range(ROWS)]
+    return f"id,{header},text,document,domain\n" + "".join(rows)
+
+
+def regression(noise):
+    def answer(same, own):
+        return ",".join(f"{same.gauss(3, 1) + own.gauss(0, 2 * noise):.2f}" for _ in range(2))
+
+    return records("valence,arousal", answer, noise)
+
+
+FAMILIES = [
+    Family("regression", regression, "pearson", r"0\.\d{3}"),
+]
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.technology)
+def test_a_family_is_whole(family, organiser, run_jobs, tmp_path):
+    paths = {}
+    for name, noise in {"gold": 0, "good": 0.2, "poor": 0.6}.items():
+        paths[name] = tmp_path / f"{name}.txt"
+        paths[name].write_text(family.write(noise))
+    gold, good, poor = map(Source.open, paths.values())
+    task = make_task(
+        "demo", f"technology: {family.technology}\n{family.extra}", text=TASK, files={"gold.txt": gold}
+    )
+    team = Viewer.of(make_user("team-good"), task)
+    owner = Viewer.of(organiser, task)
+
+    assert inputs.input_file(team).data != gold.data
+    assert inputs.check_format(team, inputs.sample_submission(team)).valid
+    assert inputs.check_format(team, good).valid
+    assert not inputs.check_format(team, Source("other.txt", b"This is no answer.\n")).valid
+
+    accepting.submit(Viewer.of(make_user("team-poor"), task), poor)
+    best = accepting.submit(team, good).submission
+    run_jobs()
+    assert [row.team for row in standings(task).rows] == ["team-good", "team-poor"]
+    host = client_of("organiser")
+    hosted = host.get("/api/v1/tasks/demo/leaderboard/").json()["rows"][0]["metrics"]
+    local = evalsite.score(paths["gold"], paths["good"], technology=family.technology)
+    assert next(iter(hosted)) == family.metric
+    for key, score in hosted.items():
+        assert score["value"] == pytest.approx(local.values["good"][key]["value"], abs=1e-4)
+        assert score["low"] <= score["value"] <= score["high"]
+    assert any(mistake.gold != mistake.system for mistake in local.mistakes("good"))
+
+    shown = local.metrics[0].display(local.values["good"][family.metric]["value"])
+    assert re.fullmatch(family.shown, shown)
+    for page in ("leaderboard/", f"leaderboard/{best.pk}/", "head-to-head/"):
+        assert shown in words(host.get(f"/tasks/demo/{page}")), page
+    assert "By " in words(host.get(f"/submissions/{best.pk}/diagnosis/"))
+
+    study = task_studies.start_study(owner)
+    run_jobs()
+    assert task_studies.get_study(owner, study.id).status == "done"
+    assert pilot_systems.plan_task(owner).systems
+    track = task.tracks.get().slug
+    pages = ("", "submit/", "reliability/", "organise/plan/", f"organise/structure/tracks/{track}/")
+    for page in (*pages, f"organise/studies/{study.id}/files/report.html"):
+        response = host.get(f"/tasks/demo/{page}")
+        assert response.status_code == 200, page
+        assert not re.search(r"\bnan\b", response.getvalue().decode()), page
+
+    cards = [tmp_path / "good.json", tmp_path / "poor.json"]
+    for card in cards:
+        run("card", "--technology", family.technology, paths["gold"], paths[card.stem], "--out", card)
+        assert read_card(Source.open(card)).technology == family.technology
+    (pair,) = evalsite.compare(cards).to_dict()["pairs"]
+    assert (pair["a"], pair["verdict"]) == ("good", "better")
