@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from evalsite.common.errors import InputError
+from evalsite.common.json_form import json_form
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs, refuse_unused
 from evalsite.local.result import Result
 from evalsite.reliability.planning.from_model import plan_from_model
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.portable.saved import AnyModel, load_model
-from evalsite.reliability.study.sections.plans import plan_chart, plan_dict, plan_table
+from evalsite.reliability.study.sections.plans import plan_answer, plan_chart, plan_table
 from evalsite.reliability.test_set import Sampling
 from evalsite.scoring.sources import PathLike
 
@@ -25,7 +26,7 @@ class PlanResult(Result):
         return chart.svg() if chart else ""
 
     def to_dict(self) -> dict[str, Any]:
-        return plan_dict(self.plan)
+        return {**json_form(self.plan), "answer": plan_answer(self.plan)}
 
     def records(self) -> list[dict[str, Any]]:
         return plan_table(self.plan).records()

@@ -7,7 +7,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from tasks.api.base import NOTHING, Moment, PageQuery, Shape, SignedInView, body, done, page_of, paged
+from tasks.api.base import (
+    NOTHING,
+    Moment,
+    PageQuery,
+    Shape,
+    SignedInView,
+    body,
+    done,
+    page_of,
+    paged,
+    respond,
+)
 from tasks.disclosure import Viewer
 from tasks.models import Phase
 from tasks.services.setup import phases, tasks
@@ -42,13 +53,6 @@ class ExtensionSerializer(Shape):
 class PublishingSerializer(Shape):
     leave_out_failed = serializers.BooleanField(
         default=False, help_text="Publish without the submissions that could not be scored."
-    )
-
-
-class RetriedSerializer(Shape):
-    queued = serializers.ListField(child=serializers.IntegerField(), help_text="The submissions' ids.")
-    over_quota = serializers.ListField(
-        child=serializers.IntegerField(), help_text="Those that stay failed, since their quota is spent."
     )
 
 
@@ -89,12 +93,10 @@ class ClosePhaseView(APIView):
 
 
 class RetryFailedView(APIView):
-    @extend_schema(request=None, responses=RetriedSerializer)
+    @extend_schema(request=None, responses=retries.Retried)
     def post(self, request: Request, slug: str, phase: str) -> Response:
         """Score a phase's failed submissions again, as far as their teams' quotas have room."""
-        return Response(
-            RetriedSerializer(retries.retry_submissions(Viewer.of(request.user, slug), phase)).data
-        )
+        return respond(retries.retry_submissions(Viewer.of(request.user, slug), phase))
 
 
 class PublishResultsView(APIView):

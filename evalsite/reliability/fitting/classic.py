@@ -29,12 +29,12 @@ MOST_SETS = 5
 FEWEST_SENTENCES_IN_A_UNIT = 10
 # Enough for two sizes.
 FEWEST_SENTENCES = math.ceil(2 * UNITS_IN_A_SET * FEWEST_SENTENCES_IN_A_UNIT / MODELLING_SHARE)
-FEWEST_ROWS = 10
+FEWEST_OBSERVATIONS = 10
 
 
 @dataclass(frozen=True)
 class UnitObservations:
-    """A row for each unit with targets and each system."""
+    """An observation for each unit with targets and each system."""
 
     unit_set: Ints
     unit: Ints
@@ -59,7 +59,7 @@ class ClassicFit:
     validation: UnitObservations
 
     def half_widths(self, variables: Mapping[str, Floats]) -> Floats:
-        """For each row. Where the equation goes below zero, the interval is the bare score."""
+        """For each observation. Where the equation goes below zero, the interval is the bare score."""
         return np.maximum(np.zeros(np.shape(variables[SIZE])) + self.model.equation(variables), 0)
 
     def half_widths_on(self, corpus: Corpus, metric: Metric, systems: Sequence[Counts]) -> Floats:
@@ -100,7 +100,8 @@ class GoldVariables:
 
     @cached_property
     def _measures(self) -> dict[str, Callable[[Ints], float]]:
-        corpus, every = self.corpus, np.arange(self.corpus.sentences)
+        corpus = self.corpus
+        every = np.arange(corpus.sentences)
         found: dict[str, Callable[[Ints], float]] = {}
         if (words := corpus.word_types) is not None:
             found["ttr"] = _type_token_ratio(Tally(np.repeat(every, corpus.tokens), words, ()))
@@ -138,11 +139,11 @@ def fit_classic(
     ]
     divisor = max(float(corpus.tokens[modelling].sum()) / UNITS_IN_A_SET, 1)
     gold = GoldVariables(corpus)
-    rows = _observe(gold, metric, systems, sets, divisor)
-    if len(rows.score) < FEWEST_ROWS or not rows.deviation.max() > 1e-12:
+    seen = _observe(gold, metric, systems, sets, divisor)
+    if len(seen.score) < FEWEST_OBSERVATIONS or not seen.deviation.max() > 1e-12:
         return None
-    squares = LeastSquares(rows.deviation, rows.variables)
-    steps = stepwise(squares.candidates, squares.partial_f, float(fdtri(1, len(rows.score) - 2, LEVEL)))
+    squares = LeastSquares(seen.deviation, seen.variables)
+    steps = stepwise(squares.candidates, squares.partial_f, float(fdtri(1, len(seen.score) - 2, LEVEL)))
     solution = squares.solve(steps[-1].selected)
     model = LinearModel(
         **model_header(technology, metric, signature),
@@ -150,16 +151,16 @@ def fit_classic(
         see=solution.see,
         coefficients=solution.coefficients,
         size_divisor=divisor,
-        token_range=(max(float(rows.tokens.min()), 1), max(float(rows.tokens.max()), 1)),
-        ranges={name: (float(x.min()), float(x.max())) for name, x in rows.variables.items()},
+        token_range=(max(float(seen.tokens.min()), 1), max(float(seen.tokens.max()), 1)),
+        ranges={name: (float(x.min()), float(x.max())) for name, x in seen.variables.items()},
     )
     # The validation part holds two and a half of the largest units; its sets are of the modelling sizes.
     wanted = (UNITS_IN_A_SET * 2**halved * len(hidden) / len(modelling) for halved in range(halvings, -1, -1))
     hidden_sets = [_cut(corpus, random.permutation(hidden), math.ceil(parts), 4) for parts in wanted]
     means = np.full(len(systems), np.nan)
-    means[rows.system] = rows.mean  # The last rows, which are those of the largest set, win.
+    means[seen.system] = seen.mean  # The last observations, which are those of the largest set, win.
     return ClassicFit(
-        model, steps, solution, rows, _observe(gold, metric, systems, hidden_sets, divisor, means)
+        model, steps, solution, seen, _observe(gold, metric, systems, hidden_sets, divisor, means)
     )
 
 
@@ -205,7 +206,8 @@ def _types(tally: Tally) -> Callable[[Ints], float]:
 
 
 def _type_token_ratio(tally: Tally) -> Callable[[Ints], float]:
-    types, in_sentence = _types(tally), np.bincount(tally.sentence)
+    types = _types(tally)
+    in_sentence = np.bincount(tally.sentence)
     return lambda weights: types(weights) / max(float(weights[: len(in_sentence)] @ in_sentence), 1)
 
 

@@ -23,33 +23,34 @@ class Solution:
 
 class LeastSquares:
     def __init__(self, y: Floats, variables: Mapping[str, Floats]) -> None:
-        self._y, self._variables = y, variables
+        self._y = y
+        self._variables = variables
 
     @property
     def candidates(self) -> list[str]:
         """The variables that are not constant."""
         return [name for name, values in self._variables.items() if values.std() > SMALLEST_SPREAD]
 
-    def partial_f(self, models: Sequence[Variables]) -> list[dict[str, float] | None]:
-        """Each variable's squared t. None where the variables are collinear, or outnumber the rows."""
-        return [self._partial_f(model) for model in models]
+    def partial_f(self, selections: Sequence[Variables]) -> list[dict[str, float] | None]:
+        """Each variable's squared t. None where the variables are collinear or outnumber the observations."""
+        return [self._partial_f(selection) for selection in selections]
 
-    def solve(self, model: Variables) -> Solution:
+    def solve(self, selection: Variables) -> Solution:
         # This import takes over a second, and most callers only apply a stored model.
         from statsmodels.regression.linear_model import OLS
 
-        result = OLS(self._y, self._table(model), hasconst=True).fit()
+        result = OLS(self._y, self._matrix(selection), hasconst=True).fit()
         constant, *slopes = result.params.tolist()
-        slope_of = dict(zip(model, slopes, strict=True))
+        slope_of = dict(zip(selection, slopes, strict=True))
         return Solution(constant, slope_of, result.bse.tolist(), float(np.sqrt(result.scale)))
 
-    def _partial_f(self, model: Variables) -> dict[str, float] | None:
-        table = self._table(model)
-        if len(table) <= len(model) + 1 or np.linalg.matrix_rank(table) <= len(model):
+    def _partial_f(self, selection: Variables) -> dict[str, float] | None:
+        matrix = self._matrix(selection)
+        if len(matrix) <= len(selection) + 1 or np.linalg.matrix_rank(matrix) <= len(selection):
             return None
-        solution = self.solve(model)
+        solution = self.solve(selection)
         errors = zip(solution.coefficients.items(), solution.standard_errors[1:], strict=True)
         return {name: (slope / error) ** 2 for (name, slope), error in errors} if solution.see else None
 
-    def _table(self, model: Variables) -> Floats:
-        return np.column_stack([np.ones(len(self._y)), *(self._variables[name] for name in model)])
+    def _matrix(self, selection: Variables) -> Floats:
+        return np.column_stack([np.ones(len(self._y)), *(self._variables[name] for name in selection)])

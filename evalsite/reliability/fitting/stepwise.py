@@ -18,7 +18,7 @@ class Step(msgspec.Struct, frozen=True):
     threshold: float
     # F to enter of each candidate, None where its fit failed; in a drop step, each F to stay.
     f_values: dict[str, float | None]
-    # The model after this step.
+    # The variables after this step.
     selected: Variables
 
 
@@ -38,7 +38,7 @@ def stepwise(
         to_enter = {name: found[name] if found else None for name, found in fits.items()}
         best = max(outside, key=lambda name: to_enter[name] or 0.0, default=None)
         inside = fits[best] if best else None
-        # Coming back to a model would start a cycle.
+        # Coming back to a selection would start a cycle.
         if best is None or not inside or inside[best] < f_to_enter or frozenset(selected) in visited:
             return (*steps, Step("stop", None, f_to_enter, to_enter, selected))
         visited.add(frozenset(selected))

@@ -94,12 +94,12 @@ def _domain_tokens(corpus: Corpus, document: Ints) -> Floats | None:
     domain = corpus.marks.domain
     if domain is None or len(corpus.marks.domains) < 2:
         return None
-    # The smallest domains count as one, which bounds the table.
+    # The smallest domains count as one, which bounds the matrix.
     rank = np.argsort(np.argsort(-np.bincount(domain, corpus.tokens), kind="stable"))
     width = min(len(rank), MAX_DOMAINS)
     cells = document * width + np.minimum(rank, width - 1)[domain]
-    table = np.bincount(cells, corpus.tokens, minlength=(document.max() + 1) * width)
-    return table.reshape(-1, width).astype(np.float64)
+    matrix = np.bincount(cells, corpus.tokens, minlength=(document.max() + 1) * width)
+    return matrix.reshape(-1, width).astype(np.float64)
 
 
 def _heterogeneity(domains: Floats, units: Units) -> Floats:

@@ -1,8 +1,9 @@
 """Submissions that failed through no fault of their team: they are scored again, or left out."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
+import msgspec
 from django.db.models import Q, QuerySet
 
 from evalsite.common.errors import counted
@@ -20,9 +21,8 @@ LEFT_OUT = "It could not be scored, and the organisers published the results wit
 MOST_NAMED = 20
 
 
-@dataclass(frozen=True)
-class Retried:
-    """The ids of submissions."""
+class Retried(msgspec.Struct, frozen=True):
+    """The ids of submissions. Those over quota stay failed."""
 
     queued: list[int]
     over_quota: list[int]

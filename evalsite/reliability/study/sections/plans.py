@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from evalsite.common.json_form import json_form
 from evalsite.reliability.planning.from_pilot import LIKELY, POWER, Plan, SystemPlan
 from evalsite.reliability.study.content import Section
 from evalsite.reports.charts import AxisLabel, Chart, Dot, Line
@@ -25,10 +24,6 @@ def plan_answer(plan: Plan) -> str:
     scope = " for every system" if len(plan.systems) > 1 else ""
     about = "At a rough guess," if system.rough else "About"
     return f"{about} {system.tokens_needed:,} {plan.size_noun}{documents} would give {goal}{scope}{doubt}."
-
-
-def plan_dict(plan: Plan) -> dict[str, Any]:
-    return {**json_form(plan), "answer": plan_answer(plan)}
 
 
 def plan_section(plan: Plan) -> Section:
