@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from evalsite.reliability.fitting.model import Model
     from evalsite.reliability.intervals.estimates import Estimate
     from evalsite.reliability.planning.from_pilot import Plan
-    from evalsite.reliability.sampling.design import Design, Validation
+    from evalsite.reliability.sampling.design import Design, PassageStarts, Validation
+    from evalsite.reliability.sampling.documents import Cutting
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Sampling:
     validation: Validation = "rotate"
     # Whether sentences were sampled one by one, and not as documents.
     independent: bool = False
+    cutting: Cutting = "blocks"
 
 
 class TestSet:
@@ -61,6 +63,8 @@ class TestSet:
         self.modelling_sentences = 0
         # Which of the gold's sentences this test set has, where it is only a part.
         self.kept: Bools | None = None
+        # Those of an earlier design, where they were stored.
+        self.passage_starts: PassageStarts = ()
         if modelling_gold:
             # Each is read alone first, so that an error names its own file and line.
             self.modelling_sentences = technology.read_gold(modelling_gold, SideFiles()).corpus.sentences
@@ -84,6 +88,8 @@ class TestSet:
             validation=self.sampling.validation,
             independent=self.sampling.independent,
             modelling_sentences=self.modelling_sentences,
+            cutting=self.sampling.cutting,
+            passage_starts=self.passage_starts,
         )
         return replace(design, kept=self.kept)
 
@@ -98,6 +104,7 @@ class TestSet:
         vars(other).pop("design", None)
         other.gold = self.technology.keep_apart(self.gold, np.concatenate([~modelling, hidden]))
         other.kept = None
+        other.passage_starts = ()
         if part != "whole":
             other.kept = np.concatenate([modelling, hidden if part == "hidden" else ~hidden])
         return other

@@ -19,6 +19,10 @@ class Marks:
     document: Ints | None = None
     domain: Ints | None = None
     domains: tuple[str, ...] = ()
+    # Gives each sentence's text where that is not the corpus's own words, to show unmarked documents.
+    read_text: Callable[[], Strings | None] | None = field(default=None, compare=False)
+    # Whether the corpus's own words may not be used for that.
+    text_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Corpus:
     owner_notes: tuple[str, ...] = ()
     # For whoever owns the gold, such as repairs made while reading it. Never for participants.
     warnings: tuple[str, ...] = ()
+    # Whether its words are what systems have to find, as a translation's references are.
+    words_are_answers: bool = False
 
     @property
     def sentences(self) -> int:

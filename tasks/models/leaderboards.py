@@ -40,6 +40,10 @@ class GoldVersion(ScoringRules):
         PUBLIC = "public"
         HIDDEN = "hidden"
 
+    class Cutting(models.TextChoices):
+        INFERRED = "inferred"
+        BLOCKS = "blocks"
+
     phase = models.ForeignKey(Phase, models.CASCADE, related_name="golds")
     track = models.ForeignKey(Track, models.CASCADE, related_name="golds")
     number = models.PositiveIntegerField()
@@ -53,6 +57,8 @@ class GoldVersion(ScoringRules):
     hidden_share = models.FloatField(default=0)
     # What its scores come from: with hidden sentences, the public part and, once published, the hidden one.
     part = models.CharField(max_length=10, choices=Part, default=Part.WHOLE)
+    # How it falls into documents where it marks none. The default is the rule of release 0.1.0.
+    cutting = models.CharField(max_length=10, choices=Cutting, default=Cutting.BLOCKS)
     # Of the way that sentences fall into documents.
     layout = models.CharField(max_length=64)
     sentences = models.PositiveIntegerField()
@@ -68,6 +74,8 @@ class GoldVersion(ScoringRules):
     profile = models.JSONField(default=dict, blank=True)
     # A bit for each sentence past the modelling gold. Empty where the phase hides none.
     hidden_sentences = models.BinaryField(default=bytes)
+    # By part: where its passages start. They are found once, so that every worker has the same.
+    passage_starts = models.JSONField(default=dict, blank=True)
 
     class Meta:
         ordering = ["number"]

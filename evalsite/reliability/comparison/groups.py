@@ -30,7 +30,8 @@ def cut_groups(design: Design, seed: int) -> tuple[Ints, list[str | None]]:
     """Each sentence's group, or -1, and each group's domain. A tiny corpus has no groups."""
     corpus = design.corpus
     random = np.random.PCG64(seed)
-    place = np.argsort(random.random_raw(int(design.unmerged_document.max()) + 1))[design.unmerged_document]
+    document = design.separate_documents()
+    place = np.argsort(random.random_raw(int(document.max()) + 1))[document]
     left = design.scored_sentences.copy()
 
     def cut(sentences: Ints) -> Ints:

@@ -23,6 +23,13 @@ from evalsite.reliability.comparison.verdicts import (
     signed_range,
     verdicts,
 )
+from evalsite.reliability.intervals.dependence import (
+    MEASURED,
+    Overlap,
+    combined_df,
+    measure_dependence,
+    waves_by_band,
+)
 from evalsite.reliability.intervals.evidence import SAME_EVERYWHERE, Evidence, weigh_evidence
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, jackknife_groups, score_effects
 from evalsite.reliability.intervals.macro import LabelScores
@@ -148,7 +155,7 @@ def compare_paired(
 
 
 def compare_documents(
-    metric: Metric, systems: Sequence[Sums], tolerance: float | None = None, overlap: float = 0.0
+    metric: Metric, systems: Sequence[Sums], tolerance: float | None = None, overlap: Overlap = 0.0
 ) -> PairedComparison:
     """All pairs of systems, from their sums on the same documents."""
     systems = [jackknife_groups(metric, documents) for documents in systems]
@@ -215,11 +222,12 @@ def difference_by_domain(
         if within.any():
             # The design may have merged documents of different domains.
             document = np.full(len(within), -1)
-            document[within] = (
-                np.unique(design.unmerged_document[within], return_inverse=True)[1] % design.documents
-            )
+            place = np.unique(design.unmerged_document[within], return_inverse=True)[1]
+            in_order = design.overlap == MEASURED
+            document[within] = place // (place.max() // design.documents + 1) if in_order else place
+            document[within] %= design.documents
             sums = [counts.sum_by(document, int(document.max()) + 1, metric.columns) for counts in (a, b)]
-            compared = compare_documents(metric, sums, tolerance)
+            compared = compare_documents(metric, sums, tolerance, MEASURED if in_order else 0.0)
             first, second = map(none_if_nan, compared.values.tolist())
             found.append(DomainDifference(domain, first, second, **compared.pair(0, 1).uncorrected()))
     return found if len(found) > 1 else []
@@ -245,7 +253,7 @@ def explain(pair: Pair, metric: Metric, a: str, b: str, tolerance: float) -> tup
 
 
 def _standard_errors(
-    metric: Metric, systems: Sequence[Sums], evidence: Sequence[Evidence], overlap: float
+    metric: Metric, systems: Sequence[Sums], evidence: Sequence[Evidence], overlap: Overlap
 ) -> tuple[Floats, Floats]:
     """Each difference's standard error and degrees of freedom."""
     scale = metric.scale
@@ -255,8 +263,12 @@ def _standard_errors(
     documents = np.maximum(np.maximum.outer(used, used), 1)
     # `jackknife_variance` of each difference of effects, for all pairs at once.
     squares = _products_of_differences(effects, effects)
-    together = 2 * overlap * _products_of_differences(effects[:, 1:], effects[:, :-1])
-    variance = (squares + together) * (documents - 1) / documents
+    if overlap == MEASURED:
+        factor, df_left = _dependence_of_differences(effects)
+        squares *= factor
+    else:
+        squares += 2 * overlap * _products_of_differences(effects[:, 1:], effects[:, :-1])
+    variance = squares * (documents - 1) / documents
 
     # The jackknife cannot see the chance in a score such as 3 right out of 3, nor that in rare labels.
     own = np.array([max(e.variance, e.independent_variance if e.rare else 0, 1e-30) for e in evidence])
@@ -276,7 +288,18 @@ def _standard_errors(
     df = np.minimum(
         np.add.outer(own, own) / np.add.outer(shares, shares), np.maximum(differing - 1, FEWEST_DF)
     )
+    if overlap == MEASURED:
+        df = combined_df(df, df_left)
     return np.where(differing > 0, np.sqrt(variance), 0), df
+
+
+def _dependence_of_differences(effects: Floats) -> tuple[Floats, Floats]:
+    """`measure_dependence` for each pair of systems."""
+    pairs = np.triu_indices(len(effects))
+    powers = np.column_stack([_products_of_differences(band, band)[pairs] for band in waves_by_band(effects)])
+    found = np.empty((2, len(effects), len(effects)))
+    found[:, pairs[0], pairs[1]] = found[:, pairs[1], pairs[0]] = measure_dependence(powers, effects.shape[1])
+    return found[0], found[1]
 
 
 def _products_of_differences(x: Floats, y: Floats) -> Floats:

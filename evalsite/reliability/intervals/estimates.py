@@ -8,6 +8,7 @@ from scipy.special import chdtri
 
 from evalsite.common.scales import Scale, none_if_nan
 from evalsite.reliability.fitting.model import Model
+from evalsite.reliability.intervals.dependence import Overlap
 from evalsite.reliability.intervals.evidence import Evidence, weigh_evidence
 from evalsite.reliability.intervals.jackknife import LEVEL, t_quantile
 from evalsite.reliability.intervals.widths import effective_targets_for, growth_needed, scaled_interval
@@ -91,7 +92,7 @@ def estimate_documents(
     tolerance: float | None = None,
     *,
     fixed_df: bool = False,
-    overlap: float = 0.0,
+    overlap: Overlap = 0.0,
     sentences: float = math.inf,
 ) -> Estimate:
     """From the sums of each scored document. `fixed_df`: they are blocks, and more data adds none."""

@@ -5,6 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalsite.reliability.intervals.dependence import (
+    MEASURED,
+    Overlap,
+    combined_df,
+    measure_dependence,
+    waves_by_band,
+)
 from evalsite.reliability.intervals.jackknife import (
     FEWEST_DF,
     degrees_of_freedom,
@@ -57,7 +64,7 @@ class Evidence:
     problem: str | None = None
 
 
-def weigh_evidence(metric: Metric, documents: Sums, overlap: float = 0.0) -> Evidence:
+def weigh_evidence(metric: Metric, documents: Sums, overlap: Overlap = 0.0) -> Evidence:
     """From a system's sums by document. `overlap` is that of `Design`."""
     scale = metric.scale
     groups = jackknife_groups(metric, documents)
@@ -83,7 +90,14 @@ def weigh_evidence(metric: Metric, documents: Sums, overlap: float = 0.0) -> Evi
     effects = deletion_effects((macro or metric).value, groups) / scale.span
     if not np.isfinite(effects).all():
         return without_variance(NO_SCORES_OF_PARTS if used > 1 else TOO_FEW_DOCUMENTS)
-    variance = jackknife_variance(effects, targets, overlap)
+    known_overlap = 0.0 if overlap == MEASURED else overlap
+    variance = jackknife_variance(effects, targets, known_overlap)
+    df = _degrees_of_freedom(metric, groups, q, known_overlap)
+    if overlap == MEASURED:
+        powers = np.array([[band @ band for band in waves_by_band(effects)]])
+        (factor,), (df_left,) = measure_dependence(powers, len(effects))
+        variance *= float(factor)
+        df = float(combined_df(df, df_left))
     if not scale.has_own_variance and variance <= (_LAST_DIGITS * q) ** 2:
         return without_variance(SAME_EVERYWHERE)
 
@@ -95,7 +109,6 @@ def weigh_evidence(metric: Metric, documents: Sums, overlap: float = 0.0) -> Evi
     independent = scale.unit_variance(smoothed) / n
     alike = scale.counts_events and variance < SMALLEST_DESIGN_EFFECT * independent
     rare = few or used < 2 or alike
-    df = _degrees_of_freedom(metric, groups, q, overlap)
 
     smallest_effect = max(SMALLEST_COUNTED_EFFECT, FEWEST_DF / df)
     shortfall = unseen = 0.0

@@ -1,6 +1,6 @@
 """How a corpus is cut: its documents, which of them are scored, and the units that they form."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,7 +9,17 @@ import numpy as np
 
 from evalsite.common.errors import InputError, counted, quote
 from evalsite.reliability.fitting.variables import Variables
-from evalsite.reliability.sampling.documents import BLOCKS, Grouping, find_documents
+from evalsite.reliability.intervals.dependence import MEASURED, Overlap
+from evalsite.reliability.sampling.documents import (
+    BLOCKS,
+    Cutting,
+    Documents,
+    Grouping,
+    cut_blocks,
+    equal_parts,
+    given_documents,
+    infer_documents,
+)
 from evalsite.reliability.sampling.parts import counts_part
 from evalsite.reliability.sampling.units import Fold, Units, cut_folds, cut_modelling_units
 from evalsite.scoring.arrays import Bools, Floats, Ints
@@ -17,6 +27,7 @@ from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Sums
 
 Validation = Literal["rotate", "holdout"]
+PassageStarts = Sequence[Sequence[int]]
 HOLDOUT_PARTS = 5
 # Beyond these, documents are merged at random. That keeps the variance, and bounds time and memory.
 MAX_DOCUMENTS = 1_000
@@ -29,10 +40,10 @@ SHORT_BLOCK = 1_000
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """A "document" here is a marked document, a block of sentences, or a random group of either.
+    """A "document" here is a marked one, a passage, a sentence, a block, or a group of any of them.
 
-    Documents are numbered in shuffled order, those that are not scored first. Blocks that are all scored
-    keep their order.
+    Documents are numbered in shuffled order, those that are not scored first. Those whose neighbours may
+    belong with them keep their order.
     """
 
     corpus: Corpus
@@ -44,8 +55,11 @@ class Design:
     # For each document.
     tokens: Ints
     scored: Bools
-    # From 0 to 1: how far neighbouring blocks may share the documents that the gold does not mark.
-    overlap: float
+    overlap: Overlap
+    # What the vocabulary showed: the starts of passages in the modelling gold, if any, and in the gold.
+    passage_starts: PassageStarts = ()
+    # Whether the scored rows came sorted by their answers.
+    were_sorted: bool = False
     # Where the corpus is one part of a gold: which of the gold's sentences it has.
     kept: Bools | None = None
 
@@ -58,40 +72,63 @@ class Design:
         validation: Validation = "rotate",
         independent: bool = False,
         modelling_sentences: int | None = None,
+        cutting: Cutting = "inferred",
+        passage_starts: PassageStarts = (),
     ) -> "Design":
-        """With `modelling_sentences`, the corpus opens with that many sentences which are not scored."""
+        """With `modelling_sentences`, the corpus opens with that many sentences which are not scored.
+
+        `passage_starts` are those of an earlier design of this corpus, which spares finding them again.
+        """
         if validation not in ("rotate", "holdout"):
             raise InputError(f"There is no validation {quote(validation)}.", "Choose rotate or holdout.")
         # NumPy promises that a bit generator's stream never changes, so a stored seed keeps its units.
         random = np.random.PCG64(seed)
         if (modelling_sentences or 0) >= corpus.sentences:
             raise InputError("There are no sentences to score.", "Give a gold file that has some.")
+
+        def find(side: int, rows: Ints, parts: int = 1) -> Documents:
+            if given := given_documents(corpus, rows, independent=independent):
+                return given
+            if cutting == "blocks":
+                return cut_blocks(corpus, rows, BLOCKS * parts)
+            starts = passage_starts[side] if side < len(passage_starts) else None
+            return infer_documents(corpus, rows, parts, starts)
+
+        rows = np.arange(corpus.sentences)
         if modelling_sentences:
             validation = "holdout"
-            first, _ = find_documents(corpus, slice(modelling_sentences), independent=independent)
-            second, grouping = find_documents(
-                corpus, slice(modelling_sentences, None), independent=independent
-            )
-            unscored = _count(first)
-            first = _shuffled(first, random)
-            in_order = grouping == "blocks"
-            second = second if in_order else _shuffled(second, random)
+            sides = [find(0, rows[:modelling_sentences]), find(1, rows[modelling_sentences:])]
+            unscored = sides[0].count
+            first = sides[0].document if _is_measured(sides[0]) else _shuffled(sides[0].document, random)
+            second = sides[1].document if sides[1].in_order else _shuffled(sides[1].document, random)
             unmerged = np.concatenate([first, second + unscored])
         else:
             parts = HOLDOUT_PARTS if validation == "holdout" else 1
-            found, grouping = find_documents(corpus, independent=independent, blocks=BLOCKS * parts)
-            in_order = grouping == "blocks" and validation == "rotate"
-            unmerged = found if in_order else _shuffled(found, random)
-            unscored = _count(found) * (parts - 1) // parts
+            sides = [find(0, rows, parts)]
+            unscored = sides[0].count * (parts - 1) // parts
+            unmerged = _numbered(sides[0], unscored, random)
+        found = sides[-1]
         limit = min(max(MAX_CELLS // max(len(corpus.labels), 1), MIN_MERGED_DOCUMENTS), MAX_DOCUMENTS)
         modelling, scored = _merged(unscored, limit), _merged(_count(unmerged) - unscored, limit)
         document = np.concatenate([modelling, scored + _count(modelling)])[unmerged]
         tokens = np.bincount(document, corpus.tokens).astype(np.int64)
         is_scored = np.arange(len(tokens)) >= _count(modelling)
-        overlap = 0.0
-        if in_order and not corpus.one_answer_each:
+        overlap: Overlap = MEASURED if _is_measured(found) else 0.0
+        has_neighbours = validation == "rotate" or modelling_sentences
+        if found.grouping == "blocks" and has_neighbours and not corpus.one_answer_each:
             overlap = (SHORT_BLOCK / max(float(tokens[is_scored].mean()), SHORT_BLOCK)) ** 2
-        return cls(corpus, validation, grouping, document, unmerged, tokens, is_scored, overlap)
+        return cls(
+            corpus=corpus,
+            validation=validation,
+            grouping=found.grouping,
+            document=document,
+            unmerged_document=unmerged,
+            tokens=tokens,
+            scored=is_scored,
+            overlap=overlap,
+            passage_starts=[side.passage_starts for side in sides],
+            were_sorted=found.were_sorted,
+        )
 
     @property
     def documents(self) -> int:
@@ -137,27 +174,59 @@ class Design:
         """The hidden validation units, each set with the modelling units that predict it."""
         return cut_folds(self.scored, self.tokens, rotate=self.validation == "rotate")
 
+    def separate_documents(self, blocks: int = BLOCKS) -> Ints:
+        """For each sentence, a document that may be shuffled. Sentences in order form this many blocks."""
+        if self.overlap != MEASURED:
+            return self.unmerged_document
+        order = np.argsort(self.unmerged_document)
+        scored = self.scored_sentences[order]
+        block = np.zeros(len(order), np.intp)
+        block[order[scored]] = equal_parts(self.corpus.tokens[order[scored]], blocks)
+        return block
+
     @property
     def notes(self) -> tuple[str, ...]:
-        """Advice for the gold's owner."""
+        """What the gold's owner should know of how it was cut. Some of it is found from the answers."""
+        notes = []
+        if self.were_sorted:
+            notes.append(
+                "The gold's rows are sorted by their answers, so intervals take them in mixed order."
+            )
         if self.has_blocks:
-            rows = "rows" if self.corpus.one_answer_each else "sentences"
-            blocks = counted(self.scored_documents, "block")
-            cut = (
-                f"and its rows are sorted by label, so intervals rest on {blocks} that share out each label"
-                if self.grouping == "label blocks"
-                else f"so intervals rest on {blocks} of consecutive {rows}"
+            notes.append(self._note_on_blocks())
+        elif self.grouping == "passages":
+            notes.append(self._note_on_passages())
+        elif self.overlap == MEASURED:
+            notes.append(
+                f"The gold marks no separate documents, so each interval allows for how far neighbouring "
+                f"{self._rows} succeed and fail together. If related {self._rows} stand apart, mark them."
             )
-            return (
-                f"The gold marks no separate documents, {cut}. Real marks would narrow them, "
-                f"as would declaring the {rows} independent, if they are.",
-            )
-        if self.scored_documents < FEW_DOCUMENTS:
-            return (
+        if self.scored_documents < FEW_DOCUMENTS and not self.has_blocks:
+            notes.append(
                 f"Scores come from only {counted(self.scored_documents, self.grouping[:-1])}, so intervals "
-                "are wide. More documents would narrow them more than longer ones.",
+                "are wide. More documents would narrow them more than longer ones."
             )
-        return ()
+        return tuple(notes)
+
+    @property
+    def _rows(self) -> str:
+        return "sentences" if self.corpus.read_words else "rows"
+
+    def _note_on_blocks(self) -> str:
+        blocks = counted(self.scored_documents, "block")
+        cut = f"so intervals rest on {blocks} of consecutive {self._rows}"
+        if self.grouping == "label blocks":
+            cut = f"and its rows are sorted by label, so intervals rest on {blocks} that share out each label"
+        return f"The gold marks no separate documents, {cut}."
+
+    def _note_on_passages(self) -> str:
+        lengths = np.bincount(self.unmerged_document[self.scored_sentences])
+        lengths = lengths[lengths > 0]
+        return (
+            f"The gold marks no separate documents, so intervals rest on {counted(len(lengths), 'passage')} "
+            f"found from the vocabulary, of {lengths.min():,} to {lengths.max():,} {self._rows} "
+            f"(median {np.median(lengths):,.0f}). If you know the real documents, mark them."
+        )
 
     def own_counts(self, counts: Counts) -> Counts:
         """The counts of this corpus's sentences, from these or from those of the whole gold."""
@@ -179,6 +248,20 @@ class Design:
 
 def _count(document: Ints) -> int:
     return int(document.max(initial=-1)) + 1
+
+
+def _is_measured(found: Documents) -> bool:
+    return found.in_order and found.grouping == "sentences"
+
+
+def _numbered(found: Documents, unscored: int, random: np.random.PCG64) -> Ints:
+    """Each sentence's document, where that many documents are chosen at random to come first."""
+    if found.in_order and not unscored:
+        return found.document
+    if not _is_measured(found):
+        return _shuffled(found.document, random)
+    is_scored = _shuffled(np.arange(found.count), random) >= unscored
+    return np.argsort(np.argsort(is_scored, kind="stable"))[found.document]
 
 
 def _shuffled(document: Ints, random: np.random.PCG64) -> Ints:

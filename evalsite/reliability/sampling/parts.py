@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from evalsite.scoring.arrays import Bools, take
+from evalsite.scoring.arrays import Bools, Strings, take
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Amounts, Counts, Tally
 from evalsite.scoring.items import Items
@@ -19,6 +19,10 @@ def corpus_part(corpus: Corpus, kept: Bools) -> Corpus:
         marks = replace(marks, document=marks.document[kept])
     if marks.domain is not None:
         marks = replace(marks, domain=marks.domain[kept])
+    if read_text := marks.read_text:
+        marks = replace(marks, read_text=lambda: _text_part(read_text(), kept))
+    # What keeps answers hidden is not cut by them.
+    marks = replace(marks, text_only=corpus.words_are_answers)
     part = replace(
         corpus,
         tokens=corpus.tokens[kept],
@@ -49,6 +53,10 @@ def counts_part(counts: Counts, kept: Bools) -> Counts:
         else:
             columns[name] = column[kept]
     return replace(counts, sentences=int(np.count_nonzero(kept)), columns=columns)
+
+
+def _text_part(text: Strings | None, kept: Bools) -> Strings | None:
+    return None if text is None else take(text, np.flatnonzero(kept))
 
 
 def _tally_part(tally: Tally, kept: Bools) -> Tally:

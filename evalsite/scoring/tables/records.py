@@ -68,7 +68,8 @@ class GoldRecords:
 
     def marks(self) -> Marks:
         """Each record's document and domain, from the documents file or else from the gold's columns."""
-        return read_marks(self.side.documents, len(self), _marks_in_columns(self.table))
+        marks = read_marks(self.side.documents, len(self), _marks_in_columns(self.table))
+        return replace(marks, read_text=self._read_text)
 
     def read_system(self, source: Source, layout: Layout) -> Table:
         """A system's records in the gold's order. It must have each of a gold's several answer columns."""
@@ -109,6 +110,20 @@ class GoldRecords:
         for heading, answer in answers.items():
             columns[heading] = take(strings([answer]), np.zeros(len(self), np.intp))
         return write_table("sample.csv", columns)
+
+    def _read_text(self) -> Strings | None:
+        """Each record's text, from the gold or else from the input. None if neither plainly has it."""
+        if "text" in self.table.columns:
+            return self.table.columns["text"]
+        if self.side.input is None or self.by_line is None:
+            return None
+        try:
+            table = find_table(self.side.input, {"text": ["text"]}, ["text"])
+            texts = self.side.input.lines() if table is None else table.columns["text"]
+        except ValueError:
+            # An input may be any file, such as an archive of recordings.
+            return None
+        return take(texts, np.argsort(self.by_line)) if len(texts) == len(self) else None
 
     def _order_of_input(self, source: Source) -> Ints | None:
         in_order = np.arange(len(self))

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -189,16 +189,17 @@ class Translation(Technology[TranslationGold]):
         note = f"sacreBLEU signatures: {signatures}."
         if any(map(self._is_changed_by_composing, (source, *side.references))):
             note = _REFERENCES_COMPOSED
+        inputs = _read_input(side.input, references, size)
+        marks = read_marks(side.documents, len(lines))
         corpus = Corpus(
             tokens=np.array([len(line.split()) for line in spaced]),
-            marks=read_marks(side.documents, len(lines)),
+            marks=replace(marks, read_text=lambda: strings(inputs) if inputs else None),
             read_words=lambda: strings(" ".join(spaced).split()),
+            words_are_answers=True,
             notes=(note,),
             warnings=(*segments.empty_line_warnings(_empty(lines)), *_tokenizer_warnings(lines, tokenizer)),
         )
-        return TranslationGold(
-            corpus, references, statistics, _read_input(side.input, references, size), tokenizer
-        )
+        return TranslationGold(corpus, references, statistics, inputs, tokenizer)
 
     def for_gold(self, gold: TranslationGold) -> Self:
         return self.with_options(tokenize=gold.tokenizer)

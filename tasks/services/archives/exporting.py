@@ -8,6 +8,7 @@ from django.core.files import File
 from django.db import transaction
 from django.db.models import Prefetch
 
+from evalsite.reliability.sampling.documents import Cutting
 from evalsite.reliability.sampling.parts import Part
 from tasks.disclosure import Viewer
 from tasks.models import ChangeNote, Evaluation, GoldVersion, Leaderboard, StoredFile, Submission, Team
@@ -99,6 +100,8 @@ class _Snapshot:
                 hidden_share=gold.hidden_share,
                 part=cast(Part, gold.part),
                 hidden_sentences=bytes(gold.hidden_sentences),
+                cutting=cast(Cutting, gold.cutting),
+                passage_starts=gold.passage_starts,
             )
             for gold in GoldVersion.objects.filter(phase=board.phase, track=board.track)
         ]

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from evalsite.common.errors import Problem
+from evalsite.reliability.sampling.documents import Cutting
 from evalsite.reliability.sampling.parts import Part
 from evalsite.reports.scores import Score
 
@@ -114,6 +115,8 @@ class GoldRecord(msgspec.Struct):
     hidden_share: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0
     part: Part = "whole"
     hidden_sentences: bytes = b""
+    cutting: Cutting = "blocks"
+    passage_starts: dict[Part, list[list[Number]]] = {}
 
 
 class FitRecord(msgspec.Struct):

@@ -1,13 +1,14 @@
 """What is recorded of a gold when it is uploaded."""
 
 import hashlib
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import numpy as np
 
 from evalsite.common.errors import counted, quote
 from evalsite.common.json_form import json_form
+from evalsite.reliability.sampling.parts import Part
 from evalsite.scoring.labels import match_labels
 from evalsite.scoring.registry import load_technology
 from tasks.services.golds.parsing import ParsedGold
@@ -20,6 +21,7 @@ def gold_facts(parsed: ParsedGold) -> dict[str, Any]:
     corpus, technology = parsed.gold.corpus, parsed.technology
     return {
         "sentences": corpus.sentences,
+        "cutting": parsed.sampling.cutting,
         "has_input": parsed.input_file() is not None,
         "signatures": {metric.key: technology.signature(metric, parsed.gold) for metric in parsed.metrics},
         **part_facts(parsed),
@@ -34,6 +36,7 @@ def part_facts(parsed: ParsedGold) -> dict[str, Any]:
     return {
         "part": parsed.part,
         "hidden_sentences": parsed.hidden_sentences,
+        "passage_starts": _passage_starts(parsed),
         "layout": hashlib.sha256(parsed.design.document.astype("<i8").tobytes()).hexdigest(),
         "tokens": parsed.design.scored_tokens,
         "notes": [note for note in notes if note and note not in withheld],
@@ -41,6 +44,14 @@ def part_facts(parsed: ParsedGold) -> dict[str, Any]:
         "domains": sorted(_domain_tokens(parsed)),
         "profile": _profile(parsed),
     }
+
+
+def _passage_starts(parsed: ParsedGold) -> dict[str, list[list[int]]]:
+    starts = {}
+    for part in get_args(Part) if parsed.hidden_sentences else [parsed.part]:
+        design = parsed.split(part, parsed.hidden_sentences).design
+        starts[part] = [list(side) for side in design.passage_starts]
+    return starts
 
 
 def _settled_options(parsed: ParsedGold) -> dict[str, Any]:

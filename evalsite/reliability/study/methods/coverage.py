@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from evalsite.reliability.fitting.classic import ClassicFit, GoldVariables
+from evalsite.reliability.intervals.dependence import MEASURED
 from evalsite.reliability.intervals.estimates import estimate_documents
-from evalsite.reliability.sampling.documents import find_documents
+from evalsite.reliability.sampling.documents import cut_blocks
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.tables import Column, Table
+from evalsite.scoring.arrays import Ints
 
 TEST_SETS = 200
 MOST_SYSTEMS = 4
@@ -30,9 +32,7 @@ def measure_coverage(scored: ScoredSystems, fit: ClassicFit) -> Coverage:
     """At the classic model's largest size. Both models stay as they were fitted."""
     corpus = scored.test_set.design.corpus
     metric = scored.metric
-    document, grouping = find_documents(
-        corpus, independent=scored.test_set.design.grouping == "sentences", blocks=RUNS
-    )
+    document, unit = _drawn_whole(scored)
     sizes = np.bincount(document, corpus.tokens)
     measurable = [at for at, found in enumerate(scored.estimates) if not found.reason] or [0]
     places = np.linspace(0, len(measurable) - 1, MOST_SYSTEMS).round().astype(int)
@@ -69,7 +69,6 @@ def measure_coverage(scored: ScoredSystems, fit: ClassicFit) -> Coverage:
         Column("test_sets", "Test sets", "count"): [TEST_SETS, TEST_SETS],
         Column("tokens", "Tokens in each", "count"): [tokens, tokens],
     }
-    unit = "runs of sentences" if grouping.endswith("blocks") else grouping
     note = (
         f"Each test set is {count:,} of this corpus's {unit}, drawn whole with replacement. An interval "
         "holds when it contains the system's score on the whole corpus, and 95% should. Systems measured: "
@@ -77,3 +76,16 @@ def measure_coverage(scored: ScoredSystems, fit: ClassicFit) -> Coverage:
     )
     measured = Table.from_columns("coverage", "Measured coverage", cells, note)
     return Coverage(classic_held, default_held, classic_width, tokens, measured)
+
+
+def _drawn_whole(scored: ScoredSystems) -> tuple[Ints, str]:
+    """For each sentence, what is drawn with it, and the name of those things."""
+    design = scored.test_set.design
+    if design.has_blocks:
+        return cut_blocks(
+            design.corpus, np.arange(design.corpus.sentences), RUNS
+        ).document, "runs of sentences"
+    if design.overlap != MEASURED:
+        return design.unmerged_document, design.grouping
+    run = design.unmerged_document * RUNS // design.corpus.sentences
+    return np.unique(run, return_inverse=True)[1], "runs of sentences"
