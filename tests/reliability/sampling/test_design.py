@@ -23,7 +23,7 @@ def test_marked_documents_stay_whole_whatever_their_numbers():
 
 @pytest.mark.parametrize("corpus", [corpus_of(40, marked=False), corpus_of(1, 200)])
 def test_without_separate_documents_there_are_ten_consecutive_blocks_and_advice(corpus):
-    design = Design.cut(corpus, seed=5)
+    design = Design.cut(corpus, seed=5, cutting="blocks")
     assert design.document.tolist() == np.repeat(range(10), 20).tolist()
     assert "10 blocks of consecutive sentences" in design.notes[0]
 
@@ -35,12 +35,12 @@ def test_independent_sentences_are_each_a_document():
 
 def test_blocks_of_sorted_rows_take_a_tenth_of_each_label():
     labels = np.repeat([0, 1, 2], [500, 300, 200])
-    design = Design.cut(classified(labels, labels)[0])
+    design = Design.cut(classified(labels, labels)[0], cutting="blocks")
     assert design.grouping == "label blocks"
     for block in range(10):
         assert np.bincount(labels[design.document == block]).tolist() == [50, 30, 20]
     shuffled = np.random.default_rng(0).permutation(labels)
-    assert Design.cut(classified(shuffled, shuffled)[0]).grouping == "blocks"
+    assert Design.cut(classified(shuffled, shuffled)[0], cutting="blocks").grouping == "blocks"
 
 
 def test_very_many_documents_are_merged_and_still_counted():
@@ -80,7 +80,7 @@ def test_the_seed_alone_decides_which_documents_are_held_out():
 
 
 def test_holdout_without_marks_still_scores_ten_blocks():
-    design = Design.cut(corpus_of(200, marked=False), validation="holdout")
+    design = Design.cut(corpus_of(200, marked=False), validation="holdout", cutting="blocks")
     assert (design.scored_documents, design.scored_sentence_count) == (10, 200)
 
 
