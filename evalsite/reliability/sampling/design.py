@@ -210,7 +210,7 @@ class Design:
 
     @property
     def _rows(self) -> str:
-        return "sentences" if self.corpus.read_words else "rows"
+        return "rows" if self.corpus.tokens.max() <= 1 else "sentences"
 
     def _note_on_blocks(self) -> str:
         blocks = counted(self.scored_documents, "block")

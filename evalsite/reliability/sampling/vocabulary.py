@@ -37,7 +37,7 @@ class Words:
 def words_of(corpus: Corpus) -> Words | None:
     """From the corpus's own words, or else from the text that came with its rows."""
     if corpus.read_words and corpus.word_types is not None and not corpus.marks.text_only:
-        sentence = np.repeat(np.arange(corpus.sentences), corpus.tokens)
+        sentence: Ints = np.repeat(np.arange(corpus.sentences), corpus.tokens)
         return _character_runs(corpus.read_words(), sentence) or Words(corpus.word_types, sentence)
     text = corpus.marks.read_text() if corpus.marks.read_text else None
     if text is None:
@@ -56,7 +56,7 @@ def _character_runs(words: Strings, sentence: Ints) -> Words | None:
     characters = np.frombuffer("".join(words.to_pylist()).encode("utf-32-le"), np.uint32)
     sentence = np.repeat(sentence, lengths)
     shares = np.bincount(characters) / len(characters)
-    bits = -shares[shares > 0] @ np.log2(shares[shares > 0])
+    bits = float(-shares[shares > 0] @ np.log2(shares[shares > 0]))
     length = min(math.ceil(BITS_IN_A_WORD / max(bits, 1)), LONGEST_RUN)
     starts = len(characters) - length + 1
     hashes = np.zeros(starts, np.uint64)
