@@ -126,5 +126,5 @@ class DownloadForm(forms.Form):
     description = forms.CharField(max_length=500, required=False)
 
 
-class ReasonForm(forms.Form):
+class DisqualifyForm(EditForm):
     reason = forms.CharField(max_length=500)

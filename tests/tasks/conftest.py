@@ -1,7 +1,16 @@
+import itertools
+
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from tests.tasks import builders
+
+
+@pytest.fixture(autouse=True)
+def _fixed_seeds(monkeypatch):
+    """A task's seed decides its units and its hidden part, so a random one would fail a test now and then."""
+    seeds = itertools.count(2**40)
+    monkeypatch.setattr("tasks.services.setup.tasks.secret_seed", lambda: next(seeds))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from evalsite.common.errors import counted, quote
 from tasks.disclosure import Actor, Viewer
-from tasks.models import Entry, Invitation, Membership, Participant, Task, Team
+from tasks.models import ChangeNote, Entry, Invitation, Membership, Participant, Task, Team
 from tasks.services import audit
 from tasks.services.access import changing, organising, require_organiser
 from tasks.services.errors import Conflict, Forbidden, NotFound
@@ -38,6 +38,8 @@ def update_team(viewer: Viewer, *, name: str | None = None, anonymous: bool | No
         team.name = team.name if name is None else name
         team.anonymous = team.anonymous if anonymous is None else anonymous
         save_team(team)
+        if team.name != before["name"]:
+            _note_new_name(viewer, team, before["name"])
         audit.record_changes(viewer, "team changed", team, before)
         return team
 
@@ -117,6 +119,17 @@ def find_team(viewer: Viewer, team_id: int) -> Team:
     if team is None:
         raise NotFound("This task has no such team.")
     return team
+
+
+def _note_new_name(viewer: Viewer, team: Team, old_name: str) -> None:
+    """A name in published results changes once at most, so that no team can fill them with notes."""
+    for board in viewer.boards:
+        if not board.phase.results_published_at or not board.submissions.filter(team=team).exists():
+            continue
+        renamings = ChangeNote.objects.filter(leaderboard=board, kind=ChangeNote.Kind.RESULTS)
+        if renamings.filter(reason__endswith=f" is now called {old_name}.").exists():
+            raise Conflict("Your team has changed its name since its results were published, so it stays.")
+        note_if_published(board, f"The team {old_name} is now called {team.name}.")
 
 
 def _set_standing(viewer: Viewer, team_id: int, reason: str) -> None:

@@ -1,5 +1,6 @@
 """The three-way merge of a task file: the file that was last applied, the new one, and the task itself."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -21,6 +22,8 @@ from tasks.services.setup.snapshots import (
 
 # Which side wins a conflict.
 Side = Literal["file", "task"]
+# What a file says of a track or a phase by leaving it out.
+_UNLISTED = {"listed": False}
 
 
 class Outcome(msgspec.Struct, frozen=True):
@@ -44,6 +47,8 @@ class Merge:
     last_left: Snapshot
     before: Snapshot
     golds: list[Snapshot]
+    # A digest of each thing that any file so far has said.
+    ever_said: set[str] = field(default_factory=set)
     said: Snapshot = field(default_factory=dict)
     applied: set[Address] = field(default_factory=set)
 
@@ -55,7 +60,8 @@ class Merge:
             return cls(task, prefer, is_new, {}, before if is_new else {}, before, gold_history(task))
         said = {tuple(address): value for address, value in last.settings["said"]}
         left = {tuple(address): value for address, value in last.settings["left"]}
-        return cls(task, prefer, True, said, left, before, gold_history(task))
+        ever_said = set(last.settings.get("ever_said", ()))
+        return cls(task, prefer, True, said, left, before, gold_history(task), ever_said)
 
     def due(self, part: Address, said: Mapping[str, object]) -> set[str]:
         """Note what the file says of a part, and give the keys that are to be applied."""
@@ -99,7 +105,11 @@ class Merge:
             left.pop(address, None)
             if address in self.last_left:
                 left[address] = self.last_left[address]
-        stored = {"said": list(self.said.items()), "left": list(left.items())}
+        ever_said = self.ever_said | {_digest(address, value) for address, value in self.said.items()}
+        if self.last_said:
+            new_parts = [each for each in self.said if _is_listed_part(each) and each not in self.last_said]
+            ever_said |= {_digest(part, _UNLISTED) for part in new_parts}
+        stored = {"said": list(self.said.items()), "left": list(left.items()), "ever_said": sorted(ever_said)}
         AppliedFile.objects.update_or_create(task=self.task, defaults={"settings": stored})
         named = [each for each in kept if each in self.said and each in self.last_left]
         return Outcome(
@@ -109,7 +119,10 @@ class Merge:
         )
 
     def refusal(self, conflicts: list[Change]) -> Conflict:
-        cause = "This file would undo changes that were made in another way, or bring back an earlier gold:"
+        cause = (
+            "This file would undo changes that were made in another way, or bring back an earlier gold "
+            "or setting:"
+        )
         if not self.has_last_file:
             cause = "No earlier file of this task is stored, so any of these changes may undo a decision:"
         way_out = (
@@ -122,9 +135,20 @@ class Merge:
         present = self.before.get(address)
         if not self.has_last_file or present != self.last_left.get(address):
             return True
+        if self._goes_back(address):
+            return True
         # An old copy of the folder would bring back a gold that was corrected through a later one.
         said = self.said.get(address)
         return said not in (None, present) and any(gold.get(address) == said for gold in self.golds)
+
+    def _goes_back(self, address: Address) -> bool:
+        """Whether the file says what an earlier one said, and the last one did not, as an old copy would."""
+        if address[-1] == "position":
+            return False
+        if address not in self.said and not _is_listed_part(address):
+            return False
+        said = self.said.get(address, _UNLISTED)
+        return said != self.last_said.get(address, _UNLISTED) and _digest(address, said) in self.ever_said
 
     def _yields_any(self, part: Address) -> bool:
         inside = [address for address in self.before if address[: len(part)] == part]
@@ -132,3 +156,12 @@ class Merge:
 
     def _yields(self, address: Address) -> bool:
         return self.prefer == "task" and self._is_doubtful(address)
+
+
+def _is_listed_part(address: Address) -> bool:
+    """Whether it is a track or a phase itself. Only those go when a file leaves them out."""
+    return len(address) == 2 and address[0] in ("track", "phase")
+
+
+def _digest(address: Address, said: object) -> str:
+    return hashlib.sha256(msgspec.json.encode([address, said], order="sorted")).hexdigest()[:16]

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from tasks.disclosure import Viewer
 from tasks.forms.structure import ExtensionForm
-from tasks.forms.tasks import ReasonForm
+from tasks.forms.tasks import DisqualifyForm
 from tasks.services.access import require_organiser
 from tasks.services.people import registration, teams
 from tasks.services.setup import phases
@@ -71,14 +71,21 @@ def revoke_extension(request: HttpRequest, slug: str, team_id: int) -> HttpRespo
 
 def disqualify(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     viewer = require_organiser(Viewer.of(request.user, slug))
+    team = teams.find_team(viewer, team_id)
+
+    def save(reason: str | None = None) -> None:
+        # The form leaves out a reason that this person did not change.
+        if reason:
+            teams.disqualify_team(viewer, team_id, reason)
+
     return form_page(
         request,
         viewer,
-        bind(ReasonForm, request),
-        partial(teams.disqualify_team, viewer, team_id),
+        bind(DisqualifyForm, request, initial={"reason": team.disqualified_for}),
+        save,
         back="organise-teams",
         done="The team is disqualified.",
-        heading=f"Disqualify {teams.find_team(viewer, team_id)}",
+        heading=f"Disqualify {team}",
         lead="It cannot submit, and leaderboards show your reason in place of its scores. You can undo this.",
         label="Disqualify",
     )

@@ -134,3 +134,13 @@ def test_an_old_page_does_not_approve_someone_declined_since(task, organiser):
     registration.review_participant(Viewer.of(organiser, task), "guest", approve=False, reason="No.")
     assert "after you opened the page" in post(host, page, approve="guest", seen="pending")
     assert task.participants.get().status == "rejected"
+
+
+def test_a_disqualification_does_not_replace_a_colleagues_reason(task, organiser):
+    team_id = send(task).team_id
+    form = OpenForm("organiser", "disqualify-team", team_id)
+    teams.disqualify_team(Viewer.of(organiser, task), team_id, "Theirs.")
+    assert "It is now 'Theirs.'" in words(form.send(reason="Mine."))
+    assert Team.objects.get().disqualified_for == "Theirs."
+    assert form.send(reason="Mine.").status_code == 302
+    assert Team.objects.get().disqualified_for == "Mine."

@@ -81,6 +81,27 @@ def test_an_old_copy_of_the_folder_does_not_bring_back_its_gold(task):
     assert GoldVersion.objects.count() == 2
 
 
+def test_an_old_copy_of_the_file_does_not_bring_back_its_settings(db):
+    task = make_task(extra=OPEN + "daily_quota: 5\n")
+    update(task, "closes: 2099-02-28\ndaily_quota: 3\n")
+    edited_old_copy = OPEN + "daily_quota: 5\nsummary: New.\n"
+    with pytest.raises(Conflict, match=r"(?s)closes_at.*daily_quota: from 3 to 5"):
+        update(task, edited_old_copy)
+    assert settings_of(update(task, edited_old_copy, prefer="task").changes) == ["summary"]
+    update(task, "daily_quota: 4\n")
+    update(task, "daily_quota: 3\n", prefer="file")
+    assert task.phases.get().daily_quota == 3
+
+
+def test_an_old_copy_of_the_file_does_not_remove_a_later_phase(db):
+    two_phases = THREE_PHASES.rpartition("  - {{slug: post")[0]
+    task = make_task(text=two_phases)
+    update(task, text=THREE_PHASES)
+    with pytest.raises(Conflict, match="phase post: from present to absent"):
+        update(task, text=two_phases)
+    assert update(task, text=two_phases, prefer="task").changes == []
+
+
 def test_a_dry_run_lists_all_and_leaves_nothing(closed, run_jobs, monkeypatch):
     saved, save = [], default_storage.save
     monkeypatch.setattr(default_storage, "save", lambda *file: saved.append(save(*file)) or saved[-1])
