@@ -126,6 +126,7 @@ class Counts:
         arrays = {}
         tallies = {}
         known_scores = {}
+        reasons = {}
         for name, column in self.columns.items():
             if isinstance(column, Tally):
                 tallies[name] = column.labels
@@ -141,6 +142,7 @@ class Counts:
                     arrays[f"steps:{name}"] = _narrowed(np.diff(column.sentence, prepend=0))
                 if column.known_scores is not None:
                     known_scores[name] = dict(column.known_scores)
+                    reasons[name] = column.reason
             else:
                 arrays[f"plain:{name}"] = _narrowed(column)
         header = {
@@ -153,6 +155,7 @@ class Counts:
         }
         if known_scores:
             header["known_scores"] = known_scores
+            header["reasons"] = reasons
         file = io.BytesIO()
         arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
         # As `np.savez_compressed`, whose level of compression takes longer than the scoring did.
@@ -186,7 +189,8 @@ def _stored_column(stored: Mapping[str, np.ndarray], header: Mapping[str, Any], 
         sentence = np.cumsum(stored[f"steps:{name}"], dtype=np.int64)
     if sentence is not None and name in header["tallies"]:
         return Tally(sentence, stored[f"label:{name}"].astype(np.int32), tuple(header["tallies"][name]))
-    return Items(stored[f"items:{name}"], sentence, header.get("known_scores", {}).get(name))
+    known_scores = header.get("known_scores", {}).get(name)
+    return Items(stored[f"items:{name}"], sentence, known_scores, header.get("reasons", {}).get(name))
 
 
 def _narrowed(values: np.ndarray) -> np.ndarray:

@@ -25,16 +25,20 @@ class Items:
     sentence: Ints | None = None
     # Scores that were worked out elsewhere, by `subset_key`. The values are then the sentences' numbers.
     known_scores: Mapping[str, float] | None = None
+    # Why those that an interval needs are not among them.
+    reason: str | None = None
 
     @classmethod
-    def scored_elsewhere(cls, sentences: int, subsets: Sequence[Ints], scores: Sequence[float]) -> "Items":
+    def scored_elsewhere(
+        cls, sentences: int, subsets: Sequence[Ints], scores: Sequence[float], reason: str | None = None
+    ) -> "Items":
         """The column of a scorer that gave these scores on these subsets of the sentences."""
         known = {
             subset_key(subset): float(score)
             for subset, score in zip(subsets, scores, strict=True)
             if math.isfinite(score)
         }
-        return cls(np.arange(sentences), known_scores=known)
+        return cls(np.arange(sentences), known_scores=known, reason=reason)
 
     def part(self, kept: Bools) -> "Items":
         """The items of the kept sentences, which are numbered anew."""

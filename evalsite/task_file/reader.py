@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from evalsite.common.errors import InputError, quote
+from evalsite.scoring.scorers.description import Description
 from evalsite.scoring.sources import Source
 from evalsite.task_file import values
 from evalsite.task_file.nodes import Node, read_nodes
+from evalsite.task_file.scorers import read_scorer, take_scorer
 from evalsite.task_file.values import Block, Path, Reader, block
 
 # Of the track, and of the phase, that a file without `tracks` or `phases` stands for.
@@ -107,13 +109,15 @@ DATA_KEYS: dict[str, Reader] = {
     "references": values.paths,
     "baselines": _files_with({"name": values.text, "description": values.text, "link": values.text}),
 }
+_SCORER: dict[str, Reader] = {"scorer": read_scorer}
 _PHASE_TRACKS: dict[str, Reader] = {"tracks": lambda node: _parts(node, DATA_KEYS)}
 _TOP_KEYS: dict[str, Reader] = {
     **TASK_KEYS,
     **TRACK_KEYS,
+    **_SCORER,
     **PHASE_KEYS,
     **DATA_KEYS,
-    "tracks": lambda node: _parts(node, TRACK_KEYS | DATA_KEYS),
+    "tracks": lambda node: _parts(node, TRACK_KEYS | _SCORER | DATA_KEYS),
     "phases": lambda node: _parts(node, PHASE_KEYS | DATA_KEYS | _PHASE_TRACKS),
 }
 
@@ -130,6 +134,8 @@ class TaskFile:
     # Whether the file lists them, or stands for one of each.
     lists_tracks: bool
     lists_phases: bool
+    # By the slug of each track that has one. Its block has the technology `scorer`, and no command.
+    scorers: dict[str, Description]
 
     @property
     def slug(self) -> str:
@@ -155,8 +161,8 @@ def named_files(source: Source) -> list[str]:
 
 
 def _arrange(top: Block) -> TaskFile:
-    only_one = [Block(top.line, {"slug": MAIN})]
-    tracks, phases = top.values.get("tracks") or only_one, top.values.get("phases") or only_one
+    tracks = top.values.get("tracks") or [Block(top.line, {"slug": MAIN})]
+    phases = top.values.get("phases") or [Block(top.line, {"slug": MAIN})]
     if len(tracks) * len(phases) > MAX_PAIRS:
         raise InputError(f"There are more than {MAX_PAIRS:,} pairs of a track and a phase.", line=top.line)
     slugs = [track.values["slug"] for track in tracks]
@@ -171,6 +177,10 @@ def _arrange(top: Block) -> TaskFile:
                 data[phase.values["slug"], slug] = found
     if not data and not top.values.get("draft"):
         raise InputError("The key gold is missing.", "Add a line `gold: FILE`.", line=top.line)
+    scorers = {}
+    for slug, track in zip(slugs, tracks, strict=True):
+        if description := take_scorer(track, top):
+            scorers[slug] = description
     tracks = [track.only(_NAMES | TRACK_KEYS).over(top.only(TRACK_KEYS)) for track in tracks]
     for track in tracks:
         if not track.values.get("technology"):
@@ -185,6 +195,7 @@ def _arrange(top: Block) -> TaskFile:
         data,
         bool(top.values.get("tracks")),
         bool(top.values.get("phases")),
+        scorers,
     )
 
 

@@ -1,0 +1,1 @@
+"""An organiser's own scorer: its description, the cutting of its files, its runs, and its figures."""
