@@ -17,7 +17,9 @@ from evalsite.scoring.scorers.figures import Subsets
 from evalsite.scoring.scorers.technology import MOST_GROUPS
 
 
-def subsets_to_score(designs: Sequence[Design], *, intervals: bool = True, with_model: bool = False) -> Subsets:
+def subsets_to_score(
+    designs: Sequence[Design], *, intervals: bool = True, with_model: bool = False
+) -> Subsets:
     """What a user's own scorer must score, for any system and metric, on these designs of one gold."""
     metric = ItemMetric("any", "Any", ("any",), scale=RealNumber(), most_groups=MOST_GROUPS)
     first = designs[0]

@@ -1,10 +1,10 @@
 """Finds a gold's items and the same items in an output, and makes the files of any subset of them."""
 
+import os
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 
 import numpy as np
 
@@ -158,7 +158,11 @@ def _by_id(gold: CutFile, system: Pieces, id_column: str) -> Ints | None:
         item = np.array([item_of_id.get(each, ALWAYS) for each in _plain_ids(cells)])
         distinct = len(np.unique(item[item != ALWAYS]))
         # Labels such as 0 and 1 may be ids too, but they are few.
-        if 2 * np.count_nonzero(item != ALWAYS) > len(item) and 2 * distinct > len(item_of_id) and distinct > most:
+        if (
+            2 * np.count_nonzero(item != ALWAYS) > len(item)
+            and 2 * distinct > len(item_of_id)
+            and distinct > most
+        ):
             best = item
             most = distinct
     if best is not None and len(best) == len(gold.item) and ((best == gold.item) | (best == ALWAYS)).all():
@@ -191,10 +195,14 @@ def _partners(gold: Sequence[str], system: Sequence[str]) -> dict[str, str]:
 
 def _differences(paths: Sequence[str]) -> list[str]:
     """`en` and `de` for `gold_en.txt` and `gold_de.txt`."""
-    start = len(commonprefix(paths))
+    start = _shared_length(paths)
     rests = [path[start:] for path in paths]
-    end = len(commonprefix([rest[::-1] for rest in rests]))
+    end = _shared_length([rest[::-1] for rest in rests])
     return [rest[: len(rest) - end] for rest in rests]
+
+
+def _shared_length(texts: Sequence[str]) -> int:
+    return len(os.path.commonprefix(texts))  # noqa: RUF071
 
 
 def _data_paths(files: Files) -> list[str]:

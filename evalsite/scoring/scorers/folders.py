@@ -114,4 +114,6 @@ def read_members(archive: archives.Archive) -> dict[str, bytes]:
 def _is_safe(path: str) -> bool:
     if not path.isprintable() or len(path.encode()) > _MAX_PATH_BYTES or path[1:2] == ":":
         return False
-    return all(part not in ("", ".", "..") and len(part.encode()) <= _MAX_NAME_BYTES for part in path.split("/"))
+    return all(
+        part not in ("", ".", "..") and len(part.encode()) <= _MAX_NAME_BYTES for part in path.split("/")
+    )

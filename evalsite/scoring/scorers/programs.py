@@ -71,7 +71,9 @@ class Command(Program):
     def version(self) -> str:
         first, *rest = self.description.words
         is_interpreter = re.fullmatch(r"python[\d.]*(\.exe)?", Path(first).name)
-        return self._version_of(["python" if is_interpreter else self._content(first), *map(self._content, rest)])
+        return self._version_of(
+            ["python" if is_interpreter else self._content(first), *map(self._content, rest)]
+        )
 
     def _content(self, word: str) -> str:
         """A file's digest in place of its name."""
@@ -84,7 +86,9 @@ class Command(Program):
     def _run_in(self, scratch: Path, gold: Files, system: Files, stop: threading.Event) -> Run:
         gold_path = str(_place(gold, scratch / "gold"))
         system_path = str(_place(system, scratch / "system"))
-        words = [word.replace(GOLD, gold_path).replace(SYSTEM, system_path) for word in self.description.words]
+        words = [
+            word.replace(GOLD, gold_path).replace(SYSTEM, system_path) for word in self.description.words
+        ]
         ended = self._execute(words, self.folder, scratch, stop)
         return read_report(last_json_object(ended.stdout), ended.stdout + ended.stderr, ended.problem)
 
@@ -144,7 +148,7 @@ class ScoringProgram(Command):
 
 
 class Function(Program):
-    """Takes the paths of both, and returns a mapping or one score. It runs in this process, with no limits."""
+    """Takes the paths of both, and returns a mapping or one score. It runs in this process."""
 
     def __init__(self, description: Description, function: Callable[..., Any]) -> None:
         super().__init__(description)

@@ -38,7 +38,11 @@ Run = Report | Invalid | Failed
 def read_report(reported: object, log: str, problem: str | None = None) -> Run:
     """`problem` is what went wrong with the run. A scorer that calls a file invalid may end as it likes."""
     log = _plain(log[-MAX_LOG:])
-    if isinstance(reported, Mapping) and isinstance(message := reported.get(INVALID), str) and message.strip():
+    if (
+        isinstance(reported, Mapping)
+        and isinstance(message := reported.get(INVALID), str)
+        and message.strip()
+    ):
         return Invalid(_plain(message.strip()[:MAX_MESSAGE]), log)
     if problem:
         return Failed(_plain(f"The scorer {problem}."[:MAX_MESSAGE]), log)
