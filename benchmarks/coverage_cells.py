@@ -151,7 +151,7 @@ def _add_default(cell: Cell, test_set: Dataset, design: Design) -> None:
             cell.verifications.append(model.verification.passed)
         if not model.usable:
             found = [estimate(design, metric, sums, model, np.inf) for sums in checked]
-    df = [degrees_of_freedom(metric.targets(design.scored_rows(sums, metric.columns))) for sums in checked]
+    df = [degrees_of_freedom(metric.targets(design.scored_sums(sums, metric.columns))) for sums in checked]
     cell.results.append(
         [
             (one.value, one.low, one.high, own, one.method == "counts")

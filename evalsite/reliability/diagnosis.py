@@ -83,11 +83,9 @@ def diagnose(test_set: TestSet, counts: Counts, metrics: Sequence[Metric]) -> Di
 def _by_domain(design: Design, counts: Counts, metrics: Sequence[Metric]) -> Iterator[Part]:
     corpus = design.corpus
     columns = count_columns(metrics)
-    for index, domain in sorted(enumerate(corpus.marks.domains), key=lambda pair: pair[1]):
-        within = (corpus.marks.domain == index) & design.scored_sentences
-        if within.any():
-            sums = design.sum_documents(counts, columns, only=within)
-            yield Part(domain, {"tokens": int(corpus.tokens[within].sum())}, _scores(design, metrics, sums))
+    for domain, within in design.scored_domains():
+        sums = design.sum_documents(counts, columns, only=within)
+        yield Part(domain, {"tokens": int(corpus.tokens[within].sum())}, _scores(design, metrics, sums))
 
 
 def _by_label(design: Design, counts: Counts, breakdown: Breakdown) -> Iterator[Part]:

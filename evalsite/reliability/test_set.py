@@ -168,7 +168,7 @@ class ScoredSystems:
         if self.asked_tolerance:
             return self.asked_tolerance
         design = self.test_set.design
-        return self.metric.tolerance_on([design.scored_rows(sums, self.metric.columns) for sums in self.sums])
+        return self.metric.tolerance_on([design.scored_sums(sums, self.metric.columns) for sums in self.sums])
 
     @cached_property
     def names(self) -> list[str]:

@@ -150,7 +150,7 @@ def compare_paired(
     design: Design, metric: Metric, systems: Sequence[Sums], tolerance: float | None = None
 ) -> PairedComparison:
     """All pairs of systems, from each one's `design.sum_documents`."""
-    documents = [design.scored_rows(sums, metric.columns) for sums in systems]
+    documents = [design.scored_sums(sums, metric.columns) for sums in systems]
     return compare_documents(metric, documents, tolerance, design.overlap)
 
 
@@ -213,23 +213,20 @@ def difference_by_domain(
     design: Design, metric: Metric, a: Counts, b: Counts, tolerance: float | None = None
 ) -> list[DomainDifference]:
     """Each domain by itself, with no correction for their number. Empty with fewer than two domains."""
-    marks = design.corpus.marks
     found = []
     a = design.own_counts(a)
     b = design.own_counts(b)
-    for index, domain in sorted(enumerate(marks.domains), key=lambda item: item[1]):
-        within = (marks.domain == index) & design.scored_sentences
-        if within.any():
-            # The design may have merged documents of different domains.
-            document = np.full(len(within), -1)
-            place = np.unique(design.unmerged_document[within], return_inverse=True)[1]
-            in_order = design.overlap == MEASURED
-            document[within] = place // (place.max() // design.documents + 1) if in_order else place
-            document[within] %= design.documents
-            sums = [counts.sum_by(document, int(document.max()) + 1, metric.columns) for counts in (a, b)]
-            compared = compare_documents(metric, sums, tolerance, MEASURED if in_order else 0.0)
-            first, second = map(none_if_nan, compared.values.tolist())
-            found.append(DomainDifference(domain, first, second, **compared.pair(0, 1).uncorrected()))
+    for domain, within in design.scored_domains():
+        # The design may have merged documents of different domains.
+        document = np.full(len(within), -1)
+        place = np.unique(design.unmerged_document[within], return_inverse=True)[1]
+        in_order = design.overlap == MEASURED
+        document[within] = place // (place.max() // design.documents + 1) if in_order else place
+        document[within] %= design.documents
+        sums = [counts.sum_by(document, int(document.max()) + 1, metric.columns) for counts in (a, b)]
+        compared = compare_documents(metric, sums, tolerance, MEASURED if in_order else 0.0)
+        first, second = map(none_if_nan, compared.values.tolist())
+        found.append(DomainDifference(domain, first, second, **compared.pair(0, 1).uncorrected()))
     return found if len(found) > 1 else []
 
 

@@ -96,7 +96,7 @@ def verify(model: Model, design: Design, metric: Metric, systems: Sequence[Sums]
 def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
     targets = []
     for sums in systems:
-        groups = jackknife_groups(metric, design.scored_rows(sums, metric.columns))
+        groups = jackknife_groups(metric, design.scored_sums(sums, metric.columns))
         targets.append(metric.targets(groups))
     model = Model(
         metric=metric.key,

@@ -71,7 +71,7 @@ def estimate(
     design: Design, metric: Metric, sums: Sums, model: Model | None = None, tolerance: float | None = None
 ) -> Estimate:
     """From a system's `design.sum_documents`. Without a usable model, the interval is the jackknife's."""
-    documents = design.scored_rows(sums, metric.columns)
+    documents = design.scored_sums(sums, metric.columns)
     return estimate_documents(
         metric,
         documents,
@@ -173,8 +173,8 @@ def _bounds(scale: Scale, evidence: Evidence, variance: float, sentences: float)
     effective = evidence.targets * evidence.independent_variance / variance
     # Where a few documents pull the score one way, unlimited data tends to hold more of their kind.
     lean = 0.0 if evidence.rare else SKEW_ALLOWANCE * evidence.skewness / t_quantile(df)
-    low = scaled_interval(scale, q, effective / (1 + max(-lean, 0)) ** 2, df)[0]
-    high = scaled_interval(scale, q, effective / (1 + max(lean, 0)) ** 2, df)[1]
+    stretch = (1 + max(-lean, 0), 1 + max(lean, 0))
+    low, high = scaled_interval(scale, q, effective, df, stretch)
     if scale.is_bounded:
         # The rule of three: what happens in fewer sentences than that may well not have happened in these.
         unseen = 3 / (sentences + 3)

@@ -149,7 +149,7 @@ def plan_from_pilot(
     """From each system's `design.sum_documents`. `tokens` is a size to ask about."""
     if tokens is not None:
         require_within("The number of tokens", tokens, 1, LARGEST)
-    scored = [design.scored_rows(sums, metric.columns) for sums in systems.values()]
+    scored = [design.scored_sums(sums, metric.columns) for sums in systems.values()]
     tolerance = tolerance_for(metric, tolerance) or metric.tolerance_on(scored)
     estimates = {name: estimate(design, metric, sums, model, tolerance) for name, sums in systems.items()}
     pilots = _pilots(
@@ -211,7 +211,7 @@ def _pilots(
             effective_targets=found.effective_targets,
             df=found.df,
             has_blocks=design.has_blocks,
-            variance_df=variance_df(metric, design.scored_rows(sums, metric.columns), found.df),
+            variance_df=variance_df(metric, design.scored_sums(sums, metric.columns), found.df),
             difference_error=math.sqrt(2 * found.variance)
             if rival is None
             else float(paired.error[index, rival]),

@@ -109,7 +109,7 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
         highest = scale.unscaled(scale.from_quality(candidates[QUALITY].high))
         checked = model.verification
         estimates = [estimate(design, metric, sums, model) for sums in systems]
-        scored = [design.scored_rows(sums, metric.columns) for sums in systems]
+        scored = [design.scored_sums(sums, metric.columns) for sums in systems]
         doubts = [variance_df(metric, documents, model.df) for documents in scored]
         header = model_header(technology, metric, signature)
         if metric.spread:

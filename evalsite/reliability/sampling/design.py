@@ -1,6 +1,6 @@
 """How a corpus is cut: its documents, which of them are scored, and the units that they form."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -22,7 +22,7 @@ from evalsite.reliability.sampling.documents import (
 )
 from evalsite.reliability.sampling.parts import counts_part
 from evalsite.reliability.sampling.units import Fold, Units, cut_folds, cut_modelling_units
-from evalsite.scoring.arrays import Bools, Floats, Ints
+from evalsite.scoring.arrays import Bools, Ints
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Sums
 
@@ -235,15 +235,22 @@ class Design:
         return counts_part(counts, self.kept)
 
     def sum_documents(self, counts: Counts, columns: Iterable[str], only: Bools | None = None) -> Sums:
-        """A row for each document, scored or not. `only` is a mask of the sentences to count."""
+        """The sums of each document, scored or not. `only` is a mask of the sentences to count."""
         document = self.document if only is None else np.where(only, self.document, -1)
         return self.own_counts(counts).sum_by(document, self.documents, columns)
 
-    def scored_rows(self, sums: Sums, columns: Iterable[str]) -> Sums:
-        """The scored documents' rows of `sum_documents`."""
+    def scored_sums(self, sums: Sums, columns: Iterable[str]) -> Sums:
+        """The scored documents' part of `sum_documents`."""
         first = self.documents - int(np.count_nonzero(self.scored))
-        rows: dict[str, Floats] = {name: sums[name][first:] for name in columns}
-        return Sums(rows)
+        return Sums({name: sums[name][first:] for name in columns})
+
+    def scored_domains(self) -> Iterator[tuple[str, Bools]]:
+        """Each domain that has scored sentences, by name, with the mask of those."""
+        marks = self.corpus.marks
+        for index, domain in sorted(enumerate(marks.domains), key=lambda pair: pair[1]):
+            within = (marks.domain == index) & self.scored_sentences
+            if within.any():
+                yield domain, within
 
 
 def _count(document: Ints) -> int:

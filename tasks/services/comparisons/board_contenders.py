@@ -99,7 +99,7 @@ def _hosted_contender(
     pairing = None
     if viewer.sees_paired(board, [evaluation]):
         # Only their rounded difference and its bounds come out, as on the head-to-head page.
-        pairing = gold.pk, design.scored_rows(design.sum_documents(counts, metric.columns), metric.columns)
+        pairing = gold.pk, design.scored_sums(design.sum_documents(counts, metric.columns), metric.columns)
     return Contender(
         full_name(row),
         "hosted",

@@ -45,7 +45,7 @@ def influence_of(parsed: ParsedGold, sums: Sums) -> list[float]:
     On one layout of documents, the product of two of these is the correlation of the two scores.
     """
     design, metric = parsed.design, parsed.ranking
-    effects = score_effects(metric, design.scored_rows(sums, metric.columns))
+    effects = score_effects(metric, design.scored_sums(sums, metric.columns))
     grouped = np.bincount(np.arange(len(effects)) % INFLUENCE_GROUPS, effects)
     return (grouped / (np.linalg.norm(grouped) or 1)).round(4).tolist()
 
