@@ -72,7 +72,7 @@ def read_inputs(
     test_set = TestSet(scorer, to_source(scorer, gold, "gold", gold=True), side, sampling or Sampling())
     corpus = test_set.gold.corpus
     known_labels = reading.get("labels") or corpus.labels
-    sources = _named(systems, _is_one_system(systems, gold, corpus, scorer.memory_depth))
+    sources = _named(systems, _is_one_system(systems, gold, corpus, scorer))
     counts: dict[str, Counts] = {}
     for name, data in sources.items():
         if progress := reading.get("progress"):
@@ -134,7 +134,7 @@ def _depth(data: Any, *, cells: bool) -> int:
     return 1 + _depth(first, cells=cells)
 
 
-def _is_one_system(systems: Any, gold: Data, corpus: Corpus, usual_depth: int) -> bool:
+def _is_one_system(systems: Any, gold: Data, corpus: Corpus, technology: Technology[Any]) -> bool:
     """Whether this is one system's values, and no collection of systems."""
     if not is_list(systems) or hasattr(systems, "columns"):
         return True
@@ -143,6 +143,12 @@ def _is_one_system(systems: Any, gold: Data, corpus: Corpus, usual_depth: int) -
         return False
     if isinstance(items[0], str):
         return not _are_paths(items, gold, corpus)
+    filled = next((item for item in items if is_list(item) and len(item)), None)
+    if filled is not None and not hasattr(filled, "columns"):
+        is_one_record = technology.is_one_record(filled)
+        if is_one_record is not None:
+            return is_one_record
+    usual_depth = technology.memory_depth
     if usual_depth == 1 and _is_a_list_for_each_row(items, corpus):
         return True
     if isinstance(systems, Mapping):

@@ -20,6 +20,9 @@ BUILT_IN = {
     "classification": "evalsite.scoring.technologies.classification.technology:Classification",
     "translation": "evalsite.scoring.technologies.translation:Translation",
     "regression": "evalsite.scoring.technologies.regression:Regression",
+    "text": "evalsite.scoring.technologies.text.technology:Text",
+    "spans": "evalsite.scoring.technologies.spans.technology:Spans",
+    "ranking": "evalsite.scoring.technologies.ranking.technology:Ranking",
 }
 
 

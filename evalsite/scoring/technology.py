@@ -128,6 +128,13 @@ class Technology(ABC, Generic[GoldT]):
         """The file that holds these labels or segments. By default, one value a line."""
         return lines_from_memory(name, values)
 
+    def is_one_record(self, value: Any) -> bool | None:
+        """Whether a filled list or mapping in memory answers one record, and is not a whole system.
+
+        With None, `memory_depth` tells them apart.
+        """
+        return None
+
     def join_golds(self, first: Source, second: Source) -> Source:
         """One gold file with the sentences of both, for a task that holds out a second file."""
         text = first.text().removesuffix("\n").encode() + b"\n" + self.sentence_break + second.text().encode()

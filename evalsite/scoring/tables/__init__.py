@@ -134,9 +134,13 @@ def tidy_table(
     lines: Ints,
     header: Sequence[str],
     positions: Mapping[str, int],
+    *,
+    keep_empty: bool = False,
 ) -> Table:
     columns = {name: _trimmed_and_composed(cells) for name, cells in columns.items()}
     filled = np.flatnonzero(sum(ints(pc.binary_length(cells)) for cells in columns.values()))
+    if keep_empty:
+        filled = np.arange(len(lines))
     if not len(filled):
         raise source.error("The table has no rows.", "Check that it was written and saved in full.", 1)
     read_from = {column: header[position].strip() for column, position in positions.items()}

@@ -4,9 +4,10 @@ Where exactly one reading fits, it is used. Where several do, the refusal lists 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common.errors import InputError, Problem, quote, refuse_any
@@ -22,10 +23,15 @@ ANSWER = "answer"
 # The value of `id_column` that matches records by position.
 NO_ID = "none"
 SIDE_COLUMNS: Headings = {"document": ("document_id", "doc_id", "doc"), "domain": ("genre",), "text": ()}
-_ID = re.compile(r"(?i:^(id|idx|index)$|[\s_-]id$)|[a-z]I[Dd]$")
+_ID = re.compile(r"(?i:^(q?id|idx|index)$|[\s_-]id$)|[a-z]I[Dd]$")
 # Unlike `1,5`, which may be one number.
 _ID_AND_NUMBER = re.compile(r"(?![-+]?\d+,\d+\s*$)[^\s,;\[{]+(,[^,;]+|;[^;]+)")
 _NUMBER_OR_MISSING = re.compile(r"[\W\d_eE]*\d[\W\d_eE]*|\W*(nan|n/?a|null|none|inf|true|false)\W*", re.I)
+_SHORT_HEADING = re.compile(r"\s*(#\s*)?([\w.:()/-]{1,40} ?){0,3}+\s*")
+# What systems put beside their answers, and what never holds a rival answer.
+_REMARKS = ("", "score", "scores", "confidence", "probability", "logprob", "meta", "comments", "tokens")
+# Starts the name of an input column other than `text`.
+INPUT = "input:"
 PREDICTION = re.compile(r"(^|_)pred(s|icted|ictions?)?(_|$)")
 
 
@@ -43,6 +49,10 @@ class Layout:
     every_column: bool = False
     # Whether answers are numbers, so that a first row without any is a header, whatever it says.
     numeric: bool = False
+    # Whether answers are running text. Then `text` may head them, and a blank line is an empty answer.
+    free_text: bool = False
+    # Headings of what participants work on, beside `text`.
+    inputs: Sequence[str] = ()
     # Whether an answer may be empty, and whether in JSON it may be a list or an object.
     empty: bool = False
     nested: bool = False
@@ -64,7 +74,31 @@ def read_records(source: Source, layout: Layout) -> Table:
 
 
 def answer_columns(table: Table) -> list[str]:
-    return [column for column in table.columns if column != "id" and column not in SIDE_COLUMNS]
+    return [column for column in table.columns if column != "id" and not _is_side(column)]
+
+
+def input_columns(table: Table) -> list[str]:
+    return [column for column in table.columns if column == "text" or column.startswith(INPUT)]
+
+
+def refuse_possible_copy(system: Table, known: Collection[str]) -> None:
+    """Refuse a system's answers that may be a copy of the gold, with its own in a column of unknown meaning.
+
+    `known` has the plain headings that raise no such doubt, such as those of the gold's other columns.
+    """
+    heading = system.read_from.get(ANSWER, "")
+    if PREDICTION.search(plain_heading(heading)):
+        return
+    read = map(plain_heading, system.read_from.values())
+    explained = {*read, *known, *_REMARKS}
+    rivals = [name for name in system.header if name not in explained and not _ID.search(name)]
+    if rivals:
+        cause = f"Any of the columns {', '.join(map(quote, [heading, *rivals[:9]]))} could hold the answers."
+        raise system.source.error(cause, "Keep one of them, or name it with the option system_column.", 1)
+
+
+def _is_side(column: str) -> bool:
+    return column in SIDE_COLUMNS or column.startswith(INPUT)
 
 
 def checked_records(table: Table, answers: Sequence[str]) -> Table:
@@ -118,13 +152,17 @@ def _from_json_lines(source: Source, layout: Layout) -> Table:
     def locate(keys: list[str]) -> dict[str, int]:
         return {column: keys.index(header[at]) for column, at in positions.items() if header[at] in keys}
 
-    required = [column for column in positions if column not in SIDE_COLUMNS]
+    required = [column for column in positions if not _is_side(column)]
     cells = file.read_cells(locate, required, nested=layout.nested)
     columns = {column: cells[column] for column in positions}
-    return tables.tidy_table(source, columns, file.lines, file.first_keys, positions)
+    return tables.tidy_table(source, columns, file.lines, file.first_keys, positions, keep_empty=layout.empty)
 
 
 def _is_header(cells: Sequence[str], layout: Layout) -> bool:
+    if layout.free_text and not all(map(_SHORT_HEADING.fullmatch, cells)):
+        return False
+    if layout.free_text and len(cells) > 1 and {"text", *layout.inputs} & set(map(plain_heading, cells)):
+        return True
     known = {*layout.headings, *map(plain_heading, [*layout.answer_columns, layout.id_column])} - {"", NO_ID}
     if known.intersection(map(plain_heading, cells)):
         return True
@@ -163,9 +201,15 @@ def _choose(source: Source, line: int, cells: Sequence[str], layout: Layout) -> 
         raise ambiguous(ids, "ids", "id_column")
 
     side = column_positions(header, SIDE_COLUMNS)
+    for heading in map(plain_heading, layout.inputs):
+        if heading in header and heading != "text":
+            side = {column: at for column, at in side.items() if header[at] != heading}
+            side[INPUT + heading] = header.index(heading)
     taken = {"", *ids, *possible_ids, *(header[at] for at in side.values())}
     others = [heading for heading in header if heading not in taken]
     answers = [plain_heading(heading) for heading in layout.answer_columns] or _marked_answers(others, layout)
+    if layout.free_text and not answers and "text" in side and "text" not in layout.inputs:
+        others.append("text")
     reads_all = layout.every_column and not layout.answer_columns
     if reads_all or (not answers and (layout.several or len(others) == 1)):
         answers = others
@@ -196,7 +240,8 @@ def _without_header(source: Source, layout: Layout) -> Table:
     if source.is_workbook or not layout.without_header:
         raise source.error("No row names the columns.", layout.fix, 1)
     sample = first_lines(source)
-    if any("\t" in line for line in sample):
+    tabbed = sum("\t" in line for line in sample)
+    if tabbed > (len(sample) / 2 if layout.free_text else 0):
         return tables.table_without_header(source, "\t", ["id", ANSWER])
     if layout.numeric and sample and all(map(_ID_AND_NUMBER.fullmatch, sample)):
         return tables.table_without_header(source, ";" if ";" in sample[0] else ",", ["id", ANSWER])
@@ -204,4 +249,7 @@ def _without_header(source: Source, layout: Layout) -> Table:
     if len(possible_ids) == len(sample) > 1:
         cause = "Each line may be an id and an answer, or one answer with a comma or a semicolon."
         raise source.error(cause, layout.fix, 1)
+    if layout.free_text:
+        lines = source.lines()
+        return tables.tidy_table(source, {ANSWER: lines}, np.arange(len(lines)) + 1, (), {}, keep_empty=True)
     return tables.table_without_header(source, "\t", [ANSWER])

@@ -22,7 +22,7 @@ from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, find_table, whole_numbers, write_table
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.ids import find_ids, refuse_repeated_ids, repeats
-from evalsite.scoring.tables.layouts import ANSWER, Layout, answer_columns, read_records
+from evalsite.scoring.tables.layouts import ANSWER, INPUT, Layout, answer_columns, input_columns, read_records
 from evalsite.scoring.technology import SideFiles
 
 _ONE_ROW_EACH = "Give exactly one row for each id of the test set."
@@ -62,7 +62,7 @@ class GoldRecords:
             return in_order
         if self.side.input is not None:
             return self._order_of_input(self.side.input)
-        if "text" in self.table.columns or (self.by_id == in_order).all():
+        if input_columns(self.table) or (self.by_id == in_order).all():
             return self.by_id
         return None
 
@@ -73,14 +73,18 @@ class GoldRecords:
 
     def read_system(self, source: Source, layout: Layout) -> Table:
         """A system's records in the gold's order. It must have each of a gold's several answer columns."""
+        system = read_records(source, self.system_layout(layout))
+        return system.take(self.match(system, layout.fix))
+
+    def system_layout(self, layout: Layout) -> Layout:
+        """The layout, such that a system may also use the gold's headings."""
         answers = answer_columns(self.table)
         read_from = {column: plain_heading(heading) for column, heading in self.table.read_from.items()}
         if len(answers) > 1 and not layout.answer_columns:
             layout = replace(layout, answer_columns=answers)
         elif ANSWER in read_from:
             layout = replace(layout, headings=(*layout.headings, read_from[ANSWER]))
-        system = read_records(source, replace(layout, gold_id=read_from.get("id", "")))
-        return system.take(self.match(system, layout.fix))
+        return replace(layout, gold_id=read_from.get("id", ""))
 
     def match(self, system: Table, fix: str) -> Ints:
         """The system's row for each record, by id, or by position if the system gives no ids."""
@@ -99,10 +103,10 @@ class GoldRecords:
 
     def input_file(self) -> Source | None:
         """The ids and the texts and nothing else, or None for a gold without texts."""
-        if "text" not in self.table.columns:
-            return None
-        texts = take(self.table.columns["text"], self.by_id)
-        return write_table("input.csv", {"id": take(self.ids, self.by_id), "text": texts})
+        columns = {"id": take(self.ids, self.by_id)}
+        for column in input_columns(self.table):
+            columns[column.removeprefix(INPUT)] = take(self.table.columns[column], self.by_id)
+        return write_table("input.csv", columns) if len(columns) > 1 else None
 
     def sample_submission(self, answers: Mapping[str, str]) -> Source:
         """The ids, and under each of these headings the same answer in every row."""

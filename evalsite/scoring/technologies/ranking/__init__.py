@@ -1,0 +1,1 @@
+"""Ranked lists of documents, as in retrieval."""

@@ -1,0 +1,261 @@
+"""Counts for ranked lists. Which documents are judged is an answer too, so no message speaks of that."""
+
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalsite.common import limits
+from evalsite.common.errors import MAX_PROBLEMS, quote
+from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
+from evalsite.scoring.arrays import Ints, arrow, ints, positions_in, take
+from evalsite.scoring.corpus import Corpus
+from evalsite.scoring.counts import Counts
+from evalsite.scoring.memory import is_list
+from evalsite.scoring.metrics import Metric
+from evalsite.scoring.sources import Source
+from evalsite.scoring.tables import write_table
+from evalsite.scoring.tables.from_memory import is_record, records_from_memory, write_json_lines
+from evalsite.scoring.tables.records import GoldRecords
+from evalsite.scoring.technologies.ranking.files import RECORD_HEADINGS, Pairs, read_judgements, read_run
+from evalsite.scoring.technologies.ranking.metrics import (
+    QUERIES,
+    GradedLists,
+    places,
+    query_scores,
+    ranking_metrics,
+)
+from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
+
+# Room for some thousands of documents a query, and for queries that are not judged.
+BYTES_A_QUERY = 256 * 1024
+BYTES_FOR_OTHER_QUERIES = 64 * limits.MEGABYTE
+SHOWN_DOCUMENTS = 10
+
+
+class RankingOptions(Options, frozen=True):
+    k: Annotated[
+        int, msgspec.Meta(ge=1, le=10**9, description="The cut-off of nDCG, precision, recall and success.")
+    ] = 10
+    depth: Annotated[
+        int, msgspec.Meta(ge=0, le=10**9, description="Read only so many documents a query; 0 reads all.")
+    ] = 0
+    relevant_from: Annotated[
+        int, msgspec.Meta(ge=1, le=10**9, description="The lowest relevant grade. nDCG uses every grade.")
+    ] = 1
+    missing_queries: Annotated[
+        Literal["refuse", "zero"], msgspec.Meta(description="What becomes of a run that leaves out a query.")
+    ] = "refuse"
+    id_column: Annotated[str, msgspec.Meta(description="The heading of the query ids.")] = ""
+    gold_column: Annotated[str, msgspec.Meta(description="The heading of the gold's grades or lists.")] = ""
+    system_column: Annotated[str, msgspec.Meta(description="The heading of a run's scores or lists.")] = ""
+
+
+@dataclass(frozen=True)
+class RankingGold(Gold):
+    queries: GoldRecords
+    judgements: Pairs
+    # The pairs with a grade above 0: by query with the best first, and their documents.
+    ideal: GradedLists
+    ideal_documents: pa.Array
+
+
+@dataclass(frozen=True)
+class _Run:
+    """A run's pairs for the gold's queries, in order of query and rank."""
+
+    pairs: Pairs
+    order: Ints
+    query: Ints
+    warnings: tuple[str, ...]
+
+
+class Ranking(Technology[RankingGold]):
+    key = "ranking"
+    title = "Ranking"
+    gold_format = (
+        "TREC qrels, with `query 0 document grade` on each line; a table with `query_id`, `doc_id` and "
+        "`relevance`; or JSON Lines with each query's `id` and its relevant `documents`."
+    )
+    system_format = (
+        "A TREC run, with `query Q0 document rank score name` on each line; a table with `query_id`, "
+        "`doc_id` and `score`; or JSON Lines with each query's `id` and its `documents`, the best first."
+    )
+    size_noun = QUERIES
+    options_type = RankingOptions
+    count_limits = (
+        (QUERIES, "sentences"),
+        *((key, QUERIES) for key in ("ndcg", "map", "mrr", "precision", "recall", "success")),
+    )
+
+    @property
+    def metrics(self) -> Sequence[Metric]:
+        return ranking_metrics(self.options.k, self.options.depth)
+
+    def read_gold(self, source: Source, side: SideFiles) -> RankingGold:
+        pairs = self._read_judgements(source)
+        queries = GoldRecords(pairs.queries, side)
+        graded = np.flatnonzero(pairs.value > 0)
+        if not len(graded):
+            raise source.error("No document is relevant.", "Give relevant documents a grade of 1 or more.", 1)
+        # A judgement may stand twice, with the same grade.
+        keys = pairs.query[graded].astype(np.int64) * len(pairs.documents) + pairs.document[graded]
+        graded = graded[np.unique(keys, return_index=True)[1]]
+        graded = graded[np.lexsort((-pairs.value[graded], pairs.query[graded]))]
+        ideal = GradedLists(pairs.query[graded], pairs.value[graded])
+        documents = take(pairs.documents, pairs.document[graded])
+        checksums = np.array([zlib.crc32(name.encode()) for name in documents.to_pylist()])
+        corpus = Corpus(
+            np.ones(len(queries), np.int32),
+            queries.marks(),
+            answer_numbers=np.bincount(ideal.query, checksums * ideal.grade, len(queries)).astype(np.float64),
+            one_answer_each=True,
+            warnings=tuple(self._unanswerable(ideal, len(queries))),
+        )
+        return RankingGold(corpus, queries, pairs, ideal, documents)
+
+    def count(self, gold: RankingGold, system: Source) -> Counts:
+        run = self._read_run(gold, system)
+        size = gold.corpus.sentences
+        columns = query_scores(
+            _graded(gold, run), gold.ideal, size, self.options.k, self.options.relevant_from
+        )
+        return Counts(size, columns, run.warnings)
+
+    def mistakes(self, gold: RankingGold, system: Source) -> Iterator[Mistake]:
+        """Each query whose first k documents are not the best that there are."""
+        run = self._read_run(gold, system)
+        size = gold.corpus.sentences
+        scores = query_scores(_graded(gold, run), gold.ideal, size, self.options.k, 1)["ndcg"]
+        shown = min(self.options.k, SHOWN_DOCUMENTS)
+        for query in np.unique(gold.ideal.query[scores[gold.ideal.query] < 1 - 1e-9]).tolist():
+            best = gold.ideal_documents[slice(*np.searchsorted(gold.ideal.query, [query, query + 1]))]
+            given = run.order[slice(*np.searchsorted(run.query, [query, query + 1]))][:shown]
+            documents = take(run.pairs.documents, run.pairs.document[given])
+            line = int(run.pairs.lines[given[0]]) if len(given) else 1
+            name = gold.queries.ids[query].as_py()
+            yield Mistake(line, name, " ".join(best[:shown].to_pylist()), " ".join(documents.to_pylist()))
+
+    def input_file(self, gold: RankingGold) -> Source:
+        """The queries, and no documents."""
+        return gold.queries.input_file() or write_table("input.csv", {"id": _ordered_ids(gold)})
+
+    def sample_submission(self, gold: RankingGold, labels: Sequence[str]) -> Source:
+        ids = _ordered_ids(gold).to_pylist()
+        if any(len(name.split()) > 1 or name.startswith("#") for name in ids):
+            return write_json_lines(
+                "sample.jsonl", ({"id": name, "documents": ["example-1"]} for name in ids)
+            )
+        lines = (f"{name} Q0 example-{rank} {rank} {1 / rank} sample\n" for name in ids for rank in (1, 2))
+        return Source("sample.run", "".join(lines).encode())
+
+    def largest_output(self, gold: RankingGold, input_bytes: int) -> int:
+        return BYTES_FOR_OTHER_QUERIES + BYTES_A_QUERY * gold.corpus.sentences
+
+    def sentence_keys(self, gold: RankingGold) -> list[str]:
+        return list(gold.queries.ids.to_pylist())
+
+    def answer_keys(self, gold: RankingGold) -> Sequence[AnswerKey]:
+        pairs = gold.judgements
+        queries = take(gold.queries.ids, pairs.query).to_pylist()
+        documents = take(pairs.documents, pairs.document).to_pylist()
+        return [RowAnswers([f"{grade:g}" for grade in pairs.value.tolist()], [queries, documents])]
+
+    def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
+        """For each query a list of documents or a mapping from documents to numbers; or a data frame."""
+        named = self.options.gold_column if gold else self.options.system_column
+        return records_from_memory(name, values, [named or "documents", *RECORD_HEADINGS])
+
+    def is_one_record(self, value: Any) -> bool:
+        if is_record(value, RECORD_HEADINGS):
+            return True
+        inner = value.values() if isinstance(value, Mapping) else value
+        return not is_list(next(iter(inner)))
+
+    def join_golds(self, first: Source, second: Source) -> Source:
+        records: dict[str, dict[str, Any]] = {}
+        for source in (first, second):
+            pairs = self._read_judgements(source)
+            added = []
+            for line, cells in pairs.queries.rows():
+                if cells["id"] in records:
+                    cause = f"The query {quote(cells['id'])} is in both gold files."
+                    raise source.error(cause, "Give every query its own id.", line)
+                records[cells["id"]] = {**cells, self.options.gold_column or "documents": {}}
+                added.append(records[cells["id"]][self.options.gold_column or "documents"])
+            documents = take(pairs.documents, pairs.document).to_pylist()
+            for query, document, grade in zip(pairs.query, documents, pairs.value.tolist(), strict=True):
+                added[query][document] = grade
+        if self.options.id_column:
+            for record in records.values():
+                record[self.options.id_column] = record.pop("id")
+        return write_json_lines(second.name, records.values())
+
+    def _read_judgements(self, source: Source) -> Pairs:
+        return read_judgements(source, self.options.id_column, self.options.gold_column)
+
+    def _read_run(self, gold: RankingGold, system: Source) -> _Run:
+        pairs = read_run(system, self.options.id_column, self.options.system_column)
+        known = positions_in(pairs.queries.columns["id"], gold.queries.ids)
+        warnings = self._check_queries(gold, system, known)
+        query = known[pairs.query]
+        # trec_eval compares scores in single precision, and puts the later id first in a tie.
+        with np.errstate(over="ignore"):
+            score: np.ndarray = pairs.value.astype(np.float32)
+        keys = pa.Table.from_arrays(
+            [arrow(query), arrow(score), take(pairs.documents, pairs.document)], ["query", "score", "id"]
+        )
+        directions = [("query", "ascending"), ("score", "descending"), ("id", "descending")]
+        order = ints(pc.sort_indices(keys, directions)).astype(np.intp)
+        order = order[query[order] >= 0]
+        if self.options.depth:
+            order = order[places(query[order]) <= self.options.depth]
+        return _Run(pairs, order, query[order], warnings)
+
+    def _check_queries(self, gold: RankingGold, system: Source, known: Ints) -> tuple[str, ...]:
+        warnings = []
+        by_id = gold.queries.by_id
+        missing = take(gold.queries.ids, by_id[~np.isin(by_id, known)])
+        if len(missing):
+            names = ", ".join(map(quote, missing[:MAX_PROBLEMS].to_pylist()))
+            if len(missing) > MAX_PROBLEMS:
+                names += f" and {len(missing) - MAX_PROBLEMS:,} more"
+            cause = f"It is missing {_queries(len(missing))}: {names}."
+            if self.options.missing_queries == "refuse" or len(missing) == len(by_id):
+                raise system.error(cause, "Give at least one document for every query of the test set.")
+            warnings.append(f"{cause} A missing query scores 0.")
+        if unknown := int(np.count_nonzero(known < 0)):
+            warnings.append(f"It has {_queries(unknown)} outside the test set, which no score counts.")
+        return tuple(warnings)
+
+    def _unanswerable(self, ideal: GradedLists, queries: int) -> Iterator[str]:
+        answerable = np.unique(ideal.query[ideal.grade >= self.options.relevant_from])
+        if len(answerable) < queries:
+            yield (
+                f"No document is relevant to {_queries(queries - len(answerable))}. "
+                "As in trec_eval, such a query stays in every mean."
+            )
+
+
+def _graded(gold: RankingGold, run: _Run) -> GradedLists:
+    """The run's lists with the gold's grades. A document that is not judged has grade 0."""
+    documents = run.pairs.documents
+    in_run = positions_in(gold.ideal_documents, documents)
+    # A document that the run never names gets the spare code 0.
+    gold_keys = gold.ideal.query.astype(np.int64) * (len(documents) + 1) + in_run + 1
+    run_keys = run.query.astype(np.int64) * (len(documents) + 1) + run.pairs.document[run.order] + 1
+    found = positions_in(arrow(run_keys), arrow(gold_keys))
+    return GradedLists(run.query, np.where(found >= 0, gold.ideal.grade[found], 0.0))
+
+
+def _ordered_ids(gold: RankingGold) -> pa.Array:
+    return take(gold.queries.ids, gold.queries.by_id)
+
+
+def _queries(number: int) -> str:
+    return "1 query" if number == 1 else f"{number:,} queries"

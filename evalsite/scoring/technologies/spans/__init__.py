@@ -1,0 +1,1 @@
+"""Stretches of text, given by their character offsets."""

@@ -1,0 +1,1 @@
+"""Strings, such as short answers, transcripts and summaries."""

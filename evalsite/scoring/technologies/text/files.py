@@ -1,0 +1,101 @@
+"""Reads strings from a table or from plain lines, and a gold's several accepted answers."""
+
+import ast
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+
+import msgspec
+
+from evalsite.common.errors import quote
+from evalsite.scoring.file_kinds import CHECKER_OUTPUT, CONLLU, M2, first_lines, refuse_kinds
+from evalsite.scoring.sources import Source
+from evalsite.scoring.tables import Table, json_lines
+from evalsite.scoring.tables.headings import plain_heading
+from evalsite.scoring.tables.layouts import NO_ID, answer_columns
+
+FIX = "Give a table with the columns `id` and `answer`, `id<TAB>answer` on each line, or one answer a line."
+_EITHER = ("answer", "summary", "transcript", "transcription", "translation", "label", "output", "response")
+# A cell under one of these headings may list several answers.
+_LISTING = ("answers", "references", "targets", "labels")
+GOLD_HEADINGS = (*_EITHER, *_LISTING, "reference", "target", "gold")
+SYSTEM_HEADINGS = (*_EITHER, "prediction", "predictions", "hypothesis", "hyp", "generated", "generated_text")
+# What participants work on. Only these and `text` go into the input.
+INPUT_HEADINGS = ("question", "context", "passage", "source", "src", "input", "prompt", "article", "word")
+# Kaldi writes `utt-1 the words`, and sclite `the words (utt-1)`.
+_UTTERANCE_IDS = (r"(\S*\d\S*)(?: .*)?", r".*\((\S*\d\S*)\)\s*")
+_LEAST_LINES_TO_TELL = 3
+
+_Answer = str | int
+
+
+class _TextObject(msgspec.Struct):
+    """As SQuAD writes an answer, or as its copies write all of them."""
+
+    text: _Answer | list[_Answer]
+
+
+def refuse_other_kinds(source: Source, id_column: str) -> None:
+    refuse_kinds(source, (M2, CHECKER_OUTPUT, CONLLU), FIX)
+    lines = first_lines(source)
+    if id_column == NO_ID or len(lines) < _LEAST_LINES_TO_TELL or not any(" " in line for line in lines):
+        return
+    if source.is_workbook or json_lines.is_json(source) or any("\t" in line for line in lines):
+        return
+    for pattern in _UTTERANCE_IDS:
+        ids = {found[1] for line in lines if (found := re.fullmatch(pattern, line))}
+        if len(ids) == len(lines) and not any("," in name or ";" in name for name in ids):
+            fix = f"Write `id<TAB>answer`. If these are no ids, set the option id_column to {NO_ID}."
+            raise source.error("Each line seems to hold an id, which would be scored as a word.", fix, 1)
+
+
+def accepted_answers(table: Table, further: Sequence[list[str]]) -> list[list[str]]:
+    """Each row's answers: those in its columns, and then those from further files.
+
+    An empty cell is no answer beside others. Alone, it says that the right output is empty.
+    """
+    columns = [_answers_in(table, column) for column in answer_columns(table)]
+    columns += [[[answer] for answer in answers] for answers in further]
+    if len(columns) == 1:
+        return [answers or [""] for answers in columns[0]]
+    accepted = []
+    for cells in zip(*columns, strict=True):
+        accepted.append([answer for cell in cells for answer in cell if answer] or [""])
+    return accepted
+
+
+def _answers_in(table: Table, column: str) -> list[list[str]]:
+    cells: list[str] = table.columns[column].to_pylist()
+    is_listing = plain_heading(table.read_from.get(column, "")) in _LISTING
+    if not is_listing and not json_lines.is_json(table.source):
+        return [[cell] for cell in cells]
+    rows = []
+    for row, cell in enumerate(cells):
+        listed = _listed(cell) if cell.startswith(("[", "{")) else [cell]
+        if listed is None and is_listing:
+            fix = 'Write a list such as ["Paris", "in Paris"].'
+            raise table.source.error(f"{quote(cell)} is not a list of answers.", fix, table.lines[row])
+        rows.append([cell] if listed is None else listed)
+    return rows
+
+
+def _listed(cell: str) -> list[str] | None:
+    """The answers in a list as JSON or Python writes it. None if the cell is no such list."""
+    value = None
+    try:
+        value = msgspec.json.decode(cell)
+    except (msgspec.DecodeError, RecursionError):
+        # NumPy leaves the commas out, and Python would join its strings into one.
+        if cell.startswith("['") and not re.search(r"""['"]\s+['"]""", cell):
+            with suppress(SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+                value = ast.literal_eval(cell)
+    try:
+        items = msgspec.convert(value, list[_Answer | _TextObject] | _TextObject)
+    except msgspec.ValidationError:
+        return None
+    answers: list[_Answer] = []
+    for item in items if isinstance(items, list) else [items]:
+        text = item.text if isinstance(item, _TextObject) else item
+        answers += text if isinstance(text, list) else [text]
+    return [unicodedata.normalize("NFC", str(answer)).strip() for answer in answers]

@@ -1,0 +1,133 @@
+"""Compares each string with its accepted answers. The answer that suits it best counts, metric by metric."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pyarrow.compute as pc
+from rapidfuzz.distance import LCSseq, Levenshtein
+
+from evalsite.common.scales import Proportion, Rate, Scale
+from evalsite.scoring.arrays import Floats, Ints, arrow, distinct, ints, strings
+from evalsite.scoring.metrics import Metric, ratio, share
+from evalsite.scoring.technologies.text.words import spaced_rouge_words, spaced_words
+
+ROWS = "rows"
+NORMALISING = ("lowercase", "strip_punctuation", "squad")
+_FRACTIONS = Proportion(counted=False)
+
+
+def _metric(key: str, title: str, part: str, whole: str, scale: Scale, *options: str) -> Metric:
+    return replace(share(key, title, part, whole, whole, scale=scale), options=(*NORMALISING, *options))
+
+
+METRICS = (
+    _metric("exact_match", "Exact match", "exact", ROWS, Proportion()),
+    _metric("token_f1", "Token F1", "token_f1", ROWS, _FRACTIONS),
+    _metric("edit_distance", "Edit distance", "character_edits", ROWS, Rate(percent=False, unit="edits")),
+    _metric("wer", "WER", "word_edits", "words", Rate()),
+    _metric("cer", "CER", "character_edits", "characters", Rate()),
+    _metric("rouge1", "ROUGE-1", "rouge1", ROWS, _FRACTIONS, "rouge_characters"),
+    _metric("rouge2", "ROUGE-2", "rouge2", ROWS, _FRACTIONS, "rouge_characters"),
+    _metric("rouge_l", "ROUGE-L", "rouge_l", ROWS, _FRACTIONS, "rouge_characters"),
+)
+
+
+class _WordPairs:
+    """Pairs of spaced texts as numbered words: first the words of all answers, then those of all outputs."""
+
+    def __init__(self, answers: Sequence[str], outputs: Sequence[str]) -> None:
+        self.pairs = len(answers)
+        split = pc.split_pattern(strings([*answers, *outputs]), " ")
+        is_word = ints(pc.binary_length(split.values)) > 0
+        self.word = distinct(split.values)[0][is_word].astype(np.int64)
+        self.text = ints(pc.list_parent_indices(split))[is_word]
+        self.lengths = np.bincount(self.text, minlength=2 * self.pairs)
+
+    def compare(self, measure: Callable[[list[int], list[int]], int]) -> Ints:
+        words = self.word.tolist()
+        texts = [words[start:end] for start, end in pairwise([0, *np.cumsum(self.lengths).tolist()])]
+        return np.array(list(map(measure, texts[: self.pairs], texts[self.pairs :])), np.int64)
+
+    def f1(self, shared: Ints, n: int = 1, empty: float = 0.0) -> Floats:
+        ngrams = np.maximum(self.lengths - n + 1, 0)
+        return ratio(2 * shared.astype(np.float64), ngrams[: self.pairs] + ngrams[self.pairs :], empty)
+
+    def shared_words(self) -> Ints:
+        return self._shared(self.word, self.text)
+
+    def shared_bigrams(self) -> Ints:
+        within_text = self.text[:-1] == self.text[1:]
+        bigrams = (self.word[:-1] << 32) + self.word[1:]
+        return self._shared(distinct(arrow(bigrams[within_text]))[0], self.text[1:][within_text])
+
+    def _shared(self, item: Ints, text: Ints) -> Ints:
+        """How many items the two texts of each pair share, each as often as both have it."""
+        keys = ((text.astype(np.int64) % self.pairs) << 32) + item
+        is_answer = text < self.pairs
+        wanted, times_wanted = np.unique(keys[is_answer], return_counts=True)
+        given, times_given = np.unique(keys[~is_answer], return_counts=True)
+        both, in_wanted, in_given = np.intersect1d(wanted, given, assume_unique=True, return_indices=True)
+        times = np.minimum(times_wanted[in_wanted], times_given[in_given])
+        return np.bincount(both >> 32, times, self.pairs).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Every accepted answer beside the output for its row. Rows are in order, and each has an answer."""
+
+    row: Ints
+    answers: list[str]
+    outputs: list[str]
+    rouge_characters: str
+
+    def counters(self) -> dict[str, Callable[[], Ints | Floats]]:
+        """How to count each column."""
+        return {
+            ROWS: lambda: np.ones(len(self._first_answers), np.int64),
+            "exact": lambda: self._highest(self._are_equal()),
+            "token_f1": lambda: self._highest(self._words.f1(self._words.shared_words(), empty=1.0)),
+            "word_edits": lambda: self._of_nearest(self._word_edits, self._word_edits),
+            "words": lambda: self._of_nearest(self._word_edits, self._words.lengths),
+            "character_edits": lambda: self._of_nearest(self._character_edits, self._character_edits),
+            "characters": lambda: self._of_nearest(self._character_edits, self._lengths()),
+            "rouge1": lambda: self._highest(self._rouge.f1(self._rouge.shared_words())),
+            "rouge2": lambda: self._highest(self._rouge.f1(self._rouge.shared_bigrams(), n=2)),
+            "rouge_l": lambda: self._highest(self._rouge.f1(self._rouge.compare(LCSseq.similarity))),
+        }
+
+    @cached_property
+    def _first_answers(self) -> Ints:
+        return np.flatnonzero(np.diff(self.row, prepend=-1))
+
+    @cached_property
+    def _words(self) -> _WordPairs:
+        return _WordPairs(spaced_words(self.answers), spaced_words(self.outputs))
+
+    @cached_property
+    def _rouge(self) -> _WordPairs:
+        answers = spaced_rouge_words(self.answers, self.rouge_characters)
+        return _WordPairs(answers, spaced_rouge_words(self.outputs, self.rouge_characters))
+
+    @cached_property
+    def _word_edits(self) -> Ints:
+        return self._words.compare(Levenshtein.distance)
+
+    @cached_property
+    def _character_edits(self) -> Ints:
+        return np.array(list(map(Levenshtein.distance, self.answers, self.outputs)), np.int64)
+
+    def _are_equal(self) -> Ints:
+        return np.array(list(map(str.__eq__, self.answers, self.outputs)), np.int64)
+
+    def _lengths(self) -> Ints:
+        return np.array(list(map(len, self.answers)), np.int64)
+
+    def _highest(self, scores: Ints | Floats) -> Ints | Floats:
+        return np.maximum.reduceat(scores, self._first_answers)
+
+    def _of_nearest(self, edits: Ints, values: Ints) -> Ints:
+        """The value of each row's answer with the fewest edits, the first of them in a tie."""
+        return values[np.lexsort((edits, self.row))[self._first_answers]]

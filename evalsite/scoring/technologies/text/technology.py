@@ -1,0 +1,280 @@
+"""Counts for strings with one or more accepted answers."""
+
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+import pyarrow.compute as pc
+
+from evalsite.common.errors import counted, quote, refuse_any
+from evalsite.scoring import segments
+from evalsite.scoring.answer_keys import AnswerKey, RowAnswers, TextAnswers
+from evalsite.scoring.arrays import Ints, bools, ints, strings, take
+from evalsite.scoring.corpus import Corpus
+from evalsite.scoring.counts import Counts
+from evalsite.scoring.lazy_columns import LazyColumns
+from evalsite.scoring.memory import lines_from_memory
+from evalsite.scoring.metrics import Metric
+from evalsite.scoring.sources import Source
+from evalsite.scoring.tables import Table, json_lines
+from evalsite.scoring.tables.from_memory import is_record, records_from_memory
+from evalsite.scoring.tables.layouts import (
+    ANSWER,
+    NO_ID,
+    Layout,
+    answer_columns,
+    input_columns,
+    read_records,
+    refuse_possible_copy,
+)
+from evalsite.scoring.tables.records import GoldRecords, join_records
+from evalsite.scoring.technologies.text import files
+from evalsite.scoring.technologies.text.metrics import METRICS, ROWS, Comparison
+from evalsite.scoring.technologies.text.words import normalised
+from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
+
+# An input column is withheld when it repeats the answer in more than this share of the first rows.
+MOST_REPEATED = 0.9
+SAMPLED_ROWS = 200
+_RECORD_HEADINGS = ("id", "text", *files.GOLD_HEADINGS, *files.SYSTEM_HEADINGS)
+
+
+class TextOptions(Options, frozen=True):
+    lowercase: Annotated[bool, msgspec.Meta(description="Ignore letter case.")] = False
+    strip_punctuation: Annotated[bool, msgspec.Meta(description="Remove punctuation in any script.")] = False
+    squad: Annotated[
+        bool,
+        msgspec.Meta(description="As SQuAD does: lower case, no ASCII punctuation, and no a, an or the."),
+    ] = False
+    rouge_characters: Annotated[
+        Literal["unicode", "ascii"],
+        msgspec.Meta(description="The letters that ROUGE keeps. rouge-score keeps only ASCII."),
+    ] = "unicode"
+    id_column: Annotated[str, msgspec.Meta(description="The heading of the gold's ids, or `none`.")] = ""
+    text_column: Annotated[
+        str, msgspec.Meta(description="The headings of the input's columns, with commas between them.")
+    ] = ""
+    gold_column: Annotated[
+        str, msgspec.Meta(description="The headings of the accepted answers, with commas between them.")
+    ] = ""
+    system_column: Annotated[str, msgspec.Meta(description="The heading of a system's answers.")] = ""
+
+
+@dataclass(frozen=True)
+class TextGold(Gold):
+    records: GoldRecords
+    # Each row's accepted answers, as written.
+    accepted: list[list[str]]
+    # All of them in one list, normalised, and the row of each.
+    answers: list[str]
+    row: Ints
+    files: int
+
+
+class Text(Technology[TextGold]):
+    key = "text"
+    title = "Text"
+    gold_format = (
+        "CSV, TSV, JSON Lines or .xlsx with the columns `id` and `answer`, or `answers` with a list of "
+        "accepted ones; `id<TAB>answer` without a header; or one answer a line."
+    )
+    system_format = (
+        "CSV, TSV, JSON Lines or .xlsx with the columns `id` and `answer`, in any order of rows; "
+        "`id<TAB>answer` without a header; or one answer a line, in the order of the input."
+    )
+    options_type = TextOptions
+    sentence_break = b""
+    count_limits = (
+        (ROWS, "sentences"),
+        *((column, ROWS) for column in ("exact", "token_f1", "rouge1", "rouge2", "rouge_l")),
+    )
+
+    @property
+    def metrics(self) -> Sequence[Metric]:
+        return METRICS
+
+    def read_gold(self, source: Source, side: SideFiles) -> TextGold:
+        table = self._read_gold_table(source)
+        further = [segments.read_exactly(file, len(table), "One answer a line.") for file in side.references]
+        accepted = files.accepted_answers(table, further)
+        first = [answers[0] for answers in accepted]
+        if not any(first):
+            raise source.error("Every answer is empty.", files.FIX, 1)
+        telling = [column for column in input_columns(table) if _repeats(table, column, first)]
+        records = GoldRecords(_with_one_answer(table, first, without=telling), side)
+        warnings = _empty_warnings(table, first, "The right output there is empty.")
+        for column in telling:
+            heading = quote(table.read_from[column])
+            warnings.append(f"The column {heading} repeats the answers, so it is left out of the input.")
+        corpus = Corpus(
+            np.array([answer.count(" ") + 1 for answer in first]),
+            records.marks(),
+            answer_numbers=np.array([zlib.crc32(answer.encode()) for answer in first], np.float64),
+            one_answer_each="id" in table.columns,
+            warnings=tuple(warnings),
+        )
+        answers = self._normalised([answer for answers in accepted for answer in answers])
+        row = np.repeat(np.arange(len(table)), [len(answers) for answers in accepted])
+        return TextGold(corpus, records, accepted, answers, row, 1 + len(further))
+
+    def count(self, gold: TextGold, system: Source) -> Counts:
+        table = self._read_system(gold, system)
+        outputs = table.columns[ANSWER].to_pylist()
+        warnings = _empty_warnings(table, outputs, "An empty answer is scored as such.")
+        columns = LazyColumns(self._comparison(gold, outputs).counters())
+        return Counts(len(table), columns, tuple(warnings))
+
+    def mistakes(self, gold: TextGold, system: Source) -> Iterator[Mistake]:
+        table = self._read_system(gold, system)
+        outputs = table.columns[ANSWER].to_pylist()
+        gold_table = gold.records.table
+        shown = next((gold_table.columns[name] for name in input_columns(gold_table)), gold.records.ids)
+        exact = self._comparison(gold, outputs).counters()["exact"]()
+        for row in np.flatnonzero(exact == 0).tolist():
+            yield Mistake(
+                int(table.lines[row]), shown[row].as_py(), " | ".join(gold.accepted[row]), outputs[row]
+            )
+
+    def input_file(self, gold: TextGold) -> Source | None:
+        records = gold.records
+        if "id" in records.table.columns and not records.table.header:
+            # Without a header the key is the input itself, such as a word to segment.
+            return lines_from_memory("input.txt", take(records.ids, records.by_id).to_pylist())
+        return records.input_file()
+
+    def sample_submission(self, gold: TextGold, labels: Sequence[str]) -> Source:
+        return gold.records.sample_submission({self.options.system_column or "answer": "example"})
+
+    def sentence_keys(self, gold: TextGold) -> list[str]:
+        table = gold.records.table
+        if "id" not in table.columns and (inputs := input_columns(table)):
+            return list(table.columns[inputs[0]].to_pylist())
+        return list(gold.records.ids.to_pylist())
+
+    def answer_keys(self, gold: TextGold) -> Sequence[AnswerKey]:
+        table = gold.records.table
+        first = table.columns[ANSWER].to_pylist()
+        inputs = [table.columns[name].to_pylist() for name in input_columns(table)]
+        given = [text for column in inputs for text in column]
+        keys: list[AnswerKey] = [TextAnswers([answer for row in gold.accepted for answer in row], given)]
+        if "id" in table.columns:
+            keys.append(RowAnswers(first, [gold.records.ids.to_pylist()]))
+        else:
+            keys.append(RowAnswers(first))
+        keys += [RowAnswers(first, [column]) for column in inputs]
+        return keys
+
+    def gold_settings(self, gold: TextGold) -> Mapping[str, object]:
+        return {"nrefs": gold.files}
+
+    def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
+        """An answer or a list of them for each row, a mapping from ids, records, or a data frame."""
+        if name == "reference":
+            return lines_from_memory(name, values)
+        named = self.options.gold_column if gold else self.options.system_column
+        return records_from_memory(name, values, [named or "answer", *_RECORD_HEADINGS])
+
+    def is_one_record(self, value: Any) -> bool:
+        return is_record(value, _RECORD_HEADINGS)
+
+    def join_golds(self, first: Source, second: Source) -> Source:
+        tables = [self._read_gold_table(first), self._read_gold_table(second)]
+        if json_lines.is_json(first) != json_lines.is_json(second):
+            raise second.error("Only one of the two gold files is JSON Lines.", "Save both in one format.")
+        joined = join_records(*tables)
+        return super().join_golds(first, second) if json_lines.is_json(first) else joined
+
+    def _layout(self, headings: Sequence[str], answers: str, id_column: str) -> Layout:
+        return Layout(
+            files.FIX,
+            headings,
+            empty=True,
+            free_text=True,
+            without_header=True,
+            inputs=_headings_in(self.options.text_column) or files.INPUT_HEADINGS,
+            id_column=id_column,
+            answer_columns=_headings_in(answers),
+        )
+
+    def _read_gold_table(self, source: Source) -> Table:
+        files.refuse_other_kinds(source, self.options.id_column)
+        layout = self._layout(files.GOLD_HEADINGS, self.options.gold_column, self.options.id_column)
+        return _without_blank_end(read_records(source, replace(layout, nested=True)), 0)
+
+    def _read_system(self, gold: TextGold, system: Source) -> Table:
+        no_id = NO_ID if self.options.id_column == NO_ID else ""
+        files.refuse_other_kinds(system, no_id)
+        layout = self._layout(files.SYSTEM_HEADINGS, self.options.system_column, no_id)
+        table = read_records(system, gold.records.system_layout(layout))
+        if not self.options.system_column:
+            refuse_possible_copy(table, gold.records.table.header)
+        table = _without_blank_end(table, len(gold.records))
+        table = table.take(gold.records.match(table, files.FIX))
+        _refuse_other_order(table, gold.records.table)
+        return table
+
+    def _normalised(self, texts: list[str]) -> list[str]:
+        options = self.options
+        return normalised(
+            texts,
+            lowercase=options.lowercase,
+            strip_punctuation=options.strip_punctuation,
+            squad=options.squad,
+        )
+
+    def _comparison(self, gold: TextGold, outputs: list[str]) -> Comparison:
+        outputs = self._normalised(outputs)
+        beside_answers = [outputs[row] for row in gold.row.tolist()]
+        return Comparison(gold.row, gold.answers, beside_answers, self.options.rouge_characters)
+
+
+def _headings_in(option: str) -> list[str]:
+    return [heading.strip() for heading in option.split(",") if heading.strip()]
+
+
+def _without_blank_end(table: Table, kept: int) -> Table:
+    """Plain lines without the blank ones that end the file, beyond the first `kept` lines."""
+    if table.header or "id" in table.columns:
+        return table
+    filled = np.flatnonzero(ints(pc.binary_length(table.columns[ANSWER])))
+    return table.take(np.arange(min(max(filled.max(initial=0) + 1, kept), len(table))))
+
+
+def _refuse_other_order(system: Table, gold: Table) -> None:
+    """Rows without ids are matched by position, which the input beside them may show to be wrong."""
+    if "id" in system.columns:
+        return
+    for column in input_columns(gold):
+        if column in system.columns:
+            differs = bools(pc.not_equal(system.columns[column], gold.columns[column]))
+            cause = f"The row's {quote(system.read_from[column])} is not the input's at this position."
+            refuse_any(system.problems(differs, cause, "Keep the order of the input, or give its ids."))
+
+
+def _with_one_answer(table: Table, answers: list[str], without: Sequence[str]) -> Table:
+    """The table with these answers in place of its own columns of answers."""
+    own = answer_columns(table)
+    columns = {name: cells for name, cells in table.columns.items() if name not in (*own, *without)}
+    read_from = dict(table.read_from)
+    if own[0] in read_from:
+        read_from[ANSWER] = read_from[own[0]]
+    return replace(table, columns={**columns, ANSWER: strings(answers)}, read_from=read_from)
+
+
+def _repeats(table: Table, column: str, answers: list[str]) -> bool:
+    """Whether a column holds the answers again, but for letter case and punctuation."""
+    texts, wanted = (
+        normalised(rows, lowercase=True, strip_punctuation=True, squad=False)
+        for rows in (table.columns[column][:SAMPLED_ROWS].to_pylist(), answers[:SAMPLED_ROWS])
+    )
+    return sum(map(str.__eq__, texts, wanted)) > MOST_REPEATED * len(texts)
+
+
+def _empty_warnings(table: Table, answers: list[str], outcome: str) -> list[str]:
+    lines = [table.lines[row] for row, answer in enumerate(answers) if not answer]
+    if not lines:
+        return []
+    return [f"The file has {counted(len(lines), 'empty answer')}, the first in line {min(lines)}. {outcome}"]
