@@ -123,6 +123,8 @@ class Fit(models.Model):
     systems = models.PositiveIntegerField()
     # Of the system files that it was fitted on.
     digest = models.CharField(max_length=64)
+    # By each file's hash, in hex: a bit for each file, in order of hash, that is clearly better or worse.
+    told_apart = models.JSONField(default=dict, blank=True)
     # When they were read, and how long fitting took.
     created_at = models.DateTimeField(default=timezone.now)
     seconds = models.FloatField(default=0)

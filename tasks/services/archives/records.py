@@ -125,6 +125,7 @@ class FitRecord(msgspec.Struct):
     systems: Number
     digest: str
     created_at: Moment
+    told_apart: dict[str, Annotated[str, msgspec.Meta(pattern=r"^([0-9a-f]{2})+\Z")]] = {}
 
 
 class ChangeNoteRecord(msgspec.Struct):

@@ -4,9 +4,9 @@ from evalsite.scoring.registry import load_technology
 from tasks.disclosure import Viewer, rounded
 from tasks.models import GoldVersion, Leaderboard
 from tasks.services.access import find_board
-from tasks.services.comparisons.shown_scores import compare_shown
 from tasks.services.errors import NotFound
 from tasks.services.leaderboards.domains import domain_estimates
+from tasks.services.leaderboards.live_ranges import live_ranges
 from tasks.services.leaderboards.overall import OVERALL, overall_ranking
 from tasks.services.leaderboards.part_scores import add_part_scores, part_note
 from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
@@ -78,7 +78,7 @@ def standings_of(
             standings.ranges_pending |= entry.group is None
     ranked = [each for each in evaluations if each.submission.entry.primary]
     if not domain and not viewer.sees_paired(board, ranked):
-        _range_by_shown_scores(standings, board)
+        _give_live_ranges(standings, board)
     standings.rank_rows()
     standings.domain = domain or None
     standings.notes = gold.notes + (gold.profile["notes"] if viewer.sees_details(board) else [])
@@ -91,13 +91,14 @@ def standings_of(
     return standings
 
 
-def _range_by_shown_scores(standings: Standings, board: Leaderboard) -> None:
+def _give_live_ranges(standings: Standings, board: Leaderboard) -> None:
     gold = board.gold
     metric = load_technology(gold.technology, gold.options).metric(gold.ranking_metric)
     scores = [row.metrics[metric.key] for row in standings.rows]
-    # A rank range asks only who is better, which no tolerance bears on.
-    compared = compare_shown(metric, scores, tolerance=0.0)
-    for row, standing in zip(standings.rows, compared.standings, strict=True):
+    ranked = board.submissions.filter(pk__in=[row.submission_id for row in standings.rows])
+    hash_of: dict[int | None, str] = dict(ranked.values_list("pk", "file__sha256"))
+    hashes = [hash_of[row.submission_id] for row in standings.rows]
+    for row, standing in zip(standings.rows, live_ranges(metric, scores, hashes, board.fit), strict=True):
         row.best_rank = standing.best_rank
         row.worst_rank = standing.worst_rank
         row.group = standing.group

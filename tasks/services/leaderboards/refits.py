@@ -20,6 +20,7 @@ from tasks.models import AuditEvent, Entry, Evaluation, Fit, GoldVersion, Leader
 from tasks.services.access import lock_task
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.leaderboards.change_notes import note_takeover
+from tasks.services.leaderboards.live_ranges import told_apart
 from tasks.services.leaderboards.shown_entries import (
     DISQUALIFIED,
     eligible,
@@ -47,6 +48,11 @@ class _Lineup:
     read_at: datetime
     ranked: list[Evaluation]
     contrastive: list[Evaluation]
+
+    @property
+    def hashes(self) -> list[str]:
+        """Of the ranked rows' files."""
+        return [evaluation.submission.file.sha256 for evaluation in self.ranked]
 
 
 def refit_board(target: int, lease: Lease) -> None:
@@ -79,10 +85,12 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
     stale = _stale(board, lineup, fit) if fit else []
     for evaluation in stale:
         evaluation.estimates = estimates_of(parsed, sums[evaluation.pk], models)
-    standings = parsed.compare(parsed.ranking, systems, parsed.tolerance(parsed.ranking)).standings
+    compared = parsed.compare(parsed.ranking, systems, parsed.tolerance(parsed.ranking))
+    if fit and not fit.told_apart and fit.digest == digest_of_files(lineup.hashes):
+        fit.told_apart = told_apart(compared, lineup.hashes)
     ranks = [
         Entry(pk=evaluation.submission_id, best_rank=at.best_rank, worst_rank=at.worst_rank, group=at.group)
-        for evaluation, at in zip(lineup.ranked, standings, strict=True)
+        for evaluation, at in zip(lineup.ranked, compared.standings, strict=True)
     ]
 
     with commit():
@@ -97,6 +105,8 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
             # The results were published meanwhile, and have a fit of their own.
             return
         if fit:
+            # Only the fit in use needs its verdicts, which grow with the square of the rows.
+            Fit.objects.filter(pk=board.fit_id or 0).update(told_apart={})
             fit.save()
         Evaluation.objects.bulk_update(stale, ["estimates"], BATCH)
         Evaluation.objects.filter(pk__in=[each.pk for each in stale]).update(fit=fit)
@@ -157,7 +167,7 @@ def digest_of_files(hashes: Iterable[str]) -> str:
 def _fit(board: Leaderboard, lineup: _Lineup, parsed: ParsedGold, systems: list[Sums]) -> Fit | None:
     """The present models where they still apply, or else the next version, unsaved."""
     present = board.fit if lineup.gold.pk == board.gold_id else None
-    digest = digest_of_files(evaluation.submission.file.sha256 for evaluation in lineup.ranked)
+    digest = digest_of_files(lineup.hashes)
     if not systems or (present and (present.digest == digest or _is_frozen(board, present, lineup))):
         return present
     started = time.thread_time()

@@ -164,17 +164,23 @@ def test_rows_that_no_team_can_vary_are_paired_while_a_later_phase_uses_the_gold
         assert (bounds(own) == bounds(exact)) == paired
 
 
-def test_rank_ranges_are_paired_once_the_phase_is_over(task, run_jobs, organiser):
+def test_rank_ranges_are_paired_for_the_rows_that_a_submission_left(task, run_jobs, organiser):
     good = system_file(0.8)
-    for team, file in (("team-a", good), ("team-b", spoiled(good, 6))):
-        accepting.submit(Viewer.of(make_user(team), task), file)
-    run_jobs()
+    files = [("team-a", good), ("team-b", spoiled(good, 6)), ("team-c", spoiled(good, 4))]
+    files.append(("team-c", spoiled(good, 3)))
+    sent = [accepting.submit(Viewer.of(make_user(team), task), file).submission for team, file in files]
 
     def ranges(user=None):
-        return [(row.best_rank, row.worst_rank, row.group) for row in standings(task, user).rows]
+        run_jobs()
+        return [(row.best_rank, row.worst_rank) for row in standings(task, user).rows]
 
-    assert ranges() == [(1, 2, 1), (1, 2, 1)]
-    assert ranges(organiser) == [(1, 1, 1), (2, 2, 2)]
+    assert ranges() == ranges(organiser) == [(1, 1), (2, 2), (3, 3)]
+    # The choice is free, so the chosen row is judged by its shown score. The others keep their verdict.
+    entries.choose_primary(make_user("team-c"), sent[2].pk)
+    assert ranges() == [(1, 2), (2, 3), (1, 3)] != ranges(organiser)
+    entries.choose_primary(make_user("team-c"), sent[3].pk)
+    assert ranges() == [(1, 1), (2, 2), (3, 3)]
+    entries.choose_primary(make_user("team-c"), sent[2].pk)
     phases.close_phase(Viewer.of(organiser, task))
     assert ranges() == ranges(organiser)
 
