@@ -24,6 +24,8 @@ BUILT_IN = {
     "spans": "evalsite.scoring.technologies.spans.technology:Spans",
     "ranking": "evalsite.scoring.technologies.ranking.technology:Ranking",
 }
+# Not offered by name, since a scorer's description gives its options.
+_OWN_SCORER = {"scorer": "evalsite.scoring.scorers.technology:OwnScorer"}
 
 
 def technology_keys() -> list[str]:
@@ -32,7 +34,7 @@ def technology_keys() -> list[str]:
 
 def load_technology(key: str, options: Mapping[str, object] | None = None) -> "Technology[Any]":
     name = key.strip().lower()
-    target = BUILT_IN.get(name) or _plug_ins().get(name)
+    target = BUILT_IN.get(name) or _OWN_SCORER.get(name) or _plug_ins().get(name)
     if target is None:
         raise InputError(
             f"There is no technology {quote(key)}.", f"Choose from: {', '.join(technology_keys())}."
