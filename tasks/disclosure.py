@@ -5,6 +5,7 @@ Organisers see all of their own task. Operators are organisers only of the tasks
 
 import hashlib
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
@@ -279,15 +280,22 @@ class Viewer:
         if len(self.phases) == 1:
             return [] if board.phase.results_published_at else [board.phase]
         # Earlier versions count on both sides: a gold and its correction give each other away.
-        place, size = (board.phase_id, board.track_id), board.gold.sentences
+        size = board.gold.sentences
         same = {board.phase_id}
-        for phase, track, sentences, overlapping_phase in self._golds:
-            if (phase, track) == place and abs(sentences - size) <= CORRECTED_SHARE * size:
-                same.add(overlapping_phase)
+        for sentences, phases in self._golds[board.phase_id, board.track_id]:
+            if abs(sentences - size) <= CORRECTED_SHARE * size:
+                same |= phases
         return [phase for phase in self.phases if phase.pk in same and not phase.results_published_at]
 
     @cached_property
-    def _golds(self) -> list[tuple[int, int, int, int]]:
-        """A row for each version and each phase that has a gold which overlaps it."""
-        golds = GoldVersion.objects.filter(phase__task=self.task, overlaps__isnull=False).order_by()
-        return list(golds.values_list("phase", "track", "sentences", "overlaps__phase").distinct())
+    def _golds(self) -> dict[tuple[int, int], list[tuple[int, set[int]]]]:
+        """By phase and track: the size of each version, and the phases whose golds it overlaps."""
+        golds = GoldVersion.objects.filter(phase__task=self.task).order_by()
+        rows = list(golds.values_list("phase", "track", "sentences", "digest", "overlaps__phase").distinct())
+        users: dict[str, set[int]] = defaultdict(set)
+        for phase, _, _, digest, overlapping_phase in rows:
+            users[digest] |= {phase, overlapping_phase or phase}
+        by_place = defaultdict(list)
+        for phase, track, sentences, digest in {row[:4] for row in rows}:
+            by_place[phase, track].append((sentences, users[digest]))
+        return by_place

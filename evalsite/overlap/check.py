@@ -1,13 +1,14 @@
 """The one check of whether a file, or any file packed in it, holds a gold."""
 
 import posixpath
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from evalsite.common import limits
 from evalsite.overlap.agreement import COPY_AGREEMENT
+from evalsite.overlap.index import SearchIndex
 from evalsite.overlap.layouts import guess_answer_keys
 from evalsite.overlap.readings import read_pieces
 from evalsite.overlap.searches import Found, Search, TokenSearch, searches_for
@@ -94,22 +95,89 @@ def find_overlaps(
     if len(paths) > 1:
         # A gold may be spread over a file for each document, or be told by a folder for each label.
         judge(file.name, all_notes)
-        listing = "\n".join(posixpath.splitext(path)[0].replace("/", "\t") for path in paths)
-        judge(file.name, _take_notes(listing.encode(errors="replace"), list(all_notes)))
+        judge(file.name, _take_notes(_listing(paths), list(all_notes)))
     return [overlaps.get(gold) for gold in golds]
+
+
+class ManyGolds:
+    """Golds, named by their positions. A file is searched only for those of which it shows a sign."""
+
+    def __init__(self, golds: Sequence[Answers]) -> None:
+        self.golds = golds
+        self.owners = {search: position for position, gold in enumerate(golds) for search in gold.searches}
+        self.index = SearchIndex(self.owners)
+        self.by_whole: dict[bytes, list[int]] = {}
+        for position, gold in enumerate(golds):
+            for whole in gold.wholes:
+                self.by_whole.setdefault(whole, []).append(position)
+
+    def suspects(self, file: Source) -> set[int]:
+        """All the golds that the file holds, and perhaps others."""
+        suspects: set[int] = set()
+        paths = []
+        for path, data in _members(file):
+            paths.append(path)
+            suspects.update(self.by_whole.get(_without_layout(data), ()))
+            suspects.update(self._met(data))
+        if len(paths) > 1:
+            suspects.update(self._met(_listing(paths)))
+        return suspects
+
+    def held_by(
+        self, file: Source, sought: Iterable[int], agreement: float = COPY_AGREEMENT
+    ) -> dict[int, Overlap]:
+        positions = sorted(sought)
+        if not positions:
+            return {}
+        overlaps = find_overlaps(file, [self.golds[position] for position in positions], agreement)
+        return {position: each for position, each in zip(positions, overlaps, strict=True) if each}
+
+    def shared_pairs(self, technologies: Sequence[str], new: Container[int]) -> list[tuple[int, int]]:
+        """The pairs with a new gold in which scores on either gold would tell of the other."""
+        shared: set[tuple[int, int]] = set()
+        for own, gold in enumerate(self.golds):
+            for file in gold.files:
+                others = {
+                    other
+                    for other in self.suspects(file) - {own}
+                    if (own in new or other in new) and (other, own) not in shared
+                }
+                alike = [other for other in others if technologies[other] == technologies[own]]
+                same_text = self._with_text_of(file, alike)
+                held = self.held_by(file, others - same_text, GOLD_AGREEMENT)
+                shared.update((own, other) for other in same_text | held.keys())
+        return sorted(shared)
+
+    def _with_text_of(self, file: Source, positions: Sequence[int]) -> set[int]:
+        """One text that was annotated twice for one technology is one gold."""
+        by_tokens: dict[int, list[Search[Any]]] = {
+            position: [each for each in self.golds[position].searches if isinstance(each, TokenSearch)]
+            for position in positions
+        }
+        searches = [search for own in by_tokens.values() for search in own]
+        found = set()
+        for _, data in _members(file) if searches else ():
+            met = {search for piece in read_pieces(data) for search in self.index.searches_met(piece)}
+            notes = _take_notes(data, [search for search in searches if search in met])
+            for position, own in by_tokens.items():
+                if _leaked_share([search for search in own if search in met], notes, 0):
+                    found.add(position)
+        return found
+
+    def _met(self, data: bytes) -> set[int]:
+        pieces = read_pieces(data)
+        return {self.owners[search] for piece in pieces for search in self.index.searches_met(piece)}
 
 
 def share_items(one: Answers, other: Answers, *, same_technology: bool) -> bool:
     """Whether scores on either gold would tell of the other."""
-    for gold, file in [(one, file) for file in other.files] + [(other, file) for file in one.files]:
-        if find_overlaps(file, [gold], GOLD_AGREEMENT)[0]:
-            return True
-        # One text that was annotated twice for one technology is one gold.
-        by_tokens: list[Search[Any]] = [each for each in gold.searches if isinstance(each, TokenSearch)]
-        for _, data in _members(file) if same_technology and by_tokens else ():
-            if _leaked_share(by_tokens, _take_notes(data, by_tokens), 0):
-                return True
-    return False
+    technologies = ["one", "one" if same_technology else "another"]
+    return bool(ManyGolds([one, other]).shared_pairs(technologies, new={0, 1}))
+
+
+def _listing(paths: Sequence[str]) -> bytes:
+    rows = (posixpath.splitext(path)[0].replace("/", "\t") for path in paths)
+    return "\n".join(rows).encode(errors="replace")
 
 
 def _take_notes(data: bytes, searches: Sequence[Search[Any]]) -> dict[Search[Any], list[Any]]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
@@ -35,6 +35,8 @@ _MAX_REPEATS = 20
 _MAX_KEY_CHOICES = 16
 _NATS_OF_AN_ANCHOR = 30
 _MAX_ANCHOR_WIDTH = 256
+# A column of answers may have a heading and a title.
+_MAX_EXTRA_ROWS = 2
 
 Notes = TypeVar("Notes")
 
@@ -48,6 +50,15 @@ class Found:
     share_of_file: float
 
 
+@dataclass(frozen=True)
+class Signs:
+    """Hashes of runs among a file's words, its columns' keys or answers, or the lengths of its columns."""
+
+    among: Literal["words", "keys", "answers", "lengths"]
+    width: int
+    hashes: Hashes
+
+
 class Search(ABC, Generic[Notes]):
     """Takes notes on each piece of a file, and then judges them together."""
 
@@ -56,6 +67,10 @@ class Search(ABC, Generic[Notes]):
     may_be_excerpts = False
     # The items that count. Repeats, and those that the input gives, do not.
     counted: Bools
+
+    @abstractmethod
+    def signs(self) -> Iterator[Signs]:
+        """A file must have one of these for anything to be found in it."""
 
     @abstractmethod
     def note(self, piece: Piece) -> Notes: ...
@@ -120,6 +135,9 @@ class KeySearch(ColumnSearch):
         self.known = joined[first][self.item_of]
         super().__init__(answers, starts[first], width, by_text=by_text, by_position=False)
 
+    def signs(self) -> Iterator[Signs]:
+        yield Signs("keys", len(self.span), self.known_parts[0])
+
     def note(self, piece: Piece) -> ColumnNotes:
         notes: ColumnNotes = {}
         for reading in piece.readings:
@@ -178,6 +196,11 @@ class OrderSearch(ColumnSearch):
         self.anchors = anchors[times == 1]
         self.anchor_starts = first[times == 1]
 
+    def signs(self) -> Iterator[Signs]:
+        yield Signs("answers", self.anchor_width, self.anchors)
+        lengths = np.arange(max(self.size - _MAX_EXTRA_ROWS, 0), self.size + _MAX_EXTRA_ROWS + 1)
+        yield Signs("lengths", 1, lengths.astype(np.uint64))
+
     def note(self, piece: Piece) -> ColumnNotes:
         notes: ColumnNotes = {}
         for reading in piece.readings:
@@ -193,7 +216,7 @@ class OrderSearch(ColumnSearch):
         """How many rows further down the column may have the gold's first answer."""
         shifts = {}
         extra_rows = len(column.cells) - self.size
-        if abs(extra_rows) <= 2:
+        if abs(extra_rows) <= _MAX_EXTRA_ROWS:
             shifts["end to end"] = extra_rows
         is_known, position = look_up(run_hashes(column.answers, self.anchor_width), self.anchors)
         if len(position):
@@ -221,6 +244,9 @@ class WordSearch(Search[tuple[Ints, int]]):
         self.known, self.phrase = np.unique(phrases[is_secret], return_inverse=True)
         self.phrases = np.bincount(self.item, minlength=len(texts))
         self.counted = self.phrases > 0
+
+    def signs(self) -> Iterator[Signs]:
+        yield Signs("words", self.width, self.known)
 
     def note(self, piece: Piece) -> tuple[Ints, int]:
         _, position = look_up(run_hashes(piece.words, self.width), self.known)

@@ -78,6 +78,10 @@ def find_board(viewer: Viewer, phase: str | None = None, track: str | None = Non
 
 def exact_board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
     """For changing. A phase or a track may be left out only where there is no choice."""
+    if phase and track:
+        named = Leaderboard.objects.filter(phase__task=viewer.task, phase__slug=phase, track__slug=track)
+        if board := named.select_related("phase", "track", "gold").defer("gold__profile").first():
+            return board
     return only_board(matching_boards(viewer, phase, track))
 
 

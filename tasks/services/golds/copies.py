@@ -1,7 +1,10 @@
 """Keeps a live gold out of all that participants get, and records which phases share a gold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations, product
+
+from django.db.models import Q, QuerySet
 
 from evalsite.common.errors import quote
 from evalsite.overlap.check import Overlap
@@ -32,7 +35,13 @@ class _Leak:
 
 def are_same_gold(one: GoldVersion, other: GoldVersion) -> bool:
     """Whether two versions share enough items for scores on one to tell of the other."""
-    return one == other or one.overlaps.contains(other)
+    return one.digest == other.digest or one.overlaps.contains(other)
+
+
+def same_gold_as(versions: QuerySet[GoldVersion]) -> Q:
+    """A filter on one task's versions, for those that `are_same_gold` as any of these."""
+    linked = GoldVersion.overlaps.through.objects.filter(from_goldversion__in=versions)
+    return Q(digest__in=versions.values("digest")) | Q(pk__in=linked.values("to_goldversion"))
 
 
 def refuse_gold_in_file(task: Task, upload: files.Upload, field: str, what: str) -> None:
@@ -58,22 +67,33 @@ def admit_gold(task: Task, version: GoldVersion, previous: GoldVersion | None) -
     """Link a gold that was just stored to those that it overlaps. Refuse it if participants could have it."""
     if previous and _content(previous) == _content(version):
         # Only the rules changed, so what was found of these files still holds.
-        version.overlaps.set([previous, *previous.overlaps.all()])
+        alike = versions_of(task).filter(same_gold_as(GoldVersion.objects.filter(pk=previous.pk)))
+        version.overlaps.set(alike.exclude(digest=version.digest).values_list("pk", flat=True))
         _note_holders(version, previous.profile.get(_HELD_BY, []))
         return
-    for leak in _compare_new(task, [version.pk]):
+    if refusal := admit_golds(task, [version]).get(version):
+        raise refusal
+
+
+def admit_golds(task: Task, versions: Sequence[GoldVersion]) -> dict[GoldVersion, FieldError]:
+    """As `admit_gold`, for many in one pass. It gives the refusal of each that participants could have."""
+    new = {version.pk for version in versions}
+    refusals: dict[GoldVersion, FieldError] = {}
+    for leak in _compare_new(task, new):
         handout = leak.handout
         extent = _extent(leak.overlap, leak.gold, handout.file.name)
-        if handout.gold == version:
+        if handout.gold and (handout.gold == leak.gold or leak.gold.pk not in new):
             cause = f"Participants get {handout.what}, and it holds the answers: {extent}."
-            raise FieldError(handout.role, cause, "Give it without the answers.")
-        cause = f"This gold is public already, as {handout.what}, which has {extent}."
-        raise FieldError("gold", cause, "Remove that, or use another gold.")
+            refusals.setdefault(handout.gold, FieldError(handout.role, cause, "Give it without the answers."))
+        else:
+            cause = f"This gold is public already, as {handout.what}, which has {extent}."
+            refusals.setdefault(leak.gold, FieldError("gold", cause, "Remove that, or use another gold."))
+    return refusals
 
 
 def admit_imported_golds(task: Task) -> None:
     """An archive always opens whole. If it hands out a live gold, the task stays a draft until mended."""
-    for leak in _compare_new(task, list(versions_of(task).values_list("pk", flat=True))):
+    for leak in _compare_new(task, set(versions_of(task).values_list("pk", flat=True))):
         if not leak.gold.phase.results_published_at:
             _note_holders(leak.gold, [leak.handout.digest])
             Task.objects.filter(pk=task.pk).update(draft=True)
@@ -91,42 +111,65 @@ def exposed_golds(task: Task) -> Iterator[str]:
                 )
 
 
-def _compare_new(task: Task, new: Sequence[int]) -> list[_Leak]:
+def _compare_new(task: Task, new: Collection[int]) -> list[_Leak]:
     """Link the golds with these keys to the others, and find every leak that involves one of them."""
     golds = list(versions_of(task))
-    is_new = [gold.pk in new for gold in golds]
-    pairs = []
-    for later, gold in enumerate(golds):
-        for earlier, other in enumerate(golds[:later]):
-            if not is_new[later] and not is_new[earlier]:
-                continue
-            if _content(gold) == _content(other):
-                gold.overlaps.add(other)
-            else:
-                pairs.append((earlier, later))
+    by_content: dict[tuple[object, ...], list[GoldVersion]] = {}
+    for gold in golds:
+        by_content.setdefault(_content(gold), []).append(gold)
+    # Versions of the same files are read once.
+    groups = list(by_content.values())
     # A gold that is being corrected is on its way out, with its side files.
     latest = list({(gold.phase_id, gold.track_id): gold for gold in golds}.values())
-    live = [gold for gold in latest if not gold.phase.results_published_at]
-    searched = []
+    live = {gold.pk for gold in latest if not gold.phase.results_published_at}
+
+    def is_sought(gold: GoldVersion, handout: Handout) -> bool:
+        is_new = gold.pk in new or (handout.gold is not None and handout.gold.pk in new)
+        return is_new and (gold.pk in live or gold == handout.gold)
+
+    by_digest: dict[str, list[Handout]] = {}
     for handout in handouts_of(task, latest):
-        is_new_file = handout.gold is not None and handout.gold.pk in new
-        sought = []
-        for index, gold in enumerate(golds):
-            if (is_new[index] or is_new_file) and (gold in live or gold == handout.gold):
-                sought.append(index)
-        if sought:
-            searched.append((handout, sought))
-    if not pairs and not searched:
-        return []
-    searches = [(handout.file, sought) for handout, sought in searched]
-    found = read_apart(overlaps.compare, golds, pairs, searches, meanwhile=overlaps.Findings([], []))
-    for earlier, later in found.shared:
-        golds[earlier].overlaps.add(golds[later])
-    return [_Leak(searched[position][0], golds[index], overlap) for position, index, overlap in found.held]
+        by_digest.setdefault(handout.digest, []).append(handout)
+    new_groups = [index for index, group in enumerate(groups) if any(gold.pk in new for gold in group)]
+    searches = []
+    for same in by_digest.values():
+        is_new_file = any(each.gold is not None and each.gold.pk in new for each in same)
+        searches.append((same[0].file, range(len(groups)) if is_new_file else new_groups))
+    found = overlaps.Findings([], [])
+    if searches or len(groups) > 1:
+        distinct = [group[-1] for group in groups]
+        found = read_apart(overlaps.compare, distinct, new_groups, searches, meanwhile=found)
+    _link(groups, found.shared, new)
+    handouts = list(by_digest.values())
+    return [
+        _Leak(handout, gold, overlap)
+        for position, index, overlap in found.held
+        for handout, gold in product(handouts[position], groups[index])
+        if is_sought(gold, handout)
+    ]
+
+
+def _link(groups: list[list[GoldVersion]], shared: list[tuple[int, int]], new: Collection[int]) -> None:
+    """Within each group, and between the shared pairs of groups. Versions with one digest need no link."""
+    pairs = [pair for one, other in shared for pair in product(groups[one], groups[other])]
+    for group in groups:
+        by_digest: dict[str, list[GoldVersion]] = {}
+        for gold in group:
+            by_digest.setdefault(gold.digest, []).append(gold)
+        for some, others in combinations(by_digest.values(), 2):
+            pairs += product(some, others)
+    link = GoldVersion.overlaps.through
+    links = [
+        link(from_goldversion_id=start, to_goldversion_id=end)
+        for one, other in pairs
+        if one.pk in new or other.pk in new
+        for start, end in ((one.pk, other.pk), (other.pk, one.pk))
+    ]
+    link.objects.bulk_create(links, ignore_conflicts=True)
 
 
 def _content(version: GoldVersion) -> tuple[object, ...]:
-    return version.technology, [(row.role, row.file.sha256) for row in version.files.all()]
+    return version.technology, *((row.role, row.file.sha256) for row in version.files.all())
 
 
 def _note_holders(version: GoldVersion, digests: list[str]) -> None:

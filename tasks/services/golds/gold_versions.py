@@ -24,8 +24,9 @@ from tasks.models import (
 from tasks.services import audit, files
 from tasks.services.access import exact_board, find_phase, find_track, organising, require_organiser
 from tasks.services.file_reads.apart import for_each, read_apart, reads_files
-from tasks.services.golds.copies import admit_gold, are_same_gold
+from tasks.services.golds.copies import admit_gold, same_gold_as
 from tasks.services.golds.examining import examine_gold
+from tasks.services.golds.handouts import latest_golds
 from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hidden_part
 from tasks.services.golds.parsing import GoldFiles, stored_files
 from tasks.services.golds.shared_golds import boards_sharing, is_correction, mended_files
@@ -150,18 +151,17 @@ def store_gold(
 
 def refuse_shown_blind_gold(changed: Phase) -> None:
     """A phase that shows scores may share a blind phase's gold only if it comes later, and so can wait."""
-    boards = Leaderboard.objects.filter(phase__task=changed.task_id).select_related(
-        "phase", "gold", "next_gold"
-    )
-    for blind in (board for board in boards if board.phase.blind and not board.phase.results_published_at):
-        for shown in (board for board in boards if not board.phase.blind):
-            opens_at = shown.phase.opens_at
-            later = opens_at and (blind.phase.opens_at is None or opens_at > blind.phase.opens_at)
-            is_affected = changed in (shown.phase, blind.phase)
-            if is_affected and not later and are_same_gold(latest_gold(shown), latest_gold(blind)):
+    phases = list(changed.task.phases.all())
+    golds = latest_golds(changed.task)
+    for blind in (phase for phase in phases if phase.blind and not phase.results_published_at):
+        for shown in (phase for phase in phases if not phase.blind):
+            later = shown.opens_at and (blind.opens_at is None or shown.opens_at > blind.opens_at)
+            is_affected = changed in (shown, blind)
+            shared = golds.filter(same_gold_as(golds.filter(phase=blind)), phase=shown)
+            if is_affected and not later and shared.exists():
                 raise InputError(
-                    f"The phase {quote(shown.phase)} would show scores on the gold of the blind phase "
-                    f"{quote(blind.phase)}.",
+                    f"The phase {quote(shown)} would show scores on the gold of the blind phase "
+                    f"{quote(blind)}.",
                     "Give it a gold of its own, or let it open after the blind phase.",
                 )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 
 from evalsite.common.errors import quote
 from evalsite.scoring.sources import Source
@@ -47,6 +48,12 @@ def golds_in_use(task: Task) -> list[GoldVersion]:
     """Each leaderboard's gold, and any correction that is about to take over."""
     places = Leaderboard.objects.filter(phase__task=task).values_list("gold", "next_gold")
     return list(versions_of(task).filter(pk__in=[pk for place in places for pk in place if pk]))
+
+
+def latest_golds(task: Task) -> QuerySet[GoldVersion]:
+    """One for each leaderboard: the correction that is about to take over, or else its gold."""
+    boards = Leaderboard.objects.filter(phase__task=task)
+    return GoldVersion.objects.filter(pk__in=boards.values(latest=Coalesce("next_gold", "gold")))
 
 
 def live_golds(task: Task) -> list[GoldVersion]:

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 
 from evalsite.common.errors import quote
 from evalsite.reliability.sampling.hiding import agree_with, carry_over, choose_hidden
 from evalsite.scoring.arrays import Bools
 from tasks.disclosure import Viewer
-from tasks.models import GoldVersion, Leaderboard, Phase, Submission
+from tasks.models import GoldVersion, Phase, Submission
 from tasks.services.file_reads.apart import read_apart
-from tasks.services.golds.copies import are_same_gold
+from tasks.services.golds.copies import same_gold_as
+from tasks.services.golds.handouts import latest_golds
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.golds.profiles import part_facts
 from tasks.services.validation import FieldError
@@ -27,7 +29,9 @@ def hide_sentences(viewer: Viewer, version: GoldVersion, earlier: GoldVersion | 
         return
     version.hidden_share = phase.hidden_share
     # The same sentences stay hidden in each track and phase, and through corrections once teams have scores.
-    others = _with_share(phase, [board.next_gold or board.gold for board in _other_users(viewer, version)])
+    splits = _other_users(viewer, version).filter(hidden_share=phase.hidden_share).order_by("-id")
+    one_for_each = {bytes(hidden): pk for hidden, pk in splits.values_list("hidden_sentences", "pk")}
+    others = _with_share(phase, GoldVersion.objects.filter(pk__in=one_for_each.values()).order_by("id"))
     seen = _with_share(phase, [earlier] if earlier and _has_team_submissions(phase) else [])
     part = GoldVersion.Part.HIDDEN if phase.results_published_at else GoldVersion.Part.PUBLIC
     facts = read_apart(split_facts, version, version.hidden_share, str(part), seen, others, meanwhile={})
@@ -70,8 +74,9 @@ def refuse_seen_hidden_part(viewer: Viewer, version: GoldVersion, *, is_new: boo
     `is_new`: the version brings its leaderboard's first gold, or another hidden share.
     """
     phase = version.phase
-    for board in _other_users(viewer, version):
-        other = board.phase
+    if not phase.hidden_share and not any(each.hidden_share for each in viewer.phases):
+        return
+    for other in Phase.objects.filter(pk__in=_other_users(viewer, version).values("phase")):
         if other == phase:
             continue
         # A phase that has waited for the other's results may still have its gold corrected.
@@ -101,13 +106,10 @@ def _keys(parsed: ParsedGold) -> list[str]:
     return parsed.technology.sentence_keys(parsed.gold)[parsed.modelling_sentences :]
 
 
-def _other_users(viewer: Viewer, version: GoldVersion) -> list[Leaderboard]:
-    """The other leaderboards whose gold this version shares."""
-    boards = Leaderboard.objects.filter(phase__task=viewer.task)
-    boards = boards.exclude(phase=version.phase, track=version.track).select_related(
-        "phase", "gold", "next_gold"
-    )
-    return [board for board in boards if are_same_gold(version, board.next_gold or board.gold)]
+def _other_users(viewer: Viewer, version: GoldVersion) -> QuerySet[GoldVersion]:
+    """The latest golds of the other leaderboards, where this version shares them."""
+    others = latest_golds(viewer.task).exclude(phase=version.phase, track=version.track)
+    return others.filter(same_gold_as(GoldVersion.objects.filter(pk=version.pk)))
 
 
 def _would_show_first(shown: Phase, hiding: Phase) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evalsite.common.errors import InputError
-from evalsite.overlap.check import Answers, Overlap, find_overlaps, share_items
+from evalsite.overlap.check import Answers, ManyGolds, Overlap, find_overlaps
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import SideFiles
@@ -32,28 +32,27 @@ def find_gold(upload: files.Upload, golds: Sequence[GoldVersion]) -> list[Overla
 
 
 def compare(
-    golds: Sequence[GoldVersion],
-    pairs: Sequence[tuple[int, int]],
-    searches: Sequence[tuple[Handed, Sequence[int]]],
+    golds: Sequence[GoldVersion], new: Sequence[int], searches: Sequence[tuple[Handed, Sequence[int]]]
 ) -> Findings:
-    """Compare these pairs of golds, and search each file for the golds beside it."""
-    scored = {index: _scored_answers(golds[index]) for index in {index for pair in pairs for index in pair}}
-    shared = []
-    for one, other in pairs:
-        same_technology = golds[one].technology == golds[other].technology
-        if share_items(scored[one], scored[other], same_technology=same_technology):
-            shared.append((one, other))
-    sought = {index for _, indices in searches for index in indices}
-    answers = {index: _all_answers(golds[index]) for index in sought}
+    """Compare the new golds with all others, and search each file for the golds beside it."""
+    scored = ManyGolds([_scored_answers(gold) for gold in golds])
+    shared = scored.shared_pairs([gold.technology for gold in golds], set(new)) if len(golds) > 1 else []
+    whole = scored
+    if searches and any(map(_has_modelling_gold, golds)):
+        whole = ManyGolds([_all_answers(gold) for gold in golds])
     held = []
-    for position, (file, indices) in enumerate(searches):
+    for position, (file, sought) in enumerate(searches):
         source = files.read(file) if isinstance(file, StoredFile) else files.as_source(file)
         try:
-            overlaps = find_overlaps(source, [answers[index] for index in indices])
+            overlaps = whole.held_by(source, whole.suspects(source).intersection(sought))
         except InputError:
             continue  # A download from before archives were searched must not block every gold.
-        held += [(position, index, each) for index, each in zip(indices, overlaps, strict=True) if each]
+        held += [(position, index, overlap) for index, overlap in overlaps.items()]
     return Findings(shared, held)
+
+
+def _has_modelling_gold(version: GoldVersion) -> bool:
+    return any(row.role == "modelling_gold" for row in version.files.all())
 
 
 def _all_answers(version: GoldVersion) -> Answers:
@@ -66,9 +65,9 @@ def _all_answers(version: GoldVersion) -> Answers:
 
 def _scored_answers(version: GoldVersion) -> Answers:
     """Without its modelling gold, which may well be the gold of a development phase."""
-    stored = stored_files(version)
-    if stored.modelling_gold is None:
+    if not _has_modelling_gold(version):
         return _all_answers(version)
+    stored = stored_files(version)
     technology = load_technology(version.technology, version.options)
     gold = technology.read_gold(Source.unpack(stored.gold.name, stored.gold.data), SideFiles())
     return Answers([stored.gold], technology.answer_keys(gold))

@@ -24,7 +24,8 @@ from tasks.models import GoldVersion, ScoringRules
 from tasks.services import files
 from tasks.services.file_reads.apart import read_here
 
-CACHED_GOLDS = 32
+# Enough for all the tracks of a phase, and those of the next.
+CACHED_GOLDS = 200
 # Of their files, unpacked. The gold that was used last stays, whatever its size.
 CACHED_BYTES = 64 * MEGABYTE
 

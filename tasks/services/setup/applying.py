@@ -4,8 +4,10 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from evalsite.common.errors import InputError, quote
@@ -19,6 +21,7 @@ from tasks.services.access import organising
 from tasks.services.errors import NotFound
 from tasks.services.file_reads.apart import for_each, gathering_reads, read_apart
 from tasks.services.golds import gold_versions
+from tasks.services.golds.first_golds import FirstGold, add_first_golds
 from tasks.services.golds.parsing import GoldFiles, stored_files
 from tasks.services.setup import content, phases, tasks, tracks
 from tasks.services.setup.merging import Merge
@@ -109,8 +112,13 @@ class Application:
             tasks.update_task(self.viewer, **settings)
         track_slugs = self._apply_tracks()
         phase_slugs = self._apply_phases()
+        places = {
+            (phase_slugs[phase], track_slugs[track]): data
+            for (phase, track), data in self.sent.file.data.items()
+        }
+        self._apply_golds(places)
         with gathering_reads():
-            self._apply_data(phase_slugs, track_slugs)
+            self._apply_baselines(places)
             self._apply_pages()
             self._apply_downloads()
         self._apply_organisers()
@@ -187,58 +195,54 @@ class Application:
             raise self.sent.source.error(cause, f"Add `{kind}s`.", 1)
         return {slugs[0]: meant[0]}
 
-    def _apply_data(self, phase_slugs: dict[str, str], track_slugs: dict[str, str]) -> None:
-        places = {
-            (phase_slugs[phase], track_slugs[track]): data
-            for (phase, track), data in self.sent.file.data.items()
-        }
+    def _apply_golds(self, places: dict[tuple[str, str], Block]) -> None:
+        task = self.viewer.task
+        boards = {(board.phase.slug, board.track.slug): board for board in self._boards()}
+        phase_slugs = set(task.phases.values_list("slug", flat=True))
+        track_slugs = set(task.tracks.values_list("slug", flat=True))
+        reason = self.reason or f"From {self.sent.source.name}."
+        first = []
 
-        def apply_place(place: tuple[str, str]) -> None:
+        def apply_gold(place: tuple[str, str]) -> None:
             phase, track = place
             data = places[place]
-            with self.sent.at(data):
-                self._apply_gold(data, phase, track, set(places))
-            for baseline in data.values.get("baselines", []):
-                with self.sent.at(baseline):
-                    self._apply_baseline(baseline, phase, track)
+            keys = GoldFiles.__dataclass_fields__
+            said = {key: self.sent.digests(data.values.get(key, ())) for key in keys}
+            due = self.merge.due(("gold", phase, track), said)
+            before = self.merge.before
+            is_new_place = ("phase", phase) not in before or ("track", track) not in before
+            # The phase or the track may have been removed on the site.
+            is_present = phase in phase_slugs and track in track_slugs
+            if place in boards and due:
+                # An earlier step may have mended a gold that this one shares.
+                stored = stored_files(gold_versions.latest_gold(self._boards().get(pk=boards[place].pk)))
+                uploads = self._uploads(data, due, vars(stored))
+                with self.sent.at(data):
+                    gold_versions.set_gold(
+                        self.viewer, uploads, phase=phase, track=track, reason=reason, spared=places
+                    )
+            elif place not in boards and is_present and (due or is_new_place):
+                uploads = self._uploads(data, set(said), {})
+                first.append(FirstGold(phase, track, uploads, partial(self.sent.at, data)))
 
-        for_each(places, apply_place)
+        for_each(places, apply_gold)
+        add_first_golds(self.viewer, first, reason)
 
-    def _apply_gold(self, data: Block, phase: str, track: str, named: set[tuple[str, str]]) -> None:
-        said = {key: self.sent.digests(data.values.get(key, ())) for key in GoldFiles.__dataclass_fields__}
-        due = self.merge.due(("gold", phase, track), said)
-        uploads: dict[str, Any] = {}
-        if board := self._board(phase, track):
-            if not due:
-                return
-            uploads = vars(stored_files(gold_versions.latest_gold(board))).copy()
-        elif self._awaits_gold(phase, track, bool(due)):
-            due = set(said)
-        else:
-            return
+    def _uploads(self, data: Block, due: set[str], stored: dict[str, Any]) -> GoldFiles[Any]:
+        uploads = {key: value for key, value in stored.items() if key not in due}
         for key in due:
-            uploads.pop(key, None)
             if value := data.values.get(key):
                 is_several = isinstance(value, tuple)
                 uploads[key] = tuple(map(self.sent.upload, value)) if is_several else self.sent.upload(value)
-        reason = self.reason or f"From {self.sent.source.name}."
-        gold_versions.set_gold(
-            self.viewer,
-            GoldFiles(**uploads),
-            phase=phase,
-            track=track,
-            reason=reason,
-            spared=named,
-        )
+        return GoldFiles(**uploads)
 
-    def _awaits_gold(self, phase: str, track: str, due: bool) -> bool:
-        """Not where the phase or the track was removed on the site."""
-        if not (
-            self.viewer.task.phases.filter(slug=phase).exists()
-            and self.viewer.task.tracks.filter(slug=track).exists()
-        ):
-            return False
-        return due or ("phase", phase) not in self.merge.before or ("track", track) not in self.merge.before
+    def _apply_baselines(self, places: dict[tuple[str, str], Block]) -> None:
+        def apply_place(place: tuple[str, str]) -> None:
+            for baseline in places[place].values["baselines"]:
+                with self.sent.at(baseline):
+                    self._apply_baseline(baseline, *place)
+
+        for_each([place for place, data in places.items() if "baselines" in data.values], apply_place)
 
     def _apply_baseline(self, baseline: Block, phase: str, track: str) -> None:
         settings = dict(baseline.values)
@@ -281,10 +285,11 @@ class Application:
                 if self.merge.is_due(("organiser", username)):
                     tasks.add_organiser(self.viewer, username)
 
+    def _boards(self) -> QuerySet[Leaderboard]:
+        return Leaderboard.objects.filter(phase__task=self.viewer.task).select_related("phase", "track")
+
     def _board(self, phase: str, track: str) -> Leaderboard | None:
-        return Leaderboard.objects.filter(
-            phase__task=self.viewer.task, phase__slug=phase, track__slug=track
-        ).first()
+        return self._boards().filter(phase__slug=phase, track__slug=track).first()
 
 
 def _text_of(upload: files.Upload) -> str:
