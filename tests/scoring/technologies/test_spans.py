@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import linear_sum_assignment
-from seqeval.metrics.sequence_labeling import get_entities
 
 import evalsite
 from evalsite.common.errors import InputError
@@ -16,6 +15,7 @@ from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import SideFiles
 from tests.scoring.mutations import mutated
 from tests.scoring.technologies.bare_scores import bare_scores, refusal
+from tests.scoring.technologies.entity_offsets import span_records
 from tests.shared_data import expected, gold_file, system_files
 
 GOLD = """{"id": 1, "text": "Ada in Oslo", "spans": [[0, 3, "PER"], [7, 11, "LOC"]]}
@@ -31,29 +31,10 @@ def answering(spans):
     return f'{{"id": 2, "spans": []}}\n{{"id": 1, "spans": {spans}}}\n'
 
 
-def read_rows(path):
-    rows = [line.split() for line in path.read_text().split("\n")]
-    sentences = [[]]
-    for row in rows:
-        if row:
-            sentences[-1].append(row)
-        elif sentences[-1]:
-            sentences.append([])
-    return [sentence for sentence in sentences if sentence]
-
-
-def as_offsets(gold, tagged):
-    for sentence, rows in zip(gold, tagged, strict=True):
-        starts = np.cumsum([0, *(len(row[0]) + 1 for row in sentence)]).tolist()
-        entities = get_entities([row[-1] for row in rows])
-        spans = [[starts[first], starts[last + 1] - 1, label] for label, first, last in entities]
-        yield {"text": " ".join(row[0] for row in sentence), "spans": spans}
-
-
 def test_entities_as_offsets_equal_seqeval():
-    gold = read_rows(gold_file("ner-wnut17"))
+    gold = gold_file("ner-wnut17")
     for path in system_files("ner-wnut17"):
-        found = scores(list(as_offsets(gold, gold)), list(as_offsets(gold, read_rows(path))))
+        found = scores(span_records(gold, gold), span_records(gold, path))
         for key in ("f1", "precision", "recall"):
             assert found[key] == pytest.approx(expected("ner-wnut17")["systems"][path.stem][key], abs=1e-6)
 
