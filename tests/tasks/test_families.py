@@ -1,5 +1,6 @@
 """One synthetic task of each family, from its task file to everything that is made of its submissions."""
 
+import json
 import random
 import re
 from collections.abc import Callable
@@ -50,7 +51,42 @@ def regression(noise):
     return records("valence,arousal", answer, noise)
 
 
+def text(noise):
+    def answer(same, own):
+        spoken = [f"w{same.randrange(500)}" for _ in range(6)]
+        return " ".join("x" if own.random() < noise / 3 else word for word in spoken)
+
+    return records("answer", answer, noise)
+
+
+def spans(noise):
+    same, own = random.Random(0), random.Random(noise)
+    lines = []
+    for row in range(ROWS):
+        start = same.randrange(4) + (own.random() < noise)
+        record = {"id": row, "spans": [[start, 6, same.choice("AB")]]}
+        if not noise:
+            record |= {"text": f"synthetic text {row}", "domain": "ab"[row // 300]}
+        lines.append(json.dumps(record) + "\n")
+    return "".join(lines)
+
+
+def ranking(noise):
+    same, own = random.Random(0), random.Random(noise)
+    lines = []
+    for query in range(200):
+        for document in range(30):
+            grade = same.choice([0, 0, 0, 0, 1, 2])
+            score = grade + own.gauss(0, 4 * noise)
+            rest = f"Q0 d{document} 0 {score:.3f} run" if noise else f"0 d{document} {grade}"
+            lines.append(f"q{query} {rest}\n")
+    return "".join(lines)
+
+
 FAMILIES = [
+    Family("text", text, "exact_match", r"\d\d\.\d\d"),
+    Family("spans", spans, "f1", r"\d\d\.\d\d"),
+    Family("ranking", ranking, "ndcg", r"\d\d\.\d\d"),
     Family("regression", regression, "pearson", r"0\.\d{3}"),
 ]
 

@@ -1,5 +1,6 @@
 """What is handed out for free is the same for two golds that share nothing but their text."""
 
+import json
 import random
 
 import pytest
@@ -70,6 +71,30 @@ def translation(rng):
     return [" ".join(f"wort{rng.randrange(50)}" for _ in range(rng.randrange(3, 9))) for _ in TEXT]
 
 
+def text(rng):
+    return sorted_table(rng, "answer", lambda: " ".join(rng.choices("abcdef", k=rng.randrange(4))))
+
+
+def spans(rng):
+    def some():
+        return [
+            [start, start + 3, f"T{rng.randrange(99)}"] for start in rng.sample(range(20), rng.randrange(3))
+        ]
+
+    records = [{"id": number, "text": " ".join(words), "spans": some()} for number, words in enumerate(TEXT)]
+    return [json.dumps(record) for record in rng.sample(records, len(records))]
+
+
+def ranking(rng):
+    """Which documents are judged is an answer, as much as their grades are."""
+    judged = [
+        (query, document) for query in range(40) for document in rng.sample(range(30), rng.randint(1, 9))
+    ]
+    return [
+        f"q{query} 0 d{document} {rng.randrange(3)}" for query, document in rng.sample(judged, len(judged))
+    ]
+
+
 GOLDS = {
     "ner": ner,
     "pos": pos,
@@ -78,6 +103,9 @@ GOLDS = {
     "style": m2,
     "classification": classification,
     "translation": translation,
+    "text": text,
+    "spans": spans,
+    "ranking": ranking,
     "regression": regression,
 }
 
