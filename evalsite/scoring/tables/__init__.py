@@ -61,7 +61,12 @@ class Table:
         return Problem(cause, fix, self.source.name, int(self.lines[row]))
 
     def problems(self, where: Bools, cause: str, fix: str) -> Iterator[Problem]:
-        return (self.problem(row, cause, fix) for row in np.flatnonzero(where))
+        return (self.problem(row, cause, fix) for row in self.in_file_order(where))
+
+    def in_file_order(self, where: Bools) -> Ints:
+        """These rows by their lines. A system's table may be in the gold's order, which is a secret."""
+        rows = np.flatnonzero(where)
+        return rows[np.argsort(self.lines[rows], kind="stable")]
 
 
 def read_table(source: Source, headings: Headings, required: Sequence[str]) -> Table:

@@ -32,7 +32,7 @@ def are_numbers(cells: Strings) -> Bools:
 
 
 def refuse_cells(table: Table, column: str, where: Bools, fault: str, fix: str) -> None:
-    rows = np.flatnonzero(where)
+    rows = table.in_file_order(where)
     refuse_any(table.problem(row, f"{quote(table.cell(column, row))} {fault}.", fix) for row in rows)
 
 

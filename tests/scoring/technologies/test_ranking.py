@@ -134,3 +134,10 @@ def test_nothing_that_participants_see_tells_which_documents_are_judged():
         return [*found, technology.largest_output(gold, 0), gold.corpus.notes]
 
     assert seen(QRELS) == seen("q2 0 k 0\nq1 0 l 3\n")
+
+
+def test_the_breakdown_is_by_the_number_of_relevant_documents():
+    files = (Source("file", text.encode()) for text in (QRELS, RUN))
+    (diagnosis,) = evalsite.score(*files, technology="ranking", interval=False).diagnoses.values()
+    (breakdown,) = diagnosis.breakdowns
+    assert [part.scores["mrr"].value for part in breakdown.parts] == pytest.approx([1 / 3, 1 / 2])

@@ -26,6 +26,9 @@ class GradedLists:
         kept = self.rank <= depth
         return GradedLists(self.query[kept], self.grade[kept])
 
+    def relevant(self, queries: int, lowest_grade: float) -> Ints:
+        return np.bincount(self.query[self.grade >= lowest_grade], minlength=queries)
+
     def discounted_gain(self, queries: int) -> Floats:
         return np.bincount(self.query, self.grade / np.log2(self.rank + 1), queries).astype(np.float64)
 
@@ -40,7 +43,7 @@ def query_scores(
     run: GradedLists, ideal: GradedLists, queries: int, k: int, relevant_from: float
 ) -> dict[str, Ints | Floats]:
     """A column for each metric. `ideal` has every document with a grade above 0, the best first."""
-    relevant = np.bincount(ideal.query[ideal.grade >= relevant_from], minlength=queries).astype(np.float64)
+    relevant = ideal.relevant(queries, relevant_from).astype(np.float64)
     is_hit = run.grade >= relevant_from
     query = run.query[is_hit]
     rank = run.rank[is_hit]

@@ -17,11 +17,12 @@ from evalsite.scoring.arrays import Ints, arrow, ints, positions_in, take
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.memory import is_list
-from evalsite.scoring.metrics import Metric
+from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import write_table
 from evalsite.scoring.tables.from_memory import is_record, records_from_memory, write_json_lines
 from evalsite.scoring.tables.records import GoldRecords
+from evalsite.scoring.technologies.bands import Bands
 from evalsite.scoring.technologies.ranking.files import RECORD_HEADINGS, Pairs, read_judgements, read_run
 from evalsite.scoring.technologies.ranking.metrics import (
     QUERIES,
@@ -97,6 +98,14 @@ class Ranking(Technology[RankingGold]):
     def metrics(self) -> Sequence[Metric]:
         return ranking_metrics(self.options.k, self.options.depth)
 
+    @property
+    def breakdowns(self) -> Sequence[Breakdown]:
+        return [self._bands.breakdown]
+
+    @property
+    def _bands(self) -> Bands:
+        return Bands("relevant", "By number of relevant documents", (1, 10, 100), QUERIES, self.metrics)
+
     def read_gold(self, source: Source, side: SideFiles) -> RankingGold:
         pairs = self._read_judgements(source)
         queries = GoldRecords(pairs.queries, side)
@@ -125,7 +134,8 @@ class Ranking(Technology[RankingGold]):
         columns = query_scores(
             _graded(gold, run), gold.ideal, size, self.options.k, self.options.relevant_from
         )
-        return Counts(size, columns, run.warnings)
+        relevant = gold.ideal.relevant(size, self.options.relevant_from)
+        return Counts(size, self._bands.added_to(columns, relevant), run.warnings)
 
     def mistakes(self, gold: RankingGold, system: Source) -> Iterator[Mistake]:
         """Each query whose first k documents are not the best that there are."""
@@ -234,10 +244,10 @@ class Ranking(Technology[RankingGold]):
         return tuple(warnings)
 
     def _unanswerable(self, ideal: GradedLists, queries: int) -> Iterator[str]:
-        answerable = np.unique(ideal.query[ideal.grade >= self.options.relevant_from])
-        if len(answerable) < queries:
+        without = int(np.count_nonzero(ideal.relevant(queries, self.options.relevant_from) == 0))
+        if without:
             yield (
-                f"No document is relevant to {_queries(queries - len(answerable))}. "
+                f"No document is relevant to {_queries(without)}. "
                 "As in trec_eval, such a query stays in every mean."
             )
 

@@ -79,9 +79,10 @@ def read_spans(table: Table, text_lengths: Ints, *, with_labels: bool) -> FileSp
 
     def problems() -> Iterator[Problem]:
         cells = table.columns[ANSWER].to_pylist()
-        for record, (cell, length) in enumerate(zip(cells, text_lengths.tolist(), strict=True)):
+        lengths = text_lengths.tolist()
+        for record in table.in_file_order(np.ones(len(table), bool)).tolist():
             try:
-                spans = [_read_span(span, length) for span in _listed(cell)]
+                spans = [_read_span(span, lengths[record]) for span in _listed(cells[record])]
             except _BadSpan as fault:
                 yield table.problem(record, fault.cause, fault.fix)
                 continue
@@ -97,8 +98,8 @@ def read_spans(table: Table, text_lengths: Ints, *, with_labels: bool) -> FileSp
     warnings = []
     if repeated_in:
         lines = counted(len(repeated_in), "line")
-        warnings.append(f"A span is repeated in {lines}, first in line {min(repeated_in)}. It counts once.")
-    columns = np.array(rows, np.int64).reshape(-1, 4).T
+        warnings.append(f"A span is repeated in {lines}, first in line {repeated_in[0]}. It counts once.")
+    columns = np.array(sorted(rows), np.int64).reshape(-1, 4).T
     return FileSpans(LabelledSpans(*columns), tuple(numbers), tuple(warnings))
 
 

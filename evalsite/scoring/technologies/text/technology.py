@@ -17,7 +17,7 @@ from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.lazy_columns import LazyColumns
 from evalsite.scoring.memory import lines_from_memory
-from evalsite.scoring.metrics import Metric
+from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, json_lines
 from evalsite.scoring.tables.from_memory import is_record, records_from_memory
@@ -31,6 +31,7 @@ from evalsite.scoring.tables.layouts import (
     refuse_possible_copy,
 )
 from evalsite.scoring.tables.records import GoldRecords, join_records
+from evalsite.scoring.technologies.bands import Bands
 from evalsite.scoring.technologies.text import files
 from evalsite.scoring.technologies.text.metrics import METRICS, ROWS, Comparison
 from evalsite.scoring.technologies.text.words import normalised
@@ -39,6 +40,8 @@ from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Techn
 # An input column is withheld when it repeats the answer in more than this share of the first rows.
 MOST_REPEATED = 0.9
 SAMPLED_ROWS = 200
+_BANDED = [metric for metric in METRICS if metric.key in ("exact_match", "token_f1", "wer")]
+_LENGTHS = Bands("length", "By words in the answer", (1, 5, 20, 100), ROWS, _BANDED)
 _RECORD_HEADINGS = ("id", "text", *files.GOLD_HEADINGS, *files.SYSTEM_HEADINGS)
 
 
@@ -96,6 +99,10 @@ class Text(Technology[TextGold]):
     def metrics(self) -> Sequence[Metric]:
         return METRICS
 
+    @property
+    def breakdowns(self) -> Sequence[Breakdown]:
+        return [_LENGTHS.breakdown]
+
     def read_gold(self, source: Source, side: SideFiles) -> TextGold:
         table = self._read_gold_table(source)
         further = [segments.read_exactly(file, len(table), "One answer a line.") for file in side.references]
@@ -125,7 +132,7 @@ class Text(Technology[TextGold]):
         outputs = table.columns[ANSWER].to_pylist()
         warnings = _empty_warnings(table, outputs, "An empty answer is scored as such.")
         columns = LazyColumns(self._comparison(gold, outputs).counters())
-        return Counts(len(table), columns, tuple(warnings))
+        return Counts(len(table), _LENGTHS.added_to(columns, gold.corpus.tokens), tuple(warnings))
 
     def mistakes(self, gold: TextGold, system: Source) -> Iterator[Mistake]:
         table = self._read_system(gold, system)
