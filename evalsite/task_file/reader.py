@@ -1,7 +1,7 @@
 """The keys of `task.yaml`, and which track and phase each applies to."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from evalsite.common.errors import InputError, quote
@@ -9,6 +9,7 @@ from evalsite.scoring.scorers.description import Description
 from evalsite.scoring.sources import Source
 from evalsite.task_file import values
 from evalsite.task_file.nodes import Node, read_nodes
+from evalsite.task_file.patterns import PHASE, TRACK, Beside, filled, find_tracks, paths_in
 from evalsite.task_file.scorers import read_scorer, take_scorer
 from evalsite.task_file.values import Block, Path, Reader, block
 
@@ -50,8 +51,11 @@ def _pages(node: Node) -> list[Block]:
 
 
 def _parts(node: Node, readers: Mapping[str, Reader]) -> list[Block]:
-    """Tracks or phases: a list of mappings with a `slug`, or a mapping by slug."""
+    """Tracks or phases: a list of slugs or of mappings with a `slug`, or a mapping by slug."""
     items = values.items(node)
+    if isinstance(node.value, str):
+        items = [Node(slug, node.line) for slug in values.texts(node)]
+    items = [Node({"slug": item}, item.line) if isinstance(item.value, str) else item for item in items]
     if isinstance(node.value, dict):
         items = [
             Node({"slug": Node(slug, child.line), **values.mapping(child)}, child.line)
@@ -76,6 +80,8 @@ TASK_KEYS: dict[str, Reader] = {
     "registration": values.word,
     "max_team_size": values.limit,
     "overall_ranking": values.flag,
+    "submission_pattern": values.text,
+    "contact": values.text,
     "draft": values.flag,
     "organisers": values.texts,
     "pages": _pages,
@@ -143,13 +149,14 @@ class TaskFile:
 
     @property
     def files(self) -> list[str]:
-        return list(dict.fromkeys(path.name for path in _paths([self.task, *self.data.values()])))
+        return list(dict.fromkeys(path.name for path in paths_in([self.task, *self.data.values()])))
 
 
-def read_task_file(source: Source) -> TaskFile:
+def read_task_file(source: Source, beside: Beside = ()) -> TaskFile:
+    """Without a list of tracks, `{track}` in a gold's path finds them among the files `beside` it."""
     root = read_nodes(source)
     try:
-        return _arrange(block(root, _TOP_KEYS, required=("slug", "title")))
+        return _arrange(block(root, _TOP_KEYS, required=("slug", "title")), beside)
     except InputError as error:
         problem = error.problems[0]
         raise source.error(problem.cause, problem.fix, problem.line) from None
@@ -160,9 +167,13 @@ def named_files(source: Source) -> list[str]:
     return read_task_file(source).files
 
 
-def _arrange(top: Block) -> TaskFile:
-    tracks = top.values.get("tracks") or [Block(top.line, {"slug": MAIN})]
+def _arrange(top: Block, beside: Beside) -> TaskFile:
     phases = top.values.get("phases") or [Block(top.line, {"slug": MAIN})]
+    found_tracks = {} if top.values.get("tracks") else _tracks_of_patterns(top, phases, beside)
+    if found_tracks:
+        all_slugs = sorted({slug for slugs in found_tracks.values() for slug in slugs})
+        top.values["tracks"] = [Block(top.line, {"slug": slug}) for slug in all_slugs]
+    tracks = top.values.get("tracks") or [Block(top.line, {"slug": MAIN})]
     if len(tracks) * len(phases) > MAX_PAIRS:
         raise InputError(f"There are more than {MAX_PAIRS:,} pairs of a track and a phase.", line=top.line)
     slugs = [track.values["slug"] for track in tracks]
@@ -173,8 +184,11 @@ def _arrange(top: Block) -> TaskFile:
             fix = f"The tracks are: {', '.join(slugs)}."
             raise InputError(f"There is no track {quote(slug)}.", fix, line=own[slug].line)
         for slug, track in zip(slugs, tracks, strict=True):
+            if slug not in own and slug not in found_tracks.get(phase.values["slug"], slugs):
+                continue
             if found := _data([top, track, phase, own.get(slug, Block(phase.line))], track, phase):
-                data[phase.values["slug"], slug] = found
+                found = filled(found, PHASE, phase.values["slug"])
+                data[phase.values["slug"], slug] = filled(found, TRACK, slug)
     if not data and not top.values.get("draft"):
         raise InputError("The key gold is missing.", "Add a line `gold: FILE`.", line=top.line)
     scorers = {}
@@ -199,6 +213,21 @@ def _arrange(top: Block) -> TaskFile:
     )
 
 
+def _tracks_of_patterns(top: Block, phases: list[Block], beside: Beside) -> dict[str, list[str]]:
+    """By the slug of each phase whose gold is a pattern: the tracks that have a file there."""
+    found = {}
+    for phase in phases:
+        slug = phase.values["slug"]
+        gold: Path | None = filled(phase.over(top).values.get("gold"), PHASE, slug)
+        if gold and TRACK in gold.name:
+            named = [path.name.replace(PHASE, slug) for path in paths_in(top)]
+            found[slug] = find_tracks(gold.name, named, beside)
+            if not found[slug]:
+                fix = "Check the pattern. On the page, send a zip of the task's folder."
+                raise InputError(f"No file fits the pattern {quote(gold.name)}.", fix, line=gold.line)
+    return found
+
+
 def _data(blocks: list[Block], track: Block, phase: Block) -> Block | None:
     """From the most general block to the most specific. A gold's side files do not pass to another gold."""
     naming = [each for each in blocks if "gold" in each.values]
@@ -213,13 +242,3 @@ def _data(blocks: list[Block], track: Block, phase: Block) -> Block | None:
         if "gold" not in each.values or each is naming[-1]:
             found = each.only(DATA_KEYS).over(found)
     return Block(found.lines["gold"], found.values, found.lines)
-
-
-def _paths(value: object) -> Iterator[Path]:
-    if isinstance(value, Path):
-        yield value
-    elif isinstance(value, Block):
-        yield from _paths(list(value.values.values()))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _paths(item)

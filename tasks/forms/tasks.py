@@ -96,6 +96,15 @@ class SettingsForm(EditForm):
         required=False,
         help_text="By the mean of each track’s ranking metric.",
     )
+    submission_pattern = forms.CharField(
+        label="Names of the files in an upload",
+        max_length=200,
+        required=False,
+        help_text="Such as pred_{track}.tsv. Without it, a file goes to the track whose slug is in its name.",
+    )
+    contact = forms.EmailField(
+        label="Contact address", required=False, help_text="Everyone can read it on the task’s page."
+    )
     terms = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 8, "class": "code"}),
@@ -117,6 +126,13 @@ class NewPageForm(PageForm):
 
 class EditPageForm(EditForm, PageForm):
     position = position_field()
+
+
+class AnnouncementForm(forms.Form):
+    title = forms.CharField(max_length=200)
+    text = forms.CharField(
+        max_length=10_000, required=False, widget=forms.Textarea({"rows": 6}), help_text=MARKDOWN
+    )
 
 
 class DownloadForm(forms.Form):

@@ -5,12 +5,14 @@ from tasks.models.audit import AuditEvent
 from tasks.models.changes import AppliedFile, ChangeNote
 from tasks.models.files import StoredFile
 from tasks.models.leaderboards import Fit, GoldFile, GoldVersion, Leaderboard
-from tasks.models.submissions import Entry, Evaluation, Submission
-from tasks.models.tasks import Download, Page, Phase, ScoringRules, Task, Track
+from tasks.models.mail import OutgoingMail
+from tasks.models.submissions import Entry, Evaluation, Submission, TeamUpload
+from tasks.models.tasks import Announcement, Download, Page, Phase, ScoringRules, Task, Track
 from tasks.models.teams import Extension, Invitation, Membership, Participant, Team
 from tasks.models.tokens import TokenName
 
 __all__ = [
+    "Announcement",
     "AppliedFile",
     "AuditEvent",
     "ChangeNote",
@@ -24,6 +26,7 @@ __all__ = [
     "Invitation",
     "Leaderboard",
     "Membership",
+    "OutgoingMail",
     "Page",
     "Participant",
     "Phase",
@@ -32,6 +35,7 @@ __all__ = [
     "Submission",
     "Task",
     "Team",
+    "TeamUpload",
     "TokenName",
     "Track",
     "boards",

@@ -6,7 +6,21 @@ from django.utils import timezone
 
 from tasks.models.files import StoredFile
 from tasks.models.leaderboards import Fit, GoldVersion, Leaderboard
+from tasks.models.tasks import Phase
 from tasks.models.teams import Team
+
+
+class TeamUpload(models.Model):
+    """Files for several tracks that a team sent at once. Its submissions share one time of arrival."""
+
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="+")
+    # Of all its files and what describes them, to tell a request that is sent again.
+    digest = models.CharField(max_length=64)
+    # A `submissions.sorting.LeftOut` for each file that became no submission.
+    left_out = models.JSONField(default=list, blank=True)
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class Submission(models.Model):
@@ -15,6 +29,8 @@ class Submission(models.Model):
     leaderboard = models.ForeignKey(Leaderboard, models.CASCADE, related_name="submissions")
     # None for an organisers' baseline.
     team = models.ForeignKey(Team, models.CASCADE, null=True, blank=True, related_name="submissions")
+    # None for a file that was sent by itself.
+    upload = models.ForeignKey(TeamUpload, models.CASCADE, null=True, blank=True, related_name="submissions")
     # A name, so that the submission outlives the account.
     sender = models.CharField(max_length=200)
     # Its sender could read the gold, and the leaderboard says so.

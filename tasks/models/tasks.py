@@ -36,6 +36,9 @@ class Task(models.Model):
     registration = models.CharField(max_length=10, choices=Registration, default=Registration.OPEN)
     max_team_size = models.PositiveIntegerField(null=True, blank=True, validators=_COUNT)
     overall_ranking = models.BooleanField(default=False)
+    # Says which track each file of an upload is for, as `pred_{track}.tsv` does.
+    submission_pattern = models.CharField(max_length=200, blank=True)
+    contact = models.EmailField(blank=True)
     draft = models.BooleanField(default=True)
     organisers = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="organised_tasks")
     created_at = models.DateTimeField(default=timezone.now)
@@ -140,6 +143,20 @@ class Page(models.Model):
     class Meta:
         ordering = ["position", "id"]
         constraints = [models.UniqueConstraint(fields=["task", "slug"], name="one_page_a_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Announcement(models.Model):
+    task = models.ForeignKey(Task, models.CASCADE, related_name="announcements")
+    title = models.CharField(max_length=200)
+    # Markdown.
+    text = models.TextField(blank=True, max_length=10_000)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-at", "-id"]
 
     def __str__(self) -> str:
         return self.title

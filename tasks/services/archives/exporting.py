@@ -11,7 +11,16 @@ from django.db.models import Prefetch
 from evalsite.reliability.sampling.documents import Cutting
 from evalsite.reliability.sampling.parts import Part
 from tasks.disclosure import Viewer
-from tasks.models import ChangeNote, Evaluation, GoldVersion, Leaderboard, StoredFile, Submission, Team
+from tasks.models import (
+    ChangeNote,
+    Evaluation,
+    GoldVersion,
+    Leaderboard,
+    StoredFile,
+    Submission,
+    Team,
+    TeamUpload,
+)
 from tasks.services import audit
 from tasks.services.access import lock_task, require_organiser
 from tasks.services.archives import records
@@ -52,6 +61,8 @@ class _Snapshot:
         task = viewer.task
         self.files: dict[str, StoredFile] = {}
         self.counts: dict[str, int] = {}
+        uploads = list(TeamUpload.objects.filter(phase__task=task).select_related("phase").order_by("id"))
+        self.upload_positions: dict[int | None, int] = {each.pk: at for at, each in enumerate(uploads)}
         submissions = _parts(
             "submissions", [row for board in viewer.boards for row in self._submissions(board)]
         )
@@ -72,6 +83,8 @@ class _Snapshot:
             boards=[self._board(board) for board in viewer.boards],
             submissions=list(submissions),
             events=list(events),
+            uploads=[records.UploadRecord(each.phase.slug, each.digest, each.left_out) for each in uploads],
+            announcements=_record(list[records.AnnouncementRecord], list(task.announcements.all())),
         )
         self.documents = {records.MANIFEST: msgspec.json.encode(manifest), **submissions, **events}
 
@@ -121,6 +134,7 @@ class _Snapshot:
                 team=each.team.name if each.team else None,
                 file=self._file(each.file),
                 sent=_record(records.SentRecord, each),
+                upload=self.upload_positions.get(each.upload_id),
                 entry=_record(records.EntryRecord, each.entry),
                 evaluations=[
                     self._evaluation(board, one, numbers[one.gold_id]) for one in each.evaluations.all()

@@ -13,6 +13,7 @@ from msgspec.structs import asdict as fields_of
 from tasks.disclosure import Actor, Viewer
 from tasks.jobs.queue import enqueue_many
 from tasks.models import (
+    Announcement,
     AuditEvent,
     ChangeNote,
     Download,
@@ -26,6 +27,7 @@ from tasks.models import (
     Submission,
     Task,
     Team,
+    TeamUpload,
 )
 from tasks.services import audit, files
 from tasks.services.archives import records
@@ -82,6 +84,8 @@ class _Importer:
         self.manifest = contents.manifest
         # By phase and track.
         self.sent: dict[tuple[str, str], list[_Sent]] = {place: [] for place in contents.boards}
+        # By position in the manifest.
+        self.uploads: dict[int | None, TeamUpload | None] = {None: None}
 
     def write_submissions(self) -> None:
         for place, board in self.contents.boards.items():
@@ -109,6 +113,15 @@ class _Importer:
             phase.save()
         for page in manifest.pages:
             content.save_page(Viewer.of(user, task), **fields_of(page))
+        for announcement in reversed(manifest.announcements):
+            _checked(Announcement(task=task, **fields_of(announcement))).save()
+        for position, upload in enumerate(manifest.uploads):
+            left_out = msgspec.to_builtins(upload.left_out)
+            row = _checked(
+                TeamUpload(phase=all_phases[upload.phase], digest=upload.digest, left_out=left_out)
+            )
+            row.save()
+            self.uploads[position] = row
         for download in manifest.downloads:
             file = files.store(self.contents.source(download.file))
             _checked(Download(task=task, file=file, description=download.description)).save()
@@ -172,7 +185,13 @@ class _Importer:
         StoredFile.objects.bulk_create(file for _, file in sent)
         submissions = Submission.objects.bulk_create(
             _checked(
-                Submission(leaderboard=board, team=teams[record.team], file=file, **fields_of(record.sent))
+                Submission(
+                    leaderboard=board,
+                    team=teams[record.team],
+                    upload=self.uploads[record.upload],
+                    file=file,
+                    **fields_of(record.sent),
+                )
             )
             for record, file in sent
         )

@@ -73,12 +73,20 @@ class TaskRecord(msgspec.Struct):
     overall_ranking: bool
     draft: bool
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+    submission_pattern: str = ""
+    contact: str = ""
 
 
 class PageRecord(msgspec.Struct):
     slug: str
     title: str
     text: str
+
+
+class AnnouncementRecord(msgspec.Struct):
+    title: str
+    text: str
+    at: Moment
 
 
 class DownloadRecord(msgspec.Struct):
@@ -177,6 +185,19 @@ class SentRecord(msgspec.Struct):
     received_at: Moment
 
 
+class LeftOutRecord(msgspec.Struct):
+    file: str
+    problems: list[Problem]
+    track: str | None = None
+    unchanged: bool = False
+
+
+class UploadRecord(msgspec.Struct):
+    phase: str
+    digest: str
+    left_out: list[LeftOutRecord]
+
+
 class SubmissionRecord(msgspec.Struct):
     phase: str
     track: str
@@ -185,6 +206,8 @@ class SubmissionRecord(msgspec.Struct):
     sent: SentRecord
     entry: EntryRecord
     evaluations: list[EvaluationRecord]
+    # Its position among the manifest's uploads.
+    upload: Number | None = None
 
 
 class EventRecord(msgspec.Struct):
@@ -205,3 +228,5 @@ class Manifest(Header):
     # The names of the parts.
     submissions: list[str]
     events: list[str]
+    uploads: list[UploadRecord] = []
+    announcements: list[AnnouncementRecord] = []

@@ -7,6 +7,7 @@ from django.db.models import ProtectedError, Q, QuerySet
 
 from evalsite.common.errors import quote
 from evalsite.task_file.dates import read_zone
+from evalsite.task_file.patterns import TRACK
 from tasks.disclosure import Actor, Viewer, visible_tasks
 from tasks.models import Leaderboard, StoredFile, Submission, Task
 from tasks.models.tasks import secret_seed
@@ -20,7 +21,17 @@ from tasks.services.leaderboards.overall import require_comparable_tracks
 from tasks.services.people.accounts import find_user, require_approved_organiser
 from tasks.services.validation import FieldError, about, assign, one_line, values_of
 
-SETTINGS = ("title", "summary", "terms", "time_zone", "registration", "max_team_size", "overall_ranking")
+SETTINGS = (
+    "title",
+    "summary",
+    "terms",
+    "time_zone",
+    "registration",
+    "max_team_size",
+    "overall_ranking",
+    "submission_pattern",
+    "contact",
+)
 # Addresses beside those of tasks.
 RESERVED_SLUGS = ("new", "import")
 
@@ -139,5 +150,8 @@ def delete_part(task: Task, part: Any, boards: list[Leaderboard]) -> None:
 
 def _assign(task: Task, settings: dict[str, Any]) -> None:
     assign(task, settings, SETTINGS)
+    if task.submission_pattern and task.submission_pattern.count(TRACK) != 1:
+        cause = f"The submission pattern must hold {TRACK} once."
+        raise FieldError("submission_pattern", cause, f"Write one such as pred_{TRACK}.tsv.")
     with about("time_zone"):
         task.time_zone = str(read_zone(task.time_zone))
