@@ -20,6 +20,7 @@ from django.utils import timezone
 
 from evalsite.common.display import roughly
 from evalsite.common.errors import quote
+from evalsite.common.scales import Scale
 from evalsite.reports.scores import Score
 from tasks.models import (
     ChangeNote,
@@ -35,7 +36,6 @@ from tasks.models import (
 from tasks.services.errors import NotFound
 
 Actor = User | AnonymousUser
-DECIMALS = 4
 # What the interval of a team's two successive submissions may be scaled by: two bits for each submission.
 NARROWINGS = (0.3, 0.5, 0.7, 1.0)
 # How far a long leaderboard may lag behind its results while more are being scored.
@@ -50,8 +50,8 @@ def visible_tasks(user: Actor) -> QuerySet[Task]:
     return Task.objects.annotate(organised=Exists(organises)).filter(Q(draft=False) | Q(organised=True))
 
 
-def rounded(estimate: Mapping[str, Any]) -> Score:
-    """A score as it is shown. More decimals would give away the counts behind it."""
+def rounded(estimate: Mapping[str, Any], scale: Scale) -> Score:
+    """A score as it is shown. More digits would give away the counts behind it."""
     shown = {key: estimate[key] for key in Score.__annotations__ if key in estimate}
     if needed := shown.get("tokens_needed"):
         # Up to two digits. A third would say more of the interval's width than its bounds do.
@@ -59,7 +59,7 @@ def rounded(estimate: Mapping[str, Any]) -> Score:
         shown["tokens_needed"] = math.ceil(needed / step) * step
     for key in ("value", "low", "high"):
         if shown[key] is not None:
-            shown[key] = round(shown[key], DECIMALS)
+            shown[key] = scale.rounded(shown[key])
     return cast(Score, shown)
 
 

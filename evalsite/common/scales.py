@@ -17,6 +17,7 @@ _NEAR_ZERO = 1e-12
 # Keeps a bound finite however wide its interval is.
 _LARGEST_LOG = 50.0
 _SIGNIFICANT_DIGITS = 4
+HOSTED_DECIMALS = 4
 
 
 class _Scale(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
@@ -101,6 +102,10 @@ class _Scale(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
     def axis_title(self, measure: str) -> str:
         """For an axis of widths or differences."""
         return f"{measure} ({self.difference_unit})" if self.difference_unit else measure
+
+    def rounded(self, value: float) -> float:
+        """As a hosted task gives a figure out. More digits would give away the counts behind it."""
+        return round(value, HOSTED_DECIMALS)
 
     def _decimals_for(self, shown: float) -> int:
         return self.decimals
@@ -324,6 +329,9 @@ class Rate(_FromZero, frozen=True, kw_only=True, tag="rate"):
 class Loss(_FromZero, frozen=True, kw_only=True, tag="loss"):
     """A real number that is never negative, such as RMSE or log loss. Its interval is on the log scale."""
 
+    def rounded(self, value: float) -> float:
+        return round(value, _significant_decimals(value))
+
     def _decimals_for(self, shown: float) -> int:
         return _significant_decimals(shown)
 
@@ -348,6 +356,9 @@ class Loss(_FromZero, frozen=True, kw_only=True, tag="loss"):
 
 class RealNumber(_Scale, frozen=True, kw_only=True, tag="real"):
     """Any number, in any unit."""
+
+    def rounded(self, value: float) -> float:
+        return round(value, _significant_decimals(value))
 
     def _decimals_for(self, shown: float) -> int:
         return _significant_decimals(shown)
@@ -377,7 +388,7 @@ def none_if_nan(value: float | None) -> float | None:
 
 
 def _significant_decimals(shown: float) -> int:
-    if not shown or math.isinf(shown):
+    if not shown or not math.isfinite(shown):
         return 0
     whole_digits = math.floor(math.log10(abs(shown))) + 1
     return max(_SIGNIFICANT_DIGITS - whole_digits, 0)

@@ -111,7 +111,8 @@ def describe_board(view: boards.BoardView) -> ComparedBoard:
     if comparison := view.comparison:
         for item, system in zip(view.items, describe_systems(comparison), strict=True):
             found.systems.append(BoardScore(**asdict(system), item=item.pk))
-        found.pairs = [rounded_figures(pair) for pair in describe_pairs(comparison)]
+        scale = comparison.metric.scale
+        found.pairs = [rounded_figures(pair, scale) for pair in describe_pairs(comparison)]
         found.signature = comparison.contenders[0].signature
         found.notes = comparison_notes(comparison)
     return found

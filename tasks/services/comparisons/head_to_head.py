@@ -1,23 +1,25 @@
 """Two results of one leaderboard, compared in pairs from their stored counts."""
 
+import math
 from typing import TypeVar
 
 import msgspec
 from django.db.models import Q, QuerySet
 from msgspec.structs import asdict, replace
 
+from evalsite.common.scales import HOSTED_DECIMALS, Scale
 from evalsite.reliability.comparison.paired import DomainDifference, explain
 from evalsite.reliability.comparison.verdicts import Difference
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.metrics import Metric
-from tasks.disclosure import DECIMALS, Viewer, rounded
+from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Leaderboard
 from tasks.services.access import find_board
 from tasks.services.comparisons.live_pairs import compare_live
 from tasks.services.errors import Forbidden, NotFound
 from tasks.services.golds.parsing import load_gold
-from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
+from tasks.services.leaderboards.rows import columns_of, rounded_scores, row_of, sort_key
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, shown
 from tasks.services.leaderboards.standings import Column, Row
 
@@ -53,18 +55,18 @@ def visible_results(viewer: Viewer, board: Leaderboard) -> QuerySet[Evaluation]:
 
 def scored_row(viewer: Viewer, board: Leaderboard, evaluation: Evaluation) -> Row:
     row = row_of(viewer, board, evaluation)
-    row.metrics = {key: rounded(evaluation.estimates[key]) for key in board.gold.metrics}
+    row.metrics = rounded_scores(evaluation.estimates, columns_of(board.gold))
     return row
 
 
-def rounded_figures(figures: Figures) -> Figures:
-    """A difference is shown to as few decimals as a score is."""
+def rounded_figures(figures: Figures, scale: Scale) -> Figures:
+    """A difference is shown to as few digits as a score is."""
     changes: dict[str, object] = {}
     for name, figure in asdict(figures).items():
         if isinstance(figure, float):
-            changes[name] = round(figure, DECIMALS)
+            changes[name] = round(figure, HOSTED_DECIMALS) if name == "p_value" else scale.rounded(figure)
         elif isinstance(figure, msgspec.Struct):
-            changes[name] = rounded_figures(figure)
+            changes[name] = rounded_figures(figure, scale)
     return replace(figures, **changes)
 
 
@@ -111,15 +113,18 @@ def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> H
         "b": Counts.from_bytes(bytes(found[b].counts), chosen.columns),
     }
     scored = ScoredSystems(parsed, chosen, counts, parsed.tolerance(chosen))
+    if scored.asked_tolerance is None and not viewer.sees_details(board):
+        # A relative tolerance is a share of the gold's spread, which is no figure for participants.
+        scored = ScoredSystems(parsed, chosen, counts, _first_digit(scored.tolerance))
     grounds = ""
     if viewer.sees_paired(board, found.values()):
         unrounded = scored.comparison.pair(0, 1)
     else:
         unrounded, grounds = compare_live(board, found[a], found[b], scored)
-    pair = rounded_figures(unrounded)
+    pair = rounded_figures(unrounded, chosen.scale)
     domains = None
     if viewer.sees_details(board):
-        domains = [rounded_figures(each) for each in scored.differences_by_domain("a", "b")]
+        domains = [rounded_figures(each, chosen.scale) for each in scored.differences_by_domain("a", "b")]
     rows = [scored_row(viewer, board, found[side]) for side in (a, b)]
     names = [full_name(row) for row in rows]
     if names[0] == names[1]:
@@ -127,3 +132,9 @@ def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> H
     summary, reasons = explain(pair, chosen, names[0], names[1], scored.tolerance)
     explanation = (summary, f"{reasons} {grounds}".strip())
     return HeadToHead(chosen, columns, rows[0], rows[1], explanation, domains, **pair.uncorrected())
+
+
+def _first_digit(tolerance: float) -> float:
+    """Rounded down, so that no pair is called equivalent for it."""
+    step = 10.0 ** math.floor(math.log10(tolerance))
+    return math.floor(tolerance / step) * step

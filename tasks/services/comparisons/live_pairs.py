@@ -7,13 +7,11 @@ from evalsite.reliability.test_set import ScoredSystems
 from tasks.disclosure import coarse_narrowing, rounded
 from tasks.models import Evaluation, Leaderboard
 from tasks.services.comparisons.shown_scores import compare_shown
-from tasks.services.leaderboards.refits import digest_of_files
-from tasks.services.leaderboards.shown_entries import DISQUALIFIED, shown
 
 FROM_SCORES = (
     "While the gold is live, this interval comes from the two scores as they are shown, so it is cautious. "
-    "On the ranking metric it is sharper for a team's successive submissions, and for two ranked rows "
-    "unless the choice of rows has changed since the last submission."
+    "On the ranking metric it is sharper for a team's successive submissions, and for two rows "
+    "that were both ranked after the last submission."
 )
 FROM_NARROWED_SCORES = (
     "While the gold is live, this interval comes from the two scores as they are shown, "
@@ -35,9 +33,8 @@ def compare_live(board: Leaderboard, a: Evaluation, b: Evaluation, scored: Score
         if paid_for:
             narrowing = coarse_narrowing(_narrowing(scored))
             grounds = FROM_NARROWED_SCORES
-    scores = [rounded(each.estimates[scored.metric.key]) for each in (a, b)]
-    tolerance = scored.tolerance or scored.comparison.tolerance
-    return compare_shown(scored.metric, scores, tolerance, narrowing).pair(0, 1), grounds
+    scores = [rounded(each.estimates[scored.metric.key], scored.metric.scale) for each in (a, b)]
+    return compare_shown(scored.metric, scores, scored.tolerance, narrowing).pair(0, 1), grounds
 
 
 def _are_successive(a: Evaluation, b: Evaluation) -> bool:
@@ -54,11 +51,8 @@ def _are_successive(a: Evaluation, b: Evaluation) -> bool:
 
 def _were_fitted_together(board: Leaderboard, a: Evaluation, b: Evaluation) -> bool:
     """Only a new submission makes a new fit, so each pays for one set of ranked rows and no more."""
-    ranked = shown(board).filter(submission__entry__primary=True).exclude(DISQUALIFIED)
-    files = dict(ranked.values_list("pk", "submission__file__sha256"))
-    if board.fit is None or a.pk not in files or b.pk not in files:
-        return False
-    return digest_of_files(files.values()) == board.fit.digest
+    fitted = board.fit.told_apart if board.fit else {}
+    return a.submission.file.sha256 in fitted and b.submission.file.sha256 in fitted
 
 
 def _narrowing(scored: ScoredSystems) -> float:

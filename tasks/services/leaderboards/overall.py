@@ -56,7 +56,9 @@ def overall_ranking(viewer: Viewer, *, phase: str | None = None, sort: str | Non
         return standings
     entrants = [_by_entrant(board) for board in boards]
     complete = [entrant for entrant in entrants[0] if all(entrant in track for track in entrants)]
-    standings.rows = [_row(viewer, boards, [track[each] for track in entrants], overall) for each in complete]
+    standings.rows = [
+        _row(viewer, boards, [track[each] for track in entrants], standings.columns) for each in complete
+    ]
     standings.rank_rows()
     standings.notes = list(dict.fromkeys(note for board in boards for note in board.gold.notes))
     # A track whose gold is too small to split is scored whole.
@@ -138,25 +140,34 @@ def _by_entrant(board: Leaderboard) -> dict[int | str, Evaluation]:
     }
 
 
-def _row(viewer: Viewer, boards: list[Leaderboard], evaluations: list[Evaluation], overall: Column) -> Row:
+def _row(
+    viewer: Viewer, boards: list[Leaderboard], evaluations: list[Evaluation], columns: list[Column]
+) -> Row:
+    """The first column is the overall one. All are on scales that are rounded alike."""
+    overall = columns[0]
     estimates = [
         each.estimates[board.gold.ranking_metric] for board, each in zip(boards, evaluations, strict=True)
     ]
     effects = [each.influence for each in evaluations]
     if not all(viewer.sees_paired(board, [each]) for board, each in zip(boards, evaluations, strict=True)):
         # A team can combine its entries at will, so the row rests on their shown scores alone.
-        estimates = [rounded(each) for each in estimates]
+        estimates = [rounded(each, overall.scale) for each in estimates]
         effects = [[] for _ in evaluations]
     correlations = np.eye(len(boards))
     for i, j in combinations(range(len(boards)), 2):
         influences = effects[i], effects[j]
         correlations[i, j] = correlations[j, i] = correlation(boards[i].gold, boards[j].gold, influences)
     rows = [row_of(viewer, board, each) for board, each in zip(boards, evaluations, strict=True)]
-    by_track = {board.track.slug: rounded(each) for board, each in zip(boards, estimates, strict=True)}
+    by_track = {
+        board.track.slug: rounded(each, overall.scale) for board, each in zip(boards, estimates, strict=True)
+    }
     row = Row(
         team=rows[0].team,
         name=", ".join(dict.fromkeys(row.name for row in rows)),
-        metrics={OVERALL: rounded(combine(estimates, correlations, overall.tolerance)), **by_track},
+        metrics={
+            OVERALL: rounded(combine(estimates, correlations, overall.tolerance), overall.scale),
+            **by_track,
+        },
         baseline=rows[0].baseline,
         by_organiser=any(row.by_organiser for row in rows),
         anonymous=rows[0].anonymous,
@@ -172,7 +183,7 @@ def _row(viewer: Viewer, boards: list[Leaderboard], evaluations: list[Evaluation
             }
             if part == GoldVersion.Part.PUBLIC:
                 # As it was shown while the gold was live.
-                scores = {track: rounded(score) for track, score in scores.items()}
+                scores = {track: rounded(score, overall.scale) for track, score in scores.items()}
             parts[part] = {OVERALL: combine(list(scores.values()), correlations, overall.tolerance), **scores}
-        add_part_scores(row, parts, dict(row.metrics), overall)
+        add_part_scores(row, parts, dict(row.metrics), columns, overall)
     return row

@@ -1,11 +1,11 @@
 """What a leaderboard shows of the parts of a gold that has a hidden one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evalsite.reliability.comparison.overfitting import public_exceeds_hidden
-from tasks.disclosure import rounded
 from tasks.models import GoldVersion
+from tasks.services.leaderboards.rows import rounded_scores
 from tasks.services.leaderboards.standings import Column, Row
 
 
@@ -27,12 +27,16 @@ def part_note(gold: GoldVersion) -> list[str]:
 
 
 def add_part_scores(
-    row: Row, parts: Mapping[str, Mapping[str, Any]], hidden: Mapping[str, Any], ranking: Column
+    row: Row,
+    parts: Mapping[str, Mapping[str, Any]],
+    hidden: Mapping[str, Any],
+    columns: Sequence[Column],
+    ranking: Column,
 ) -> None:
     """`parts` has the scores by part and metric. `hidden` has those that the row is ranked by."""
     public = parts[GoldVersion.Part.PUBLIC]
-    row.public_metrics = {key: rounded(public[key]) for key in row.metrics}
-    row.whole_metrics = {key: rounded(parts[GoldVersion.Part.WHOLE][key]) for key in row.metrics}
+    row.public_metrics = rounded_scores(public, columns)
+    row.whole_metrics = rounded_scores(parts[GoldVersion.Part.WHOLE], columns)
     row.public_exceeds_hidden = public_exceeds_hidden(
         public[ranking.key], hidden[ranking.key], higher_is_better=ranking.higher_is_better
     )

@@ -1,7 +1,7 @@
 """Reads a leaderboard for a viewer, in a number of queries that does not grow with it."""
 
 from evalsite.scoring.registry import load_technology
-from tasks.disclosure import Viewer, rounded
+from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard
 from tasks.services.access import find_board
 from tasks.services.errors import NotFound
@@ -9,7 +9,7 @@ from tasks.services.leaderboards.domains import domain_estimates
 from tasks.services.leaderboards.live_ranges import live_ranges
 from tasks.services.leaderboards.overall import OVERALL, overall_ranking
 from tasks.services.leaderboards.part_scores import add_part_scores, part_note
-from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
+from tasks.services.leaderboards.rows import columns_of, rounded_scores, row_of, sort_key
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.shown_entries import shown
 from tasks.services.leaderboards.standings import ModelFacts, Standings
@@ -68,10 +68,12 @@ def standings_of(
             standings.disqualified += [row] if entry.primary else []
             continue
         found = estimates[evaluation.pk]
-        row.metrics = {column.key: rounded(found[column.key]) for column in columns}
+        row.metrics = rounded_scores(found, columns)
         row.earlier = changes.last_earlier_score(evaluation.submission_id)
         if gold.part == GoldVersion.Part.HIDDEN and not domain:
-            add_part_scores(row, evaluation.part_scores, found, standings.column(gold.ranking_metric))
+            add_part_scores(
+                row, evaluation.part_scores, found, columns, standings.column(gold.ranking_metric)
+            )
         (standings.rows if entry.primary else standings.contrastive).append(row)
         if entry.primary and not domain:
             row.best_rank, row.worst_rank, row.group = entry.best_rank, entry.worst_rank, entry.group

@@ -86,7 +86,7 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
     for evaluation in stale:
         evaluation.estimates = estimates_of(parsed, sums[evaluation.pk], models)
     compared = parsed.compare(parsed.ranking, systems, parsed.tolerance(parsed.ranking))
-    if fit and not fit.told_apart and fit.digest == digest_of_files(lineup.hashes):
+    if fit and not fit.told_apart and fit.digest == _digest_of_files(lineup.hashes):
         fit.told_apart = told_apart(compared, lineup.hashes)
     ranks = [
         Entry(pk=evaluation.submission_id, best_rank=at.best_rank, worst_rank=at.worst_rank, group=at.group)
@@ -159,7 +159,7 @@ def _is_rescored(gold: GoldVersion) -> bool:
     return not waiting.exclude(submission__received_at__gt=gold.created_at).exists()
 
 
-def digest_of_files(hashes: Iterable[str]) -> str:
+def _digest_of_files(hashes: Iterable[str]) -> str:
     """What a fit keeps of the system files that it was fitted on."""
     return hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest()
 
@@ -167,7 +167,7 @@ def digest_of_files(hashes: Iterable[str]) -> str:
 def _fit(board: Leaderboard, lineup: _Lineup, parsed: ParsedGold, systems: list[Sums]) -> Fit | None:
     """The present models where they still apply, or else the next version, unsaved."""
     present = board.fit if lineup.gold.pk == board.gold_id else None
-    digest = digest_of_files(lineup.hashes)
+    digest = _digest_of_files(lineup.hashes)
     if not systems or (present and (present.digest == digest or _is_frozen(board, present, lineup))):
         return present
     started = time.thread_time()

@@ -1,8 +1,12 @@
 """The parts that a track's leaderboard and the overall ranking share."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 from evalsite.common.errors import quote
+from evalsite.reports.scores import Score
 from evalsite.scoring.registry import load_technology
-from tasks.disclosure import Viewer
+from tasks.disclosure import Viewer, rounded
 from tasks.models import Entry, Evaluation, GoldVersion, Leaderboard
 from tasks.services.golds.parsing import tolerance_of
 from tasks.services.leaderboards.standings import Column, Row
@@ -31,6 +35,11 @@ def row_of(viewer: Viewer, board: Leaderboard, evaluation: Evaluation) -> Row:
     elif row.reason:
         row.reason = "The reason shows once the results are published."
     return row
+
+
+def rounded_scores(estimates: Mapping[str, Any], columns: Iterable[Column]) -> dict[str, Score]:
+    """In the order of the columns, since PostgreSQL keeps no order of keys."""
+    return {column.key: rounded(estimates[column.key], column.scale) for column in columns}
 
 
 def columns_of(gold: GoldVersion) -> list[Column]:

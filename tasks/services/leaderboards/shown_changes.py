@@ -33,7 +33,7 @@ class BoardChanges:
         for evaluation in scored.only("submission", "gold", "finished_at", "estimates"):
             gold, column = rankings[evaluation.gold_id]
             if viewer.sees_earlier_score(board, gold, evaluation.finished_at):
-                score = rounded(evaluation.estimates[column.key])
+                score = rounded(evaluation.estimates[column.key], column.scale)
                 text = f"{column.title} {column.display(score['value'])}"
                 if gold.part != board.gold.part:
                     text += f" on the {gold.part} part"

@@ -163,6 +163,7 @@ class Application:
         for slug in set(present) - set(slugs.values()):
             if self.merge.is_removed(("phase", slug)):
                 phases.remove_phase(self.viewer, slug)
+        changed = []
         for position, block in enumerate(file.phases):
             settings = {_MOMENTS.get(key, key): value for key, value in block.values.items()}
             settings["position"] = position
@@ -181,7 +182,11 @@ class Application:
                         defaults = defaults | {"hidden_share": 0}
                     phases.add_phase(self.viewer, slug, **defaults | settings)
                 elif due and slug in present:
-                    phases.update_phase(self.viewer, slug, **_only(settings, due))
+                    before = phases.store_settings(self.viewer, slug, _only(settings, due))
+                    changed.append((block, slug, before))
+        for block, slug, before in changed:
+            with self.sent.at(block):
+                phases.follow_settings(self.viewer, slug, before)
         return slugs
 
     def _match(self, blocks: list[Block], present: list[str], listed: bool, kind: str) -> dict[str, str]:

@@ -58,6 +58,13 @@ def add_phase(viewer: Viewer, slug: str, **settings: Any) -> Phase:
 @reads_files
 def update_phase(viewer: Viewer, slug: str, **settings: Any) -> Phase:
     with organising(viewer) as viewer:
+        before = store_settings(viewer, slug, settings)
+        return follow_settings(viewer, slug, before)
+
+
+def store_settings(viewer: Viewer, slug: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """The first half of a change. It gives the earlier settings, for `follow_settings`."""
+    with organising(viewer) as viewer:
         phase = find_phase(viewer, slug)
         before = values_of(phase, SETTINGS)
         _assign(viewer, phase, settings)
@@ -71,6 +78,13 @@ def update_phase(viewer: Viewer, slug: str, **settings: Any) -> Phase:
                 f"Teams have submitted blind to {quote(phase)}. Publish its results to show the scores."
             )
         phase.save()
+        return before
+
+
+def follow_settings(viewer: Viewer, slug: str, before: dict[str, Any]) -> Phase:
+    """The half that looks at other phases. Where several change together, all are stored first."""
+    with organising(viewer) as viewer:
+        phase = find_phase(viewer, slug)
         if phase.blind != before["blind"]:
             with about("blind"):
                 refuse_shown_blind_gold(phase)

@@ -12,13 +12,14 @@ from evalsite.common.errors import Problem
 from evalsite.reliability.diagnosis import Diagnosis, diagnose
 from evalsite.reports.scores import Score
 from evalsite.scoring.counts import Counts
-from tasks.disclosure import Actor, Viewer, rounded
+from tasks.disclosure import Actor, Viewer
 from tasks.jobs.queue import waiting
 from tasks.models import Evaluation, Submission
 from tasks.services import files
 from tasks.services.access import matching_boards
 from tasks.services.errors import Conflict, Forbidden, NotFound
 from tasks.services.golds.parsing import load_gold
+from tasks.services.leaderboards.rows import columns_of, rounded_scores
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import ShownChange
 from tasks.services.people.accounts import signed_in
@@ -199,8 +200,7 @@ def _with_details() -> QuerySet[Submission]:
 def _metrics(evaluation: Evaluation) -> Metrics | None:
     if evaluation.status != Evaluation.Status.SCORED:
         return None
-    # PostgreSQL keeps no order of keys.
-    return {key: rounded(evaluation.estimates[key]) for key in evaluation.gold.metrics}
+    return rounded_scores(evaluation.estimates, columns_of(evaluation.gold))
 
 
 def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:

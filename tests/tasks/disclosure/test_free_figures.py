@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pytest
 
+from evalsite.common.scales import PROPORTION
 from evalsite.scoring.sources import Source
 from tasks.api.boards import describe_board
 from tasks.api.head_to_head import describe_head_to_head
@@ -187,5 +188,7 @@ def test_rank_ranges_are_paired_for_the_rows_that_a_submission_left(task, run_jo
 
 def test_the_data_needed_is_rounded_up_to_two_digits():
     score = {"value": 0.5, "low": 0.4, "high": 0.6}
-    needed = [rounded(score | {"tokens_needed": size})["tokens_needed"] for size in (7, 1200, 213_000)]
+    needed = [
+        rounded(score | {"tokens_needed": size}, PROPORTION)["tokens_needed"] for size in (7, 1200, 213_000)
+    ]
     assert needed == [7, 1200, 220_000]

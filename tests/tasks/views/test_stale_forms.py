@@ -72,9 +72,15 @@ def test_a_closed_phase_stays_closed(task, organiser):
 
 def test_a_track_keeps_anothers_settings(task, organiser):
     form = OpenForm("organiser", "edit-track", "main")
-    tracks.update_track(Viewer.of(organiser, task), "main", ranking_metric="recall", labels=["PER"])
+    tracks.update_track(
+        Viewer.of(organiser, task), "main", ranking_metric="recall", labels=["LOC", "ORG", "PER"]
+    )
     assert form.send(language="en").status_code == 302
-    assert task.tracks.values_list("ranking_metric", "labels", "language").get() == ("recall", ["PER"], "en")
+    assert task.tracks.values_list("ranking_metric", "labels", "language").get() == (
+        "recall",
+        ["LOC", "ORG", "PER"],
+        "en",
+    )
 
 
 def test_a_page_keeps_anothers_text(task, organiser):

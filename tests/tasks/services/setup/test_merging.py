@@ -183,3 +183,14 @@ def test_the_page_and_the_api_list_changes(closed):
     assert put().status_code == 409
     assert "Changed phase main, closes_at" in post(host, page, uploads=sent(), prefer="file")
     assert put().json()["changes"] == []
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"), [("hidden_share: 0.7", "hidden_share: 0"), ("blind: true", "blind: false")]
+)
+def test_two_phases_on_one_gold_change_together(db, earlier, later):
+    text = SMALLEST + "phases: [{{slug: one}}, {{slug: two}}]\n"
+    task = make_task(extra=earlier, text=text)
+    changes = update(task, later, text=text).changes
+    setting = later.partition(":")[0]
+    assert settings_of(changes) == [f"phase one, {setting}", f"phase two, {setting}"]
