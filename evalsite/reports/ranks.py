@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Protocol
 
+from evalsite.reports.terminal import RULE
+
 # Where more bands than this would overlap, only a chain of them is shown.
 MOST_LANES = 4
 LEGEND = (
@@ -45,11 +47,28 @@ class Place:
         return " ".join(band.name for band in self.bands)
 
 
+UNPLACED = Place(line_above=False, bands=())
+
+
+def is_certain(row: Ranged) -> bool:
+    return row.best_rank is not None and row.best_rank == row.worst_rank
+
+
+def with_lines(rows: Sequence[Sequence[object]], places: Sequence[Place]) -> list[Sequence[object]]:
+    """The rows of a table in a terminal, with a rule for each line."""
+    lined: list[Sequence[object]] = []
+    for row, place in zip(rows, places, strict=True):
+        if place.line_above:
+            lined.append(RULE)
+        lined.append(row)
+    return lined
+
+
 def lay_out(rows: Sequence[Ranged]) -> list[Place]:
     """For rows in order of rank."""
     ranges = [(row.best_rank, row.worst_rank) for row in rows if row.best_rank and row.worst_rank]
     if len(ranges) < len(rows):
-        return [Place(line_above=False, bands=())] * len(rows)
+        return [UNPLACED] * len(rows)
     best = [each - 1 for each, _ in ranges]
     worst = [each - 1 for _, each in ranges]
     bands = _named(_stretches(best, worst))

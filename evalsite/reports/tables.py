@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, Literal
 
 import msgspec
@@ -65,8 +66,8 @@ class Table(msgspec.Struct, frozen=True):
             "reports/table.html", table=self, rows=self._shown_rows(scale, MOST_HTML_ROWS)
         )
 
-    def to_latex(self, scale: Scale, rule_after: int) -> bytes:
-        """A whole document. A rule parts the first `rule_after` rows from the others."""
+    def to_latex(self, scale: Scale, rules_before: Sequence[int]) -> bytes:
+        """A whole document. A rule stands above each of the rows at these positions."""
         alignment = ""
         for column in self.columns:
             if column.style == "name":
@@ -74,7 +75,7 @@ class Table(msgspec.Struct, frozen=True):
             else:
                 alignment += "r" if column.is_number else "c"
         rows = self._shown_rows(scale)
-        groups = [rows[:rule_after], rows[rule_after:]]
+        groups = [rows[start:stop] for start, stop in pairwise([0, *rules_before, len(rows)])]
         return latex.to_latex(f"{self.title} {self.note}", self._titles(), alignment, groups)
 
     def without_empty_columns(self) -> "Table":

@@ -34,6 +34,6 @@ def test_html_escapes_its_cells():
 
 
 def test_latex_escapes_its_cells_and_rules_off_later_rows():
-    document = TABLE.to_latex(PROPORTION, rule_after=2).decode()
+    document = TABLE.to_latex(PROPORTION, rules_before=[2]).decode()
     assert r"\textless{}b\textgreater{}\& & 50.00 \\" in document
     assert "6.25 \\\\\n\\midrule\n\\textit{Base} & -- \\\\" in document

@@ -1,6 +1,8 @@
 """A participant's commands. They go to EVALSITE_URL, as the user of EVALSITE_TOKEN."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +14,8 @@ from evalsite.cli.options import AsJson
 from evalsite.cli.output import print_json, print_table, progress_bar, say, warn, warn_notes
 from evalsite.common.errors import Problem, refuse_any
 from evalsite.common.scales import read_scale
+from evalsite.reports.precision import describe_precision
+from evalsite.reports.ranks import LEGEND, UNPLACED, Place, lay_out, with_lines
 from evalsite.reports.scores import SCORE_HEADER, ShownScore
 
 app = typer.Typer()
@@ -144,13 +148,19 @@ def leaderboard(
         return
     column = next(column for column in board["columns"] if column["key"] == board["sort"])
     rows = []
-    for row in board["rows"] + board["contrastive"]:
+    places = [UNPLACED] * len(board["rows"])
+    if board["sort"] == board["ranking_metric"]:
+        places = lay_out([SimpleNamespace(**row) for row in board["rows"]])
+    has_legend = any(place != UNPLACED for place in places)
+    places += [UNPLACED] * len(board["contrastive"])
+    for row, place in zip(board["rows"] + board["contrastive"], places, strict=True):
         cells = _score_cells(row["metrics"], column)
         earlier = row["earlier"]["text"] if row["earlier"] else ""
         rows.append(
             (
                 row["rank"] or "-",
                 _rank_range(row),
+                place.band_names,
                 row["team"],
                 row["name"],
                 *cells,
@@ -159,20 +169,25 @@ def leaderboard(
             )
         )
     if rows:
-        header = ("Rank", "Could be", "Team", "System", column["title"], *SCORE_HEADER[1:])
+        header = ("Rank", "Could be", "Band", "Team", "System", column["title"], *SCORE_HEADER[1:])
         parts = ("Public", "Whole") if board["part"] == "hidden" and not domain else ()
-        _print_with_earlier((*header, *parts), rows, numbers={0, 1, 4, 5})
+        scores = (row["metrics"][column["key"]] for row in board["rows"])
+        say(describe_precision(scores, read_scale(column["scale"]), column["size_noun"], column["tolerance"]))
+        _print_with_earlier((*header, *parts), rows, numbers={0, 1, 5, 6}, places=places)
+        if has_legend:
+            say(LEGEND)
     elif not board["hidden"]:
         say("Nothing is scored yet.")
     warn_notes(filter(None, [board["hidden"], *board["notes"], *map(change_note, board["changes"])]))
 
 
-def _print_with_earlier(header: tuple[str, ...], rows: list[Any], numbers: set[int]) -> None:
+def _print_with_earlier(header: tuple[str, ...], rows: list[Any], numbers: set[int], places: Sequence[Place] = ()) -> None:
     """Each row ends with its earlier score, which gets a column only if some row has one."""
     if any(row[-1] for row in rows):
-        print_table((*header, "Earlier"), rows, numbers=numbers)
+        header = (*header, "Earlier")
     else:
-        print_table(header, [row[:-1] for row in rows], numbers=numbers)
+        rows = [row[:-1] for row in rows]
+    print_table(header, with_lines(rows, places) if places else rows, numbers=numbers)
 
 
 def _score_cells(scores: dict[str, Any], column: dict[str, Any]) -> tuple[str, str, str]:

@@ -9,6 +9,7 @@ from evalsite.local.compare import SystemComparison
 from evalsite.reliability.comparison.paired import explain
 from evalsite.reliability.comparison.verdicts import signed, signed_range
 from evalsite.reliability.test_set import ScoredSystems
+from evalsite.reports.ranks import LEGEND, is_certain, lay_out, with_lines
 
 if TYPE_CHECKING:
     from evalsite.local.compare_cards import CardComparison
@@ -62,14 +63,19 @@ def print_card(card: "Card", path: Path) -> None:
 
 def _print_ranking(systems: ScoredSystems) -> None:
     metric = systems.metric
-    standings = zip(systems.names, systems.comparison.standings, strict=True)
+    named = zip(systems.names, systems.comparison.standings, strict=True)
+    ranked = sorted(named, key=lambda each: each[1].rank)
+    places = lay_out([standing for _, standing in ranked])
     rows = []
-    for name, standing in sorted(standings, key=lambda named: named[1].rank):
-        ranks = str(standing.best_rank)
-        if standing.worst_rank != standing.best_rank:
-            ranks += f"-{standing.worst_rank}"
-        rows.append((standing.rank, name, metric.display(standing.value), ranks, standing.group))
-    print_table(("Rank", "System", metric.title, "Possible ranks", "Group"), rows, numbers={0, 2, 3, 4})
+    for (name, standing), place in zip(ranked, places, strict=True):
+        ranks = f"{standing.best_rank}-{standing.worst_rank}"
+        if is_certain(standing):
+            ranks = f"{standing.best_rank}, certain"
+        rows.append((standing.rank, name, metric.display(standing.value), ranks, place.band_names))
+    header = ("Rank", "System", metric.title, "Possible ranks", "Band")
+    print_table(header, with_lines(rows, places), numbers={0, 2})
+    say()
+    _paragraph(LEGEND)
     say()
 
 
@@ -89,7 +95,7 @@ def _print_pairs(systems: ScoredSystems) -> None:
     say()
     _paragraph(
         f"Verdicts read the interval corrected for {comparison.pair_count:,} pairs, by Holm's method. "
-        "No two systems of one group can be told apart."
+        "Possible ranks correct only for one system's own pairs, so they may tell a few more apart."
     )
 
 

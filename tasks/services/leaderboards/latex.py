@@ -1,25 +1,30 @@
 """A leaderboard as a table for a paper."""
 
 from evalsite.reports.latex import Italic
+from evalsite.reports.precision import describe_precision
+from evalsite.reports.ranks import LEGEND, UNPLACED, lay_out
 from evalsite.reports.tables import Column, Table
 from tasks.services.leaderboards.standings import Standings
 
 # Beside the ranking metric. More would not fit a page; the CSV has them all.
 OTHER_METRICS = 3
-_RANGES = "A system may truly have any rank in its range, and those of one group cannot be told apart."
+_RANGES = "A system may truly have any rank in its range."
 
 
 def to_latex(standings: Standings, title: str) -> bytes:
     rows = standings.rows + standings.contrastive
     ranking = standings.column(standings.ranking_metric)
     scores = [ranking.show(row.metrics[ranking.key]) for row in rows]
-    notes = [f"A score is reliable where half of its interval is at most {ranking.shown_tolerance}."]
+    ranked_scores = (row.metrics[ranking.key] for row in standings.rows)
+    notes = [describe_precision(ranked_scores, ranking.scale, ranking.size_noun, ranking.tolerance)]
+    places = lay_out(standings.rows) if standings.sort == ranking.key else [UNPLACED] * len(standings.rows)
+    places += [UNPLACED] * len(standings.contrastive)
     cells: dict[Column, list[object]] = {Column("rank", "Rank"): [row.rank for row in rows]}
     # The overall ranking has no ranges of ranks.
     if standings.track:
         cells[Column("range", "Range")] = [_range(row.best_rank, row.worst_rank) for row in rows]
-        cells[Column("group", "Group")] = [row.group or "" for row in rows]
-        notes.append(_RANGES)
+        cells[Column("band", "Band")] = [place.band_names for place in places]
+        notes += [_RANGES, LEGEND]
     cells |= {
         # In italics, so that a team of that name cannot pass for a baseline.
         Column("team", "Team", "name"): [Italic("Baseline") if row.baseline else row.team for row in rows],
@@ -48,7 +53,8 @@ def to_latex(standings: Standings, title: str) -> bytes:
         cells[Column(metric.key, metric.title, "score")] = list(map(metric.display, values))
     caption = f"{title}: {standings.track_title}, {standings.phase_title}."
     table = Table.from_columns("results", caption, cells, " ".join(notes + standings.notes))
-    return table.to_latex(ranking.scale, rule_after=len(standings.rows))
+    lines = [at for at, place in enumerate(places) if place.line_above]
+    return table.to_latex(ranking.scale, rules_before=[*lines, len(standings.rows)])
 
 
 def _range(best: int | None, worst: int | None) -> str:

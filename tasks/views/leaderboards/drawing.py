@@ -1,9 +1,7 @@
 """Draws the part of the leaderboard page that is the same for a whole audience."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from itertools import groupby
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,6 +11,8 @@ from django.urls import reverse
 from django.utils.safestring import mark_safe
 
 from evalsite.reports import templating
+from evalsite.reports.precision import describe_precision
+from evalsite.reports.ranks import LEGEND, UNPLACED, Place, is_certain, lay_out
 from tasks.disclosure import Viewer
 from tasks.services.access import find_phase
 from tasks.services.leaderboards import reading
@@ -108,9 +108,10 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
     )
     query, general = shown.query(), reverse("intervals") + "#methods"
     on_hidden_part = standings.part == "hidden" and not standings.domain
+    groups = _groups(standings)
     rows = templating.render(
         "leaderboard/rows.jinja",
-        groups=list(_groups(standings)),
+        groups=groups,
         column=column,
         others=[each for each in standings.columns if each is not column],
         on_hidden_part=on_hidden_part,
@@ -118,29 +119,39 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
         score_of=Column.show,
         explanation=lambda row: f"{address}{row.submission_id}/{query}" if row.submission_id else general,
         ranges_pending=standings.ranges_pending,
+        is_certain=lambda row: len(standings.rows) > 1 and not standings.ranges_pending and is_certain(row),
     )
     return {
         "standings": standings,
         "column": column,
-        "tolerance": column.shown_tolerance,
         "on_hidden_part": on_hidden_part,
         "ruler": ruler,
         "rows": mark_safe(rows),
-        "reliable": sum(row.metrics[column.key]["reliable"] for row in standings.rows),
+        "precision": describe_precision(
+            (row.metrics[column.key] for row in standings.rows), column.scale, column.size_noun, column.tolerance
+        ),
+        "legend": LEGEND if any(place != UNPLACED for place in _places(standings)) else "",
     }
 
 
-def _groups(standings: Standings) -> Iterator[dict[str, Any]]:
-    """Groups hold for the ranking metric alone."""
-    by_rank = standings.sort == standings.ranking_metric
-    for number, members in groupby(standings.rows, lambda row: row.group if by_rank else None):
-        rows = list(members)
-        yield {
-            "rows": rows,
-            "heading": number and len(rows) > 1 and f"These {len(rows)} cannot be told apart",
-        }
+def _places(standings: Standings) -> list[Place]:
+    """Lines and bands hold for the ranking metric alone."""
+    if standings.sort != standings.ranking_metric:
+        return [UNPLACED] * len(standings.rows)
+    return lay_out(standings.rows)
+
+
+def _groups(standings: Standings) -> list[dict[str, Any]]:
+    """The rows between two lines, each with its bands and its position."""
+    groups: list[dict[str, Any]] = []
+    for at, (row, place) in enumerate(zip(standings.rows, _places(standings), strict=True)):
+        if place.line_above or not groups:
+            groups.append({"rows": [], "heading": ""})
+        groups[-1]["rows"].append((row, place.bands, at))
     if standings.contrastive:
-        yield {"rows": standings.contrastive, "heading": "Contrastive runs, not ranked"}
+        rows = [(row, (), None) for row in standings.contrastive]
+        groups.append({"rows": rows, "heading": "Contrastive runs, not ranked"})
+    return groups
 
 
 def _verdict(standings: Standings) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from evalsite.reports.axis import Axis
@@ -32,13 +33,9 @@ class Ruler:
         for score in scores:
             if score["low"] is not None and score["high"] is not None:
                 ends += [score["low"], score["high"]]
-        return cls(column, Axis.spanning(ends))
+        return cls(column, Axis.fitting(ends))
 
-    @property
-    def steps(self) -> int:
-        return len(self.axis.ticks) - 1
-
-    @property
+    @cached_property
     def ticks(self) -> list[tuple[str, str]]:
         """Each one's place and label."""
         return [
@@ -54,7 +51,7 @@ class Ruler:
 
     def upward(self) -> "Ruler":
         """The same for a vertical axis, where SVG counts from the top."""
-        return Ruler(self.column, Axis(self.axis.ticks[::-1]))
+        return Ruler(self.column, Axis(Axis.spanning(self.axis.ends or self.axis.ticks).ticks[::-1]))
 
 
 def score_card(columns: list[Column], metrics: Mapping[str, Score], featured: str) -> dict[str, Any]:

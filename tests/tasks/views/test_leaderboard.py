@@ -2,6 +2,7 @@ import html
 import re
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -46,7 +47,14 @@ def test_rows_show_the_score_its_interval_and_the_data_needed(client, filled, vi
         assert f"{100 * f1['value']:.2f} {100 * f1['low']:.2f}–{100 * f1['high']:.2f} Not reliable" in text
         assert f"needs {f1['tokens_needed']:,} tokens" in text
     assert "team-a and team-b share the lead" in text
-    assert "These 2 cannot be told apart" in text
+    assert text.count("This test set measures a typical score to ±") == 1
+    assert text.count("Rank certain") == 1
+
+
+def test_a_line_parts_only_clear_groups_and_a_band_joins_the_rest(client, filled):
+    above, below = client.get(BOARD).text.split("<tbody>")[1:]
+    assert above.count('title="Band a: ranks 1 to 2"') == 2
+    assert "team-c" in below and "Band a" not in below
 
 
 def test_a_half_width_just_past_the_tolerance_does_not_show_as_within_it():
@@ -72,8 +80,10 @@ def test_a_clear_lead_is_claimed_only_while_it_holds(client, task, run_jobs):
 
 def test_bars_share_the_axis_that_is_drawn(client, filled, visitor):
     page = client.get(BOARD).text
-    ticks = [float(label) for label in re.findall(r'text-anchor="middle">([\d.]+)<', page)]
-    dots = [ticks[0] + float(x) / 100 * (ticks[-1] - ticks[0]) for x in re.findall(r'cx="([\d.]+)%"', page)]
+    ticks = np.array(re.findall(r'x="([\d.]+)%" y="16" text-anchor="middle">([\d.]+)<', page), float)
+    dots = np.polyval(np.polyfit(*ticks.T, 1), np.array(re.findall(r'cx="([\d.]+)%"', page), float))
+    ends = np.array(re.findall(r'"whisker" x1="([\d.]+)%" x2="([\d.]+)%"', page), float)
+    assert (ends.min(), ends.max()) == (0, 100)
     scores = [
         100 * row.metrics["f1"]["value"] for row in reading.leaderboard(Viewer.of(visitor, filled)).rows
     ]
@@ -84,7 +94,7 @@ def test_sorting_features_the_metric_and_keeps_the_ranks(client, filled):
     page = client.get(BOARD + links(client.get(BOARD), "Sort by")["Recall"])
     assert "Rank by F1" in words(page)
     assert 'aria-sort="descending"><span>Recall' in page.text
-    assert "cannot be told apart" not in words(page)
+    assert "Band a" not in page.text
     assert "sort=recall" in poll_address(page)
 
 

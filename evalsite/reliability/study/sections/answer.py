@@ -81,7 +81,7 @@ def classic_sentences(scored: ScoredSystems, coverage: Coverage) -> tuple[str, s
 
 
 def pairs_told_apart(paired: PairedComparison) -> int:
-    return sum(standing.best_rank - 1 for standing in paired.standings)
+    return sum(pair.verdict in ("better", "worse") for _, _, pair in paired.pairs())
 
 
 def scores_table(scored: ScoredSystems) -> Table:
