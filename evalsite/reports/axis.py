@@ -14,7 +14,9 @@ class Axis:
     ends: tuple[float, float] | None = None
 
     @classmethod
-    def spanning(cls, values: Iterable[float], least_span: float = 0.001, most_steps: int = MOST_STEPS) -> "Axis":
+    def spanning(
+        cls, values: Iterable[float], least_span: float = 0.001, most_steps: int = MOST_STEPS
+    ) -> "Axis":
         """At most `most_steps` equal steps, each 1, 2 or 5 times a power of ten."""
         values = list(values)
         low, high = min(values, default=0.0), max(values, default=1.0)

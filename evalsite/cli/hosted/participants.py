@@ -181,7 +181,9 @@ def leaderboard(
     warn_notes(filter(None, [board["hidden"], *board["notes"], *map(change_note, board["changes"])]))
 
 
-def _print_with_earlier(header: tuple[str, ...], rows: list[Any], numbers: set[int], places: Sequence[Place] = ()) -> None:
+def _print_with_earlier(
+    header: tuple[str, ...], rows: list[Any], numbers: set[int], places: Sequence[Place] = ()
+) -> None:
     """Each row ends with its earlier score, which gets a column only if some row has one."""
     if any(row[-1] for row in rows):
         header = (*header, "Earlier")

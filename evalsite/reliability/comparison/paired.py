@@ -14,6 +14,7 @@ from scipy.special import stdtr, stdtrit
 
 from evalsite.common.json_form import json_form
 from evalsite.common.scales import none_if_nan
+from evalsite.reliability.comparison.standings import Standing, rank_systems, told_apart_by_row
 from evalsite.reliability.comparison.verdicts import (
     Difference,
     Verdict,
@@ -34,7 +35,7 @@ from evalsite.reliability.intervals.evidence import SAME_EVERYWHERE, Evidence, w
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, jackknife_groups, score_effects
 from evalsite.reliability.intervals.macro import LabelScores
 from evalsite.reliability.sampling.design import Design
-from evalsite.scoring.arrays import Bools, Floats, Ints
+from evalsite.scoring.arrays import Floats, Ints
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.items import ItemSets
 from evalsite.scoring.metrics import Metric
@@ -64,18 +65,6 @@ class Pair(msgspec.Struct, frozen=True):
         """The fields of a `Difference`."""
         figures = json_form(self)
         return {name: figures[name] for name in Difference.__struct_fields__}
-
-
-class Standing(msgspec.Struct, frozen=True):
-    """Ranks and groups count from 1."""
-
-    # None where the score is undefined.
-    value: float | None
-    rank: int
-    best_rank: int
-    worst_rank: int
-    # No two systems of one group can be told apart.
-    group: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,24 +99,18 @@ class PairedComparison:
 
     @cached_property
     def standings(self) -> list[Standing]:
-        """One for each system, in the order given."""
-        merit = np.array([self.metric.scale.merit(value) for value in self.values])
-        beats: Bools = self._verdicts == "better"
-        group = np.zeros(len(merit), int)
-        number = 1
-        members: list[int] = []
-        for system in np.argsort(-merit, kind="stable").tolist():
-            if beats[members, system].any():
-                number += 1
-                members = []
-            members.append(system)
-            group[system] = number
-        ranks = 1 + (merit > merit[:, None]).sum(axis=1)
-        best_ranks = 1 + beats.sum(axis=0)
-        worst_ranks = len(merit) - beats.sum(axis=1)
-        places = np.column_stack([ranks, best_ranks, worst_ranks, group]).tolist()
-        values = map(none_if_nan, self.values.tolist())
-        return [Standing(value, *place) for value, place in zip(values, places, strict=True)]
+        """One for each system, in the order given. Each rank range holds by itself."""
+        beats = self._verdicts == "better"
+        p_values = _p_values(self.values[:, None] - self.values, self.error, self.df)
+        np.fill_diagonal(p_values, np.nan)
+        told_apart = told_apart_by_row(p_values, ALPHA) | beats | beats.T
+        return rank_systems(self.metric.scale, self.values, beats, told_apart)
+
+    @cached_property
+    def joint_standings(self) -> list[Standing]:
+        """The same with rank ranges that hold all together, as release 0.1.0 published them."""
+        beats = self._verdicts == "better"
+        return rank_systems(self.metric.scale, self.values, beats, beats | beats.T)
 
     @cached_property
     def _arm(self) -> Floats:
@@ -180,9 +163,7 @@ def compare_values(
     """All pairs of scores, from each difference's standard error and degrees of freedom."""
     # Each pair that can be tested, once.
     pairs = np.nonzero(np.triu(np.isfinite(error), 1))
-    size = np.abs(values[:, None] - values)[pairs]
-    t = np.divide(size, error[pairs], out=np.where(size > 0, np.inf, 0.0), where=error[pairs] > 0)
-    corrected, levels = holm(2 * stdtr(df[pairs], -t))
+    corrected, levels = holm(_p_values((values[:, None] - values)[pairs], error[pairs], df[pairs]))
     p_values = np.ones_like(error)
     arm = error * 0
     corrected_arms = -stdtrit(df[pairs], levels / 2) * error[pairs]
@@ -190,6 +171,13 @@ def compare_values(
         p_values[side] = corrected
         arm[side] = corrected_arms
     return PairedComparison(metric, tolerance, values, error, df, p_values, arm)
+
+
+def _p_values(difference: Floats, error: Floats, df: Floats) -> Floats:
+    """Two-sided and uncorrected. NaN where there is no standard error."""
+    size = np.abs(difference)
+    t = np.divide(size, error, out=np.where(size > 0, np.inf, 0.0), where=error > 0)
+    return np.where(np.isfinite(error), 2 * stdtr(df, -t), np.nan)
 
 
 def holm(p_values: Floats) -> tuple[Floats, Floats]:

@@ -38,7 +38,7 @@ class Estimate(msgspec.Struct, frozen=True):
     # In the metric's own units.
     variance: float
     df: float
-    # The size of a corpus that would make the score reliable. None if it is, or if it has no targets.
+    # The size of a whole gold that would make the score reliable. None if it is, or if it has no targets.
     tokens_needed: int | None
     # As many independent targets would give this half-width, through `widths.half_width`.
     effective_targets: float
@@ -81,6 +81,7 @@ def estimate(
         fixed_df=design.has_blocks,
         overlap=design.overlap,
         sentences=design.scored_sentence_count,
+        whole_over_scored=design.whole_over_scored,
     )
 
 
@@ -94,6 +95,7 @@ def estimate_documents(
     fixed_df: bool = False,
     overlap: Overlap = 0.0,
     sentences: float = math.inf,
+    whole_over_scored: float = 1.0,
 ) -> Estimate:
     """From the sums of each scored document. `fixed_df`: they are blocks, and more data adds none."""
     scale = metric.scale
@@ -113,7 +115,7 @@ def estimate_documents(
     needed = None
     if not reliable:
         growth = growth_needed(scale, evidence.q, effective, evidence.df, tolerance, fixed_df=fixed_df)
-        needed = rounded_up(max(tokens * growth, tokens + 1))
+        needed = rounded_up(max(tokens * growth, tokens + 1) * whole_over_scored)
     return Estimate(
         value=evidence.value,
         low=low,
@@ -186,6 +188,6 @@ def _bounds(scale: Scale, evidence: Evidence, variance: float, sentences: float)
 
 
 def rounded_up(tokens: float) -> int:
-    """To three significant digits: more would be false precision."""
-    step = 10 ** max(math.floor(math.log10(tokens)) - 2, 0)
+    """To two significant digits: more would be false precision."""
+    step = 10 ** max(math.floor(math.log10(tokens)) - 1, 0)
     return math.ceil(tokens / step) * step

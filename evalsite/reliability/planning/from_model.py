@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Mapping
 
+from msgspec.structs import replace
 from scipy.special import ndtri
 
 from evalsite.common.errors import InputError
@@ -37,7 +38,11 @@ def plan_from_model(
                 "This model needs the score that you expect.", "Give it as a fraction, such as 0.9."
             )
         score = sum(model.score_range) / 2
-    query = Query.of(score, tokens, variables=variables, tolerance=tolerance)
+    return plan_for_query(model, Query.of(score, tokens, variables=variables, tolerance=tolerance))
+
+
+def plan_for_query(model: AnyModel, query: Query) -> Plan:
+    """Other sizes have as many targets and documents for each token as the query has."""
     return _plan_linear(model, query) if isinstance(model, LinearModel) else _plan_saved(model, query)
 
 
@@ -47,7 +52,15 @@ def _plan_saved(model: SavedModel, query: Query) -> Plan:
     ).warnings
     scale = model.scale
     tolerance = model.tolerance_of(query)
+    asked = model.size_of(query)[0] if query.tokens or query.targets else None
+    tokens = model.tokens
+    documents = model.documents
+    df = model.df
     effective = model.tokens * model.targets_per_token / model.design_effect(query.score)
+    if asked and (query.targets or query.documents):
+        tokens = asked
+        documents = query.documents or model.documents * asked / model.tokens
+        effective, df = model.evidence_at(query)
     unit_variance = scale.unit_variance(scale.scaled(query.score))
     if scale.has_own_variance:
         # Half a miss keeps the variance of a perfect score above zero.
@@ -57,17 +70,19 @@ def _plan_saved(model: SavedModel, query: Query) -> Plan:
         name="expected",
         value=query.score,
         scale=scale,
-        tokens=model.tokens,
-        documents=model.documents,
+        tokens=tokens,
+        documents=documents,
         effective_targets=effective / statistics.fmean(model.stretch) ** 2,
-        df=model.df,
+        df=df,
         has_blocks=model.has_blocks,
         variance_df=model.variance_df,
         difference_error=math.sqrt(2 * variance) * scale.span,
     )
-    sizes = curve_sizes([pilot], tolerance, query.tokens)
+    system = pilot.plan(model.metric, tolerance, asked, curve_sizes([pilot], tolerance, asked))
+    if asked and system.at:
+        system = replace(system, at=_as_predicted(system.at, model.predict(query).half_width))
     return Plan(
-        systems=(pilot.plan(model.metric, tolerance, query.tokens, sizes),),
+        systems=(system,),
         metric_title=model.metric_title,
         scale=model.scale,
         tolerance=tolerance,
@@ -75,6 +90,13 @@ def _plan_saved(model: SavedModel, query: Query) -> Plan:
         size_noun=model.size_noun,
         notes=warnings,
     )
+
+
+def _as_predicted(point: Point, half_width: float) -> Point:
+    """A prediction also allows for the doubt in the model itself, and one query must have one answer."""
+    factor = half_width / point.half_width
+    low, high = (width and width * factor for width in (point.half_width_low, point.half_width_high))
+    return replace(point, half_width=half_width, half_width_low=low, half_width_high=high)
 
 
 def _plan_linear(model: LinearModel, query: Query) -> Plan:

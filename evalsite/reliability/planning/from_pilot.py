@@ -24,6 +24,9 @@ from evalsite.scoring.metrics import Metric
 POWER = 0.8
 # How much of the doubt about the pilot's variance the likely ranges take in.
 LIKELY = 0.9
+# Both were chosen by simulation. A pilot with heavy tails has seen less of them than there is.
+HEAVY_TAILS = 0.3
+FEW_DOCUMENTS_SHARE = 0.25
 ROUND_SIZES = [step * 10**power for power in range(13) for step in (1, 2, 5)]
 
 
@@ -173,6 +176,9 @@ def plan_from_pilot(
             f"{metric.title} weighs rare labels as much as common ones, and the pilot has barely seen some. "
             "More data may bring new labels, so the real size may lie outside the likely range."
         )
+    if design.whole_over_scored > 1:
+        share = 1 / design.whole_over_scored
+        notes.append(f"Sizes are those of the whole gold, of which about {share:.0%} is scored.")
     if design.has_blocks:
         length = f"{round(design.scored_tokens / design.scored_documents):,} {size_noun}"
         notes.append(f"In place of documents, the plan counts blocks of {length}, as in the pilot.")
@@ -206,8 +212,8 @@ def _pilots(
             name=name,
             value=found.value,
             scale=metric.scale,
-            tokens=max(design.scored_tokens, 1),
-            documents=design.scored_documents,
+            tokens=max(design.scored_tokens, 1) * design.whole_over_scored,
+            documents=design.scored_documents * design.whole_over_scored,
             effective_targets=found.effective_targets,
             df=found.df,
             has_blocks=design.has_blocks,
@@ -227,7 +233,9 @@ def variance_df(metric: Metric, documents: Sums, df: float) -> float:
     """
     squares = score_effects(metric, documents) ** 2
     seen = len(squares) * squares.var() / (2 * squares.sum() ** 2) if squares.any() else 1
-    return max(1 / (float(seen) + 1 / df), FEWEST_DF)
+    # Beside normal effects, for which it is 1.
+    tails = max(float(seen) * len(squares), 1)
+    return max(1 / (float(seen) * tails**HEAVY_TAILS + FEW_DOCUMENTS_SHARE / df), FEWEST_DF)
 
 
 def curve_sizes(pilots: Sequence[Pilot], tolerance: float, tokens: float | None) -> list[int]:

@@ -164,10 +164,21 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
 
     def predict(self, query: Query) -> Prediction:
         self.require_score(query.score)
-        tokens, targets = self._size(query)
         scale = self.scale
         warnings = list(self.warnings(query))
-        q = scale.scaled(query.score)
+        effective, df = self.evidence_at(query)
+        if self._has_few_events(query):
+            warnings.append(
+                f"With under {FEWEST_EVENTS} hits or misses, the interval is only a cautious guess."
+            )
+        low, high = score_interval(scale, query.score, effective, df, self.stretch)
+        reliable = (high - low) / 2 <= self.tolerance_of(query)
+        return Prediction(query.score, low, high, (high - low) / 2, reliable, "model", tuple(warnings))
+
+    def evidence_at(self, query: Query) -> tuple[float, float]:
+        """The effective targets and the degrees of freedom of an evaluation."""
+        tokens, targets = self.size_of(query)
+        scale = self.scale
         effect = self.design_effect(query.score, targets / tokens)
         growth = tokens / self.tokens
         if query.documents and self.grouping == "documents":
@@ -179,18 +190,18 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
             growth = query.documents / self.documents
         # The level of the variance is known only as well as the model's own corpus showed it.
         df = self.df if self.has_blocks else min(self.df, grown_df(self.df, growth))
-        if scale.counts_events and scale.rarer_outcome(q, q) * targets < FEWEST_EVENTS:
+        if self._has_few_events(query):
             effect = max(effect, 1)
             df = FEWEST_DF
-            warnings.append(
-                f"With under {FEWEST_EVENTS} hits or misses, the interval is only a cautious guess."
-            )
         effective = targets / effect
         if scale.has_own_variance:
             effective = max(effective, 1)
-        low, high = score_interval(scale, query.score, effective, df, self.stretch)
-        reliable = (high - low) / 2 <= self.tolerance_of(query)
-        return Prediction(query.score, low, high, (high - low) / 2, reliable, "model", tuple(warnings))
+        return effective, df
+
+    def _has_few_events(self, query: Query) -> bool:
+        q = self.scale.scaled(query.score)
+        targets = self.size_of(query)[1]
+        return bool(self.scale.counts_events and self.scale.rarer_outcome(q, q) * targets < FEWEST_EVENTS)
 
     def warnings(self, query: Query) -> tuple[str, ...]:
         found = [
@@ -222,7 +233,8 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
         low, high = self.score_range
         return f"a score of {low:g}" if low == high else f"scores of {low:g} to {high:g}"
 
-    def _size(self, query: Query) -> tuple[float, float]:
+    def size_of(self, query: Query) -> tuple[float, float]:
+        """Its tokens and its targets."""
         if query.tokens:
             require_within(f"The number of {self.size_noun}", query.tokens, self.fewest_tokens, LARGEST)
             return query.tokens, query.targets or query.tokens * self.targets_per_token

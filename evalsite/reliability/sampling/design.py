@@ -60,6 +60,8 @@ class Design:
     passage_starts: PassageStarts = ()
     # Whether the scored rows came sorted by their answers.
     were_sorted: bool = False
+    # Of a modelling gold, which come first.
+    modelling_sentences: int = 0
     # Where the corpus is one part of a gold: which of the gold's sentences it has.
     kept: Bools | None = None
 
@@ -128,6 +130,7 @@ class Design:
             overlap=overlap,
             passage_starts=[side.passage_starts for side in sides],
             were_sorted=found.were_sorted,
+            modelling_sentences=modelling_sentences or 0,
         )
 
     @property
@@ -151,6 +154,16 @@ class Design:
     @cached_property
     def scored_tokens(self) -> int:
         return int(self.tokens[self.scored].sum())
+
+    @cached_property
+    def whole_over_scored(self) -> float:
+        """How many times larger the whole gold is than what is scored. A modelling gold is no part of it."""
+        first = self.modelling_sentences
+        ratio = int(self.corpus.tokens[first:].sum()) / max(self.scored_tokens, 1)
+        if self.kept is not None:
+            # In sentences, since the other part's tokens may be its answers.
+            ratio *= (len(self.kept) - first) / (self.corpus.sentences - first)
+        return max(ratio, 1.0)
 
     @cached_property
     def scored_sentence_count(self) -> int:

@@ -128,7 +128,10 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
         "ruler": ruler,
         "rows": mark_safe(rows),
         "precision": describe_precision(
-            (row.metrics[column.key] for row in standings.rows), column.scale, column.size_noun, column.tolerance
+            (row.metrics[column.key] for row in standings.rows),
+            column.scale,
+            column.size_noun,
+            column.tolerance,
         ),
         "legend": LEGEND if any(place != UNPLACED for place in _places(standings)) else "",
     }

@@ -8,7 +8,7 @@ from django.utils.safestring import mark_safe
 
 from evalsite.common.errors import InputError
 from evalsite.common.json_form import json_form
-from evalsite.reliability.planning.from_model import plan_from_model
+from evalsite.reliability.planning.from_model import plan_for_query
 from evalsite.reliability.portable.linear import SIZE
 from evalsite.reliability.portable.prediction import Query
 from evalsite.reliability.portable.saved import AnyModel, SavedModel, read_model
@@ -73,7 +73,7 @@ def _apply(model: AnyModel, form: ModelForm) -> dict[str, object]:
         found["half_width"] = shown(prediction.half_width, "width", model.scale)
         found["notes"] = prediction.warnings
     try:
-        plan = plan_from_model(model, query.score, query.tolerance, query.tokens, query.variables)
+        plan = plan_for_query(model, query)
     except InputError:
         if not found:
             raise
