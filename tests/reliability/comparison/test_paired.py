@@ -60,13 +60,37 @@ def test_verdict_interval_p_value_and_ranks_tell_one_story():
         assert (pair.verdict in ("better", "worse")) == (pair.p_value < 0.05)
         assert pair.corrected_low <= pair.low + 1e-12 and pair.high <= pair.corrected_high + 1e-12
         assert compared.pair(b, a).low == pytest.approx(-pair.high)
-        if compared.standings[a].group == compared.standings[b].group:
-            assert pair.verdict not in ("better", "worse")
-    for system, standing in enumerate(compared.standings):
+    for system, standing in enumerate(compared.joint_standings):
         found = [compared.pair(system, other).verdict for other in range(16)]
         assert standing.best_rank == 1 + found.count("worse") <= standing.rank
         assert standing.worst_rank == 16 - found.count("better") >= standing.rank
     assert any(pair.high < 0 and pair.verdict == "cannot tell" for *_, pair in pairs)
+
+
+def test_a_rank_range_is_holms_steps_over_the_systems_own_pairs():
+    sums = [
+        rows(2 * s["correct"] + odd % 2, 200) for odd, s in enumerate(systems(np.linspace(0.6, 0.75, 16)))
+    ]
+    sums = [rows(each["correct"] + 1e-3 * number, 200) for number, each in enumerate(sums)]
+    compared = compare_documents(ACCURACY, sums)
+    for system, standing in enumerate(compared.standings):
+        others = [other for other in range(16) if other != system]
+        tests = [ttest_rel(sums[system]["correct"], sums[other]["correct"]) for other in others]
+        rejected = multipletests([test.pvalue for test in tests], method="holm")[0]
+        is_ahead = np.array([test.statistic > 0 for test in tests])
+        assert standing.best_rank == 1 + np.sum(rejected & ~is_ahead)
+        assert standing.worst_rank == 16 - np.sum(rejected & is_ahead)
+    own, joint = (
+        sum(each.worst_rank - each.best_rank for each in standings)
+        for standings in (compared.standings, compared.joint_standings)
+    )
+    assert own < joint
+
+
+def test_a_group_ends_only_where_all_above_beat_all_below():
+    compared = compare_documents(ACCURACY, systems([0.85, *np.linspace(0.7, 0.62, 9), 0.4, 0.4]))
+    assert compared.pair(1, 9).verdict == "better"
+    assert [standing.group for standing in compared.standings] == [1, *[2] * 9, 3, 3]
 
 
 def test_identical_outputs_are_never_different():

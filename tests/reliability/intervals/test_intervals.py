@@ -109,7 +109,7 @@ def test_the_flag_follows_the_tolerance():
     loose, strict = (scored(corpus, counts, tolerance=width * times) for times in (1.001, 0.999))
     assert (loose.reliable, "tokens_needed" in loose.to_dict()) == (True, False)
     assert not strict.reliable
-    assert 10_000 < strict.to_dict()["tokens_needed"] <= 10_100
+    assert strict.to_dict()["tokens_needed"] == 11_000
 
 
 def test_the_data_needed_is_what_the_true_design_effect_asks_for():

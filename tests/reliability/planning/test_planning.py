@@ -5,6 +5,10 @@ from scipy.stats import norm
 import evalsite
 from benchmarks.corpora import load
 from benchmarks.planning import Population
+from evalsite.local.inputs import read_inputs
+from evalsite.reliability.planning.from_model import plan_for_query
+from evalsite.reliability.portable.prediction import Query
+from evalsite.reliability.test_set import Sampling
 from tests.reliability.study.taggers import pilot
 from tests.shared_data import shared
 
@@ -27,7 +31,8 @@ def test_independent_labels_need_what_the_textbook_formulas_say():
     given = {"technology": "classification", "metric": "accuracy", "independent": True}
     plan = evalsite.plan(["a"] * 20_000, systems, tolerance=0.002, tokens=80_000, **given).to_dict()
     system, z = plan["systems"][0], norm.ppf(0.975)
-    assert system["tokens_needed"] == pytest.approx(z**2 * 0.16 / 0.002**2, rel=0.1)
+    # It is rounded up to two digits.
+    assert 0.95 < system["tokens_needed"] / (z**2 * 0.16 / 0.002**2) < 1.15
     assert system["tokens_needed_low"] < system["tokens_needed"] < system["tokens_needed_high"]
     assert system["documents_needed"] == system["tokens_needed"]
     assert system["at"]["half_width"] == pytest.approx(z * (0.16 / 80_000) ** 0.5, rel=0.05)
@@ -51,12 +56,36 @@ def test_plan_and_score_name_the_same_size_and_a_saved_model_one_near_it():
     assert alone.tokens_needed_high == pytest.approx(planned.tokens_needed_high, rel=0.15)
 
 
+def test_a_holdout_is_planned_in_the_size_of_the_whole_gold():
+    data = pilot(400, error_rates={"only": 0.15})
+    inputs = read_inputs(**data, sampling=Sampling(validation="holdout"))
+    scored = inputs.under(None, 0.002)
+    (holdout,) = scored.plan(None).systems
+    (whole,) = evalsite.plan(**data, tolerance=0.002).plan.systems
+    assert holdout.at.tokens == whole.at.tokens == inputs.test_set.gold.corpus.tokens.sum()
+    assert (
+        holdout.tokens_needed
+        == scored.test_set.estimate(scored.metric, scored.sums[0], None, 0.002).tokens_needed
+    )
+    assert holdout.tokens_needed / whole.tokens_needed == pytest.approx(5, rel=0.3)
+
+
+@pytest.mark.parametrize("size", [{}, {"documents": 5}, {"targets": 500}])
+def test_a_models_plan_gives_the_half_width_of_its_prediction(size):
+    model = evalsite.study(**pilot()).model
+    query = Query(0.85, tokens=20_000, **size)
+    (system,) = plan_for_query(model, query).systems
+    assert system.at.half_width == pytest.approx(model.predict(query).half_width)
+    on_curve = next(point for point in system.curve if point.tokens == 20_000)
+    assert on_curve.half_width == pytest.approx(system.at.half_width, rel=0.1)
+
+
 def test_a_published_model_plans_only_within_its_range():
     def plan(tolerance):
         return evalsite.plan(model="ner-f1", score=0.9, variables={"tags": 4}, tolerance=tolerance).plan
 
     # 0.052 + 0.006 + 0.004 * 4 - 0.052 * 0.9 - 0.024 * tokens / 20,000 = 0.015 at 10,167 tokens.
-    assert plan(0.015).systems[0].tokens_needed == 10_200
+    assert plan(0.015).systems[0].tokens_needed == 11_000
     assert plan(0.001).systems[0].tokens_needed is None
     assert "1,000 to 20,000" in plan(0.001).notes[0]
     with pytest.raises(evalsite.InputError, match="cannot plan"):
