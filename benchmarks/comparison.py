@@ -71,7 +71,7 @@ def paired(dataset: Dataset, metric: Metric, trials: int) -> Shares:
             axis=1
         )
         ranges = zip(compared.standings, ranks, strict=True)
-        seen["All rank ranges hold"].append(all(s.best_rank <= rank <= s.worst_rank for s, rank in ranges))
+        seen["Rank range holds"] += [s.best_rank <= rank <= s.worst_rank for s, rank in ranges]
     return seen.shares()
 
 

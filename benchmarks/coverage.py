@@ -31,7 +31,7 @@ def main() -> int:
     for case in cases:
         extra = ("Situation",) if case.situation else RIVALS
         rival_sets = 0 if case.situation else options.rival_sets
-        for cell in measure(case, options.fewest, options.most, rival_sets, options.metric, options.seed):
+        for cell in measure(case, options.test_sets, rival_sets, options.metric, options.seed):
             if heading != extra:
                 heading, names = extra, (*COLUMNS, *extra, "Misses")
                 print(f"\n| {' | '.join(names)} |\n|{'---|' * len(names)}")
@@ -55,8 +55,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--metric", nargs="+", default=(), help="only these metrics")
     parser.add_argument("--size", nargs="+", type=int, help="only these sizes")
     parser.add_argument("--situation", help="only situations whose names hold this, or 'plain'")
-    parser.add_argument("--fewest", type=int, default=200, help="test sets for every cell")
-    parser.add_argument("--most", type=int, default=2_000, help="test sets for a doubtful cell")
+    parser.add_argument("--test-sets", type=int, default=400, help="test sets for every cell")
     parser.add_argument("--rival-sets", type=int, default=100, help="test sets for the other methods")
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()

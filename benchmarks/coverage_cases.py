@@ -34,8 +34,6 @@ class Case:
     fitted: slice = field(default_factory=lambda: slice(None))
     checked: slice = field(default_factory=lambda: slice(None))
     design: dict = field(default_factory=dict)
-    # Times the usual least number of test sets, where a lucky start must not end the case.
-    effort: int = 1
 
 
 def all_cases() -> list[Case]:
@@ -87,7 +85,7 @@ def _special_cases() -> Iterator[Case]:
             (GRAMMAR, ("f05",)),
             (TRANSLATION, ("chrf",)),
         ):
-            yield Case(name, size, "marks removed", metrics, draw=_unmarked, effort=5)
+            yield Case(name, size, "marks removed", metrics, draw=_unmarked)
     rows = Case(EMOTION, 2_000, metrics=("macro_f1", "accuracy"))
     yield replace(rows, situation="rows sorted by label", draw=_sorted_by_label)
     yield replace(rows, situation="rows declared independent", design={"independent": True})

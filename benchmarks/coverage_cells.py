@@ -22,9 +22,6 @@ WIDEST = 1.25
 ENOUGH_DF = 15
 # With this share of intervals from the counts, a cell is one of rare events, and may be too safe.
 RARE_SHARE = 0.2
-# A cell is doubtful while a target lies within this many of its standard errors.
-DOUBT = 1.645
-BATCH = 200
 ALWAYS_VERIFIED = 20
 
 
@@ -96,19 +93,11 @@ class Cell:
         }
         return [name for name, missed in found.items() if missed]
 
-    @property
-    def doubtful(self) -> bool:
-        least, most, widest = self.limits
-        # A 95th percentile of n normal errors has a relative standard error of about 1 / √n.
-        width_error = self.width / np.sqrt(self.test_sets)
-        margin = min(abs(self.coverage - least), abs(self.coverage - most))
-        return margin < DOUBT * self.error or abs(self.width - widest) < DOUBT * width_error
-
 
 def measure(
-    case: Case, fewest: int, most: int, rival_sets: int = 0, metrics: Sequence[str] = (), seed: int = 0
+    case: Case, test_sets: int, rival_sets: int = 0, metrics: Sequence[str] = (), seed: int = 0
 ) -> list[Cell]:
-    """Each cell gets `fewest` test sets, and more while it is doubtful. The first also go to the rivals."""
+    """Every cell gets the same number of test sets. The first of them also go to the rivals."""
     data = case.population(load(case.corpus))
     cells = [
         Cell(case, metric, data.scores(metric)[case.checked])
@@ -117,17 +106,12 @@ def measure(
     ]
     random = np.random.default_rng([seed, case.size, zlib.crc32(f"{case.corpus}{case.situation}".encode())])
     rivals = Rivals(data, case.size, [cell.metric for cell in cells])
-    open_cells = cells
-    for number in range(most):
-        if number >= fewest * case.effort and number % BATCH == 0:
-            open_cells = [cell for cell in open_cells if cell.doubtful]
-        if not open_cells:
-            break
+    for number in range(test_sets):
         test_set = case.draw(data, random, case.size)
         design = Design.cut(test_set.corpus, seed=number, **case.design)
-        for cell in open_cells:
+        for cell in cells:
             _add_default(cell, test_set, design)
-        if number < min(rival_sets, fewest):
+        if number < rival_sets:
             _add_rivals(cells, rivals.intervals(test_set, number))
     return cells
 

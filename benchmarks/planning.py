@@ -17,7 +17,6 @@ from evalsite.reliability.planning.from_pilot import Plan, plan_from_pilot
 from evalsite.reliability.portable.prediction import Query
 from evalsite.reliability.portable.saved import SavedModel
 from evalsite.reliability.sampling.design import Design
-from evalsite.reliability.sampling.documents import BLOCKS
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 
@@ -123,7 +122,7 @@ class Population:
         rival = list(self.dataset.counts).index(planned.rival)
         weights = self.draw_weights(random, point.tokens, TEST_SETS)
         a, b = (self.metric.value(self.rows[at].weighted(weights)) - self.truth[at] for at in (system, rival))
-        df = max(weights[0].sum() - 1, 2) if self.marks else BLOCKS - 1
+        df = max(weights[0].sum() - 1, 2)
         return float(np.mean(point.smallest_difference + a - b > stdtrit(df, 0.975) * np.std(a - b)))
 
 

@@ -12,7 +12,7 @@ from tests.shared_data import shared
 @pytest.mark.parametrize(("corpus", "metric"), [("pos-en-ewt", "accuracy"), ("ner-uner-en", "f1")])
 def test_intervals_hold_on_test_sets_of_50000_tokens(corpus, metric):
     shared(f"data/{corpus}")
-    (cell,) = measure(Case(corpus, 50_000, metrics=(metric,)), fewest=1_000, most=1_000, rival_sets=30)
+    (cell,) = measure(Case(corpus, 50_000, metrics=(metric,)), test_sets=1_000, rival_sets=30)
     assert 0.93 <= cell.coverage <= 0.97
     assert cell.width <= 1.25
     # The simulation can tell a bad interval: these two ignore documents.
@@ -27,7 +27,7 @@ def test_verifying_only_where_it_matters_gives_the_same_coverage(monkeypatch):
     held = []
     for always in (0, 60):
         monkeypatch.setattr(coverage_cells, "ALWAYS_VERIFIED", always)
-        held.append(measure(Case("ner-uner-en", 20_000, metrics=("f1",)), 60, 60)[0].held)
+        held.append(measure(Case("ner-uner-en", 20_000, metrics=("f1",)), 60)[0].held)
     assert (held[0] == held[1]).all()
 
 

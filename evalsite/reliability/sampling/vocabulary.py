@@ -11,9 +11,11 @@ from evalsite.scoring.corpus import Corpus
 
 # In characters. Where the average word is longer, spaces do not divide the text into words.
 LONGEST_AVERAGE_WORD = 12
-# A run of characters stands in for a word when it is about this unlikely: two in Chinese, four in Thai.
+# A run of characters stands in for a word when it is about this unlikely.
 BITS_IN_A_WORD = 18
 LONGEST_RUN = 8
+# Where a character tells more than this, as in Chinese and Japanese, most words have two.
+IDEOGRAPHIC_BITS = 7
 _PUNCTUATION = "!\"'(),.:;?[]«»“”„¿¡…।،"
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -58,12 +60,15 @@ def _character_runs(words: Strings, sentence: Ints) -> Words | None:
     shares = np.bincount(characters) / len(characters)
     bits = float(-shares[shares > 0] @ np.log2(shares[shares > 0]))
     length = min(math.ceil(BITS_IN_A_WORD / max(bits, 1)), LONGEST_RUN)
+    # A word of letters gives several runs that overlap. One in so many is kept, the same ones everywhere.
+    overlapping = 2 * length - 1
+    if bits > IDEOGRAPHIC_BITS:
+        length = 2
+        overlapping = 1
     starts = len(characters) - length + 1
     hashes = np.zeros(starts, np.uint64)
     for offset in range(length):
         hashes = (hashes + characters[offset : offset + starts]) * _MIXER
-    # Runs overlap, so all of them would count each word several times. The same runs are kept everywhere.
-    overlapping = np.uint64(2 * length - 1)
-    kept = (hashes >> np.uint64(40)) % overlapping == 0
+    kept = (hashes >> np.uint64(40)) % np.uint64(overlapping) == 0
     kept &= sentence[:starts] == sentence[length - 1 :]
     return Words(np.unique(hashes[kept], return_inverse=True)[1], sentence[:starts][kept])
