@@ -1,6 +1,7 @@
 """`evalsite.card`: score a system here, and share only the counts."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
@@ -43,6 +44,7 @@ def card(
     system: Systems,
     *,
     technology: str,
+    metrics: Sequence[str] = (),
     out: PathLike | None = None,
     name: str | None = None,
     corpus: str = "",
@@ -50,15 +52,21 @@ def card(
     independent: bool = False,
     **reading: Unpack[Reading],
 ) -> CardResult:
-    """One system's card, saved to `out` if that is given. `name` and `corpus` are what others will see."""
-    inputs = read_inputs(gold, system, technology, Sampling(independent=independent), **reading)
+    """One system's card, saved to `out` if that is given. `name` and `corpus` are what others will see.
+
+    It holds the headline metrics, and any further ones that `metrics` names.
+    """
+    if isinstance(metrics, str):
+        metrics = [metrics]
+    inputs = read_inputs(gold, system, technology, Sampling(independent=independent), metrics, **reading)
     if len(inputs.counts) > 1:
         raise InputError("A card holds one system.", "Make a card for each.")
     ((stem, counts),) = inputs.counts.items()
     if max(map(len, (name or stem, corpus, language))) > MAX_NAME:
         raise InputError("A name is too long.", f"Keep each within {MAX_NAME} characters.")
     test_set = inputs.test_set
-    signatures = {metric.key: test_set.signature(metric) for metric in test_set.technology.metrics}
+    held = [*test_set.technology.metrics, *map(test_set.metric, metrics)]
+    signatures = {metric.key: test_set.signature(metric) for metric in held}
     made = make_card(
         name or stem,
         test_set.technology,

@@ -86,7 +86,7 @@ def compare(
 
     if more:
         systems = [systems, *more]
-    inputs = read_inputs(gold, systems, technology, Sampling(independent=independent), **reading)
+    inputs = read_inputs(gold, systems, technology, Sampling(independent=independent), [metric], **reading)
     if len(inputs.counts) < 2:
         raise InputError("There is only one system to compare.", "Give the gold, then two or more systems.")
     return SystemComparison(inputs.under(metric, tolerance), by_domain)

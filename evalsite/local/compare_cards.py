@@ -95,7 +95,7 @@ def _require_settings(card: Card, technology: str | None, options: Mapping[str, 
     # Other names say something of a reported score's gold.
     known = {name: value for name, value in options.items() if name in own.options_type.__struct_fields__}
     asked = load_technology(card.technology, card.options | known)
-    if any(asked.signature(metric) != own.signature(metric) for metric in own.metrics):
+    if any(asked.signature(metric) != own.signature(metric) for metric in map(own.metric, card.scores)):
         cause = f"The card of {quote(card.system)} was made with other options than these."
         raise InputError(cause, "Make it again with them, or leave them out.")
 

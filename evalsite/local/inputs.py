@@ -55,8 +55,10 @@ def read_inputs(
     systems: Systems,
     technology: str,
     sampling: Sampling | None = None,
+    metrics: Sequence[str | None] = (),
     **reading: Unpack[Reading],
 ) -> Inputs:
+    """The counts serve the headline metrics, and any further ones that `metrics` names."""
     _refuse_unknown(reading)
     scorer = load_technology(technology, reading.get("options"))
     gold = as_reusable(gold)
@@ -73,11 +75,12 @@ def read_inputs(
     corpus = test_set.gold.corpus
     known_labels = reading.get("labels") or corpus.labels
     sources = _named(systems, _is_one_system(systems, gold, corpus, scorer))
+    chosen = [test_set.metric(key) for key in metrics]
     counts: dict[str, Counts] = {}
     for name, data in sources.items():
         if progress := reading.get("progress"):
             progress("Scoring", len(counts), len(sources))
-        counts[name] = test_set.count(to_source(scorer, data, name), known_labels)
+        counts[name] = test_set.count(to_source(scorer, data, name), known_labels, chosen)
     return Inputs(test_set, counts, sources)
 
 
@@ -167,6 +170,8 @@ def _is_a_list_for_each_row(items: Sequence[Any], corpus: Corpus) -> bool:
 
 def _are_paths(items: Sequence[Any], gold: Data, corpus: Corpus) -> bool:
     """Whether texts name files, and are no labels or segments. What is on the disk plays no part."""
+    if any("\t" in str(item) for item in items[:100]):
+        return False
     fits_gold = len(items) in (corpus.sentences, corpus.tokens.sum())
     if _is_file(gold) and not fits_gold:
         return True

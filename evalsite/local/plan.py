@@ -68,7 +68,7 @@ def plan(
     if score is not None or variables:
         raise InputError("A score and variables go with a model.", "Leave them out: the pilot has its own.")
     sampling = Sampling(seed, independent=independent)
-    pilot = read_inputs(gold, systems, technology, sampling, **reading).under(metric, tolerance)
+    pilot = read_inputs(gold, systems, technology, sampling, [metric], **reading).under(metric, tolerance)
     if progress := reading.get("progress"):
         progress("Fitting the reliability model", 0, 1)
     notes = pilot.test_set.notes(pilot.counts.values(), on_intervals=False) + pilot.warnings()

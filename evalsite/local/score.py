@@ -81,10 +81,11 @@ def score(
     `breakdown` adds scores by domain and by label to `to_dict`. With `validation="holdout"` the model is
     fitted on four fifths of the documents, and the scores come from the rest.
     """
-    inputs = read_inputs(gold, systems, technology, Sampling(seed, validation, independent), **reading)
-    chosen = inputs.test_set.technology.metrics
     if isinstance(metrics, str):
         metrics = [metrics]
+    sampling = Sampling(seed, validation, independent)
+    inputs = read_inputs(gold, systems, technology, sampling, metrics or (), **reading)
+    chosen = inputs.test_set.technology.metrics
     if metrics:
         chosen = [inputs.test_set.technology.metric(key) for key in dict.fromkeys(metrics)]
     values: dict[str, dict[str, Mapping[str, Any]]] = {name: {} for name in inputs.counts}

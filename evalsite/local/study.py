@@ -65,7 +65,7 @@ def study(
     """
     chosen_method = checked_method(method)
     sampling = Sampling(seed, validation, independent)
-    scored = read_inputs(gold, systems, technology, sampling, **reading).under(metric, tolerance)
+    scored = read_inputs(gold, systems, technology, sampling, [metric], **reading).under(metric, tolerance)
     if not title:
         title = scored.metric.title
         if isinstance(gold, str | os.PathLike):

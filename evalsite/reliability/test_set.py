@@ -6,6 +6,7 @@ Statistics are imported inside the methods that use them, so that a bare score d
 from __future__ import annotations
 
 import copy
+from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -118,12 +119,25 @@ class TestSet:
             notes += self.design.notes
         return [note for note in notes if note]
 
+    def metric(self, key: str | None) -> Metric:
+        """The named metric, or else the one that ranks, once it is known to suit the gold."""
+        metric = self.technology.metric(key)
+        self.technology.check_gold_for(self.gold, metric)
+        return metric
+
     def signature(self, metric: Metric) -> str:
         return self.technology.signature(metric, self.gold)
 
-    def count(self, system: Source, known_labels: Sequence[str]) -> Counts:
-        """Errors and warnings draw on the system file, the input and the known labels alone."""
+    def count(self, system: Source, known_labels: Sequence[str], metrics: Iterable[Metric] = ()) -> Counts:
+        """Errors and warnings draw on the system file, the input and the known labels alone.
+
+        The counts serve the headline metrics, and any further ones among `metrics`.
+        """
         counts = self.technology.count(self.gold, system)
+        for metric in metrics:
+            if not set(metric.columns).issubset(counts.columns):
+                further = self.technology.count_further(self.gold, system, counts, metric)
+                counts = replace(counts, columns=ChainMap(dict(further), counts.columns))  # type: ignore[arg-type]
         known_labels = self.technology.published_labels or known_labels
         warnings = (*counts.warnings, *unknown_label_warnings(counts, known_labels))
         return replace(counts, warnings=warnings)

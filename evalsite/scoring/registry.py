@@ -18,6 +18,7 @@ BUILT_IN = {
     "grammar": "evalsite.scoring.technologies.grammar.technology:Grammar",
     "style": "evalsite.scoring.technologies.grammar.technology:Style",
     "classification": "evalsite.scoring.technologies.classification.technology:Classification",
+    "parsing": "evalsite.scoring.technologies.parsing.technology:Parsing",
     "translation": "evalsite.scoring.technologies.translation:Translation",
     "regression": "evalsite.scoring.technologies.regression:Regression",
     "text": "evalsite.scoring.technologies.text.technology:Text",

@@ -12,7 +12,7 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.arrays import Bools
 from evalsite.scoring.corpus import Corpus
-from evalsite.scoring.counts import Counts
+from evalsite.scoring.counts import Column, Counts
 from evalsite.scoring.memory import lines_from_memory
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
@@ -92,6 +92,15 @@ class Technology(ABC, Generic[GoldT]):
         """The headline metrics. The first ranks a leaderboard unless the task says otherwise."""
 
     @property
+    def further_metrics(self) -> Sequence[Metric]:
+        """Metrics that are worked out only when they are asked for by name."""
+        return ()
+
+    @property
+    def all_metrics(self) -> Sequence[Metric]:
+        return (*self.metrics, *self.further_metrics)
+
+    @property
     def breakdowns(self) -> Sequence[Breakdown]:
         return ()
 
@@ -101,6 +110,16 @@ class Technology(ABC, Generic[GoldT]):
     @abstractmethod
     def count(self, gold: GoldT, system: Source) -> Counts:
         """Raises `InputError`. Whether it does, and its words, never depend on the answers."""
+
+    def count_further(
+        self, gold: GoldT, system: Source, counts: Counts, metric: Metric
+    ) -> Mapping[str, Column]:
+        """The columns of a further metric that `count` left out of `counts`. It refuses no file."""
+        return {}
+
+    def check_gold_for(self, gold: GoldT, metric: Metric) -> None:
+        """Raises `InputError`, for the gold's owner, if the gold lacks something that this metric needs."""
+        return
 
     def answer_keys(self, gold: GoldT) -> Sequence[AnswerKey] | None:
         """The items and answers by which a copy of the gold is known. With None, its layout tells them."""
@@ -185,10 +204,10 @@ class Technology(ABC, Generic[GoldT]):
 
     def metric(self, key: str | None = None) -> Metric:
         """The named metric, or else the one that ranks."""
-        for metric in self.metrics:
+        for metric in self.all_metrics:
             if key is None or key.lower() == metric.key:
                 return metric
-        keys = ", ".join(metric.key for metric in self.metrics)
+        keys = ", ".join(metric.key for metric in self.all_metrics)
         raise InputError(f"{self.key} has no metric {quote(key)}.", f"Choose from: {keys}.")
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:

@@ -30,7 +30,9 @@ class BoardSettingsForm(EditForm, NewBoardForm):
     def __init__(self, *args: Any, technology: Technology[Any] | None, **options: Any) -> None:
         super().__init__(*args, **options)
         if technology:
-            self.fields["metric"] = forms.ChoiceField(choices=[(m.key, m.title) for m in technology.metrics])
+            self.fields["metric"] = forms.ChoiceField(
+                choices=[(m.key, m.title) for m in technology.all_metrics]
+            )
         else:
             del self.fields["metric"]
 

@@ -64,7 +64,7 @@ class TrackForm(EditForm):
         }
         technology = load_technology(track.technology, track.options)
         for name in ("ranking_metric", "metrics"):
-            self.fields[name].choices = [(each.key, each.title) for each in technology.metrics]  # type: ignore[attr-defined]
+            self.fields[name].choices = [(each.key, each.title) for each in technology.all_metrics]  # type: ignore[attr-defined]
         kinds = get_type_hints(technology.options_type)
         for name, (default, meaning) in technology.described_options().items():
             if name == "labels" and isinstance(technology, Labelling):

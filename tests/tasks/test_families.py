@@ -83,7 +83,26 @@ def ranking(noise):
     return "".join(lines)
 
 
+def parsing(noise):
+    same, own = random.Random(0), random.Random(noise)
+    lines = []
+    for sentence in range(ROWS // 2):
+        forms = [f"w{same.randrange(500)}" for _ in range(8)]
+        if not noise and sentence % 5 == 0:
+            lines += [f"# newdoc id = d{sentence}", f"# domain = {'ab'[sentence // 150]}"]
+        lines.append(f"# text = {' '.join(forms)}")
+        arcs = [(same.randint(min(at, 1), at), same.choice(["nsubj", "obj", "det"])) for at in range(8)]
+        if own.random() < noise:
+            forms[6:] = ["".join(forms[6:])]
+        for number, (form, (head, relation)) in enumerate(zip(forms, arcs, strict=False), 1):
+            given = "dep" if own.random() < noise else relation
+            lines.append(f"{number}\t{form}\t_\tX\t_\t_\t{head}\t{given}\t_\t_")
+        lines.append("")
+    return "\n".join(lines)
+
+
 FAMILIES = [
+    Family("parsing", parsing, "las", r"\d\d\.\d\d"),
     Family("text", text, "exact_match", r"\d\d\.\d\d"),
     Family("spans", spans, "f1", r"\d\d\.\d\d"),
     Family("ranking", ranking, "ndcg", r"\d\d\.\d\d"),

@@ -77,6 +77,9 @@ def card(
     system: Annotated[Path, typer.Argument(metavar="SYSTEM", help="The system's output file.")],
     technology: shared.TechnologyName,
     out: Annotated[Path, typer.Option("--out", "-o", help="Where to write the card, as JSON.")],
+    metric: Annotated[
+        list[str] | None, typer.Option(metavar="KEY", help="Add this further metric. Repeatable.")
+    ] = None,
     name: Annotated[str | None, typer.Option(help="The system's name; by default its file's.")] = None,
     corpus: Annotated[str, typer.Option(help="A name for the corpus, for others to see.")] = "",
     language: Annotated[str, typer.Option(help="The corpus's language, as a code such as en or de-en.")] = "",
@@ -94,6 +97,7 @@ def card(
             gold,
             system,
             technology=technology,
+            metrics=metric or (),
             out=out,
             name=name,
             corpus=corpus,

@@ -84,6 +84,8 @@ def technologies() -> None:
         say(f"  Gold: {technology.gold_format}")
         say(f"  System: {technology.system_format}")
         say(f"  Metrics: {', '.join(metric.key for metric in technology.metrics)}")
+        if technology.further_metrics:
+            say(f"  With --metric: {', '.join(metric.key for metric in technology.further_metrics)}")
         for name, (default, description) in technology.described_options().items():
             say(f"  --option {name}={default}  {description}")
         say()

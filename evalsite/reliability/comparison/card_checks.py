@@ -91,7 +91,7 @@ def _may_be_negative(technology: Technology[Any]) -> set[str]:
     """The columns that are sums of real numbers, and that no metric reads as counts."""
     real: set[str] = set()
     counted: set[str] = set()
-    for metric in technology.metrics:
+    for metric in technology.all_metrics:
         if metric.scale.counts_events and not isinstance(metric, ItemMetric):
             counted.update(metric.columns)
         else:

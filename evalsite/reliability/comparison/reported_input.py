@@ -135,7 +135,7 @@ def _cell(value: object) -> str:
 
 def _metric(technology: Technology[Any], name: str) -> Metric:
     """By its key, or by its title, as in `F0.5`."""
-    titled = (metric for metric in technology.metrics if plain_name(metric.title) == plain_name(name))
+    titled = (metric for metric in technology.all_metrics if plain_name(metric.title) == plain_name(name))
     return next(titled, None) or technology.metric(plain_name(name) or None)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from evalsite.scoring.arrays import Bools, Floats, Ints
 from evalsite.scoring.counts import Tally
-from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
+from evalsite.scoring.metrics import Breakdown, Metric, f_measure, ratio, share
 
 COLUMNS = ("correct", "predicted", "gold")
 TALLIES = tuple(f"{column}_by_label" for column in COLUMNS)
@@ -27,11 +27,11 @@ def label_columns(
         columns[COLUMNS[index]] = np.bincount(tally.sentence, minlength=sentences)
         columns[TALLIES[index]] = tally
         if task_labels is not None:
-            columns[TASK_TALLIES[index]] = _restricted(tally, task_labels)
+            columns[TASK_TALLIES[index]] = restricted(tally, task_labels)
     return columns
 
 
-def _restricted(tally: Tally, kept: Ints) -> Tally:
+def restricted(tally: Tally, kept: Ints) -> Tally:
     place = np.full(len(tally.labels), -1, np.int32)
     place[kept] = np.arange(len(kept))
     label = place[tally.label]
@@ -76,6 +76,28 @@ def macro_recall(noun: str, *, of_task: bool = False) -> Metric:
     return _macro("macro_recall", "Macro recall", noun, _recall, of_task)
 
 
+def macro_precision(noun: str, *, of_task: bool = False) -> Metric:
+    return _macro("macro_precision", "Macro precision", noun, _precision, of_task)
+
+
+def harmonic_macro_f1(noun: str, *, of_task: bool = False) -> Metric:
+    """The harmonic mean of macro precision and macro recall, which some tasks call macro F1."""
+    precision = macro_precision(noun, of_task=of_task)
+    recall = macro_recall(noun, of_task=of_task)
+
+    def formula(*tallies: Floats) -> Floats:
+        return f_measure(precision.formula(*tallies), recall.formula(*tallies))
+
+    return Metric("harmonic_macro_f1", "Harmonic macro F1", recall.columns, formula, _all_targets, noun)
+
+
+def micro_f1(noun: str) -> Metric:
+    def formula(*tallies: Floats) -> Floats:
+        return _f1(*(tally.sum(axis=-1) for tally in tallies))
+
+    return Metric("micro_f1", "Micro F1", TALLIES, formula, _all_targets, noun)
+
+
 def _macro(key: str, title: str, noun: str, score: Callable[..., Floats], of_task: bool) -> Metric:
     """The mean over the task's labels or else, as in scikit-learn, over those that either side uses."""
 
@@ -104,6 +126,10 @@ def _f1(correct: Floats, predicted: Floats, gold: Floats) -> Floats:
 
 def _mean(scores: Floats, weights: Floats | Bools) -> Floats:
     return ratio((scores * weights).sum(axis=-1), weights.sum(axis=-1))
+
+
+def _precision(correct: Floats, predicted: Floats, _gold: Floats) -> Floats:
+    return ratio(correct, predicted)
 
 
 def _recall(correct: Floats, _predicted: Floats, gold: Floats) -> Floats:

@@ -20,8 +20,8 @@ from evalsite.scoring.labels import match_labels, plain_labels
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies import label_metrics
+from evalsite.scoring.technologies.chosen_labels import PositiveOptions, WithPositiveLabel
 from evalsite.scoring.technologies.tag_schemes import TAG as ENTITY_TAG
-from evalsite.scoring.technologies.task_labels import LabelOptions
 from evalsite.scoring.technologies.token_labels import (
     ColumnGold,
     TokenLabelling,
@@ -40,7 +40,7 @@ _UNIVERSAL = "(?i)^(ADJ|ADP|ADV|AUX|C?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUN
 _FIX = "Give CoNLL-U, or `token<TAB>tag` on each line."
 
 
-class PosOptions(LabelOptions, frozen=True):
+class PosOptions(PositiveOptions, frozen=True):
     tagset: Annotated[Literal["upos", "xpos"], msgspec.Meta(description="The CoNLL-U column to score.")] = (
         "upos"
     )
@@ -53,7 +53,7 @@ class PosGold(ColumnGold):
     universal: float
 
 
-class Pos(TokenLabelling[PosGold]):
+class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
     key = "pos"
     title = "Part-of-speech tagging"
     gold_format = (
@@ -66,7 +66,13 @@ class Pos(TokenLabelling[PosGold]):
 
     @property
     def metrics(self) -> Sequence[Metric]:
-        return [label_metrics.accuracy(NOUN), label_metrics.macro_f1(NOUN, of_task=bool(self.options.labels))]
+        of_task = bool(self.options.labels)
+        metrics = [label_metrics.accuracy(NOUN), label_metrics.macro_f1(NOUN, of_task=of_task)]
+        return [*metrics, self.f_beta(NOUN)] if self.options.positive else metrics
+
+    @property
+    def further_metrics(self) -> Sequence[Metric]:
+        return [] if self.options.positive else [self.f_beta(NOUN)]
 
     @property
     def breakdowns(self) -> Sequence[Breakdown]:

@@ -110,7 +110,7 @@ class Labelling(Technology[GoldT]):
         options = super().signed_options(metric)
         del options["labels"]
         if metric.columns == TASK_TALLIES:
-            options["labels"] = _signed(self.published_labels) or self.options.labels
+            options["labels"] = signed_labels(self.published_labels) or self.options.labels
         return options
 
     def _mostly_unknown(self, tally: Tally) -> str | None:
@@ -138,7 +138,7 @@ def _listed(labels: Sequence[str]) -> str:
     return names
 
 
-def _signed(labels: Sequence[str]) -> str:
+def signed_labels(labels: Sequence[str]) -> str:
     """The labels themselves where a signature can hold them, and else a digest."""
     names = ",".join(labels)
     if len(names) <= LONGEST_SIGNED and not set("".join(labels)) & set("|,"):

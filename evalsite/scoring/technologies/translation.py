@@ -14,11 +14,12 @@ from evalsite.scoring import segments
 from evalsite.scoring.answer_keys import AnswerKey, TextAnswers
 from evalsite.scoring.arrays import Floats, Ints, strings
 from evalsite.scoring.corpus import Corpus
-from evalsite.scoring.counts import Counts
+from evalsite.scoring.counts import Column, Counts
 from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
 from evalsite.scoring.metrics import Metric, f_measure, ratio
 from evalsite.scoring.sources import Source
+from evalsite.scoring.technologies.edit_rate import TER, ter_columns
 from evalsite.scoring.technologies.tokenizers import SEGMENTING, require_tokenizer, tokenizer_for
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
 
@@ -159,6 +160,10 @@ class Translation(Technology[TranslationGold]):
             )
         ]
 
+    @property
+    def further_metrics(self) -> Sequence[Metric]:
+        return (TER,)
+
     def read_gold(self, source: Source, side: SideFiles) -> TranslationGold:
         from sacrebleu.metrics import BLEU, CHRF
 
@@ -209,6 +214,8 @@ class Translation(Technology[TranslationGold]):
         if options.get("tokenize") == "auto":
             # No gold has decided, as for a score from a paper, so it is sacrebleu's default.
             options["tokenize"] = "13a"
+        if metric is TER and self._is_asian:
+            options["asian_support"] = True
         if not self.options.compose_accents:
             options["compose_accents"] = False
         return options
@@ -233,6 +240,12 @@ class Translation(Technology[TranslationGold]):
             warnings.append(segments.drift_warning(line))
         return Counts(len(lines), _Columns(gold.statistics, output, len(lines)), tuple(warnings))
 
+    def count_further(
+        self, gold: TranslationGold, system: Source, counts: Counts, metric: Metric
+    ) -> Mapping[str, Column]:
+        lines = self._read_output(gold, system)
+        return ter_columns(gold.references, lines, counts.sentences, asian=self._is_asian)
+
     def sample_submission(self, gold: TranslationGold, labels: Sequence[str]) -> Source:
         lines = [f"Translation of segment {number}." for number in range(1, gold.corpus.sentences + 1)]
         return self.from_memory("sample.txt", lines, gold=False)
@@ -251,6 +264,10 @@ class Translation(Technology[TranslationGold]):
 
     def gold_settings(self, gold: TranslationGold) -> Mapping[str, object]:
         return {"nrefs": len(gold.references)}
+
+    @property
+    def _is_asian(self) -> bool:
+        return self.options.tokenize in ("zh", "ja-mecab")
 
     def _read_output(self, gold: TranslationGold, system: Source) -> list[str]:
         size = gold.corpus.sentences

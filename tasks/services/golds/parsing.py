@@ -72,7 +72,7 @@ class ParsedGold(TestSet):
         )
         self.rules = rules
         # The leaderboard's metrics, and the one that ranks.
-        self.metrics = tuple(self.technology.metric(key) for key in rules.metrics)
+        self.metrics = tuple(map(self.metric, rules.metrics))
         self.ranking = self.technology.metric(rules.ranking_metric)
         # The task's own input file.
         self.input = sources.input

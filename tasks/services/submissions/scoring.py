@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from evalsite.common.errors import InputError, Problem
 from evalsite.scoring.counts import Counts
+from evalsite.scoring.metrics import Metric
 from tasks.disclosure import RUSH_SECONDS
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import give_up_waiting, unfinished
@@ -32,10 +33,12 @@ def queue_owner(team_id: int) -> str:
     return f"team {team_id}"
 
 
-def count_system(parsed: ParsedGold, upload: files.Upload, labels: Sequence[str]) -> Counts:
+def count_system(
+    parsed: ParsedGold, upload: files.Upload, labels: Sequence[str], metrics: Sequence[Metric] = ()
+) -> Counts:
     """Its errors and warnings draw on the system file, the input and the declared labels alone."""
     output = unpack_output(parsed, upload)
-    counts = parsed.count(output, labels)
+    counts = parsed.count(output, labels, metrics)
     # Without a set of the task's own, each invented label would take a column of counts in every refit.
     # A power of two, so that the limit does not tell how many labels the gold has.
     limit = max(ALWAYS_ALLOWED_LABELS, 2 ** (len(parsed.gold.corpus.labels).bit_length() + 1))
@@ -57,7 +60,9 @@ def score_evaluation(target: int, lease: Lease) -> None:
         return
     parsed = load_gold(evaluation.gold)
     try:
-        counts = count_system(parsed, files.read(evaluation.submission.file), board.track.declared_labels)
+        counts = count_system(
+            parsed, files.read(evaluation.submission.file), board.track.declared_labels, parsed.metrics
+        )
     except InputError as error:
         with lease.commit():
             _finish(evaluation, Status.INVALID, error.problems)

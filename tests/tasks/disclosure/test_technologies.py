@@ -95,7 +95,24 @@ def ranking(rng):
     ]
 
 
+def parsing(rng):
+    """The tokens and the sentences are answers too, so only the characters and the spaces are shared."""
+    lines = []
+    number = 0
+    for word in (word for words in TEXT for word in words):
+        if number and rng.random() < 0.2:
+            lines += ["", f"# newdoc id = d{rng.random()}"]
+            number = 0
+        for form, misc in rng.choice([[(word, "_")], [(word[:2], "SpaceAfter=No"), (word[2:], "_")]]):
+            head = rng.randint(min(number, 1), number)
+            number += 1
+            secret = f"s{rng.randrange(9)}"
+            lines.append("\t".join([str(number), form, *[secret] * 4, str(head), secret, "_", misc]))
+    return lines
+
+
 GOLDS = {
+    "parsing": parsing,
     "ner": ner,
     "pos": pos,
     "spelling": spelling,

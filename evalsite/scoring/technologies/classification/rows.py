@@ -1,6 +1,8 @@
 """Reads files of labelled rows: a table, or one label a line."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,7 +14,8 @@ from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, first_lines
 from evalsite.scoring.labels import plain_labels
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Headings, Table, find_table, table_without_header
-from evalsite.scoring.tables.layouts import SIDE_COLUMNS, checked_records
+from evalsite.scoring.tables.headings import plain_heading
+from evalsite.scoring.tables.layouts import ANSWER, SIDE_COLUMNS, Layout, checked_records, read_records
 
 FIX = "Give a table with the columns `id` and `label`, or one label a line."
 PREDICTION_HEADINGS = ("prediction", "predictions", "predicted", "predicted_label", "pred")
@@ -30,7 +33,7 @@ def read_rows(source: Source, columns: Headings) -> Table:
     """The `label` column, with `id` and any other wanted columns that the file has."""
     table = find_table(source, columns, ["label"])
     if table is None or _heading_is_a_label(table):
-        table = _without_header(source, is_gold=columns is GOLD_COLUMNS)
+        table = _without_header(source, is_gold=columns is not SYSTEM_COLUMNS)
     elif "id" not in table.columns:
         # Rows would be matched by position, in silence, where their ids stand under another heading.
         known = {name for column, others in {**GOLD_COLUMNS, **columns}.items() for name in (column, *others)}
@@ -44,9 +47,34 @@ def read_rows(source: Source, columns: Headings) -> Table:
     return checked_records(table, ["label"])
 
 
-def read_labels(table: Table) -> tuple[Ints, tuple[str, ...]]:
+def read_chosen_columns(source: Source, labels: Sequence[str], group: str = "", *, is_gold: bool) -> Table:
+    """The rows, with the columns that options name by their plain headings.
+
+    A single label column is read as `label`, and the column of groups as `document`.
+    """
+    if labels:
+        fix = f"Give a table with the column `id` and the label columns {', '.join(map(quote, labels))}."
+        table = read_records(source, Layout(fix, answer_columns=labels))
+        table = _renamed(table, ANSWER, "label")
+    elif group:
+        table = read_rows(source, {**GOLD_COLUMNS, "document": (group,)})
+    else:
+        table = read_rows(source, GOLD_COLUMNS if is_gold else SYSTEM_COLUMNS)
+    if group and plain_heading(table.read_from.get("document", "")) != group:
+        cause = f"The column {quote(group)} is missing, or cannot be read as the groups."
+        raise source.error(cause, "Head the column of groups `document`, and leave the option out.", 1)
+    return table
+
+
+def _renamed(table: Table, old: str, new: str) -> Table:
+    columns = {new if name == old else name: cells for name, cells in table.columns.items()}
+    read_from = {new if name == old else name: heading for name, heading in table.read_from.items()}
+    return replace(table, columns=columns, read_from=read_from)
+
+
+def read_labels(table: Table, column: str = "label") -> tuple[Ints, tuple[str, ...]]:
     """A code for each row's label, and the labels."""
-    code, spellings = distinct(table.columns["label"])
+    code, spellings = distinct(table.columns[column])
     source = table.source
     if len(spellings) > limits.MAX_LABELS:
         cause = f"The file has more than {limits.MAX_LABELS:,} distinct labels."
@@ -54,7 +82,7 @@ def read_labels(table: Table) -> tuple[Ints, tuple[str, ...]]:
     has_break = matches(spellings, "[\t\n]")[code]
     refuse_any(table.problems(has_break, "The label holds a tab or a line break.", FIX))
     if len(spellings) > max(5, len(table) / 2) and matches(spellings, _PROBABILITY).mean() > 0.5:
-        cause = f"The labels, such as {quote(table.cell('label', 0))}, are scores or probabilities."
+        cause = f"The labels, such as {quote(table.cell(column, 0))}, are scores or probabilities."
         raise source.error(cause, "Give the class of each row.", table.lines[0])
     return plain_labels(code, spellings.to_pylist())
 

@@ -1,43 +1,50 @@
-"""Counts and metrics for classification."""
+"""The technology `classification`: its files and its counts."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.arrays import Ints, strings
 from evalsite.scoring.corpus import Corpus
-from evalsite.scoring.counts import Counts, Tally
-from evalsite.scoring.labels import is_sorted_by_label, match_labels
+from evalsite.scoring.counts import Column, Counts, Tally
+from evalsite.scoring.labels import is_sorted_by_label, match_labels, merged
 from evalsite.scoring.memory import as_text
-from evalsite.scoring.metrics import Breakdown, Metric
+from evalsite.scoring.metrics import Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, write_table
+from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.records import GoldRecords, join_records
-from evalsite.scoring.technologies import label_metrics
-from evalsite.scoring.technologies.classification.rows import (
-    FIX,
-    GOLD_COLUMNS,
-    SYSTEM_COLUMNS,
-    read_labels,
-    read_rows,
+from evalsite.scoring.technologies.classification.agreement import (
+    QUADRATIC_KAPPA,
+    require_steps,
+    step_columns,
 )
-from evalsite.scoring.technologies.task_labels import Labelling
+from evalsite.scoring.technologies.classification.metrics import ClassificationMetrics
+from evalsite.scoring.technologies.classification.rows import FIX, read_chosen_columns, read_labels
+from evalsite.scoring.technologies.classification.whole_answers import (
+    GROUP_ACCURACY,
+    RIGHT_ROWS,
+    ROWS,
+    group_columns,
+    of_column,
+)
+from evalsite.scoring.technologies.label_metrics import CONFUSION
+from evalsite.scoring.technologies.task_labels import WITHHELD
 from evalsite.scoring.technologies.token_labels import label_totals
 from evalsite.scoring.technology import Gold, Mistake, SideFiles
-
-NOUN = "rows"
 
 
 @dataclass(frozen=True)
 class ClassificationGold(Gold):
     records: GoldRecords
-    answers: Tally
+    # By heading, or under `label` where there is one column.
+    by_column: Mapping[str, Tally]
 
 
-class Classification(Labelling[ClassificationGold]):
+class Classification(ClassificationMetrics[ClassificationGold]):
     key = "classification"
     title = "Classification"
     gold_format = (
@@ -51,36 +58,31 @@ class Classification(Labelling[ClassificationGold]):
     size_noun = "rows"
     count_limits = (("gold", "tokens"), ("predicted", "gold"), ("gold", "predicted"))
 
-    @property
-    def metrics(self) -> Sequence[Metric]:
-        of_task = bool(self.options.labels)
-        return [
-            label_metrics.macro_f1(NOUN, of_task=of_task),
-            label_metrics.accuracy(NOUN),
-            label_metrics.macro_recall(NOUN, of_task=of_task),
-            label_metrics.weighted_f1(NOUN),
-        ]
-
-    @property
-    def breakdowns(self) -> Sequence[Breakdown]:
-        return [label_metrics.by_label("label", "By label", NOUN)]
-
     def read_gold(self, source: Source, side: SideFiles) -> ClassificationGold:
-        table = read_rows(source, GOLD_COLUMNS)
+        table = self._read_gold_rows(source)
         records = GoldRecords(table, side, "label")
-        answers = Tally(np.arange(len(table), dtype=np.int32), *read_labels(table))
+        rows = np.arange(len(table), dtype=np.int32)
+        by_column = {column: Tally(rows, *read_labels(table, column)) for column in self._label_columns}
+        warnings: list[str] = []
+        for answers in by_column.values():
+            warnings += _possible_heading(table, answers)
+            warnings += _two_spellings(answers)
+            warnings += _telling_orders(records, answers)
         corpus = Corpus(
             np.ones(len(table), np.int32),
             records.marks(),
-            answers=answers,
-            one_answer_each=True,
-            warnings=(
-                *_possible_heading(table, answers),
-                *_two_spellings(answers),
-                *_telling_orders(records, answers),
-            ),
+            answers=_pooled(list(by_column.values())),
+            one_answer_each=not self.has_several_columns,
+            warnings=tuple(dict.fromkeys(warnings)),
         )
-        return ClassificationGold(corpus, records, answers)
+        return ClassificationGold(corpus, records, by_column)
+
+    def check_gold_for(self, gold: ClassificationGold, metric: Metric) -> None:
+        if metric.key == QUADRATIC_KAPPA.key:
+            require_steps(gold.corpus.labels, self.order)
+        if metric.key == GROUP_ACCURACY.key and gold.corpus.marks.document is None:
+            cause = "The metric group_accuracy needs to know which rows belong together."
+            raise InputError(cause, "Give the gold a column `document`, or set the option group_column.")
 
     def sentence_keys(self, gold: ClassificationGold) -> list[str]:
         columns = gold.records.table.columns
@@ -88,25 +90,47 @@ class Classification(Labelling[ClassificationGold]):
         return list(keys.to_pylist())
 
     def count(self, gold: ClassificationGold, system: Source) -> Counts:
-        _, _, given = _read_system(gold, system)
-        columns = self.count_one_label_each(system, given, gold.answers, gold.corpus.sentences)
-        return Counts(gold.corpus.sentences, columns, predicted_labels=label_totals(given))
+        _, _, given = self._read_system(gold, system)
+        rows = gold.corpus.sentences
+        if self.has_several_columns:
+            columns = self._count_each_column(gold, system, given)
+        else:
+            columns = self.count_one_label_each(system, given["label"], gold.by_column["label"], rows)
+        return Counts(rows, columns, predicted_labels=label_totals(_pooled(list(given.values()))))
+
+    def count_further(
+        self, gold: ClassificationGold, system: Source, counts: Counts, metric: Metric
+    ) -> Mapping[str, Column]:
+        if metric.key == GROUP_ACCURACY.key:
+            is_right = counts.columns[RIGHT_ROWS if self.has_several_columns else "correct"]
+            return group_columns(cast(Ints, gold.corpus.marks.document), cast(Ints, is_right))
+        columns = {}
+        for heading in self._label_columns:
+            prefix = of_column(heading, "") if self.has_several_columns else ""
+            confusion = cast(Tally, counts.columns[prefix + CONFUSION])
+            for name, column in step_columns(confusion, self.order).items():
+                columns[prefix + name] = column
+        return columns
 
     def mistakes(self, gold: ClassificationGold, system: Source) -> Iterator[Mistake]:
-        table, answering, given = _read_system(gold, system)
-        codes, labels = match_labels(given.labels, gold.answers.labels)
-        answer = gold.answers.label
-        predicted = codes[given.label]
+        table, answering, given = self._read_system(gold, system)
         shown = gold.records.table.columns.get("text", gold.records.ids)
-        for row in np.flatnonzero(answer != predicted).tolist():
-            line = int(table.lines[answering[row]])
-            yield Mistake(line, shown[row].as_py(), labels[answer[row]], labels[predicted[row]])
+        for heading, answers in gold.by_column.items():
+            codes, labels = match_labels(given[heading].labels, answers.labels)
+            if self.has_several_columns:
+                labels = tuple(of_column(heading, label) for label in labels)
+            predicted = codes[given[heading].label]
+            for row in np.flatnonzero(answers.label != predicted).tolist():
+                line = int(table.lines[answering[row]])
+                yield Mistake(line, shown[row].as_py(), labels[answers.label[row]], labels[predicted[row]])
 
     def input_file(self, gold: ClassificationGold) -> Source | None:
         return gold.records.input_file()
 
     def sample_submission(self, gold: ClassificationGold, labels: Sequence[str]) -> Source:
-        return gold.records.sample_submission({"label": labels[0] if labels else "unknown"})
+        return gold.records.sample_submission(
+            dict.fromkeys(self.headings or ["label"], labels[0] if labels else "unknown")
+        )
 
     def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
         """A label for each row, a mapping from ids to labels, or a data frame with the columns of a file."""
@@ -117,18 +141,56 @@ class Classification(Labelling[ClassificationGold]):
         if "" in labels:
             raise InputError(f"Row {labels.index('') + 1:,} has no label.", "Fill it in.", name)
         ids = {"id": strings([*map(str, values)])} if isinstance(values, Mapping) else {}
-        return write_table(name, {**ids, "labels": strings(labels)})
+        return write_table(name, {**ids, (self.headings or ["labels"])[0]: strings(labels)})
 
     def join_golds(self, first: Source, second: Source) -> Source:
-        return join_records(read_rows(first, GOLD_COLUMNS), read_rows(second, GOLD_COLUMNS))
+        return join_records(self._read_gold_rows(first), self._read_gold_rows(second))
+
+    @property
+    def _label_columns(self) -> list[str]:
+        return self.headings if self.has_several_columns else ["label"]
+
+    def _read_gold_rows(self, source: Source) -> Table:
+        group = plain_heading(self.options.group_column)
+        return read_chosen_columns(source, self.headings, group, is_gold=True)
+
+    def _read_system(self, gold: ClassificationGold, system: Source) -> tuple[Table, Ints, dict[str, Tally]]:
+        """The table, its row for each gold row, and each column's labels in the gold's order."""
+        table = read_chosen_columns(system, self.headings, is_gold=False)
+        answering = gold.records.match(table, FIX)
+        given = {}
+        for column, answers in gold.by_column.items():
+            code, labels = read_labels(table, column)
+            given[column] = Tally(answers.sentence, code[answering], labels)
+        return table, answering, given
+
+    def _count_each_column(
+        self, gold: ClassificationGold, system: Source, given: Mapping[str, Tally]
+    ) -> dict[str, Ints | Tally]:
+        # A task's labels are those of all its columns together, so each column takes its own from the gold.
+        of_one_column = Classification({"labels": WITHHELD if self.options.labels else ""})
+        rows = gold.corpus.sentences
+        columns: dict[str, Ints | Tally] = {}
+        is_right = np.ones(rows, np.int64)
+        for heading, answers in gold.by_column.items():
+            own = of_one_column.count_one_label_each(system, given[heading], answers, rows)
+            is_right *= cast(Ints, own["correct"])
+            for name, column in own.items():
+                columns[of_column(heading, name)] = column
+        return columns | {ROWS: gold.corpus.tokens, RIGHT_ROWS: is_right}
 
 
-def _read_system(gold: ClassificationGold, system: Source) -> tuple[Table, Ints, Tally]:
-    """The table, its row for each gold row, and its labels in the gold's order."""
-    table = read_rows(system, SYSTEM_COLUMNS)
-    answering = gold.records.match(table, FIX)
-    code, labels = read_labels(table)
-    return table, answering, Tally(gold.answers.sentence, code[answering], labels)
+def _pooled(columns: Sequence[Tally]) -> Tally:
+    """The labels of all columns, row by row."""
+    if len(columns) == 1:
+        return columns[0]
+    spellings: list[str] = []
+    codes = []
+    for column in columns:
+        codes.append(column.label + len(spellings))
+        spellings += column.labels
+    rows = np.repeat(columns[0].sentence, len(columns))
+    return Tally(rows, *merged(np.column_stack(codes).ravel(), spellings))
 
 
 def _possible_heading(table: Table, answers: Tally) -> Iterator[str]:

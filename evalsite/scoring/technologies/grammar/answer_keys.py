@@ -3,7 +3,8 @@
 from itertools import groupby
 
 from evalsite.scoring.answer_keys import TextAnswers
-from evalsite.scoring.technologies.grammar.m2 import M2, NO_CORRECTION, UNCORRECTED
+from evalsite.scoring.technologies.grammar.corrected_text import corrected_tokens
+from evalsite.scoring.technologies.grammar.m2 import M2
 
 # An `A` line is like many others. After so many words of its sentence, it is not.
 _WORDS_BEFORE_AN_EDIT = 5
@@ -17,20 +18,10 @@ def grammar_answer_keys(m2: M2) -> list[TextAnswers]:
         rows = list(group)
         sentence = int(m2.sentence_of[reading])
         annotator = reading - int(m2.first_readings[sentence])
-        corrected.setdefault(annotator, []).append(_corrected(m2, sentence, rows))
+        corrected.setdefault(annotator, []).append(" ".join(corrected_tokens(m2, sentence, rows)))
         if annotator == 0:
             first = rows[0]
             ending = " ".join(m2.tokens[sentence][-_WORDS_BEFORE_AN_EDIT:])
             kind = edits.types[edits.type[first]]
             annotated.append(f"{ending} A {edits.start[first]} {edits.end[first]} {kind}")
     return [TextAnswers(texts, given=m2.sentences) for texts in (annotated, *corrected.values())]
-
-
-def _corrected(m2: M2, sentence: int, rows: list[int]) -> str:
-    edits = m2.edits
-    tokens = list(m2.tokens[sentence])
-    for row in sorted(rows, key=lambda row: (edits.start[row], edits.end[row], row), reverse=True):
-        if edits.types[edits.type[row]] != UNCORRECTED:
-            correction = edits.alternatives(row)[0].replace(NO_CORRECTION, "")
-            tokens[edits.start[row] : edits.end[row]] = correction.split()
-    return " ".join(tokens)

@@ -13,6 +13,7 @@ from evalsite.scoring.arrays import Bools, Ints
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies.grammar import matching
 from evalsite.scoring.technologies.grammar.arcs import GoldEdit
+from evalsite.scoring.technologies.grammar.corrected_text import corrected_readings
 from evalsite.scoring.technologies.grammar.m2 import M2, NO_CORRECTION, Edits, read_m2
 from evalsite.scoring.technologies.grammar.matching import Match
 from evalsite.scoring.technologies.grammar.maxmatch import best_edits
@@ -117,6 +118,13 @@ def read_corrected(
     ]
     corrections = match.with_best_annotators(gold, matching.as_m2scorer)
     return Output(corrections, _as_edits(flags), np.arange(1, len(lines) + 1), warnings)
+
+
+def output_tokens(gold: M2, source: Source, expected: str) -> list[list[str]]:
+    """The corrected sentences of an output in either form, which is known to fit the gold."""
+    if is_m2(gold, source):
+        return [readings[0] for readings in corrected_readings(read_m2(source, expected))]
+    return [line.split() for line in segments.read_exactly(source, len(gold.sentences), expected)]
 
 
 def gold_readings(gold: M2) -> list[dict[int, GoldEdit]]:

@@ -14,7 +14,7 @@ from evalsite.common.user_values import plain_name
 from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.arrays import Bools, Floats, Ints, strings
 from evalsite.scoring.corpus import Corpus
-from evalsite.scoring.counts import Counts, Tally
+from evalsite.scoring.counts import Column, Counts, Tally
 from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.memory import as_text, is_list
 from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
@@ -22,6 +22,8 @@ from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies.grammar import matching, outputs
 from evalsite.scoring.technologies.grammar.answer_keys import grammar_answer_keys
 from evalsite.scoring.technologies.grammar.arcs import GoldEdit
+from evalsite.scoring.technologies.grammar.corrected_text import corrected_readings
+from evalsite.scoring.technologies.grammar.gleu import GLEU, gleu_columns
 from evalsite.scoring.technologies.grammar.m2 import M2, NO_CORRECTION, Edits, read_m2
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
 
@@ -95,6 +97,10 @@ class GrammarGold(Gold):
     def readings(self) -> list[dict[int, GoldEdit]]:
         return outputs.gold_readings(self.m2)
 
+    @cached_property
+    def references(self) -> list[list[list[str]]]:
+        return corrected_readings(self.m2)
+
 
 class Grammar(Technology[GrammarGold]):
     key = "grammar"
@@ -112,6 +118,10 @@ class Grammar(Technology[GrammarGold]):
     @property
     def metrics(self) -> Sequence[Metric]:
         return (*SPAN_METRICS, *CHECKER_METRICS)
+
+    @property
+    def further_metrics(self) -> Sequence[Metric]:
+        return (GLEU,)
 
     @property
     def breakdowns(self) -> Sequence[Breakdown]:
@@ -175,6 +185,12 @@ class Grammar(Technology[GrammarGold]):
                     label = np.concatenate([label, wrong_label])
                 columns[tally] = Tally(sentences[name], label, labels)
         return Counts(len(m2.sentences), columns, tuple(output.warnings))
+
+    def count_further(
+        self, gold: GrammarGold, system: Source, counts: Counts, metric: Metric
+    ) -> Mapping[str, Column]:
+        corrected = outputs.output_tokens(gold.m2, system, self.system_format)
+        return gleu_columns(gold.m2.tokens, gold.references, corrected)
 
     def answer_keys(self, gold: GrammarGold) -> Sequence[AnswerKey]:
         return grammar_answer_keys(gold.m2)

@@ -1,0 +1,1 @@
+"""Dependency parsing from raw text, scored as in the CoNLL 2018 shared task."""
