@@ -19,6 +19,7 @@ from evalsite.common.json_form import json_form
 
 # The response of an endpoint that sends a file, for `extend_schema(responses=…)`.
 FILE = {(200, "*/*"): OpenApiTypes.BINARY}
+FILES_HELP = "One file. For several tracks: a zip or a tar, or this field once for each file."
 NOTHING = {204: None}
 MAX_PAGE_SIZE = 500
 

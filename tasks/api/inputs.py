@@ -12,6 +12,7 @@ from rest_framework.views import APIView
 from evalsite.common.errors import Problem
 from tasks.api.base import (
     FILE,
+    FILES_HELP,
     PageQuery,
     PlaceQuery,
     Shape,
@@ -25,7 +26,8 @@ from tasks.api.base import (
 )
 from tasks.attachments import attachment
 from tasks.disclosure import Viewer
-from tasks.services.golds import inputs
+from tasks.services.golds import all_tracks, inputs
+from tasks.services.submissions import uploading
 
 
 class FormatCheck(msgspec.Struct):
@@ -35,7 +37,12 @@ class FormatCheck(msgspec.Struct):
 
 
 class FileToCheckSerializer(PlaceQuery):
-    file = Upload()
+    file = serializers.ListField(child=Upload(), min_length=1, help_text=FILES_HELP)
+
+
+class AllInputsQuery(Shape):
+    phase = serializers.CharField(required=False, help_text="Its slug. Needed only where there is a choice.")
+    sample = serializers.BooleanField(default=False, help_text="The sample submissions instead.")
 
 
 class QuotaSerializer(Shape):
@@ -70,6 +77,17 @@ class InputView(SignedInView):
         return attachment(inputs.input_file(Viewer.of(request.user, slug), **query(PlaceQuery, request)))
 
 
+class AllInputsView(SignedInView):
+    rate_scopes = {"GET": "format_check"}
+
+    @extend_schema(parameters=[AllInputsQuery], responses=FILE)
+    def get(self, request: Request, slug: str) -> FileResponse:
+        """A zip with the input of each track."""
+        return attachment(
+            all_tracks.all_inputs(Viewer.of(request.user, slug), **query(AllInputsQuery, request))
+        )
+
+
 class SampleView(SignedInView):
     @extend_schema(parameters=[PlaceQuery], responses=FILE)
     def get(self, request: Request, slug: str) -> FileResponse:
@@ -84,17 +102,23 @@ class FormatCheckView(APIView):
 
     @extend_schema(request={"multipart/form-data": FileToCheckSerializer}, responses=FormatCheck)
     def post(self, request: Request, slug: str) -> Response:
-        """List a file's problems without scoring it. It costs no quota."""
-        sent = body(FileToCheckSerializer, request)
-        check = inputs.check_format(
-            Viewer.of(request.user, slug), sent.pop("file"), **query(PlaceQuery, request) | sent
-        )
+        """List a file's problems without scoring it. It costs no quota.
+
+        For an upload of several tracks, the answer has `valid`, `tracks` and `unplaced`.
+        """
+        sent = query(PlaceQuery, request) | body(FileToCheckSerializer, request)
+        viewer = Viewer.of(request.user, slug)
+        files = sent.pop("file")
+        if uploading.has_several_tracks(viewer, sent.get("phase"), sent.get("track")):
+            return respond(all_tracks.check_upload(viewer, files, phase=sent.get("phase")))
+        check = inputs.check_format(viewer, uploading.only_file(files), **sent)
         return respond(FormatCheck(check.valid, check.problems, check.warnings))
 
 
 urlpatterns = [
     path("tasks/<slug:slug>/openings/", OpeningsView.as_view(), name="openings"),
     path("tasks/<slug:slug>/input/", InputView.as_view(), name="input"),
+    path("tasks/<slug:slug>/inputs/", AllInputsView.as_view(), name="inputs"),
     path("tasks/<slug:slug>/sample/", SampleView.as_view(), name="sample"),
     path("tasks/<slug:slug>/format-checks/", FormatCheckView.as_view(), name="format-checks"),
 ]

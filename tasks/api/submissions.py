@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 
 from tasks.api.base import (
     FILE,
+    FILES_HELP,
     NOTHING,
     PageQuery,
     PlaceQuery,
@@ -27,7 +28,7 @@ from tasks.api.base import (
 from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.operations.requests.upload_turns import arrived_at
-from tasks.services.submissions import accepting, entries, history
+from tasks.services.submissions import accepting, entries, history, uploading, uploads
 from tasks.services.submissions.history import Report, Scoring
 
 _KEY = OpenApiParameter(
@@ -45,6 +46,7 @@ class NewBaselineSerializer(PlaceQuery):
 
 
 class NewSubmissionSerializer(NewBaselineSerializer):
+    file = serializers.ListField(child=Upload(), min_length=1, help_text=FILES_HELP)  # type: ignore[assignment]
     contrastive = serializers.BooleanField(default=False)
 
 
@@ -87,10 +89,25 @@ class SubmissionsView(SignedInView):
         parameters=[_KEY], request={"multipart/form-data": NewSubmissionSerializer}, responses={202: Report}
     )
     def post(self, request: Request, slug: str) -> Response:
-        """Submit a file. Sending the same request twice makes one submission."""
+        """Submit a file. Sending the same request twice makes one submission.
+
+        Where several tracks are open and none is named, each file goes to the track that its name tells.
+        The answer is then an upload, as `uploads/{id}/` gives it.
+        """
         sent = query(PlaceQuery, request) | body(NewSubmissionSerializer, request)
         sent |= {"idempotency_key": request.headers.get(_KEY.name, ""), "arrived_at": arrived_at(request)}
-        return _accepted(accepting.submit(Viewer.of(request.user, slug), sent.pop("file"), **sent).report())
+        viewer = Viewer.of(request.user, slug)
+        files = sent.pop("file")
+        track = sent.pop("track", None)
+        if not uploading.has_several_tracks(viewer, sent.get("phase"), track):
+            return _accepted(
+                accepting.submit(viewer, uploading.only_file(files), track=track, **sent).report()
+            )
+        receipt = uploading.submit_upload(viewer, files, **sent)
+        report = uploads.upload_report(request.user, receipt.submission.pk)
+        response = respond(report, 202)
+        response["Location"] = reverse("api:upload", args=[report.id])
+        return response
 
 
 class BaselinesView(APIView):

@@ -14,6 +14,7 @@ from tasks.api import (
     tasks,
     teams,
     tracks,
+    uploads,
 )
 from tasks.api.errors import no_such_endpoint
 from tasks.api.openapi import OpenApiView
@@ -21,6 +22,7 @@ from tasks.api.openapi import OpenApiView
 app_name = "api"
 _MODULES = (
     submissions,
+    uploads,
     leaderboards,
     inputs,
     tasks,

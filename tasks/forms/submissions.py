@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 
 from tasks.forms.editing import EditForm
+from tasks.forms.files import SeveralFilesField
 from tasks.services.golds.inputs import Opening
 
 
@@ -37,6 +38,23 @@ class SubmitForm(SystemForm):
         places = [
             (f"{each.phase.slug}/{each.track.slug}", f"{each.track} · {each.phase}") for each in openings
         ]
+        phases = [each.phase for each in openings]
+        whole = [
+            (f"{each.slug}/", f"All tracks · {each}")
+            for each in dict.fromkeys(phases)
+            if phases.count(each) > 1
+        ]
+        if whole:
+            self.fields["file"] = SeveralFilesField(
+                label="System output",
+                help_text="A zip or a tar, or several files. Each goes to the track that its name tells.",
+            )
+            self.fields["place"].widget = forms.Select()
+            places = whole + places
+            if len(set(phases)) == 1:
+                self.initial["place"] = places[0][0]
+            else:
+                places.insert(0, ("", "Choose one"))
         if len(places) == 1:
             # Still sent, so that a form left open past a deadline does not submit to the next phase.
             self.fields["place"].widget = forms.HiddenInput()
@@ -47,6 +65,8 @@ class SubmitForm(SystemForm):
         values = self.cleaned_data
         if "place" in values:
             values["phase"], _, values["track"] = values.pop("place").partition("/")
+        if "file" in values and not isinstance(values["file"], tuple):
+            values["file"] = (values["file"],)
         return values
 
 

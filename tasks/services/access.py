@@ -91,6 +91,11 @@ def only_board(boards: Sequence[Leaderboard]) -> Leaderboard:
     return boards[0]
 
 
+def one_phase(boards: list[Leaderboard]) -> list[Leaderboard]:
+    _one(list(dict.fromkeys(board.phase for board in boards)), None, "phase")
+    return boards
+
+
 def matching_boards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
     """At least one, in the order of the phases."""
     boards = [

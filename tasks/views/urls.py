@@ -7,13 +7,14 @@ from tasks.views.leaderboards import exports, head_to_head, pages
 from tasks.views.organise import urls as organise_urls
 from tasks.views.people import accounts, teams
 from tasks.views.studies import task_studies
-from tasks.views.submissions import details, diagnosis, history, submit
+from tasks.views.submissions import details, diagnosis, history, submit, uploads
 
 urlpatterns = [
     *pages.urlpatterns,
     *overview.urlpatterns,
     *submit.urlpatterns,
     *details.urlpatterns,
+    *uploads.urlpatterns,
     *history.urlpatterns,
     *diagnosis.urlpatterns,
     *exports.urlpatterns,

@@ -66,17 +66,27 @@ def openings(viewer: Viewer) -> list[Opening]:
 
 def input_file(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Source:
     """The test text without its answers."""
-    source = load_gold(_board(viewer, phase, track).gold).input_file()
+    source = input_of(_board(viewer, phase, track))
     if source is None:
         raise NotFound("The organisers offer no input file here. See the task's pages and downloads.")
-    return Source(_unpacked_name(source.name), source.data)
+    return source
+
+
+def input_of(board: Leaderboard) -> Source | None:
+    source = load_gold(board.gold).input_file()
+    return Source(_unpacked_name(source.name), source.data) if source else None
+
+
+def sample_of(board: Leaderboard) -> Source | None:
+    parsed = load_gold(board.gold)
+    return parsed.technology.sample_submission(parsed.gold, board.labels)
 
 
 def sample_submission(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Source:
     board = _board(viewer, phase, track)
-    parsed = load_gold(board.gold)
-    sample = parsed.technology.sample_submission(parsed.gold, board.labels)
+    sample = sample_of(board)
     if sample is None:
+        parsed = load_gold(board.gold)
         raise NotFound(f"There is no sample submission here. {parsed.technology.system_format}")
     return sample
 
@@ -105,12 +115,16 @@ def _labels_shown(viewer: Viewer, board: Leaderboard) -> list[str]:
     return board.labels
 
 
-def _board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
+def current_boards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
     """Where a submission would go or, with no phase open, the one that began last."""
     boards = matching_boards(viewer, phase, track)
     latest = find_board(viewer, phase, track).phase_id
     is_open = [board for board in boards if not why_closed(viewer, board)]
-    board = only_board(is_open or [board for board in boards if board.phase_id == latest])
+    return is_open or [board for board in boards if board.phase_id == latest]
+
+
+def _board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
+    board = only_board(current_boards(viewer, phase, track))
     if reason := viewer.why_no_input(board):
         raise Forbidden(reason)
     return board

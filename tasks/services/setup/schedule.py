@@ -60,8 +60,13 @@ def why_closed(viewer: Viewer, board: Leaderboard) -> str | None:
 
 def open_board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
     """Where a submission goes. It never guesses between two tracks, or between two open phases."""
+    return only_board(open_boards(viewer, phase, track))
+
+
+def open_boards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
+    """At least one."""
     boards = matching_boards(viewer, phase, track)
     reasons = [why_closed(viewer, board) for board in boards]
     if all(reasons):
         raise Forbidden(" ".join(dict.fromkeys(filter(None, reasons))))
-    return only_board([board for board, reason in zip(boards, reasons, strict=True) if not reason])
+    return [board for board, reason in zip(boards, reasons, strict=True) if not reason]

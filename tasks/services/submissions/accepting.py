@@ -1,5 +1,6 @@
 """Accepts a submission or a baseline: stores its file and queues it for scoring."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -61,14 +62,14 @@ def submit(
     # A copy, which has not kept a team that an earlier, rolled-back round made.
     viewer = replace(viewer, now=arrived_at or viewer.now)
     signed_in(viewer.user)
-    submission = _draft(viewer, upload, name, description, link, idempotency_key)
+    submission = draft_submission(viewer, upload, name, description, link, idempotency_key)
 
     def admit() -> Submission | None:
         """Choose the leaderboard and check the quota, unless the request is a repeat."""
         if earlier := _with_same_key(viewer, submission, phase, track):
             return earlier
         submission.leaderboard = open_board(viewer, phase, track)
-        if earlier := _same_as_latest(viewer, submission, contrastive):
+        if earlier := same_as_latest(viewer, submission, contrastive):
             return earlier
         require_quota(viewer, submission.leaderboard)
         if contrastive and viewer.team:
@@ -83,7 +84,7 @@ def submit(
             lock_task(viewer.task.pk, changed=False)
             submission.team = admitted_team(viewer)
             if not (earlier := admit()):
-                _save_and_queue(submission, contrastive=contrastive)
+                save_and_queue([submission], contrastive=contrastive)
                 return Receipt(submission, repeated=False, viewer=viewer)
     except (Refusal, InputError):
         files.discard(submission.file)
@@ -106,7 +107,7 @@ def add_baseline(
     """An organisers' row, at any time and free of quota. It replaces a baseline of the same name."""
     with organising(viewer) as viewer:
         board = exact_board(viewer, phase, track)
-        baseline = _draft(viewer, upload, name, description, link)
+        baseline = draft_submission(viewer, upload, name, description, link)
         namesakes = board.submissions.filter(team=None, name=baseline.name, entry__withdrawn=False)
         if earlier := next((each for each in namesakes if _is_same(each, baseline)), None):
             return earlier
@@ -115,13 +116,13 @@ def add_baseline(
             settle(board, None)
         baseline.leaderboard = board
         files.write(baseline.file, upload)
-        _save_and_queue(baseline)
+        save_and_queue([baseline])
         audit.record(viewer, "baseline added", f"{board}: {baseline.name}")
         note_if_published(board, f"The baseline {baseline.name} was added.")
         return baseline
 
 
-def _draft(
+def draft_submission(
     viewer: Viewer, upload: files.Upload, name: str, description: str, link: str, key: str = ""
 ) -> Submission:
     file = files.describe(upload)
@@ -142,9 +143,12 @@ def _draft(
 def _require_allowance(submission: Submission, upload: files.Upload) -> None:
     """Past its team's bounds on files with no score, an upload is kept only if it is valid."""
     reason = why_read_first(submission.team, submission.file.size) if submission.team else None
-    if reason is None:
-        return
-    board = submission.leaderboard
+    if reason:
+        require_valid(submission.leaderboard, upload, reason)
+
+
+def require_valid(board: Leaderboard, upload: files.Upload, reason: str) -> None:
+    """`reason` says why the file is read before it is kept."""
     try:
         read_apart(format_warnings, board.gold, upload, board.track.declared_labels)
     except InputError as error:
@@ -171,7 +175,7 @@ def _with_same_key(
     return earlier
 
 
-def _same_as_latest(viewer: Viewer, new: Submission, contrastive: bool) -> Submission | None:
+def same_as_latest(viewer: Viewer, new: Submission, contrastive: bool) -> Submission | None:
     if viewer.team is None:
         return None
     sent = viewer.team.submissions.filter(leaderboard=new.leaderboard)
@@ -186,7 +190,12 @@ def _is_same(earlier: Submission, new: Submission) -> bool:
     return earlier.file.sha256 == new.file.sha256 and values_of(earlier, details) == values_of(new, details)
 
 
-def _save_and_queue(submission: Submission, *, contrastive: bool = False) -> None:
+def save_and_queue(submissions: Sequence[Submission], *, contrastive: bool = False) -> None:
+    for submission in submissions:
+        _save_and_queue(submission, contrastive)
+
+
+def _save_and_queue(submission: Submission, contrastive: bool) -> None:
     board: Leaderboard = submission.leaderboard
     submission.file.save()
     submission.save()

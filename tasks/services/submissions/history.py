@@ -6,7 +6,7 @@ from typing import Any, overload
 
 import msgspec
 from django.core.files import File
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 
 from evalsite.common.errors import Problem
 from evalsite.reliability.diagnosis import Diagnosis, diagnose
@@ -31,6 +31,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     """One submission, with nothing in it that its viewer may not see."""
 
     id: int
+    # The number of the upload that brought it with files for other tracks.
+    upload: int | None
     task: str
     phase: str
     track: str
@@ -114,7 +116,7 @@ def list_submissions(
     """The user's team's. Organisers may ask for everyone's, for one team's, or for the baselines."""
     signed_in(viewer.user)
     boards = matching_boards(viewer, phase, track) if phase or track else viewer.boards
-    submissions = _with_details().filter(leaderboard__in=boards)
+    submissions = with_details().filter(leaderboard__in=boards)
     own = viewer.team.pk if viewer.team else 0
     if (everyone or baselines or team_id not in (None, own)) and not viewer.is_organiser:
         raise Forbidden("Only this task's organisers see others' submissions.")
@@ -128,7 +130,7 @@ def list_submissions(
 def find_submission(user: Actor, submission_id: int) -> tuple[Viewer, Submission]:
     """For its team and the organisers. To anyone else, it does not exist."""
     signed_in(user)
-    submission = _with_details().filter(pk=submission_id).first()
+    submission = with_details().filter(pk=submission_id).first()
     try:
         if submission and (viewer := Viewer.of(user, submission.leaderboard.phase.task)).sees_submission(
             submission
@@ -187,7 +189,7 @@ def submission_diagnosis(user: Actor, submission_id: int) -> Diagnosis:
     return diagnose(parsed, Counts.from_bytes(bytes(evaluation.counts)), parsed.metrics)
 
 
-def _with_details() -> QuerySet[Submission]:
+def with_details() -> QuerySet[Submission]:
     board = ("leaderboard__phase__task", "leaderboard__track", "leaderboard__gold")
     return Submission.objects.select_related("team", "file", "entry__evaluation", *board).defer(
         "entry__evaluation__counts",
@@ -211,13 +213,23 @@ def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
     changes = {
         board: BoardChanges(viewer, board, ids) for board in {each.leaderboard for each in submissions}
     }
+    together = Submission.objects.filter(upload__in={each.upload_id for each in submissions} - {None})
+    uploads = dict(together.order_by().values_list("upload").annotate(Min("pk")))
     return [
-        _report(viewer, each, places.get(each.entry.evaluation_id), changes[each.leaderboard])
+        _report(
+            viewer,
+            each,
+            places.get(each.entry.evaluation_id),
+            changes[each.leaderboard],
+            uploads.get(each.upload_id),
+        )
         for each in submissions
     ]
 
 
-def _report(viewer: Viewer, submission: Submission, place: int | None, changes: BoardChanges) -> Report:
+def _report(
+    viewer: Viewer, submission: Submission, place: int | None, changes: BoardChanges, upload: int | None
+) -> Report:
     board, entry = submission.leaderboard, submission.entry
     evaluation = entry.evaluation
     evaluation.gold = board.gold
@@ -225,6 +237,7 @@ def _report(viewer: Viewer, submission: Submission, place: int | None, changes: 
     sees_scores = viewer.sees_scores(board)
     return Report(
         id=submission.pk,
+        upload=upload,
         task=viewer.task.slug,
         phase=board.phase.slug,
         track=board.track.slug,

@@ -37,11 +37,17 @@ def failed_evaluations(phase: Phase) -> QuerySet[Evaluation]:
     return failed.select_related("submission__team", "submission__leaderboard__track").order_by(*BY_ARRIVAL)
 
 
-def retry_submissions(viewer: Viewer, phase: str | None = None) -> Retried:
-    """Score a phase's failed submissions again, as far as their teams' quotas have room."""
+def retry_submissions(
+    viewer: Viewer, phase: str | None = None, *, among: Sequence[int] | None = None
+) -> Retried:
+    """Score a phase's failed submissions again, as far as their teams' quotas have room.
+
+    `among` narrows them to the submissions with these ids.
+    """
     with organising(viewer) as viewer:
         retried = Retried([], [])
-        for evaluation in failed_evaluations(find_phase(viewer, phase)):
+        failed = failed_evaluations(find_phase(viewer, phase))
+        for evaluation in failed if among is None else failed.filter(submission__in=among):
             submission = evaluation.submission
             if not _requeue(evaluation):
                 retried.over_quota.append(submission.pk)

@@ -1,5 +1,7 @@
 """Sending a file, to be scored or only to have its format checked."""
 
+from itertools import groupby
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -9,9 +11,9 @@ from evalsite.scoring.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.forms.submissions import SubmitForm
 from tasks.operations.requests.upload_turns import arrived_at
-from tasks.services.golds import inputs
+from tasks.services.golds import all_tracks, inputs
 from tasks.services.people.accounts import signed_in
-from tasks.services.submissions import accepting
+from tasks.services.submissions import accepting, uploading
 from tasks.views.errors import errors_on
 from tasks.views.requests import bind, limit_rate, task_page
 
@@ -22,25 +24,37 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
     openings = inputs.openings(viewer)
     available = [opening for opening in openings if not opening.closed]
     form, check = bind(SubmitForm, request, openings=available), None
+    upload_check = None
     if form.is_valid():
         details = form.cleaned_data.copy()
-        upload = details.pop("file")
+        files = details.pop("file")
+        track = details.pop("track")
         with errors_on(form):
-            if "check" in request.POST:
-                limit_rate("format_check", request)
-                check = inputs.check_format(viewer, upload, phase=details["phase"], track=details["track"])
-            else:
+            is_for_several = uploading.has_several_tracks(viewer, details["phase"], track)
+            if "check" not in request.POST:
                 limit_rate("upload", request)
-                receipt = accepting.submit(viewer, upload, arrived_at=arrived_at(request), **details)
+                details["arrived_at"] = arrived_at(request)
+                if is_for_several:
+                    receipt = uploading.submit_upload(viewer, files, **details)
+                else:
+                    receipt = accepting.submit(viewer, uploading.only_file(files), track=track, **details)
                 if receipt.repeated:
                     messages.info(request, "You had sent this file already, so it cost no quota. Here it is.")
-                return redirect("submission", receipt.submission.pk)
+                return redirect("upload" if is_for_several else "submission", receipt.submission.pk)
+            limit_rate("format_check", request)
+            if is_for_several:
+                upload_check = all_tracks.check_upload(viewer, files, phase=details["phase"])
+            else:
+                file = uploading.only_file(files)
+                check = inputs.check_format(viewer, file, phase=details["phase"], track=track)
     return task_page(
         request,
         viewer,
         "submissions/submit.html",
         form=form,
         check=check,
+        upload_check=upload_check,
+        phases=[list(each) for _, each in groupby(available, lambda opening: opening.phase)],
         available=[(each, load_technology(each.track.technology, each.track.options)) for each in available],
         reasons=list(dict.fromkeys(opening.closed for opening in openings if opening.closed)),
         must_enter=viewer.why_not_admitted(),

@@ -65,6 +65,7 @@ head-to-head              GET     anyone          phases pairs
 task-reliability          GET     anyone          phases
 input                     GET     users+begun     phases
 sample                    GET     users+begun     phases
+inputs                    GET     users+begun     phases
 
 # Taking part
 enter                     GET     users
@@ -80,6 +81,8 @@ history                   GET     users
 submission                GET     team            submissions submission_polls
 submission                POST    organisers      submissions
 submission-change         POST    members+open    submissions
+upload                    GET     team            submissions
+upload-change             POST    members+open    submissions
 submission-file           GET     team            submissions
 diagnosis                 GET     team+details    submissions
 
@@ -220,6 +223,7 @@ api:results               GET     anyone+scores   formats
 api:head-to-head          GET     anyone+scores   pairs
 api:reliability           GET     anyone          phases
 api:input                 GET     users+begun     phases
+api:inputs                GET     users+begun     phases
 api:sample                GET     users+begun     phases
 
 # REST: taking part
@@ -238,6 +242,10 @@ api:submissions           GET     organisers      others
 api:submission            GET     team            submissions
 api:submission            PATCH   members+open    submissions
 api:submission            DELETE  members+open    submissions
+api:upload                GET     team            submissions
+api:upload                PATCH   members+open    submissions
+api:upload                DELETE  members+open    submissions
+api:upload-retry          POST    organisers      submissions
 api:submission-file       GET     team            submissions
 api:evaluations           GET     team            submissions
 api:diagnosis             GET     team+details    submissions

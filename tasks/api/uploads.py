@@ -1,0 +1,50 @@
+"""One upload for several tracks: following it, and changing how all of it stands."""
+
+from django.db import transaction
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tasks.api.base import NOTHING, SignedInView, body, done, respond
+from tasks.api.submissions import ChoiceSerializer
+from tasks.services.submissions import uploads
+from tasks.services.submissions.retries import Retried
+from tasks.services.submissions.uploads import UploadReport
+
+
+class UploadView(SignedInView):
+    @extend_schema(responses=UploadReport)
+    def get(self, request: Request, id: int) -> Response:
+        """A line for each track. The id of any of its submissions finds it too."""
+        return respond(uploads.upload_report(request.user, id))
+
+    @extend_schema(request=ChoiceSerializer, responses=UploadReport)
+    def patch(self, request: Request, id: int) -> Response:
+        """Choose it as the primary entry, or mark it contrastive, in each track where it has a score."""
+        choice = body(ChoiceSerializer, request, partial=True)
+        with transaction.atomic():
+            if "contrastive" in choice:
+                uploads.mark_upload_contrastive(request.user, id, choice["contrastive"])
+            if "primary" in choice:
+                uploads.choose_upload(request.user, id, choice["primary"])
+        return self.get(request, id)
+
+    @extend_schema(responses=NOTHING)
+    def delete(self, request: Request, id: int) -> Response:
+        """Withdraw all of its submissions for good. Their quota stays spent."""
+        uploads.withdraw_upload(request.user, id)
+        return done()
+
+
+class UploadRetryView(SignedInView):
+    @extend_schema(request=None, responses=Retried)
+    def post(self, request: Request, id: int) -> Response:
+        """For organisers: score its failed submissions again."""
+        return respond(uploads.retry_upload(request.user, id))
+
+
+urlpatterns = [
+    path("uploads/<int:id>/", UploadView.as_view(), name="upload"),
+    path("uploads/<int:id>/retry/", UploadRetryView.as_view(), name="upload-retry"),
+]

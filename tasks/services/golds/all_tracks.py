@@ -1,0 +1,96 @@
+"""What a participant gets for all of a phase's tracks at once: the inputs, and one format check."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+import msgspec
+from django.core.files import File
+
+from evalsite.common.errors import InputError, Problem
+from evalsite.scoring.sources import Source
+from evalsite.task_file.patterns import TRACK
+from tasks.disclosure import Viewer
+from tasks.models import Leaderboard
+from tasks.services import files
+from tasks.services.access import one_phase
+from tasks.services.errors import Forbidden, NotFound
+from tasks.services.file_reads.apart import read_apart, reads_for_participant
+from tasks.services.golds.inputs import current_boards, format_warnings, input_of, sample_of
+from tasks.services.submissions.sorting import sort_files
+from tasks.services.zips import write_zip
+
+
+class TrackCheck(msgspec.Struct, frozen=True):
+    track: str
+    title: str
+    # valid, invalid or missing.
+    status: str
+    problems: list[Problem]
+    warnings: list[str]
+
+
+class UploadCheck(msgspec.Struct, frozen=True):
+    # Whether every file would be scored.
+    valid: bool
+    tracks: list[TrackCheck]
+    # Files whose names fit no track, or several.
+    unplaced: list[Problem]
+
+
+def all_inputs(viewer: Viewer, *, phase: str | None = None, sample: bool = False) -> "File[Any]":
+    """A zip with each track's input. With `sample`, it has their samples, and is a valid upload."""
+    boards = _boards(viewer, phase)
+    kind = "samples" if sample else "inputs"
+
+    def entries() -> Iterator[tuple[str, bytes]]:
+        has_any = False
+        for board in boards:
+            if source := sample_of(board) if sample else input_of(board):
+                has_any = True
+                yield _path(board, source, viewer.task.submission_pattern if sample else ""), source.data
+        if not has_any:
+            raise NotFound(f"There are no {kind} here. See the task's pages and downloads.")
+
+    return write_zip(f"{viewer.task.slug}-{boards[0].phase.slug}-{kind}.zip", entries())
+
+
+@reads_for_participant
+def check_upload(viewer: Viewer, uploads: Sequence[files.Upload], *, phase: str | None = None) -> UploadCheck:
+    """What scoring would say of each file, without any score. It stores nothing and costs no quota."""
+    boards = _boards(viewer, phase)
+    sent = sort_files(viewer, boards, uploads)
+    refused = {each.track: each.problems for each in sent.left_out}
+    checks = []
+    for board in boards:
+        track = board.track
+        problems = refused.get(track.slug, [])
+        warnings = []
+        status = "missing"
+        if upload := sent.by_track.get(track.slug):
+            status = "valid"
+            try:
+                warnings = read_apart(format_warnings, board.gold, upload, track.declared_labels)
+            except InputError as error:
+                problems = error.problems
+        checks.append(
+            TrackCheck(track.slug, track.title, "invalid" if problems else status, problems, warnings)
+        )
+    slugs = {check.track for check in checks}
+    unplaced = [problem for each in sent.left_out if each.track not in slugs for problem in each.problems]
+    return UploadCheck(not unplaced and not any(check.problems for check in checks), checks, unplaced)
+
+
+def _boards(viewer: Viewer, phase: str | None) -> list[Leaderboard]:
+    boards = one_phase(current_boards(viewer, phase, None))
+    reasons = [viewer.why_no_input(board) for board in boards]
+    if all(reasons):
+        raise Forbidden(reasons[0])
+    return [board for board, reason in zip(boards, reasons, strict=True) if not reason]
+
+
+def _path(board: Leaderboard, source: Source, pattern: str) -> str:
+    if not pattern:
+        return board.track.slug + PurePosixPath(source.name).suffix
+    named = pattern.replace(TRACK, board.track.slug).replace("*", "sample").replace("?", "x")
+    return "/".join(part for part in named.replace("\\", "/").split("/") if part.strip("."))
