@@ -4,7 +4,7 @@ Headings alone do not tell such columns from the text beside them, so their cell
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import msgspec
@@ -22,6 +22,7 @@ _SAMPLED_ROWS = 200
 _OBJECT = msgspec.json.Decoder(dict[str, str | int | float | bool])
 _OBJECT_FIX = 'Write one such as {"joy": 0.5, "fear": 0.5}, with the same keys in every row.'
 _AFFIX = r"(?:y_)?(?:pred(?:s|icted|ictions?)?|prob(?:s|as?|abilit(?:y|ies))?|p|score|class|label)"
+_AFFIXED = re.compile(rf"^{_AFFIX}(?:_|(?=\d))|_{_AFFIX}$")
 _GOLD_HEADING = re.compile(r"(^|_)(gold|true|truth|actual|reference)(_|$)")
 
 
@@ -51,25 +52,27 @@ def choose_in_gold(table: Table, layout: Layout) -> list[str]:
     if len(marked) > 1:
         raise _ambiguous(table, marked, "gold_column")
     chosen = marked or [column for column in columns if holds_numbers(table, column)]
-    if not chosen or any(map(PREDICTION.search, chosen)):
+    # Beside one column of numbers, another may hold labels.
+    may_be_labels = not layout.numeric and not marked and len(chosen) == 1
+    if not chosen or may_be_labels or any(map(PREDICTION.search, chosen)):
         raise _ambiguous(table, columns, "gold_column")
     return chosen
 
 
-def choose_in_system(table: Table, layout: Layout, names: Sequence[str], gold: Table) -> list[str]:
+def choose_in_system(table: Table, layout: Layout, names: Sequence[str], gold_headings: Sequence[str]) -> list[str]:
     """A column for each of the names, in their order, or else the one column that holds all of an answer."""
     columns = answer_columns(table)
     if layout.answer_columns or len(columns) == 1:
         return columns
     chosen = _for_each_name(table, columns, names) if len(names) > 1 else []
-    gold_headings = [plain_heading(heading_of(gold, column)) for column in answer_columns(gold)]
     if not chosen:
         chosen = _one_column(table, columns, layout, names, gold_headings)
     if set(chosen).issubset(gold_headings):
         # These may be a copy of the gold, with the predictions beside it.
-        others = [column for column in columns if column not in chosen]
-        rivals = [column for column in others if PREDICTION.search(column) or holds_numbers(table, column)]
-        if rivals := [column for column in rivals if not _GOLD_HEADING.search(column)]:
+        rivals = [column for column in columns if column not in chosen and not _GOLD_HEADING.search(column)]
+        if layout.numeric or len(chosen) > 1:
+            rivals = [column for column in rivals if PREDICTION.search(column) or holds_numbers(table, column)]
+        if rivals:
             raise _ambiguous(table, [*rivals, *chosen], "system_column")
     return chosen
 
@@ -126,17 +129,13 @@ def in_order_of(table: Table, names: Sequence[str], fix: str) -> list[str]:
     columns = answer_columns(table)
     headed = dict(zip(map(plain_heading, answer_headings(table)), columns, strict=True))
     if len(columns) != len(names):
-        cause = f"A row has {counted(len(columns), 'number')}, but the task has {len(names):,}."
+        cause = f"A row has {counted(len(columns), 'number')}, but the task asks for {len(names):,}."
         raise table.source.error(cause, fix, table.lines[0])
     if len(names) > 1 and (named := _for_each_name(table, list(headed), names)):
         return [headed[heading] for heading in named]
-    if len(names) > 1 and holds_keys(table) and not _are_places(list(headed)):
+    if len(names) > 1 and columns[0].startswith(":") and not are_places(list(headed)):
         raise table.source.error("The objects' keys are not the task's.", fix, table.lines[0])
     return columns
-
-
-def holds_keys(table: Table) -> bool:
-    return answer_columns(table)[0].startswith(":")
 
 
 def _by_place(table: Table) -> dict[str, Strings]:
@@ -173,25 +172,37 @@ def _refuse_too_wide(table: Table, width: int) -> None:
         raise table.source.error(cause, "Give fewer.", table.lines[0])
 
 
-def _are_places(headings: Sequence[str]) -> bool:
+def are_places(headings: Sequence[str]) -> bool:
     return list(headings) == [str(place) for place in range(len(headings))]
 
 
 def _for_each_name(table: Table, headings: Sequence[str], names: Sequence[str]) -> list[str]:
     """The heading for each name, such as `joy`, `joy_pred` or `p_joy` for joy. Nothing if one has none."""
-    plain_names = [plain_heading(name) for name in names]
-    by_name: dict[str, list[str]] = {}
+    positions = _positions(names)
+    candidates: list[list[str]] = [[] for _ in names]
     for heading in headings:
-        bare = heading
-        if heading not in plain_names:
-            bare = re.sub(f"^{_AFFIX}(?:_|(?=\\d))|_{_AFFIX}$", "", heading, count=1)
-        by_name.setdefault(bare, []).append(heading)
-    if len(set(plain_names)) < len(names) or not by_name.keys() >= set(plain_names):
-        return list(headings) if _are_places(headings) else []
-    for name in plain_names:
-        if len(by_name[name]) > 1:
-            raise _ambiguous(table, by_name[name], "system_column")
-    return [by_name[name][0] for name in plain_names]
+        position = _position_of(heading, positions)
+        if position is not None:
+            candidates[position].append(heading)
+    if not all(candidates):
+        return list(headings) if are_places(headings) else []
+    for found in candidates:
+        if len(found) > 1:
+            raise _ambiguous(table, found, "system_column")
+    return [found[0] for found in candidates]
+
+
+def name_in_heading(heading: str, names: Sequence[str]) -> int | None:
+    """The position of the name that this heading is for."""
+    return _position_of(plain_heading(heading), _positions(names))
+
+
+def _positions(names: Sequence[str]) -> dict[str, int]:
+    return {plain_heading(name): position for position, name in enumerate(names)}
+
+
+def _position_of(heading: str, positions: Mapping[str, int]) -> int | None:
+    return positions.get(heading, positions.get(_AFFIXED.sub("", heading, count=1)))
 
 
 def _one_column(

@@ -16,7 +16,7 @@ from evalsite.scoring.memory import as_text, is_list
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, write_table
-from evalsite.scoring.tables.answer_tables import choose_in_gold, choose_in_system, with_answers
+from evalsite.scoring.tables.answer_tables import answer_headings, choose_in_gold, choose_in_system, with_answers
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.layouts import Layout, answer_columns, read_records
 from evalsite.scoring.tables.records import GoldRecords, join_records
@@ -54,38 +54,41 @@ class NumericRecords(Technology[RecordGoldT]):
     fix: ClassVar[str]
     gold_headings: ClassVar[tuple[str, ...]]
     system_headings: ClassVar[tuple[str, ...]]
-    # Whether every answer is a number. If not, an answer may also be empty.
-    numbers_only: ClassVar[bool] = True
+    # Whether answers are always numbers, and never labels.
+    gold_is_numbers: ClassVar[bool] = True
+    system_is_numbers: ClassVar[bool] = True
+    may_be_empty: ClassVar[bool] = False
 
     def read_gold_table(self, source: Source) -> Table:
-        layout = self._layout(self.gold_headings, self.options.gold_column)
-        table = self.read_gold_columns(source, layout)
-        return with_answers(table, choose_in_gold(table, layout), layout, may_be_empty=not self.numbers_only)
+        layout = self._layout(self.gold_headings, self.options.gold_column, self.gold_is_numbers)
+        table = read_records(source, layout)
+        return with_answers(table, choose_in_gold(table, layout), layout, may_be_empty=self.may_be_empty)
 
-    def read_gold_columns(self, source: Source, layout: Layout) -> Table:
-        return read_records(source, layout)
+    def names_in(self, system: Table, gold: RecordGoldT) -> Sequence[str]:
+        """What a system's table may have a column for each of."""
+        return gold.names
 
-    def read_system_table(self, gold: RecordGoldT, source: Source, names: Sequence[str]) -> Table:
+    def read_system_table(self, gold: RecordGoldT, source: Source) -> Table:
         """In the file's own order. It has a column for each of the names, or one for all of an answer."""
         table = gold.records.table
-        layout = self._layout(self.system_headings, self.options.system_column)
+        layout = self._layout(self.system_headings, self.options.system_column, self.system_is_numbers)
         layout = replace(layout, gold_id=plain_heading(table.read_from.get("id", "")))
         system = read_records(source, layout)
-        chosen = choose_in_system(system, layout, names, table)
-        return with_answers(system, chosen, layout, may_be_empty=not self.numbers_only)
+        like_gold = [*map(plain_heading, answer_headings(table)), *self.gold_headings]
+        chosen = choose_in_system(system, layout, self.names_in(system, gold), like_gold)
+        return with_answers(system, chosen, layout, may_be_empty=self.may_be_empty)
 
-    def _layout(self, headings: Sequence[str], chosen: str | Sequence[str]) -> Layout:
-        names = chosen.split(",") if isinstance(chosen, str) else chosen
+    def _layout(self, headings: Sequence[str], chosen: str | Sequence[str], numeric: bool) -> Layout:
         return Layout(
             self.fix,
             headings,
             every_column=True,
-            numeric=self.numbers_only,
+            numeric=numeric,
             empty=True,
             nested=True,
             without_header=True,
             id_column=self.options.id_column,
-            answer_columns=[name for name in names if name.strip()],
+            answer_columns=_listed(chosen),
         )
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:
@@ -93,7 +96,7 @@ class NumericRecords(Technology[RecordGoldT]):
         options = super().signed_options(metric)
         for name in ColumnChoices.__struct_fields__:
             options.pop(name, None)
-        if chosen := self._layout((), self.options.gold_column).answer_columns:
+        if chosen := _listed(self.options.gold_column):
             options["gold_column"] = ",".join(map(plain_heading, chosen)).replace("|", "_")
         return options
 
@@ -153,6 +156,12 @@ def show_numbers(names: Sequence[str], numbers: np.ndarray) -> str:
     if len(names) == 1:
         return f"{numbers[0]:g}"
     return ", ".join(f"{name} {number:g}" for name, number in zip(names, numbers, strict=True))
+
+
+def _listed(headings: str | Sequence[str]) -> list[str]:
+    if isinstance(headings, str):
+        headings = headings.split(",")
+    return [heading for heading in headings if heading.strip()]
 
 
 def _cells(name: str, values: Any) -> Strings:

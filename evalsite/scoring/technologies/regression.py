@@ -162,7 +162,7 @@ class Regression(NumericRecords[RegressionGold]):
 
     def _read_system(self, gold: RegressionGold, system: Source) -> tuple[Ints, Floats]:
         """Its line and its numbers for each of the gold's rows."""
-        table = spread_out(self.read_system_table(gold, system, gold.names))
+        table = spread_out(self.read_system_table(gold, system))
         numbers = read_rows_of_numbers(table, in_order_of(table, gold.names, self.fix))
         rows = gold.records.match(table, self.fix)
         return table.lines[rows], numbers.T.take(rows, axis=1).T

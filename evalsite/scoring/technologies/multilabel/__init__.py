@@ -1,0 +1,1 @@
+"""Multi-label classification: a set of labels for each row."""
