@@ -59,7 +59,9 @@ def choose_in_gold(table: Table, layout: Layout) -> list[str]:
     return chosen
 
 
-def choose_in_system(table: Table, layout: Layout, names: Sequence[str], gold_headings: Sequence[str]) -> list[str]:
+def choose_in_system(
+    table: Table, layout: Layout, names: Sequence[str], gold_headings: Sequence[str]
+) -> list[str]:
     """A column for each of the names, in their order, or else the one column that holds all of an answer."""
     columns = answer_columns(table)
     if layout.answer_columns or len(columns) == 1:
@@ -71,7 +73,9 @@ def choose_in_system(table: Table, layout: Layout, names: Sequence[str], gold_he
         # These may be a copy of the gold, with the predictions beside it.
         rivals = [column for column in columns if column not in chosen and not _GOLD_HEADING.search(column)]
         if layout.numeric or len(chosen) > 1:
-            rivals = [column for column in rivals if PREDICTION.search(column) or holds_numbers(table, column)]
+            rivals = [
+                column for column in rivals if PREDICTION.search(column) or holds_numbers(table, column)
+            ]
         if rivals:
             raise _ambiguous(table, [*rivals, *chosen], "system_column")
     return chosen

@@ -16,7 +16,12 @@ from evalsite.scoring.memory import as_text, is_list
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, write_table
-from evalsite.scoring.tables.answer_tables import answer_headings, choose_in_gold, choose_in_system, with_answers
+from evalsite.scoring.tables.answer_tables import (
+    answer_headings,
+    choose_in_gold,
+    choose_in_system,
+    with_answers,
+)
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.layouts import Layout, answer_columns, read_records
 from evalsite.scoring.tables.records import GoldRecords, join_records

@@ -37,7 +37,9 @@ from evalsite.scoring.technology import Mistake, SideFiles
 _HIERARCHICAL = ("correct_with_ancestors", "predicted_with_ancestors", "gold_with_ancestors")
 _MEAN_OF_FRACTIONS = Proportion(counted=False)
 _LABELS = "The labels that macro F1 runs over, with commas between them, or `gold` for the gold's."
-_SEPARATOR = "What parts the labels in a cell: a sign, `space` or `none`. By default the one sign in the file."
+_SEPARATOR = (
+    "What parts the labels in a cell: a sign, `space` or `none`. By default the one sign in the file."
+)
 _PARENTS = "Each label's parents, which add hierarchical F1. The command and task.yaml also take a file."
 
 
@@ -196,7 +198,9 @@ class Multilabel(NumericRecords[MultilabelGold], Labelling[MultilabelGold]):
         predicted = with_ancestors(given, self.ancestors, wanted.labels)
         correct = predicted.sentence[_found(predicted, wanted)]
         counted = (correct, predicted.sentence, wanted.sentence)
-        return {name: np.bincount(row, minlength=rows) for name, row in zip(_HIERARCHICAL, counted, strict=True)}
+        return {
+            name: np.bincount(row, minlength=rows) for name, row in zip(_HIERARCHICAL, counted, strict=True)
+        }
 
 
 def _found(sets: Tally, others: Tally) -> Bools:
