@@ -134,6 +134,9 @@ class NumericRecords(Technology[RecordGoldT]):
 
     def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
         """An answer for each row, a mapping from ids to answers, or a data frame with a file's columns."""
+        if hasattr(values, "columns") and list(values.columns) == list(range(len(values.columns))):
+            # Made from an array, so its columns have places and no names.
+            values = values.to_numpy()
         if hasattr(values, "columns"):
             columns = {str(heading): _cells(name, values[heading]) for heading in values.columns}
             if "id" not in columns and values.index.name:

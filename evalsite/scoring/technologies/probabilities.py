@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 import msgspec
@@ -88,7 +88,7 @@ LOSSES = (
 METRICS = (
     _of_ranks("auc", "AUC", ranks.auc),
     _of_ranks("average_precision", "Average precision", ranks.average_precision),
-    *(replace(metric, options=()) for metric in LOSSES),
+    *LOSSES,
 )
 _BY_CLASS = {"rows": "rows_by_class", "log_loss": "log_loss_by_class", "brier": "brier_by_class"}
 

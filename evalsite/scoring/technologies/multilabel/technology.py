@@ -126,7 +126,7 @@ class Multilabel(NumericRecords[MultilabelGold], Labelling[MultilabelGold]):
             answers = label_sets.read_marked(table, answer_columns(table), names)
         if not len(answers.label):
             raise source.error("No row has a label.", self.fix)
-        corpus = Corpus(np.ones(len(table), np.int32), records.marks(), answers=answers, one_answer_each=True)
+        corpus = Corpus(np.ones(len(table), np.int32), records.marks(), answers=answers)
         return MultilabelGold(corpus, records, names, answers)
 
     def for_gold(self, gold: MultilabelGold) -> Self:
