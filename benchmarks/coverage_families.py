@@ -59,7 +59,9 @@ def main():
         inputs = read_inputs(next(folder.glob("gold.*")), files, technology=name.partition("-")[0])
         for key in keys:
             metric = inputs.test_set.technology.metric(key)
-            systems = [{name: each.columns[name] for name in metric.columns} for each in inputs.counts.values()]
+            systems = [
+                {name: each.columns[name] for name in metric.columns} for each in inputs.counts.values()
+            ]
             task = CountedTask(inputs.test_set.gold.corpus.tokens, systems)
             scores, differences = coverage(task, metric, size, asked.draws)
             print(f"| {name} | {key} | {size} | {scores:.1%} | {differences:.1%} |", flush=True)

@@ -107,8 +107,11 @@ def holds_lists(table: Table) -> bool:
 
 def spread_out(table: Table) -> Table:
     """A column for each place of the rows' lists of numbers, or for each key of their objects."""
-    if not holds_lists(table):
-        return table
+    return as_columns(table) if holds_lists(table) else table
+
+
+def as_columns(table: Table) -> Table:
+    """As `spread_out`, for a column that is known to hold lists, with or without their brackets."""
     spread = _by_key(table) if table.cell(ANSWER, 0).startswith("{") else _by_place(table)
     columns = {name: cells for name, cells in table.columns.items() if name != ANSWER}
     read_from = {name: heading for name, heading in table.read_from.items() if name != ANSWER}

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from evalsite.common.errors import InputError, Problem, quote, refuse_any
 from evalsite.scoring import tables
-from evalsite.scoring.arrays import ints
+from evalsite.scoring.arrays import Strings, ints
 from evalsite.scoring.file_kinds import first_lines
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Headings, Table, delimited, json_lines
@@ -131,9 +131,17 @@ def _under_header(source: Source, layout: Layout) -> Table | None:
             return tables.table_under(source, lines, row, _choose(source, row.line, row.cells, layout))
         widest_above[row.separator] = max(width, widest_above[row.separator])
     first = next(delimited.possible_headers(lines), None)
-    if layout.numeric and first and _names_numbers(first.cells):
+    if first and (layout.numeric or _is_above_numbers(first, lines, layout)) and _names_numbers(first.cells):
         return tables.table_under(source, lines, first, _choose(source, first.line, first.cells, layout))
     return None
+
+
+def _is_above_numbers(row: delimited.Header, lines: Strings, layout: Layout) -> bool:
+    """Whether the next row has as many cells, which are several and all numbers."""
+    below = next(delimited.possible_headers(lines[row.line :]), None)
+    if not layout.every_column or below is None or not 1 < len(row.cells) == len(below.cells):
+        return False
+    return all(_NUMBER_OR_MISSING.fullmatch(cell.strip()) for cell in below.cells)
 
 
 def _names_numbers(cells: Sequence[str]) -> bool:

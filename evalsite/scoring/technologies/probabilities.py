@@ -132,7 +132,7 @@ class Probabilities(NumericRecords[ProbabilityGold], Labelling[ProbabilityGold])
         if self.options.labels == WITHHELD:
             cause = "Participants need the classes to give their probabilities, so these cannot be withheld."
             raise InputError(cause, "List the labels, or leave them to the gold.")
-        records = GoldRecords(self.read_gold_table(source), side, "probability")
+        records = GoldRecords(self.read_gold_table(source), side, "prediction")
         table = spread_out(records.table)
         distributions = None
         if ANSWER not in table.columns:

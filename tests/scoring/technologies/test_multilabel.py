@@ -64,6 +64,10 @@ def test_sets_in_any_layout(gold, system):
     assert (found["micro_f1"], found["macro_f1"]) == pytest.approx((6 / 7, (2 / 3 + 2) / 3))
 
 
+def test_marks_without_ids_or_headings_are_no_labels():
+    assert scores("x,y,z\n1,0,1\n0,0,1\n", "1,0,0\n0,0,1\n")["micro_f1"] == 4 / 5
+
+
 def test_numbers_are_labels_and_spaces_part_them():
     assert scores('id,labels\na,"2,0"\nb,1\n', "id,labels\na,0 2\nb,1.0\n")["exact_match"] == 1
     gold = "id,tags\na,haze water\nb,haze\nc,water\n"

@@ -14,7 +14,7 @@ from evalsite.scoring.arrays import Bools, Ints, Strings, distinct, encode, ints
 from evalsite.scoring.counts import Tally
 from evalsite.scoring.labels import plain_label, plain_labels
 from evalsite.scoring.tables import Table
-from evalsite.scoring.tables.answer_tables import holds_lists, spread_out
+from evalsite.scoring.tables.answer_tables import as_columns
 from evalsite.scoring.tables.layouts import ANSWER
 from evalsite.scoring.tables.numbers import refuse_cells
 
@@ -23,7 +23,7 @@ SEPARATORS = ",;|"
 NAMED_SEPARATORS = {"space": " ", "none": "\t"}
 _MARKS = {"0": 0, "1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
 _MARK = r"""["']?([01](\.0*)?|true|false)["']?"""
-_LIST_OF_MARKS = rf"(?i)^\[\s*{_MARK}([,\s]+{_MARK})+\s*\]$"
+_LIST_OF_MARKS = rf"(?i)^\[?\s*{_MARK}([,\s]+{_MARK})+\s*\]?$"
 _OBJECT = r"""^\{\s*("[^"]*"|'[^']*')\s*:"""
 _LIST = msgspec.json.Decoder(list[str | int | float])
 _QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
@@ -33,11 +33,11 @@ _SEPARATOR_FIX = 'Give lists such as ["a", "b"], or set the option separator to 
 
 def with_marks_spread_out(table: Table) -> Table:
     """Lists of only 0 and 1, or objects, are marks for each label, and no lists of labels."""
-    if not holds_lists(table):
+    if ANSWER not in table.columns:
         return table
     _, cells = distinct(table.columns[ANSWER])
     if matches(cells, _OBJECT).all() or matches(cells, _LIST_OF_MARKS).all():
-        return spread_out(table)
+        return as_columns(table)
     return table
 
 

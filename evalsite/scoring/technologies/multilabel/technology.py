@@ -116,7 +116,7 @@ class Multilabel(NumericRecords[MultilabelGold], Labelling[MultilabelGold]):
         return options
 
     def read_gold(self, source: Source, side: SideFiles) -> MultilabelGold:
-        records = GoldRecords(self.read_gold_table(source), side, "labels")
+        records = GoldRecords(self.read_gold_table(source), side, "prediction")
         table = label_sets.with_marks_spread_out(records.table)
         names: tuple[str, ...] = ()
         if ANSWER in table.columns:
