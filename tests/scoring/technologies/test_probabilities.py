@@ -77,7 +77,8 @@ def test_a_gold_of_one_share_and_a_class_that_the_gold_lacks():
 
 def test_rounded_probabilities_gain_nothing_by_their_sum():
     for each in (0.33, 0.338):
-        assert scores(THREE, "neg,neu,pos\n" + f"{each},{each},{each}\n" * 3)["log_loss"] == pytest.approx(np.log(3))
+        system = "neg,neu,pos\n" + f"{each},{each},{each}\n" * 3
+        assert scores(THREE, system)["log_loss"] == pytest.approx(np.log(3))
 
 
 @pytest.mark.parametrize(

@@ -174,7 +174,8 @@ def test_each_column_has_its_own_scores_and_the_largest_error_comes_first():
 
 def test_a_bare_score_loads_neither_scipy_nor_pandas():
     code = (
-        "import sys, evalsite; evalsite.score([1, 2, 4], [1, 3, 2], technology='regression', interval=False); "
+        "import sys, evalsite; "
+        "evalsite.score([1, 2, 4], [1, 3, 2], technology='regression', interval=False); "
         "print({'scipy', 'pandas'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
