@@ -21,6 +21,8 @@ BUILT_IN = {
     "parsing": "evalsite.scoring.technologies.parsing.technology:Parsing",
     "translation": "evalsite.scoring.technologies.translation:Translation",
     "regression": "evalsite.scoring.technologies.regression:Regression",
+    "multilabel": "evalsite.scoring.technologies.multilabel.technology:Multilabel",
+    "probabilities": "evalsite.scoring.technologies.probabilities:Probabilities",
     "text": "evalsite.scoring.technologies.text.technology:Text",
     "spans": "evalsite.scoring.technologies.spans.technology:Spans",
     "ranking": "evalsite.scoring.technologies.ranking.technology:Ranking",

@@ -44,6 +44,21 @@ def records(header, answer, noise):
     return f"id,{header},text,document,domain\n" + "".join(rows)
 
 
+def multilabel(noise):
+    def answer(same, own):
+        return ",".join(str(int((same.random() < 0.3) != (own.random() < noise / 2))) for _ in range(3))
+
+    return records("joy,fear,anger", answer, noise)
+
+
+def probabilities(noise):
+    def answer(same, own):
+        label = int(same.random() < 0.4)
+        return f"{(1 - 1.2 * noise) * label / 4 + 0.7 * own.random():.3f}" if noise else label
+
+    return records("probability" if noise else "label", answer, noise)
+
+
 def regression(noise):
     def answer(same, own):
         return ",".join(f"{same.gauss(3, 1) + own.gauss(0, 2 * noise):.2f}" for _ in range(2))
@@ -102,6 +117,8 @@ def parsing(noise):
 
 
 FAMILIES = [
+    Family("multilabel", multilabel, "macro_f1", r"\d\d\.\d\d"),
+    Family("probabilities", probabilities, "auc", r"\d\d\.\d\d"),
     Family("parsing", parsing, "las", r"\d\d\.\d\d"),
     Family("text", text, "exact_match", r"\d\d\.\d\d"),
     Family("spans", spans, "f1", r"\d\d\.\d\d"),

@@ -63,6 +63,14 @@ def sorted_table(rng, header, answer):
     return [f"{header},id,text,domain", *(f"{a},{b},{c},{rng.choice('xy')}" for a, b, c in rows)]
 
 
+def multilabel(rng):
+    return sorted_table(rng, "labels", lambda: "|".join(rng.sample(["c0", "c1", "c2"], rng.randrange(3))))
+
+
+def probabilities(rng):
+    return sorted_table(rng, "label", lambda: f"c{rng.randrange(3)}")
+
+
 def regression(rng):
     return sorted_table(rng, "valence,arousal", lambda: f"{rng.random():.2f},{rng.randrange(5)}")
 
@@ -124,6 +132,8 @@ GOLDS = {
     "spans": spans,
     "ranking": ranking,
     "regression": regression,
+    "multilabel": multilabel,
+    "probabilities": probabilities,
 }
 
 
