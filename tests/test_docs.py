@@ -64,7 +64,22 @@ def classification_files():
     return {"gold.csv": b"id,label\n1,joy\n2,anger\n", "system.csv": b"id,label\n2,joy\n1,joy\n"}
 
 
+def regression_files():
+    return {"gold.csv": b"PairID,Score\n1,0.7\n2,0.4\n", "system.csv": b"PairID,Pred_Score\n2,0.5\n1,0.6\n"}
+
+
+def probability_files():
+    return classification_files() | {"system.csv": b"id,joy,anger\n1,0.7,0.3\n2,0.4,0.6\n"}
+
+
+def multilabel_files():
+    return classification_files() | {"parents.csv": b"label,parent\njoy,positive\n"}
+
+
 FILES = {
+    "regression": regression_files,
+    "probabilities": probability_files,
+    "multilabel": multilabel_files,
     "spelling": spelling_files,
     "grammar": grammar_files,
     "translation": translation_files,

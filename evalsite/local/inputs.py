@@ -13,6 +13,7 @@ from evalsite.reliability.test_set import Sampling, ScoredSystems, TestSet
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.memory import is_list, lines_from_memory
+from evalsite.scoring.option_files import PARENTS, read_parents
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import PathLike, Source
 from evalsite.scoring.technology import SideFiles, Technology
@@ -60,7 +61,7 @@ def read_inputs(
 ) -> Inputs:
     """The counts serve the headline metrics, and any further ones that `metrics` names."""
     _refuse_unknown(reading)
-    scorer = load_technology(technology, reading.get("options"))
+    scorer = load_technology(technology, _with_files_read(reading.get("options") or {}))
     gold = as_reusable(gold)
     systems = as_reusable(systems)
     references = as_reusable(reading.get("references") or ())
@@ -91,6 +92,13 @@ def refuse_unused(work: str, reading: Mapping[str, object], **flags: bool) -> No
         if name != "progress" and value:
             cause = f"The option {name.replace('_', '-')!r} has no effect on {work}."
             raise InputError(cause, "Leave it out: it goes with a gold and its systems' outputs.")
+
+
+def _with_files_read(options: Mapping[str, object]) -> Mapping[str, object]:
+    parents = options.get(PARENTS)
+    if isinstance(parents, str | os.PathLike):
+        return {**options, PARENTS: read_parents(Source.open(parents))}
+    return options
 
 
 def _refuse_unknown(reading: Mapping[str, object]) -> None:
