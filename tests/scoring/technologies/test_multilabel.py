@@ -65,7 +65,7 @@ def test_sets_in_any_layout(gold, system):
 
 
 def test_marks_without_ids_or_headings_are_no_labels():
-    assert scores("x,y,z\n1,0,1\n0,0,1\n", "1,0,0\n0,0,1\n")["micro_f1"] == 4 / 5
+    assert scores("x,y,z\n1,0,1\n1,0,0\n", "1,0,0\n1,0,0\n")["micro_f1"] == 4 / 5
 
 
 def test_numbers_are_labels_and_spaces_part_them():
