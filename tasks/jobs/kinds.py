@@ -30,6 +30,8 @@ _SCORING = (
     "tasks.services.submissions.retries.requeue_evaluations",
 )
 
+# The kind that an organiser's own scorer claims over the API. No worker runs it, so it is not in `KINDS`.
+OWN_SCORER = "scorer"
 KINDS = {
     "score": Kind(*_SCORING, poll_seconds=0.015),
     "refit": Kind("tasks.services.leaderboards.refits.refit_board", niceness=2),

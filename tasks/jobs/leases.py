@@ -88,9 +88,9 @@ class Lease:
         return Job.objects.filter(pk=self.job.pk, state=Job.State.RUNNING, lease=self.job.lease)
 
 
-def claim_next(kind: str, worker: str) -> Lease | None:
+def claim_next(kind: str, worker: str, among: QuerySet[Any] | None = None) -> Lease | None:
     """Take the job whose turn it is. Of workers that race for a job, one conditional UPDATE succeeds."""
-    while job := due(kind).first():
+    while job := (due(kind) if among is None else due(kind).filter(target__in=among)).first():
         if _claim(job, worker):
             return Lease(job)
     return None

@@ -89,7 +89,8 @@ def give_up_waiting(kind: str, owner: str, reason: str) -> list[int]:
 
 
 def unfinished() -> QuerySet[Job]:
-    return Job.objects.filter(state__in=[Job.State.RUNNING, Job.State.WAITING])
+    """The jobs of the service's own workers."""
+    return Job.objects.filter(state__in=[Job.State.RUNNING, Job.State.WAITING], kind__in=KINDS)
 
 
 def in_a_rush() -> bool:

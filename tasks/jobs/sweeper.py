@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from tasks.jobs import wake_ups
-from tasks.jobs.kinds import KINDS
+from tasks.jobs import own_scorers, wake_ups
+from tasks.jobs.kinds import KINDS, OWN_SCORER
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import due
 from tasks.models.jobs import Job
@@ -22,7 +22,8 @@ def sweep() -> None:
     for pk in expired.values_list("pk", flat=True):
         with transaction.atomic():
             if job := expired.filter(pk=pk).select_for_update(skip_locked=True).first():
-                Lease(job).fail(WORKER_STOPPED)
+                _release(job)
+    own_scorers.recall_unwanted()
     for kind in KINDS:
         if due(kind).exists():
             wake_ups.publish(kind)
@@ -30,3 +31,10 @@ def sweep() -> None:
     old = Job.objects.filter(state=Job.State.DONE, finished_at__lt=now - KEEP_DONE)
     if old.exists():
         old.delete()
+
+
+def _release(job: Job) -> None:
+    if job.kind == OWN_SCORER:
+        own_scorers.put_last(job)
+    else:
+        Lease(job).fail(WORKER_STOPPED)

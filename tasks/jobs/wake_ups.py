@@ -6,12 +6,13 @@ from django.conf import settings
 from kombu import Connection, pools
 
 from evalsite.celery import WORK_TASK, app, queue_name
+from tasks.jobs.kinds import OWN_SCORER
 from tasks.operations.stores.breaker import redis_breaker
 
 
 def publish(kind: str, delay: float = 0) -> None:
-    # Embedded workers watch the database themselves.
-    if not settings.EMBEDDED:
+    # Embedded workers watch the database themselves, and organisers' scorers ask for work.
+    if not settings.EMBEDDED and kind != OWN_SCORER:
         redis_breaker.call(lambda: _send(kind, delay), otherwise=lambda: None)
 
 

@@ -6,6 +6,7 @@ from tasks.models.changes import AppliedFile, ChangeNote
 from tasks.models.files import StoredFile
 from tasks.models.leaderboards import Fit, GoldFile, GoldVersion, Leaderboard
 from tasks.models.mail import OutgoingMail
+from tasks.models.scorers import ScorerContact, ScorerLog, ScorerToken
 from tasks.models.submissions import Entry, Evaluation, Submission, TeamUpload
 from tasks.models.tasks import Announcement, Download, Page, Phase, ScoringRules, Task, Track
 from tasks.models.teams import Extension, Invitation, Membership, Participant, Team
@@ -30,6 +31,9 @@ __all__ = [
     "Page",
     "Participant",
     "Phase",
+    "ScorerContact",
+    "ScorerLog",
+    "ScorerToken",
     "ScoringRules",
     "StoredFile",
     "Submission",
