@@ -20,7 +20,7 @@ from evalsite.reliability.comparison.contenders import (
     Name,
     read_signature,
 )
-from evalsite.reliability.comparison.groups import ANSWERS, SENTENCES, TOKENS, Groups, cut_groups, gold_sizes
+from evalsite.reliability.comparison.groups import ANSWERS, SENTENCES, TOKENS, Groups, gold_sizes
 from evalsite.reliability.comparison.item_shares import card_columns, card_metric
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
@@ -242,7 +242,7 @@ def _packed_size(numbers: np.ndarray) -> int:
 def _card_groups(
     design: Design, counts: Counts, metrics: Sequence[Metric], key: bytes, distinctive: bool
 ) -> CardGroups | None:
-    group, domains = cut_groups(design, int.from_bytes(key[8:]))
+    group, domains = card_grouping(design, key)
     if not domains:
         return None
     sizes = Counts(counts.sentences, gold_sizes(design.corpus))

@@ -20,8 +20,10 @@ from evalsite.reliability.intervals.jackknife import (
     jackknife_variance,
 )
 from evalsite.reliability.intervals.macro import LabelScores
+from evalsite.reliability.intervals.scored_cuts import problem_with_cuts
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
+from evalsite.scoring.items import Items, ItemSets
 from evalsite.scoring.metrics import ItemMetric, Metric
 
 FEWEST_EVENTS = 10
@@ -80,6 +82,9 @@ def weigh_evidence(metric: Metric, documents: Sums, overlap: Overlap = 0.0) -> E
 
     if math.isnan(value):
         return without_variance(metric.undefined)
+    outside = _scored_elsewhere(metric, groups)
+    if outside and outside.reason:
+        return without_variance(outside.reason)
     if used < 2 and not scale.has_own_variance:
         return without_variance(TOO_FEW_DOCUMENTS)
     if not used:
@@ -90,6 +95,8 @@ def weigh_evidence(metric: Metric, documents: Sums, overlap: Overlap = 0.0) -> E
     effects = deletion_effects((macro or metric).value, groups) / scale.span
     if not np.isfinite(effects).all():
         return without_variance(NO_SCORES_OF_PARTS if used > 1 else TOO_FEW_DOCUMENTS)
+    if outside and (problem := problem_with_cuts(scale, value, effects * scale.span)):
+        return without_variance(problem)
     known_overlap = 0.0 if overlap == MEASURED else overlap
     variance = jackknife_variance(effects, targets, known_overlap)
     df = _degrees_of_freedom(metric, groups, q, known_overlap)
@@ -123,6 +130,14 @@ def weigh_evidence(metric: Metric, documents: Sums, overlap: Overlap = 0.0) -> E
         shortfall = max(shortfall, macro.shortfall)
         unseen = macro.unseen_share
     return Evidence(value, q, n, used, variance, independent, df, rare, _skewness(effects), shortfall, unseen)
+
+
+def _scored_elsewhere(metric: Metric, groups: Sums) -> Items | None:
+    """The metric's column, if it holds an outside scorer's scores of cuts."""
+    column = groups.columns[metric.columns[0]]
+    if isinstance(column, ItemSets) and column.grouped.items.known_scores is not None:
+        return column.grouped.items
+    return None
 
 
 def _has_few_events(metric: Metric, q: float, targets: float, variance: float) -> bool:

@@ -16,7 +16,7 @@ def problem_with_cuts(scale: Scale, value: float, effects: Floats) -> str | None
     if len(effects) >= _FEWEST_TELLING_CUTS and ((effects > 0).all() or (effects < 0).all()):
         return GROWS_WITH_DATA
     if not effects.any():
-        return None if value in scale.bounds else TOO_FEW_DIGITS
+        return TOO_FEW_DIGITS if scale.is_bounded and value not in scale.bounds else None
     scores = np.append(value + effects, value)
     for decimals in range(_MOST_DECIMALS):
         step = 10.0**-decimals
