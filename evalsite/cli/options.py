@@ -17,6 +17,14 @@ GoldFile = Annotated[Path, typer.Argument(metavar="GOLD", help="The gold file.")
 SystemFiles = Annotated[list[Path], typer.Argument(metavar="SYSTEM...", help="The systems' output files.")]
 TechnologyName = Annotated[str, typer.Option("--technology", "-t", help=TECHNOLOGY_HELP)]
 OptionalTechnologyName = Annotated[str | None, typer.Option("--technology", "-t", help=TECHNOLOGY_HELP)]
+ScorerCommand = Annotated[
+    str | None,
+    typer.Option(
+        "--scorer",
+        metavar="COMMAND",
+        help="Your own scorer, in place of a technology: 'python score.py {gold} {system}', or a task.yaml.",
+    ),
+]
 MetricKey = Annotated[str | None, typer.Option("--metric", help="The metric; by default the one that ranks.")]
 DocumentsFile = Annotated[
     Path | None, typer.Option("--documents", help="A line for each sentence: `id` or `domain<TAB>id`.")

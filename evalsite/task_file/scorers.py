@@ -81,6 +81,8 @@ _METRIC_KEYS: dict[str, Reader] = {
     "scale": values.word,
     "direction": values.word,
     "tolerance": values.fraction,
+    "computed": values.word,
+    "of": values.texts,
 }
 _SCORER_KEYS: dict[str, Reader] = {
     "command": values.text,

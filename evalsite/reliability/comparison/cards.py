@@ -26,10 +26,12 @@ from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.units import cut_units
 from evalsite.reliability.test_set import count_columns
+from evalsite.scoring.arrays import Ints
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import ItemMetric, Metric
 from evalsite.scoring.registry import load_technology
+from evalsite.scoring.scorers.description import TECHNOLOGY as OWN_SCORER
 from evalsite.scoring.sources import PathLike
 from evalsite.scoring.technology import Technology
 
@@ -194,8 +196,16 @@ def make_card(
         corpus.notes,
     )
     used = {option for signature in signatures.values() for option in read_signature(signature)}
+    if technology.key == OWN_SCORER:
+        # Whoever reads the card has no other source of the metrics' scales.
+        used.add("metrics")
     options = {name: value for name, value in msgspec.to_builtins(technology.options).items() if name in used}
     return Card(FORMAT_VERSION, system, technology.key, options, facts, scores, groups)
+
+
+def card_grouping(design: Design, key: bytes) -> tuple[Ints, list[str | None]]:
+    """Each sentence's group on a card, and each group's domain."""
+    return cut_groups(design, int.from_bytes(key[8:]))
 
 
 def corpus_variables(design: Design) -> dict[str, float]:

@@ -41,6 +41,13 @@ class StatedMetric(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit
     # Which way is better. None leaves it to the scale.
     direction: Literal["higher", "lower"] | None = None
     tolerance: Annotated[float, msgspec.Meta(gt=0, le=1e12)] | None = None
+    # For a metric that the scorer does not report itself: how it comes of others that it does.
+    computed: Literal["mean", "sum", "min", "max"] | None = None
+    of: Annotated[tuple[MetricKey, ...], msgspec.Meta(max_length=MAX_METRICS)] = ()
+
+    def __post_init__(self) -> None:
+        if bool(self.computed) != bool(self.of):
+            raise ValueError("`computed` and `of` go together")
 
     def to_scale(self) -> Scale:
         scale = msgspec.structs.replace(_SCALES[self.scale], tolerance=self.tolerance)
@@ -79,7 +86,12 @@ class Description(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_
     @property
     def digest(self) -> str:
         """Changes with all that the description says of how scores come about, and not with their display."""
-        return short_digest([self.words, self.program, self.items, self.id_column, self.version])
+        return self.digest_with([self.words, self.program])
+
+    def digest_with(self, code: object) -> str:
+        computed = [(metric.key, metric.computed, metric.of) for metric in self.metrics if metric.computed]
+        stated = [code, self.items, self.id_column, self.version, computed]
+        return hashlib.sha256(msgspec.json.encode(stated)).hexdigest()[:12]
 
     def options(self, version: str | None = None) -> dict[str, Any]:
         """The options of the technology `scorer`. They hold no command."""
@@ -128,10 +140,6 @@ def with_reported(metrics: Iterable[StatedMetric], reported: Iterable[str]) -> t
     for key in reported:
         found.setdefault(key.casefold(), StatedMetric(key))
     return tuple(found.values())
-
-
-def short_digest(value: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:12]
 
 
 def _keyed(key: str, settings: object) -> object:

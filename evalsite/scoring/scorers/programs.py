@@ -16,10 +16,10 @@ from typing import Any
 
 from evalsite.common.errors import InputError
 from evalsite.common.limits import MEGABYTE
-from evalsite.scoring.scorers.description import GOLD, SYSTEM, Description, short_digest
+from evalsite.scoring.scorers.description import GOLD, SYSTEM, Description
 from evalsite.scoring.scorers.folders import Files, files_under
 from evalsite.scoring.scorers.processes import Ended, Limits, read_text, run_process
-from evalsite.scoring.scorers.reports import Run, last_json_object, read_report, read_score_lines
+from evalsite.scoring.scorers.reports import Report, Run, last_json_object, read_report, read_score_lines
 
 # The only trace of a sender's file name on a command line is one of these.
 _SUFFIXES = (".txt", ".tsv", ".csv", ".json", ".jsonl", ".conll", ".conllu", ".xml", ".xlsx", ".npy", ".npz")
@@ -50,14 +50,11 @@ class Program(ABC):
 
     def run(self, gold: Files, system: Files, stop: threading.Event) -> Run:
         with tempfile.TemporaryDirectory(prefix="evalsite-", ignore_cleanup_errors=True) as scratch:
-            return self._run_in(Path(scratch), gold, system, stop)
+            found = self._run_in(Path(scratch), gold, system, stop)
+        return found.with_computed(self.description.metrics) if isinstance(found, Report) else found
 
     @abstractmethod
     def _run_in(self, scratch: Path, gold: Files, system: Files, stop: threading.Event) -> Run: ...
-
-    def _version_of(self, code: object) -> str:
-        description = self.description
-        return short_digest([code, description.items, description.id_column, description.version])
 
 
 class Command(Program):
@@ -71,7 +68,7 @@ class Command(Program):
     def version(self) -> str:
         first, *rest = self.description.words
         is_interpreter = re.fullmatch(r"python[\d.]*(\.exe)?", Path(first).name)
-        return self._version_of(
+        return self.description.digest_with(
             ["python" if is_interpreter else self._content(first), *map(self._content, rest)]
         )
 
@@ -111,7 +108,9 @@ class ScoringProgram(Command):
 
     def version(self) -> str:
         files = {path.relative_to(self.folder).as_posix(): path for path in sorted(files_under(self.folder))}
-        return self._version_of([self.description.words, {name: _file_digest(files[name]) for name in files}])
+        return self.description.digest_with(
+            [self.description.words, {name: _file_digest(files[name]) for name in files}]
+        )
 
     def _run_in(self, scratch: Path, gold: Files, system: Files, stop: threading.Event) -> Run:
         gold.write(scratch / "input/ref")
@@ -156,9 +155,11 @@ class Function(Program):
 
     def version(self) -> str:
         try:
-            return self._version_of(inspect.getsource(self.function))
+            return self.description.digest_with(inspect.getsource(self.function))
         except (OSError, TypeError):
-            return self._version_of(getattr(self.function, "__qualname__", type(self.function).__qualname__))
+            return self.description.digest_with(
+                getattr(self.function, "__qualname__", type(self.function).__qualname__)
+            )
 
     def _run_in(self, scratch: Path, gold: Files, system: Files, stop: threading.Event) -> Run:
         arguments = [self._argument(gold, scratch / "gold"), self._argument(system, scratch / "system")]

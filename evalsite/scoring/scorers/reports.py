@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from evalsite.scoring.arrays import Floats
-from evalsite.scoring.scorers.description import INVALID, MetricKey
+from evalsite.scoring.scorers.description import INVALID, MetricKey, StatedMetric
 from evalsite.scoring.scorers.figures import LARGEST_FIGURE, MAX_LOG, MAX_MESSAGE, Failed, Invalid
 
 _MOST_OBJECTS_TRIED = 20
@@ -30,6 +30,15 @@ class Report:
         if numbers is None or not (np.abs(numbers) <= LARGEST_FIGURE).all():
             return None
         return float(numbers.mean())
+
+    def with_computed(self, metrics: Iterable[StatedMetric]) -> "Report":
+        report = self
+        for metric in metrics:
+            values = [report.value(key) for key in metric.of]
+            if metric.computed and None not in values:
+                computed = np.array(getattr(np, metric.computed)(values))
+                report = Report({**report.numbers, metric.key: computed}, report.log)
+        return report
 
 
 Run = Report | Invalid | Failed
