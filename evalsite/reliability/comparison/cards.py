@@ -20,7 +20,7 @@ from evalsite.reliability.comparison.contenders import (
     Name,
     read_signature,
 )
-from evalsite.reliability.comparison.groups import ANSWERS, SENTENCES, TOKENS, Groups, gold_sizes
+from evalsite.reliability.comparison.groups import ANSWERS, SENTENCES, TOKENS, Groups, cut_groups, gold_sizes
 from evalsite.reliability.comparison.item_shares import card_columns, card_metric
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
