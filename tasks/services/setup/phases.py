@@ -127,10 +127,9 @@ def publish_results(viewer: Viewer, slug: str | None = None, *, leave_out_failed
             raise Conflict(
                 f"Scoring has not finished for {counted(waiting, 'submission')}. Try again shortly."
             )
-        if reason := next(why_not_refitted(phase.leaderboards.all()), None):
-            raise Conflict(reason)
-        if phase.leaderboards.exclude(next_gold=None).exists():
-            raise Conflict("A corrected gold is about to take over. Try again shortly.")
+        if corrected := phase.leaderboards.exclude(next_gold=None):
+            soon = "A corrected gold is about to take over. Try again shortly."
+            raise Conflict(next(why_not_refitted(corrected), soon))
         if not leave_out_failed:
             refuse_failed(phase)
         for_each(phase.leaderboards.select_related("gold"), lambda board: load_gold(board.gold))

@@ -109,7 +109,8 @@ def test_a_failed_refit_is_explained_on_the_dashboard_and_when_publishing(run_jo
     organiser = make_user("organiser")
     scored(task, TYPO, run_jobs)
     phases.close_phase(Viewer.of(organiser, task))
-    run_jobs()
+    gold_versions.set_gold(Viewer.of(organiser, task), GoldFiles(rows(["joy", *GOLD[1:]], "gold.csv")))
+    run_jobs("rescore")
     Job.objects.filter(kind="refit").update(state=Job.State.FAILED, error="It needed too much memory.")
     assert any("too much memory" in notice for notice in notices.task_notices(Viewer.of(organiser, task)))
     with pytest.raises(Conflict, match="too much memory"):
