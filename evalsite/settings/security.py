@@ -42,6 +42,8 @@ CONTENT_SECURITY_POLICY = {
 }
 
 MAX_UPLOAD_BYTES = number("EVALSITE_MAX_UPLOAD_MB", 256) * MEGABYTE
+# Enough for a task file with 100 tracks. Each file of a large upload holds a descriptor, so not many more.
+DATA_UPLOAD_MAX_NUMBER_FILES = 400
 # Calls in each minute, for one user or, before signing in, one address. Zero turns a limit off.
 RATE_LIMITS = {
     "api": number("EVALSITE_API_RATE", 60_000),

@@ -30,6 +30,13 @@ class Refusals(MiddlewareMixin):
         return unavailable(request, error) if is_outage(error) else None
 
 
+def too_many_files(request: HttpRequest) -> HttpResponse:
+    most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+    return _refuse(
+        request, 400, "bad_input", f"One upload may have {most} files. Send fewer, or a zip of them."
+    )
+
+
 def malformed(request: HttpRequest) -> HttpResponse:
     return _refuse(request, 400, "bad_input", "The upload is malformed, or has too many or too large fields.")
 

@@ -9,14 +9,14 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from django.core.exceptions import BadRequest, SuspiciousOperation
+from django.core.exceptions import BadRequest, SuspiciousOperation, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
 from django.urls import Resolver404, resolve
 from django.utils import timezone
 
 from tasks.operations.requests.held_turn import holding
-from tasks.operations.requests.refusals import malformed, unavailable
+from tasks.operations.requests.refusals import malformed, too_many_files, unavailable
 
 SUBMITTING_VIEWS = ("api:submissions", "submit")
 _submissions = threading.Semaphore(2)
@@ -36,6 +36,8 @@ def take_turns(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[
         try:
             # Read first: a slow sender must not hold a turn, nor an early start count as arriving.
             request.FILES  # noqa: B018
+        except TooManyFilesSent:
+            return too_many_files(request)
         except (MultiPartParserError, SuspiciousOperation, BadRequest):
             return malformed(request)
         except OSError as error:

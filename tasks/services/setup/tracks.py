@@ -10,7 +10,7 @@ from evalsite.common.errors import quote
 from evalsite.reliability.portable.prediction import usable_tolerance
 from evalsite.scoring.registry import load_technology
 from tasks.disclosure import Viewer
-from tasks.models import Track
+from tasks.models import ScoringRules, Track
 from tasks.services import audit
 from tasks.services.access import find_track, organising
 from tasks.services.errors import Conflict
@@ -69,9 +69,18 @@ def update_track(viewer: Viewer, slug: str, *, regold: bool = True, **settings: 
 def apply_rules(viewer: Viewer, track: Track) -> None:
     for board in track.leaderboards.all():
         gold = latest_gold(board)
-        changed = [name.replace("_", " ") for name in RULES if getattr(gold, name) != getattr(track, name)]
-        if changed:
+        if changed := _changed_rules(gold, track):
             install_gold(viewer, board.phase, track, stored_files(gold), f"Changed: {', '.join(changed)}.")
+
+
+def _changed_rules(earlier: ScoringRules, later: ScoringRules) -> list[str]:
+    """In words for participants, so each option, such as `labels`, goes by its own name."""
+    changed = [name for name in RULES if getattr(earlier, name) != getattr(later, name)]
+    options = [name for name, value in later.options.items() if earlier.options.get(name) != value]
+    if options and "options" in changed and "technology" not in changed:
+        changed.remove("options")
+        changed += options
+    return [name.replace("_", " ") for name in changed]
 
 
 def remove_track(viewer: Viewer, slug: str) -> None:

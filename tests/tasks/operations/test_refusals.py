@@ -17,6 +17,15 @@ def test_a_large_or_malformed_upload_gets_a_clear_answer(client, settings, path)
     assert malformed.status_code == 400 and "malformed" in malformed.text
 
 
+def test_an_upload_has_room_for_the_files_of_100_tracks(client, db):
+    def send(count):
+        files = [ContentFile(b"x", f"{number}.txt") for number in range(count)]
+        return client.post("/api/v1/tasks/", {"files": files})
+
+    assert send(201).status_code == 401
+    assert "may have 400 files" in send(401).text
+
+
 @pytest.mark.parametrize("path", ["/tasks/demo/", "/api/v1/tasks/demo/"])
 def test_a_database_that_is_down_gives_503(client, monkeypatch, path):
     def down(*arguments):

@@ -94,3 +94,10 @@ def test_notes_travel_in_the_archive(task, organiser, run_jobs):
     copy = archives.import_task(organiser, packed, slug="copy")
     assert standings(copy).changes == standings(task).changes != []
     assert standings(copy).rows[0].earlier == standings(task).rows[0].earlier is not None
+
+
+def test_a_note_names_the_option_that_changed(task, organiser, run_jobs):
+    send(task)
+    tracks.update_track(Viewer.of(organiser, task), "main", labels=["withheld"])
+    run_jobs()
+    assert [change.reason for change in standings(task).changes] == ["Changed: labels."]
