@@ -1,0 +1,132 @@
+"""Text and ranking beside jiwer, rouge-score and pytrec_eval, and uploads of text, spans and runs."""
+
+import gzip
+import statistics
+import time
+from pathlib import Path
+
+import evalsite
+from benchmarks.corpora import DATA
+from benchmarks.speed.against_peers import HEADER, _row
+from benchmarks.speed.inputs import Files, write_files
+from benchmarks.speed.timing import print_table, seconds, time_function
+
+RUNS = DATA.parent / "tasks/ranking-robust03"
+TOKENS = 50_000
+UPLOADS = 5
+
+
+def run(folder: Path) -> None:
+    print_table(HEADER, _rows(folder))
+    print_table(("Upload", "To the leaderboard, s", "Target"), _uploads(folder))
+
+
+def _rows(folder):
+    small = write_files(folder / "small", "text", 1_500, 1, "mt-wmt22-de-en")
+    for size in (TOKENS, 10 * TOKENS):
+        files = write_files(folder / str(size), "text", size, 1, "mt-wmt22-de-en")
+        for work, peer, theirs, ours, target in (
+            ("WER and CER", "jiwer", jiwer_rates, our_rates, 2),
+            ("ROUGE-1, -2 and -L", "rouge-score", rouge_scores, our_rouge, 10),
+        ):
+            timings = (time_function(call, files, small) for call in (theirs, ours))
+            yield _row(f"{work}, {size // 1000}k words, in process", peer, *timings, target)
+    gold, runs = _unpacked_runs(folder)
+    for work, chosen in (("1 run", runs[:1]), ("10 runs", runs)):
+        files = Files("ranking", gold, chosen, None)
+        warm_up = Files("ranking", gold, runs[2:3], None)
+        timings = (time_function(call, files, warm_up) for call in (trec_eval_means, our_means))
+        yield _row(f"Ranking, {work} of 100 queries, from files, in process", "pytrec_eval", *timings, 2)
+
+
+def _unpacked_runs(folder):
+    paths = []
+    for packed in (RUNS / "gold.qrels.gz", *sorted((RUNS / "systems").iterdir())):
+        (folder / packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
+        paths.append(str(folder / packed.stem))
+    return paths[0], paths[1:]
+
+
+def _uploads(folder):
+    from evalsite.scoring.tables.from_memory import write_json_lines
+    from tests.processes.service import Service
+    from tests.scoring.technologies.entity_offsets import span_records
+
+    text = write_files(folder / "text", "text", TOKENS, UPLOADS, "mt-wmt22-de-en")
+    entities = write_files(folder / "spans", "ner", TOKENS, UPLOADS, "ner-wnut17")
+    spans = []
+    for path in map(Path, [entities.gold, *entities.systems]):
+        records = span_records(Path(entities.gold), path)
+        spans.append(path.with_suffix(".jsonl"))
+        spans[-1].write_bytes(write_json_lines("", records).data)
+    qrels, runs = _unpacked_runs(folder)
+    with Service(folder / "service") as service:
+        organiser = service.start().create_user("organiser", "--organiser")
+        teams = service.create_users([f"team-{number}" for number in range(UPLOADS)])
+        for technology, size, gold, systems in (
+            ("text", "50k words", text.gold, text.systems),
+            ("spans", "50k tokens", str(spans[0]), spans[1:]),
+            ("ranking", "20k lines", qrels, runs[-UPLOADS:]),
+        ):
+            service.create_task(organiser, slug=technology, technology=technology, gold=gold)
+            times = []
+            for token, system in zip(teams, systems, strict=True):
+                service.wait_until_idle()
+                start = time.perf_counter()
+                submission = service.submit(technology, token, Path(system).read_bytes())
+                assert service.result(submission, token)["status"] == "scored"
+                times.append(time.perf_counter() - start)
+            yield f"{technology}, {size}", seconds(statistics.median(times)), "0.5 s"
+
+
+def _values(files, keys, **options):
+    result = evalsite.score(
+        files.gold, files.systems, technology=files.technology, metrics=keys, interval=False, options=options
+    )
+    return [score["value"] for scores in result.values.values() for score in scores.values()]
+
+
+def our_rates(files):
+    return _values(files, ["wer", "cer"])
+
+
+def our_rouge(files):
+    return _values(files, ["rouge1", "rouge2", "rouge_l"], rouge_characters="ascii")
+
+
+def our_means(files):
+    return _values(files, None)
+
+
+def _gold_and_system(files):
+    paths = (files.gold, files.systems[0])
+    return [Path(path).read_text(encoding="utf-8").removesuffix("\n").split("\n") for path in paths]
+
+
+def jiwer_rates(files):
+    import jiwer
+
+    lines = _gold_and_system(files)
+    return [jiwer.wer(*lines), jiwer.cer(*lines)]
+
+
+def rouge_scores(files):
+    from rouge_score.rouge_scorer import RougeScorer
+
+    names = ["rouge1", "rouge2", "rougeL"]
+    rows = list(map(RougeScorer(names).score, *_gold_and_system(files)))
+    return [statistics.fmean(row[name].fmeasure for row in rows) for name in names]
+
+
+def trec_eval_means(files):
+    import pytrec_eval
+
+    names = ["ndcg_cut_10", "map", "recip_rank", "P_10", "recall_10", "success_10"]
+    with Path(files.gold).open() as qrels:
+        evaluator = pytrec_eval.RelevanceEvaluator(pytrec_eval.parse_qrel(qrels), set(names))
+    means = []
+    for path in files.systems:
+        with Path(path).open() as run:
+            rows = evaluator.evaluate(pytrec_eval.parse_run(run)).values()
+        means += [statistics.fmean(row[name] for row in rows) for name in names]
+    return means
