@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 from evalsite.common.errors import Problem, counted, quote, refuse_any
 from evalsite.scoring import tables
 from evalsite.scoring.arrays import Floats, Ints, Strings, distinct, ints, matches, strings, take
-from evalsite.scoring.file_kinds import first_lines
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, delimited, json_lines
 from evalsite.scoring.tables.headings import plain_heading
@@ -58,6 +57,8 @@ _BESIDE = {
 # The position of the query, the document and the number, by the number of fields in a line.
 _QRELS_FIELDS = {4: (0, 2, 3), 3: (0, 1, 2)}
 _RUN_FIELDS = {6: (0, 2, 4), 5: (0, 2, 4), 3: (0, 1, 2)}
+# A header lies within so many bytes of the start.
+_HEAD_BYTES = 4_096
 _LIST = msgspec.json.Decoder(list[str | int] | dict[str, str | int])
 
 
@@ -100,7 +101,8 @@ def read_judgements(source: Source, id_column: str, grade_column: str) -> Pairs:
         layout = _list_layout(_QRELS_FIX, id_column, grade_column)
         pairs = _from_lists(read_records(source, layout), ranked=False)
     else:
-        pairs = _from_rows(_from_fields(source, _QRELS_FIELDS, _QRELS_FIX), _read_grades)
+        table, _ = _from_fields(source, _QRELS_FIELDS, _QRELS_FIX)
+        pairs = _from_rows(table, _read_grades)
     refuse_any(
         pairs.repeat_problem(pair, first, "has two grades")
         for pair, first in pairs.repeats()
@@ -123,8 +125,9 @@ def read_run(source: Source, id_column: str, score_column: str) -> Pairs:
             refuse_possible_copy(table, _BESIDE)
         pairs = _from_lists(table, ranked=True)
     else:
-        pairs = _from_rows(_from_fields(source, _RUN_FIELDS, _RUN_FIX), _read_scores)
-        if len(_first_fields(source)) == 3:
+        table, width = _from_fields(source, _RUN_FIELDS, _RUN_FIX)
+        pairs = _from_rows(table, _read_scores)
+        if width == 3:
             pairs = _with_ranks_as_scores(pairs)
     refuse_any(pairs.repeat_problem(pair, first, "is repeated") for pair, first in pairs.repeats())
     return pairs
@@ -147,8 +150,9 @@ def _names_documents(source: Source) -> bool:
     if json_lines.is_json(source):
         headings = json_lines.JsonLines(source).first_keys
     else:
-        head = first_lines(source)[: delimited.MAX_LINES_ABOVE_HEADER + 1]
-        headings = re.split(f'[{delimited.SEPARATORS}"]', ",".join(head))
+        head = source.data[:_HEAD_BYTES].decode("utf-8-sig", errors="ignore")
+        cells = set(re.split(f'[{delimited.SEPARATORS}"\r\n]', head))
+        headings = [cell for cell in cells if not re.search(r"\d", cell)]
     return not set(_DOCUMENT).isdisjoint(map(plain_heading, headings))
 
 
@@ -189,12 +193,8 @@ def _with_values(table: Table, heading: str) -> Table:
     return checked_records(replace(found, columns=columns), ["query", "document", "value"])
 
 
-def _first_fields(source: Source) -> list[str]:
-    return next((line.split() for line in first_lines(source, comments=False)), [])
-
-
-def _from_fields(source: Source, positions: dict[int, tuple[int, int, int]], fix: str) -> Table:
-    """A TREC file: no header, and any spaces or tabs between the fields."""
+def _from_fields(source: Source, positions: dict[int, tuple[int, int, int]], fix: str) -> tuple[Table, int]:
+    """A TREC file, with no header and any spaces or tabs between the fields; and how many a line has."""
     lines = pc.ascii_trim_whitespace(source.lines_with_ends())
     is_data = ints(pc.binary_length(lines)) > 0
     if b"#" in source.data:
@@ -221,8 +221,8 @@ def _from_fields(source: Source, positions: dict[int, tuple[int, int, int]], fix
     for name, position in zip(("query", "document", "value"), positions[width], strict=True):
         columns[name] = take(fields.values, starts + position)
     if source.data.isascii():
-        return Table(source, columns, rows + 1)
-    return tables.tidy_table(source, columns, rows + 1, (), {})
+        return Table(source, columns, rows + 1), width
+    return tables.tidy_table(source, columns, rows + 1, (), {}), width
 
 
 def _read_scores(table: Table) -> Floats:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -14,7 +14,7 @@ from evalsite.common import limits
 from evalsite.common.errors import MAX_PROBLEMS, quote
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
 from evalsite.scoring.arrays import Ints, arrow, ints, positions_in, take
-from evalsite.scoring.corpus import Corpus
+from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.memory import is_list
 from evalsite.scoring.metrics import Breakdown, Metric
@@ -121,7 +121,7 @@ class Ranking(Technology[RankingGold]):
         checksums = np.array([zlib.crc32(name.encode()) for name in documents.to_pylist()])
         corpus = Corpus(
             np.ones(len(queries), np.int32),
-            queries.marks(),
+            _marks(queries),
             answer_numbers=np.bincount(ideal.query, checksums * ideal.grade, len(queries)).astype(np.float64),
             one_answer_each=True,
             warnings=tuple(self._unanswerable(ideal, len(queries))),
@@ -214,14 +214,7 @@ class Ranking(Technology[RankingGold]):
         known = positions_in(pairs.queries.columns["id"], gold.queries.ids)
         warnings = self._check_queries(gold, system, known)
         query = known[pairs.query]
-        # trec_eval compares scores in single precision, and puts the later id first in a tie.
-        with np.errstate(over="ignore"):
-            score: np.ndarray = pairs.value.astype(np.float32)
-        keys = pa.Table.from_arrays(
-            [arrow(query), arrow(score), take(pairs.documents, pairs.document)], ["query", "score", "id"]
-        )
-        directions = [("query", "ascending"), ("score", "descending"), ("id", "descending")]
-        order = ints(pc.sort_indices(keys, directions)).astype(np.intp)
+        order = _in_order_of_rank(pairs, query)
         order = order[query[order] >= 0]
         if self.options.depth:
             order = order[places(query[order]) <= self.options.depth]
@@ -252,6 +245,24 @@ class Ranking(Technology[RankingGold]):
             )
 
 
+def _in_order_of_rank(pairs: Pairs, query: Ints) -> Ints:
+    """By query and score. trec_eval compares in single precision, and puts the later id first in a tie."""
+    with np.errstate(over="ignore"):
+        score = pairs.value.astype(np.float32)
+    # Complex numbers sort by their real part first. One stable sort is quick on a run that is in order.
+    keys = query.astype(np.complex128)
+    keys.imag = -score
+    order = np.argsort(keys, kind="stable")
+    is_tie = keys[order[1:]] == keys[order[:-1]]
+    tied = np.flatnonzero(np.append(is_tie, False) | np.append(False, is_tie))
+    if len(tied):
+        group = np.cumsum(np.append(False, ~is_tie))[tied]
+        ids = take(pairs.documents, pairs.document[order[tied]])
+        ties = pa.Table.from_arrays([arrow(group), ids], ["group", "id"])
+        order[tied] = order[tied][ints(pc.sort_indices(ties, [("group", "ascending"), ("id", "descending")]))]
+    return order
+
+
 def _graded(gold: RankingGold, run: _Run) -> GradedLists:
     """The run's lists with the gold's grades. A document that is not judged has grade 0."""
     documents = run.pairs.documents
@@ -261,6 +272,12 @@ def _graded(gold: RankingGold, run: _Run) -> GradedLists:
     run_keys = run.query.astype(np.int64) * (len(documents) + 1) + run.pairs.document[run.order] + 1
     found = positions_in(arrow(run_keys), arrow(gold_keys))
     return GradedLists(run.query, np.where(found >= 0, gold.ideal.grade[found], 0.0))
+
+
+def _marks(queries: GoldRecords) -> Marks:
+    """Queries are written one by one, so each is its own document unless the organiser groups them."""
+    marks = queries.marks()
+    return marks if marks.document is not None else replace(marks, document=np.arange(len(queries)))
 
 
 def _ordered_ids(gold: RankingGold) -> pa.Array:

@@ -1,6 +1,6 @@
 """Compares each string with its accepted answers. The answer that suits it best counts, metric by metric."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from evalsite.common.scales import Proportion, Rate, Scale
-from evalsite.scoring.arrays import Floats, Ints, arrow, distinct, ints, strings
+from evalsite.scoring.arrays import Floats, Ints, Strings, arrow, distinct, ints
 from evalsite.scoring.metrics import Metric, ratio, share
 from evalsite.scoring.technologies.text.words import spaced_rouge_words, spaced_words
 
@@ -38,9 +38,9 @@ METRICS = (
 class _WordPairs:
     """Pairs of spaced texts as numbered words: first the words of all answers, then those of all outputs."""
 
-    def __init__(self, answers: Sequence[str], outputs: Sequence[str]) -> None:
-        self.pairs = len(answers)
-        split = pc.split_pattern(strings([*answers, *outputs]), " ")
+    def __init__(self, texts: Strings) -> None:
+        self.pairs = len(texts) // 2
+        split = pc.split_pattern(texts, " ")
         is_word = ints(pc.binary_length(split.values)) > 0
         self.word = distinct(split.values)[0][is_word].astype(np.int64)
         self.text = ints(pc.list_parent_indices(split))[is_word]
@@ -104,12 +104,11 @@ class Comparison:
 
     @cached_property
     def _words(self) -> _WordPairs:
-        return _WordPairs(spaced_words(self.answers), spaced_words(self.outputs))
+        return _WordPairs(spaced_words([*self.answers, *self.outputs]))
 
     @cached_property
     def _rouge(self) -> _WordPairs:
-        answers = spaced_rouge_words(self.answers, self.rouge_characters)
-        return _WordPairs(answers, spaced_rouge_words(self.outputs, self.rouge_characters))
+        return _WordPairs(spaced_rouge_words([*self.answers, *self.outputs], self.rouge_characters))
 
     @cached_property
     def _word_edits(self) -> Ints:

@@ -5,6 +5,11 @@ import string
 import unicodedata
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
+from evalsite.scoring.arrays import Strings, strings, strings_between
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SPACES = re.compile(r"\s\s+")
 _ARTICLES = re.compile(r"\b(a|an|the)\b")
 _WITHOUT_ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -43,12 +48,10 @@ def _in_any_script(character: str) -> str:
     return f" {character} " if unicodedata.name(character, "").startswith(_UNSPACED) else character
 
 
-def _in_ascii(character: str) -> str:
-    return character if character.isascii() and character.isalnum() else " "
-
-
 _WITHOUT_PUNCTUATION = _CharacterTable(_unless_punctuation)
-_ROUGE_CHARACTERS = {"unicode": _CharacterTable(_in_any_script), "ascii": _CharacterTable(_in_ascii)}
+_IN_ANY_SCRIPT = _CharacterTable(_in_any_script)
+# ASCII letters in lower case, a space for other ASCII signs, and the bytes of other characters as they are.
+_ROUGE_BYTES = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256)).lower()
 
 
 def normalised(texts: list[str], *, lowercase: bool, strip_punctuation: bool, squad: bool) -> list[str]:
@@ -62,12 +65,17 @@ def normalised(texts: list[str], *, lowercase: bool, strip_punctuation: bool, sq
     return texts
 
 
-def spaced_words(texts: Sequence[str]) -> list[str]:
-    """The texts with one space between words. As in jiwer, a lone no-break space parts no words."""
-    return [text if text.isprintable() and "  " not in text else _SPACES.sub(" ", text) for text in texts]
+def spaced_words(texts: Sequence[str]) -> Strings:
+    """The texts with spaces between words. As in jiwer, a lone no-break space parts no words."""
+    return strings([text if text.isprintable() else _SPACES.sub(" ", text) for text in texts])
 
 
-def spaced_rouge_words(texts: Sequence[str], characters: str) -> list[str]:
+def spaced_rouge_words(texts: Sequence[str], characters: str) -> Strings:
     """The texts in lower case, with spaces around each run of letters and digits and nothing else."""
-    table = _ROUGE_CHARACTERS[characters]
-    return [text.lower().translate(table) for text in texts]
+
+    def replace_run(run: re.Match[str]) -> str:
+        return run[0].translate(_IN_ANY_SCRIPT) if characters == "unicode" else " "
+
+    joined = strings([text if text.isascii() else _NOT_ASCII.sub(replace_run, text.lower()) for text in texts])
+    _, offsets, data = joined.buffers()
+    return strings_between(bytes(data).translate(_ROUGE_BYTES), np.frombuffer(offsets, np.int32))
