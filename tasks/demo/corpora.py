@@ -30,6 +30,11 @@ class SyntheticCorpus(ABC):
         """For a gold format that has no marks of its own."""
         return None
 
+    def _a_line_of_marks_each(self) -> bytes:
+        return "".join(
+            f"{document.domain}\t{document.name}\n" * len(document.sentences) for document in self.documents
+        ).encode()
+
     def _gold_heading(self, document: Document) -> str:
         return document.marks
 
@@ -120,9 +125,7 @@ class GrammarErrors(CorruptedCorpus):
     _MISTAKES = {word: (kind, wrong) for kind, pairs in _CONFUSIONS.items() for word, wrong in pairs.items()}
 
     def documents_file(self) -> bytes:
-        return "".join(
-            f"{document.domain}\t{document.name}\n" * len(document.sentences) for document in self.documents
-        ).encode()
+        return self._a_line_of_marks_each()
 
     def _mistake(self, word: str, random: Random) -> str:
         return self._MISTAKES[word][1] if word in self._MISTAKES else word
@@ -145,3 +148,23 @@ class GrammarErrors(CorruptedCorpus):
             return self._mistake(word, random) if random.random() < rate / 6 else word
 
         return " ".join(corrected(*token) for token in sentence) + "\n"
+
+
+class Transcripts(SyntheticCorpus):
+    """Utterances in lower case, and recognisers that drop, add and mishear words."""
+
+    def documents_file(self) -> bytes:
+        return self._a_line_of_marks_each()
+
+    def _gold_heading(self, document: Document) -> str:
+        return ""
+
+    def _gold_sentence(self, sentence: Sentence) -> str:
+        return " ".join(word.lower() for word, _ in sentence if word.isalpha()) + "\n"
+
+    def _system_sentence(self, sentence: Sentence, rate: float, random: Random) -> str:
+        heard = []
+        for word in self._gold_sentence(sentence).split():
+            slips = ([], [word, "uh"], [f"{word}s"], [f"{word[:-1]}ed"])
+            heard += random.choice(slips) if random.random() < rate else [word]
+        return " ".join(heard) + "\n"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from django.contrib.auth.models import User
 
 from evalsite.scoring.sources import Source
-from tasks.demo.corpora import Entities, GrammarErrors, Misspellings, SyntheticCorpus
+from tasks.demo.corpora import Entities, GrammarErrors, Misspellings, SyntheticCorpus, Transcripts
 from tasks.demo.text import ENTITY_TYPES
 from tasks.disclosure import Viewer
 from tasks.jobs.queue import job_state
@@ -63,6 +63,14 @@ DEMO_TASKS = (
         15_000,
         (0.3, 0.1, 0.12, 0.32, 0.45, 0.6),
         {"options": {"output": "text"}},
+    ),
+    DemoTask(
+        "text",
+        "Speech recognition",
+        Transcripts,
+        30_000,
+        (0.08, 0.04, 0.042, 0.085, 0.15, 0.3),
+        {"metric": "wer"},
     ),
 )
 

@@ -3,7 +3,7 @@ import re
 from tests.processes.service import Service
 
 
-def test_the_demo_fills_three_tasks_and_leaves_the_real_instance_alone(tmp_path):
+def test_the_demo_fills_its_tasks_and_leaves_the_real_instance_alone(tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     with Service(tmp_path, TMPDIR=str(scratch)) as service:
@@ -18,6 +18,10 @@ def test_the_demo_fills_three_tasks_and_leaves_the_real_instance_alone(tmp_path)
         assert {score["reliable"] for score in scores} == {True, False}
         assert service.api("GET", "tasks/synthetic-ner/leaderboard/").json()["models"]["f1"]["systems"] == 8
         assert "synthetic" in service.http.get("/tasks/synthetic-ner/leaderboard/").text
+
+        rates = [row["metrics"]["wer"]["value"] for row in service.leaderboard("synthetic-text")]
+        assert len(rates) == 6
+        assert rates == sorted(rates)
 
         token = re.findall(r"API token (\w+)", printed)[-1]
         sample = service.api("GET", "tasks/synthetic-ner/sample/", token).content

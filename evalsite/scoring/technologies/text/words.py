@@ -76,6 +76,8 @@ def spaced_rouge_words(texts: Sequence[str], characters: str) -> Strings:
     def replace_run(run: re.Match[str]) -> str:
         return run[0].translate(_IN_ANY_SCRIPT) if characters == "unicode" else " "
 
-    joined = strings([text if text.isascii() else _NOT_ASCII.sub(replace_run, text.lower()) for text in texts])
+    joined = strings(
+        [text if text.isascii() else _NOT_ASCII.sub(replace_run, text.lower()) for text in texts]
+    )
     _, offsets, data = joined.buffers()
     return strings_between(bytes(data).translate(_ROUGE_BYTES), np.frombuffer(offsets, np.int32))
