@@ -4,6 +4,7 @@ The method is that of `coverage_scales`. Run as `python -m benchmarks.coverage_s
 """
 
 import argparse
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,8 +43,12 @@ CASES = [
 def population_of(inputs, metric):
     corpus = inputs.test_set.gold.corpus
     document = np.arange(corpus.sentences) if corpus.marks.document is None else corpus.marks.document
-    systems = [{name: counts.columns[name] for name in metric.columns} for counts in inputs.counts.values()]
-    return Population(document, corpus.tokens, systems)
+    # A population takes `gold` and `predicted` for single items, so these sums get other names.
+    renamed = replace(metric, columns=tuple(f"sum_of_{name}" for name in metric.columns))
+    systems = []
+    for counts in inputs.counts.values():
+        systems.append({f"sum_of_{name}": counts.columns[name] for name in metric.columns})
+    return Population(document, corpus.tokens, systems), renamed
 
 
 def main():
@@ -57,9 +62,9 @@ def main():
         for key in keys:
             if asked.metrics and key not in asked.metrics:
                 continue
-            metric = inputs.test_set.technology.metric(key)
+            population, metric = population_of(inputs, inputs.test_set.technology.metric(key))
             for documents in sizes:
-                scores, differences = coverage(population_of(inputs, metric), metric, documents, asked.draws)
+                scores, differences = coverage(population, metric, documents, asked.draws)
                 print(f"| {name} | {key} | {documents} | {scores:.1%} | {differences:.1%} |", flush=True)
 
 

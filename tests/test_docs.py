@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tasks.demo.corpora import Entities, GrammarErrors, Misspellings
+from tasks.demo.corpora import Entities, GrammarErrors, Misspellings, Transcripts
 from tests.processes.service import Service
 from tests.shared_data import ROOT
 
@@ -76,7 +76,24 @@ def multilabel_files():
     return classification_files() | {"parents.csv": b"label,parent\njoy,positive\n"}
 
 
+def text_files():
+    corpus = Transcripts(2_000)
+    return {"gold.txt": corpus.gold(), "system.txt": corpus.system(0.1, 1)}
+
+
+def span_files():
+    gold = b'{"id": 1, "text": "Ada is here", "spans": [[0, 3, "PER"]]}\n'
+    return {"gold.jsonl": gold, "system.jsonl": b'{"id": 1, "spans": [[0, 2, "PER"]]}\n'}
+
+
+def ranking_files():
+    return {"gold.qrels": b"1 0 a 1\n2 0 b 1\n", "system.run": b"1 Q0 a 1 0.5 x\n2 Q0 a 1 0.5 x\n"}
+
+
 FILES = {
+    "text": text_files,
+    "spans": span_files,
+    "ranking": ranking_files,
     "regression": regression_files,
     "probabilities": probability_files,
     "multilabel": multilabel_files,

@@ -4,10 +4,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import against_peers, features, hosted
+from benchmarks.speed import against_peers, features, hosted, string_families
 
 PARTS = {
     "peers": against_peers.run,
+    "strings": string_families.run,
     "limits": features.run_limits,
     "features": features.run,
     "hosted": hosted.run,

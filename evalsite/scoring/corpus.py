@@ -54,6 +54,8 @@ class Corpus:
     warnings: tuple[str, ...] = ()
     # Whether its words are what systems have to find, as a translation's references are.
     words_are_answers: bool = False
+    # Whether `answer_numbers` are checksums of its answers, which no other corpus has by chance.
+    numbers_are_checksums: bool = False
 
     @property
     def sentences(self) -> int:

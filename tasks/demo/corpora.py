@@ -163,8 +163,8 @@ class Transcripts(SyntheticCorpus):
         return " ".join(word.lower() for word, _ in sentence if word.isalpha()) + "\n"
 
     def _system_sentence(self, sentence: Sentence, rate: float, random: Random) -> str:
-        heard = []
+        heard: list[str] = []
         for word in self._gold_sentence(sentence).split():
-            slips = ([], [word, "uh"], [f"{word}s"], [f"{word[:-1]}ed"])
+            slips: list[list[str]] = [[], [word, "uh"], [f"{word}s"], [f"{word[:-1]}ed"]]
             heard += random.choice(slips) if random.random() < rate else [word]
         return " ".join(heard) + "\n"

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.common.errors import Problem, counted, quote, refuse_any
+from evalsite.common.errors import Problem, quote, refuse_any
 from evalsite.scoring import tables
-from evalsite.scoring.arrays import Floats, Ints, Strings, distinct, ints, matches, strings, take
+from evalsite.scoring.arrays import Floats, Ints, Strings, distinct, strings
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, delimited, json_lines
 from evalsite.scoring.tables.headings import plain_heading
@@ -24,6 +24,7 @@ from evalsite.scoring.tables.layouts import (
     refuse_possible_copy,
 )
 from evalsite.scoring.tables.numbers import read_numbers
+from evalsite.scoring.technologies.ranking.trec import read_fields
 
 _QRELS_FIX = (
     "Write `query 0 document grade` on each line, or a table headed `query_id`, `doc_id` and `relevance`."
@@ -101,7 +102,7 @@ def read_judgements(source: Source, id_column: str, grade_column: str) -> Pairs:
         layout = _list_layout(_QRELS_FIX, id_column, grade_column)
         pairs = _from_lists(read_records(source, layout), ranked=False)
     else:
-        table, _ = _from_fields(source, _QRELS_FIELDS, _QRELS_FIX)
+        table, _ = read_fields(source, _QRELS_FIELDS, _QRELS_FIX)
         pairs = _from_rows(table, _read_grades)
     refuse_any(
         pairs.repeat_problem(pair, first, "has two grades")
@@ -125,7 +126,7 @@ def read_run(source: Source, id_column: str, score_column: str) -> Pairs:
             refuse_possible_copy(table, _BESIDE)
         pairs = _from_lists(table, ranked=True)
     else:
-        table, width = _from_fields(source, _RUN_FIELDS, _RUN_FIX)
+        table, width = read_fields(source, _RUN_FIELDS, _RUN_FIX)
         pairs = _from_rows(table, _read_scores)
         if width == 3:
             pairs = _with_ranks_as_scores(pairs)
@@ -191,38 +192,6 @@ def _with_values(table: Table, heading: str) -> Table:
     found = tables.read_table(table.source, headings, ["query?", "document?", "value?"])
     columns = {name.removesuffix("?"): cells for name, cells in found.columns.items()}
     return checked_records(replace(found, columns=columns), ["query", "document", "value"])
-
-
-def _from_fields(source: Source, positions: dict[int, tuple[int, int, int]], fix: str) -> tuple[Table, int]:
-    """A TREC file, with no header and any spaces or tabs between the fields; and how many a line has."""
-    lines = pc.ascii_trim_whitespace(source.lines_with_ends())
-    is_data = ints(pc.binary_length(lines)) > 0
-    if b"#" in source.data:
-        is_data &= ~matches(lines, "^#")
-    rows = np.flatnonzero(is_data)
-    if not len(rows):
-        raise source.error("The file has only comments.", fix, 1)
-    fields = pc.ascii_split_whitespace(lines)
-    starts = ints(fields.offsets)[rows]
-    widths = ints(pc.list_value_length(fields))[rows]
-    width = int(widths[0])
-    if width not in positions:
-        raise source.error(f"The line has {counted(width, 'field')}.", fix, rows[0] + 1)
-    refuse_any(
-        Problem(
-            f"The line has {counted(widths[at], 'field')}, but the first has {width}.",
-            fix,
-            source.name,
-            int(rows[at] + 1),
-        )
-        for at in np.flatnonzero(widths != width)
-    )
-    columns = {}
-    for name, position in zip(("query", "document", "value"), positions[width], strict=True):
-        columns[name] = take(fields.values, starts + position)
-    if source.data.isascii():
-        return Table(source, columns, rows + 1), width
-    return tables.tidy_table(source, columns, rows + 1, (), {}), width
 
 
 def _read_scores(table: Table) -> Floats:

@@ -1,6 +1,7 @@
 """Each query's scores, as trec_eval defines them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,7 @@ class GradedLists:
     query: Ints
     grade: Floats
 
-    @property
+    @cached_property
     def rank(self) -> Ints:
         return places(self.query)
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from evalsite.common import limits
 from evalsite.common.errors import MAX_PROBLEMS, quote
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
-from evalsite.scoring.arrays import Ints, arrow, ints, positions_in, take
+from evalsite.scoring.arrays import Ints, arrow, distinct, ints, positions_in, take
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.memory import is_list
@@ -123,6 +123,7 @@ class Ranking(Technology[RankingGold]):
             np.ones(len(queries), np.int32),
             _marks(queries),
             answer_numbers=np.bincount(ideal.query, checksums * ideal.grade, len(queries)).astype(np.float64),
+            numbers_are_checksums=True,
             one_answer_each=True,
             warnings=tuple(self._unanswerable(ideal, len(queries))),
         )
@@ -265,13 +266,15 @@ def _in_order_of_rank(pairs: Pairs, query: Ints) -> Ints:
 
 def _graded(gold: RankingGold, run: _Run) -> GradedLists:
     """The run's lists with the gold's grades. A document that is not judged has grade 0."""
-    documents = run.pairs.documents
-    in_run = positions_in(gold.ideal_documents, documents)
-    # A document that the run never names gets the spare code 0.
-    gold_keys = gold.ideal.query.astype(np.int64) * (len(documents) + 1) + in_run + 1
-    run_keys = run.query.astype(np.int64) * (len(documents) + 1) + run.pairs.document[run.order] + 1
+    relevant, names = distinct(gold.ideal_documents)
+    document = positions_in(run.pairs.documents, names)[run.pairs.document[run.order]]
+    candidates = np.flatnonzero(document >= 0)
+    gold_keys = gold.ideal.query.astype(np.int64) * len(names) + relevant
+    run_keys = run.query[candidates].astype(np.int64) * len(names) + document[candidates]
     found = positions_in(arrow(run_keys), arrow(gold_keys))
-    return GradedLists(run.query, np.where(found >= 0, gold.ideal.grade[found], 0.0))
+    grade = np.zeros(len(run.query))
+    grade[candidates] = np.where(found >= 0, gold.ideal.grade[found], 0.0)
+    return GradedLists(run.query, grade)
 
 
 def _marks(queries: GoldRecords) -> Marks:

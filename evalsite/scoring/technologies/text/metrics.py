@@ -16,6 +16,7 @@ from evalsite.scoring.technologies.text.words import spaced_rouge_words, spaced_
 
 ROWS = "rows"
 NORMALISING = ("lowercase", "strip_punctuation", "squad")
+_LARGEST_KEY = 2**62
 _FRACTIONS = Proportion(counted=False)
 
 
@@ -60,18 +61,22 @@ class _WordPairs:
 
     def shared_bigrams(self) -> Ints:
         within_text = self.text[:-1] == self.text[1:]
-        bigrams = (self.word[:-1] << 32) + self.word[1:]
-        return self._shared(distinct(arrow(bigrams[within_text]))[0], self.text[1:][within_text])
+        bigrams = self.word[:-1] * (self.word.max(initial=0) + 1) + self.word[1:]
+        return self._shared(bigrams[within_text], self.text[1:][within_text])
 
     def _shared(self, item: Ints, text: Ints) -> Ints:
         """How many items the two texts of each pair share, each as often as both have it."""
-        keys = ((text.astype(np.int64) % self.pairs) << 32) + item
-        is_answer = text < self.pairs
-        wanted, times_wanted = np.unique(keys[is_answer], return_counts=True)
-        given, times_given = np.unique(keys[~is_answer], return_counts=True)
-        both, in_wanted, in_given = np.intersect1d(wanted, given, assume_unique=True, return_indices=True)
-        times = np.minimum(times_wanted[in_wanted], times_given[in_given])
-        return np.bincount(both >> 32, times, self.pairs).astype(np.int64)
+        size = int(item.max(initial=0)) + 1
+        if size * self.pairs >= _LARGEST_KEY:
+            item = distinct(arrow(item))[0]
+            size = len(item)
+        is_output = text >= self.pairs
+        pair = text.astype(np.int64) - self.pairs * is_output
+        # The last bit tells an output's item from an answer's, so one sort brings the two side by side.
+        keys, times = np.unique((pair * size + item) * 2 + is_output, return_counts=True)
+        in_both = np.flatnonzero(keys[:-1] >> 1 == keys[1:] >> 1)
+        shared = np.minimum(times[in_both], times[in_both + 1])
+        return np.bincount(keys[in_both] // (2 * size), shared, self.pairs).astype(np.int64)
 
 
 @dataclass(frozen=True)

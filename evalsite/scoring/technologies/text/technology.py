@@ -120,6 +120,7 @@ class Text(Technology[TextGold]):
             np.array([answer.count(" ") + 1 for answer in first]),
             records.marks(),
             answer_numbers=np.array([zlib.crc32(answer.encode()) for answer in first], np.float64),
+            numbers_are_checksums=True,
             one_answer_each="id" in table.columns,
             warnings=tuple(warnings),
         )
