@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from evalsite.bundles.convert import convert_bundle as convert_bundle
     from evalsite.client.service import Client as Client
     from evalsite.common.errors import InputError as InputError
     from evalsite.local.card import card as card
@@ -20,6 +21,7 @@ _MODULES = {
     "InputError": "common.errors",
     "card": "local.card",
     "compare": "local.compare",
+    "convert_bundle": "bundles.convert",
     "plan": "local.plan",
     "predict": "local.predict",
     "score": "local.score",

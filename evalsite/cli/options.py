@@ -15,8 +15,7 @@ TECHNOLOGY_HELP = f"One of {', '.join(BUILT_IN)}, or a plug-in's name."
 
 GoldFile = Annotated[Path, typer.Argument(metavar="GOLD", help="The gold file.")]
 SystemFiles = Annotated[list[Path], typer.Argument(metavar="SYSTEM...", help="The systems' output files.")]
-TechnologyName = Annotated[str, typer.Option("--technology", "-t", help=TECHNOLOGY_HELP)]
-OptionalTechnologyName = Annotated[str | None, typer.Option("--technology", "-t", help=TECHNOLOGY_HELP)]
+TechnologyName = Annotated[str | None, typer.Option("--technology", "-t", help=TECHNOLOGY_HELP)]
 ScorerCommand = Annotated[
     str | None,
     typer.Option(
@@ -56,6 +55,7 @@ def reading(
     references: list[Path] | None,
     options: list[str] | None,
     progress: "Progress | None" = None,
+    scorer: str | None = None,
 ) -> "Reading":
     pairs = {}
     for option in options or ():
@@ -63,4 +63,10 @@ def reading(
         if not equals:
             raise InputError(f"The option {quote(option)} has no value.", "Write it as NAME=VALUE.")
         pairs[name.strip().lower().replace("-", "_")] = value.strip()
-    return {"documents": documents, "references": references or (), "options": pairs, "progress": progress}
+    return {
+        "documents": documents,
+        "references": references or (),
+        "options": pairs,
+        "progress": progress,
+        "scorer": scorer,
+    }

@@ -43,7 +43,7 @@ def card(
     gold: Data,
     system: Systems,
     *,
-    technology: str,
+    technology: str | None = None,
     metrics: Sequence[str] = (),
     out: PathLike | None = None,
     name: str | None = None,
@@ -58,7 +58,9 @@ def card(
     """
     if isinstance(metrics, str):
         metrics = [metrics]
-    inputs = read_inputs(gold, system, technology, Sampling(independent=independent), metrics, **reading)
+    inputs = read_inputs(
+        gold, system, technology, Sampling(independent=independent), metrics, "card", **reading
+    )
     if len(inputs.counts) > 1:
         raise InputError("A card holds one system.", "Make a card for each.")
     ((stem, counts),) = inputs.counts.items()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from evalsite.common.errors import InputError
 from evalsite.common.json_form import json_form
-from evalsite.local.inputs import Reading, as_reusable, read_inputs, refuse_unused
+from evalsite.local.inputs import Purpose, Reading, as_reusable, read_inputs, refuse_unused
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards import looks_like_card
 from evalsite.reliability.test_set import Sampling, ScoredSystems
@@ -76,7 +76,7 @@ def compare(
     given = [item for item in (gold, systems, *more) if item is not None]
     reported = [item for item in _flattened([reported]) if item is not None]
     has_scores = reported or any(map(_is_card_or_score, islice(_flattened(given), ITEMS_LOOKED_AT)))
-    if technology is None or len(given) < 2 or has_scores:
+    if (technology is None and not reading.get("scorer")) or len(given) < 2 or has_scores:
         from evalsite.local.compare_cards import compare_cards
 
         options = reading.pop("options", None)
@@ -86,7 +86,9 @@ def compare(
 
     if more:
         systems = [systems, *more]
-    inputs = read_inputs(gold, systems, technology, Sampling(independent=independent), [metric], **reading)
+    sampling = Sampling(independent=independent)
+    purpose: Purpose = "domains" if by_domain else "intervals"
+    inputs = read_inputs(gold, systems, technology, sampling, [metric], purpose, **reading)
     if len(inputs.counts) < 2:
         raise InputError("There is only one system to compare.", "Give the gold, then two or more systems.")
     return SystemComparison(inputs.under(metric, tolerance), by_domain)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from evalsite.common.errors import InputError
 from evalsite.reliability.test_set import Sampling, ScoredSystems, TestSet
@@ -23,12 +23,18 @@ Data = PathLike | Source | Sequence[Any]
 Systems = Data | Sequence[Data] | Mapping[str, Data]
 # Told what is being done, how many steps are done, and how many there are.
 Progress = Callable[[str, int, int], None]
+# A command, the path of a task file that has a scorer, or a function of a gold and an output.
+Scorer = PathLike | Callable[..., Any]
+# What the scores are for. It decides which cuts a scorer of totals is run on.
+Purpose = Literal["values", "intervals", "domains", "model", "card"]
 _FOLDER_OR_EXTENSION = re.compile(r"\S[/\\]\S|\.[A-Za-z]\w*$")
 
 
 class Reading(TypedDict, total=False):
     """The keyword arguments that say how files are read, the same for every public function."""
 
+    # In place of a technology.
+    scorer: Scorer | None
     documents: Data | None
     references: Data | Sequence[Data]
     options: Mapping[str, object] | None
@@ -54,13 +60,22 @@ class Inputs:
 def read_inputs(
     gold: Data,
     systems: Systems,
-    technology: str,
+    technology: str | None,
     sampling: Sampling | None = None,
     metrics: Sequence[str | None] = (),
+    purpose: Purpose = "intervals",
     **reading: Unpack[Reading],
 ) -> Inputs:
     """The counts serve the headline metrics, and any further ones that `metrics` names."""
     _refuse_unknown(reading)
+    if (technology is None) == (reading.get("scorer") is None):
+        fix = "Give one of them: --technology NAME, or --scorer 'COMMAND {gold} {system}'."
+        cause = "There is no technology and no scorer." if technology is None else "There is a scorer too."
+        raise InputError(cause, fix)
+    if technology is None:
+        return _read_for_own_scorer(
+            as_reusable(gold), as_reusable(systems), sampling, metrics, purpose, reading
+        )
     scorer = load_technology(technology, _with_files_read(reading.get("options") or {}))
     gold = as_reusable(gold)
     systems = as_reusable(systems)
@@ -83,6 +98,27 @@ def read_inputs(
             progress("Scoring", len(counts), len(sources))
         counts[name] = test_set.count(to_source(scorer, data, name), known_labels, chosen)
     return Inputs(test_set, counts, sources)
+
+
+def _read_for_own_scorer(
+    gold: Data,
+    systems: Systems,
+    sampling: Sampling | None,
+    metrics: Sequence[str | None],
+    purpose: Purpose,
+    reading: Reading,
+) -> Inputs:
+    from evalsite.local.own_scorer import LocalScorer
+
+    if reading.get("references"):
+        raise InputError("A scorer takes no further references.", "Put them in one folder with the gold.")
+    scorer = LocalScorer(reading["scorer"] or "", reading.get("options") or {}, gold)
+    side = SideFiles(documents=_documents(reading.get("documents")), gold_is_secret=False)
+    test_set = TestSet(scorer.technology, scorer.source(gold, "gold"), side, sampling or Sampling())
+    sources = _named(systems, _is_one_system(systems, gold, test_set.gold.corpus, scorer.technology))
+    return Inputs(
+        test_set, scorer.count(test_set, sources, metrics, purpose, reading.get("progress")), sources
+    )
 
 
 def refuse_unused(work: str, reading: Mapping[str, object], **flags: bool) -> None:

@@ -62,8 +62,8 @@ def plan(
                     f"The model is for {loaded.technology} {loaded.metric}.", "Choose another model."
                 )
         return PlanResult(plan_from_model(loaded, score, tolerance, tokens, variables))
-    if gold is None or systems is None or technology is None:
-        fix = "Give a technology, a gold and at least one system; or else a saved or published model."
+    if gold is None or systems is None or (technology is None and not reading.get("scorer")):
+        fix = "Give a technology or a scorer, a gold and a system; or else a saved or published model."
         raise InputError("There is nothing to plan from.", fix)
     if score is not None or variables:
         raise InputError("A score and variables go with a model.", "Leave them out: the pilot has its own.")

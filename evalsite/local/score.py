@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-from evalsite.local.inputs import Data, Inputs, Reading, Systems, read_inputs, to_source
+from evalsite.common.errors import InputError
+from evalsite.local.inputs import Data, Inputs, Purpose, Reading, Systems, read_inputs, to_source
 from evalsite.local.result import Result
 from evalsite.reliability.test_set import Sampling
 from evalsite.scoring.metrics import Metric
+from evalsite.scoring.scorers.description import TECHNOLOGY as OWN_SCORER
 from evalsite.scoring.technology import Mistake
 
 if TYPE_CHECKING:
@@ -41,6 +43,8 @@ class Scores(Result):
     def mistakes(self, system: str) -> Iterator[Mistake]:
         """Each place where the named system differs from the gold."""
         test_set = self.inputs.test_set
+        if test_set.technology.key == OWN_SCORER:
+            raise InputError("Your own scorer gives scores, and lists no errors.", "Leave out --errors.")
         source = to_source(test_set.technology, self.inputs.sources[system], system)
         return test_set.technology.mistakes(test_set.gold, source)
 
@@ -66,7 +70,7 @@ def score(
     gold: Data,
     systems: Systems,
     *,
-    technology: str,
+    technology: str | None = None,
     metrics: Sequence[str] | None = None,
     interval: bool = True,
     breakdown: bool = False,
@@ -78,13 +82,17 @@ def score(
 ) -> Scores:
     """Score systems against a gold. Each is a path, or labels in memory; a mapping names the systems.
 
+    `scorer` takes the place of `technology`: a command, or a function of a gold and an output.
     `breakdown` adds scores by domain and by label to `to_dict`. With `validation="holdout"` the model is
     fitted on four fifths of the documents, and the scores come from the rest.
     """
     if isinstance(metrics, str):
         metrics = [metrics]
     sampling = Sampling(seed, validation, independent)
-    inputs = read_inputs(gold, systems, technology, sampling, metrics or (), **reading)
+    purpose: Purpose = "intervals" if interval else "values"
+    if breakdown:
+        purpose = "domains"
+    inputs = read_inputs(gold, systems, technology, sampling, metrics or (), purpose, **reading)
     chosen = inputs.test_set.technology.metrics
     if metrics:
         chosen = [inputs.test_set.technology.metric(key) for key in dict.fromkeys(metrics)]

@@ -44,7 +44,7 @@ def study(
     gold: Data,
     systems: Systems,
     *,
-    technology: str,
+    technology: str | None = None,
     out: PathLike | None = None,
     method: str = "default",
     metric: str | None = None,
@@ -65,7 +65,9 @@ def study(
     """
     chosen_method = checked_method(method)
     sampling = Sampling(seed, validation, independent)
-    scored = read_inputs(gold, systems, technology, sampling, [metric], **reading).under(metric, tolerance)
+    scored = read_inputs(gold, systems, technology, sampling, [metric], "model", **reading).under(
+        metric, tolerance
+    )
     if not title:
         title = scored.metric.title
         if isinstance(gold, str | os.PathLike):

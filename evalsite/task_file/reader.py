@@ -8,6 +8,7 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring.scorers.description import Description
 from evalsite.scoring.sources import Source
 from evalsite.task_file import values
+from evalsite.task_file.bundle_check import refuse_bundle
 from evalsite.task_file.nodes import Node, read_nodes
 from evalsite.task_file.patterns import PHASE, TRACK, Beside, filled, find_tracks, paths_in
 from evalsite.task_file.scorers import read_scorer, take_scorer
@@ -154,6 +155,7 @@ class TaskFile:
 
 def read_task_file(source: Source, beside: Beside = ()) -> TaskFile:
     """Without a list of tracks, `{track}` in a gold's path finds them among the files `beside` it."""
+    refuse_bundle(source)
     root = read_nodes(source)
     try:
         return _arrange(block(root, _TOP_KEYS, required=("slug", "title")), beside)

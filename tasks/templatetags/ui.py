@@ -14,15 +14,18 @@ from markdown_it import MarkdownIt
 
 from tasks.disclosure import Viewer
 from tasks.models import Task
+from tasks.templatetags.download_links import link_downloads
 
 register = template.Library()
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
 @register.filter
-def markdown(text: str) -> SafeString:
+def markdown(text: str, task: Task | None = None) -> SafeString:
     """An organiser's text. Its headings start at the second level, below the task's title."""
     tokens = _MARKDOWN.parse(text)
+    if task:
+        link_downloads(tokens, task)
     headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
     if any(token.tag == "h1" for token in headings):
         for token in headings:

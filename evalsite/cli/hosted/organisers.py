@@ -45,7 +45,27 @@ class Format(StrEnum):
 @tasks.command()
 def create(file: TaskFile, as_json: AsJson = False) -> None:
     """Create a task from its task.yaml."""
+    _refuse_bundle(file)
     _send("create_task", "Created", as_json, file)
+
+
+@tasks.command()
+def convert(
+    bundle: Annotated[Path, typer.Argument(metavar="BUNDLE", help="The bundle's zip, or its folder.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for task.yaml and its files.")],
+    as_json: AsJson = False,
+) -> None:
+    """Turn a Codabench or CodaLab bundle into a task.yaml. It needs no service, and runs nothing."""
+    converted = evalsite.convert_bundle(bundle, out)
+    if as_json:
+        print_json({"task_file": str(converted.task_file), "left_out": converted.left_out})
+        return
+    say(f"Wrote {converted.task_file}.")
+    if converted.left_out:
+        say("\nLeft out:")
+        say("\n".join(f"- {sentence}" for sentence in converted.left_out))
+    say(f"\nCheck it, and then run:\n  evalsite task create {converted.task_file}")
+    say(f"  evalsite scorer {converted.task_file}")
 
 
 @tasks.command()
@@ -213,7 +233,15 @@ def import_task(
     as_json: AsJson = False,
 ) -> None:
     """Create a task from another instance's archive."""
+    _refuse_bundle(archive)
     _send("import_task", "Imported", as_json, archive, slug)
+
+
+def _refuse_bundle(path: Path) -> None:
+    """Before anything is sent, and even without a token."""
+    from evalsite.task_file.bundle_check import refuse_bundle_at
+
+    refuse_bundle_at(path)
 
 
 def _send(method: str, verb: str, as_json: bool, *arguments: Any) -> None:

@@ -21,7 +21,8 @@ def compare(
             help="A gold and outputs, with --technology; or cards and tables of reported scores.",
         ),
     ] = None,
-    technology: shared.OptionalTechnologyName = None,
+    technology: shared.TechnologyName = None,
+    scorer: shared.ScorerCommand = None,
     metric: shared.MetricKey = None,
     by_domain: Annotated[
         bool, typer.Option("--by-domain", help="On one gold: add the difference in each domain.")
@@ -61,7 +62,7 @@ def compare(
             independent=independent,
             same_population=same_population,
             reported=reported or (),
-            **shared.reading(documents, reference, option, progress),
+            **shared.reading(documents, reference, option, progress, scorer),
         )
         output = result.to_dict()
     if as_json:
@@ -75,8 +76,9 @@ def compare(
 def card(
     gold: shared.GoldFile,
     system: Annotated[Path, typer.Argument(metavar="SYSTEM", help="The system's output file.")],
-    technology: shared.TechnologyName,
     out: Annotated[Path, typer.Option("--out", "-o", help="Where to write the card, as JSON.")],
+    technology: shared.TechnologyName = None,
+    scorer: shared.ScorerCommand = None,
     metric: Annotated[
         list[str] | None, typer.Option(metavar="KEY", help="Add this further metric. Repeatable.")
     ] = None,
@@ -103,7 +105,7 @@ def card(
             corpus=corpus,
             language=language,
             independent=independent,
-            **shared.reading(documents, reference, option, progress),
+            **shared.reading(documents, reference, option, progress, scorer),
         )
     if as_json:
         print_json(result.to_dict())

@@ -23,7 +23,8 @@ MAX_CONFUSION_LABELS = 20
 def score(
     gold: shared.GoldFile,
     systems: shared.SystemFiles,
-    technology: shared.TechnologyName,
+    technology: shared.TechnologyName = None,
+    scorer: shared.ScorerCommand = None,
     metric: Annotated[
         list[str] | None, typer.Option(metavar="KEY", help="Only this metric. Repeatable.")
     ] = None,
@@ -52,7 +53,7 @@ def score(
             tolerance=tolerance,
             independent=independent,
             validation=validation,
-            **shared.reading(documents, reference, option, progress),
+            **shared.reading(documents, reference, option, progress, scorer),
         )
         output = result.to_dict()
     if as_json:

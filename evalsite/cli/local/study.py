@@ -42,8 +42,9 @@ def _count_option(noun: str, help_text: str) -> Any:
 def study(
     gold: shared.GoldFile,
     systems: shared.SystemFiles,
-    technology: shared.TechnologyName,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the report, tables and model.")],
+    technology: shared.TechnologyName = None,
+    scorer: shared.ScorerCommand = None,
     method: Annotated[
         str, typer.Option(metavar="default|classic", help="`classic` is the thesis's procedure as written.")
     ] = "default",
@@ -75,7 +76,7 @@ def study(
             purpose=purpose,
             evaluation_type=evaluation_type,
             procedure=procedure,
-            **shared.reading(documents, reference, option, progress),
+            **shared.reading(documents, reference, option, progress, scorer),
         )
         report, *others = result.write(out)
     if as_json:
@@ -92,7 +93,8 @@ def study(
 def plan(
     gold: Annotated[Path | None, typer.Argument(metavar="[GOLD]", help="The pilot's gold file.")] = None,
     systems: Annotated[list[Path] | None, typer.Argument(metavar="[SYSTEM...]", help="Its outputs.")] = None,
-    technology: shared.OptionalTechnologyName = None,
+    technology: shared.TechnologyName = None,
+    scorer: shared.ScorerCommand = None,
     tolerance: shared.Tolerance = None,
     tokens: Annotated[float | None, _count_option("tokens", "A size to ask about.")] = None,
     metric: shared.MetricKey = None,
@@ -127,7 +129,7 @@ def plan(
             model=model,
             score=score,
             variables=read_variables(" ".join(variable or ())),
-            **shared.reading(documents, reference, option, progress),
+            **shared.reading(documents, reference, option, progress, scorer),
         )
     if chart and (svg := result.chart()):
         write_file(chart, svg.encode())
