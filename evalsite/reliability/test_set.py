@@ -40,7 +40,7 @@ class Sampling:
     validation: Validation = "rotate"
     # Whether sentences were sampled one by one, and not as documents.
     independent: bool = False
-    cutting: Cutting = "blocks"
+    cutting: Cutting = "inferred"
 
 
 class TestSet:

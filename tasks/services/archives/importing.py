@@ -157,7 +157,7 @@ class _Importer:
                 reason=record.reason,
                 hidden_share=record.hidden_share,
                 created_at=record.created_at,
-                digest=gold_digest(rules, uploads, self.manifest.task.seed),
+                digest=gold_digest(rules, uploads, self.manifest.task.seed, record.cutting),
             )
             store_gold(saved.gold, rules, facts, uploads)
         if fit := board.record.fit:

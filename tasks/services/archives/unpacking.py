@@ -111,11 +111,14 @@ class _Unpacker:
             roles = [(each.role, Source(each.file.name, self._unpack(each.file.path))) for each in gold.files]
             if "gold" not in dict(roles):
                 raise KeyError("gold")
-            parsed = parse_gold(rules, GoldFiles.from_roles(roles), self.manifest.task.seed)
+            parsed = parse_gold(
+                rules, GoldFiles.from_roles(roles), self.manifest.task.seed, cutting=gold.cutting
+            )
+            parsed.use_passages(gold.passage_starts)
             hidden = parsed.unpack(gold.hidden_sentences)
             if gold.hidden_sentences and (hidden.all() or not hidden.any()):
                 raise KeyError("hidden_sentences")
-            parsed = parsed.split(gold.part, gold.hidden_sentences)
+            parsed = parsed.split(gold.part, gold.hidden_sentences, gold.passage_starts)
             self.golds[record.phase, record.track, gold.number] = parsed
             board.golds[gold.number] = rules, gold_facts(parsed)
 

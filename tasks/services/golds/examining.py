@@ -14,11 +14,12 @@ def examine_gold(
     rules: ScoringRules,
     uploads: GoldFiles[Any],
     seed: int,
+    cutting: str,
     is_stored: bool,
     must_fit: tuple[str, StoredFile] | None,
 ) -> dict[str, Any]:
     """Fields of its `GoldVersion`. `must_fit` is the name and the file of a submission that was scored."""
-    parsed = parse_gold(rules, uploads, seed, is_stored=is_stored)
+    parsed = parse_gold(rules, uploads, seed, cutting=cutting, is_stored=is_stored)
     if must_fit:
         # The wrong file, sent as a correction, would empty the leaderboard.
         name, file = must_fit

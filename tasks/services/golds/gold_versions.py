@@ -34,6 +34,7 @@ from tasks.services.leaderboards.change_notes import kind_of_change
 from tasks.services.validation import check, values_of
 
 RULES = tuple(field.name for field in ScoringRules._meta.fields)
+NEW_CUTTING = str(GoldVersion.Cutting.INFERRED)
 
 
 @reads_files
@@ -100,17 +101,23 @@ def install_gold(
     reason: str,
     *,
     allow_invalid: bool = False,
+    cut_anew: bool = False,
 ) -> GoldVersion:
     """Under the track's present rules. The caller holds the task's lock."""
     board = Leaderboard.objects.filter(phase=phase, track=track).first()
-    digest = gold_digest(track, uploads, viewer.task.seed)
     earlier = latest_gold(board) if board else None
     keeps_share = earlier is not None and earlier.hidden_share == phase.hidden_share
-    if earlier and earlier.digest == digest and keeps_share:
+    is_same = earlier and earlier.digest == gold_digest(track, uploads, viewer.task.seed, earlier.cutting)
+    if earlier and is_same and keeps_share and not cut_anew:
         return earlier
+    cutting = NEW_CUTTING
+    # Another cut would move published intervals, and would score other sentences of a holdout.
+    if earlier and not cut_anew and (phase.results_published_at or earlier.validation == "holdout"):
+        cutting = earlier.cutting
+    digest = gold_digest(track, uploads, viewer.task.seed, cutting)
     has_stored_references = board is not None and latest_gold(board).files.filter(role="reference").exists()
     must_fit = _scored_file(board) if board and not allow_invalid else None
-    facts = read_apart(examine_gold, track, uploads, viewer.task.seed, has_stored_references, must_fit)
+    facts = read_apart(examine_gold, track, uploads, viewer.task.seed, cutting, has_stored_references, must_fit)
     last = GoldVersion.objects.filter(phase=phase, track=track).aggregate(last=Max("number", default=0))[
         "last"
     ]
@@ -131,11 +138,13 @@ def install_gold(
     return version
 
 
-def gold_digest(rules: ScoringRules, uploads: GoldFiles[Any], seed: int) -> str:
+def gold_digest(rules: ScoringRules, uploads: GoldFiles[Any], seed: int, cutting: str) -> str:
     hashes = [(role, files.describe(upload).sha256) for role, upload in uploads.by_role()]
-    return hashlib.sha256(
-        msgspec.json.encode([values_of(rules, RULES), hashes, seed], order="sorted")
-    ).hexdigest()
+    facts = [values_of(rules, RULES), hashes, seed]
+    # The digests that release 0.1.0 stored name no cutting.
+    if cutting != GoldVersion.Cutting.BLOCKS:
+        facts.append(cutting)
+    return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()
 
 
 def store_gold(

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Generic, TypeVar, cast
 
@@ -11,7 +11,8 @@ from django.db.models import prefetch_related_objects
 
 from evalsite.common.errors import InputError
 from evalsite.common.limits import MEGABYTE
-from evalsite.reliability.sampling.design import Validation
+from evalsite.reliability.sampling.design import PassageStarts, Validation
+from evalsite.reliability.sampling.documents import Cutting
 from evalsite.reliability.sampling.parts import Part
 from evalsite.reliability.test_set import Sampling, TestSet, count_columns
 from evalsite.scoring.arrays import Bools
@@ -59,13 +60,13 @@ class ParsedGold(TestSet):
     """A test set under a task's rules. What comes of it reaches participants only by `tasks.disclosure`."""
 
     def __init__(
-        self, rules: ScoringRules, sources: GoldFiles[Source], seed: int, *, is_stored: bool
+        self, rules: ScoringRules, sources: GoldFiles[Source], seed: int, cutting: str, *, is_stored: bool
     ) -> None:
         super().__init__(
             load_technology(rules.technology, rules.options_in_force),
             sources.gold,
             SideFiles(sources.documents, sources.input, sources.references),
-            Sampling(seed, cast(Validation, rules.validation), rules.independent),
+            Sampling(seed, cast(Validation, rules.validation), rules.independent, cast(Cutting, cutting)),
             modelling_gold=sources.modelling_gold,
             # Release 0.1.0 stored references for any technology.
             allow_unused_references=is_stored,
@@ -80,16 +81,26 @@ class ParsedGold(TestSet):
         # As `GoldVersion` has them.
         self.part: Part = "whole"
         self.hidden_sentences = b""
+        self._stored_passages: Mapping[Any, PassageStarts] = {}
         self._parts: dict[tuple[str, bytes], ParsedGold] = {}
 
-    def split(self, part: str, hidden_sentences: bytes) -> "ParsedGold":
-        """The same gold with these sentences hidden, and scored on this part."""
+    def use_passages(self, by_part: Mapping[Any, PassageStarts]) -> None:
+        """Cut the whole gold as a `GoldVersion` has it, and look for no passages again."""
+        self.passage_starts = by_part.get("whole", ())
+        self._stored_passages = {"whole": self.passage_starts}
+
+    def split(
+        self, part: str, hidden_sentences: bytes, passages: Mapping[Any, PassageStarts] | None = None
+    ) -> "ParsedGold":
+        """The same gold with these sentences hidden, and scored on this part. `passages` are by part."""
         if not hidden_sentences:
             return self
         if (part, hidden_sentences) not in self._parts:
             other = self.on_part(cast(Part, part), self.unpack(hidden_sentences))
             other.part = cast(Part, part)
             other.hidden_sentences = hidden_sentences
+            other._stored_passages = passages or self._stored_passages
+            other.passage_starts = other._stored_passages.get(part, ())
             self._parts[part, hidden_sentences] = other
         return self._parts[part, hidden_sentences]
 
@@ -119,11 +130,11 @@ def tolerance_of(rules: ScoringRules, metric: Metric, ranking: Metric) -> float 
 
 
 def parse_gold(
-    rules: ScoringRules, uploads: GoldFiles[Any], seed: int, *, is_stored: bool = True
+    rules: ScoringRules, uploads: GoldFiles[Any], seed: int, *, cutting: str = "inferred", is_stored: bool = True
 ) -> ParsedGold:
     """Errors may quote the gold, so they are for organisers. A new gold is checked more than a stored one."""
     sources = GoldFiles.from_roles([(role, files.unpacked(file)) for role, file in uploads.by_role()])
-    return ParsedGold(rules, sources, seed, is_stored=is_stored)
+    return ParsedGold(rules, sources, seed, cutting, is_stored=is_stored)
 
 
 def stored_files(version: GoldVersion) -> GoldFiles[Source]:
@@ -143,7 +154,7 @@ def load_gold(version: GoldVersion) -> ParsedGold:
         whole = read_here(version.digest, lambda: _load_whole(version))
     else:
         whole = _load_whole(version)
-    return whole.split(version.part, bytes(version.hidden_sentences))
+    return whole.split(version.part, bytes(version.hidden_sentences), version.passage_starts)
 
 
 def _load_whole(version: GoldVersion) -> ParsedGold:
@@ -155,7 +166,8 @@ def _load_whole(version: GoldVersion) -> ParsedGold:
         # Not by `parse_gold`: these files have passed a reader's limits, and may be needed under a lock.
         packed = stored_files(version).by_role()
         sources = GoldFiles.from_roles([(role, Source.unpack(file.name, file.data)) for role, file in packed])
-        parsed = ParsedGold(version, sources, version.phase.task.seed, is_stored=True)
+        parsed = ParsedGold(version, sources, version.phase.task.seed, version.cutting, is_stored=True)
+        parsed.use_passages(version.passage_starts)
     except InputError as error:
         # Callers show an InputError to whoever sent the system file.
         raise RuntimeError(f"The stored gold {version.pk} can no longer be read.") from error

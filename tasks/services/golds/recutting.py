@@ -1,0 +1,31 @@
+"""Moves the golds that rest on ten blocks, as release 0.1.0 cut them, to the present cut."""
+
+from tasks.disclosure import Viewer
+from tasks.models import GoldVersion, Leaderboard
+from tasks.services.access import organising
+from tasks.services.file_reads.apart import for_each, reads_files
+from tasks.services.golds.gold_versions import install_gold, latest_gold
+from tasks.services.golds.parsing import stored_files
+
+REASON = "Intervals now follow the test set's own structure, in place of ten blocks."
+
+
+@reads_files
+def rescore_blocks(viewer: Viewer) -> list[Leaderboard]:
+    """The leaderboards that are scored again. Published results stay as they are."""
+    with organising(viewer) as viewer:
+        boards = Leaderboard.objects.filter(phase__task=viewer.task).select_related("phase", "track")
+        chosen = [board for board in boards if can_be_sharper(board)]
+
+        def reinstall(board: Leaderboard) -> None:
+            uploads = stored_files(latest_gold(board))
+            install_gold(viewer, board.phase, board.track, uploads, REASON, cut_anew=True)
+
+        for_each(chosen, reinstall)
+        return chosen
+
+
+def can_be_sharper(board: Leaderboard) -> bool:
+    gold = latest_gold(board)
+    has_blocks = gold.cutting == GoldVersion.Cutting.BLOCKS and "blocks" in gold.profile["grouping"]
+    return has_blocks and not board.phase.results_published_at
