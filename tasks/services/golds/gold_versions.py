@@ -117,7 +117,9 @@ def install_gold(
     digest = gold_digest(track, uploads, viewer.task.seed, cutting)
     has_stored_references = board is not None and latest_gold(board).files.filter(role="reference").exists()
     must_fit = _scored_file(board) if board and not allow_invalid else None
-    facts = read_apart(examine_gold, track, uploads, viewer.task.seed, cutting, has_stored_references, must_fit)
+    facts = read_apart(
+        examine_gold, track, uploads, viewer.task.seed, cutting, has_stored_references, must_fit
+    )
     last = GoldVersion.objects.filter(phase=phase, track=track).aggregate(last=Max("number", default=0))[
         "last"
     ]

@@ -130,7 +130,12 @@ def tolerance_of(rules: ScoringRules, metric: Metric, ranking: Metric) -> float 
 
 
 def parse_gold(
-    rules: ScoringRules, uploads: GoldFiles[Any], seed: int, *, cutting: str = "inferred", is_stored: bool = True
+    rules: ScoringRules,
+    uploads: GoldFiles[Any],
+    seed: int,
+    *,
+    cutting: str = "inferred",
+    is_stored: bool = True,
 ) -> ParsedGold:
     """Errors may quote the gold, so they are for organisers. A new gold is checked more than a stored one."""
     sources = GoldFiles.from_roles([(role, files.unpacked(file)) for role, file in uploads.by_role()])

@@ -109,6 +109,8 @@ def _give_live_ranges(standings: Standings, board: Leaderboard) -> None:
 def _model_facts(viewer: Viewer, board: Leaderboard) -> dict[str, ModelFacts]:
     if board.fit is None:
         return {}
+    # They may have been found from the answers.
+    sees_passages = viewer.sees_details(board)
     frozen = is_over(board.phase, viewer.now)
     return {
         key: ModelFacts(
@@ -116,7 +118,7 @@ def _model_facts(viewer: Viewer, board: Leaderboard) -> dict[str, ModelFacts]:
             systems=model.systems,
             frozen=frozen,
             grouping=model.grouping,
-            documents=model.documents,
+            documents=model.documents if sees_passages or model.grouping != "passages" else None,
             problem=model.problem,
             units=model.verification.units if model.verification else None,
             share_held=round(model.verification.share_held, 2) if model.verification else None,

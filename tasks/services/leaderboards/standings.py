@@ -38,7 +38,7 @@ class Row(msgspec.Struct, kw_only=True):
     name: str
     # By the metric's key.
     metrics: dict[str, Score]
-    # The ranks that it may truly have, and its group of rows that cannot be told apart. None until a refit.
+    # The ranks that it may truly have, and its group, whose rows all beat later groups. None until a refit.
     best_rank: int | None = None
     worst_rank: int | None = None
     group: int | None = None
@@ -98,9 +98,9 @@ class ModelFacts(msgspec.Struct, frozen=True):
     version: int
     systems: int
     frozen: bool
-    # documents, blocks, label blocks or sentences, and how many of them are scored.
+    # documents, passages, sentences, blocks or label blocks, and how many are scored, where that may be known.
     grouping: str
-    documents: int
+    documents: int | None
     # Why the column's intervals do not come from the model.
     problem: str | None
     # Its verification on the hidden units.

@@ -112,7 +112,9 @@ def test_sorting_rows_by_their_answers_leaves_the_interval_as_for_independent_ro
         corpus = Corpus(np.ones(2_000, int), answer_numbers=number[::-1])
         if answers == "label set":
             rows = np.repeat(np.arange(2_000), label)
-            corpus = Corpus(corpus.tokens, answers=Tally(rows, (np.diff(rows, prepend=-1) == 0) * 1, ("a", "b")))
+            corpus = Corpus(
+                corpus.tokens, answers=Tally(rows, (np.diff(rows, prepend=-1) == 0) * 1, ("a", "b"))
+            )
         elif answers != "number":
             given = np.where(random.random(2_000) < 0.01 * (answers != "label"), 0, label)
             corpus = classified(given, given)[0]

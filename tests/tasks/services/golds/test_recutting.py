@@ -17,7 +17,9 @@ TEXTS = sentences()
 
 
 def table(wrong_every=10_000):
-    rows = (f"{at},{text},{'ab'[(at % 3 == 0) != (at % wrong_every == 1)]}\n" for at, text in enumerate(TEXTS))
+    rows = (
+        f"{at},{text},{'ab'[(at % 3 == 0) != (at % wrong_every == 1)]}\n" for at, text in enumerate(TEXTS)
+    )
     return Source("gold.csv", ("id,text,label\n" + "".join(rows)).encode())
 
 
