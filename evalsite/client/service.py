@@ -141,6 +141,10 @@ class Client(Connection):
     def close_phase(self, task: str, phase: str) -> Json:
         return self.call("POST", _in(task, "phases", phase, "close"))
 
+    def rescore(self, task: str) -> list[Json]:
+        """Give an older task's unmarked golds sharper intervals. Gives each `phase` and `track` rescored."""
+        return list(self.call("POST", _in(task, "rescore")))
+
     def retry_failed(self, task: str, phase: str) -> Json:
         """Score a phase's failed submissions again. Gives the ids of those `queued` and `over_quota`."""
         return self.call("POST", _in(task, "phases", phase, "retry"))

@@ -1,5 +1,7 @@
 """A task's tracks, and the gold of each in each phase."""
 
+from typing import Any
+
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -21,7 +23,7 @@ from tasks.api.base import (
 )
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Track
-from tasks.services.golds import gold_versions
+from tasks.services.golds import gold_versions, recutting
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.golds.shared_golds import sharing_in_words
 from tasks.services.setup import tasks, tracks
@@ -128,8 +130,22 @@ class GoldsView(SignedInView):
         return Response(SentGoldSerializer(version).data, 201)
 
 
+class RescoredSerializer(serializers.Serializer[Any]):
+    phase = serializers.CharField(source="phase.slug")
+    track = serializers.CharField(source="track.slug")
+
+
+class RescoringView(SignedInView):
+    @extend_schema(request=None, responses=RescoredSerializer(many=True))
+    def post(self, request: Request, slug: str) -> Response:
+        """Rescore the unpublished leaderboards whose intervals still rest on ten blocks."""
+        boards = recutting.rescore_blocks(Viewer.of(request.user, slug))
+        return Response(RescoredSerializer(boards, many=True).data)
+
+
 urlpatterns = [
     path("tasks/<slug:slug>/tracks/", TracksView.as_view(), name="tracks"),
     path("tasks/<slug:slug>/tracks/<slug:track>/", TrackView.as_view(), name="track"),
     path("tasks/<slug:slug>/golds/", GoldsView.as_view(), name="golds"),
+    path("tasks/<slug:slug>/rescore/", RescoringView.as_view(), name="rescore"),
 ]

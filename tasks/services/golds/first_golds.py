@@ -12,7 +12,7 @@ from tasks.services.access import organising
 from tasks.services.file_reads.apart import for_each, read_apart
 from tasks.services.golds.copies import admit_golds
 from tasks.services.golds.examining import examine_gold
-from tasks.services.golds.gold_versions import gold_digest, refuse_shown_blind_gold, store_gold
+from tasks.services.golds.gold_versions import NEW_CUTTING, gold_digest, refuse_shown_blind_gold, store_gold
 from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hidden_part
 from tasks.services.golds.parsing import GoldFiles
 
@@ -59,14 +59,14 @@ def _store(viewer: Viewer, golds: Sequence[FirstGold], reason: str) -> dict[Gold
 
     def examine(gold: FirstGold) -> None:
         with gold.locating():
-            found = read_apart(examine_gold, tracks[gold.track], gold.uploads, seed, False, None)
+            found = read_apart(examine_gold, tracks[gold.track], gold.uploads, seed, NEW_CUTTING, False, None)
         facts[gold.phase, gold.track] = found
 
     for_each(golds, examine)
     versions = {}
     for gold in golds:
         track = tracks[gold.track]
-        digest = gold_digest(track, gold.uploads, seed)
+        digest = gold_digest(track, gold.uploads, seed, NEW_CUTTING)
         version = GoldVersion(phase=phases[gold.phase], track=track, number=1, reason=reason, digest=digest)
         with gold.locating():
             store_gold(version, track, facts[gold.phase, gold.track], gold.uploads)

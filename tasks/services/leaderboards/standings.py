@@ -98,7 +98,7 @@ class ModelFacts(msgspec.Struct, frozen=True):
     version: int
     systems: int
     frozen: bool
-    # documents, passages, sentences, blocks or label blocks, and how many are scored, where that may be known.
+    # documents, passages, sentences, blocks or label blocks, and how many are scored, if that may be known.
     grouping: str
     documents: int | None
     # Why the column's intervals do not come from the model.

@@ -6,17 +6,18 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.views.decorators.http import require_POST
 
 from evalsite.scoring.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.forms.structure import CorrectionForm, GoldForm
 from tasks.forms.submissions import SystemForm
 from tasks.services.access import find_phase, find_track, require_organiser
-from tasks.services.golds import gold_versions
+from tasks.services.golds import gold_versions, recutting
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.golds.shared_golds import boards_sharing, sharing_in_words
 from tasks.services.submissions import accepting, history
-from tasks.views.errors import errors_on
+from tasks.views.errors import errors_on, reporting
 from tasks.views.requests import bind, task_page
 
 
@@ -49,10 +50,18 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
         track=found_track,
         technology=load_technology(found_track.technology, found_track.options),
         board=board,
+        can_be_sharper=board and recutting.can_be_sharper(board),
         versions=list(gold_versions.gold_versions(viewer, **place))[::-1] if board else [],
         baselines=list(history.list_submissions(viewer, baselines=True, **place)) if board else [],
         form=form,
     )
+
+
+@require_POST
+def rescore(request: HttpRequest, slug: str) -> HttpResponse:
+    with reporting(request, "Submissions are being scored again."):
+        recutting.rescore_blocks(Viewer.of(request.user, slug))
+    return redirect("structure", slug)
 
 
 def add_baseline(request: HttpRequest, slug: str, phase: str, track: str) -> HttpResponse:
@@ -76,6 +85,7 @@ def add_baseline(request: HttpRequest, slug: str, phase: str, track: str) -> Htt
 
 
 urlpatterns = [
+    path("structure/rescore/", rescore, name="rescore"),
     path("structure/golds/<slug:phase>/<slug:track>/", gold, name="gold"),
     path("structure/golds/<slug:phase>/<slug:track>/baseline/", add_baseline, name="add-baseline"),
 ]

@@ -116,6 +116,7 @@ edit-phase                POST    organisers
 remove-phase              POST    organisers      empty_task
 gold                      GET     organisers
 gold                      POST    organisers
+rescore                   POST    organisers
 add-baseline              GET     organisers
 add-baseline              POST    organisers
 content                   GET     organisers
@@ -271,6 +272,7 @@ api:phase-retry           POST    organisers
 api:phase-publish         POST    organisers
 api:golds                 GET     organisers      test_gold
 api:golds                 POST    organisers
+api:rescore               POST    organisers
 api:baselines             POST    organisers
 api:page                  PUT     organisers
 api:page                  DELETE  organisers

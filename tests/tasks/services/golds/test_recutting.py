@@ -6,12 +6,13 @@ from evalsite.reliability.sampling import documents
 from evalsite.scoring.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard
-from tasks.services.golds import gold_versions, parsing, recutting
+from tasks.services.golds import first_golds, gold_versions, parsing, recutting
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.setup import phases
 from tasks.services.submissions import accepting
 from tests.reliability.sampling.test_unmarked import sentences
 from tests.tasks.builders import make_task, standings
+from tests.tasks.views.pages import client_of
 
 TEXTS = sentences()
 
@@ -34,7 +35,7 @@ def make(organiser, run_jobs, extra=""):
 @pytest.fixture
 def older(organiser, run_jobs):
     """A task that is cut as release 0.1.0 cut it."""
-    with mock.patch.object(gold_versions, "NEW_CUTTING", "blocks"):
+    with mock.patch.object(first_golds, "NEW_CUTTING", "blocks"):
         return make(organiser, run_jobs)
 
 
@@ -83,3 +84,12 @@ def test_published_results_keep_their_blocks(older, organiser, run_jobs):
     gold_versions.set_gold(Viewer.of(organiser, older), GoldFiles(table(500)), reason="Two labels.")
     run_jobs()
     assert (Leaderboard.objects.get().gold.number, grouping()) == (2, "blocks")
+
+
+def test_the_golds_page_offers_to_rescore_until_that_is_done(older, organiser):
+    client = client_of(organiser)
+    page = "/tasks/demo/organise/structure/golds/main/main/"
+    assert "Rescore the task" in client.get(page).text
+    client.post("/tasks/demo/organise/structure/rescore/")
+    text = client.get(page).text
+    assert "Rescore the task" not in text and "passages found from the vocabulary" in text
