@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.corpora import DATA
-from benchmarks.speed import ours, peers
+from benchmarks.speed import ours, parsing, peers
 from benchmarks.speed.inputs import Files, write_files
 from benchmarks.speed.timing import BIN, Timing, print_table, seconds, time_command, time_function
 
@@ -68,6 +68,8 @@ def _rows(folder: Path) -> Iterator[tuple[str, ...]]:
     yield _row("Grammar from M2, in process", "`errant_compare`", *both, 2)
     yield from _plain_text_grammar(grammar, files("grammar", 1_500, [grammar / "systems/UFC.txt"]))
     yield from _translation(DATA / "mt-wmt22-de-en")
+    for comparison in parsing.comparisons(folder / "parsing", _command):
+        yield _row(*comparison)
 
 
 def _plain_text_grammar(corpus: Path, warm_up: Files) -> Iterator[tuple[str, ...]]:
