@@ -38,6 +38,7 @@ from evalsite.scoring.technology import Technology
 FORMAT_VERSION = 1
 MAX_GROUPS = 500
 DISTINCTIVE_NUMBERS = 200
+DISTINCTIVE_CHECKSUMS = 10
 Number = int | float
 Size = Annotated[int, msgspec.Meta(ge=0, le=int(MAX_COUNT))]
 
@@ -238,7 +239,8 @@ def _is_distinctive(corpus: Corpus) -> bool:
     if corpus.answer_numbers is not None:
         sequences.append(np.unique(corpus.answer_numbers, return_inverse=True)[1])
         # Sorted or not, so many different numbers are no other corpus's.
-        if sequences[-1].max(initial=0) >= DISTINCTIVE_NUMBERS:
+        enough = DISTINCTIVE_CHECKSUMS if corpus.numbers_are_checksums else DISTINCTIVE_NUMBERS
+        if sequences[-1].max(initial=0) >= enough:
             return True
     as_given = sum(_packed_size(each[:100_000]) for each in sequences)
     in_order = sum(_packed_size(np.sort(each[:100_000])) for each in sequences)

@@ -152,8 +152,9 @@ def _names_documents(source: Source) -> bool:
         headings = json_lines.JsonLines(source).first_keys
     else:
         head = source.data[:_HEAD_BYTES].decode("utf-8-sig", errors="ignore")
-        cells = set(re.split(f'[{delimited.SEPARATORS}"\r\n]', head))
-        headings = [cell for cell in cells if not re.search(r"\d", cell)]
+        if not any(heading[:3] in head.lower() for heading in _DOCUMENT):
+            return False
+        headings = re.split(f'[{delimited.SEPARATORS}"\r\n]', head)
     return not set(_DOCUMENT).isdisjoint(map(plain_heading, headings))
 
 
@@ -208,9 +209,19 @@ def _first_rows(code: Ints, size: int) -> Ints:
     return np.searchsorted(np.maximum.accumulate(code), np.arange(size))
 
 
+def _distinct_ids(cells: Strings) -> tuple[Ints, Strings]:
+    """Numbered in order of first appearance, with a spreadsheet's `1.0` as `1`."""
+    code, ids = distinct(cells)
+    plain = tables.whole_numbers(ids)
+    if plain.equals(ids):
+        return code, ids
+    merged, ids = distinct(plain)
+    return merged[code], ids
+
+
 def _from_rows(table: Table, read_values: Callable[[Table], Floats]) -> Pairs:
-    query, ids = distinct(tables.whole_numbers(table.columns["query"]))
-    document, documents = distinct(tables.whole_numbers(table.columns["document"]))
+    query, ids = _distinct_ids(table.columns["query"])
+    document, documents = _distinct_ids(table.columns["document"])
     first = table.take(_first_rows(query, len(ids)))
     columns = {"id": ids}
     if "text" in first.columns:
@@ -260,7 +271,7 @@ def _from_lists(table: Table, *, ranked: bool) -> Pairs:
             values += ["1"] * len(listed)
     query = np.repeat(np.arange(len(table)), lengths)
     rows = Table(table.source, {"value": strings(values)}, table.lines[query])
-    document, documents = distinct(tables.whole_numbers(pc.utf8_normalize(strings(names), "NFC")))
+    document, documents = _distinct_ids(pc.utf8_normalize(strings(names), "NFC"))
     columns = {name: table.columns[name] for name in ("id", "domain") if name in table.columns}
     for name in input_columns(table)[:1]:
         columns["text"] = table.columns[name]

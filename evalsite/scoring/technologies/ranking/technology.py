@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -65,6 +66,10 @@ class RankingGold(Gold):
     ideal: GradedLists
     ideal_documents: pa.Array
 
+    @cached_property
+    def distinct_documents(self) -> tuple[Ints, pa.Array]:
+        return distinct(self.ideal_documents)
+
 
 @dataclass(frozen=True)
 class _Run:
@@ -102,7 +107,7 @@ class Ranking(Technology[RankingGold]):
     def breakdowns(self) -> Sequence[Breakdown]:
         return [self._bands.breakdown]
 
-    @property
+    @cached_property
     def _bands(self) -> Bands:
         return Bands("relevant", "By number of relevant documents", (1, 10, 100), QUERIES, self.metrics)
 
@@ -266,7 +271,7 @@ def _in_order_of_rank(pairs: Pairs, query: Ints) -> Ints:
 
 def _graded(gold: RankingGold, run: _Run) -> GradedLists:
     """The run's lists with the gold's grades. A document that is not judged has grade 0."""
-    relevant, names = distinct(gold.ideal_documents)
+    relevant, names = gold.distinct_documents
     document = positions_in(run.pairs.documents, names)[run.pairs.document[run.order]]
     candidates = np.flatnonzero(document >= 0)
     gold_keys = gold.ideal.query.astype(np.int64) * len(names) + relevant
