@@ -61,6 +61,11 @@ class TaskFileSerializer(Shape):
         default=list,
         help_text="The path of each, as the task file writes it. Needed where two files have one name.",
     )
+    scorer_versions = serializers.ListField(
+        child=serializers.RegexField(r"^[-\w]+=[0-9a-f]{12}$"),
+        default=list,
+        help_text="`TRACK=VERSION` for each track's own scorer. Without it, the first scorer tells it.",
+    )
 
 
 class UpdateFileSerializer(TaskFileSerializer):
@@ -175,11 +180,12 @@ class AuditView(SignedInView):
         return paged(request, audit.audit_log(Viewer.of(request.user, slug)), AuditEventSerializer)
 
 
-def _sent_files(sent: dict[str, Any]) -> tuple[files.Upload, dict[str, files.Upload]]:
+def _sent_files(sent: dict[str, Any]) -> tuple[files.Upload, dict[str, files.Upload], dict[str, str]]:
     paths = sent["paths"] or [file.name for file in sent["files"]]
     if len(set(paths)) != len(paths) or len(paths) != len(sent["files"]):
         raise InputError("The files cannot be told apart.", "Give one distinct `paths` value for each file.")
-    return sent["task_file"], dict(zip(paths, sent["files"], strict=True))
+    versions = dict(pair.split("=") for pair in sent["scorer_versions"])
+    return sent["task_file"], dict(zip(paths, sent["files"], strict=True)), versions
 
 
 urlpatterns = [

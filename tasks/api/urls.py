@@ -9,6 +9,7 @@ from tasks.api import (
     inputs,
     leaderboards,
     phases,
+    scorers,
     studies,
     submissions,
     tasks,
@@ -35,6 +36,7 @@ _MODULES = (
     studies,
     head_to_head,
     boards,
+    scorers,
 )
 urlpatterns = [
     *(pattern for module in _MODULES for pattern in module.urlpatterns),

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from evalsite.scoring.registry import load_technology, technology_keys
+from evalsite.scoring.scorers.description import TECHNOLOGY as OWN_SCORER
 from evalsite.scoring.technology import Technology
 from tasks.forms.editing import EditForm
 from tasks.forms.files import SeveralFilesField
@@ -23,7 +24,7 @@ def position_field() -> forms.IntegerField:
 
 
 def technologies() -> list[Technology[Any]]:
-    return [load_technology(key) for key in technology_keys()]
+    return [load_technology(key) for key in (*technology_keys(), OWN_SCORER)]
 
 
 def technology_choices() -> list[tuple[str, str]]:

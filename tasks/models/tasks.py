@@ -9,6 +9,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from evalsite.scoring.scorers.description import TECHNOLOGY as OWN_SCORER
 from evalsite.task_file.dates import read_zone
 from tasks.models.files import StoredFile
 
@@ -60,6 +61,10 @@ class Task(models.Model):
     def zone(self) -> tzinfo:
         return read_zone(self.time_zone)
 
+    @property
+    def uses_own_scorer(self) -> bool:
+        return self.tracks.filter(technology=OWN_SCORER).exists()
+
 
 class ScoringRules(models.Model):
     """Everything besides the files that a score and its interval depend on."""
@@ -84,6 +89,10 @@ class ScoringRules(models.Model):
     @property
     def options_in_force(self) -> dict[str, Any]:
         return self.options
+
+    @property
+    def has_own_scorer(self) -> bool:
+        return self.technology == OWN_SCORER
 
 
 class Track(ScoringRules):

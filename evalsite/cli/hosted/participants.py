@@ -214,6 +214,8 @@ def _rank_range(row: dict[str, Any]) -> str:
 def _status(submission: dict[str, Any]) -> str:
     place = submission["place_in_queue"]
     queue = f", number {place} in the queue" if place else ""
+    if submission.get("waiting_for"):
+        queue += f". {submission['waiting_for'].removesuffix('.')}"
     return f"Submission {submission['id']} is {submission['status']}{queue}"
 
 

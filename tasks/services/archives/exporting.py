@@ -16,6 +16,7 @@ from tasks.models import (
     Evaluation,
     GoldVersion,
     Leaderboard,
+    ScorerLog,
     StoredFile,
     Submission,
     Team,
@@ -127,6 +128,7 @@ class _Snapshot:
         numbers = dict(board.phase.golds.values_list("pk", "number"))
         evaluations = Prefetch("evaluations", Evaluation.objects.defer("counts", "influence"))
         submissions = Submission.objects.filter(leaderboard=board).select_related("team", "file", "entry")
+        logs = dict(ScorerLog.objects.filter(submission__leaderboard=board).values_list("pk", "text"))
         for each in submissions.prefetch_related(evaluations).order_by("id").iterator(ROWS_A_PART):
             yield records.SubmissionRecord(
                 phase=board.phase.slug,
@@ -139,6 +141,7 @@ class _Snapshot:
                 evaluations=[
                     self._evaluation(board, one, numbers[one.gold_id]) for one in each.evaluations.all()
                 ],
+                scorer_log=logs.get(each.pk, ""),
             )
 
     def _evaluation(self, board: Leaderboard, evaluation: Evaluation, gold: int) -> records.EvaluationRecord:

@@ -206,6 +206,7 @@ class SubmissionRecord(msgspec.Struct):
     sent: SentRecord
     entry: EntryRecord
     evaluations: list[EvaluationRecord]
+    scorer_log: str = ""
     # Its position among the manifest's uploads.
     upload: Number | None = None
 

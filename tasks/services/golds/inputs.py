@@ -12,6 +12,7 @@ from tasks.services.access import find_board, matching_boards, only_board
 from tasks.services.errors import Forbidden, NotFound
 from tasks.services.file_reads.apart import read_apart, reads_for_participant
 from tasks.services.golds.parsing import load_gold
+from tasks.services.scorers.outputs import ONLY_PACKING, check_packing
 from tasks.services.setup.schedule import State, board_state, deadline, why_closed
 from tasks.services.submissions.quotas import Quota, quota_of
 from tasks.services.submissions.scoring import count_system
@@ -105,6 +106,9 @@ def check_format(
 
 def format_warnings(gold: GoldVersion, upload: files.Upload, labels: list[str]) -> list[str]:
     """For `read_apart`. A file that cannot be scored raises `InputError`."""
+    if gold.has_own_scorer:
+        check_packing(upload)
+        return [ONLY_PACKING]
     return list(count_system(load_gold(gold), upload, labels).warnings)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from itertools import pairwise
 from typing import Any
 
+from evalsite.scoring.scorers.folders import read_files
 from tasks.models import GoldFile, GoldVersion, Leaderboard, StoredFile
 from tasks.services import files
 from tasks.services.file_reads.apart import read_apart
@@ -36,8 +37,8 @@ def is_correction(earlier: GoldVersion, later: GoldVersion) -> bool:
 
 
 def keeps_most_lines(earlier: StoredFile, later: StoredFile) -> bool:
-    old = files.unpacked(files.read(earlier)).data.splitlines()
-    new = files.unpacked(files.read(later)).data.splitlines()
+    old = _lines(earlier)
+    new = _lines(later)
     if len(set(old)) < FEW_LINES:
         in_place = sum(one == other for one, other in zip(old, new, strict=False))
         return in_place >= KEPT_SHARE * max(len(old), len(new))
@@ -67,6 +68,11 @@ def sharing_in_words(gold: GoldVersion) -> list[str]:
     if earlier and (apart := [board for board in boards_sharing(earlier) if board not in sharing]):
         sentences.append(f"These keep the earlier file: {_listed(apart)}.")
     return sentences
+
+
+def _lines(gold: StoredFile) -> list[bytes]:
+    """The gold of an organiser's own scorer may be several files."""
+    return b"\n".join(read_files(files.read(gold)).contents.values()).splitlines()
 
 
 def _gold_file(gold: GoldVersion) -> StoredFile:

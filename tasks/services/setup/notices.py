@@ -7,6 +7,7 @@ from tasks.models import Leaderboard
 from tasks.services.access import require_organiser
 from tasks.services.golds.copies import exposed_golds
 from tasks.services.leaderboards.failed_refits import why_not_refitted
+from tasks.services.scorers.status import scorer_notices
 from tasks.services.setup.hidden_shares import share_notices
 
 
@@ -15,6 +16,7 @@ def task_notices(viewer: Viewer) -> list[str]:
     require_organiser(viewer)
     return [
         *exposed_golds(viewer.task),
+        *scorer_notices(viewer),
         *why_not_refitted(viewer.boards),
         *_gold_warnings(viewer),
         *share_notices(viewer),

@@ -66,10 +66,15 @@ def _unpack_and_sort(uploads: Sequence[files.Upload]) -> tuple[files.Upload, dic
 
 
 @reads_files
-def create_task_from_file(user: Actor, task_file: files.Upload, named: Mapping[str, files.Upload]) -> Task:
+def create_task_from_file(
+    user: Actor,
+    task_file: files.Upload,
+    named: Mapping[str, files.Upload],
+    scorer_versions: Mapping[str, str] | None = None,
+) -> Task:
     """All or nothing. `named` has each file as it was sent, by its path in the task file or its name."""
     require_approved_organiser(user)
-    sent = SentFile.read(task_file, named)
+    sent = _read(task_file, named, scorer_versions)
     with transaction.atomic(), files.undoing_writes():
         with sent.at(sent.file.task):
             task = tasks.create_task(user, sent.file.slug, sent.file.task.values["title"])
@@ -84,6 +89,7 @@ def update_task_from_file(
     viewer: Viewer,
     task_file: files.Upload,
     named: Mapping[str, files.Upload],
+    scorer_versions: Mapping[str, str] | None = None,
     *,
     dry_run: bool = False,
     prefer: Side | None = None,
@@ -94,7 +100,7 @@ def update_task_from_file(
     A dry run makes the same changes and rolls them back, so it finds all that a real one would.
     """
     require_organiser(viewer)
-    sent = SentFile.read(task_file, named)
+    sent = _read(task_file, named, scorer_versions)
     with organising(viewer) as viewer, files.noting_writes() as written:
         if sent.file.slug != viewer.task.slug:
             cause = f"This file is for the task {quote(sent.file.slug)}, not {quote(viewer.task.slug)}."
@@ -108,3 +114,15 @@ def update_task_from_file(
         elif outcome.conflicts and prefer != "file":
             raise merge.refusal(outcome.conflicts)
         return outcome
+
+
+def _read(
+    task_file: files.Upload, named: Mapping[str, files.Upload], scorer_versions: Mapping[str, str] | None
+) -> SentFile:
+    """`scorer_versions` is by track. Scripts are never sent, so only the sender can tell that one changed."""
+    sent = SentFile.read(task_file, named)
+    for track in sent.file.tracks:
+        slug = track.values["slug"]
+        if scorer_versions and slug in scorer_versions and slug in sent.file.scorers:
+            track.values["options"] = sent.file.scorers[slug].options(scorer_versions[slug])
+    return sent

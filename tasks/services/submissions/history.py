@@ -23,6 +23,7 @@ from tasks.services.leaderboards.rows import columns_of, rounded_scores
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import ShownChange
 from tasks.services.people.accounts import signed_in
+from tasks.services.scorers.status import NOT_RUNNING, is_running, places_in_queue
 
 Metrics = dict[str, Score]
 
@@ -49,6 +50,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     status: str
     # 1 is next. None unless it is queued.
     place_in_queue: int | None
+    # Why the queue stands still, if it waits for the organisers' own scorer.
+    waiting_for: str | None = None
     problems: list[Problem]
     warnings: list[str]
     # None until it is scored, and while `scores_hidden` says why.
@@ -206,25 +209,33 @@ def _metrics(evaluation: Evaluation) -> Metrics | None:
 
 
 def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
-    queued = any(each.entry.evaluation.status == Evaluation.Status.QUEUED for each in submissions)
+    queued = {
+        each.leaderboard.track
+        for each in submissions
+        if each.entry.evaluation.status == Evaluation.Status.QUEUED
+    }
     queue = waiting("score").values_list("target", flat=True) if queued else []
     places = {target: place for place, target in enumerate(queue, 1)}
+    without_scorer = set()
+    for track in queued:
+        if track.has_own_scorer:
+            places |= places_in_queue(track)
+            if not is_running(track):
+                without_scorer.add(track)
     ids = [each.pk for each in submissions]
     changes = {
         board: BoardChanges(viewer, board, ids) for board in {each.leaderboard for each in submissions}
     }
     together = Submission.objects.filter(upload__in={each.upload_id for each in submissions} - {None})
     uploads = dict(together.order_by().values_list("upload").annotate(Min("pk")))
-    return [
-        _report(
-            viewer,
-            each,
-            places.get(each.entry.evaluation_id),
-            changes[each.leaderboard],
-            uploads.get(each.upload_id),
-        )
-        for each in submissions
-    ]
+    reports = []
+    for each in submissions:
+        place = places.get(each.entry.evaluation_id)
+        report = _report(viewer, each, place, changes[each.leaderboard], uploads.get(each.upload_id))
+        if report.status == Evaluation.Status.QUEUED and each.leaderboard.track in without_scorer:
+            report = msgspec.structs.replace(report, waiting_for=NOT_RUNNING)
+        reports.append(report)
+    return reports
 
 
 def _report(

@@ -11,6 +11,7 @@ from evalsite.task_file.dates import show_moment
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Leaderboard, Membership, Team
 from tasks.services.errors import QuotaExceeded
+from tasks.services.submissions.allowances import require_room_for_own_scorer
 
 SPENDING = (Evaluation.Status.QUEUED, Evaluation.Status.SCORED)
 
@@ -47,6 +48,8 @@ def quota_of(viewer: Viewer, board: Leaderboard, beside: Evaluation | None = Non
 
 
 def require_quota(viewer: Viewer, board: Leaderboard) -> None:
+    if board.track.has_own_scorer and viewer.team:
+        require_room_for_own_scorer(viewer.team)
     quota = quota_of(viewer, board)
     if quota.total is not None and quota.used_in_total >= quota.total:
         raise QuotaExceeded(f"Your team has used its {counted(quota.total, 'submission')} for this phase.")

@@ -11,13 +11,15 @@ from evalsite.common.errors import InputError, Problem
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import RUSH_SECONDS
+from tasks.jobs.kinds import OWN_SCORER
 from tasks.jobs.leases import Lease
-from tasks.jobs.queue import give_up_waiting, unfinished
+from tasks.jobs.queue import enqueue, give_up_waiting, unfinished
 from tasks.models import Evaluation, Leaderboard, Task, Team
 from tasks.services import files
 from tasks.services.access import lock_task
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.leaderboards.shown_entries import schedule_refit, settle
+from tasks.services.scorers.outputs import check_packing
 from tasks.services.submissions.allowances import why_out_of_time
 from tasks.services.submissions.estimates import estimates_of, influence_of, models_of, part_scores_of
 from tasks.services.submissions.output_size import unpack_output
@@ -54,9 +56,12 @@ def score_evaluation(target: int, lease: Lease) -> None:
     board = evaluation.submission.leaderboard
     if evaluation.gold_id not in (board.gold_id, board.next_gold_id):
         with lease.commit():
-            _finish(
+            finish_evaluation(
                 evaluation, Status.FAILED, [Problem("Another gold replaced this one before it was used.")]
             )
+        return
+    if evaluation.gold.has_own_scorer:
+        _pass_to_own_scorer(evaluation, lease)
         return
     parsed = load_gold(evaluation.gold)
     try:
@@ -65,9 +70,17 @@ def score_evaluation(target: int, lease: Lease) -> None:
         )
     except InputError as error:
         with lease.commit():
-            _finish(evaluation, Status.INVALID, error.problems)
+            finish_evaluation(evaluation, Status.INVALID, error.problems)
             _stop_team_out_of_time(evaluation.submission.team)
         return
+    add_scores(evaluation, parsed, counts)
+    with lease.commit():
+        finish_evaluation(evaluation, Status.SCORED)
+
+
+def add_scores(evaluation: Evaluation, parsed: ParsedGold, counts: Counts) -> None:
+    """Without saving."""
+    board = evaluation.submission.leaderboard
     sums = parsed.sum(counts, parsed.metrics)
     evaluation.fit = board.fit if evaluation.gold_id == board.gold_id else None
     evaluation.estimates = estimates_of(parsed, sums, models_of(evaluation.fit))
@@ -75,15 +88,25 @@ def score_evaluation(target: int, lease: Lease) -> None:
     evaluation.part_scores = part_scores_of(parsed, counts)
     evaluation.counts = counts.to_bytes()
     evaluation.warnings = list(counts.warnings)
+
+
+def _pass_to_own_scorer(evaluation: Evaluation, lease: Lease) -> None:
+    """A file that cannot be unpacked safely never reaches the organiser's machine."""
+    try:
+        check_packing(files.read(evaluation.submission.file))
+    except InputError as error:
+        with lease.commit():
+            finish_evaluation(evaluation, Status.INVALID, error.problems)
+        return
     with lease.commit():
-        _finish(evaluation, Status.SCORED)
+        enqueue(OWN_SCORER, evaluation.pk, owner=lease.job.owner)
 
 
 @transaction.atomic
 def give_up_evaluation(target: int, reason: str) -> None:
     """The queue words `reason` itself, and never quotes an exception."""
     if evaluation := _unfinished(target):
-        _finish(evaluation, Status.FAILED, [Problem(reason, _FAILURE_FIX)])
+        finish_evaluation(evaluation, Status.FAILED, [Problem(reason, _FAILURE_FIX)])
         _stop_team_out_of_time(evaluation.submission.team)
 
 
@@ -95,7 +118,7 @@ def _stop_team_out_of_time(team: Team | None) -> None:
     problem = Problem(f"This file was not read. {reason}", _OUT_OF_TIME_FIX)
     for target in give_up_waiting("score", queue_owner(team.pk), problem.cause):
         if evaluation := _unfinished(target):
-            _finish(evaluation, Status.FAILED, [problem])
+            finish_evaluation(evaluation, Status.FAILED, [problem])
 
 
 def _unfinished(target: int) -> Evaluation | None:
@@ -109,7 +132,7 @@ def _unfinished(target: int) -> Evaluation | None:
     return pending.select_related(*related).defer("gold__profile").first()
 
 
-def _finish(evaluation: Evaluation, status: str, problems: Sequence[Problem] = ()) -> None:
+def finish_evaluation(evaluation: Evaluation, status: str, problems: Sequence[Problem] = ()) -> None:
     task_id = evaluation.gold.phase.task_id
     lock_task(task_id, changed=False)
     # Read again under the lock: a refit or a corrected gold may have come in meanwhile.

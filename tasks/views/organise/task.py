@@ -14,6 +14,7 @@ from tasks.forms.teams import PersonForm
 from tasks.services import audit
 from tasks.services.access import require_organiser
 from tasks.services.people import registration
+from tasks.services.scorers.status import scorer_statuses
 from tasks.services.setup import notices, task_files, tasks
 from tasks.services.submissions import history
 from tasks.services.validation import values_of
@@ -32,6 +33,7 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
         "organise/dashboard.html",
         **gold_grid(viewer),
         notices=notices.task_notices(viewer),
+        scorers=scorer_statuses(viewer),
         address=site_address(request),
         participants=participants.filter(status="approved").count(),
         pending=participants.filter(status="pending").count(),

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from tasks.views.organise import content, creating, golds, people, results, structure, task
+from tasks.views.organise import content, creating, golds, people, results, scorers, structure, task
 
 _of_one_task = [
     *task.urlpatterns,
@@ -9,5 +9,6 @@ _of_one_task = [
     *content.urlpatterns,
     *people.urlpatterns,
     *results.urlpatterns,
+    *scorers.urlpatterns,
 ]
 urlpatterns = [*creating.urlpatterns, path("tasks/<slug:slug>/organise/", include(_of_one_task))]

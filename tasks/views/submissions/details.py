@@ -13,6 +13,7 @@ from tasks.attachments import attachment
 from tasks.disclosure import Actor
 from tasks.forms.submissions import RulingForm
 from tasks.services.leaderboards.rows import columns_of
+from tasks.services.scorers.logs import read_log
 from tasks.services.setup.schedule import phase_state
 from tasks.services.submissions import entries, history
 from tasks.views.errors import errors_on, reporting
@@ -38,7 +39,7 @@ CHANGES: dict[str, tuple[Callable[[Actor, int], None], str]] = {
 
 def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
     report = history.submission_report(request.user, submission_id)
-    progress = f"{report.status}{report.place_in_queue or ''}"
+    progress = f"{report.status}{report.place_in_queue or ''}{'-stalled' if report.waiting_for else ''}"
     if from_script(request) and request.GET.get("seen") == progress:
         return nothing_new()
     form = bind(RulingForm, request, moderation=report.moderation)
@@ -61,6 +62,7 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
         report=report,
         board=board,
         progress=progress,
+        scorer_log=read_log(viewer, sent) if viewer.is_organiser and board.gold.has_own_scorer else "",
         waiting=report.status in ("queued", "running"),
         card=report.metrics and score_card(columns, report.metrics, ranking.key),
         ranking=ranking,

@@ -132,6 +132,8 @@ def _variants(world):
         "test_gold": [asking("test")],
         "own_name": [Variant(path={"username": "organiser"})],
         "published_study": [Variant(path=dict.fromkeys(("study", "study_id"), ids["study_dev"]))],
+        "scorer_token": [Variant(path=dict.fromkeys(("token", "token_id"), ids["scorer_token"]))],
+        "scorer_job": [Variant(path={"slug": "own", "lease": ids["lease"]})],
         # What teams have submitted to cannot be removed by anyone.
         "empty_task": [Variant(path={"slug": "empty", "phase": "main", "track": "main"})],
     }
@@ -190,7 +192,9 @@ def _bodies(world):
         "board-add-table api:board-tables": {"file": Source("t.csv", b"system,score,targets\nOther,0.5,500")},
         "board-add-results api:board-results": lambda each: {"submissions": [ids[f"baseline_{each.phase}"]]},
         "saved-model api:saved-prediction api:saved-plan": model,
-        "account api:tokens": {"name": "Another"},
+        "account api:tokens scorer api:scorer-tokens": {"name": "Another"},
+        "api:scorer-jobs": {"tracks": {"main": {"version": "0" * 12, "digest": "0" * 12}}},
+        "api:scorer-result": {"outcome": {"status": "failed", "message": "A test."}},
         "api:user": {"organiser": True},
     }
     return {name: body for names, body in bodies.items() for name in names.split()}

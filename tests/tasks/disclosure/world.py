@@ -12,11 +12,14 @@ from django.utils.timezone import now
 import evalsite
 from evalsite.scoring.sources import Source
 from tasks.disclosure import Viewer
+from tasks.jobs.kinds import OWN_SCORER
+from tasks.jobs.leases import claim_next
 from tasks.models import Download, Team
 from tasks.models.boards import Board
 from tasks.models.jobs import Job
 from tasks.services.comparisons import boards
 from tasks.services.people import accounts, registration, teams
+from tasks.services.scorers import tokens
 from tasks.services.setup import content, phases, tasks
 from tasks.services.studies import library, task_studies
 from tasks.services.submissions import accepting, entries
@@ -121,6 +124,7 @@ class World:
         self._play("dev")
         self._add_board()
         self._publish_model("dev")
+        self._add_own_scorer()
         self.ids["job"] = Job.objects.create(kind="refit", target=0, state="failed", finished_at=now()).pk
 
     def stages(self):
@@ -187,6 +191,14 @@ class World:
                 Viewer.of(self.organiser, SLUG), phase=phase, track="ner", purpose=MARKUP
             )
             self.ids[f"study_{phase}"] = started.id
+
+    def _add_own_scorer(self):
+        """Another task, with a job that its scorer holds."""
+        self.ids["scorer_token"] = tokens.create_token(Viewer.of(self.organiser, SLUG), MARKUP)[0].pk
+        builders.make_task("own", text=builders.SMALLEST.replace("technology: ner", "scorer: s {{system}}"))
+        accepting.add_baseline(Viewer.of(self.organiser, "own"), builders.system_file())
+        self.run_jobs()
+        self.ids["lease"] = claim_next(OWN_SCORER, "tests").job.lease
 
     def _add_teams(self):
         name = canary("team", "") + MARKUP
