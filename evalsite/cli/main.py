@@ -20,6 +20,7 @@ COMMAND_MODULES = (
     "local.seed_errors",
     "server",
     "hosted.participants",
+    "hosted.scorers",
     "hosted.organisers",
 )
 

@@ -1,15 +1,19 @@
 """`evalsite.Client`: a service's tasks from Python. Results are the REST API's JSON."""
 
 import os
+import threading
 import time
 import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from evalsite.client.connection import Connection
 from evalsite.common.errors import InputError
+
+if TYPE_CHECKING:
+    from evalsite.task_file import TaskFile
 
 File = str | os.PathLike[str]
 Json = dict[str, Any]
@@ -113,7 +117,7 @@ class Client(Connection):
 
     def correct_gold(self, task: str, gold: File, *, references: Sequence[File] = (), **fields: Any) -> Json:
         """`fields` are the place, `reason`, and side files: `documents`, `input` and `modelling_gold`."""
-        files = [("gold", _upload(gold))]
+        files = [("gold", _upload_packed(gold))]
         for role in ("documents", "input", "modelling_gold"):
             if file := fields.pop(role, None):
                 files.append((role, _upload(file)))
@@ -163,6 +167,43 @@ class Client(Connection):
     def import_task(self, archive: File, slug: str | None = None) -> Json:
         return self.call("POST", "task-archives/", data={"slug": slug}, files={"archive": _upload(archive)})
 
+    # For organisers with their own scorer
+
+    def run_scorer(
+        self,
+        task_file: File,
+        *,
+        until_empty: bool = False,
+        stop: threading.Event | None = None,
+        tell: Callable[[str], object] = lambda sentence: None,
+    ) -> int:
+        """Score the task's submissions here, until `stop` is set. Gives the number of results posted."""
+        from evalsite.client.scorer import QueueScorer
+
+        read = _read_task_file(task_file)
+        if not read.scorers:
+            fix = "Give its command under `scorer:`, in place of `technology:`."
+            raise InputError("No track here has its own scorer.", fix, os.fspath(task_file))
+        scorer = QueueScorer(self, _in(read.slug, "scorer-jobs"), read.scorers, Path(task_file).parent, tell)
+        scorer.run(stop or threading.Event(), until_empty=until_empty)
+        return scorer.scored
+
+    def scorers(self, task: str) -> list[Json]:
+        """For each track, whether its scorer is running and what waits for it."""
+        return list(self.each(_in(task, "scorers")))
+
+    def create_scorer_token(self, task: str, name: str) -> Json:
+        return self.call("POST", _in(task, "scorer-tokens"), json={"name": name})
+
+    def scorer_tokens(self, task: str) -> list[Json]:
+        return list(self.each(_in(task, "scorer-tokens")))
+
+    def revoke_scorer_token(self, task: str, token: int) -> None:
+        self.call("DELETE", _in(task, "scorer-tokens", f"{token:d}"))
+
+    def scorer_log(self, submission: int) -> str:
+        return self.call("GET", f"submissions/{submission:d}/scorer-log/")["log"]
+
 
 def _in(task: str, *parts: str) -> str:
     # Dots are escaped too, or a name such as `..` would lead to another endpoint.
@@ -176,12 +217,33 @@ def _upload(file: File) -> tuple[str, bytes]:
         raise InputError(f"Cannot read it: {error.strerror}.", "Check the path.", os.fspath(file)) from None
 
 
-def _task_files(task_file: File) -> tuple[str, dict[str, Any]]:
-    """The task's slug, and the request that carries the file with those that it names."""
+def _upload_packed(file: File) -> tuple[str, bytes]:
+    """A folder, which only a task's own scorer reads, goes as a zip."""
+    if not Path(file).is_dir():
+        return _upload(file)
+    from evalsite.scoring.scorers.folders import open_packed
+
+    return f"{Path(file).resolve().name}.zip", open_packed(file).data
+
+
+def _read_task_file(task_file: File) -> "TaskFile":
     from evalsite.scoring.sources import Source
     from evalsite.task_file import read_task_file
 
-    name, content = _upload(task_file)
-    read = read_task_file(Source(os.fspath(task_file), content))
-    files = [("files", _upload(Path(task_file).parent / Path(path).expanduser())) for path in read.files]
-    return read.slug, {"data": {"paths": read.files}, "files": [("task_file", (name, content)), *files]}
+    return read_task_file(Source(os.fspath(task_file), _upload(task_file)[1]), Path(task_file).parent)
+
+
+def _task_files(task_file: File) -> tuple[str, dict[str, Any]]:
+    """The task's slug, and the request that carries the file with those that it names."""
+    from evalsite.scoring.scorers.programs import load_program
+
+    read = _read_task_file(task_file)
+    folder = Path(task_file).parent
+    upload = _upload_packed if read.scorers else _upload
+    files = [("files", upload(folder / Path(path).expanduser())) for path in read.files]
+    data = {"paths": read.files}
+    if read.scorers:
+        data["scorer_versions"] = [
+            f"{track}={load_program(scorer, folder).version()}" for track, scorer in read.scorers.items()
+        ]
+    return read.slug, {"data": data, "files": [("task_file", _upload(task_file)), *files]}

@@ -23,6 +23,7 @@ from tasks.models import (
     Fit,
     GoldVersion,
     Leaderboard,
+    ScorerLog,
     StoredFile,
     Submission,
     Task,
@@ -195,6 +196,9 @@ class _Importer:
             )
             for record, file in sent
         )
+        for (record, _), submission in zip(sent, submissions, strict=True):
+            if record.scorer_log:
+                _checked(ScorerLog(submission=submission, text=record.scorer_log)).save()
         evaluations = [
             {
                 each.gold: self._evaluation(each, submission, golds[each.gold], board)

@@ -20,7 +20,7 @@ def examine_gold(
 ) -> dict[str, Any]:
     """Fields of its `GoldVersion`. `must_fit` is the name and the file of a submission that was scored."""
     parsed = parse_gold(rules, uploads, seed, cutting=cutting, is_stored=is_stored)
-    if must_fit:
+    if must_fit and not rules.has_own_scorer:
         # The wrong file, sent as a correction, would empty the leaderboard.
         name, file = must_fit
         try:

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Generic, TypeVar, cast
 
@@ -138,8 +138,19 @@ def parse_gold(
     is_stored: bool = True,
 ) -> ParsedGold:
     """Errors may quote the gold, so they are for organisers. A new gold is checked more than a stored one."""
-    sources = GoldFiles.from_roles([(role, files.unpacked(file)) for role, file in uploads.by_role()])
+    sources = _unpack(rules, uploads, files.unpacked)
     return ParsedGold(rules, sources, seed, cutting, is_stored=is_stored)
+
+
+def _unpack(
+    rules: ScoringRules, uploads: GoldFiles[Any], unpack: Callable[[Any], Source]
+) -> GoldFiles[Source]:
+    """The gold of an organiser's own scorer may be a folder, so its technology unpacks it."""
+    sources = []
+    for role, file in uploads.by_role():
+        stays_packed = role == "gold" and rules.has_own_scorer
+        sources.append((role, files.as_source(file) if stays_packed else unpack(file)))
+    return GoldFiles.from_roles(sources)
 
 
 def stored_files(version: GoldVersion) -> GoldFiles[Source]:
@@ -169,8 +180,7 @@ def _load_whole(version: GoldVersion) -> ParsedGold:
             return _cache[version.digest]
     try:
         # Not by `parse_gold`: these files have passed a reader's limits, and may be needed under a lock.
-        packed = stored_files(version).by_role()
-        sources = GoldFiles.from_roles([(role, Source.unpack(file.name, file.data)) for role, file in packed])
+        sources = _unpack(version, stored_files(version), lambda file: Source.unpack(file.name, file.data))
         parsed = ParsedGold(version, sources, version.phase.task.seed, version.cutting, is_stored=True)
         parsed.use_passages(version.passage_starts)
     except InputError as error:

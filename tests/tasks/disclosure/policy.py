@@ -299,6 +299,23 @@ api:study-file            GET     organisers
 api:study-publication     PUT     organisers      published_study
 api:study-publication     DELETE  organisers      published_study
 
+# An organiser's own scorer
+scorer                    GET     organisers
+scorer                    POST    organisers
+revoke-scorer-token       POST    organisers      scorer_token
+api:scorers               GET     organisers
+api:scorer-tokens         GET     organisers
+api:scorer-tokens         POST    organisers
+api:scorer-token          DELETE  organisers      scorer_token
+api:scorer-jobs           POST    organisers      scorer_job
+api:scorer-job            PUT     organisers      scorer_job
+api:scorer-job            DELETE  organisers      scorer_job
+api:scorer-gold           GET     organisers      scorer_job
+api:scorer-output         GET     organisers      scorer_job
+api:scorer-subsets        GET     organisers      scorer_job
+api:scorer-result         POST    organisers      scorer_job
+api:scorer-log            GET     organisers      submissions
+
 # REST: boards, the library and accounts
 api:boards                GET     users
 api:boards                POST    users
