@@ -110,7 +110,7 @@ class Entry(models.Model):
     withdrawn = models.BooleanField(default=False)
     moderation = models.CharField(max_length=20, choices=Moderation, blank=True)
     reason = models.CharField(max_length=500, blank=True)
-    # From the last refit: the ranks that it may truly have, and its group of rows that cannot be told apart.
+    # From the last refit: the ranks that it may truly have, and its group, whose rows beat all later ones.
     best_rank = models.PositiveIntegerField(null=True, blank=True)
     worst_rank = models.PositiveIntegerField(null=True, blank=True)
     group = models.PositiveIntegerField(null=True, blank=True)

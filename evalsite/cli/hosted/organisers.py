@@ -174,6 +174,16 @@ def close(task: Task, phase: PhaseSlug) -> None:
 
 
 @tasks.command()
+def rescore(task: Task) -> None:
+    """Give an older task's unmarked golds sharper intervals. Published results stay as they are."""
+    boards = evalsite.Client().rescore(task)
+    for board in boards:
+        say(f"The track {board['track']} is being rescored in the phase {board['phase']}.")
+    if not boards:
+        say("No unpublished leaderboard of this task rests on blocks.")
+
+
+@tasks.command()
 def retry(task: Task, phase: PhaseSlug) -> None:
     """Score a phase's failed submissions again."""
     retried = evalsite.Client().retry_failed(task, phase)

@@ -35,7 +35,7 @@ from evalsite.reliability.intervals.evidence import SAME_EVERYWHERE, Evidence, w
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, jackknife_groups, score_effects
 from evalsite.reliability.intervals.macro import LabelScores
 from evalsite.reliability.sampling.design import Design
-from evalsite.scoring.arrays import Floats, Ints
+from evalsite.scoring.arrays import Bools, Floats, Ints
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.items import ItemSets
 from evalsite.scoring.metrics import Metric
@@ -98,13 +98,18 @@ class PairedComparison:
         return ((a, b, self.pair(a, b)) for a, b in combinations(range(len(self.values)), 2))
 
     @cached_property
-    def standings(self) -> list[Standing]:
-        """One for each system, in the order given. Each rank range holds by itself."""
+    def told_apart(self) -> Bools:
+        """Each row has the systems that differ from its own, corrected for that system's pairs alone."""
         beats = self._verdicts == "better"
         p_values = _p_values(self.values[:, None] - self.values, self.error, self.df)
         np.fill_diagonal(p_values, np.nan)
-        told_apart = told_apart_by_row(p_values, ALPHA) | beats | beats.T
-        return rank_systems(self.metric.scale, self.values, beats, told_apart)
+        apart: Bools = told_apart_by_row(p_values, ALPHA) | beats | beats.T
+        return apart
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """One for each system, in the order given. Each rank range holds by itself."""
+        return rank_systems(self.metric.scale, self.values, self._verdicts == "better", self.told_apart)
 
     @cached_property
     def joint_standings(self) -> list[Standing]:

@@ -20,13 +20,16 @@ class Standing(msgspec.Struct, frozen=True):
 
 
 def rank_systems(scale: Scale, values: Floats, beats: Bools, told_apart: Bools) -> list[Standing]:
-    """`beats` gives the groups. A row of `told_apart` has the systems that bound that system's range."""
+    """`beats` gives the groups, and is read only from the better system to the worse.
+
+    A row of `told_apart` has the systems that bound that system's range.
+    """
     merit = np.array([scale.merit(value) for value in values])
     is_behind = merit > merit[:, None]
     ranks = 1 + is_behind.sum(axis=1)
     best_ranks = 1 + (told_apart & is_behind).sum(axis=1)
     worst_ranks = len(merit) - (told_apart & is_behind.T).sum(axis=1)
-    places = np.column_stack([ranks, best_ranks, worst_ranks, _groups(merit, beats)]).tolist()
+    places = np.column_stack([ranks, best_ranks, worst_ranks, _groups(merit, beats & is_behind.T)]).tolist()
     shown = map(none_if_nan, values.tolist())
     return [Standing(value, *place) for value, place in zip(shown, places, strict=True)]
 

@@ -5,11 +5,11 @@ verdicts stand whatever teams then choose or withdraw. Any other pair is judged 
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from evalsite.reliability.comparison.paired import PairedComparison, Standing
+from evalsite.reliability.comparison.paired import PairedComparison
+from evalsite.reliability.comparison.standings import Standing, rank_systems
 from evalsite.reports.scores import Score
 from evalsite.scoring.metrics import Metric
 from tasks.models import Fit
@@ -19,8 +19,7 @@ from tasks.services.comparisons.shown_scores import compare_shown
 def told_apart(compared: PairedComparison, hashes: Sequence[str]) -> dict[str, str]:
     """A fit's `told_apart`, from the comparison of the system files with these hashes."""
     files, first_rows = np.unique(hashes, return_index=True)
-    distance = np.abs(compared.values[:, None] - compared.values)
-    apart = (distance > compared.corrected_arm)[np.ix_(first_rows, first_rows)]
+    apart = compared.told_apart[np.ix_(first_rows, first_rows)]
     return {str(file): np.packbits(row).tobytes().hex() for file, row in zip(files, apart, strict=True)}
 
 
@@ -34,10 +33,8 @@ def live_ranges(
     places = {file: place for place, file in enumerate(sorted(kept))}
     fitted_rows = [row for row, file in enumerate(hashes) if file in kept]
     fitted_places = [places[hashes[row]] for row in fitted_rows]
-    arms = compared.corrected_arm.copy()
+    apart = compared.told_apart.copy()
     for row in fitted_rows:
         packed = np.frombuffer(bytes.fromhex(kept[hashes[row]]), np.uint8)
-        is_apart = np.unpackbits(packed, count=len(kept))[fitted_places]
-        # An interval without width tells any two scores apart, and an endless one none.
-        arms[row, fitted_rows] = np.where(is_apart, 0, np.inf)
-    return replace(compared, corrected_arm=arms).standings
+        apart[row, fitted_rows] = np.unpackbits(packed, count=len(kept))[fitted_places]
+    return rank_systems(metric.scale, compared.values, apart & apart.T, apart)
