@@ -12,6 +12,7 @@ import pytest
 
 from tasks.demo.corpora import Entities, GrammarErrors, Misspellings, Transcripts
 from tests.processes.service import Service
+from tests.scoring.technologies.parsing.treebanks import conllu
 from tests.shared_data import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -90,7 +91,12 @@ def ranking_files():
     return {"gold.qrels": b"1 0 a 1\n2 0 b 1\n", "system.run": b"1 Q0 a 1 0.5 x\n2 Q0 a 1 0.5 x\n"}
 
 
+def parsing_files():
+    return dict.fromkeys(("gold.conllu", "system.conllu"), conllu("Dogs/2/nsubj bark/0/root").encode())
+
+
 FILES = {
+    "parsing": parsing_files,
     "text": text_files,
     "spans": span_files,
     "ranking": ranking_files,
