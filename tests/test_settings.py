@@ -50,11 +50,12 @@ def test_pages_allow_no_inline_code_and_no_other_host(client):
 
 
 @pytest.mark.django_db
-def test_signing_up_works_while_the_mail_server_is_down(client, settings, caplog):
-    settings.EMAIL_BACKEND = "tasks.operations.mail.ForgivingBackend"
+def test_signing_up_works_while_the_mail_server_is_down(client, settings, caplog, run_jobs):
+    settings.EMAIL_BACKEND = "tasks.operations.mail.QueueBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
     settings.ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
     settings.ACCOUNT_EMAIL_VERIFICATION = "optional"
     fields = {"username": "team-a", "email": "team-a@example.org", "password1": PASSWORD}
     assert client.post("/accounts/signup/", fields).status_code == 302
+    run_jobs("mail")
     assert "Mail could not be sent" in caplog.text

@@ -16,7 +16,7 @@ LOGIN_REDIRECT_URL = "/"
 
 MAIL_CONFIGURED = bool(address("EMAIL_URL", "smtp+tls", "smtp+ssl", "smtp"))
 if MAIL_CONFIGURED:
-    vars().update(env.email_url("EMAIL_URL", backend="tasks.operations.mail.ForgivingBackend"))
+    vars().update(env.email_url("EMAIL_URL", backend="tasks.operations.mail.QueueBackend"))
 else:
     EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
 EMAIL_TIMEOUT = 10

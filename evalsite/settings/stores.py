@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalsite.common import limits
 from evalsite.instance import data_folder
 from evalsite.settings.environment import DATABASE_URL, REDIS_URL, address, env, required
 
@@ -29,6 +30,9 @@ DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
 
 # No URL serves these files: every download goes through the disclosure policy.
 MEDIA_ROOT = DATA_FOLDER / "files"
+DATA_UPLOAD_MAX_NUMBER_FILES = limits.MAX_REQUEST_FILES
+# A path for each file of a task, and the form's own fields.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = limits.MAX_TASK_FILES + 100
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 STORAGES: dict[str, dict[str, Any]] = {

@@ -18,6 +18,8 @@ class Kind:
     long: bool = False
     # How often an embedded worker looks for work.
     poll_seconds: float = 0.1
+    # Seconds before each further attempt at a job that failed, where the usual two are not enough.
+    pauses: tuple[int, ...] = ()
 
     @property
     def seconds(self) -> int:
@@ -36,6 +38,9 @@ KINDS = {
     "score": Kind(*_SCORING, poll_seconds=0.015),
     "refit": Kind("tasks.services.leaderboards.refits.refit_board", niceness=2),
     "rescore": Kind(*_SCORING, niceness=5),
+    "mail": Kind(
+        "tasks.operations.mail.send_mail", niceness=2, poll_seconds=0.5, pauses=(5, 60, 300, 900, 1800)
+    ),
     "study": Kind(
         "tasks.services.studies.task_studies.run_study",
         "tasks.services.studies.task_studies.give_up_study",

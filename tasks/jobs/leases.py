@@ -22,8 +22,6 @@ from tasks.models.jobs import Job
 
 logger = logging.getLogger(__name__)
 
-MAX_ATTEMPTS = 3
-
 
 class LeaseLostError(Exception):
     """The job has passed to another worker, or has ended."""
@@ -32,6 +30,7 @@ class LeaseLostError(Exception):
 @dataclass
 class Lease:
     job: Job
+    # Whether a result or a failure has been written.
     committed: bool = False
 
     @contextmanager
@@ -54,13 +53,15 @@ class Lease:
     def fail(self, reason: str, *, final: bool = False) -> None:
         """Queue the job again, or give it up after its last attempt. Participants may read `reason`."""
         job = self.job
-        if final or job.attempts >= MAX_ATTEMPTS:
+        self.committed = True
+        # The pause before the last attempt is long enough for a store to restart.
+        pauses = KINDS[job.kind].pauses or (1, settings.LEASE_SECONDS)
+        if final or job.attempts > len(pauses):
             if self._end(Job.State.FAILED, error=reason, finished_at=timezone.now()):
                 logger.error("Job given up", extra=self.facts() | {"reason": reason})
                 self._give_up(reason)
             return
-        # The pause before the last attempt is long enough for a store to restart.
-        pause = 1 if job.attempts == 1 else settings.LEASE_SECONDS
+        pause = pauses[job.attempts - 1]
         if self._end(Job.State.WAITING, error=reason, not_before=timezone.now() + timedelta(seconds=pause)):
             logger.warning("Job will be tried again", extra=self.facts() | {"reason": reason})
             transaction.on_commit(partial(wake_ups.publish, job.kind, pause))

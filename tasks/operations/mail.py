@@ -1,20 +1,49 @@
-"""Mail through the configured server."""
+"""All mail goes through the queue, so that no request waits for the server and a fault is tried again."""
 
 import logging
 from collections.abc import Sequence
 
 from django.core.mail import EmailMessage
-from django.core.mail.backends.smtp import EmailBackend
+from django.core.mail.backends.base import BaseEmailBackend
+from django.core.mail.backends.smtp import EmailBackend as SmtpBackend
+from django.db import transaction
+
+from tasks.jobs.leases import Lease
+from tasks.jobs.queue import enqueue
+from tasks.models import OutgoingMail
 
 logger = logging.getLogger(__name__)
 
 
-class ForgivingBackend(EmailBackend):
-    """No account depends on mail, so a mail server that is down must not stop anyone signing up."""
+class QueueBackend(BaseEmailBackend):
+    """Takes plain text, within the caller's transaction."""
 
+    @transaction.atomic
     def send_messages(self, email_messages: Sequence[EmailMessage]) -> int:
-        try:
-            return super().send_messages(email_messages)
-        except OSError as error:
-            logger.error("Mail could not be sent", extra={"error": str(error)})
-            return 0
+        for message in email_messages:
+            mail = OutgoingMail.objects.create(
+                subject=str(message.subject),
+                body=str(message.body),
+                recipients=message.recipients(),
+                reply_to=list(message.reply_to),
+            )
+            # Owners take turns, so a password reset does not wait for a long list of announcements.
+            enqueue("mail", mail.pk, owner=mail.subject[:200])
+        return len(email_messages)
+
+
+def send_mail(target: int, lease: Lease) -> None:
+    """The job. A worker that dies just after the server has taken a mail sends it twice."""
+    mail = OutgoingMail.objects.filter(pk=target).first()
+    if mail is None:
+        return
+    message = EmailMessage(mail.subject, mail.body, to=mail.recipients, reply_to=mail.reply_to)
+    try:
+        SmtpBackend().send_messages([message])
+    except OSError as error:
+        logger.error("Mail could not be sent", extra={"error": str(error)})
+        # Only the operator reads this.
+        lease.fail(f"The mail “{mail.subject}” to {', '.join(mail.recipients)} could not be sent: {error}")
+        return
+    with lease.commit():
+        mail.delete()

@@ -45,7 +45,7 @@ class SentFile:
     @classmethod
     def read(cls, task_file: files.Upload, named: Mapping[str, files.Upload]) -> "SentFile":
         source = files.as_source(task_file)
-        return cls(source, read_apart(read_task_file, source), named)
+        return cls(source, read_apart(read_task_file, source, list(named)), named)
 
     def upload(self, path: Path) -> files.Upload:
         """Only from what was sent: a path never names a file on the server."""
