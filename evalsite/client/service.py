@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 File = str | os.PathLike[str]
 Json = dict[str, Any]
 ENDED = ("scored", "invalid", "failed")
+_TRACKS_A_STEP = 25
+# A task with more files sends them as one zip.
+_MAX_LOOSE_FILES = 50
 
 
 class Client(Connection):
@@ -28,6 +31,9 @@ class Client(Connection):
     def tasks(self) -> list[Json]:
         return list(self.each("tasks/"))
 
+    def task(self, task: str) -> Json:
+        return self.call("GET", _in(task))
+
     def leaderboard(self, task: str, **view: str | None) -> Json:
         """`view` is the place, `sort=` and `domain=`. The track `overall` ranks across tracks."""
         return self.call("GET", _in(task, "leaderboard"), params=view)
@@ -35,6 +41,13 @@ class Client(Connection):
     def export_results(self, task: str, format: str, out: File | None = None, **place: str | None) -> bytes:
         """A leaderboard as `csv`, `json` or `tex`."""
         return self.fetch(_in(task, "results", format), out, **place)
+
+    def tracks(self, task: str) -> list[Json]:
+        return list(self.each(_in(task, "tracks")))
+
+    def announcements(self, task: str) -> list[Json]:
+        """Newest first."""
+        return list(self.each(_in(task, "announcements")))
 
     # For participants
 
@@ -59,18 +72,28 @@ class Client(Connection):
     def sample(self, task: str, out: File | None = None, **place: str | None) -> bytes:
         return self.fetch(_in(task, "sample"), out, **place)
 
-    def check(self, task: str, file: File, **place: str | None) -> Json:
-        """The file's problems, if any. It costs no quota."""
-        return self.call("POST", _in(task, "format-checks"), data=place, files={"file": _upload(file)})
+    def inputs(
+        self, task: str, out: File | None = None, *, phase: str | None = None, sample: bool = False
+    ) -> bytes:
+        """A zip with each track's input or, with `sample`, its sample submission."""
+        return self.fetch(_in(task, "inputs"), out, phase=phase, sample=sample)
 
-    def submit(self, task: str, file: File, *, wait: bool = False, **fields: Any) -> Json:
-        """`fields` are the place, `name`, `description`, `link` and `contrastive`."""
+    def check(self, task: str, file: File | Sequence[File], **place: str | None) -> Json:
+        """The file's problems, if any. It costs no quota."""
+        return self.call("POST", _in(task, "format-checks"), data=place, files=_outputs(file))
+
+    def submit(self, task: str, file: File | Sequence[File], *, wait: bool = False, **fields: Any) -> Json:
+        """`fields` are the place, `name`, `description`, `link` and `contrastive`.
+
+        With several tracks and no `track=`, `file` is an archive, a folder or a list of files, and the
+        result is an upload, with a line for each of its `tracks`.
+        """
         # With a key, a request whose answer was lost is safe to send again.
         headers = {"Idempotency-Key": uuid.uuid4().hex}
-        sent = self.call(
-            "POST", _in(task, "submissions"), data=fields, files={"file": _upload(file)}, headers=headers
-        )
-        return self.wait(sent["id"]) if wait else sent
+        sent = self.call("POST", _in(task, "submissions"), data=fields, files=_outputs(file), headers=headers)
+        if not wait:
+            return sent
+        return self.wait_for_upload(sent["id"]) if "tracks" in sent else self.wait(sent["id"])
 
     def submission(self, submission: int) -> Json:
         return self.call("GET", f"submissions/{submission:d}/")
@@ -83,6 +106,31 @@ class Client(Connection):
             time.sleep(pause)
             pause = min(pause * 1.3, 2)
         return state
+
+    def upload(self, upload: int) -> Json:
+        """The id of any of its submissions finds it too."""
+        return self.call("GET", f"uploads/{upload:d}/")
+
+    def wait_for_upload(self, upload: int, waiting: Callable[[Json], object] = lambda state: None) -> Json:
+        """Until each of its submissions is scored, invalid or failed."""
+        started = time.monotonic()
+        while (state := self.upload(upload))["status"] not in ENDED:
+            waiting(state)
+            # Asking for one submission costs the service far less, and they are scored in order.
+            pending = [
+                line["submission"] for line in state["tracks"] if line["status"] in ("queued", "running")
+            ]
+            watched = pending[:_TRACKS_A_STEP][-1]["id"]
+            while self.submission(watched)["status"] not in ENDED:
+                time.sleep(min(0.1 + (time.monotonic() - started) / 30, 2))
+        return state
+
+    def choose_upload(self, upload: int, **choice: bool) -> Json:
+        """`primary=` or `contrastive=`, in each track where it has a score."""
+        return self.call("PATCH", f"uploads/{upload:d}/", json=choice)
+
+    def withdraw_upload(self, upload: int) -> None:
+        self.call("DELETE", f"uploads/{upload:d}/")
 
     def submissions(self, task: str, **filters: Any) -> list[Json]:
         """The team's, newest first. Organisers may ask for `everyone=True`."""
@@ -153,6 +201,21 @@ class Client(Connection):
         """Score a phase's failed submissions again. Gives the ids of those `queued` and `over_quota`."""
         return self.call("POST", _in(task, "phases", phase, "retry"))
 
+    def retry_upload(self, upload: int) -> Json:
+        """As `retry_failed`, for one upload."""
+        return self.call("POST", f"uploads/{upload:d}/retry/")
+
+    def announce(self, task: str, title: str, text: str = "") -> Json:
+        """On the task's page and, where there is a mail server, by mail to its participants."""
+        return self.call("POST", _in(task, "announcements"), json={"title": title, "text": text})
+
+    def remove_announcement(self, task: str, announcement: int) -> None:
+        self.call("DELETE", _in(task, "announcements", f"{announcement:d}"))
+
+    def same_outputs(self, task: str) -> list[Json]:
+        """The groups of submissions in which different teams sent the same output."""
+        return list(self.each(_in(task, "same-outputs")))
+
     def publish_results(self, task: str, phase: str, *, leave_out_failed: bool = False) -> Json:
         path = _in(task, "phases", phase, "publish")
         return self.call("POST", path, json={"leave_out_failed": leave_out_failed})
@@ -218,12 +281,17 @@ def _upload(file: File) -> tuple[str, bytes]:
 
 
 def _upload_packed(file: File) -> tuple[str, bytes]:
-    """A folder, which only a task's own scorer reads, goes as a zip."""
+    """A folder goes as a zip."""
     if not Path(file).is_dir():
         return _upload(file)
     from evalsite.scoring.scorers.folders import open_packed
 
     return f"{Path(file).resolve().name}.zip", open_packed(file).data
+
+
+def _outputs(outputs: File | Sequence[File]) -> list[tuple[str, tuple[str, bytes]]]:
+    paths = [outputs] if isinstance(outputs, str | os.PathLike) else outputs
+    return [("file", _upload_packed(path)) for path in paths]
 
 
 def _read_task_file(task_file: File) -> "TaskFile":
@@ -235,12 +303,16 @@ def _read_task_file(task_file: File) -> "TaskFile":
 
 def _task_files(task_file: File) -> tuple[str, dict[str, Any]]:
     """The task's slug, and the request that carries the file with those that it names."""
+    from evalsite.scoring.scorers.folders import pack_folder
     from evalsite.scoring.scorers.programs import load_program
 
     read = _read_task_file(task_file)
     folder = Path(task_file).parent
     upload = _upload_packed if read.scorers else _upload
     files = [("files", upload(folder / Path(path).expanduser())) for path in read.files]
+    if len(files) > _MAX_LOOSE_FILES:
+        numbered = {f"{number:06}/{name}": content for number, (_, (name, content)) in enumerate(files)}
+        files = [("packed_files", ("files.zip", pack_folder(numbered)))]
     data = {"paths": read.files}
     if read.scorers:
         data["scorer_versions"] = [

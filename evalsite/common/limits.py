@@ -6,8 +6,6 @@ MAX_UNPACKED_BYTES = 512 * MEGABYTE
 MAX_ARCHIVE_MEMBERS = 1_000
 # Those that a task file names.
 MAX_TASK_FILES = 20_000
-# Loose files in one request. Each may hold a file descriptor.
-MAX_REQUEST_FILES = 500
 MAX_ARCHIVE_NESTING = 3
 MAX_LINES = 30_000_000
 MAX_LINE_BYTES = 1 * MEGABYTE

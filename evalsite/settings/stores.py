@@ -30,7 +30,6 @@ DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
 
 # No URL serves these files: every download goes through the disclosure policy.
 MEDIA_ROOT = DATA_FOLDER / "files"
-DATA_UPLOAD_MAX_NUMBER_FILES = limits.MAX_REQUEST_FILES
 # A path for each file of a task, and the form's own fields.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = limits.MAX_TASK_FILES + 100
 FILE_UPLOAD_PERMISSIONS = 0o600

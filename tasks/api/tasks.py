@@ -56,6 +56,7 @@ class TaskQuery(PageQuery):
 class TaskFileSerializer(Shape):
     task_file = Upload()
     files = serializers.ListField(child=Upload(), default=list, help_text="The files that it names.")
+    packed_files = Upload(required=False, help_text="In place of `files`: one zip of them, in order.")
     paths = serializers.ListField(
         child=serializers.CharField(trim_whitespace=False),
         default=list,
@@ -142,7 +143,9 @@ class NewTaskFileView(APIView):
     )
     def post(self, request: Request) -> Response:
         """Create a task from `task.yaml` and the files that it names."""
-        task = task_files.create_task_from_file(request.user, *_sent_files(body(TaskFileSerializer, request)))
+        task = task_files.create_task_from_file(
+            request.user, *_sent_files(request, body(TaskFileSerializer, request))
+        )
         return Response(task_with_notices(request, task), 201)
 
 
@@ -153,7 +156,7 @@ class TaskFileView(APIView):
         sent = body(UpdateFileSerializer, request)
         options = {name: sent[name] for name in ("dry_run", "prefer", "reason") if name in sent}
         outcome = task_files.update_task_from_file(
-            Viewer.of(request.user, slug), *_sent_files(sent), **options
+            Viewer.of(request.user, slug), *_sent_files(request, sent), **options
         )
         task = tasks.get_task(request.user, slug)
         return Response({**task_with_notices(request, task), **OutcomeSerializer(outcome).data})
@@ -180,7 +183,11 @@ class AuditView(SignedInView):
         return paged(request, audit.audit_log(Viewer.of(request.user, slug)), AuditEventSerializer)
 
 
-def _sent_files(sent: dict[str, Any]) -> tuple[files.Upload, dict[str, files.Upload], dict[str, str]]:
+def _sent_files(
+    request: Request, sent: dict[str, Any]
+) -> tuple[files.Upload, dict[str, files.Upload], dict[str, str]]:
+    if "packed_files" in sent:
+        sent["files"] += task_files.unpack_files(request.user, sent["packed_files"])
     paths = sent["paths"] or [file.name for file in sent["files"]]
     if len(set(paths)) != len(paths) or len(paths) != len(sent["files"]):
         raise InputError("The files cannot be told apart.", "Give one distinct `paths` value for each file.")

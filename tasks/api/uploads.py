@@ -1,4 +1,4 @@
-"""One upload for several tracks: following it, and changing how all of it stands."""
+"""Whole uploads: following one, changing how all of it stands, and finding outputs that teams share."""
 
 from django.db import transaction
 from django.urls import path
@@ -6,10 +6,12 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tasks.api.base import NOTHING, SignedInView, body, done, respond
+from tasks.api.base import NOTHING, PageQuery, SignedInView, body, done, page_of, paged, respond
 from tasks.api.submissions import ChoiceSerializer
+from tasks.disclosure import Viewer
 from tasks.services.submissions import uploads
 from tasks.services.submissions.retries import Retried
+from tasks.services.submissions.same_outputs import SameOutput, same_outputs
 from tasks.services.submissions.uploads import UploadReport
 
 
@@ -44,7 +46,15 @@ class UploadRetryView(SignedInView):
         return respond(uploads.retry_upload(request.user, id))
 
 
+class SameOutputsView(SignedInView):
+    @extend_schema(parameters=[PageQuery], responses=page_of(SameOutput))
+    def get(self, request: Request, slug: str) -> Response:
+        """For organisers: the outputs that several teams have sent."""
+        return paged(request, same_outputs(Viewer.of(request.user, slug)), SameOutput)
+
+
 urlpatterns = [
+    path("tasks/<slug:slug>/same-outputs/", SameOutputsView.as_view(), name="same-outputs"),
     path("uploads/<int:id>/", UploadView.as_view(), name="upload"),
     path("uploads/<int:id>/retry/", UploadRetryView.as_view(), name="upload-retry"),
 ]

@@ -2,6 +2,7 @@ from django.urls import path, re_path
 
 from tasks.api import (
     accounts,
+    announcements,
     boards,
     content,
     exports,
@@ -30,6 +31,7 @@ _MODULES = (
     tracks,
     phases,
     content,
+    announcements,
     exports,
     teams,
     accounts,

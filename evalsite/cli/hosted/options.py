@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import evalsite
 from evalsite.cli.output import warn
 
 Task = Annotated[str, typer.Argument(metavar="TASK", help="The task's slug.")]
@@ -13,6 +14,19 @@ Phase = Annotated[str | None, typer.Option(help="The phase's slug, where there i
 Track = Annotated[str | None, typer.Option(help="The track's slug, where there is a choice.")]
 SubmissionId = Annotated[int, typer.Argument(metavar="ID", help="As `evalsite submissions` lists it.")]
 Out = Annotated[Path | None, typer.Option("--out", help="Where to save it; by default, standard output.")]
+
+
+def require_track(client: "evalsite.Client", task: str, track: str | None) -> None:
+    """For a command whose endpoint would take the first track."""
+    if track:
+        return
+    slugs = [each["slug"] for each in client.tracks(task)]
+    if len(slugs) > 1:
+        if client.task(task)["overall_ranking"]:
+            slugs.insert(0, "overall")
+        raise evalsite.InputError(
+            "Say which track this is for.", f"Add --track with one of: {', '.join(slugs)}."
+        )
 
 
 def deliver(content: bytes, out: Path | None) -> None:

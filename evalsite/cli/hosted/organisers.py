@@ -8,9 +8,10 @@ import typer
 
 import evalsite
 from evalsite.cli.hosted.changes import print_outcome
-from evalsite.cli.hosted.options import Out, Phase, Task, Track, deliver
+from evalsite.cli.hosted.options import Out, Phase, Task, Track, deliver, require_track
 from evalsite.cli.options import AsJson, DocumentsFile, ReferenceFiles
 from evalsite.cli.output import print_json, print_table, progress_bar, say, warn
+from evalsite.common.errors import counted
 
 tasks = typer.Typer(help="Create and run tasks on a service.", no_args_is_help=True, rich_markup_mode=None)
 app = typer.Typer()
@@ -184,15 +185,63 @@ def rescore(task: Task) -> None:
 
 
 @tasks.command()
-def retry(task: Task, phase: PhaseSlug) -> None:
+def retry(
+    task: Task,
+    phase: PhaseSlug,
+    upload: Annotated[int | None, typer.Option(help="Only those of this upload.")] = None,
+) -> None:
     """Score a phase's failed submissions again."""
-    retried = evalsite.Client().retry_failed(task, phase)
+    client = evalsite.Client()
+    if upload is None:
+        retried = client.retry_failed(task, phase)
+    else:
+        found = client.upload(upload)
+        if (found["task"], found["phase"]) != (task, phase):
+            raise evalsite.InputError(f"Upload {upload} is of another task or phase.", "Check its number.")
+        retried = client.retry_upload(upload)
     for submission in retried["queued"]:
         say(f"Submission {submission} is queued again.")
     for submission in retried["over_quota"]:
         say(f"Submission {submission} stays failed: its team's quota is spent.")
     if not retried["queued"] and not retried["over_quota"]:
-        say("The phase has no failed submissions.")
+        say(f"The {'phase' if upload is None else 'upload'} has no failed submissions.")
+
+
+@tasks.command()
+def announce(
+    task: Task,
+    title: Annotated[str, typer.Argument(metavar="TITLE", help="One line, which is the mail's subject too.")],
+    text: Annotated[str, typer.Option(help="The rest, in Markdown.")] = "",
+) -> None:
+    """Put a dated announcement on a task's page, and mail it where there is a mail server."""
+    posted = evalsite.Client().announce(task, title, text)
+    say(f"Announcement {posted['id']} is on the task's page, with {counted(posted['mails'], 'mail')} queued.")
+
+
+@tasks.command("remove-announcement")
+def remove_announcement(
+    task: Task,
+    number: Annotated[int, typer.Argument(metavar="ID", help="As `evalsite announcements` lists it.")],
+) -> None:
+    """Take an announcement off a task's page."""
+    evalsite.Client().remove_announcement(task, number)
+    say(f"Announcement {number} is removed.")
+
+
+@tasks.command("same-outputs")
+def same_outputs(task: Task, as_json: AsJson = False) -> None:
+    """List the outputs that several teams have sent."""
+    groups = evalsite.Client().same_outputs(task)
+    if as_json:
+        print_json({"same_outputs": groups})
+    elif groups:
+        rows = [
+            (each["phase"], each["track"], ", ".join(each["teams"]), ", ".join(map(str, each["submissions"])))
+            for each in groups
+        ]
+        print_table(("Phase", "Track", "Teams", "Submissions"), rows)
+    else:
+        say("No two teams have sent the same output.")
 
 
 @tasks.command("publish-results")
@@ -217,7 +266,9 @@ def results(
     track: Track = None,
 ) -> None:
     """Export a leaderboard, with intervals, flags and rank groups."""
-    deliver(evalsite.Client().export_results(task, format.value, out, phase=phase, track=track), out)
+    client = evalsite.Client()
+    require_track(client, task, track)
+    deliver(client.export_results(task, format.value, out, phase=phase, track=track), out)
 
 
 @tasks.command("submissions")

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 
 import evalsite
+from evalsite.cli.hosted import uploads
 from evalsite.cli.hosted.changes import change_note
-from evalsite.cli.hosted.options import Out, Phase, SubmissionId, Task, Track, deliver
+from evalsite.cli.hosted.options import Out, Phase, SubmissionId, Task, Track, deliver, require_track
 from evalsite.cli.options import AsJson
 from evalsite.cli.output import print_json, print_table, progress_bar, say, warn, warn_notes
 from evalsite.common.errors import Problem, refuse_any
@@ -39,19 +40,31 @@ def enter(
 def download_input(
     task: Task,
     sample: Annotated[bool, typer.Option("--sample", help="Get a sample submission instead.")] = False,
+    all_tracks: Annotated[bool, typer.Option("--all", help="Get a zip with that of each track.")] = False,
     out: Out = None,
     phase: Phase = None,
     track: Track = None,
 ) -> None:
     """Download a task's test text."""
     client = evalsite.Client()
-    deliver((client.sample if sample else client.input)(task, out, phase=phase, track=track), out)
+    if all_tracks and track:
+        raise evalsite.InputError("There is both --all and --track.", "Keep one.")
+    if all_tracks:
+        deliver(client.inputs(task, out, phase=phase, sample=sample), out)
+    else:
+        deliver((client.sample if sample else client.input)(task, out, phase=phase, track=track), out)
 
 
 @app.command()
 def submit(
     task: Task,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The system's output: plain, gzip or zip.")],
+    file: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...",
+            help="The system's output. For several tracks: an archive, a folder or several files.",
+        ),
+    ],
     name: Annotated[str | None, typer.Option(help="The system's name; by default, the file's stem.")] = None,
     description: Annotated[str | None, typer.Option(help="A few words about the system.")] = None,
     link: Annotated[str | None, typer.Option(help="Its paper or code.")] = None,
@@ -73,13 +86,22 @@ def submit(
         else:
             fields = {"name": name, "description": description, "link": link, "contrastive": contrastive}
             result = client.submit(task, file, wait=False, phase=phase, track=track, **fields)
-            if wait:
+            if wait and "tracks" in result:
+                result = client.wait_for_upload(
+                    result["id"], lambda state: progress("Scoring", *uploads.count_ended(state))
+                )
+            elif wait:
                 result = client.wait(result["id"], lambda state: progress(_status(state), 1, 2))
     if as_json:
         print_json(result)
-    elif not dry_run:
+    if "tracks" in result:
+        if not as_json:
+            (uploads.print_check if dry_run else uploads.print_upload)(result)
+        uploads.report_faults(result)
+        return
+    if not as_json and not dry_run:
         _print_submission(client, result)
-    elif result["valid"]:
+    elif not as_json and result["valid"]:
         say("The format is right. Nothing was submitted.")
     for warning in result["warnings"]:
         warn(f"Warning: {warning}")
@@ -120,16 +142,48 @@ def submissions(
 
 
 @app.command()
-def primary(submission: SubmissionId) -> None:
-    """Keep a submission as your team's ranked row."""
-    say(f"{evalsite.Client().choose(submission, primary=True)['name']} is your primary entry.")
+def upload(number: SubmissionId, as_json: AsJson = False) -> None:
+    """Show an upload for several tracks, with a line for each."""
+    found = evalsite.Client().upload(number)
+    (print_json if as_json else uploads.print_upload)(found)
 
 
 @app.command()
-def withdraw(submission: SubmissionId) -> None:
+def primary(submission: SubmissionId, whole: uploads.WholeUpload = None) -> None:
+    """Keep a submission as your team's ranked row."""
+    client = evalsite.Client()
+    if uploads.means_whole_upload(client, submission, whole):
+        chosen = client.choose_upload(submission, primary=True)
+        say(f"{chosen['name']} is your primary entry in each track where it has a score.")
+    else:
+        say(f"{client.choose(submission, primary=True)['name']} is your primary entry.")
+
+
+@app.command()
+def withdraw(submission: SubmissionId, whole: uploads.WholeUpload = None) -> None:
     """Take a submission off the leaderboard for good."""
-    evalsite.Client().withdraw(submission)
-    say(f"Submission {submission} is withdrawn.")
+    client = evalsite.Client()
+    if uploads.means_whole_upload(client, submission, whole):
+        client.withdraw_upload(submission)
+        say("The upload is withdrawn in all its tracks.")
+    else:
+        client.withdraw(submission)
+        say(f"Submission {submission} is withdrawn.")
+
+
+@app.command()
+def announcements(task: Task, as_json: AsJson = False) -> None:
+    """Show what a task's organisers have announced, newest first."""
+    found = evalsite.Client().announcements(task)
+    if as_json:
+        print_json({"announcements": found})
+        return
+    for each in found:
+        say(f"{each['at'][:10]}  {each['title']} (number {each['id']})")
+        for line in each["text"].splitlines():
+            say(f"  {line}")
+    if not found:
+        say("Nothing is announced yet.")
 
 
 @app.command()
@@ -142,7 +196,9 @@ def leaderboard(
     as_json: AsJson = False,
 ) -> None:
     """Show a task's leaderboard."""
-    board = evalsite.Client().leaderboard(task, phase=phase, track=track, sort=metric, domain=domain)
+    client = evalsite.Client()
+    require_track(client, task, track)
+    board = client.leaderboard(task, phase=phase, track=track, sort=metric, domain=domain)
     if as_json:
         print_json(board)
         return

@@ -39,6 +39,8 @@ def handouts_of(task: Task, golds: Sequence[GoldVersion]) -> Iterator[Handout]:
         yield Handout(f"the download {quote(download)}", download.file)
     for page in task.pages.all():
         yield Handout(f"the page {quote(page)}", text_file(page.text))
+    for announcement in task.announcements.all():
+        yield Handout(f"the announcement {quote(announcement)}", text_file(announcement.text))
     for name in PUBLIC_TEXTS:
         if text := getattr(task, name):
             yield Handout(f"the task's {name}", text_file(text))

@@ -9,6 +9,7 @@ from tasks.services.golds.copies import exposed_golds
 from tasks.services.leaderboards.failed_refits import why_not_refitted
 from tasks.services.scorers.status import scorer_notices
 from tasks.services.setup.hidden_shares import share_notices
+from tasks.services.submissions.same_outputs import same_output_notices
 
 
 def task_notices(viewer: Viewer) -> list[str]:
@@ -20,6 +21,7 @@ def task_notices(viewer: Viewer) -> list[str]:
         *why_not_refitted(viewer.boards),
         *_gold_warnings(viewer),
         *share_notices(viewer),
+        *same_output_notices(viewer),
     ]
 
 

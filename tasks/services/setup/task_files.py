@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
+from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring import archives
 from evalsite.scoring.sources import Source
@@ -45,6 +46,18 @@ def sort_uploads(
     return _unpack_and_sort(uploads)
 
 
+@reads_files
+def unpack_files(user: Actor, packed: files.Upload) -> list[Source]:
+    """The files that a task file names, where they came as one archive. They keep its order."""
+    require_approved_organiser(user)
+    return read_apart(_all_members, packed)
+
+
+def _all_members(packed: files.Upload) -> list[Source]:
+    archive = open_upload(packed, limits.MAX_TASK_FILES, limits.MAX_FILE_BYTES)
+    return [Source(member.path, member.read()) for member in archive.members]
+
+
 def _is_packed_folder(uploads: Sequence[files.Upload]) -> bool:
     return len(uploads) == 1 and bool(archives.SUFFIX.search(files.file_name(uploads[0])))
 
@@ -53,7 +66,7 @@ def _unpack_and_sort(uploads: Sequence[files.Upload]) -> tuple[files.Upload, dic
     named = {files.file_name(upload): upload for upload in uploads}
     visible = list(named)
     if _is_packed_folder(uploads):
-        archive = open_upload(uploads[0])
+        archive = open_upload(uploads[0], limits.MAX_TASK_FILES)
         named = {member.path: Source(member.path, member.read()) for member in archive.members}
         visible = [member.path for member in archive.visible]
     found = [name for name in visible if name.lower().endswith((".yaml", ".yml"))]

@@ -126,6 +126,9 @@ add-page                  POST    organisers
 edit-page                 GET     organisers
 edit-page                 POST    organisers
 remove-page               POST    organisers
+announce                  GET     organisers
+announce                  POST    organisers
+remove-announcement       POST    organisers
 remove-download           POST    organisers
 participants              GET     organisers
 participants              POST    organisers
@@ -288,6 +291,10 @@ api:disqualification      PUT     organisers
 api:disqualification      DELETE  organisers
 api:ruling                PUT     organisers      submissions
 api:ruling                DELETE  organisers      submissions
+api:announcements         GET     anyone
+api:announcements         POST    organisers
+api:announcement          DELETE  organisers
+api:same-outputs          GET     organisers
 api:submission-files      GET     organisers
 api:archive               GET     organisers
 api:task-plan             GET     organisers

@@ -78,6 +78,7 @@ def requests_in(world):
 
 def _arguments(ids):
     numbered = {key: ids[key] for key in ("board", "download", "invitation", "item", "job", "team", "token")}
+    numbered["announcement"] = ids["announcement"]
     numbered["study"] = ids["study_test"]
     return {
         **numbered,
@@ -170,6 +171,7 @@ def _bodies(world):
         "api:task-file": {"task_file": empty, "files": [gold]},
         "import-task api:task-archives": imported,
         "task-settings": {"title": "Changed", "time_zone": "UTC", "registration": "open"},
+        "announce api:announcements": {"title": "More time"},
         "api:task api:track api:phase api:page boards api:boards api:board": {"title": "Changed"},
         "edit-page": {"title": "Changed", "position": 0},
         "edit-phase": {"title": "Changed", "position": 1, "blind": "on", "opens_at": "2020-02-01"},

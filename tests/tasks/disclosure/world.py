@@ -21,6 +21,7 @@ from tasks.services.comparisons import boards
 from tasks.services.people import accounts, registration, teams
 from tasks.services.scorers import tokens
 from tasks.services.setup import content, phases, tasks
+from tasks.services.setup.announcements import announce
 from tasks.services.studies import library, task_studies
 from tasks.services.submissions import accepting, entries
 from tests.tasks import builders
@@ -173,6 +174,8 @@ class World:
         content.add_download(
             Viewer.of(self.organiser, SLUG), Source(f"train{MARKUP}.txt", b"Public."), MARKUP
         )
+        announced, _ = announce(Viewer.of(self.organiser, SLUG), f"News{MARKUP}", "The data is out.")
+        self.ids["announcement"] = announced.pk
         self.ids["download"] = Download.objects.get().pk
         for phase in ("dev", "test", "post"):
             upload = system_file("dev" if phase == "dev" else "test", 0.6)
