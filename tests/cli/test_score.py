@@ -49,9 +49,9 @@ def test_a_bare_score_is_only_values_and_loads_no_heavy_library(files):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["-t", "parsing"], "Choose from: ner"),
+        (["-t", "dancing"], "Choose from: ner"),
         (["-t", "ner", "--metric", "bleu"], "Choose from: f1"),
-        (["-t", "ner", "--option", "tagset=xpos"], "It has no options"),
+        (["-t", "ner", "--option", "tagset=xpos"], "Its options are: labels"),
         (["-t", "ner", "--tolerance", "1"], "one point is 0.01"),
         (["-t", "ner", "absent.conll"], "absent.conll: Cannot read it"),
         (["-t", "pos"], "gold.conll, line 1: These are entity tags"),

@@ -1,11 +1,20 @@
 import re
+import tempfile
+from pathlib import Path
+
+import pytest
 
 from tests.processes.service import Service
 
 
-def test_the_demo_fills_its_tasks_and_leaves_the_real_instance_alone(tmp_path):
-    scratch = tmp_path / "scratch"
-    scratch.mkdir()
+@pytest.fixture
+def scratch():
+    """Not under `tmp_path`, which is too long for the address of a Unix socket."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def test_the_demo_fills_its_tasks_and_leaves_the_real_instance_alone(tmp_path, scratch):
     with Service(tmp_path, TMPDIR=str(scratch)) as service:
         demo = service.background("demo", "--port", service.port, ready="Ctrl-C").wait_until_ready()
         printed = demo.output()

@@ -82,7 +82,7 @@ def test_only_the_tasks_organisers_reach_a_study(study, organiser, visitor):
     for user in (visitor, make_user("team-a"), make_user("other", organiser=True, operator=True)):
         for call, *arguments in calls:
             with pytest.raises(Forbidden):
-                call(user, "demo", *arguments)
+                call(Viewer.of(user, "demo"), *arguments)
     with pytest.raises(NotFound):
         task_studies.read_study(Viewer.of(organiser, make_task("second")), study)
 

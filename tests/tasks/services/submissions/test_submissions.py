@@ -12,6 +12,7 @@ from evalsite.common.errors import InputError
 from evalsite.scoring.sources import Source
 from tasks.disclosure import Viewer
 from tasks.jobs.leases import claim_next
+from tasks.jobs.queue import retry_failed
 from tasks.jobs.running import attempt
 from tasks.models import Submission
 from tasks.models.jobs import Job
@@ -140,7 +141,7 @@ def test_a_crash_shows_none_of_its_text_costs_nothing_and_can_be_retried(run_job
     assert report(failed).status == "failed"
     assert SECRET_TYPE not in repr(report(failed))
     assert inputs.openings(Viewer.of(make_user("team-a"), task))[0].quota.remaining == 1
-    Job.objects.update(state=Job.State.WAITING)
+    assert retry_failed() == 1
     run_jobs()
     assert (report(failed).status, report(failed).problems) == ("scored", [])
 
