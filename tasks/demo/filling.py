@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 
 from evalsite.scoring.sources import Source
 from tasks.demo.corpora import Entities, GrammarErrors, Misspellings, SyntheticCorpus, Transcripts
+from tasks.demo.ratings import Ratings
 from tasks.demo.text import ENTITY_TYPES
 from tasks.disclosure import Viewer
 from tasks.jobs.queue import job_state
@@ -64,6 +65,7 @@ DEMO_TASKS = (
         (0.3, 0.1, 0.12, 0.32, 0.45, 0.6),
         {"options": {"output": "text"}},
     ),
+    DemoTask("regression", "Reading difficulty", Ratings, 20_000, (0.2, 0.06, 0.065, 0.22, 0.5, 0)),
     DemoTask(
         "text",
         "Speech recognition",
