@@ -7,7 +7,9 @@ from tasks.services.submissions import accepting
 from tests.tasks.builders import make_task, make_user
 from tests.tasks.views.pages import client_of
 
-TASK = "slug: demo\ntitle: Synthetic\ntechnology: multilabel\ngold: gold.csv\noptions:\n  parents: parents.csv\n"
+TASK = (
+    "slug: demo\ntitle: Synthetic\ntechnology: multilabel\ngold: gold.csv\noptions:\n  parents: parents.csv\n"
+)
 FILES = {
     "gold.csv": b"id,labels\n1,dog\n2,cat\n",
     "parents.csv": b"label,parent\ndog,mammal\ncat,mammal\n",
