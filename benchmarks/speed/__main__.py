@@ -4,11 +4,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import against_peers, features, hosted, string_families
+from benchmarks.speed import against_peers, features, hosted, numeric_families, string_families
 
 PARTS = {
     "peers": against_peers.run,
     "strings": string_families.run,
+    "numbers": numeric_families.run,
     "limits": features.run_limits,
     "features": features.run,
     "hosted": hosted.run,
