@@ -6,7 +6,7 @@ from evalsite.common.scales import Correlation, Loss
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.metrics import Metric, ratio
 
-NO_CORRELATION = "A constant has no correlation: the predictions, or the gold's values, are all the same."
+NO_CORRELATION = "A constant has no correlation."
 # A variance below this share of the mean square is only rounding.
 _ROUNDING = 1e-12
 

@@ -1,23 +1,18 @@
-"""A multi-label task whose task file names a file of parents."""
+"""A multi-label task whose task file gives the labels' parents."""
 
 from evalsite.scoring.sources import Source
-from evalsite.task_file.reader import named_files
 from tasks.disclosure import Viewer
 from tasks.services.submissions import accepting
 from tests.tasks.builders import make_task, make_user
 from tests.tasks.views.pages import client_of
 
-TASK = (
-    "slug: demo\ntitle: Synthetic\ntechnology: multilabel\ngold: gold.csv\noptions:\n  parents: parents.csv\n"
-)
+TASK = "slug: demo\ntitle: Pets\ntechnology: multilabel\ngold: gold.csv\noptions:\n  parents: {{dog: m, cat: m}}\n"
 FILES = {
     "gold.csv": b"id,labels\n1,dog\n2,cat\n",
-    "parents.csv": b"label,parent\ndog,mammal\ncat,mammal\n",
 }
 
 
-def test_the_file_is_sent_with_the_task_and_gives_hierarchical_f1(db, run_jobs):
-    assert named_files(Source("task.yaml", TASK.encode())) == list(FILES)
+def test_the_parents_give_hierarchical_f1(db, run_jobs):
     task = make_task(text=TASK, files={name: Source(name, data) for name, data in FILES.items()})
     accepting.submit(Viewer.of(make_user("team-a"), task), Source("run.csv", b"id,labels\n1,cat\n2,dog\n"))
     run_jobs()
