@@ -29,7 +29,8 @@ _ID_AND_NUMBER = re.compile(r"(?![-+]?\d+,\d+\s*$)[^\s,;\[{]+(,[^,;]+|;[^;]+)")
 _NUMBER_OR_MISSING = re.compile(r"[\W\d_eE]*\d[\W\d_eE]*|\W*(nan|n/?a|null|none|inf|true|false)\W*", re.I)
 _SHORT_HEADING = re.compile(r"\s*(#\s*)?([\w.:()/-]{1,40} ?){0,3}+\s*")
 # What systems put beside their answers, and what never holds a rival answer.
-_REMARKS = ("", "score", "scores", "confidence", "probability", "logprob", "meta", "comments", "tokens")
+REMARKS = ("", "remarks", "note", "notes", "comment", "comments", "meta", "tokens")
+_CONFIDENCES = ("score", "scores", "confidence", "probability", "logprob")
 # Starts the name of an input column other than `text`.
 INPUT = "input:"
 PREDICTION = re.compile(r"(^|_)pred(s|icted|ictions?)?(_|$)")
@@ -90,7 +91,7 @@ def refuse_possible_copy(system: Table, known: Collection[str]) -> None:
     if PREDICTION.search(plain_heading(heading)):
         return
     read = map(plain_heading, system.read_from.values())
-    explained = {*read, *known, *_REMARKS}
+    explained = {*read, *known, *REMARKS, *_CONFIDENCES}
     rivals = [name for name in system.header if name not in explained and not _ID.search(name)]
     if rivals:
         cause = f"Any of the columns {', '.join(map(quote, [heading, *rivals[:9]]))} could hold the answers."

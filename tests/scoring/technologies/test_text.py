@@ -111,6 +111,12 @@ def test_every_layout_gives_the_same_score(system):
     assert scores(GOLD, system)["exact_match"] == 1 / 2
 
 
+def test_a_no_break_space_is_pointed_out():
+    technology, gold = read(GOLD)
+    (warning,) = technology.count(gold, Source("file", "in\N{NO-BREAK SPACE}Paris\nAda\n".encode())).warnings
+    assert "no-break space stands in 1 answer, first in line 1" in warning
+
+
 def test_running_text_is_never_taken_for_a_table():
     lines = '"Give me your ID, please\nIf you know it then say so, answer, and go.\n\n"Quoted"\n'
     assert read(lines)[1].answers == lines.splitlines()

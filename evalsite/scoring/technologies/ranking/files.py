@@ -17,6 +17,7 @@ from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.ids import refuse_repeated_ids
 from evalsite.scoring.tables.layouts import (
     ANSWER,
+    REMARKS,
     Layout,
     checked_records,
     input_columns,
@@ -41,20 +42,8 @@ _LISTS = ("documents", "docs", "doc_ids", "ranking", "relevant")
 RECORD_HEADINGS = (*_LISTS, *_DOCUMENT)
 _QUERY_TEXT = ("query", "question")
 # Columns that hold neither a grade nor a score.
-_BESIDE = {
-    *_QUERY,
-    *_DOCUMENT,
-    *_QUERY_TEXT,
-    "",
-    "rank",
-    "q0",
-    "iteration",
-    "run",
-    "run_id",
-    "tag",
-    "name",
-    "text",
-}
+_OF_TREC = ("rank", "q0", "iteration", "run", "run_id", "tag", "name")
+_BESIDE = {*_QUERY, *_DOCUMENT, *_QUERY_TEXT, *_OF_TREC, *REMARKS, "text"}
 # The position of the query, the document and the number, by the number of fields in a line.
 _QRELS_FIELDS = {4: (0, 2, 3), 3: (0, 1, 2)}
 _RUN_FIELDS = {6: (0, 2, 4), 5: (0, 2, 4), 3: (0, 1, 2)}

@@ -113,6 +113,7 @@ class Text(Technology[TextGold]):
         telling = [column for column in input_columns(table) if _repeats(table, column, first)]
         records = GoldRecords(_with_one_answer(table, first, without=telling), side)
         warnings = _empty_warnings(table, first, "The right output there is empty.")
+        warnings += _joined_word_warnings(table, first)
         for column in telling:
             heading = quote(table.read_from[column])
             warnings.append(f"The column {heading} repeats the answers, so it is left out of the input.")
@@ -132,6 +133,7 @@ class Text(Technology[TextGold]):
         table = self._read_system(gold, system)
         outputs = table.columns[ANSWER].to_pylist()
         warnings = _empty_warnings(table, outputs, "An empty answer is scored as such.")
+        warnings += _joined_word_warnings(table, outputs)
         columns = LazyColumns(self._comparison(gold, outputs).counters())
         return Counts(len(table), _LENGTHS.added_to(columns, gold.corpus.tokens), tuple(warnings))
 
@@ -279,6 +281,14 @@ def _repeats(table: Table, column: str, answers: list[str]) -> bool:
         for rows in (table.columns[column][:SAMPLED_ROWS].to_pylist(), answers[:SAMPLED_ROWS])
     )
     return sum(map(str.__eq__, texts, wanted)) > MOST_REPEATED * len(texts)
+
+
+def _joined_word_warnings(table: Table, answers: list[str]) -> list[str]:
+    lines = [table.lines[row] for row, answer in enumerate(answers) if "\N{NO-BREAK SPACE}" in answer]
+    if not lines:
+        return []
+    where = f"{counted(len(lines), 'answer')}, first in line {min(lines)}"
+    return [f"A no-break space stands in {where}. As in jiwer, it is not a plain space, and parts no words."]
 
 
 def _empty_warnings(table: Table, answers: list[str], outcome: str) -> list[str]:
