@@ -72,7 +72,7 @@ DEMO_TASKS = (
         Transcripts,
         30_000,
         (0.08, 0.04, 0.042, 0.085, 0.15, 0.3),
-        {"metric": "wer"},
+        {"metrics": ["wer", "cer", "exact_match"]},
     ),
 )
 
