@@ -30,7 +30,7 @@ def population(treebank):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=1_000)
+    parser.add_argument("--draws", type=int, default=300)
     draws = parser.parse_args().draws
     print("| Treebank | Documents | Scores held | Differences held |\n|---|--:|--:|--:|")
     for treebank, sizes in CELLS.items():
