@@ -24,7 +24,7 @@ TASK = (
     "slug: emotion\ntitle: Emotion\ntechnology: classification\ngold: gold.csv\n"
     "metrics: [accuracy]\ndaily_quota: 100\n"
 )
-# A gold without documents is cut into this many blocks of consecutive rows, as the docs say.
+# The gold marks this many documents of consecutive rows: the blocks that release 0.1.0 cut it into.
 BLOCKS = 10
 # The first file is the account's own classifier. Each of the next ten spoils one block of it.
 ANCHORS = 1 + BLOCKS
@@ -43,6 +43,12 @@ def read_labels(path: Path) -> np.ndarray:
 def as_csv(labels: np.ndarray) -> bytes:
     lines = [f"{row},{LABELS[label]}\n" for row, label in enumerate(labels, 1)]
     return ("id,label\n" + "".join(lines)).encode()
+
+
+def as_gold(labels: np.ndarray) -> bytes:
+    rows = zip(labels, blocks_of(len(labels)), strict=True)
+    lines = [f"{row},{LABELS[label]},block{block}\n" for row, (label, block) in enumerate(rows, 1)]
+    return ("id,label,document\n" + "".join(lines)).encode()
 
 
 def blocks_of(rows: int) -> np.ndarray:
@@ -125,7 +131,7 @@ def main() -> None:
         organiser = service.start().create_user("organiser", "--organiser")
         team = service.create_user("team")
         (folder / "task.yaml").write_text(TASK)
-        (folder / "gold.csv").write_bytes(as_csv(gold))
+        (folder / "gold.csv").write_bytes(as_gold(gold))
         service.run("task", "create", str(folder / "task.yaml"), token=organiser)
         ids = [service.submit("emotion", team, as_csv(file)) for file in files]
         scores = [service.result(each, team)["metrics"]["accuracy"]["value"] for each in ids]

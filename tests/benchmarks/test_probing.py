@@ -16,7 +16,7 @@ def test_paired_bounds_give_the_gold_away_and_a_participants_pairs_add_nothing(r
     corpus = shared(probing.CORPUS)
     gold = probing.read_labels(corpus / "gold.csv")[:ROWS]
     guess = probing.read_labels(corpus / "systems/tfidf-logreg.csv")[:ROWS]
-    task = make_task(text=probing.TASK, files={"gold.csv": Source("gold.csv", probing.as_csv(gold))})
+    task = make_task(text=probing.TASK, files={"gold.csv": Source("gold.csv", probing.as_gold(gold))})
     team = make_user("team")
     files = probing.design_files(guess, SUBMISSIONS, seed=0)
     sent = [

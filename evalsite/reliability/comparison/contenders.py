@@ -9,6 +9,7 @@ import msgspec
 from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.groups import Groups
+from evalsite.reliability.intervals.dependence import Overlap
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technology import Technology
@@ -77,6 +78,8 @@ class Contender:
     # Contenders with the same key have sums for the same documents, and are compared in pairs. A card's key
     # is text and a hosted gold's a number, so that no made-up card is set against a hidden gold's counts.
     pairing: tuple[str | int, Sums] | None = None
+    # Of those documents.
+    overlap: Overlap = 0.0
 
     @property
     def bounded(self) -> Bounded | None:

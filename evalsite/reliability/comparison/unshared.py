@@ -103,7 +103,9 @@ class UnsharedComparison:
         a, b = self.contenders[first], self.contenders[second]
         if a.interval and b.interval and a.pairing and b.pairing and _same_documents(a, b):
             metric = card_metric(self.metric) if a.origin == "card" else self.metric
-            found = compare_documents(metric, [a.pairing[1], b.pairing[1]], self.tolerance).pair(0, 1)
+            found = compare_documents(metric, [a.pairing[1], b.pairing[1]], self.tolerance, a.overlap).pair(
+                0, 1
+            )
             paired = Judgement(found.difference, found.low, found.high, found.verdict)
             return UnsharedPair(first, second, paired, Grounds("paired"), paired)
         unbounded = self._unbounded(a.value - b.value)

@@ -112,6 +112,7 @@ def _hosted_contender(
         facts,
         groups=groups,
         pairing=pairing,
+        overlap=design.overlap,
     )
 
 

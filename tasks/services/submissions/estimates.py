@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from evalsite.reliability.fitting.model import Model
+from evalsite.reliability.intervals.dependence import MEASURED
 from evalsite.reliability.intervals.jackknife import score_effects
 from evalsite.reports.scores import Score
 from evalsite.scoring.counts import Counts, Sums
@@ -46,7 +47,11 @@ def influence_of(parsed: ParsedGold, sums: Sums) -> list[float]:
     """
     design, metric = parsed.design, parsed.ranking
     effects = score_effects(metric, design.scored_sums(sums, metric.columns))
-    grouped = np.bincount(np.arange(len(effects)) % INFLUENCE_GROUPS, effects)
+    place = np.arange(len(effects))
+    if design.overlap == MEASURED and len(effects) > INFLUENCE_GROUPS:
+        # Neighbouring rows may move together.
+        place = place * INFLUENCE_GROUPS // len(effects)
+    grouped = np.bincount(place % INFLUENCE_GROUPS, effects)
     return (grouped / (np.linalg.norm(grouped) or 1)).round(4).tolist()
 
 
