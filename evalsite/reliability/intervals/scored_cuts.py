@@ -21,6 +21,6 @@ def problem_with_cuts(scale: Scale, value: float, effects: Floats) -> str | None
     for decimals in range(_MOST_DECIMALS):
         step = 10.0**-decimals
         if np.abs(scores - scores.round(decimals)).max() < step * 1e-6:
-            # Rounding both scores adds a sixth of the squared step. It may be up to half of what is seen.
-            return TOO_FEW_DIGITS if np.mean(effects**2) < step**2 / 3 else None
+            # Effects of less than a step would be mostly the noise of rounding.
+            return TOO_FEW_DIGITS if np.mean(effects**2) < step**2 else None
     return None

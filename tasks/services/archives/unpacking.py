@@ -13,6 +13,7 @@ from evalsite.reliability.fitting.model import Model
 from evalsite.scoring.archives import Archive
 from evalsite.scoring.json_files import read_json
 from evalsite.scoring.sources import Source
+from evalsite.task_file.bundle_check import refuse_bundle_archive
 from tasks.models import Evaluation, GoldVersion, Track
 from tasks.services import files
 from tasks.services.archives import records
@@ -56,6 +57,7 @@ class Contents:
 
 def unpack_archive(upload: files.Upload, folder: Path) -> Contents:
     packed = open_upload(upload, MAX_ENTRIES, MAX_UNPACKED_BYTES)
+    refuse_bundle_archive(packed)
     if _read(packed, records.MANIFEST, records.Header).format != records.FORMAT_VERSION:
         raise InputError("This archive is from a later release.", "Upgrade evalsite.", packed.name)
     try:
