@@ -1,6 +1,7 @@
 """Decides whether a column holds a gold's answers, or agrees with them only as other data would."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,21 +42,41 @@ class Judge:
     # Whether the answers are a few labels that come again and again.
     has_labels: bool
 
-    def copied_items(self, pairs: Pairs, agreement: float) -> Ints:
-        """The items whose answers the column holds. None of them, if it is no copy."""
-        truth = row_hashes(self.answers[pairs.item])
+    def copied_items(self, pairs: Pairs, agreement: float, fewest: int) -> Ints:
+        """The items whose answers the column holds. None of them, if it is no copy.
+
+        A stretch of fewer than `fewest` items does not matter.
+        """
+        truth = self._rows[pairs.item]
         given = row_hashes(pairs.given)
+        agrees = truth == given
         needed = _EVIDENCE_FOR_TEXTS if self.by_text else _EVIDENCE_FOR_IDS
-        whole = self._compare(pairs.item, truth, given, by_changes=self.by_position)
-        is_exact = whole.kappa == 1 and len(whole.items) == len(self.answers) and not self.by_position
-        if is_exact or (whole.kappa >= agreement and whole.evidence >= needed):
-            return whole.items
-        if recoding := self._recode(pairs):
+        # Kappa is at most the share that agrees, so a count rules out most columns.
+        least_agreeing = agreement * np.count_nonzero(np.bincount(pairs.item))
+        if np.count_nonzero(agrees) >= least_agreeing:
+            whole = self._compare(pairs.item, truth, given, by_changes=self.by_position)
+            is_exact = whole.kappa == 1 and len(whole.items) == len(self.answers) and not self.by_position
+            if is_exact or (whole.kappa >= agreement and whole.evidence >= needed):
+                return whole.items
+        recoding = self._recode(pairs)
+        if recoding and np.count_nonzero(truth == recoding[0]) >= least_agreeing:
             recoded, freedom = recoding
             renamed = self._compare(pairs.item, truth, recoded, by_changes=not self.by_text)
             if renamed.kappa >= agreement and renamed.evidence - freedom >= needed:
                 return renamed.items
+        if not _may_have_stretch(agrees, fewest):
+            return pairs.item[:0]
         return self._copied_stretch(pairs.item, truth, given)
+
+    @cached_property
+    def _rows(self) -> Hashes:
+        return row_hashes(self.answers)
+
+    @cached_property
+    def _labels(self) -> tuple[Hashes, Ints]:
+        """The distinct answers, and the position among them of each answer."""
+        labels, label = np.unique(self.answers.ravel(), return_inverse=True)
+        return labels, label.reshape(self.answers.shape)
 
     def _compare(self, item: Ints, truth: Hashes, given: Hashes, *, by_changes: bool) -> "_Comparison":
         """With `by_changes`, only an answer unlike the one before is evidence: sorted files look alike."""
@@ -78,13 +99,20 @@ class Judge:
         """The column with each value as its commonest label, and the evidence that this choice can fake."""
         if not self.has_labels:
             return None
-        values, value = np.unique(pairs.given.ravel(), return_inverse=True)
-        labels, label = np.unique(self.answers[pairs.item].ravel(), return_inverse=True)
-        if not 1 < len(values) <= 3 * len(labels):
+        labels, all_label = self._labels
+        given = pairs.given.ravel()
+        # A column of text shows what it is in its first cells.
+        if len(set(given[: 6 * len(labels)].tolist())) > 3 * len(labels):
             return None
+        label = all_label[pairs.item].ravel()
+        labels_named = np.count_nonzero(np.bincount(label))
+        values = np.unique(given)
+        if not 1 < len(values) <= 3 * labels_named:
+            return None
+        value = np.searchsorted(values, given)
         together = np.bincount(value * len(labels) + label, minlength=len(values) * len(labels))
         likeliest = labels[together.reshape(len(values), -1).argmax(axis=1)]
-        return row_hashes(likeliest[value].reshape(pairs.given.shape)), len(values) * np.log(len(labels))
+        return row_hashes(likeliest[value].reshape(pairs.given.shape)), len(values) * np.log(labels_named)
 
     def _copied_stretch(self, item: Ints, truth: Hashes, given: Hashes) -> Ints:
         """A run of the gold's rows among other rows that have the same ids."""
@@ -132,6 +160,15 @@ def _kappa(agrees: Bools, chance: Floats) -> float:
 
 def _changes(answers: Hashes) -> Bools:
     return np.append(True, answers[1:] != answers[:-1])
+
+
+def _may_have_stretch(agrees: Bools, fewest: int) -> bool:
+    """A copied stretch of so many rows or more has a window with at most twice its rate of misses."""
+    if fewest < 1:
+        return True
+    sums = np.concatenate([[0], np.cumsum(agrees)])
+    misses = fewest - (sums[fewest:] - sums[:-fewest]).max(initial=0)
+    return bool(misses <= np.ceil(2 * (1 - COPY_AGREEMENT) * fewest))
 
 
 def _best_stretch(gains: Floats) -> Bools:

@@ -11,16 +11,20 @@ from evalsite.overlap.agreement import COPY_AGREEMENT
 from evalsite.overlap.index import SearchIndex
 from evalsite.overlap.layouts import guess_answer_keys
 from evalsite.overlap.readings import read_pieces
-from evalsite.overlap.searches import Found, Search, TokenSearch, searches_for
+from evalsite.overlap.searches import (
+    LEAKED_SHARE,
+    MIN_EXCERPT_ITEMS,
+    Found,
+    Search,
+    TokenSearch,
+    searches_for,
+)
 from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.archives import DamagedError, open_archive, unpack_all
 from evalsite.scoring.sources import Source
 
-# Train and test sets share less than this by accident, in greetings, signatures and retweets.
-LEAKED_SHARE = 0.1
-# A smaller part counts where it is most of the file.
+# A part below `LEAKED_SHARE` counts where it is most of the file.
 EXCERPT_SHARE = 0.5
-MIN_EXCERPT_ITEMS = 20
 # A second gold gives the first away by its scores even where many answers were changed.
 GOLD_AGREEMENT = 0.6
 MAX_MEMBERS = 200_000

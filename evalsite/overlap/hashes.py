@@ -50,6 +50,8 @@ def run_hashes(hashes: Hashes, width: int) -> Hashes:
 
 
 def row_hashes(table: Hashes) -> Hashes:
+    if table.shape[1] == 1:
+        return table[:, 0]
     return (table * _powers(_BASE, table.shape[1])).sum(axis=1, dtype=np.uint64)
 
 

@@ -10,14 +10,15 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, zip_longest
 
+import numpy as np
 import pyarrow as pa
 
 from evalsite.common import limits
-from evalsite.overlap.hashes import Hashes, answer_hashes, key_hashes, word_hashes
+from evalsite.overlap.hashes import Hashes, answer_hashes, key_hashes, run_hashes, word_hashes
 from evalsite.overlap.records import MAX_COLUMNS, columns_by_length, read_records
 from evalsite.scoring.tables.workbooks import read_sheets
 
@@ -38,6 +39,7 @@ _MARKUP = re.compile(r"<[^<>\n]*>")
 class Column:
     name: str
     cells: Sequence[str]
+    _runs: dict[tuple[str, int], Hashes] = field(default_factory=dict)
 
     @cached_property
     def keys(self) -> Hashes:
@@ -46,6 +48,13 @@ class Column:
     @cached_property
     def answers(self) -> Hashes:
         return answer_hashes(self.cells)
+
+    def distinct_runs(self, among: str, width: int) -> Hashes:
+        """Sorted, of its "keys" or its "answers". They are kept, since many golds ask for them."""
+        if (among, width) not in self._runs:
+            cells = self.keys if among == "keys" else self.answers
+            self._runs[among, width] = np.unique(run_hashes(cells, width))
+        return self._runs[among, width]
 
 
 # Columns of one length.

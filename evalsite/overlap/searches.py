@@ -23,6 +23,9 @@ from evalsite.overlap.readings import Column, Piece, Reading
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers, TextAnswers, TokenAnswers
 from evalsite.scoring.arrays import Bools, Ints
 
+# Train and test sets share less than this by accident, in greetings, signatures and retweets.
+LEAKED_SHARE = 0.1
+MIN_EXCERPT_ITEMS = 20
 # Unrelated texts seldom share a run of so many tokens, and a tagger seldom gets most such runs right.
 _TOKENS_AN_ITEM = 8
 _WORDS_A_PHRASE = 6
@@ -116,7 +119,8 @@ class ColumnSearch(Search[ColumnNotes]):
             return np.unique(pairs.item[(self.judge.answers[pairs.item] == pairs.given).all(axis=1)])
         if self.judge.by_text and not agreement:
             return np.unique(pairs.item)
-        return self.judge.copied_items(pairs, agreement)
+        fewest = min(MIN_EXCERPT_ITEMS, int(LEAKED_SHARE * self.counted.sum()))
+        return self.judge.copied_items(pairs, agreement, fewest)
 
 
 class KeySearch(ColumnSearch):
@@ -164,7 +168,7 @@ class KeySearch(ColumnSearch):
         for known in self.known_parts:
             hits = {}
             for column in reading:
-                hits[column] = len(np.unique(look_up(run_hashes(column.keys, len(self.span)), known)[1]))
+                hits[column] = len(look_up(known, column.distinct_runs("keys", len(self.span)))[1])
             enough = max(max(hits.values()) / _MAX_REPEATS, 1)
             likely = [column for column in reading if hits[column] >= enough]
             choices.append(sorted(likely, key=hits.__getitem__, reverse=True))
@@ -218,8 +222,8 @@ class OrderSearch(ColumnSearch):
         extra_rows = len(column.cells) - self.size
         if abs(extra_rows) <= _MAX_EXTRA_ROWS:
             shifts["end to end"] = extra_rows
-        is_known, position = look_up(run_hashes(column.answers, self.anchor_width), self.anchors)
-        if len(position):
+        if look_up(self.anchors, column.distinct_runs("answers", self.anchor_width))[0].any():
+            is_known, position = look_up(run_hashes(column.answers, self.anchor_width), self.anchors)
             distances = np.flatnonzero(is_known) - self.anchor_starts[position]
             seen, times = np.unique(distances, return_counts=True)
             shifts["anchored"] = int(seen[times.argmax()])
