@@ -77,7 +77,7 @@ def test_each_team_sends_one_upload_on_the_page(corpus, person, embedded_service
     task = RealTask(corpus, "page", tmp_path)
     embedded_service.create_user(f"{task.slug}-host", "--organiser")
     host = person().sign_in(f"{task.slug}-host")
-    host.page.goto("/tasks/new/from-file/")
+    host.page.goto("/new/from-file/")
     host.main.locator("[type=file]").set_input_files([task.file, *(task.root / "gold").iterdir()])
     host.main.locator("button.primary").click()
     host.sees("The task is created")
@@ -90,10 +90,8 @@ def test_each_team_sends_one_upload_on_the_page(corpus, person, embedded_service
         member.main.get_by_label("System output").set_input_files(chosen)
         if number == 0:
             member.press("Only check the format").sees("The format is right")
-            member.page.screenshot(path="/tmp/work/uploads-submit.png", full_page=True)  # SHOT
         member.press("Submit").sees(f"{len(task.scores_of(folder.name))} of {tracks} tracks scored.")
         if number == 0:
             member.press("Make primary in all tracks").sees("Use my latest instead")
-            member.page.screenshot(path="/tmp/work/uploads-upload.png", full_page=True)  # SHOT
         member.page.close()
     task.check_overall_scores(embedded_service)
