@@ -12,6 +12,9 @@ COPY templates templates
 RUN uv sync --frozen --no-dev --no-editable
 
 FROM python:3.11-slim
+# Figures as PDF draw names in any script with these.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home evalsite && install -d -o evalsite -m 700 /data
 COPY --from=build /opt/evalsite /opt/evalsite
 ENV PATH=/opt/evalsite/bin:$PATH EVALSITE_DATA=/data

@@ -1,0 +1,1 @@
+"""Figures for a paper. Each is drawn once, and given out as SVG or PDF."""
