@@ -81,6 +81,9 @@ TASK_KEYS: dict[str, Reader] = {
     "registration": values.word,
     "max_team_size": values.limit,
     "overall_ranking": values.flag,
+    "overall_weights": values.weights,
+    "overall_subsets": values.named_lists,
+    "missing_track": values.word,
     "submission_pattern": values.text,
     "contact": values.text,
     "draft": values.flag,
@@ -107,6 +110,7 @@ PHASE_KEYS: dict[str, Reader] = {
     "hidden_share": values.share,
     "daily_quota": values.limit,
     "total_quota": values.limit,
+    "ranked_runs": values.count,
 }
 DATA_KEYS: dict[str, Reader] = {
     "gold": values.path,

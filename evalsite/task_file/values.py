@@ -111,6 +111,30 @@ def limit(node: Node) -> int | None:
     raise InputError(f"{quote(text(node))} is not a whole number.", fix, line=node.line)
 
 
+def count(node: Node) -> int:
+    with suppress(InputError):
+        if number := limit(node):
+            return number
+    raise InputError(
+        f"{quote(text(node))} is not a number from 1 up.", "Write one such as 3.", line=node.line
+    )
+
+
+def weights(node: Node) -> dict[str, float]:
+    found = {}
+    for name, child in mapping(node).items():
+        fix = "Write one such as 2, or 0.5."
+        weight = fraction(child, fix)
+        if weight is None:
+            raise InputError(f"The weight of {quote(name)} is missing.", fix, line=child.line)
+        found[name] = weight
+    return found
+
+
+def named_lists(node: Node) -> dict[str, list[str]]:
+    return {name: texts(child) for name, child in mapping(node).items()}
+
+
 def fraction(node: Node, fix: str = "One point is 0.01, or 1%.") -> float | None:
     if word(node) in _NOTHING:
         return None

@@ -12,7 +12,7 @@ from tasks.forms.editing import EditForm
 from tasks.forms.files import SeveralFilesField
 from tasks.forms.tasks import position_field, slug_field, technology_choices
 from tasks.models import GoldVersion, Leaderboard, Phase, Task, Team, Track
-from tasks.models.tasks import DAILY_QUOTA, TOTAL_QUOTA
+from tasks.models.tasks import DAILY_QUOTA, MAX_RANKED_RUNS, TOTAL_QUOTA
 from tasks.services.setup.hidden_shares import DEFAULT_SHARE
 
 _OPTION = "option_"
@@ -134,6 +134,14 @@ class PhaseForm(forms.Form):
     total_quota = forms.IntegerField(
         label="Submissions in all", min_value=1, required=False, initial=TOTAL_QUOTA
     )
+    ranked_runs = forms.IntegerField(
+        label="Ranked runs for each team",
+        min_value=1,
+        max_value=MAX_RANKED_RUNS,
+        required=False,
+        initial=1,
+        help_text="With more than one, each system name that a team uses is a run with a row of its own.",
+    )
     position = position_field()
 
     def __init__(self, *args: Any, task: Task, phase: Phase | None = None, **options: Any) -> None:
@@ -155,6 +163,9 @@ class PhaseForm(forms.Form):
             self.initial[name] = (
                 f"{value.astimezone(task.zone):%Y-%m-%dT%H:%M}" if isinstance(value, datetime) else value
             )
+
+    def clean_ranked_runs(self) -> int:
+        return int(self.cleaned_data["ranked_runs"] or 1)
 
 
 class EditPhaseForm(EditForm, PhaseForm):

@@ -7,8 +7,10 @@ from django import forms
 from evalsite.scoring.registry import load_technology, technology_keys
 from evalsite.scoring.scorers.description import TECHNOLOGY as OWN_SCORER
 from evalsite.scoring.technology import Technology
+from evalsite.task_file import values
 from tasks.forms.editing import EditForm
 from tasks.forms.files import SeveralFilesField
+from tasks.forms.mappings import MappingField
 from tasks.models import Task
 
 MARKDOWN = "In Markdown: headings, lists, links, tables and code."
@@ -96,6 +98,23 @@ class SettingsForm(EditForm):
         label="Also rank teams across tracks",
         required=False,
         help_text="By the mean of each track’s ranking metric.",
+    )
+    overall_weights = MappingField(
+        values.weights,
+        label="Weights of tracks",
+        help_text="One on each line, as in “ha: 2”. Any other track weighs 1, and 0 leaves a track out.",
+    )
+    overall_subsets = MappingField(
+        values.named_lists,
+        label="Subsets of tracks",
+        help_text="One on each line, as in “zero-shot: or, ti”. Each gets an overall ranking of its own.",
+    )
+    missing_track = forms.TypedChoiceField(
+        label="Where a team lacks a track",
+        choices=Task.MissingTrack,
+        widget=forms.RadioSelect,
+        required=False,
+        empty_value=Task.MissingTrack.UNRANKED.value,
     )
     submission_pattern = forms.CharField(
         label="Names of the files in an upload",

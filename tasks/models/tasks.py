@@ -16,6 +16,7 @@ from tasks.models.files import StoredFile
 MAX_TEXT = 200_000
 DAILY_QUOTA = 10
 TOTAL_QUOTA = 100
+MAX_RANKED_RUNS = 10
 _COUNT = [MinValueValidator(1), MaxValueValidator(1_000_000)]
 
 
@@ -28,6 +29,10 @@ class Task(models.Model):
         OPEN = "open", "Anyone who is signed in may enter"
         APPROVED = "approved", "Organisers approve each participant"
 
+    class MissingTrack(models.TextChoices):
+        UNRANKED = "unranked", "The team is listed without an overall rank"
+        WORST = "worst", "The track counts as the worst score"
+
     slug = models.SlugField(unique=True)
     title = models.CharField(max_length=200)
     summary = models.TextField(blank=True, max_length=2_000)
@@ -37,6 +42,11 @@ class Task(models.Model):
     registration = models.CharField(max_length=10, choices=Registration, default=Registration.OPEN)
     max_team_size = models.PositiveIntegerField(null=True, blank=True, validators=_COUNT)
     overall_ranking = models.BooleanField(default=False)
+    # By the track's slug. A track that is not named weighs 1.
+    overall_weights = models.JSONField(default=dict, blank=True)
+    # By each subset's name, the slugs of its tracks. Each has an overall ranking of its own.
+    overall_subsets = models.JSONField(default=dict, blank=True)
+    missing_track = models.CharField(max_length=10, choices=MissingTrack, default=MissingTrack.UNRANKED)
     # Says which track each file of an upload is for, as `pred_{track}.tsv` does.
     submission_pattern = models.CharField(max_length=200, blank=True)
     contact = models.EmailField(blank=True)
@@ -130,6 +140,10 @@ class Phase(models.Model):
     # For each team in each track. None is no limit.
     daily_quota = models.PositiveIntegerField(null=True, blank=True, default=DAILY_QUOTA, validators=_COUNT)
     total_quota = models.PositiveIntegerField(null=True, blank=True, default=TOTAL_QUOTA, validators=_COUNT)
+    # How many rows a team may have in each ranking. A run is known by its system's name.
+    ranked_runs = models.PositiveSmallIntegerField(
+        default=1, validators=[MinValueValidator(1), MaxValueValidator(MAX_RANKED_RUNS)]
+    )
     results_published_at = models.DateTimeField(null=True, blank=True)
     position = models.PositiveSmallIntegerField(default=0)
 

@@ -60,6 +60,7 @@ class PhaseRecord(msgspec.Struct):
     total_quota: int | None
     results_published_at: Moment | None
     hidden_share: float = 0
+    ranked_runs: int = 1
 
 
 class TaskRecord(msgspec.Struct):
@@ -75,6 +76,9 @@ class TaskRecord(msgspec.Struct):
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
     submission_pattern: str = ""
     contact: str = ""
+    overall_weights: dict[str, float] = {}
+    overall_subsets: dict[str, list[str]] = {}
+    missing_track: str = "unranked"
 
 
 class PageRecord(msgspec.Struct):

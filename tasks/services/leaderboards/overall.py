@@ -8,12 +8,11 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from evalsite.common.errors import InputError, counted, quote
+from evalsite.common.errors import counted
 from evalsite.common.scales import RELATIVE_TOLERANCE
 from evalsite.reports.scores import Score
-from evalsite.scoring.registry import load_technology
 from tasks.disclosure import Viewer, rounded
-from tasks.models import Evaluation, GoldVersion, Leaderboard, Task
+from tasks.models import Evaluation, GoldVersion, Leaderboard
 from tasks.services.access import find_board
 from tasks.services.errors import NotFound
 from tasks.services.leaderboards.part_scores import add_part_scores, part_note
@@ -21,9 +20,8 @@ from tasks.services.leaderboards.rows import columns_of, row_of, sort_key
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, shown
 from tasks.services.leaderboards.standings import Column, Row, Standings
+from tasks.services.overall.rules import OVERALL
 from tasks.services.setup.schedule import board_state
-
-OVERALL = "overall"
 
 
 def overall_ranking(viewer: Viewer, *, phase: str | None = None, sort: str | None = None) -> Standings:
@@ -71,20 +69,6 @@ def overall_ranking(viewer: Viewer, *, phase: str | None = None, sort: str | Non
         )
     standings.rescoring = any(board.next_gold_id for board in boards)
     return standings
-
-
-def require_comparable_tracks(task: Task) -> None:
-    """A mean makes sense only of metrics on one scale."""
-    if not task.overall_ranking:
-        return
-    metrics = [
-        load_technology(each.technology, each.options).metric(each.ranking_metric)
-        for each in task.tracks.all()
-    ]
-    for one, other in combinations(metrics, 2):
-        if not one.scale.is_like(other.scale) or one.higher_is_better != other.higher_is_better:
-            cause = f"An overall ranking cannot average {quote(one.key)} and {quote(other.key)}."
-            raise InputError(cause, "Rank all tracks by metrics on one scale, such as proportions.")
 
 
 def combine(estimates: Sequence[dict[str, Any]], correlations: np.ndarray, tolerance: float | None) -> Score:

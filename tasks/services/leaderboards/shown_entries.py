@@ -1,5 +1,7 @@
 """Works out which submissions a leaderboard shows."""
 
+from collections import defaultdict
+
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -23,12 +25,20 @@ def eligible(gold_id: int) -> QuerySet[Evaluation]:
 
 
 def primaries(evaluations: QuerySet[Evaluation]) -> list[int]:
-    """Of `eligible` evaluations: every baseline's, and each team's chosen one or else its latest."""
+    """Of `eligible` evaluations: every baseline's, and one for each run that a team may have ranked.
+
+    Chosen entries come first, then the latest. Of those with one name, only the first is a run.
+    """
     candidates = evaluations.filter(submission__entry__contrastive=False).order_by(
-        "submission__entry__chosen", "submission__received_at", "submission_id"
+        "-submission__entry__chosen", "-submission__received_at", "-submission_id"
     )
-    last = {team or -pk: pk for pk, team in candidates.values_list("pk", "submission__team")}
-    return sorted(last.values())
+    runs: dict[int, dict[str, int]] = defaultdict(dict)
+    fields = ("pk", "submission__team", "submission__name", "gold__phase__ranked_runs")
+    for pk, team, name, most in candidates.values_list(*fields):
+        own = runs[team or -pk]
+        if len(own) < most:
+            own.setdefault(name, pk)
+    return sorted(pk for own in runs.values() for pk in own.values())
 
 
 def shown(board: Leaderboard) -> QuerySet[Evaluation]:

@@ -23,6 +23,7 @@ from tasks.services.file_reads.apart import for_each, gathering_reads, read_apar
 from tasks.services.golds import gold_versions
 from tasks.services.golds.first_golds import FirstGold, add_first_golds
 from tasks.services.golds.parsing import GoldFiles, stored_files
+from tasks.services.overall.rules import SETTINGS as OVERALL_SETTINGS
 from tasks.services.setup import content, phases, tasks, tracks
 from tasks.services.setup.merging import Merge
 from tasks.services.submissions import accepting
@@ -105,8 +106,9 @@ class Application:
                 settings["terms"] = self.sent.text(settings["terms"])
             settings = _only(settings, self.merge.due(("task",), settings))
             draft = settings.pop("draft", draft)
-            # Whether the tracks can be averaged is checked once they are all in place.
+            # Whether the tracks exist and can be averaged is checked once they are all in place.
             overall = settings.pop("overall_ranking", self.viewer.task.overall_ranking)
+            overall_settings = {name: settings.pop(name) for name in OVERALL_SETTINGS if name in settings}
             if not overall:
                 settings["overall_ranking"] = False
             tasks.update_task(self.viewer, **settings)
@@ -124,7 +126,7 @@ class Application:
         self._apply_organisers()
         with self.sent.at(top), organising(self.viewer) as viewer:
             for_each(self.viewer.task.tracks.all(), lambda track: tracks.apply_rules(viewer, track))
-            tasks.update_task(self.viewer, overall_ranking=overall)
+            tasks.update_task(self.viewer, overall_ranking=overall, **overall_settings)
             return tasks.publish_task(self.viewer, not draft)
 
     def _apply_tracks(self) -> dict[str, str]:

@@ -17,6 +17,7 @@ from tasks.services.golds.gold_versions import refuse_shown_blind_gold
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.failed_refits import why_not_refitted
 from tasks.services.leaderboards.hidden_parts import rank_on_hidden_parts
+from tasks.services.leaderboards.ranked_runs import apply_ranked_runs
 from tasks.services.leaderboards.refits import finish_refits
 from tasks.services.people.teams import find_team
 from tasks.services.setup.hidden_shares import apply_share, check_share, default_share
@@ -33,6 +34,7 @@ SETTINGS = (
     "hidden_share",
     "daily_quota",
     "total_quota",
+    "ranked_runs",
     "position",
 )
 MAX_PHASES = 20
@@ -90,6 +92,8 @@ def follow_settings(viewer: Viewer, slug: str, before: dict[str, Any]) -> Phase:
                 refuse_shown_blind_gold(phase)
         if phase.hidden_share != before["hidden_share"]:
             apply_share(viewer, phase)
+        if phase.ranked_runs != before["ranked_runs"]:
+            apply_ranked_runs(phase)
         audit.record_changes(viewer, "phase changed", phase, before)
         return phase
 

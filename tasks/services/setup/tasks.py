@@ -17,7 +17,7 @@ from tasks.services.errors import Conflict, NotFound
 from tasks.services.file_reads.apart import reads_files, same_each_round
 from tasks.services.golds.copies import exposed_golds, refuse_gold_in_text
 from tasks.services.golds.handouts import PUBLIC_TEXTS
-from tasks.services.leaderboards.overall import require_comparable_tracks
+from tasks.services.overall import rules as overall_rules
 from tasks.services.people.accounts import find_user, require_approved_organiser
 from tasks.services.validation import FieldError, about, assign, one_line, values_of
 
@@ -29,6 +29,7 @@ SETTINGS = (
     "registration",
     "max_team_size",
     "overall_ranking",
+    *overall_rules.SETTINGS,
     "submission_pattern",
     "contact",
 )
@@ -78,7 +79,8 @@ def update_task(viewer: Viewer, **settings: Any) -> Task:
                 refuse_gold_in_text(viewer.task, text, name, f"The text of the {name}")
         viewer.task.save(update_fields=SETTINGS)
         with about("overall_ranking"):
-            require_comparable_tracks(viewer.task)
+            overall_rules.require_comparable_tracks(viewer.task)
+        overall_rules.follow_changes(viewer, before)
         audit.record_changes(viewer, "task changed", viewer.task, before)
         return viewer.task
 
@@ -150,6 +152,7 @@ def delete_part(task: Task, part: Any, boards: list[Leaderboard]) -> None:
 
 def _assign(task: Task, settings: dict[str, Any]) -> None:
     assign(task, settings, SETTINGS)
+    overall_rules.tidy_settings(task)
     if task.submission_pattern and task.submission_pattern.count(TRACK) != 1:
         cause = f"The submission pattern must hold {TRACK} once."
         raise FieldError("submission_pattern", cause, f"Write one such as pred_{TRACK}.tsv.")

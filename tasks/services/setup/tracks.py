@@ -17,7 +17,7 @@ from tasks.services.errors import Conflict
 from tasks.services.file_reads.apart import reads_files
 from tasks.services.golds.gold_versions import RULES, install_gold, latest_gold
 from tasks.services.golds.parsing import stored_files
-from tasks.services.leaderboards.overall import OVERALL, require_comparable_tracks
+from tasks.services.overall.rules import OVERALL, require_comparable_tracks
 from tasks.services.setup.tasks import delete_part
 from tasks.services.setup.track_options import options_to_store, with_task_labels
 from tasks.services.validation import FieldError, about, assign, one_line, values_of

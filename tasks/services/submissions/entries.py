@@ -11,6 +11,7 @@ from tasks.services import audit
 from tasks.services.access import changing, organising
 from tasks.services.errors import Conflict, Forbidden
 from tasks.services.leaderboards.published import note_if_published
+from tasks.services.leaderboards.ranked_runs import make_room_for_choice
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.setup.schedule import phase_state
 from tasks.services.submissions.history import find_submission
@@ -20,11 +21,11 @@ MAX_CONTRASTIVE = 5
 
 
 def choose_primary(user: Actor, submission_id: int, chosen: bool = True) -> None:
-    """Make this the team's ranked row, whatever it sends later. With False, the latest is again."""
+    """Keep this as a ranked row of the team, whatever it sends later. With False, the latest is again."""
     with _team_choice(user, submission_id, "primary chosen" if chosen else "primary released") as entry:
         if chosen:
             _require_scored(entry)
-            _siblings(entry.submission.leaderboard, entry.submission.team_id).update(chosen=False)
+            make_room_for_choice(entry.submission)
             entry.contrastive = False
         entry.chosen = chosen
 

@@ -1,0 +1,1 @@
+"""Results across a phase's tracks: the overall ranking, the matrix and a team's progress."""
