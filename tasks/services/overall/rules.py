@@ -1,4 +1,4 @@
-"""The organiser's rules for the overall ranking: weights, subsets of tracks, and what a missing track means."""
+"""The rules of an overall ranking: weights, subsets of tracks, and what a missing track means."""
 
 import re
 from collections.abc import Iterable, Mapping
