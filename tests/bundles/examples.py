@@ -2,6 +2,7 @@
 
 import base64
 import io
+import random
 import zipfile
 
 # One grey pixel.
@@ -146,6 +147,6 @@ def codalab_bundle():
 def _table(phase, language, numbers, wrong=None):
     rows = ["id,label\n"]
     for number in numbers:
-        label = "joy" if number * number % 11 < 4 else "anger"
+        label = random.Random(f"{phase}{language}{number}").choice(["joy", "anger"])
         rows.append(f"{phase}-{language}{number},{'none' if wrong and number % wrong == 0 else label}\n")
     return "".join(rows)

@@ -75,6 +75,11 @@ def test_rows_that_share_a_stated_id_are_one_item():
     assert marks(gold.cut(kept)) == marks(system.cut(kept))
 
 
+def test_an_empty_row_does_not_make_a_table_blocks():
+    table = written("#N,a\n", range(10), "id,label\n") + written("#N,a\n", range(10, 30), "\n")
+    assert find_items(files(table), "auto", "").items == 30
+
+
 def test_an_output_of_another_length_is_not_cut():
     gold = find_items(files(written("say #N\n")), "auto", "")
     assert match_items(gold, files(written("say #N\n", range(20))), "") is None

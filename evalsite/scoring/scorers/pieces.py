@@ -22,6 +22,7 @@ _USUAL_HEADING = re.compile(
 _COMMENT = re.compile(r"#( |\w+ *=)")
 # Blank lines that are further apart than this are empty items, and part no blocks.
 _LONGEST_USUAL_BLOCK = 200
+_STRAY_BLANK_ROWS = 5
 _SAMPLE = 1_000
 
 
@@ -57,7 +58,8 @@ def take_apart(data: bytes, kind: ItemKind = "auto") -> Pieces | None:
     if found := _json_lines(lines, mark) or _json_document(text, mark):
         return found
     records, cells = _records(lines)
-    if kind == "auto" and _has_blocks(records):
+    is_table = _has_header(cells) and sum(not record.strip() for record in records) <= _STRAY_BLANK_ROWS
+    if kind == "auto" and _has_blocks(records) and not is_table:
         return _blocks(lines, mark)
     if kind == "rows" or (kind == "auto" and _has_header(cells)):
         return _rows(records, cells, mark)

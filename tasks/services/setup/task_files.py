@@ -10,6 +10,7 @@ from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring import archives
 from evalsite.scoring.sources import Source
+from evalsite.task_file.bundle_check import refuse_bundle_archive
 from evalsite.task_file.reader import MAIN
 from tasks.disclosure import Actor, Viewer
 from tasks.models import Task
@@ -67,6 +68,7 @@ def _unpack_and_sort(uploads: Sequence[files.Upload]) -> tuple[files.Upload, dic
     visible = list(named)
     if _is_packed_folder(uploads):
         archive = open_upload(uploads[0], limits.MAX_TASK_FILES)
+        refuse_bundle_archive(archive)
         named = {member.path: Source(member.path, member.read()) for member in archive.members}
         visible = [member.path for member in archive.visible]
     found = [name for name in visible if name.lower().endswith((".yaml", ".yml"))]
