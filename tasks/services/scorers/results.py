@@ -1,5 +1,6 @@
 """Checks the figures that an organiser's scorer posts, and stores them as a submission's result."""
 
+import logging
 from uuid import UUID
 from weakref import WeakKeyDictionary
 
@@ -12,12 +13,15 @@ from evalsite.scoring.scorers.figures import Failed, Invalid, Outcome, Scored, S
 from evalsite.scoring.scorers.messages import Verdict
 from tasks.disclosure import Viewer
 from tasks.jobs.leases import Lease, LeaseLostError
+from tasks.jobs.running import INTERNAL_ERROR
 from tasks.models import Evaluation, GoldVersion
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.scorers.claiming import JobPassedOn, held_job
 from tasks.services.scorers.logs import printable, save_log
 from tasks.services.scorers.settling import settle_scorer
 from tasks.services.submissions.scoring import add_scores, finish_evaluation
+
+logger = logging.getLogger(__name__)
 
 Status = Evaluation.Status
 # A scorer's own words may quote the gold, so a team reads these.
@@ -41,6 +45,10 @@ def post_outcome(viewer: Viewer, lease_id: UUID, outcome: Outcome) -> Verdict:
             _add_figures(evaluation, outcome)
         except InputError as error:
             outcome = Failed(str(error), outcome.log)
+        except (ArithmeticError, LookupError, ValueError):
+            # The scorer would otherwise send the same figures for ever, and score nothing else.
+            logger.exception("Posted figures could not be used", extra=lease.facts())
+            outcome = Failed(INTERNAL_ERROR, outcome.log)
     verdict = Verdict(Status.SCORED.value, "")
     problems = []
     if isinstance(outcome, Invalid):
