@@ -50,6 +50,32 @@ def freeze_a_worker_until_its_job_has_passed_to_another(traffic, seconds):
         os.kill(process, signal.SIGCONT)
 
 
+def _hold_the_organisers_scorer(traffic):
+    """In the middle of a job."""
+    traffic.own_scorer.hold()
+    traffic.send("own")
+    wait_for(traffic.own_scorer.is_holding, "the organiser's scorer to take a job")
+    return traffic.own_scorer.program
+
+
+def kill_the_organisers_scorer_mid_job(traffic, seconds):
+    program = _hold_the_organisers_scorer(traffic)
+    program.kill()
+    traffic.own_scorer.release()
+    time.sleep(seconds)
+    program.start(wait=False)
+
+
+def freeze_the_organisers_scorer_until_its_lease_has_ended(traffic, seconds):
+    """To the service, this is a scorer that has lost the network. It wakes with a result to post."""
+    program = _hold_the_organisers_scorer(traffic)
+    program.signal(signal.SIGSTOP)
+    traffic.own_scorer.release()
+    holds_a_job = "SELECT 1 FROM tasks_job WHERE state = 'running' AND kind = 'scorer'"
+    wait_for(lambda: not traffic.service.sql(holds_a_job), "the lease to end")
+    program.signal(signal.SIGCONT)
+
+
 def kill_the_web_process_mid_upload(traffic, seconds):
     head = (
         f"POST /api/v1/tasks/{SLUG}/submissions/ HTTP/1.1\r\nHost: localhost\r\n"
@@ -131,6 +157,8 @@ def send_a_job_that_kills_its_worker_each_time(traffic, seconds):
 _ANYWHERE = [
     kill_a_scoring_process_mid_job,
     freeze_a_worker_until_its_job_has_passed_to_another,
+    kill_the_organisers_scorer_mid_job,
+    freeze_the_organisers_scorer_until_its_lease_has_ended,
     fill_the_disk,
     send_a_job_that_kills_its_worker_each_time,
 ]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from benchmarks.faults.own_scorer import OWN_SLUG
 from benchmarks.faults.traffic import SLUG
 
 _NOTE = "INSERT INTO results_written VALUES (NEW.submission_id)"
@@ -46,13 +47,16 @@ def audit(traffic):
 def _right(report, expected):
     if report["status"] != expected.status:
         return False
-    if expected.f1 is None:
+    if expected.score is None:
         return bool(report["problems"][0]["cause"])
     # Participants see four decimals.
-    return abs(report["metrics"]["f1"]["value"] - expected.f1) <= 0.00005001
+    return abs(report["metrics"][expected.metric]["value"] - expected.score) <= 0.00005001
 
 
 def _quota_used(service, token):
-    openings = service.api("GET", f"tasks/{SLUG}/openings/", token).raise_for_status().json()
-    quota = openings["results"][0]["quota"]
-    return quota["total"] - quota["remaining"]
+    used = 0
+    for task in (SLUG, OWN_SLUG):
+        openings = service.api("GET", f"tasks/{task}/openings/", token).raise_for_status().json()
+        quota = openings["results"][0]["quota"]
+        used += quota["total"] - quota["remaining"]
+    return used

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import httpx
 
 import evalsite
+from benchmarks.faults.own_scorer import ITEMS, OWN_SLUG, OwnScorer, output
 from tasks.demo.corpora import Entities
 
 SLUG = "faults"
@@ -20,7 +21,9 @@ class Accepted:
     name: str
     token: str
     status: str
-    f1: float | None
+    score: float | None
+    task: str = SLUG
+    metric: str = "f1"
 
 
 class Traffic:
@@ -40,6 +43,7 @@ class Traffic:
         organiser = service.create_user("organiser", "--organiser")
         quotas = {"daily_quota": "unlimited", "total_quota": 100_000}
         service.create_task(organiser, slug=SLUG, technology="hazards", gold=gold, **quotas)
+        self.own_scorer = OwnScorer(service, organiser)
         self.tokens = service.create_users([f"team-{number}" for number in range(TEAMS)])
         self._systems = [corpus.system(0.05 + number / 20, number) for number in range(11)]
         self._f1 = [_f1(gold, system, service.folder) for system in self._systems]
@@ -65,20 +69,23 @@ class Traffic:
         content, expected = self._systems[system], Accepted(name, token, "scored", self._f1[system])
         if kind == "crash":
             expected = Accepted(name, token, "failed", None)
+        elif kind == "own" or (kind == "system" and number % 7 == 0):
+            content = output(number % ITEMS)
+            expected = Accepted(name, token, "scored", number % ITEMS / ITEMS, OWN_SLUG, "accuracy")
         elif kind == "system" and number % 23 == 0:
             content, expected = content[: len(content) // 2], Accepted(name, token, "invalid", None)
-        response = self._until_answered(token, content, name)
+        response = self._until_answered(expected.task, token, content, name)
         if response is None or response.status_code != 202:
             self.errors.append(f"{name}: {response and (response.status_code, response.text[:200])}")
             return None
         self.accepted[response.json()["id"]] = expected
         return response.json()["id"]
 
-    def _until_answered(self, token, content, name):
+    def _until_answered(self, task, token, content, name):
         deadline = time.monotonic() + 180
         while time.monotonic() < deadline:
             try:
-                response = self.service.upload(SLUG, token, content, name, headers={"Idempotency-Key": name})
+                response = self.service.upload(task, token, content, name, headers={"Idempotency-Key": name})
                 if response.status_code != 503:
                     return response
             except httpx.TransportError:

@@ -51,7 +51,8 @@ def test_what_the_scorer_prints_reaches_organisers_alone(run_jobs, monkeypatch, 
     settings.RATE_LIMITS = dict.fromkeys(settings.RATE_LIMITS, 0)
     task = worlds.TASK.replace("technology: ner", SCORER, 1).replace("overall_ranking: true\n", "")
     monkeypatch.setattr(worlds, "TASK", task)
-    # The library takes no model of a task's own scorer, so the walk asks for one that ships with it.
+    # A paper's score has no scorer's version, and a study of such a track has no model to publish.
+    monkeypatch.setattr(worlds.boards, "add_reported", lambda *arguments: None)
     monkeypatch.setattr(World, "_publish_model", lambda world, phase: None)
     world = ScorerWorld(run_jobs)
     world.ids["model"] = "none"

@@ -22,6 +22,7 @@ from tasks.services.golds.parsing import GoldFiles
 from tasks.services.leaderboards import exports
 from tasks.services.scorers import claiming, logs, status
 from tasks.services.setup import notices, phases, task_files
+from tasks.services.studies import task_studies
 from tasks.services.submissions import accepting, allowances, quotas, retries
 from tests.scorers.hosted import COMMAND, VERSION, as_organiser, claim, post, run, serve
 from tests.tasks.builders import gold_file, make_task, make_user, report, send, standings, system_file
@@ -287,3 +288,13 @@ def test_a_hidden_part_is_published_exported_and_archived_with_no_scorer(organis
     assert report(late).part == "hidden"
     for kind in exports.FORMATS:
         assert b"team-c" in exports.export_results(as_organiser(task), kind).data
+
+
+def test_a_study_of_totals_has_no_model(task, run_jobs):
+    for number, quality in enumerate((0.9, 0.7, 0.5)):
+        send(task, f"team-{number}", quality)
+    serve(task, run_jobs)
+    started = task_studies.start_study(as_organiser(task))
+    run_jobs()
+    study = task_studies.find_study(as_organiser(task), started.id)
+    assert (study.status, study.has_model) == ("done", False)
