@@ -172,6 +172,8 @@ class _Conversion:
                 "tracks": [gold for gold in golds if gold],
             }
             phases[slug] = {key: value for key, value in stated.items() if value}
+            # As on the platform, and since a scoring program may refuse a part of its gold.
+            phases[slug]["hidden_share"] = "0"
         return list(phases.values())
 
     def _gold(self, phase: Phase, phase_slug: str, place: int, problem: Problem) -> dict[str, str] | None:

@@ -4,7 +4,6 @@ import json
 import shutil
 import sys
 
-
 import pytest
 
 import evalsite
@@ -31,7 +30,9 @@ OUTPUT = "\n".join([*WORDS[:75], *["wrong"] * 25]).encode()
 def start_scorer(service, task_file, token, name="scorer"):
     """It is not among the service's programs, since it stands for another machine."""
     environment = service.environment | {"EVALSITE_TOKEN": token}
-    return Program([EVALSITE, "scorer", task_file], task_file.with_name(f"{name}.log"), "Connected", env=environment)
+    return Program(
+        [EVALSITE, "scorer", task_file], task_file.with_name(f"{name}.log"), "Connected", env=environment
+    )
 
 
 def write_task(folder, slug, **keys):
@@ -131,7 +132,9 @@ def test_a_converted_bundle_scores_a_zip_of_several_files(embedded_service, tmp_
     with evalsite.Client(service.url, team) as client:
         client.enter(slug, accept_terms=True)
         sent = client.submit(slug, tmp_path / "run.zip")
-    wait_for(lambda: service.sql("SELECT 1 FROM tasks_job WHERE kind = 'scorer' AND state = 'waiting'"), "a job")
+    wait_for(
+        lambda: service.sql("SELECT 1 FROM tasks_job WHERE kind = 'scorer' AND state = 'waiting'"), "a job"
+    )
     service.run("scorer", task_file, "--until-empty", token=organiser)
     metrics = service.result(sent["id"], team)["metrics"]
     # Seven divides 29 of the numbers below 200, and 22 of those below 150.

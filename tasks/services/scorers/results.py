@@ -9,7 +9,7 @@ from django.db import transaction
 from evalsite.common.errors import InputError, Problem, quote
 from evalsite.reliability.intervals.subsets import subsets_to_score
 from evalsite.scoring.scorers.description import with_reported
-from evalsite.scoring.scorers.figures import Failed, Invalid, Outcome, Scored, Subsets, counts_of
+from evalsite.scoring.scorers.figures import REASONS, Failed, Invalid, Outcome, Scored, Subsets, counts_of
 from evalsite.scoring.scorers.messages import Verdict
 from tasks.disclosure import Viewer
 from tasks.jobs.leases import Lease, LeaseLostError
@@ -83,9 +83,14 @@ def _learn_metrics(evaluation: Evaluation, lease: Lease, scored: Scored) -> None
 
 def _add_figures(evaluation: Evaluation, scored: Scored) -> None:
     parsed = load_gold(evaluation.gold)
-    if parsed.ranking.key.casefold() not in map(str.casefold, scored.metrics):
+    by_key = {key.casefold(): figures for key, figures in scored.metrics.items()}
+    ranking = by_key.get(parsed.ranking.key.casefold())
+    if ranking is None:
         cause = f"The scorer did not report {quote(parsed.ranking.key)}, by which the track ranks."
         raise InputError(cause, f"It reported: {', '.join(scored.metrics)}.")
+    if ranking.reason and ranking.value is not None and None in ranking.parts:
+        cause = f"The public and hidden parts could not be scored apart. {REASONS[ranking.reason]}"
+        raise InputError(cause, "If that holds for every file, set the phase's `hidden_share` to 0.")
     add_scores(evaluation, parsed, counts_of(scored, _subsets_of(parsed), parsed.technology.metrics))
 
 

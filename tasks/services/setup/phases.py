@@ -128,9 +128,8 @@ def publish_results(viewer: Viewer, slug: str | None = None, *, leave_out_failed
         if not is_over(phase, viewer.now):
             raise Conflict(f"Teams can still submit to {quote(phase)}. Wait for its deadline, or close it.")
         if waiting := Evaluation.objects.filter(gold__phase=phase, status=Evaluation.Status.QUEUED).count():
-            raise Conflict(
-                f"Scoring has not finished for {counted(waiting, 'submission')}. Try again shortly."
-            )
+            advice = "Let `evalsite scorer` finish." if viewer.task.uses_own_scorer else "Try again shortly."
+            raise Conflict(f"Scoring has not finished for {counted(waiting, 'submission')}. {advice}")
         if corrected := phase.leaderboards.exclude(next_gold=None):
             soon = "A corrected gold is about to take over. Try again shortly."
             raise Conflict(next(why_not_refitted(corrected), soon))

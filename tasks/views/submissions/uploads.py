@@ -40,6 +40,9 @@ def upload(request: HttpRequest, submission_id: int) -> HttpResponse:
         "submissions/upload.html",
         upload=report,
         waiting=waiting,
+        waiting_for=next(
+            filter(None, (line.submission and line.submission.waiting_for for line in report.tracks)), None
+        ),
         scored=scored,
         has_problems=any(line.problems for line in report.tracks),
         is_chosen=all(each.chosen for each in standing),

@@ -24,7 +24,7 @@ from tasks.services.scorers import claiming, logs, status
 from tasks.services.setup import notices, phases, task_files
 from tasks.services.studies import task_studies
 from tasks.services.submissions import accepting, allowances, quotas, retries
-from tests.scorers.hosted import COMMAND, VERSION, as_organiser, claim, post, run, serve
+from tests.scorers.hosted import COMMAND, VERSION, as_organiser, claim, post, run, serve, tags
 from tests.tasks.builders import gold_file, make_task, make_user, report, send, standings, system_file
 
 ESCAPED = COMMAND.replace("{", "{{").replace("}", "}}")
@@ -40,7 +40,8 @@ def task(db):
 
 def true_accuracy(quality):
     gold, system = (
-        [line for line in file.data.splitlines() if b"\t" in line] for file in (gold_file(), system_file(quality))
+        [line for line in file.data.splitlines() if b"\t" in line]
+        for file in (gold_file(), system_file(quality))
     )
     return sum(map(bytes.__eq__, gold, system)) / len(gold)
 
@@ -288,6 +289,17 @@ def test_a_hidden_part_is_published_exported_and_archived_with_no_scorer(organis
     assert report(late).part == "hidden"
     for kind in exports.FORMATS:
         assert b"team-c" in exports.export_results(as_organiser(task), kind).data
+
+
+def test_a_scorer_that_refuses_the_parts_of_a_gold_fails_and_says_what_to_set(db, run_jobs):
+    def only_whole(gold, system):
+        return {"accuracy": 0.5} if len(tags(gold)) == 1200 else {"invalid": "Too short."}
+
+    task = make_task(text=STATED, extra="closes: 2998-01-01\nhidden_share: 0.5\n")
+    sent = send(task)
+    serve(task, run_jobs, only_whole)
+    assert report(sent).status == "failed"
+    assert "`hidden_share` to 0" in logs.read_log(as_organiser(task), sent)
 
 
 def test_a_study_of_totals_has_no_model(task, run_jobs):
