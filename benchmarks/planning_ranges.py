@@ -10,7 +10,7 @@ from benchmarks.planning import PILOT_TOKENS, Population, tolerance_for
 from evalsite.reliability.planning.from_pilot import plan_from_pilot
 
 PILOTS = 60
-# The constants of the range were chosen on these alone.
+# The range's two constants were chosen on these alone.
 TUNING = ("ner-uner-en", "gec-conll14", "mt-wmt22-de-en", "cls-tweeteval-emotion")
 
 

@@ -11,6 +11,7 @@ from scipy.special import chdtri, stdtrit
 from evalsite.common.scales import Scale, none_if_nan
 from evalsite.reliability.comparison.paired import compare_paired
 from evalsite.reliability.fitting.model import Model
+from evalsite.reliability.intervals.dependence import MEASURED
 from evalsite.reliability.intervals.estimates import Estimate, estimate, rounded_up
 from evalsite.reliability.intervals.evidence import weigh_evidence
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, score_effects, t_quantile
@@ -97,14 +98,15 @@ class Pilot:
     rough: bool = False
 
     def plan(self, metric: str, tolerance: float, tokens: float | None, sizes: Sequence[int]) -> SystemPlan:
-        needed, low, high = (self.tokens_needed(tolerance, factor) for factor in (1, *self._doubt))
+        least, most = self._doubt
+        needed = self.tokens_needed(tolerance)
         return SystemPlan(
             name=self.name,
             metric=metric,
             value=self.value,
             tokens_needed=needed,
-            tokens_needed_low=low,
-            tokens_needed_high=high,
+            tokens_needed_low=_rounded_down(self._size(tolerance, least)),
+            tokens_needed_high=rounded_up(self._size(tolerance, most)),
             documents_needed=self._documents(needed),
             at=self._point(round(tokens or self.tokens)),
             rival=self.rival,
@@ -112,11 +114,14 @@ class Pilot:
             curve=tuple(map(self._point, sizes)),
         )
 
-    def tokens_needed(self, tolerance: float, variance_factor: float = 1) -> int:
+    def tokens_needed(self, tolerance: float) -> int:
+        return rounded_up(self._size(tolerance, 1))
+
+    def _size(self, tolerance: float, variance_factor: float) -> float:
         q = self.scale.scaled(self.value)
         effective = self.effective_targets / variance_factor
         growth = growth_needed(self.scale, q, effective, self.df, tolerance, fixed_df=self.has_blocks)
-        return rounded_up(max(self.tokens * growth, 1))
+        return max(self.tokens * growth, 1)
 
     @property
     def _doubt(self) -> list[float]:
@@ -217,7 +222,7 @@ def _pilots(
             effective_targets=found.effective_targets,
             df=found.df,
             has_blocks=design.has_blocks,
-            variance_df=variance_df(metric, design.scored_sums(sums, metric.columns), found.df),
+            variance_df=variance_df(design, metric, sums, found.df),
             difference_error=math.sqrt(2 * found.variance)
             if rival is None
             else float(paired.error[index, rival]),
@@ -227,15 +232,24 @@ def _pilots(
     return pilots
 
 
-def variance_df(metric: Metric, documents: Sums, df: float) -> float:
+def variance_df(design: Design, metric: Metric, sums: Sums, df: float) -> float:
     """Adds two doubts: that of the documents seen, by Satterthwaite's rule on their squared effects on the
     score, and that of having seen only so many.
     """
-    squares = score_effects(metric, documents) ** 2
+    squares = score_effects(metric, design.scored_sums(sums, metric.columns)) ** 2
+    # Where the gold marks none, it is in doubt too what the documents are.
+    is_inferred = design.grouping == "passages" or design.overlap == MEASURED
+    share = 1.0 if is_inferred else FEW_DOCUMENTS_SHARE
     seen = len(squares) * squares.var() / (2 * squares.sum() ** 2) if squares.any() else 1
     # Beside normal effects, for which it is 1.
     tails = max(float(seen) * len(squares), 1)
-    return max(1 / (float(seen) * tails**HEAVY_TAILS + FEW_DOCUMENTS_SHARE / df), FEWEST_DF)
+    return max(1 / (float(seen) * tails**HEAVY_TAILS + share / df), FEWEST_DF)
+
+
+def _rounded_down(tokens: float) -> int:
+    """To two significant digits."""
+    step = 10 ** max(math.floor(math.log10(tokens)) - 1, 0)
+    return int(tokens // step * step)
 
 
 def curve_sizes(pilots: Sequence[Pilot], tolerance: float, tokens: float | None) -> list[int]:

@@ -110,7 +110,7 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
         checked = model.verification
         estimates = [estimate(design, metric, sums, model) for sums in systems]
         scored = [design.scored_sums(sums, metric.columns) for sums in systems]
-        doubts = [variance_df(metric, documents, model.df) for documents in scored]
+        doubts = [variance_df(design, metric, sums, model.df) for sums in systems]
         header = model_header(technology, metric, signature)
         if metric.spread:
             header["tolerance"] = metric.tolerance_on(scored)
