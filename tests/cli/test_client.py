@@ -140,7 +140,7 @@ def test_two_tracks_and_three_phases_from_creation_to_the_latex_table(
 
     # Post-evaluation, and the overview paper.
     assert submit("third", 1, "tags")["phase"] == "post"
-    table = organise("results", slug, "--phase", "test", "--format", "tex")
+    table = organise("results", slug, "--phase", "test", "--track", "entities", "--format", "tex")
     assert r"R\&D\_1" in table
     assert r"entities 100\%" in table
     rows = list(

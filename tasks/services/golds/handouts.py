@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.db.models.functions import Coalesce
 
 from evalsite.common.errors import quote
 from evalsite.scoring.sources import Source
-from tasks.models import GoldVersion, Leaderboard, StoredFile, Task
+from tasks.models import GoldFile, GoldVersion, Leaderboard, StoredFile, Task
 from tasks.services import files
 
 PUBLIC_TEXTS = ("summary", "terms")
@@ -65,7 +65,9 @@ def live_golds(task: Task) -> list[GoldVersion]:
 def versions_of(task: Task) -> QuerySet[GoldVersion]:
     """With all that is needed to read their files."""
     versions = GoldVersion.objects.filter(phase__task=task).order_by("id")
-    return versions.select_related("phase__task", "track").prefetch_related("files__file")
+    # A join, since SQLite cannot prefetch the files of a thousand rows in a second step.
+    with_files = Prefetch("files", GoldFile.objects.select_related("file"))
+    return versions.select_related("phase__task", "track").prefetch_related(with_files)
 
 
 def text_file(text: str) -> Source:

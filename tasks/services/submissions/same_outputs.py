@@ -15,7 +15,6 @@ from django.db.models.fields.json import KeyTextTransform, KeyTransform
 
 from evalsite.common.errors import InputError, counted
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.scorers.description import TECHNOLOGY as OWN_SCORER
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Leaderboard
 from tasks.services.access import require_organiser
@@ -106,7 +105,7 @@ def _stored_digest(scored: _Scored) -> str:
 
 
 def _sample_digest(board: Leaderboard) -> str | None:
-    sample = None if board.gold.technology == OWN_SCORER else sample_of(board)
+    sample = None if board.gold.has_own_scorer else sample_of(board)
     if sample is None:
         return None
     try:
