@@ -72,6 +72,8 @@ def paired(dataset: Dataset, metric: Metric, trials: int) -> Shares:
         )
         ranges = zip(compared.standings, ranks, strict=True)
         seen["Rank range holds"] += [s.best_rank <= rank <= s.worst_rank for s, rank in ranges]
+        joint = zip(compared.joint_standings, ranks, strict=True)
+        seen["All rank ranges hold"].append(all(s.best_rank <= rank <= s.worst_rank for s, rank in joint))
     return seen.shares()
 
 
