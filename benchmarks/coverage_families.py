@@ -97,7 +97,9 @@ def main():
     parser.add_argument("--draws", type=int, default=200)
     parser.add_argument("--task", action="append", help="Only this corpus. Repeatable.")
     parser.add_argument("--metric", action="append", help="Only this metric. Repeatable.")
-    parser.add_argument("--documents", type=int, help="The size of a test set, in place of each corpus's own.")
+    parser.add_argument(
+        "--documents", type=int, help="The size of a test set, in place of each corpus's own."
+    )
     asked = parser.parse_args()
     print("| Corpus | Metric | Documents | Scores held | Differences held |\n|---|---|--:|--:|--:|")
     for name, read, keys, own_size in CASES:

@@ -122,16 +122,37 @@ class ItemMetric(Metric):
     _: KW_ONLY
     # The jackknife leaves out at most so many groups of documents, and scores the rest each time.
     most_groups: int = 100
+    # A quicker way to all those scores. It gets each item's group, the number of groups, and the values.
+    without_each: Callable[..., Floats] | None = None
 
     def targets(self, sums: Sums) -> Floats:
         return self.count_targets(sums[self.columns[0]])
+
+    def remember_without_each(self, groups: Sums) -> None:
+        """Works out the score without each of these groups at once, where the metric has a way to."""
+        columns: list[Any] = [groups[name] for name in self.columns]
+        sets = columns[0]
+        total = sets.weights.sum(axis=0)
+        if self.without_each is None or len(sets) < 2 or total.max() > 1:
+            return
+        keys = [self._key(self.formula, total - weights) for weights in sets.each()]
+        members = sets.grouped.members(total)
+        if not len(members) or all(key in sets.grouped.remembered_scores for key in keys):
+            return
+        group = sets.weights.argmax(axis=0)[sets.grouped.group[members]]
+        values = [column.grouped.items.values[members] for column in columns]
+        scores = self.without_each(group, len(sets), *values)
+        sets.grouped.remembered_scores.update(zip(keys, scores.tolist(), strict=True))
+
+    def _key(self, function: Callable[..., Any], weights: Floats) -> tuple[object, bytes]:
+        return (function, self.columns), hashlib.sha256(weights.tobytes()).digest()
 
     def _apply(self, function: Callable[..., Any], sums: Sums) -> Floats:
         columns: list[Any] = [sums[name] for name in self.columns]
         remembered = columns[0].grouped.remembered_scores
         found = []
         for weights in columns[0].each():
-            key = ((function, self.columns), hashlib.sha256(weights.tobytes()).digest())
+            key = self._key(function, weights)
             if key not in remembered:
                 remembered[key] = _on_one_set(function, columns, weights)
             found.append(remembered[key])

@@ -24,12 +24,13 @@ def jackknife_groups(metric: Metric, documents: Sums) -> Sums:
     items = metric.targets(documents)
     affordable = max(int(ITEMS_READ / max(items.sum(), 1)), FEWEST_GROUPS)
     size = -(-len(items) // min(affordable, metric.most_groups))
-    documents = documents.only(metric.columns)
-    if size <= 1:
-        return documents
-    group = np.arange(len(items)) // size
-    members = group == np.arange(group[-1] + 1)[:, None]
-    return documents.weighted(members.astype(np.float64))
+    groups = documents.only(metric.columns)
+    if size > 1:
+        group = np.arange(len(items)) // size
+        members = group == np.arange(group[-1] + 1)[:, None]
+        groups = groups.weighted(members.astype(np.float64))
+    metric.remember_without_each(groups)
+    return groups
 
 
 def score_effects(metric: Metric, documents: Sums) -> Floats:

@@ -14,6 +14,7 @@ from evalsite.scoring.counts import Amounts, Column, Counts
 from evalsite.scoring.items import Items
 from evalsite.scoring.metrics import Breakdown, ItemMetric, Metric, ratio
 from evalsite.scoring.moments import NO_CORRELATION, PEARSON, RMSE, moment_columns
+from evalsite.scoring.ranks_left_out import kendall_without_each, spearman_without_each
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables.answer_tables import (
     answer_headings,
@@ -67,20 +68,34 @@ def _averaged(metric: Metric) -> Metric:
     )
 
 
-def _of_ranks(key: str, title: str, correlation: Callable[[Ints, Ints], float]) -> Metric:
+def _of_ranks(
+    key: str, title: str, correlation: Callable[[Ints, Ints], float], left_out: Callable[..., Floats]
+) -> Metric:
     def formula(gold: Ints, predicted: Ints) -> float:
         return float(np.mean([correlation(*pair) for pair in zip(gold.T, predicted.T, strict=True)]))
 
+    def without_each(group: Ints, groups: int, gold: Ints, predicted: Ints) -> Floats:
+        by_column = [left_out(group, groups, *pair) for pair in zip(gold.T, predicted.T, strict=True)]
+        means: Floats = np.mean(by_column, axis=0)
+        return means
+
     return ItemMetric(
-        key, title, _RANKS, formula, target_noun=NOUN, scale=Correlation(), undefined=NO_CORRELATION
+        key,
+        title,
+        _RANKS,
+        formula,
+        target_noun=NOUN,
+        scale=Correlation(),
+        undefined=NO_CORRELATION,
+        without_each=without_each,
     )
 
 
 _PEARSON, _MAE, _RMSE = map(_averaged, _OF_ONE_NUMBER)
 METRICS = (
     _PEARSON,
-    _of_ranks("spearman", "Spearman's rho", ranks.spearman),
-    _of_ranks("kendall", "Kendall's tau", ranks.kendall),
+    _of_ranks("spearman", "Spearman's rho", ranks.spearman, spearman_without_each),
+    _of_ranks("kendall", "Kendall's tau", ranks.kendall, kendall_without_each),
     _MAE,
     _RMSE,
 )
