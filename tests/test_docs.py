@@ -16,6 +16,10 @@ from tests.scoring.technologies.parsing.treebanks import conllu
 from tests.shared_data import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# The benchmarks' results, and the notes that stand beside the code.
+DEVELOPER_PAGES = [
+    page for folder in ("benchmarks", "evalsite", "tasks") for page in sorted((ROOT / folder).rglob("*.md"))
+]
 # `make` is what runs this test, and the benchmarks take minutes.
 NOT_RUN = ("make ", "python -m benchmarks", ".venv/bin/python -m benchmarks", "export EVALSITE_URL=")
 
@@ -138,7 +142,7 @@ def test_what_a_page_shows_runs(page, tmp_path):
             assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES + DEVELOPER_PAGES, ids=lambda page: page.stem)
 def test_links_lead_to_pages_and_headings(page):
     text = re.sub(r"(?ms)^```.*?^```$|`[^`\n]*`", "", page.read_text())
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):

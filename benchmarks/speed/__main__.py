@@ -16,7 +16,7 @@ PARTS = {
     "pages": hosted.run_pages,
 }
 
-parser = argparse.ArgumentParser(description="Print the tables of docs/speed.md.")
+parser = argparse.ArgumentParser(description="Print the tables of benchmarks/results/speed.md.")
 parser.add_argument("--part", action="append", choices=PARTS, help="Only this table. Repeatable.")
 for part in parser.parse_args().part or PARTS:
     with tempfile.TemporaryDirectory() as folder:
