@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -54,6 +55,9 @@ def main() -> None:
     # Collecting garbage while libraries load, and again at exit, takes a fifth of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that is not UTF-8 cannot show every name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="evalsite")
     except InputError as error:

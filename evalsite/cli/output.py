@@ -30,6 +30,8 @@ def warn_about_systems(result: Mapping[str, Any]) -> None:
     for system in result["systems"]:
         for warning in system.get("warnings", ()):
             warn(f"Warning: {system['name']}: {warning}")
+        if "reading" in system:
+            warn(f"Note: {system['name']}: {system['reading']}")
     warn_notes(result["notes"])
 
 

@@ -52,6 +52,8 @@ class Scores(Result):
         systems = []
         for name, counts in self.inputs.counts.items():
             system = {"name": name, "metrics": self.values[name], "warnings": list(counts.warnings)}
+            if counts.reading:
+                system["reading"] = counts.reading
             if self.breakdown:
                 system |= self.diagnoses[name].to_dict(intervals=self.has_intervals)
             systems.append(system)

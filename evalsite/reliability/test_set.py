@@ -114,7 +114,7 @@ class TestSet:
         """What the gold's owner should know. Never for participants: some notes draw on the answers."""
         corpus = self.gold.corpus
         notes = [self.technology.note, *self.technology.notes(self.gold, systems), *corpus.owner_notes]
-        notes += [f"Gold: {warning}" for warning in corpus.warnings]
+        notes += [f"Gold: {warning}" for warning in (*corpus.warnings, corpus.reading) if warning]
         if on_intervals:
             notes += self.design.notes
         return [note for note in notes if note]

@@ -56,6 +56,8 @@ class Corpus:
     words_are_answers: bool = False
     # Whether `answer_numbers` are checksums of its answers, which no other corpus has by chance.
     numbers_are_checksums: bool = False
+    # Which of several columns was read, with its first items. Never for participants.
+    reading: str = ""
 
     @property
     def sentences(self) -> int:

@@ -94,6 +94,13 @@ class Counts:
     warnings: tuple[str, ...] = ()
     # How often the system gave each label, for technologies that have labels.
     predicted_labels: Mapping[str, int] = field(default_factory=dict)
+    # Which of several columns was read, with its first items. It draws on the system file alone.
+    reading: str = ""
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that the file's author is told about it."""
+        return [*self.warnings, self.reading] if self.reading else list(self.warnings)
 
     def sum_by(self, group: Ints, groups: int, columns: Iterable[str]) -> Sums:
         """Sum the sentences of each group, such as a document or a domain. Group -1 is left out."""

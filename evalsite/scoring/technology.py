@@ -77,6 +77,8 @@ class Technology(ABC, Generic[GoldT]):
     count_limits: ClassVar[Sequence[tuple[str, str]]] = ()
     # The columns that count only at the gold's errors. Scaling them gives scores at another error density.
     error_columns: ClassVar[tuple[str, ...]] = ()
+    # Set for a gold that release 0.1.0 stored. Its counts hold only if it is read as it was then.
+    reads_as_first_release = False
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         try:

@@ -48,6 +48,9 @@ def workbook(**sheets):
         ('id\ttext\tlabel\n007\t"Well\tNA\n2\tyes"\té\n', (2, 3)),
         ('id\ttext\tlabel\n007\t"Well" I said\t"NA"\n2\ta\u2028b\té\n', (2, 3)),
         ('{"id": "007", "label": "NA"}\n\n{"Label": "e\\u0301", "ID": 2, "more": [1]}\n', (1, 3)),
+        ('[\n{"id": "007",\n "label": ["NA"], "x": NaN},\n{"id": 2, "label": "é", "x": "\\ud83d"}]', (2, 4)),
+        ('{"id": "007", "label": "NA", "x": NaN}\n{"id": 2, "label": "é", "x": "\\ud83d"}', (1, 2)),
+        ('{"007": {"label": "NA"},\n "2": {"label": "é"}}', (1, 2)),
     ],
 )
 def test_tables_as_people_save_them(text, lines):
@@ -85,10 +88,10 @@ def test_workbooks_that_are_refused():
         ("id,label\n1,a,\n2,b,c\n", "line 3: The row has more"),
         ('id,label\n1,"a\nb"\n2,b,c\n', "line 4: The row has more"),
         ('id,label\n1,"a\nb"\n2,"b,c\n3,d\n', "line 4: A cell opens with a quote"),
-        ('[{"id": 1, "label": "a"}]', "not JSON Lines"),
+        ('[\n{"id": 1,\n"label": "a"},\n{"id": 2 "label"}]', "line 4: This is not JSON"),
         ('{"id": 1, "label": "a"}\n{"id": 2,\n', "line 2: This is not a JSON object"),
         ('{"id": 1, "label": "a"}\n{"id": 2}\n', "line 2: The object has no 'label'"),
-        ('{"id": 1, "label": ["a"]}\n', "line 1: 'label' holds a list"),
+        ('{"id": 1, "label": ["a", "b"]}\n', "line 1: 'label' holds a list.*multilabel"),
         ('{"id": 1, "label": ' + "[" * 5000, "nests more than"),
         ('{"id": 1, "label": "a' + "\\u0301\\u0323" * 500 + '"}', "line 1: A letter has more than"),
         ("id,label" + ",x" * delimited.MAX_COLUMNS + "\n1,a\n", "more than 1,000 columns"),

@@ -4,8 +4,8 @@ Lines repeat a great deal, so each distinct line is parsed once and tokens point
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,9 @@ from evalsite.scoring.corpus import Marks
 from evalsite.scoring.sources import Source
 
 NO_TOKEN = "_"
+SPACE_TOKEN = "\N{OPEN BOX}"
+# The headings of the tokens, best first.
+TOKEN_HEADINGS = ("token", "tokens", "word", "words", "form", "forms", "text")
 _SETTING = r"(?i)^#( +[\w:. -]+=|[\w:.-]+ +=| *(newdoc|newpar)\b[^\t]*$|(domain|meta::genre|sent_id)=[^\t]*$)"
 _HEADER = re.compile(
     r"(id)?\s*(token|word|form)s?(\s+(\w+_)?"
@@ -42,6 +45,14 @@ class Column:
     def matches(self, pattern: str) -> Bools:
         return matches(self.values, pattern).take(self.code)
 
+    def names(self) -> list[str]:
+        return self.values.to_pylist()
+
+    def renamed(self, names: Sequence[str]) -> "Column":
+        """The column with these in place of its values. Some may be the same."""
+        code, values = distinct(strings(names))
+        return Column(code[self.code], values)
+
     def __getitem__(self, token: int) -> str:
         return self.values[int(self.code[token])].as_py()
 
@@ -62,6 +73,9 @@ class ColumnFile:
     # Whether the first column numbers the tokens, as in CoNLL-U. Ranges and empty nodes are then left out.
     numbered: bool
     tabbed: bool
+    # What the file, or its standard, calls its columns; and the names of its tags, where those are numbers.
+    headings: tuple[str, ...] = ()
+    tag_names: tuple[str, ...] = ()
     _columns: dict[int, Column] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -92,7 +106,38 @@ class ColumnFile:
 
     @property
     def tokens(self) -> Column:
-        return self.column(int(self.numbered))
+        return self.column(self.token_position)
+
+    @cached_property
+    def token_position(self) -> int:
+        headings = [heading.casefold() for heading in self.headings]
+        return next((headings.index(name) for name in TOKEN_HEADINGS if name in headings), int(self.numbered))
+
+    @property
+    def has_tokens(self) -> bool:
+        """Whether a column holds the tokens. A system may give its tags alone."""
+        if self.headings:
+            return any(heading.casefold() in TOKEN_HEADINGS for heading in self.headings)
+        return self.width > 1
+
+    def start(self, tokens: int = 2_000) -> "ColumnFile":
+        """The first tokens alone, which are enough to tell what a column holds."""
+        if len(self) <= tokens:
+            return self
+        row = self.row[:tokens]
+        start = replace(self, row=row, cells=self.cells[: row.max() + 1], _columns={})
+        vars(start)["width"] = self.width
+        return start
+
+    def with_column(self, index: int, column: Column) -> "ColumnFile":
+        return replace(self, _columns={**self._columns, index: column})
+
+    def with_comments(self, comments: Sequence[tuple[int, str]]) -> "ColumnFile":
+        """The file with these comments in place of its own. Each comes with the token that follows it."""
+        comments = sorted(comments)
+        texts = Column(*distinct(strings([text for _, text in comments])))
+        positions = np.array([token for token, _ in comments], np.int32)
+        return replace(self, comments=texts, comment_positions=positions)
 
     @property
     def marks(self) -> Marks:
@@ -132,9 +177,12 @@ class ColumnFile:
         return (self.problem(cause, fix, int(token)) for token in np.flatnonzero(where))
 
 
-def read_columns(source: Source, *, spaces: bool = True) -> ColumnFile:
+def read_columns(
+    source: Source, *, spaces: bool = True, header_line: int = 0, may_be_numbered: bool = True
+) -> ColumnFile:
     """The file's tokens. A line with a tab splits on tabs alone, and others on spaces if `spaces` allows."""
     code, lines = source.distinct_lines()
+    is_indented = bools(pc.starts_with(lines, " "))
     # A byte order mark inside a file is left by joining files.
     lines = pc.utf8_ltrim(pc.ascii_rtrim_whitespace(lines), " \ufeff")
     blank = ints(pc.binary_length(lines)) == 0
@@ -143,9 +191,13 @@ def read_columns(source: Source, *, spaces: bool = True) -> ColumnFile:
     is_hashed = bools(pc.starts_with(lines, "#"))
     is_token = ~blank & ~starts_document & ~is_hashed
     first = int((is_token | is_hashed).argmax())
-    if _HEADER.fullmatch(lines[first].as_py()[:200]):
+    if header_line:
+        is_token[code[:header_line]] = False
+    elif _HEADER.fullmatch(lines[first].as_py()[:200]):
         is_token[first] = False
-    numbered = _is_numbered(cells, is_token)
+    if spaces and (is_indented & is_token).any():
+        cells = _split(_with_space_tokens(lines, cells, is_indented, is_token), spaces)
+    numbered = may_be_numbered and _is_numbered(cells, is_token)
     if numbered:
         is_token &= ~matches(_cells_at(cells, 0), r"^\d+[-.]\d+$")
     elif is_hashed.any():
@@ -207,6 +259,17 @@ def _split(lines: Strings, spaces: bool) -> pa.ListArray:
     order = np.arange(len(lines))
     order[unsplit] = len(lines) + np.arange(len(unsplit))
     return take(pa.concat_arrays([cells, pc.ascii_split_whitespace(take(lines, unsplit))]), order)
+
+
+def _with_space_tokens(lines: Strings, cells: pa.ListArray, is_indented: Bools, is_token: Bools) -> Strings:
+    """The lines, with a sign for each token that is a space: its line starts with one and lacks a cell."""
+    widths = ints(pc.list_value_length(cells))
+    usual = np.bincount(widths[is_token]).argmax()
+    lacking = np.flatnonzero(is_indented & is_token & (widths == usual - 1) & ~matches(lines, "\t"))
+    mended = strings([f"{SPACE_TOKEN} {line}" for line in take(lines, lacking).to_pylist()])
+    order = np.arange(len(lines))
+    order[lacking] = len(lines) + np.arange(len(lacking))
+    return take(pa.concat_arrays([lines, mended]), order)
 
 
 def _cells_at(cells: pa.ListArray, index: int) -> Strings:

@@ -1,25 +1,57 @@
-"""Cuts CoNLL-U down to its words and tags.
+"""Tells CoNLL-U and its kin from other wide files, and cuts it down to its words and tags.
 
 Numbers, lemmas and syntax make nearly every line of a treebank distinct, and so slow and large to read.
 """
 
 import io
+import re
 
 import numpy as np
 import pyarrow as pa
 
 from evalsite.scoring.arrays import Ints, strings_between, take
+from evalsite.scoring.columns import ColumnFile
 from evalsite.scoring.file_kinds import CONLLU, first_lines
 from evalsite.scoring.sources import Source
 
 _BLOCK_LINES = 2**15
 _KEPT_CELLS = 5
+DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
+HEADINGS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+KEPT_HEADINGS = HEADINGS[:_KEPT_CELLS]
+_HEADINGS_OF_2009 = (
+    *("ID", "FORM", "LEMMA", "PLEMMA", "POS", "PPOS", "FEAT", "PFEAT"),
+    *("HEAD", "PHEAD", "DEPREL", "PDEPREL", "FILLPRED", "SENSE"),
+)
+_HEAD = r"^(\d*|_)$"
+
+
+def standard_headings(file: ColumnFile) -> tuple[str, ...]:
+    """Those of CoNLL-U or CoNLL-2009, if the file has their width and its heads are in their place."""
+    if not file.numbered:
+        return ()
+    start = file.start()
+    if file.width == len(HEADINGS) and start.column(HEADINGS.index("HEAD")).matches(_HEAD).all():
+        return HEADINGS
+    heads = [start.column(_HEADINGS_OF_2009.index(name)) for name in ("HEAD", "PHEAD")]
+    is_2009 = all(column.matches(_HEAD).all() for column in heads) and heads[0].matches(r"\d").any()
+    return _HEADINGS_OF_2009 if file.width >= len(_HEADINGS_OF_2009) and is_2009 else ()
+
+
+def is_conllu(source: Source) -> bool:
+    """Whether the file has the ten columns of CoNLL-U, and declares no others."""
+    for line in first_lines(source):
+        if (declared := DECLARATION.match(line)) and tuple(declared[1].upper().split()) != HEADINGS:
+            return False
+    lines = first_lines(source, comments=False)
+    if not CONLLU.fits(lines) or not lines[0][0].isdigit():
+        return False
+    rows = [line.split("\t") for line in lines]
+    return all(re.match(_HEAD, row[HEADINGS.index("HEAD")]) for row in rows if len(row) == len(HEADINGS))
 
 
 def words_and_tags(source: Source) -> Source:
-    """The same lines, with `1<TAB>form<TAB><TAB>upos<TAB>xpos` for a word. Other formats stay as they are."""
-    if not CONLLU.fits(first_lines(source, comments=False)):
-        return source
+    """The same lines, with `1<TAB>form<TAB><TAB>upos<TAB>xpos` for a word."""
     offsets = np.frombuffer(source.lines_with_ends().buffers()[1], np.int32)
     data = np.frombuffer(source.with_line_feeds, np.uint8)
     file = io.BytesIO()

@@ -1,7 +1,9 @@
-"""Reads JSON Lines as a table: each object is a row, and its keys are the headings."""
+"""Reads JSON as a table: objects on lines or in a list, a list of answers, or a mapping from ids to them."""
 
+import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -16,29 +18,150 @@ from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import delimited
 from evalsite.scoring.tables.headings import plain_heading
 
-_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
+_OBJECTS = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
+_LIST = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[\s*["\d\[{tf-]')
+_GAP = re.compile(r"[\s,:]*")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _FIX = "Write one JSON object on each line."
 _BATCH = 50_000
 # Numbers keep the digits that they were written with.
-_DECODER = msgspec.json.Decoder(dict, float_hook=str)
+_DECODER = msgspec.json.Decoder(float_hook=str)
+# Unlike it, Python's decoder takes the NaN and the half surrogate pairs that Python's encoder writes.
+_LENIENT = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None)
+# The key of a value that stands alone, in a list or under its id.
+BARE = "answer"
+_RECORD_KEYS = {
+    "id",
+    "idx",
+    "qid",
+    "query_id",
+    "text",
+    "tokens",
+    "label",
+    "labels",
+    "tags",
+    "score",
+    "spans",
+    BARE,
+}
+
+
+def has_objects(source: Source) -> bool:
+    return bool(_OBJECTS.match(source.data))
 
 
 def is_json(source: Source) -> bool:
-    return bool(_START.match(source.data))
+    """Whether the file holds objects, or is one list. A list on each line is a column of answers."""
+    if has_objects(source):
+        return True
+    if not _LIST.match(source.data) or not source.data.rstrip().endswith(b"]"):
+        return False
+    refuse_deep_json(source)
+    return _is_one_value(source.text())
+
+
+def as_lines(source: Source) -> Source:
+    """The same records as JSON Lines."""
+    return Source(source.name, "\n".join(JsonLines(source).texts.to_pylist()).encode())
+
+
+def _is_one_value(text: str) -> bool:
+    try:
+        _LENIENT.decode(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _members(text: str, start: int) -> Iterator[tuple[Any, int, int]]:
+    """Each value in the list that opens at `start`, or each key and value in the object, with its place."""
+    position = start + 1
+    while True:
+        gap = _GAP.match(text, position)
+        assert gap is not None
+        if text[gap.end()] in "]}":
+            return
+        value, position = _LENIENT.raw_decode(text, gap.end())
+        yield value, gap.end(), position
+
+
+def _split_document(source: Source) -> tuple[list[str], Ints] | None:
+    """The text and the line of each record of a file that is one list or mapping. None for JSON Lines."""
+    if re.match(rb"[^\n]*\}\s*\n\s*\{", source.data) and not _LIST.match(source.data):
+        return None
+    text = source.text()
+    start = len(text) - len(text.lstrip())
+    try:
+        whole = _LENIENT.decode(text)
+    except ValueError as error:
+        first_line = text[start:].partition("\n")[0]
+        if not isinstance(error, json.JSONDecodeError) or _is_one_value(first_line) or "}" in first_line[1:]:
+            return None
+        raise source.error(f"This is not JSON: {error.msg}.", "Mend it.", error.lineno) from None
+    members = list(_members(text, start))
+    if isinstance(whole, dict) and len(whole) == 1 and _is_wrapped_list(*next(iter(whole.items()))):
+        members = list(_members(text, members[1][1]))
+        whole = []
+    if isinstance(whole, list):
+        texts = [text[first:end] for _, first, end in members]
+    elif _is_record(whole):
+        texts = [text]
+        members = members[:1]
+    else:
+        pairs = zip(members[::2], members[1::2], strict=True)
+        texts = [_keyed(key, text[first:end]) for (key, _, _), (_, first, end) in pairs]
+        members = members[::2]
+    firsts = [0, *(first for _, first, _ in members)]
+    return texts, 1 + np.cumsum([text.count("\n", *stretch) for stretch in pairwise(firsts)])
+
+
+def _is_wrapped_list(key: str, value: object) -> bool:
+    """Whether an object's only member, such as "data", is the list of records."""
+    is_wrapper = plain_heading(key) in (
+        "data",
+        "rows",
+        "records",
+        "examples",
+        "items",
+        "predictions",
+        "results",
+    )
+    return is_wrapper and isinstance(value, list) and bool(value)
+
+
+def _is_record(value: dict[str, Any]) -> bool:
+    """Whether a file's only object is one row, and no mapping from ids."""
+    return not value or bool(_RECORD_KEYS.intersection(map(plain_heading, value)))
+
+
+def _keyed(key: str, value: str) -> str:
+    """The record for one id of a mapping."""
+    members = value[1:] if re.match(r'\{\s*"', value) else f'"{BARE}": {value}}}'
+    return f'{{"id": {json.dumps(key)}, {members}'
 
 
 class JsonLines:
-    def __init__(self, source: Source) -> None:
-        start = _START.match(source.data)
-        if start and start[1]:
-            raise source.error("This is one JSON list, not JSON Lines.", _FIX, 1)
-        lines = pc.ascii_trim_whitespace(delimited.read_lines(source))
+    def __init__(self, source: Source, bare_key: str = BARE) -> None:
+        source.check_text()
         refuse_deep_json(source)
-        filled = np.flatnonzero(ints(pc.binary_length(lines)))
         self.source = source
-        self.texts = take(lines, filled)
-        self.lines: Ints = filled + 1
-        self.first_keys = list(self._decode(self.texts[0].as_py(), 0))
+        self.bare_key = bare_key
+        self.lines: Ints
+        document = _split_document(source)
+        self.takes_bare_values = document is not None or not has_objects(source)
+        if document:
+            self.texts = strings([" ".join(text.split("\n")) for text in document[0]])
+            self.lines = document[1]
+        else:
+            lines = pc.ascii_trim_whitespace(delimited.read_lines(source))
+            self.lines = np.flatnonzero(ints(pc.binary_length(lines))) + 1
+            self.texts = take(lines, self.lines - 1)
+        self.first_keys = list(next(self.records()))
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        for row, text in enumerate(self.texts):
+            record = self._decode(text.as_py(), row)
+            yield _storable(record) if "\\u" in text.as_py() else record
 
     def read_cells(
         self, locate: Callable[[list[str]], dict[str, int]], required: Sequence[str], *, nested: bool
@@ -51,6 +174,7 @@ class JsonLines:
             cells: dict[str, list[str]] = {}
             for offset, text in enumerate(texts):
                 record = self._decode(text, start + offset)
+                has_escapes = "\\u" in text
                 keys = tuple(record)
                 if keys not in key_of_column:
                     positions = locate([plain_heading(key) for key in keys])
@@ -59,7 +183,7 @@ class JsonLines:
                 for column, key in key_of_column[keys].items():
                     if column not in cells:
                         cells[column] = [""] * len(texts)
-                    value = record[key]
+                    value = _storable(record[key]) if has_escapes else record[key]
                     if not isinstance(value, str):
                         value = self._as_text(key, value, start + offset, nested)
                     cells[column][offset] = value
@@ -68,9 +192,18 @@ class JsonLines:
 
     def _decode(self, text: str, row: int) -> dict[str, Any]:
         try:
-            return _DECODER.decode(text)
+            value = _DECODER.decode(text)
         except msgspec.DecodeError as error:
-            raise self.source.error(f"This is not a JSON object: {error}.", _FIX, self.lines[row]) from None
+            if not _is_one_value(text):
+                raise self.source.error(
+                    f"This is not a JSON object: {error}.", _FIX, self.lines[row]
+                ) from None
+            value = _LENIENT.decode(text)
+        if isinstance(value, dict):
+            return value
+        if not self.takes_bare_values:
+            raise self.source.error("This is not a JSON object.", _FIX, self.lines[row])
+        return {self.bare_key: value}
 
     def _require(self, required: Sequence[str], positions: dict[str, int], row: int) -> None:
         for column in required:
@@ -84,8 +217,10 @@ class JsonLines:
             return str(value).lower()
         if nested:
             return msgspec.json.encode(value).decode()
-        cause = f"{quote(key)} holds a list or an object."
-        raise self.source.error(cause, "Give one text or number.", self.lines[row])
+        if isinstance(value, list) and len(value) == 1:
+            return value[0] if isinstance(value[0], str) else self._as_text(key, value[0], row, nested)
+        fix = "Give one text or number. Several labels for a row need the technology multilabel."
+        raise self.source.error(f"{quote(key)} holds a list or an object.", fix, self.lines[row])
 
     def _joined(self, batches: list[dict[str, Strings]]) -> dict[str, Strings]:
         empty = strings([""] * min(_BATCH, len(self.texts)))
@@ -96,3 +231,14 @@ class JsonLines:
             # Escapes hide a run of accents from the check that a file's lines get.
             self.source.refuse_accent_runs(columns[column], self.lines)
         return columns
+
+
+def _storable(value: Any) -> Any:
+    """The value, with U+FFFD for what JSON can spell and UTF-8 or a database cannot hold."""
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
+    if isinstance(value, list):
+        return [_storable(item) for item in value]
+    if isinstance(value, dict):
+        return {_storable(key): _storable(item) for key, item in value.items()}
+    return value

@@ -7,23 +7,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.arrays import Ints
-from evalsite.scoring.columns import ColumnFile, read_columns
+from evalsite.scoring.columns import Column, ColumnFile, read_columns
 from evalsite.scoring.columns.alignment import check_alignment
+from evalsite.scoring.columns.choice import Chosen, choose_tags, describe_reading
+from evalsite.scoring.columns.layouts import read_tokens
 from evalsite.scoring.counts import Counts, Tally
-from evalsite.scoring.file_kinds import NOT_COLUMNS, TEXT, explaining_failure
+from evalsite.scoring.file_kinds import explaining_failure
 from evalsite.scoring.labels import match_labels
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
-from evalsite.scoring.technologies import label_metrics
-from evalsite.scoring.technologies.tag_schemes import Spans, has_inner_level, read_spans, tag_column
+from evalsite.scoring.technologies import entity_columns, label_metrics
+from evalsite.scoring.technologies.tag_schemes import Spans, read_spans
+from evalsite.scoring.technologies.task_labels import LabelOptions
 from evalsite.scoring.technologies.token_labels import (
     ColumnGold,
+    GoldTags,
+    SystemTags,
+    TagNames,
     TokenLabelling,
     column_corpus,
     label_totals,
-    token_answers,
+    other_kinds,
     tokens_file,
 )
 from evalsite.scoring.technology import Mistake, SideFiles
@@ -33,11 +38,15 @@ NO_ENTITY = "(none)"
 _INNER_LEVEL = "The last column holds nested entities. The outer ones, in the column before it, are scored."
 
 
+class NerOptions(LabelOptions, frozen=True):
+    gold_column: GoldTags = ""
+    system_column: SystemTags = ""
+    tag_names: TagNames = ""
+
+
 @dataclass(frozen=True)
 class NerGold(ColumnGold):
     spans: Spans
-    # Whether the file has a second column of tags, for entities inside others.
-    nested: bool
 
 
 @dataclass(frozen=True)
@@ -60,8 +69,9 @@ class Ner(TokenLabelling[NerGold]):
     )
     system_format = (
         "One token a line with its tag last, or the tags alone, and a blank line after each sentence. "
-        "Tags may be IOB1, IOB2, BIOES or BILOU."
+        "Tags may be IOB1, IOB2, IOE, BIOES or BILOU."
     )
+    options_type = NerOptions
     count_limits = (("gold", "tokens"), ("predicted", "tokens"))
 
     @property
@@ -82,21 +92,24 @@ class Ner(TokenLabelling[NerGold]):
         return [label_metrics.by_label("type", "By type", NOUN)]
 
     def read_gold(self, source: Source, side: SideFiles) -> NerGold:
-        with explaining_failure(source, (*NOT_COLUMNS, TEXT), self.gold_format):
-            file = read_columns(source)
-            nested = has_inner_level(file)
-            tags = tag_column(file, nested=nested)
-        if file.width == 1:
+        with explaining_failure(source, other_kinds(source), self.gold_format):
+            if self.reads_as_first_release:
+                file = read_columns(source)
+                chosen, tags = entity_columns.first_release_place(file)
+            else:
+                file, chosen, tags = self._read_tags(source, None)
+        if not file.has_tokens:
             raise file.error("The gold has tags but no tokens.", "Put each token before its tag.", 0)
         spans = read_spans(file, tags, file.starts_sentence)
         answers = Tally(file.sentence[spans.first], spans.type, spans.types)
         warnings = list(spans.repairs)
-        if nested:
+        if chosen.place.position == file.width - 2 and entity_columns.has_inner_level(file):
             warnings.append(_INNER_LEVEL)
-        return NerGold(column_corpus(file, side, answers, warnings), file, spans, nested)
+        reading = describe_reading(file, chosen.place, tags, outside="O")
+        return NerGold(column_corpus(file, side, answers, reading, warnings), file, chosen, tags, spans)
 
     def count(self, gold: NerGold, system: Source) -> Counts:
-        _, spans, warnings = _read_system(gold, system)
+        _, spans, warnings, reading = self._read_system(gold, system)
         given = Tally(spans.first, spans.type, spans.types)
         matched = self.match(system, given, gold.spans.types)
         pairs = _pair(gold.spans, spans, matched.of_system, matched.labels)
@@ -114,10 +127,12 @@ class Ner(TokenLabelling[NerGold]):
         columns[label_metrics.CONFUSION] = label_metrics.confusion(
             sentence, pairs.gold, pairs.system, pairs.labels
         )
-        return Counts(gold.corpus.sentences, columns, (*warnings, *spans.repairs), label_totals(given))
+        return Counts(
+            gold.corpus.sentences, columns, (*warnings, *spans.repairs), label_totals(given), reading
+        )
 
     def mistakes(self, gold: NerGold, system: Source) -> Iterator[Mistake]:
-        file, spans, _ = _read_system(gold, system)
+        file, spans, _, _ = self._read_system(gold, system)
         pairs = _pair(gold.spans, spans, *match_labels(spans.types, gold.spans.types))
         wrong = np.flatnonzero(pairs.gold != pairs.system)
         for pair in wrong[np.argsort(pairs.first[wrong], kind="stable")]:
@@ -126,22 +141,31 @@ class Ner(TokenLabelling[NerGold]):
             line = int(file.line[pairs.first[pair]])
             yield Mistake(line, text, pairs.labels[pairs.gold[pair]], pairs.labels[pairs.system[pair]])
 
-    def answer_keys(self, gold: NerGold) -> Sequence[AnswerKey]:
-        return [token_answers(gold.file, tag_column(gold.file, nested=gold.nested))]
-
     def input_file(self, gold: NerGold) -> Source:
         return tokens_file("input.conll", gold.file)
 
     def sample_submission(self, gold: NerGold, labels: Sequence[str]) -> Source:
         return tokens_file("sample.conll", gold.file, "O")
 
+    def _read_system(self, gold: NerGold, system: Source) -> tuple[ColumnFile, Spans, list[str], str]:
+        """The file, its entities, the warnings about it, and which column was read."""
+        with explaining_failure(system, other_kinds(system), self.system_format):
+            file, chosen, tags = self._read_tags(system, gold)
+            warnings = check_alignment(gold.file, file, has_tokens=file.has_tokens)
+        reading = describe_reading(file, chosen.place, tags, outside="O")
+        return file, read_spans(file, tags, gold.file.starts_sentence), warnings, reading
 
-def _read_system(gold: NerGold, system: Source) -> tuple[ColumnFile, Spans, list[str]]:
-    with explaining_failure(system, (*NOT_COLUMNS, TEXT), Ner.system_format):
-        file = read_columns(system)
-        tags = tag_column(file, nested=gold.nested and file.numbered)
-        warnings = check_alignment(gold.file, file, has_tokens=file.width > 1)
-    return file, read_spans(file, tags, gold.file.starts_sentence), warnings
+    def _read_tags(self, source: Source, gold: NerGold | None) -> tuple[ColumnFile, Chosen, Column]:
+        """From a system's file for this gold or, with None, from a gold."""
+        file = entity_columns.with_spaced_types(read_tokens(source, gold.file if gold else None))
+        option = self.column_option(is_gold=gold is None)
+        features = entity_columns.feature_places(file)
+        chosen = choose_tags(
+            file, entity_columns.ENTITY_TAGS, option, gold.chosen if gold else None, features
+        )
+        cells = self.with_names(file, entity_columns.entity_cells(file, chosen))
+        has_rival = len(chosen.levels) > 1 or entity_columns.has_tags_before(file, chosen.place)
+        return file, chosen, entity_columns.entity_tags(file, cells, has_rival=has_rival)
 
 
 def _pair(gold: Spans, system: Spans, codes: Ints, types: tuple[str, ...]) -> _Pairs:

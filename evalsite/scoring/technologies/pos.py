@@ -1,7 +1,7 @@
 """Part-of-speech tags, or any one label for each token."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import msgspec
@@ -9,34 +9,47 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common.errors import quote, refuse_any
-from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.arrays import arrow, bools, matches
-from evalsite.scoring.columns import Column, ColumnFile, read_columns, write_columns
+from evalsite.scoring.column_choice import answer_option
+from evalsite.scoring.columns import Column, ColumnFile, conllu, read_columns, write_columns
 from evalsite.scoring.columns.alignment import check_alignment, holds_tokens
-from evalsite.scoring.columns.conllu import words_and_tags
+from evalsite.scoring.columns.choice import Chosen, cells_at, choose_tags, describe_reading
+from evalsite.scoring.columns.layouts import read_tokens
+from evalsite.scoring.columns.sentences import is_json
 from evalsite.scoring.counts import Counts, Tally
-from evalsite.scoring.file_kinds import NOT_COLUMNS, TEXT, explaining_failure, refuse_kinds
+from evalsite.scoring.file_kinds import (
+    CONLLU,
+    NOT_COLUMNS,
+    explaining_failure,
+    first_lines,
+    refuse_kinds,
+)
 from evalsite.scoring.labels import match_labels, plain_labels
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies import label_metrics
 from evalsite.scoring.technologies.chosen_labels import PositiveOptions, WithPositiveLabel
-from evalsite.scoring.technologies.tag_schemes import TAG as ENTITY_TAG
+from evalsite.scoring.technologies.pos_columns import (
+    UNIVERSAL,
+    are_entity_tags,
+    first_release_place,
+    pos_tags,
+)
 from evalsite.scoring.technologies.token_labels import (
     ColumnGold,
+    GoldTags,
+    SystemTags,
+    TagNames,
     TokenLabelling,
     column_corpus,
     label_totals,
-    token_answers,
+    other_kinds,
     tokens_file,
 )
 from evalsite.scoring.technology import Mistake, SideFiles
 
 NOUN = "tokens"
 _EMPTY = "_"
-_CONLLU_WIDTH = 10
-_CONLLU_COLUMNS = {"upos": 3, "xpos": 4}
-_UNIVERSAL = "(?i)^(ADJ|ADP|ADV|AUX|C?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SCONJ|SYM|VERB|X)$"
 _FIX = "Give CoNLL-U, or `token<TAB>tag` on each line."
 
 
@@ -44,6 +57,9 @@ class PosOptions(PositiveOptions, frozen=True):
     tagset: Annotated[Literal["upos", "xpos"], msgspec.Meta(description="The CoNLL-U column to score.")] = (
         "upos"
     )
+    gold_column: GoldTags = ""
+    system_column: SystemTags = ""
+    tag_names: TagNames = ""
 
 
 @dataclass(frozen=True)
@@ -51,6 +67,8 @@ class PosGold(ColumnGold):
     tags: Tally
     # The share of its tags that are Universal Dependencies', which tells the task's tag set.
     universal: float
+    # Whether the input is handed out as CoNLL-U.
+    is_treebank: bool
 
 
 class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
@@ -79,26 +97,29 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
         return [label_metrics.by_label("tag", "By tag", NOUN)]
 
     def read_gold(self, source: Source, side: SideFiles) -> PosGold:
-        # Under the same name, here and in `count`, so that the whole treebank can be freed.
-        source = words_and_tags(source)
-        refuse_kinds(source, NOT_COLUMNS, self.gold_format)
-        with explaining_failure(source, [TEXT], self.gold_format):
-            file = read_columns(source)
-            if file.width == 1:
-                raise file.error("The line has one column.", _FIX, 0)
-            column = self._tags(file)
+        with explaining_failure(source, other_kinds(source), self.gold_format):
+            if self.reads_as_first_release:
+                is_treebank = CONLLU.fits(first_lines(source, comments=False))
+                file = read_columns(conllu.words_and_tags(source) if is_treebank else source)
+                chosen, column = first_release_place(file, self.options.tagset)
+            else:
+                file = self._read_tokens(source, None)
+                if not file.has_tokens:
+                    raise file.error("The line has one column.", _FIX, 0)
+                chosen, column = self._tags(file, None)
         tags = Tally(file.sentence, *plain_labels(column.code, file.labels(column)))
-        universal = float(column.matches(_UNIVERSAL).mean())
-        return PosGold(column_corpus(file, side, tags), file, tags, universal)
+        universal = float(column.matches(UNIVERSAL).mean())
+        corpus = column_corpus(file, side, tags, _reading(file, chosen, column))
+        is_treebank = file.numbered and file.width >= len(conllu.KEPT_HEADINGS)
+        return PosGold(corpus, file, chosen, column, tags, universal, is_treebank)
 
     def count(self, gold: PosGold, system: Source) -> Counts:
-        system = words_and_tags(system)
-        _, given, warnings = self._read_system(gold, system)
+        _, given, warnings, reading = self._read_system(gold, system)
         columns = self.count_one_label_each(system, given, gold.tags, gold.corpus.sentences)
-        return Counts(gold.corpus.sentences, columns, tuple(warnings), label_totals(given))
+        return Counts(gold.corpus.sentences, columns, tuple(warnings), label_totals(given), reading)
 
     def mistakes(self, gold: PosGold, system: Source) -> Iterator[Mistake]:
-        file, given, _ = self._read_system(gold, words_and_tags(system))
+        file, given, _, _ = self._read_system(gold, system)
         codes, labels = match_labels(given.labels, gold.tags.labels)
         answer = gold.tags.label
         predicted = codes[given.label]
@@ -106,51 +127,68 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
             line = int(file.line[token])
             yield Mistake(line, gold.file.tokens[token], labels[answer[token]], labels[predicted[token]])
 
-    def answer_keys(self, gold: PosGold) -> Sequence[AnswerKey]:
-        return [token_answers(gold.file, self._tags(gold.file))]
-
     def input_file(self, gold: PosGold) -> Source:
         file = gold.file
-        if not _is_conllu(file):
+        if not gold.is_treebank:
             return tokens_file("input.tsv", file)
         positions = np.arange(len(file)) - file.sentence_offsets[file.sentence]
         ids = pc.cast(arrow(positions + 1), "string")
-        empty_columns = [_EMPTY] * (_CONLLU_WIDTH - 2)
+        empty_columns = [_EMPTY] * (len(conllu.HEADINGS) - 2)
         return write_columns("input.conllu", file, ids, file.tokens.strings(), *empty_columns)
 
     def sample_submission(self, gold: PosGold, labels: Sequence[str]) -> Source:
         return tokens_file("sample.tsv", gold.file, labels[0] if labels else "X")
 
-    def _read_system(self, gold: PosGold, system: Source) -> tuple[ColumnFile, Tally, list[str]]:
-        refuse_kinds(system, NOT_COLUMNS, self.system_format)
-        with explaining_failure(system, [TEXT], self.system_format):
-            file = read_columns(system)
+    def _read_system(self, gold: PosGold, system: Source) -> tuple[ColumnFile, Tally, list[str], str]:
+        """The file, its tags, the warnings about it, and which column was read."""
+        with explaining_failure(system, other_kinds(system), self.system_format):
+            file = self._read_tokens(system, gold)
             if file.width == 1 and _share_of_gold_words(gold, file.tokens) > 0.5:
                 raise file.error("The line has one column: a token without its tag.", _FIX, 0)
-            tags = self._tags(file)
-            warnings = check_alignment(gold.file, file, has_tokens=file.width > 1)
+            chosen, tags = self._tags(file, gold)
+            warnings = check_alignment(gold.file, file, has_tokens=file.has_tokens)
         _refuse_other_tag_set(gold, file, tags)
-        return file, Tally(gold.tags.sentence, *plain_labels(tags.code, file.labels(tags))), warnings
+        given = Tally(gold.tags.sentence, *plain_labels(tags.code, file.labels(tags)))
+        return file, given, warnings, _reading(file, chosen, tags)
 
-    def _tags(self, file: ColumnFile) -> Column:
-        tagset = self.options.tagset
-        if _is_conllu(file):
-            is_cut = file.widths <= _CONLLU_COLUMNS["xpos"]
-            refuse_any(file.problems(is_cut, "The line is cut short.", _FIX))
-            tags = file.column(_CONLLU_COLUMNS[tagset])
-        else:
-            tags = _tag_column(file, tagset)
+    def _read_tokens(self, source: Source, gold: PosGold | None) -> ColumnFile:
+        if not is_json(source):
+            refuse_kinds(source, NOT_COLUMNS, self.system_format if gold else self.gold_format)
+        if self.column_option(is_gold=gold is None) or not conllu.is_conllu(source):
+            return read_tokens(source, gold.file if gold else None)
+        file = read_columns(conllu.words_and_tags(source))
+        return replace(file, headings=conllu.KEPT_HEADINGS)
+
+    def _tags(self, file: ColumnFile, gold: PosGold | None) -> tuple[Chosen, Column]:
+        """From a system's file for this gold or, with None, from a gold."""
+        option = self.column_option(is_gold=gold is None)
+        if file.headings in (conllu.HEADINGS, conllu.KEPT_HEADINGS):
+            refuse_any(file.problems(file.widths < len(conllu.KEPT_HEADINGS), "The line is cut short.", _FIX))
+        chosen = choose_tags(file, pos_tags(self.options.tagset), option, gold.chosen if gold else None)
+        if not chosen.levels and not option:
+            cause = f"It is not clear which of the {file.width} columns holds the tags."
+            raise file.error(cause, f"Name it with the option {answer_option(is_gold=gold is None)}.", 0)
+        is_only = file.width <= file.numbered + 2
+        tags = cells_at(file, chosen.place) if is_only else file.column(chosen.place.position)
+        tags = self.with_names(file, tags)
         untagged = tags.matches("^$") | (file.widths < min(file.width, 2))
         refuse_any(file.problems(untagged, "The line has no tag.", _FIX))
         if matches(tags.values, f"^{_EMPTY}$").all():
-            raise file.error(f"The {tagset.upper()} column is empty throughout.", "Put the tags there.", 0)
-        if len(tags.values) > 2 * len(file.tokens.values) and holds_tokens(file):
+            raise file.error(
+                f"The {chosen.place.heading or 'tag'} column is empty throughout.", "Put the tags there.", 0
+            )
+        if len(tags.values) > 2 * len(file.tokens.values) and file.has_tokens and holds_tokens(file):
             cause = "There are far more distinct tags than tokens."
             raise file.error(cause, "Put the token before its tag.", 0)
-        if _are_entity_tags(tags):
+        if are_entity_tags(tags):
             cause = "These are entity tags, and part-of-speech tags were expected."
             raise file.error(cause, "Use the technology ner for entities and chunks.", 0)
-        return tags
+        return chosen, tags
+
+
+def _reading(file: ColumnFile, chosen: Chosen, tags: Column) -> str:
+    """CoNLL-U leaves nothing to choose."""
+    return "" if file.headings == conllu.KEPT_HEADINGS else describe_reading(file, chosen.place, tags)
 
 
 def _share_of_gold_words(gold: PosGold, column: Column) -> float:
@@ -160,7 +198,7 @@ def _share_of_gold_words(gold: PosGold, column: Column) -> float:
 
 def _refuse_other_tag_set(gold: PosGold, file: ColumnFile, tags: Column) -> None:
     """Refuse tags of another tag set. A few prove nothing, since a baseline may give just one."""
-    is_universal = matches(tags.values, _UNIVERSAL)
+    is_universal = matches(tags.values, UNIVERSAL)
     share = is_universal[tags.code].mean()
     if gold.universal > 0.9 and share < 0.5 and np.count_nonzero(~is_universal) > 2:
         token = int(is_universal[tags.code].argmin())
@@ -169,37 +207,3 @@ def _refuse_other_tag_set(gold: PosGold, file: ColumnFile, tags: Column) -> None
     if gold.universal < 0.1 and share > 0.9 and np.count_nonzero(is_universal) > 2:
         cause = "These are Universal Dependencies tags (UPOS), and the task has another tag set."
         raise file.error(cause, "Give the task's tags. The option tagset=xpos reads them from CoNLL-U.", 0)
-
-
-def _is_conllu(file: ColumnFile) -> bool:
-    return file.numbered and file.width > _CONLLU_COLUMNS["xpos"]
-
-
-def _are_entity_tags(column: Column) -> bool:
-    values = column.values
-    return bool(
-        matches(values, ENTITY_TAG).all() and matches(values, "^O$").any() and matches(values, "^.-").any()
-    )
-
-
-def _tag_column(file: ColumnFile, tagset: str) -> Column:
-    """The one column after the token that can hold tags: not numbers, fillers, lemmas or chunks."""
-    after_token = range(file.numbered + 1, min(file.width, 20))
-    if len(after_token) < 2:
-        # Without tabs, a longer line is a token with a space in it. With them, it has a further column.
-        return file.column(file.width - 1 if file.tabbed else -1)
-    words = pc.utf8_lower(file.tokens.strings())
-    columns = []
-    for column in map(file.column, after_token):
-        is_filler = matches(column.values, r"^([-+]?[\d.,]+(e[-+]?\d+)?|[-_]|)$").all()
-        if is_filler or _are_entity_tags(column):
-            continue
-        equals_word = bools(pc.equal(words, pc.utf8_lower(column.strings())))
-        if equals_word.mean() < 0.4:
-            columns.append(column)
-    if len(columns) > 1:
-        wants_universal = tagset == "upos"
-        columns = [each for each in columns if (each.matches(_UNIVERSAL).mean() > 0.4) == wants_universal]
-    if len(columns) != 1:
-        raise file.error(f"It is not clear which of the {file.width} columns holds the tags.", _FIX, 0)
-    return columns[0]

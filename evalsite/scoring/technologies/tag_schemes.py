@@ -1,16 +1,17 @@
-"""Reads entities from tags in IOB1, IOB2, BIOES or BILOU, by conlleval's rules."""
+"""Reads entities from tags in IOB1, IOB2, IOE, BIOES or BILOU, by conlleval's rules."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from evalsite.common.errors import MAX_PROBLEMS, counted, quote, refuse_any
-from evalsite.scoring.arrays import Bools, Ints, matches
+from evalsite.common.errors import counted
+from evalsite.scoring.arrays import Bools, Ints
 from evalsite.scoring.columns import Column, ColumnFile
 
 TAG = r"(?i)^(O|[BIESLUM]([-_].+)?)$"
 UNTYPED = "_"
-_MOST_COLUMNS = 20
+# A file means to mark the start or the end of every entity if it marks this share of them.
+_MARKED_SHARE = 0.25
 _OUTSIDE, _BEGIN, _INSIDE, _END, _SINGLE = range(5)
 _ROLES = {
     "O": _OUTSIDE,
@@ -22,7 +23,6 @@ _ROLES = {
     "S": _SINGLE,
     "U": _SINGLE,
 }
-_FIX = "Put the tag last on the line: O, or B-, I-, E-, S-, L- or U- with a type, as in B-TYPE."
 
 
 @dataclass(frozen=True)
@@ -34,56 +34,6 @@ class Spans:
     type: Ints
     types: tuple[str, ...]
     repairs: tuple[str, ...]
-
-
-def tag_column(file: ColumnFile, *, nested: bool = False) -> Column:
-    """The last column that holds tags. Others may follow it, such as a confidence or an annotator.
-
-    With `nested`, the column before it if that holds tags too: the outer of two levels.
-    """
-    index = next((index for index in _after_token(file) if _holds_tags(file.column(index))), -1)
-    tags = file.column(index)
-    is_short = file.widths < file.width
-    if nested and _tags_precede(file, index):
-        tags = file.column(index - 1)
-    elif is_short.any() and not _tags_precede(file, index):
-        # A line may lack a column in the middle, unless another column of tags could then stand in.
-        is_short = file.widths < 2
-    is_tag = tags.matches(TAG)
-
-    def cause(token: int) -> str:
-        if not is_short[token]:
-            return f"{quote(tags[token])} is not an entity tag."
-        return "The line has too few columns." if is_tag[token] else "The line has no tag."
-
-    refuse_any(
-        file.problem(cause(token), _FIX, token)
-        for token in np.flatnonzero(~is_tag | is_short)[:MAX_PROBLEMS].tolist()
-    )
-    return tags
-
-
-def has_inner_level(file: ColumnFile) -> bool:
-    """Whether a gold's last column marks entities within those of the column before, as GermEval's does."""
-    if not file.numbered or not _tags_precede(file, -1) or not _holds_tags(file.column(-1)):
-        return False
-    outer, inner = (~file.column(index).matches("^O$") for index in (-2, -1))
-    outer_types, inner_types = ({tag[2:] for tag in file.labels(file.column(index))} for index in (-2, -1))
-    share_types = not inner.any() or bool((inner_types & outer_types) - {""})
-    return share_types and bool(inner.sum() < outer.sum() / 2)
-
-
-def _after_token(file: ColumnFile) -> range:
-    """The columns that may hold tags, counted from the end."""
-    return range(-1, -min(file.width - file.numbered, _MOST_COLUMNS), -1)
-
-
-def _holds_tags(column: Column) -> bool:
-    return bool(matches(column.values, TAG).all() or column.matches(TAG).mean() > 0.5)
-
-
-def _tags_precede(file: ColumnFile, index: int) -> bool:
-    return index - 1 in _after_token(file) and _holds_tags(file.column(index - 1))
 
 
 def read_spans(file: ColumnFile, tags: Column, starts_sentence: Bools) -> Spans:
@@ -106,12 +56,16 @@ def read_spans(file: ColumnFile, tags: Column, starts_sentence: Bools) -> Spans:
     ends = np.roll(starts, -1)
 
     repairs = []
-    # IOB1 opens entities with I, and keeps B for one that touches another of its type.
-    if closes.any() or (opens & ~follows_same_type).any():
+    # IOB1 and IOE open entities with I, and IOB1 keeps B for one that touches another of its type.
+    if _is_usual(opens, ~follows_same_type):
         repairs += _repair(file, inside[starts & ~opens], "opened by a stray I- or E- tag")
-    if closes.any():
+    if _is_usual(closes, ~np.roll(follows_same_type, -1)):
         repairs += _repair(file, inside[ends & ~closes], "without a closing tag")
     return Spans(inside[starts], inside[ends], kind[starts], tuple(numbers), tuple(repairs))
+
+
+def _is_usual(marked: Bools, edges: Bools) -> bool:
+    return bool(edges.any() and marked[edges].mean() >= _MARKED_SHARE)
 
 
 def _repair(file: ColumnFile, tokens: Ints, fault: str) -> list[str]:

@@ -242,7 +242,7 @@ def test_xpos_is_an_option_and_part_of_the_signature():
         ("do\tVBP\nn't\tRB\n3 500\tCD\n", "another tag set"),
         ("do\tO\nn't\tO\n3 500\tB-NUM\n", "entity tags"),
         ("do\nn't\n3500\n", "one column"),
-        ("do\tAUX\tVERB\nn't\tPART\tADV\n3 500\tNUM\tNUM\n", "which of the 3 columns"),
+        ("do\tAUX\tVERB\tX\nn't\tPART\tADV\tX\n3 500\tNUM\tNUM\tX\n", "columns 2, 3, 4 could hold the tags"),
     ],
 )
 def test_tags_of_the_wrong_kind_are_refused(system, words):
