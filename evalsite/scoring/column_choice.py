@@ -15,6 +15,7 @@ from evalsite.common.errors import InputError, quote
 # Both are searched in plain headings.
 PREDICTION = re.compile(r"(^|_)(y?pred(s|ict|icted|ictions?)?|y_?hat)(_|\d*$)")
 GOLD_HEADING = re.compile(r"(^|_)(gold|true|truth|actual|reference|expected)(_|$)")
+COLUMN_OPTIONS = ("id_column", "text_column", "gold_column", "system_column", "tag_names")
 SHOWN_ITEMS = 3
 _LISTED_COLUMNS = 10
 
@@ -43,8 +44,7 @@ def reading_note(what: str, column: str, first_items: Sequence[str]) -> str:
 
 def with_signed_columns(options: dict[str, Any]) -> dict[str, Any]:
     """Options for a signature. Of those that name columns, only the gold's answers change a score."""
-    places = ("id_column", "text_column", "gold_column", "system_column", "tag_names")
-    signed = {name: value for name, value in options.items() if name not in places}
+    signed = {name: value for name, value in options.items() if name not in COLUMN_OPTIONS}
     if chosen := options.get("gold_column"):
         signed["gold_column"] = str(chosen).strip().casefold().replace("|", "_")
     return signed

@@ -185,7 +185,9 @@ class Technology(ABC, Generic[GoldT]):
         return self
 
     def with_options(self, **changed: object) -> Self:
-        return type(self)(msgspec.structs.asdict(self.options) | changed)
+        other = type(self)(msgspec.structs.asdict(self.options) | changed)
+        other.reads_as_first_release = self.reads_as_first_release
+        return other
 
     @property
     def published_labels(self) -> tuple[str, ...]:

@@ -59,6 +59,8 @@ class GoldVersion(ScoringRules):
     part = models.CharField(max_length=10, choices=Part, default=Part.WHOLE)
     # How it falls into documents where it marks none. The default is the rule of release 0.1.0.
     cutting = models.CharField(max_length=10, choices=Cutting, default=Cutting.BLOCKS)
+    # Whether its files are read as release 0.1.0 read them, which its stored counts rest on.
+    first_reading = models.BooleanField(default=True)
     # Of the way that sentences fall into documents.
     layout = models.CharField(max_length=64)
     sentences = models.PositiveIntegerField()

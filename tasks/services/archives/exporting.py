@@ -115,6 +115,7 @@ class _Snapshot:
                 part=cast(Part, gold.part),
                 hidden_sentences=bytes(gold.hidden_sentences),
                 cutting=cast(Cutting, gold.cutting),
+                first_reading=gold.first_reading,
                 passage_starts=gold.passage_starts,
             )
             for gold in GoldVersion.objects.filter(phase=board.phase, track=board.track)

@@ -158,7 +158,9 @@ class _Importer:
                 reason=record.reason,
                 hidden_share=record.hidden_share,
                 created_at=record.created_at,
-                digest=gold_digest(rules, uploads, self.manifest.task.seed, record.cutting),
+                digest=gold_digest(
+                    rules, uploads, self.manifest.task.seed, record.cutting, record.first_reading
+                ),
             )
             store_gold(saved.gold, rules, facts, uploads)
         if fit := board.record.fit:

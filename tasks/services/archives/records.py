@@ -128,6 +128,7 @@ class GoldRecord(msgspec.Struct):
     part: Part = "whole"
     hidden_sentences: bytes = b""
     cutting: Cutting = "blocks"
+    first_reading: bool = True
     passage_starts: dict[Part, list[list[Number]]] = {}
 
 

@@ -114,7 +114,11 @@ class _Unpacker:
             if "gold" not in dict(roles):
                 raise KeyError("gold")
             parsed = parse_gold(
-                rules, GoldFiles.from_roles(roles), self.manifest.task.seed, cutting=gold.cutting
+                rules,
+                GoldFiles.from_roles(roles),
+                self.manifest.task.seed,
+                cutting=gold.cutting,
+                first_reading=gold.first_reading,
             )
             parsed.use_passages(gold.passage_starts)
             hidden = parsed.unpack(gold.hidden_sentences)

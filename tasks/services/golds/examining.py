@@ -17,9 +17,12 @@ def examine_gold(
     cutting: str,
     is_stored: bool,
     must_fit: tuple[str, StoredFile] | None,
+    first_reading: bool = False,
 ) -> dict[str, Any]:
     """Fields of its `GoldVersion`. `must_fit` is the name and the file of a submission that was scored."""
-    parsed = parse_gold(rules, uploads, seed, cutting=cutting, is_stored=is_stored)
+    parsed = parse_gold(
+        rules, uploads, seed, cutting=cutting, is_stored=is_stored, first_reading=first_reading
+    )
     if must_fit and not rules.has_own_scorer:
         # The wrong file, sent as a correction, would empty the leaderboard.
         name, file = must_fit

@@ -8,6 +8,7 @@ import msgspec
 from django.db.models import Max, QuerySet
 
 from evalsite.common.errors import InputError, quote
+from evalsite.scoring.column_choice import COLUMN_OPTIONS
 from tasks.disclosure import Viewer
 from tasks.jobs.queue import enqueue_many
 from tasks.models import (
@@ -107,18 +108,28 @@ def install_gold(
     board = Leaderboard.objects.filter(phase=phase, track=track).first()
     earlier = latest_gold(board) if board else None
     keeps_share = earlier is not None and earlier.hidden_share == phase.hidden_share
-    is_same = earlier and earlier.digest == gold_digest(track, uploads, viewer.task.seed, earlier.cutting)
+    first_reading = earlier is not None and _keeps_first_reading(earlier, track, uploads)
+    is_same = earlier and earlier.digest == gold_digest(
+        track, uploads, viewer.task.seed, earlier.cutting, first_reading
+    )
     if earlier and is_same and keeps_share and not cut_anew:
         return earlier
     cutting = NEW_CUTTING
     # Another cut would move published intervals, and would score other sentences of a holdout.
     if earlier and not cut_anew and (phase.results_published_at or earlier.validation == "holdout"):
         cutting = earlier.cutting
-    digest = gold_digest(track, uploads, viewer.task.seed, cutting)
+    digest = gold_digest(track, uploads, viewer.task.seed, cutting, first_reading)
     has_stored_references = board is not None and latest_gold(board).files.filter(role="reference").exists()
     must_fit = _scored_file(board) if board and not allow_invalid else None
     facts = read_apart(
-        examine_gold, track, uploads, viewer.task.seed, cutting, has_stored_references, must_fit
+        examine_gold,
+        track,
+        uploads,
+        viewer.task.seed,
+        cutting,
+        has_stored_references,
+        must_fit,
+        first_reading,
     )
     last = GoldVersion.objects.filter(phase=phase, track=track).aggregate(last=Max("number", default=0))[
         "last"
@@ -140,12 +151,24 @@ def install_gold(
     return version
 
 
-def gold_digest(rules: ScoringRules, uploads: GoldFiles[Any], seed: int, cutting: str) -> str:
+def _keeps_first_reading(earlier: GoldVersion, track: Track, uploads: GoldFiles[Any]) -> bool:
+    """A gold of release 0.1.0 keeps its reading until its file changes, or an option names its columns."""
+    names_columns = any(track.options.get(name) for name in COLUMN_OPTIONS)
+    if not earlier.first_reading or earlier.technology != track.technology or names_columns:
+        return False
+    return earlier.files.filter(role="gold", file__sha256=files.describe(uploads.gold).sha256).exists()
+
+
+def gold_digest(
+    rules: ScoringRules, uploads: GoldFiles[Any], seed: int, cutting: str, first_reading: bool = False
+) -> str:
     hashes = [(role, files.describe(upload).sha256) for role, upload in uploads.by_role()]
     facts = [values_of(rules, RULES), hashes, seed]
-    # The digests that release 0.1.0 stored name no cutting.
+    # The digests that release 0.1.0 stored name no cutting and no reading.
     if cutting != GoldVersion.Cutting.BLOCKS:
         facts.append(cutting)
+    if not first_reading:
+        facts.append("declared columns")
     return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()
 
 

@@ -109,7 +109,7 @@ def format_warnings(gold: GoldVersion, upload: files.Upload, labels: list[str]) 
     if gold.has_own_scorer:
         check_packing(upload)
         return [ONLY_PACKING]
-    return list(count_system(load_gold(gold), upload, labels).warnings)
+    return count_system(load_gold(gold), upload, labels).remarks
 
 
 def _labels_shown(viewer: Viewer, board: Leaderboard) -> list[str]:

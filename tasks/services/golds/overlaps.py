@@ -69,5 +69,6 @@ def _scored_answers(version: GoldVersion) -> Answers:
         return _all_answers(version)
     stored = stored_files(version)
     technology = load_technology(version.technology, version.options)
+    technology.reads_as_first_release = version.first_reading
     gold = technology.read_gold(Source.unpack(stored.gold.name, stored.gold.data), SideFiles())
     return Answers([stored.gold], technology.answer_keys(gold))

@@ -60,10 +60,19 @@ class ParsedGold(TestSet):
     """A test set under a task's rules. What comes of it reaches participants only by `tasks.disclosure`."""
 
     def __init__(
-        self, rules: ScoringRules, sources: GoldFiles[Source], seed: int, cutting: str, *, is_stored: bool
+        self,
+        rules: ScoringRules,
+        sources: GoldFiles[Source],
+        seed: int,
+        cutting: str,
+        *,
+        is_stored: bool,
+        first_reading: bool,
     ) -> None:
+        technology = load_technology(rules.technology, rules.options_in_force)
+        technology.reads_as_first_release = first_reading
         super().__init__(
-            load_technology(rules.technology, rules.options_in_force),
+            technology,
             sources.gold,
             SideFiles(sources.documents, sources.input, sources.references),
             Sampling(seed, cast(Validation, rules.validation), rules.independent, cast(Cutting, cutting)),
@@ -72,6 +81,7 @@ class ParsedGold(TestSet):
             allow_unused_references=is_stored,
         )
         self.rules = rules
+        self.first_reading = first_reading
         # The leaderboard's metrics, and the one that ranks.
         self.metrics = tuple(map(self.metric, rules.metrics))
         self.ranking = self.technology.metric(rules.ranking_metric)
@@ -136,10 +146,11 @@ def parse_gold(
     *,
     cutting: str = "inferred",
     is_stored: bool = True,
+    first_reading: bool = False,
 ) -> ParsedGold:
     """Errors may quote the gold, so they are for organisers. A new gold is checked more than a stored one."""
     sources = _unpack(rules, uploads, files.unpacked)
-    return ParsedGold(rules, sources, seed, cutting, is_stored=is_stored)
+    return ParsedGold(rules, sources, seed, cutting, is_stored=is_stored, first_reading=first_reading)
 
 
 def _unpack(
@@ -181,7 +192,14 @@ def _load_whole(version: GoldVersion) -> ParsedGold:
     try:
         # Not by `parse_gold`: these files have passed a reader's limits, and may be needed under a lock.
         sources = _unpack(version, stored_files(version), lambda file: Source.unpack(file.name, file.data))
-        parsed = ParsedGold(version, sources, version.phase.task.seed, version.cutting, is_stored=True)
+        parsed = ParsedGold(
+            version,
+            sources,
+            version.phase.task.seed,
+            version.cutting,
+            is_stored=True,
+            first_reading=version.first_reading,
+        )
         parsed.use_passages(version.passage_starts)
     except InputError as error:
         # Callers show an InputError to whoever sent the system file.

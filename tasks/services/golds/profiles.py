@@ -22,6 +22,7 @@ def gold_facts(parsed: ParsedGold) -> dict[str, Any]:
     return {
         "sentences": corpus.sentences,
         "cutting": parsed.sampling.cutting,
+        "first_reading": parsed.first_reading,
         "has_input": parsed.input_file() is not None,
         "signatures": {metric.key: technology.signature(metric, parsed.gold) for metric in parsed.metrics},
         **part_facts(parsed),
@@ -80,6 +81,8 @@ def _profile(parsed: ParsedGold) -> dict[str, Any]:
     corpus, design = parsed.gold.corpus, parsed.design
     times = np.bincount(corpus.answers.label, minlength=len(corpus.labels)).tolist() if corpus.answers else []
     advice = [*corpus.warnings, *_label_advice(parsed), *design.notes]
+    if corpus.reading:
+        advice.append(corpus.reading)
     if parsed.input_file() is None:
         advice.append("Participants have no input to download. Add an `input` file, or hand it out yourself.")
     return {

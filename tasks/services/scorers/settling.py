@@ -60,7 +60,7 @@ def _sign_again(gold: GoldVersion, task: Task) -> None:
     gold.overlaps.add(*twins)
     technology = load_technology(gold.technology, gold.options)
     gold.signatures = {key: technology.signature(technology.metric(key)) for key in gold.metrics}
-    gold.digest = gold_digest(gold, stored_files(gold), task.seed, gold.cutting)
+    gold.digest = gold_digest(gold, stored_files(gold), task.seed, gold.cutting, gold.first_reading)
     gold.save()
 
 

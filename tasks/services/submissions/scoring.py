@@ -87,7 +87,7 @@ def add_scores(evaluation: Evaluation, parsed: ParsedGold, counts: Counts) -> No
     evaluation.influence = influence_of(parsed, sums)
     evaluation.part_scores = part_scores_of(parsed, counts)
     evaluation.counts = counts.to_bytes()
-    evaluation.warnings = list(counts.warnings)
+    evaluation.warnings = counts.remarks
 
 
 def _pass_to_own_scorer(evaluation: Evaluation, lease: Lease) -> None:
