@@ -200,7 +200,7 @@ class Technology(ABC, Generic[GoldT]):
 
     def described_options(self) -> dict[str, tuple[object, str]]:
         """Each option's default, and what it means."""
-        (schema,) = msgspec.json.schema(self.options_type)["$defs"].values()
+        schema = msgspec.json.schema(self.options_type)["$defs"][self.options_type.__name__]
         return {
             name: (field["default"], " ".join([field.get("description", ""), *_choices(field.get("enum"))]))
             for name, field in schema["properties"].items()

@@ -84,3 +84,15 @@ def test_a_malformed_result_is_refused_and_the_job_stays(task, scorer, run_jobs,
     address = f"{JOBS}{claim(task).job.lease}/result/"
     assert scorer.generic("POST", address, body, "application/json").status_code == 400
     assert report(sent).status == "running"
+
+
+def test_emptying_the_version_in_the_tracks_form_lets_a_changed_scorer_in(client, task):
+    claim(task)
+    assert claim(task, "b" * 12).refusals
+    client.force_login(make_user("organiser"))
+    address = reverse("edit-track", args=["demo", "main"])
+    form = client.get(address).context["form"]
+    typed = {field.name: field.value() for field in form if field.value() is not None}
+    assert client.post(address, typed | {"option_scorer": ""}).status_code == 302
+    assert not claim(task, "b" * 12).refusals
+    assert task.tracks.get().options["metrics"] == [{"key": "accuracy", "scale": "proportion"}]
