@@ -133,7 +133,8 @@ class QueueScorer:
             self.tell(f"Submission {job.submission} is left to the queue.")
             return
         self.scored += 1
-        self.tell(f"Submission {job.submission} is {verdict.status}. {verdict.message}".strip())
+        ending = "failed" if verdict.status == "failed" else f"is {verdict.status}"
+        self.tell(f"Submission {job.submission} {ending}. {verdict.message}".strip())
 
     def _score(self, job: ScorerJob, path: str, abandon: threading.Event) -> Outcome:
         key = job.track, job.gold_sha256

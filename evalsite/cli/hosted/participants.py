@@ -139,6 +139,7 @@ def submissions(
     header = ("ID", "Team", "System", "Phase", "Track", "Status", *SCORE_HEADER[:2])
     _print_with_earlier(header, rows, numbers={0, 6, 7})
     warn_notes(dict.fromkeys(change_note(change) for each in found for change in each["changes"]))
+    warn_notes({each["waiting_for"] for each in found if each.get("waiting_for")})
 
 
 @app.command()

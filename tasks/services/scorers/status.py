@@ -49,7 +49,7 @@ def scorer_notices(viewer: Viewer) -> Iterator[str]:
     if waiting := sum(status.waiting for status in stopped):
         names = ", ".join(quote(status.title) for status in stopped if status.waiting)
         yield (
-            f"No scorer is running for {names}, which has {counted(waiting, 'submission')} waiting. "
+            f"No scorer is running for {names}, with {counted(waiting, 'submission')} waiting. "
             "Run `evalsite scorer task.yaml` on your machine."
         )
     elif any(status.last_seen_at is None for status in stopped):

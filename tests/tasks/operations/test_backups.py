@@ -13,7 +13,10 @@ from tasks.models import StoredFile, Submission
 from tasks.operations.backups.restoring import restore_backup
 from tasks.operations.backups.writing import write_backup
 from tasks.services.people.accounts import create_token
-from tests.tasks.builders import PASSWORD, make_task, make_user, send
+from tasks.services.scorers import logs, tokens
+from tests.scorers import hosted
+from tests.tasks.builders import PASSWORD, make_task, make_user, report, send
+from tests.tasks.services.scorers.test_own_scorers import STATED, expire_leases
 
 
 @pytest.fixture
@@ -57,6 +60,23 @@ def test_a_restore_keeps_rows_logins_and_waiting_jobs(archive, empty_instance, r
     run_jobs()
     board = client.get("/api/v1/tasks/demo/leaderboard/", headers={"Authorization": f"Bearer {token}"})
     assert [row["team"] for row in board.json()["rows"]] == ["team-a", "team-b"]
+
+
+def test_a_restore_keeps_a_scorers_token_its_log_and_the_job_that_it_held(archive, empty_instance, run_jobs):
+    task = make_task("own", text=STATED)
+    secret = tokens.create_token(hosted.as_organiser(task), "gpu")[1]
+    sent = send(task)
+    run_jobs()
+    assert hosted.claim(task).job
+    logs.save_log(sent.pk, "", "Printed.")
+    write_backup(archive)
+    empty_instance()
+    restore_backup(archive)
+    assert tokens.find_token(secret).task == task
+    assert logs.read_log(hosted.as_organiser(task), sent) == "Printed."
+    expire_leases()
+    assert hosted.serve(task, run_jobs) == 1
+    assert report(sent).status == "scored"
 
 
 def test_a_restore_never_replaces_data(archive):
