@@ -110,7 +110,7 @@ def test_a_form_left_open_past_the_deadline_says_so(member, task, organiser):
 def test_several_tracks_need_a_choice(member):
     make_task(text=THREE_PHASES)
     text = words(member.get(SUBMIT))
-    assert "Submit to Entities · Test Chunks · Test System output" in text
+    assert "Submit to All tracks · Test Entities · Test Chunks · Test System output" in text
     assert "This field is required" in words(submit(member, place=""))
     submit(member, place="test/ner")
     assert str(Submission.objects.get().leaderboard) == "Entities, Test"
