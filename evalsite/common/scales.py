@@ -81,6 +81,10 @@ class _Scale(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
         shown = value * self.factor
         return f"{shown:.{self._decimals_for(shown)}f}"
 
+    def display_score(self, value: float | None) -> str:
+        """A score beside its metric's title, which tells the unit of most."""
+        return self.display(value)
+
     def display_with_unit(self, value: float | None) -> str:
         text = self.display(value)
         if text == UNDEFINED:
@@ -304,6 +308,10 @@ class Rate(_FromZero, frozen=True, kw_only=True, tag="rate"):
     """Events for each target, with no upper bound, such as WER or false flags for each page."""
 
     percent: bool = True
+
+    def display_score(self, value: float | None) -> str:
+        """With its sign, since a rate of 8.3 could as well be so many events for each target."""
+        return self.display_with_unit(value) if self.percent else self.display(value)
 
     @property
     def counts_events(self) -> bool:

@@ -42,7 +42,7 @@ class ShownScore:
     def of(
         cls, score: Mapping[str, Any], scale: Scale, size_noun: str = "tokens", tolerance: float | None = None
     ) -> "ShownScore":
-        value = scale.display(score["value"])
+        value = scale.display_score(score["value"])
         if score["low"] is None:
             return cls(value, "", "", "", False, "", score["reason"])
         half_width = scale.display((score["high"] - score["low"]) / 2)

@@ -98,7 +98,7 @@ class Metric:
         return self.scale.tolerance_at(median(sizes or [1.0]))
 
     def display(self, value: float | None) -> str:
-        return self.scale.display(value)
+        return self.scale.display_score(value)
 
     def _apply(self, function: Callable[..., Any], sums: Sums) -> Floats:
         return function(*(sums[name] for name in self.columns))

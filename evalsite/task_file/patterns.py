@@ -21,6 +21,8 @@ def paths_in(value: object) -> Iterator[Path]:
         yield value
     elif isinstance(value, Block):
         yield from paths_in(list(value.values.values()))
+    elif isinstance(value, dict):
+        yield from paths_in(list(value.values()))
     elif isinstance(value, list | tuple):
         for item in value:
             yield from paths_in(item)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from evalsite.common.errors import InputError, quote
+from evalsite.scoring.option_files import PARENTS
 from evalsite.scoring.scorers.description import Description
 from evalsite.scoring.sources import Source
 from evalsite.task_file import values
@@ -35,6 +36,15 @@ def _markdown(node: Node) -> str | Path:
     """The text itself, or the name of a file that holds it."""
     text = values.text(node)
     return values.path(node) if re.fullmatch(r"\S+\.(md|markdown|txt)", text, re.IGNORECASE) else text
+
+
+def _options(node: Node) -> dict[str, object]:
+    """The labels' parents may stand in a file."""
+    options = {}
+    for key, child in values.mapping(node).items():
+        names_file = key == PARENTS and isinstance(child.value, str)
+        options[key] = values.path(child) if names_file else values.plain(child)
+    return options
 
 
 def _pages(node: Node) -> list[Block]:
@@ -93,7 +103,7 @@ TASK_KEYS: dict[str, Reader] = {
 }
 TRACK_KEYS: dict[str, Reader] = {
     "technology": values.word,
-    "options": lambda node: {key: values.plain(child) for key, child in values.mapping(node).items()},
+    "options": _options,
     "metrics": values.texts,
     "ranking_metric": values.text,
     "tolerance": values.fraction,
@@ -154,7 +164,9 @@ class TaskFile:
 
     @property
     def files(self) -> list[str]:
-        return list(dict.fromkeys(path.name for path in paths_in([self.task, *self.data.values()])))
+        return list(
+            dict.fromkeys(path.name for path in paths_in([self.task, *self.tracks, *self.data.values()]))
+        )
 
 
 def read_task_file(source: Source, beside: Beside = ()) -> TaskFile:

@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from django import forms
 
+from evalsite.scoring.option_files import PARENTS
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.technologies.task_labels import Labelling
 from evalsite.task_file.dates import show_moment
@@ -16,6 +17,7 @@ from tasks.models.tasks import DAILY_QUOTA, MAX_RANKED_RUNS, TOTAL_QUOTA
 from tasks.services.setup.hidden_shares import DEFAULT_SHARE
 
 _OPTION = "option_"
+PARENTS_FILE = "parents_file"
 
 
 class NewTrackForm(forms.Form):
@@ -33,7 +35,8 @@ class TrackForm(EditForm):
     tolerance = forms.FloatField(
         required=False,
         help_text="The largest half-width of a reliable score. "
-        "By default 0.01, which is one point; 0.5 for rates per page.",
+        "By default 0.01, which is one point of a percentage; 0.5 for rates per page; "
+        "and 2% of the gold's spread, or of the score, for a loss such as RMSE.",
     )
     validation = forms.ChoiceField(
         choices={
@@ -72,6 +75,11 @@ class TrackForm(EditForm):
             field = self.fields[_OPTION + name] = _option_field(kinds[name], default)
             field.label, field.help_text = name.replace("_", " ").capitalize(), meaning
             field.initial = track.options.get(name, default)
+            if name == PARENTS:
+                self.fields[PARENTS_FILE] = forms.FileField(
+                    required=False,
+                    help_text="A table with the columns label and parent. It replaces the parents above.",
+                )
 
     def settings(self) -> dict[str, Any]:
         """What was changed, as `update_track` takes it."""

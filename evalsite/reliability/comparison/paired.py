@@ -238,7 +238,7 @@ def explain(pair: Pair, metric: Metric, a: str, b: str, tolerance: float) -> tup
     if pair.verdict == "cannot tell":
         reasons += " " + more_data(pair.difference, pair.low, pair.high, tolerance)
     if pair.verdict == "equivalent":
-        reasons += f" The whole interval lies within the tolerance of ±{metric.display(tolerance)}."
+        reasons += f" The whole interval lies within the tolerance of ±{metric.scale.display(tolerance)}."
     return summary, reasons
 
 

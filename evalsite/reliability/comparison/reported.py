@@ -85,7 +85,7 @@ class Reported(msgspec.Struct, frozen=True, kw_only=True):
         # These equations ignore documents, and their intervals often hold only half of the time.
         known, basis = self._from_constants(constants_for(technology.key, metric.key), metric)
         if known and known[1] - known[0] > found.high - found.low:
-            width = metric.display(found.half_width)
+            width = metric.scale.display(found.half_width)
             return known, f"{basis} The equation of {self.model} ignores documents, and gives only ±{width}."
         return (found.low, found.high), " ".join([f"Borrows the equation of {self.model}.", *found.warnings])
 

@@ -46,7 +46,7 @@ def headline(found: Verdict, a: str, b: str, *, opening: bool = True) -> str:
 def signed(metric: Metric, value: float | None) -> str:
     if value is None or math.isnan(value):
         return UNDEFINED
-    text = metric.display(abs(value))
+    text = metric.scale.display(abs(value))
     if not float(text):
         return text
     return ("+" if value > 0 else "-") + text

@@ -82,7 +82,7 @@ class Column(msgspec.Struct):
         self.higher_is_better = self.scale.higher_is_better
 
     def display(self, value: float | None) -> str:
-        return self.scale.display(value)
+        return self.scale.display_score(value)
 
     def show(self, score: Mapping[str, Any]) -> ShownScore:
         return ShownScore.of(score, self.scale, self.size_noun, self.tolerance)

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from evalsite.common.errors import InputError, quote
+from evalsite.scoring.option_files import PARENTS
 from evalsite.scoring.sources import Source
 from evalsite.task_file import TaskFile, read_task_file
 from evalsite.task_file.values import Block, Path
@@ -26,6 +27,7 @@ from tasks.services.golds.parsing import GoldFiles, stored_files
 from tasks.services.overall.rules import SETTINGS as OVERALL_SETTINGS
 from tasks.services.setup import content, phases, tasks, tracks
 from tasks.services.setup.merging import Merge
+from tasks.services.setup.option_files import parents_in
 from tasks.services.submissions import accepting
 from tasks.services.validation import FieldError, one_line
 
@@ -46,7 +48,13 @@ class SentFile:
     @classmethod
     def read(cls, task_file: files.Upload, named: Mapping[str, files.Upload]) -> "SentFile":
         source = files.as_source(task_file)
-        return cls(source, read_apart(read_task_file, source, list(named)), named)
+        sent = cls(source, read_apart(read_task_file, source, list(named)), named)
+        for track in sent.file.tracks:
+            options = track.values.get("options", {})
+            if isinstance(options.get(PARENTS), Path):
+                parents = read_apart(parents_in, sent.upload(options[PARENTS]))
+                track.values["options"] = options | {PARENTS: parents}
+        return sent
 
     def upload(self, path: Path) -> files.Upload:
         """Only from what was sent: a path never names a file on the server."""

@@ -55,6 +55,9 @@ def update_track(viewer: Viewer, slug: str, *, regold: bool = True, **settings: 
             settings = {"options": {}, "metrics": [], "ranking_metric": ""} | settings
         elif settings.get("metrics") and track.ranking_metric not in settings["metrics"]:
             settings = {"ranking_metric": ""} | settings
+        elif "options" in settings and _shows_every_metric(track):
+            # An option may bring a metric of its own, as `parents` does.
+            settings = {"metrics": []} | settings
         assign_track(track, settings)
         if track.technology != before["technology"] and track.leaderboards.exclude(submissions=None).exists():
             raise Conflict("The track has submissions, so its technology stays. Add another track.")
@@ -64,6 +67,11 @@ def update_track(viewer: Viewer, slug: str, *, regold: bool = True, **settings: 
         if regold:
             apply_rules(viewer, track)
         return track
+
+
+def _shows_every_metric(track: Track) -> bool:
+    technology = load_technology(track.technology, track.options)
+    return set(track.metrics) == {metric.key for metric in technology.metrics}
 
 
 def apply_rules(viewer: Viewer, track: Track) -> None:

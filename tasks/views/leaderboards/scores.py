@@ -1,13 +1,16 @@
 """The places of scores on an axis, as the pages draw them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from evalsite.reports.axis import Axis
 from evalsite.reports.scores import Score
 from tasks.services.leaderboards.standings import Column
+
+# The characters that fit along the narrowest bar, with the gaps between labels.
+ROOM_FOR_LABELS = 32
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,28 @@ class Ruler:
         for score in scores:
             if score["low"] is not None and score["high"] is not None:
                 ends += [score["low"], score["high"]]
-        return cls(column, Axis.fitting(ends))
+        # A score in the gold's own unit may be of any size.
+        size = 1.0 if column.scale.has_own_variance else max(map(abs, ends), default=0.0) or 1.0
+        ruler = cls(column, Axis.fitting(ends, least_span=size / 1000))
+        return ruler._thinned() if ruler._is_crowded else ruler
+
+    @property
+    def _is_crowded(self) -> bool:
+        widest = max((len(label) for _, label in self.ticks), default=0)
+        return len(self.ticks) > 3 and len(self.ticks) * (widest + 2) > ROOM_FOR_LABELS
+
+    def _thinned(self) -> "Ruler":
+        """With every second tick, and of those the ones with the shorter labels."""
+        ticks = self.axis.ticks
+        ends = self.axis.ends or (ticks[0], ticks[-1])
+        start = int(len(self.ticks[1][1]) < len(self.ticks[0][1]))
+        return replace(self, axis=Axis(ticks[start::2], ends))
 
     @cached_property
     def ticks(self) -> list[tuple[str, str]]:
         """Each one's place and label."""
-        return [
-            (self.axis.percent(tick), f"{float(self.column.display(tick)):g}") for tick in self.axis.ticks
-        ]
+        factor = self.column.scale.factor
+        return [(self.axis.percent(tick), f"{tick * factor:g}") for tick in self.axis.ticks]
 
     def bar(self, score: Score) -> Bar | None:
         low, value, high = score["low"], score["value"], score["high"]

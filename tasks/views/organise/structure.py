@@ -8,10 +8,12 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
+from evalsite.scoring.option_files import PARENTS
 from tasks.disclosure import Viewer
-from tasks.forms.structure import EditPhaseForm, NewTrackForm, PhaseForm, TrackForm
+from tasks.forms.structure import PARENTS_FILE, EditPhaseForm, NewTrackForm, PhaseForm, TrackForm
 from tasks.services.access import find_phase, find_track, require_organiser
 from tasks.services.setup import phases, tracks
+from tasks.services.setup.option_files import read_parents_file
 from tasks.services.setup.schedule import board_state, phase_state
 from tasks.views.errors import reporting
 from tasks.views.organise.editing import form_page
@@ -56,11 +58,18 @@ def edit_track(request: HttpRequest, slug: str, track: str) -> HttpResponse:
     viewer = require_organiser(Viewer.of(request.user, slug))
     found = find_track(viewer, track)
     form = bind(TrackForm, request, track=found)
+
+    def save(**_: object) -> None:
+        settings = form.settings()
+        if upload := settings.pop(PARENTS_FILE, None):
+            settings["options"] = form.options() | {PARENTS: read_parents_file(viewer, upload)}
+        tracks.update_track(viewer, track, **settings)
+
     return form_page(
         request,
         viewer,
         form,
-        lambda **_: tracks.update_track(viewer, track, **form.settings()),
+        save,
         back="structure",
         heading=f"Track: {found}",
         lead="After a change that bears on scores or intervals, all submissions are scored again.",

@@ -20,7 +20,7 @@ CALCULATIONS = ("api:format-checks", "api:saved-prediction", "api:saved-plan", "
 # These are logged.
 READS_THAT_WRITE = ("export-task", "api:archive")
 _FORM = re.compile(r'<form\b[^>]*method="post"[^>]*>')
-_BY_CHANCE = re.compile(
+BY_CHANCE = re.compile(
     r'\d{4}-\d\d-\d\d[T ][\d:.]+|\d+ \w{3} \d{4},? [\d:]+|(?<=csrfmiddlewaretoken" value=")\w+'
     r"|(?<='Content-Length', ')\d+|(?<='Expires', ')[^']+"
 )
@@ -103,7 +103,7 @@ def walk_until_published(run_jobs, answers):
             for request in requests_in(world) if stage in ("blind", "closed") else ():
                 for role in roles_to_compare(request):
                     answer = walker.send(request, role)
-                    texts[stage, role, str(request)] = f"{answer.status} {_BY_CHANCE.sub('', answer.text)}"
+                    texts[stage, role, str(request)] = f"{answer.status} {BY_CHANCE.sub('', answer.text)}"
     return texts
 
 

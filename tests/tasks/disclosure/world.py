@@ -98,6 +98,13 @@ def _sentences(tags):
         yield "".join(f"WORD{(number * 7 + at) % 90}\t{tag}\n" for at, tag in enumerate(sentence)) + "\n"
 
 
+def restart_ids():
+    """PostgreSQL does not take ids back with a transaction."""
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+            cursor.execute(statement)
+
+
 class World:
     """`answers` picks the test gold. All that the teams send is the same in every world.
 
@@ -106,10 +113,7 @@ class World:
 
     def __init__(self, run_jobs, answers=0):
         self.run_jobs, self.answers = run_jobs, answers
-        # PostgreSQL does not take ids back with a transaction.
-        with connection.cursor() as cursor:
-            for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
-                cursor.execute(statement)
+        restart_ids()
         self.users = {
             role: builders.make_user(
                 role, organiser=role in ("organiser", "outsider"), operator=role == "operator"

@@ -40,7 +40,7 @@ _LABELS = "The labels that macro F1 runs over, with commas between them, or `gol
 _SEPARATOR = (
     "What parts the labels in a cell: a sign, `space` or `none`. By default the one sign in the file."
 )
-_PARENTS = "Each label's parents, which add hierarchical F1. The command takes a file."
+_PARENTS = "Each label's parents, which add hierarchical F1. It may be a file."
 
 
 class MultilabelOptions(ColumnChoices, frozen=True):

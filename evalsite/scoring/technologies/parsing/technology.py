@@ -23,6 +23,7 @@ from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies import label_metrics
 from evalsite.scoring.technologies.parsing.alignment import UNALIGNED, align
+from evalsite.scoring.technologies.parsing.own_input import check_own_input
 from evalsite.scoring.technologies.parsing.raw_text import flat_parse, raw_text, shows_spacing
 from evalsite.scoring.technologies.parsing.scores import METRICS, AlignedWords, count_columns
 from evalsite.scoring.technologies.parsing.treebank import DEPREL, FORM, HEAD, ROOT, Treebank, read_treebank
@@ -76,13 +77,17 @@ class Parsing(Technology[ParsingGold]):
 
     def read_gold(self, source: Source, side: SideFiles) -> ParsingGold:
         treebank = self._read(source, self.gold_format)
-        gives_tokens_away = side.gold_is_secret and side.input is None and not shows_spacing(treebank)
+        warnings: tuple[str, ...] = ()
+        if side.input is not None:
+            warnings = check_own_input(side.input, treebank.text.decode())
+        elif side.gold_is_secret and not shows_spacing(treebank):
+            warnings = (_NO_SPACING,)
         corpus = Corpus(
             tokens=treebank.lengths,
             marks=read_marks(side.documents, len(treebank.lengths), _marks(treebank)),
             read_words=lambda: treebank.words.column(FORM),
             answers=Tally(treebank.sentence, treebank.relation, treebank.relations),
-            warnings=(_NO_SPACING,) if gives_tokens_away else (),
+            warnings=warnings,
         )
         return ParsingGold(corpus, treebank)
 
