@@ -88,7 +88,7 @@ def run_site(run_jobs, case, seeds):
     """What participants are told, the hidden sentences, and the scores that are published in the end."""
     extra, gold_row, system_row = CASES[case]
     gold = write(gold_row, seeds) if gold_row else sorted_classes(seeds)
-    with mock.patch("secrets.randbits", return_value=1):
+    with mock.patch("tasks.services.setup.tasks.secret_seed", return_value=1):
         task = make_task(f"site{sum(seeds)}", extra, text=TASK, files={"gold.txt": gold})
     organiser, sent = make_user("organiser"), []
     for team in (1, 2, 3):

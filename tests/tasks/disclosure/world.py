@@ -168,7 +168,7 @@ class World:
     def _add_tasks(self):
         files = {"dev.conll": gold_file("dev"), "gold.conll": gold_file("test", self.answers)}
         # The units are cut by a secret seed, and a sound model fails its verification now and then.
-        with mock.patch("secrets.randbits", return_value=1):
+        with mock.patch("tasks.services.setup.tasks.secret_seed", return_value=1):
             builders.make_task(SLUG, text=TASK, files=files)
         builders.make_task("empty")
         tasks.create_task(self.users["outsider"], "elsewhere", "Another task")
