@@ -157,7 +157,7 @@ def walk_site(run_jobs, hidden):
             is_read = request.rule.method == "GET" and request.variant.phase != "dev"
             if is_read and "participant" in test_walk.roles_to_compare(request):
                 answer = walker.send(request, "participant")
-                texts[str(request)] = f"{answer.status} {test_walk._BY_CHANCE.sub('', answer.text)}"
+                texts[str(request)] = f"{answer.status} {test_walk.BY_CHANCE.sub('', answer.text)}"
         parsed = load_gold(GoldVersion.objects.get(phase__slug="test", track__slug="ner"))
     return texts, set(parsed.unpack(parsed.hidden_sentences).nonzero()[0].tolist())
 
