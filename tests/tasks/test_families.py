@@ -181,3 +181,21 @@ def test_a_family_is_whole(family, organiser, run_jobs, tmp_path):
         assert read_card(Source.open(card)).technology == family.technology
     (pair,) = evalsite.compare(cards).to_dict()["pairs"]
     assert (pair["a"], pair["verdict"]) == ("good", "better")
+
+
+def test_a_study_of_rows_speaks_of_no_sentences(tmp_path):
+    for name, noise in {"gold": 0, "system": 0.2}.items():
+        without_marks = (",".join(line.split(",")[:4]) for line in multilabel(noise).splitlines())
+        (tmp_path / f"{name}.csv").write_text("\n".join(without_marks))
+    run(
+        "study",
+        "--technology",
+        "multilabel",
+        tmp_path / "gold.csv",
+        tmp_path / "system.csv",
+        "--out",
+        tmp_path,
+    )
+    report = (tmp_path / "report.html").read_text()
+    assert "600 rows" in report
+    assert "sentence" not in report.lower()

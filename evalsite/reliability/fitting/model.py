@@ -111,7 +111,7 @@ def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums]) -> M
     if not systems:
         return _without_fit(model, "No system has been scored yet.")
     if (documents := int(design.modelling.sum())) < BLOCKS:
-        noun = "block" if design.has_blocks else design.grouping[:-1]
+        noun = design.document_noun
         return _without_fit(model, f"A model needs {counted(BLOCKS, noun)} and has only {documents}.")
     modelling = scored = Sample.take(design, metric, design.modelling_units, systems)
     if design.validation == "holdout":

@@ -216,10 +216,17 @@ class Design:
             )
         if self.scored_documents < FEW_DOCUMENTS and not self.has_blocks:
             notes.append(
-                f"Scores come from only {counted(self.scored_documents, self.grouping[:-1])}, so intervals "
+                f"Scores come from only {counted(self.scored_documents, self.document_noun)}, so intervals "
                 "are wide. More documents would narrow them more than longer ones."
             )
         return tuple(notes)
+
+    @property
+    def document_noun(self) -> str:
+        """What stands for a document here, as readers know it."""
+        if self.has_blocks:
+            return "block"
+        return (self._rows if self.grouping == "sentences" else self.grouping)[:-1]
 
     @property
     def _rows(self) -> str:

@@ -86,6 +86,6 @@ def _drawn_whole(scored: ScoredSystems) -> tuple[Ints, str]:
             design.corpus, np.arange(design.corpus.sentences), RUNS
         ).document, "runs of sentences"
     if design.overlap != MEASURED:
-        return design.unmerged_document, design.grouping
+        return design.unmerged_document, f"{design.document_noun}s"
     run = design.unmerged_document * RUNS // design.corpus.sentences
     return np.unique(run, return_inverse=True)[1], "runs of sentences"

@@ -54,8 +54,8 @@ def default_findings(scored: ScoredSystems) -> Findings | None:
     return Findings(
         saved_model=saved,
         about_units=(
-            f"The modelling data's {design.grouping} were shuffled, kept whole, and cut into {cuts} disjoint "
-            "units of about equal tokens. The sets share their data, so the F tests are approximate."
+            f"The modelling data's {design.document_noun}s were shuffled, kept whole, and cut into {cuts} "
+            "disjoint units of about equal size. The sets share their data, so the F tests are approximate."
         ),
         about_selection=(
             "Size is not a candidate: the model builds it in, so that intervals stay positive and shrink as "

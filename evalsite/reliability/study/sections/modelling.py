@@ -21,7 +21,9 @@ def spread_section(scored: ScoredSystems, findings: Findings) -> Section:
     spread = _spread_by_size(scored, findings)
     cells = {
         SYSTEM: spread["name"],
-        Column("tokens", "Tokens in a unit", "count"): spread["tokens"],
+        Column("tokens", f"{scored.test_set.technology.size_noun.capitalize()} in a unit", "count"): spread[
+            "tokens"
+        ],
         Column("units", "Units", "count"): spread["units"],
         Column("mean", "Mean score", "score"): spread["mean"],
         Column("standard_deviation", "Standard deviation", "score"): spread["deviation"],

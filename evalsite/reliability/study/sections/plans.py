@@ -17,13 +17,20 @@ def plan_answer(plan: Plan) -> str:
     goal = f"{plan.metric_title} to within ±{plan.scale.display_width_with_unit(plan.tolerance)}"
     if system.tokens_needed is None:
         return f"No size can be named that gives {goal}."
-    documents = f" in {system.documents_needed:,} {plan.documents_are}" if system.documents_needed else ""
+    documents = ""
+    if system.documents_needed and _has_documents(plan):
+        documents = f" in {system.documents_needed:,} {plan.documents_are}"
     doubt = ""
     if system.tokens_needed_low and not system.rough:
         doubt = f" (likely {system.tokens_needed_low:,} to {system.tokens_needed_high:,} {plan.size_noun})"
     scope = " for every system" if len(plan.systems) > 1 else ""
     about = "At a rough guess," if system.rough else "About"
     return f"{about} {system.tokens_needed:,} {plan.size_noun}{documents} would give {goal}{scope}{doubt}."
+
+
+def _has_documents(plan: Plan) -> bool:
+    """False where each row stands alone, so that their number would only repeat the size."""
+    return (plan.size_noun, plan.documents_are) != ("rows", "sentences")
 
 
 def plan_section(plan: Plan) -> Section:
@@ -50,6 +57,8 @@ def plan_table(plan: Plan) -> Table:
         DIFFERENCE: [each.at and each.at.smallest_difference for each in systems],
         Column("rival", "Against"): [each.rival for each in systems],
     }
+    if not _has_documents(plan):
+        cells = {column: values for column, values in cells.items() if column.key != "documents_needed"}
     rival = "between systems that err independently (alike ones are easier to tell apart)"
     if any(each.rival for each in systems):
         rival = "against the system nearest in score"
@@ -69,6 +78,8 @@ def curve_table(plan: Plan) -> Table:
         Column("half_width_high", "to", "width"),
         DIFFERENCE,
     ]
+    if not _has_documents(plan):
+        columns = [column for column in columns if column.key != "documents"]
     rows = ([getattr(point, column.key) for column in columns] for point in plan.hardest.curve)
     note = f"For {plan.hardest.name}, which needs the most data. " if len(plan.systems) > 1 else ""
     if plan.hardest.tokens_needed_low:

@@ -35,12 +35,12 @@ def data_section(scored: ScoredSystems) -> Section:
     corpus = design.corpus
     lengths = np.bincount(design.unmerged_document, corpus.tokens)
     words = corpus.word_types
-    noun = "block" if design.has_blocks else design.grouping[:-1]
+    noun = design.document_noun
     size = scored.test_set.technology.size_noun.capitalize()
     facts = {
         size: corpus.tokens.sum(),
         f"{size} that are scored": design.scored_tokens,
-        "Rows" if corpus.one_answer_each else "Sentences": corpus.sentences,
+        "Rows" if corpus.one_answer_each or size == "Rows" else "Sentences": corpus.sentences,
         f"{noun.capitalize()}s": len(lengths),
         f"{size} in the median {noun}": round(np.median(lengths)),
         f"{size} in the longest {noun}": round(lengths.max()),
@@ -51,6 +51,9 @@ def data_section(scored: ScoredSystems) -> Section:
         "Degrees of freedom": round(scored.model.df),
         "Systems": len(scored.counts),
     }
+    if noun == "row":
+        del facts[f"{size} in the median {noun}"]
+        del facts[f"{size} in the longest {noun}"]
     columns = [Column("measure", "Measure"), Column("value", "Value", "count")]
     rows = [(name, value) for name, value in facts.items() if value is not None]
     note = (
