@@ -35,11 +35,27 @@ class Client(Connection):
         return self.call("GET", _in(task))
 
     def leaderboard(self, task: str, **view: str | None) -> Json:
-        """`view` is the place, `sort=` and `domain=`. The track `overall` ranks across tracks."""
+        """`view` is the place, `sort=` and `domain=`. The track may be `overall` or `overall:SUBSET`."""
         return self.call("GET", _in(task, "leaderboard"), params=view)
 
+    def matrix(self, task: str, *, phase: str | None = None, subset: str | None = None) -> Json:
+        """Every team's score in every track, and who could be first in each."""
+        return self.call("GET", _in(task, "matrix"), params=_across(phase, subset))
+
+    def progress(self, task: str, *, phase: str | None = None, subset: str | None = None) -> Json:
+        """The team's scores after each of its uploads."""
+        return self.call("GET", _in(task, "progress"), params=_across(phase, subset))
+
+    def head_to_head(self, task: str, a: int, b: int, **view: str | None) -> Json:
+        """Of two submissions, under `metric=`. With `track="overall"`, of the rows that they are part of."""
+        return self.call("GET", _in(task, "head-to-head"), params={"a": a, "b": b, **view})
+
     def export_results(self, task: str, format: str, out: File | None = None, **place: str | None) -> bytes:
-        """A leaderboard as `csv`, `json` or `tex`."""
+        """A leaderboard as `csv`, `json` or `tex`. `content=` asks for something else.
+
+        `matrix` comes in the same formats, `intervals` and `pairs` as `svg` or `pdf`, and `method` as `txt`,
+        `tex` or `bib`.
+        """
         return self.fetch(_in(task, "results", format), out, **place)
 
     def tracks(self, task: str) -> list[Json]:
@@ -266,6 +282,10 @@ class Client(Connection):
 
     def scorer_log(self, submission: int) -> str:
         return self.call("GET", f"submissions/{submission:d}/scorer-log/")["log"]
+
+
+def _across(phase: str | None, subset: str | None) -> dict[str, str | None]:
+    return {"phase": phase, "track": subset and f"overall:{subset}"}
 
 
 def _in(task: str, *parts: str) -> str:

@@ -1,9 +1,14 @@
-"""Writes a LaTeX document whose one table can be copied into a paper. Text in it stays text."""
+"""Writes a LaTeX document whose tables can be copied into a paper. Text in it stays text."""
 
 import re
 from collections.abc import Sequence
 
+from evalsite.reports.figures.canvas import text_width
+
 WRAPPED = r">{\raggedright\arraybackslash}p{26mm}"
+# What fits into that column, as `text_width` measures it.
+_WIDEST_WORD = 80
+_BREAK = r"\allowbreak{}"
 _SPECIAL = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -20,7 +25,8 @@ _PREAMBLE = r"""\documentclass{article}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
   % pdfLaTeX stops at a character that its fonts lack, so such a one prints as its code.
-  \newcommand{\orcode}[2]{\ifcsname u8:\detokenize{#1}\endcsname\else\DeclareUnicodeCharacter{#2}{[U+#2]}\fi}
+  \newcommand{\orcode}[2]{%
+    \ifcsname u8:\detokenize{#1}\endcsname\else\DeclareUnicodeCharacter{#2}{[U+#2]\allowbreak}\fi}
 """
 
 
@@ -28,16 +34,38 @@ class Italic(str):
     """A cell that is set in italics."""
 
 
+class Bold(str):
+    """A cell that is set in bold."""
+
+
 def escape(text: str) -> str:
-    escaped = "".join(_SPECIAL.get(sign, sign) for sign in " ".join(text.split()) if sign.isprintable())
-    # Doubled, these would merge into one other sign.
-    escaped = re.sub(r"([',])(?=\1)|[-–](?=[-–])", r"\g<0>{}", escaped).replace("–", "--")
+    """A word that is too wide for a `WRAPPED` column gets places where it may break."""
+    printable = "".join(sign for sign in " ".join(text.split()) if sign.isprintable())
+    escaped = " ".join(_BREAK.join(map(_escape_piece, _pieces(word))) for word in printable.split(" "))
+    if isinstance(text, Bold):
+        return rf"\textbf{{{escaped}}}"
     return rf"\textit{{{escaped}}}" if isinstance(text, Italic) else escaped
 
 
-def to_latex(
+def _escape_piece(piece: str) -> str:
+    escaped = "".join(_SPECIAL.get(sign, sign) for sign in piece)
+    # Doubled, these would merge into one other sign.
+    return re.sub(r"([',])(?=\1)|[-–](?=[-–])", r"\g<0>{}", escaped).replace("–", "--")
+
+
+def _pieces(word: str) -> list[str]:
+    """It parts after punctuation, and a stretch that is still too wide every few signs."""
+    if text_width(word) <= _WIDEST_WORD:
+        return [word]
+    pieces = []
+    for stretch in re.findall(r"[^_/.:+|-]*[_/.:+|-]|.+", word):
+        pieces += [stretch] if text_width(stretch) <= _WIDEST_WORD else re.findall(".{1,4}", stretch)
+    return pieces
+
+
+def table(
     caption: str, header: Sequence[str], alignment: str, groups: Sequence[Sequence[Sequence[str]]]
-) -> bytes:
+) -> str:
     """A rule parts each group of rows from the next."""
     titles = " & ".join(map(escape, header))
     lines = [
@@ -53,9 +81,13 @@ def to_latex(
             lines.append(r"\midrule")
         lines += [" & ".join(map(escape, row)) + r" \\" for row in rows]
     lines.append(r"\end{longtable}}")
-    table = "\n".join(lines)
-    document = _PREAMBLE
-    for sign in sorted(set(table)):
+    return "\n".join(lines)
+
+
+def document(*tables: str) -> bytes:
+    body = "\n\n".join(tables)
+    preamble = _PREAMBLE
+    for sign in sorted(set(body)):
         if not sign.isascii():
-            document += f"  \\orcode{{{sign}}}{{{ord(sign):04X}}}\n"
-    return f"{document}\\fi\n\\begin{{document}}\n{table}\n\\end{{document}}\n".encode()
+            preamble += f"  \\orcode{{{sign}}}{{{ord(sign):04X}}}\n"
+    return f"{preamble}\\fi\n\\begin{{document}}\n{body}\n\\end{{document}}\n".encode()

@@ -67,7 +67,11 @@ class Table(msgspec.Struct, frozen=True):
         )
 
     def to_latex(self, scale: Scale, rules_before: Sequence[int]) -> bytes:
-        """A whole document. A rule stands above each of the rows at these positions."""
+        """A whole document."""
+        return latex.document(self.latex_table(scale, rules_before))
+
+    def latex_table(self, scale: Scale, rules_before: Sequence[int]) -> str:
+        """A rule stands above each of the rows at these positions."""
         alignment = ""
         for column in self.columns:
             if column.style == "name":
@@ -76,7 +80,7 @@ class Table(msgspec.Struct, frozen=True):
                 alignment += "r" if column.is_number else "c"
         rows = self._shown_rows(scale)
         groups = [rows[start:stop] for start, stop in pairwise([0, *rules_before, len(rows)])]
-        return latex.to_latex(f"{self.title} {self.note}", self._titles(), alignment, groups)
+        return latex.table(f"{self.title} {self.note}", self._titles(), alignment, groups)
 
     def without_empty_columns(self) -> "Table":
         kept = [at for at in range(len(self.columns)) if any(row[at] is not None for row in self.rows)]

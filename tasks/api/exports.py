@@ -21,15 +21,21 @@ class ArchiveSerializer(Shape):
     slug = serializers.CharField(default="", allow_blank=True, help_text="In place of the archive's own.")
 
 
+class ResultsQuery(PlaceQuery):
+    content = serializers.ChoiceField(
+        list(exports.CONTENTS), required=False, help_text="By default, the first that comes in this format."
+    )
+
+
 class ResultsView(APIView):
     @extend_schema(
-        parameters=[PlaceQuery, OpenApiParameter("kind", location="path", enum=exports.FORMATS)],
+        parameters=[ResultsQuery, OpenApiParameter("kind", location="path", enum=exports.ALL_FORMATS)],
         responses=FILE,
     )
     def get(self, request: Request, slug: str, kind: str) -> FileResponse:
-        """A leaderboard with its intervals, flags and rank groups, for whoever may see its scores."""
+        """A leaderboard or the matrix as a table, a figure or the method, for whoever may see its scores."""
         return attachment(
-            exports.export_results(Viewer.of(request.user, slug), kind, **query(PlaceQuery, request))
+            exports.export_results(Viewer.of(request.user, slug), kind, **query(ResultsQuery, request))
         )
 
 

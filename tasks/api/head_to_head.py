@@ -17,12 +17,19 @@ from tasks.api.base import Shape, query, respond
 from tasks.disclosure import Viewer
 from tasks.services.comparisons import head_to_head as service
 from tasks.services.comparisons.head_to_head import MAX_ID
+from tasks.services.overall.head_to_head import overall_head_to_head
+from tasks.services.overall.ranking import overall_lineup
+from tasks.services.overall.rules import is_overall
 
 
 class HeadToHeadQuery(Shape):
     a = serializers.IntegerField(min_value=1, max_value=MAX_ID, help_text="A submission's id.")
     b = serializers.IntegerField(min_value=1, max_value=MAX_ID, help_text="Another, on the same leaderboard.")
     metric = serializers.CharField(required=False, help_text="By default, the one that ranks.")
+    track = serializers.CharField(
+        required=False, help_text="`overall` or `overall:NAME` compares the rows that they are part of."
+    )
+    phase = serializers.CharField(required=False, help_text="For an overall ranking: its slug.")
 
 
 class Side(Struct):
@@ -51,7 +58,13 @@ class HeadToHeadView(APIView):
     @extend_schema(parameters=[HeadToHeadQuery], responses=HeadToHead)
     def get(self, request: Request, slug: str) -> Response:
         """The paired difference between two results, judged by itself at 95%."""
-        found = service.head_to_head(Viewer.of(request.user, slug), **query(HeadToHeadQuery, request))
+        asked = query(HeadToHeadQuery, request)
+        viewer = Viewer.of(request.user, slug)
+        if is_overall(asked.get("track")):
+            lineup = overall_lineup(viewer, asked.get("phase"), asked["track"])
+            found = overall_head_to_head(lineup, asked["a"], asked["b"], asked.get("metric"))
+        else:
+            found = service.head_to_head(viewer, asked["a"], asked["b"], asked.get("metric"))
         return respond(describe_head_to_head(found))
 
 

@@ -3,7 +3,7 @@ from django.views.generic import TemplateView
 
 from tasks.views import operator, overview
 from tasks.views.comparisons import boards
-from tasks.views.leaderboards import exports, head_to_head, pages
+from tasks.views.leaderboards import exports, head_to_head, matrix, pages
 from tasks.views.organise import urls as organise_urls
 from tasks.views.people import accounts, teams
 from tasks.views.studies import task_studies
@@ -11,6 +11,7 @@ from tasks.views.submissions import details, diagnosis, history, submit, uploads
 
 urlpatterns = [
     *pages.urlpatterns,
+    *matrix.urlpatterns,
     *overview.urlpatterns,
     *submit.urlpatterns,
     *details.urlpatterns,

@@ -41,6 +41,21 @@ class Format(StrEnum):
     CSV = "csv"
     JSON = "json"
     TEX = "tex"
+    SVG = "svg"
+    PDF = "pdf"
+    TXT = "txt"
+    BIB = "bib"
+
+
+class Content(StrEnum):
+    RANKING = "ranking"
+    MATRIX = "matrix"
+    INTERVALS = "intervals"
+    PAIRS = "pairs"
+    METHOD = "method"
+
+
+_DEFAULT_FORMATS = {Content.INTERVALS: Format.SVG, Content.PAIRS: Format.SVG, Content.METHOD: Format.TXT}
 
 
 @tasks.command()
@@ -260,15 +275,25 @@ def publish_results(
 @tasks.command()
 def results(
     task: Task,
-    format: Annotated[Format, typer.Option(case_sensitive=False, help="The kind of table.")] = Format.CSV,
+    format: Annotated[
+        Format | None,
+        typer.Option(case_sensitive=False, help="By default csv, svg or txt, as fits the content."),
+    ] = None,
+    content: Annotated[
+        Content | None,
+        typer.Option(case_sensitive=False, help="A table, a figure, or the method's paragraph."),
+    ] = None,
     out: Out = None,
     phase: Phase = None,
     track: Track = None,
 ) -> None:
-    """Export a leaderboard, with intervals, flags and rank groups."""
+    """Export a leaderboard, the matrix of all tracks, a figure, or a paragraph on the method."""
     client = evalsite.Client()
-    require_track(client, task, track)
-    deliver(client.export_results(task, format.value, out, phase=phase, track=track), out)
+    if content != Content.MATRIX:
+        require_track(client, task, track)
+    format = format or _DEFAULT_FORMATS.get(content or Content.RANKING, Format.CSV)
+    asked = {"phase": phase, "track": track, "content": content and content.value}
+    deliver(client.export_results(task, format.value, out, **asked), out)
 
 
 @tasks.command("submissions")

@@ -150,10 +150,20 @@ def upload(number: SubmissionId, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def primary(submission: SubmissionId, whole: uploads.WholeUpload = None) -> None:
-    """Keep a submission as your team's ranked row."""
+def primary(
+    submission: SubmissionId,
+    whole: uploads.WholeUpload = None,
+    release: Annotated[
+        bool, typer.Option("--release", help="Let later submissions replace it again.")
+    ] = False,
+) -> None:
+    """Keep a submission as a ranked row of your team."""
     client = evalsite.Client()
-    if uploads.means_whole_upload(client, submission, whole):
+    is_whole = uploads.means_whole_upload(client, submission, whole)
+    if release:
+        released = (client.choose_upload if is_whole else client.choose)(submission, primary=False)
+        say(f"Later submissions may now take the place of {released['name']}.")
+    elif is_whole:
         chosen = client.choose_upload(submission, primary=True)
         say(f"{chosen['name']} is your primary entry in each track where it has a score.")
     else:
@@ -191,7 +201,9 @@ def announcements(task: Task, as_json: AsJson = False) -> None:
 def leaderboard(
     task: Task,
     phase: Phase = None,
-    track: Annotated[str | None, typer.Option(help="The track's slug, or `overall`.")] = None,
+    track: Annotated[
+        str | None, typer.Option(help="The track's slug, `overall` or `overall:SUBSET`.")
+    ] = None,
     metric: Annotated[str | None, typer.Option(help="Show and sort by this metric.")] = None,
     domain: Annotated[str | None, typer.Option(help="For organisers: scores on one domain.")] = None,
     as_json: AsJson = False,
@@ -218,7 +230,7 @@ def leaderboard(
                 row["rank"] or "-",
                 _rank_range(row),
                 place.band_names,
-                row["team"],
+                f"{row['team']} (organiser)" if row["by_organiser"] else row["team"],
                 row["name"],
                 *cells,
                 *_part_cells(row, column),
@@ -233,9 +245,12 @@ def leaderboard(
         _print_with_earlier((*header, *parts), rows, numbers={0, 1, 5, 6}, places=places)
         if has_legend:
             say(LEGEND)
-    elif not board["hidden"]:
+    elif not board["hidden"] and not board["unranked"]:
         say("Nothing is scored yet.")
-    warn_notes(filter(None, [board["hidden"], *board["notes"], *map(change_note, board["changes"])]))
+    for row in board["unranked"]:
+        say(f"Not ranked: {row['team']} ({row['name']}) lacks {', '.join(row['missing'])}.")
+    notes = [board["hidden"], board["rule"], *board["notes"], *map(change_note, board["changes"])]
+    warn_notes(filter(None, notes))
 
 
 def _print_with_earlier(

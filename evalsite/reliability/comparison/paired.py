@@ -107,6 +107,12 @@ class PairedComparison:
         return apart
 
     @cached_property
+    def told_apart_jointly(self) -> Bools:
+        """The pairs that differ, corrected for all pairs together."""
+        beats = self._verdicts == "better"
+        return beats | beats.T
+
+    @cached_property
     def standings(self) -> list[Standing]:
         """One for each system, in the order given. Each rank range holds by itself."""
         return rank_systems(self.metric.scale, self.values, self._verdicts == "better", self.told_apart)
@@ -114,8 +120,9 @@ class PairedComparison:
     @cached_property
     def joint_standings(self) -> list[Standing]:
         """The same with rank ranges that hold all together, as release 0.1.0 published them."""
-        beats = self._verdicts == "better"
-        return rank_systems(self.metric.scale, self.values, beats, beats | beats.T)
+        return rank_systems(
+            self.metric.scale, self.values, self._verdicts == "better", self.told_apart_jointly
+        )
 
     @cached_property
     def _arm(self) -> Floats:

@@ -1,4 +1,4 @@
-"""Results as CSV, JSON and LaTeX, and all submissions as a zip."""
+"""Results as tables, figures and a paragraph on the method, and all submissions as a zip."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,42 +8,139 @@ from django.core.files import File
 from django.utils.text import slugify
 
 from evalsite.common.errors import quote
+from evalsite.reports import latex
+from evalsite.reports.figures import canvas
+from evalsite.reports.figures.canvas import Figure
 from evalsite.reports.spreadsheets import to_csv
 from evalsite.reports.tables import Column, Table
 from evalsite.scoring.sources import Source
 from tasks.disclosure import Viewer
-from tasks.models import StoredFile, Submission
-from tasks.services.access import matching_boards, require_organiser
+from tasks.models import Leaderboard, StoredFile, Submission
+from tasks.page_cache import cached
+from tasks.services.access import find_board, matching_boards, require_organiser
 from tasks.services.errors import Forbidden, NotFound
-from tasks.services.leaderboards.latex import to_latex
-from tasks.services.leaderboards.overall import OVERALL
-from tasks.services.leaderboards.reading import leaderboard
+from tasks.services.leaderboards.reading import standings_of
+from tasks.services.leaderboards.refits import has_joint_ranges
 from tasks.services.leaderboards.standings import Row, Standings
+from tasks.services.overall.lineup import Lineup
+from tasks.services.overall.matrix import Matrix, matrix, matrix_of
+from tasks.services.overall.ranking import overall_lineup, overall_ranking
+from tasks.services.overall.rules import OVERALL, is_overall
+from tasks.services.paper import figures
+from tasks.services.paper.matrix_tables import matrix_csv, matrix_latex
+from tasks.services.paper.method import describe_method
+from tasks.services.paper.ranking_table import ranking_latex
 from tasks.services.zips import write_zip
 
 FORMATS = ("csv", "json", "tex")
+CONTENTS = {
+    "ranking": FORMATS,
+    "matrix": FORMATS,
+    "intervals": canvas.FORMATS,
+    "pairs": canvas.FORMATS,
+    "method": ("txt", "tex", "bib"),
+}
+ALL_FORMATS = tuple(dict.fromkeys(each for formats in CONTENTS.values() for each in formats))
 FORMAT_VERSION = 1
 _SCORE_SUFFIXES = {"value": "", "low": "_low", "high": "_high", "reliable": "_reliable", "method": "_method"}
 
 
 def export_results(
-    viewer: Viewer, file_format: str, *, phase: str | None = None, track: str | None = None
+    viewer: Viewer,
+    file_format: str,
+    *,
+    phase: str | None = None,
+    track: str | None = None,
+    content: str | None = None,
 ) -> Source:
-    """The leaderboard that this user sees, as one of `FORMATS`. The track may be `overall`."""
-    if file_format not in FORMATS:
-        raise NotFound(f"There is no format {quote(file_format)}. Choose from: {', '.join(FORMATS)}.")
-    standings = leaderboard(viewer, phase=phase, track=track)
-    if standings.hidden and not viewer.is_organiser:
-        raise Forbidden(standings.hidden)
-    if file_format == "csv":
-        data = _results_table(standings).to_csv()
-    elif file_format == "tex":
-        data = to_latex(standings, viewer.task.title)
+    """One of `CONTENTS`, as this user sees it. By default, the first that comes in this format."""
+    content = _content_for(file_format, content)
+    if content == "matrix":
+        found = matrix(viewer, phase=phase, track=track)
+        _require_seen(viewer, found.hidden)
+        name = "-".join(filter(None, [found.task, found.phase, found.subset, content]))
+        return Source(f"{name}.{file_format}", _matrix_file(found, file_format, viewer.task.title))
+    ranking = _Ranking(viewer, phase, track)
+    standings = ranking.standings
+    _require_seen(viewer, standings.hidden)
+    name = "-".join(
+        filter(None, [standings.task, standings.phase, standings.track or OVERALL, standings.subset])
+    )
+    if content == "ranking":
+        return Source(f"{name}.{file_format}", ranking.table(file_format))
+    if content == "method":
+        data = describe_method(standings, file_format, jointly=ranking.has_joint_ranges)
     else:
-        data = msgspec.json.format(
-            msgspec.json.encode({"format": FORMAT_VERSION} | msgspec.to_builtins(standings))
+        # Anyone may ask, and a chart of pairs may read every ranked entry's counts.
+        data = cached(
+            viewer, (name, track, content, file_format), lambda: ranking.figure(content).to_bytes(file_format)
         )
-    return Source(f"{standings.task}-{standings.phase}-{standings.track or OVERALL}.{file_format}", data)
+    return Source(f"{name}-{content}.{file_format}", data)
+
+
+class _Ranking:
+    """A track's leaderboard or an overall ranking, with what its exports need beyond the standings."""
+
+    def __init__(self, viewer: Viewer, phase: str | None, track: str | None) -> None:
+        self.title = viewer.task.title
+        self.source: Lineup | Leaderboard
+        if is_overall(track):
+            self.source = overall_lineup(viewer, phase, track)
+            self.standings = overall_ranking(self.source)
+            self.has_joint_ranges = False
+        else:
+            self.source = find_board(viewer, phase, track)
+            self.standings = standings_of(viewer, self.source)
+            self.has_joint_ranges = has_joint_ranges(self.source.phase, self.source.gold)
+
+    def table(self, file_format: str) -> bytes:
+        if file_format == "csv":
+            return _results_table(self.standings).to_csv()
+        if file_format == "json":
+            return _json(self.standings)
+        tables = [ranking_latex(self.standings, self.title)]
+        if isinstance(self.source, Lineup):
+            tables += matrix_latex(matrix_of(self.source), self.title)
+        return latex.document(*tables)
+
+    def figure(self, content: str) -> Figure:
+        if not self.standings.rows:
+            raise NotFound("Nothing is ranked here yet, so there is nothing to draw.")
+        if content == "intervals":
+            return figures.plot_intervals(self.standings, self.title)
+        if isinstance(self.source, Lineup):
+            apart = figures.apart_overall(self.source, self.standings)
+        else:
+            apart = figures.apart_in_track(self.source, self.standings)
+        return figures.plot_pairs(self.standings, self.title, apart, jointly=self.has_joint_ranges)
+
+
+def _content_for(file_format: str, content: str | None) -> str:
+    if content and content not in CONTENTS:
+        raise NotFound(f"There is no content {quote(content)}. Choose from: {', '.join(CONTENTS)}.")
+    formats = CONTENTS[content] if content else ALL_FORMATS
+    if file_format not in formats:
+        raise NotFound(
+            f"There is no format {quote(file_format)} for this. Choose from: {', '.join(formats)}."
+        )
+    return content or next(name for name, formats in CONTENTS.items() if file_format in formats)
+
+
+def _require_seen(viewer: Viewer, hidden: str | None) -> None:
+    if hidden and not viewer.is_organiser:
+        raise Forbidden(hidden)
+
+
+def _matrix_file(found: Matrix, file_format: str, title: str) -> bytes:
+    if file_format == "csv":
+        return matrix_csv(found)
+    if file_format == "tex":
+        return latex.document(*matrix_latex(found, title))
+    return _json(found)
+
+
+def _json(found: Standings | Matrix) -> bytes:
+    return msgspec.json.format(msgspec.json.encode({"format": FORMAT_VERSION} | msgspec.to_builtins(found)))
 
 
 def export_submissions(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> "File[Any]":
@@ -59,9 +156,10 @@ def export_submissions(viewer: Viewer, *, phase: str | None = None, track: str |
 
 
 def _results_table(standings: Standings) -> Table:
-    rows = standings.rows + standings.contrastive + standings.disqualified
+    rows = standings.rows + standings.contrastive + standings.disqualified + standings.unranked
     kinds = ["baseline" if row.baseline else "primary" for row in standings.rows]
     kinds += ["contrastive"] * len(standings.contrastive) + ["disqualified"] * len(standings.disqualified)
+    kinds += ["unranked"] * len(standings.unranked)
     cells = _fields(rows, "rank", "best_rank", "worst_rank", "group", "team", "name")
     cells[Column("entry", "")] = kinds
     for metric in standings.columns:

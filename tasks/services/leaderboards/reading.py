@@ -7,12 +7,13 @@ from tasks.services.access import find_board
 from tasks.services.errors import NotFound
 from tasks.services.leaderboards.domains import domain_estimates
 from tasks.services.leaderboards.live_ranges import live_ranges
-from tasks.services.leaderboards.overall import OVERALL, overall_ranking
 from tasks.services.leaderboards.part_scores import add_part_scores, part_note
 from tasks.services.leaderboards.rows import columns_of, rounded_scores, row_of, sort_key
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.shown_entries import shown
 from tasks.services.leaderboards.standings import ModelFacts, Standings
+from tasks.services.overall.ranking import overall_lineup, overall_ranking
+from tasks.services.overall.rules import is_overall
 from tasks.services.setup.schedule import board_state, is_over
 from tasks.services.submissions.estimates import models_of
 
@@ -27,12 +28,12 @@ def leaderboard(
 ) -> Standings:
     """By default, the first track of the phase that began last. The track `overall` ranks across tracks.
 
-    The result may be kept under this viewer's `cache_key`.
+    `overall:NAME` ranks across a subset of them. The result may be kept under this viewer's `cache_key`.
     """
-    if track == OVERALL:
+    if is_overall(track):
         if domain:
             raise NotFound("The overall ranking has no domains.")
-        return overall_ranking(viewer, phase=phase, sort=sort)
+        return overall_ranking(overall_lineup(viewer, phase, track), sort)
     return standings_of(viewer, find_board(viewer, phase, track), sort=sort, domain=domain)
 
 
@@ -79,7 +80,8 @@ def standings_of(
             row.best_rank, row.worst_rank, row.group = entry.best_rank, entry.worst_rank, entry.group
             standings.ranges_pending |= entry.group is None
     ranked = [each for each in evaluations if each.submission.entry.primary]
-    if not domain and not viewer.sees_paired(board, ranked):
+    standings.paired = viewer.sees_paired(board, ranked)
+    if not domain and not standings.paired:
         _give_live_ranges(standings, board)
     standings.rank_rows()
     standings.domain = domain or None

@@ -88,9 +88,7 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
     compared = parsed.compare(parsed.ranking, systems, parsed.tolerance(parsed.ranking))
     if fit and not fit.told_apart and fit.digest == _digest_of_files(lineup.hashes):
         fit.told_apart = told_apart(compared, lineup.hashes)
-    # Release 0.1.0 published rank ranges that hold all together.
-    is_older = lineup.gold.cutting == GoldVersion.Cutting.BLOCKS and board.phase.results_published_at
-    standings = compared.joint_standings if is_older else compared.standings
+    standings = compared.joint_standings if has_joint_ranges(board.phase, lineup.gold) else compared.standings
     ranks = [
         Entry(pk=evaluation.submission_id, best_rank=at.best_rank, worst_rank=at.worst_rank, group=at.group)
         for evaluation, at in zip(lineup.ranked, standings, strict=True)
@@ -120,6 +118,11 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
         # Rows that arrived during the fit move to its version too.
         mark_primaries(board, Q())
         Entry.objects.filter(primary=True).bulk_update(ranks, ["best_rank", "worst_rank", "group"], BATCH)
+
+
+def has_joint_ranges(phase: Phase, gold: GoldVersion) -> bool:
+    """Release 0.1.0 published rank ranges that hold all together."""
+    return gold.cutting == GoldVersion.Cutting.BLOCKS and phase.results_published_at is not None
 
 
 def _stale(board: Leaderboard, lineup: _Lineup, fit: Fit) -> list[Evaluation]:

@@ -32,7 +32,7 @@ class ShownChange(msgspec.Struct, frozen=True):
 
 
 class Row(msgspec.Struct, kw_only=True):
-    # Equal scores, as shown, share a rank. None for a contrastive or a disqualified entry.
+    # Equal scores, as shown, share a rank. None for a contrastive, disqualified or unranked entry.
     rank: int | None = None
     team: str
     name: str
@@ -60,6 +60,9 @@ class Row(msgspec.Struct, kw_only=True):
     link: str = ""
     # From before the last correction or change of settings.
     earlier: EarlierScore | None = None
+    # In an overall ranking: its submission's id in each track that it entered, and the tracks that it lacks.
+    submissions: dict[str, int] = {}
+    missing: list[str] = []
     # Why it is disqualified.
     reason: str = ""
 
@@ -114,6 +117,9 @@ class Standings(msgspec.Struct, kw_only=True):
     phase_title: str
     # None for the overall ranking.
     track: str | None
+    # For an overall ranking: its subset of the tracks, if any, and how its score is made, in sentences.
+    subset: str | None = None
+    rule: str = ""
     track_title: str
     # upcoming, open, closed or published.
     state: str
@@ -125,6 +131,10 @@ class Standings(msgspec.Struct, kw_only=True):
     rows: list[Row] = []
     contrastive: list[Row] = []
     disqualified: list[Row] = []
+    # In an overall ranking: those that lack a track, with their scores in the others.
+    unranked: list[Row] = []
+    # Whether every pair of ranked rows is compared in full. While teams can vary them, some are not.
+    paired: bool = False
     # The domain that the scores are from, and those that this viewer may choose.
     domain: str | None = None
     domains: list[str] = []

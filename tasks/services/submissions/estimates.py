@@ -3,17 +3,13 @@
 from collections.abc import Iterable
 
 import msgspec
-import numpy as np
 
+from evalsite.reliability.comparison.across_tracks import influence
 from evalsite.reliability.fitting.model import Model
-from evalsite.reliability.intervals.dependence import MEASURED
-from evalsite.reliability.intervals.jackknife import score_effects
 from evalsite.reports.scores import Score
 from evalsite.scoring.counts import Counts, Sums
 from tasks.models import Evaluation, Fit, GoldVersion
 from tasks.services.golds.parsing import ParsedGold, load_gold
-
-INFLUENCE_GROUPS = 100
 
 
 def models_of(fit: Fit | None) -> dict[str, Model]:
@@ -41,18 +37,8 @@ def part_scores_of(parsed: ParsedGold, counts: Counts) -> dict[str, dict[str, Sc
 
 
 def influence_of(parsed: ParsedGold, sums: Sums) -> list[float]:
-    """The jackknife's effects on the ranking metric, summed in groups of documents and scaled to length 1.
-
-    On one layout of documents, the product of two of these is the correlation of the two scores.
-    """
-    design, metric = parsed.design, parsed.ranking
-    effects = score_effects(metric, design.scored_sums(sums, metric.columns))
-    place = np.arange(len(effects))
-    if design.overlap == MEASURED and len(effects) > INFLUENCE_GROUPS:
-        # Neighbouring rows may move together.
-        place = place * INFLUENCE_GROUPS // len(effects)
-    grouped = np.bincount(place % INFLUENCE_GROUPS, effects)
-    return (grouped / (np.linalg.norm(grouped) or 1)).round(4).tolist()
+    """On the ranking metric, as an evaluation stores it."""
+    return influence(parsed.design, parsed.ranking, sums).round(4).tolist()
 
 
 def reestimate(evaluations: Iterable[Evaluation], gold: GoldVersion, fit: Fit | None) -> None:

@@ -16,11 +16,12 @@ from evalsite.reports.ranks import LEGEND, UNPLACED, Place, is_certain, lay_out
 from tasks.disclosure import Viewer
 from tasks.services.access import find_phase
 from tasks.services.leaderboards import reading
-from tasks.services.leaderboards.overall import OVERALL
 from tasks.services.leaderboards.standings import Column, Row, Standings
+from tasks.services.overall.rules import OVERALL, is_overall, overall_key, overall_title, subsets_in
 from tasks.views.leaderboards.scores import Ruler
 
 NAMED_RIVALS = 3
+MOST_TRACK_COLUMNS = 6
 # Text, address, and whether it is the present choice.
 Link = tuple[str, str, bool]
 
@@ -58,9 +59,10 @@ def draw_table(viewer: Viewer, choice: Choice) -> Table:
     context: dict[str, Any] = {"task": viewer.task, "is_organiser": viewer.is_organiser, "address": address}
     if viewer.boards:
         standings = reading.leaderboard(viewer, **asdict(choice))
-        shown = replace(choice, phase=standings.phase, track=standings.track or OVERALL)
+        shown = replace(choice, phase=standings.phase, track=standings.track or overall_key(standings.subset))
         context |= _filters(viewer, standings, shown) | _rows(standings, shown, address) | _verdict(standings)
         phase = find_phase(viewer, standings.phase)
+        context |= {"track": shown.track, "place": Choice(shown.phase, shown.track, None, None).query()}
         context |= {"phase": phase, "opens_later": phase.opens_at and phase.opens_at > viewer.now}
     content = render_to_string("leaderboard/table.html", context)
     mark = hashlib.sha256(content.encode()).hexdigest()[:16]
@@ -71,15 +73,17 @@ def draw_table(viewer: Viewer, choice: Choice) -> Table:
 def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, Any]:
     """A link leaves out what its target may not have, such as another track's metric."""
     places = {(board.phase.slug, board.track.slug) for board in viewer.boards}
-    tracks = {
-        board.track.slug: board.track.title for board in viewer.boards if board.phase.slug == shown.phase
-    }
-    if viewer.task.overall_ranking and len(tracks) > 1:
-        tracks[OVERALL] = "Overall"
+    boards = [board for board in viewer.boards if board.phase.slug == shown.phase]
+    tracks = {}
+    if viewer.task.overall_ranking and len(boards) > 1:
+        for subset in (None, *subsets_in(viewer.task, boards)):
+            tracks[overall_key(subset)] = overall_title(subset)
+    tracks |= {board.track.slug: board.track.title for board in boards}
 
     def to_phase(slug: str) -> str:
-        kept = shown.track == OVERALL or (slug, shown.track) in places
-        return Choice(slug, shown.track if kept else None, None, None).query()
+        if is_overall(shown.track):
+            return Choice(slug, OVERALL, None, None).query()
+        return Choice(slug, shown.track if (slug, shown.track) in places else None, None, None).query()
 
     phases = {board.phase.slug: board.phase.title for board in viewer.boards}
     domains = {None: "All"} | {domain: domain for domain in standings.domains}
@@ -96,9 +100,19 @@ def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, A
     return {
         "filters": [(name, links) for name, links in filters.items() if len(links) > 1],
         "sorts": [
-            (each.title, shown.query(sort=each.key), each.key == standings.sort) for each in standings.columns
+            (each.title, shown.query(sort=each.key), each.key == standings.sort)
+            for each in _columns(standings)
         ],
+        "has_matrix": len(boards) > 1,
+        "matrix_query": Choice(shown.phase, shown.track if standings.subset else None, None, None).query(),
     }
+
+
+def _columns(standings: Standings) -> list[Column]:
+    """Where an overall ranking has many tracks, they are left to the matrix."""
+    if standings.track or len(standings.columns) <= 1 + MOST_TRACK_COLUMNS:
+        return standings.columns
+    return [each for each in standings.columns if each.key in (OVERALL, standings.sort)]
 
 
 def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
@@ -113,7 +127,7 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
         "leaderboard/rows.jinja",
         groups=groups,
         column=column,
-        others=[each for each in standings.columns if each is not column],
+        others=[each for each in _columns(standings) if each is not column],
         on_hidden_part=on_hidden_part,
         ruler=ruler,
         score_of=Column.show,

@@ -11,9 +11,9 @@ from tasks.views.requests import chosen_board
 
 
 def results(request: HttpRequest, slug: str, file_format: str) -> FileResponse:
-    return attachment(
-        exports.export_results(Viewer.of(request.user, slug), file_format, **chosen_board(request))
-    )
+    viewer = Viewer.of(request.user, slug)
+    content = request.GET.get("content")
+    return attachment(exports.export_results(viewer, file_format, content=content, **chosen_board(request)))
 
 
 def submissions(request: HttpRequest, slug: str) -> FileResponse:

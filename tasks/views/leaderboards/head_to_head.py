@@ -1,5 +1,6 @@
 """The page that sets two results of one leaderboard side by side."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,9 @@ from evalsite.reliability.comparison.verdicts import Difference, signed
 from tasks.disclosure import Viewer
 from tasks.forms.boards import HeadToHeadQuery
 from tasks.services.comparisons import head_to_head as service
+from tasks.services.overall.head_to_head import overall_choices, overall_head_to_head
+from tasks.services.overall.ranking import overall_lineup
+from tasks.services.overall.rules import is_overall
 from tasks.views.comparisons.forest import TONES, Plotted, forest
 
 
@@ -20,16 +24,28 @@ def head_to_head(request: HttpRequest, slug: str) -> HttpResponse:
     if not form.is_valid():
         raise InputError("This address does not name two submissions.", "Choose them on the leaderboard.")
     asked = form.cleaned_data
-    board = service.board_of(viewer, asked["a"] or asked["b"], asked["phase"], asked["track"])
-    choices = service.result_choices(viewer, board)
-    context: dict[str, Any] = {"task": viewer.task, "board": board, "choices": choices}
-    context["hidden"] = None if viewer.sees_scores(board) else viewer.why_hidden(board)
-    context["several_boards"] = len(viewer.boards) > 1
+    context: dict[str, Any] = {"task": viewer.task, "several_boards": len(viewer.boards) > 1}
+    compare: Callable[[int, int, str], service.HeadToHead]
+    if is_overall(asked["track"]):
+        lineup = overall_lineup(viewer, asked["phase"], asked["track"])
+        scope = lineup.scope
+        choices = overall_choices(lineup)
+        compare = partial(overall_head_to_head, lineup)
+        context["board"] = f"{scope.overall.title}, {scope.phase}"
+        context["hidden"] = None if scope.is_seen else scope.hidden
+        context["overall"] = {"phase": scope.phase.slug, "track": asked["track"]}
+    else:
+        board = service.board_of(viewer, asked["a"] or asked["b"], asked["phase"], asked["track"])
+        choices = service.result_choices(viewer, board)
+        compare = partial(service.head_to_head, viewer)
+        context["board"] = board
+        context["hidden"] = None if viewer.sees_scores(board) else viewer.why_hidden(board)
+    context["choices"] = choices
     if len(choices) > 1:
         # What the address leaves open is filled from the top of the leaderboard.
         others = (submission for submission, _ in choices if submission not in (asked["a"], asked["b"]))
         a, b = asked["a"] or next(others), asked["b"] or next(others)
-        found = service.head_to_head(Viewer.of(request.user, viewer.task), a, b, asked["metric"])
+        found = compare(a, b, asked["metric"])
         context |= {"found": found, "sides": [("a", a), ("b", b)], **_plots(found)}
     return render(request, "boards/head_to_head.html", context)
 

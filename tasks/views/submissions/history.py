@@ -1,5 +1,6 @@
 """Lists of submissions: a team's own with its progress, and everyone's for the organisers."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
@@ -12,6 +13,7 @@ from tasks.services.access import require_organiser
 from tasks.services.leaderboards.rows import columns_of
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import Column
+from tasks.services.overall.progress import progress
 from tasks.services.submissions.history import Report, list_submissions
 from tasks.views.leaderboards.scores import Ruler
 from tasks.views.requests import chosen_board, page_of, task_page
@@ -22,6 +24,7 @@ def own_history(request: HttpRequest, slug: str) -> HttpResponse:
     page = page_of(list_submissions(viewer, **chosen_board(request)), request)
     lines = _lines(viewer, page)
     charts = [_progress([line for line in lines if line["board"] == board]) for board in viewer.boards]
+    charts = [*_overall_progress(viewer, **chosen_board(request)), *charts]
     changed = dict.fromkeys(line["board"] for line in lines if line["report"].changes)
     return task_page(
         request,
@@ -65,6 +68,25 @@ def _lines(viewer: Viewer, reports: Iterable[Report]) -> list[dict[str, Any]]:
             }
         )
     return lines
+
+
+def _overall_progress(viewer: Viewer, phase: str | None, track: str | None) -> list[dict[str, Any] | None]:
+    """A chart for each phase. It takes in all uploads, which one page of the list may not."""
+    if track or not viewer.task.overall_ranking:
+        return []
+    charts = []
+    for slug, tracks in Counter(board.phase.slug for board in viewer.boards).items():
+        if tracks < 2 or phase not in (None, slug):
+            continue
+        found = progress(viewer, phase=slug)
+        place = {"board": found.phase_title, "column": found.overall}
+        lines = [
+            {"report": step, "estimate": step.overall, "score": found.overall.show(step.overall), **place}
+            for step in reversed(found.steps)
+            if found.overall and step.overall
+        ]
+        charts.append(_progress(lines))
+    return charts
 
 
 def _progress(newest_first: list[dict[str, Any]]) -> dict[str, Any] | None:

@@ -59,6 +59,7 @@ terms                     GET     anyone
 download                  GET     anyone
 leaderboard               GET     anyone          standings polls
 leaderboard               GET     anyone+details  domains
+matrix                    GET     anyone          phases
 entry                     GET     anyone+scores   rows
 export-results            GET     anyone+scores   formats
 head-to-head              GET     anyone          phases pairs
@@ -223,6 +224,8 @@ api:download              GET     anyone
 api:openings              GET     anyone
 api:leaderboard           GET     anyone          standings
 api:leaderboard           GET     anyone+details  domains
+api:matrix                GET     anyone          phases
+api:progress              GET     users           phases
 api:results               GET     anyone+scores   formats
 api:head-to-head          GET     anyone+scores   pairs
 api:reliability           GET     anyone          phases

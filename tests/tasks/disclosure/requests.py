@@ -118,6 +118,9 @@ def _variants(world):
             for phase, track, kind in (
                 *(("test", "ner", kind) for kind in exports.FORMATS),
                 ("test", "overall", "csv"),
+                ("test", "overall", "tex"),
+                ("test", "overall", "svg"),
+                ("test", "ner", "txt"),
                 ("dev", "ner", "csv"),
                 ("post", "ner", "json"),
             )

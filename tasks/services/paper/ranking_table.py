@@ -1,17 +1,17 @@
 """A leaderboard as a table for a paper."""
 
-from evalsite.reports.latex import Italic
 from evalsite.reports.precision import describe_precision
 from evalsite.reports.ranks import LEGEND, UNPLACED, lay_out
 from evalsite.reports.tables import Column, Table
 from tasks.services.leaderboards.standings import Standings
+from tasks.services.paper.names import team_cell
 
 # Beside the ranking metric. More would not fit a page; the CSV has them all.
 OTHER_METRICS = 3
 _RANGES = "A system may truly have any rank in its range."
 
 
-def to_latex(standings: Standings, title: str) -> bytes:
+def ranking_latex(standings: Standings, title: str) -> str:
     rows = standings.rows + standings.contrastive
     ranking = standings.column(standings.ranking_metric)
     scores = [ranking.show(row.metrics[ranking.key]) for row in rows]
@@ -20,14 +20,11 @@ def to_latex(standings: Standings, title: str) -> bytes:
     places = lay_out(standings.rows) if standings.sort == ranking.key else [UNPLACED] * len(standings.rows)
     places += [UNPLACED] * len(standings.contrastive)
     cells: dict[Column, list[object]] = {Column("rank", "Rank"): [row.rank for row in rows]}
-    # The overall ranking has no ranges of ranks.
-    if standings.track:
-        cells[Column("range", "Range")] = [_range(row.best_rank, row.worst_rank) for row in rows]
-        cells[Column("band", "Band")] = [place.band_names for place in places]
-        notes += [_RANGES, LEGEND]
+    cells[Column("range", "Range")] = [_range(row.best_rank, row.worst_rank) for row in rows]
+    cells[Column("band", "Band")] = [place.band_names for place in places]
+    notes += [_RANGES, LEGEND, standings.rule]
     cells |= {
-        # In italics, so that a team of that name cannot pass for a baseline.
-        Column("team", "Team", "name"): [Italic("Baseline") if row.baseline else row.team for row in rows],
+        Column("team", "Team", "name"): [team_cell(row) for row in rows],
         Column("system", "System", "name"): [
             row.name if row.rank else f"{row.name} (contrastive)" for row in rows
         ],
@@ -37,7 +34,8 @@ def to_latex(standings: Standings, title: str) -> bytes:
         ],
         Column("reliable", "Reliable", "flag"): [score.reliable for score in scores],
     }
-    others = [metric for metric in standings.columns if metric != ranking]
+    # An overall ranking's tracks follow as the matrix.
+    others = [metric for metric in standings.columns if metric != ranking and standings.track]
     room = OTHER_METRICS
     if standings.part == "hidden":
         cells[Column("public_part", "Public", "score")] = [
@@ -54,7 +52,7 @@ def to_latex(standings: Standings, title: str) -> bytes:
     caption = f"{title}: {standings.track_title}, {standings.phase_title}."
     table = Table.from_columns("results", caption, cells, " ".join(notes + standings.notes))
     lines = [at for at, place in enumerate(places) if place.line_above]
-    return table.to_latex(ranking.scale, rules_before=[*lines, len(standings.rows)])
+    return table.latex_table(ranking.scale, rules_before=[*lines, len(standings.rows)])
 
 
 def _range(best: int | None, worst: int | None) -> str:

@@ -1,0 +1,139 @@
+"""The ranked entries of all a phase's tracks, by team and run, read in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
+from evalsite.reports.scores import Score
+from tasks.disclosure import Viewer
+from tasks.models import Evaluation, Leaderboard
+from tasks.services.leaderboards.rows import row_of
+from tasks.services.leaderboards.shown_entries import DISQUALIFIED, STANDING
+from tasks.services.leaderboards.standings import Row
+
+MOST_NAMES = 3
+# Of all the metrics in a row, only the one that ranks is decoded.
+_BY_METRIC = msgspec.json.Decoder(dict[str, msgspec.Raw])
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One ranked entry in one track."""
+
+    evaluation_id: int
+    submission_id: int
+    team_id: int | None
+    name: str
+    by_organiser: bool
+    received_at: datetime
+    sha256: str
+    best_rank: int | None
+    # On the ranking metric, unrounded.
+    estimate: Score
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A team's run, or a baseline, across the tracks."""
+
+    # By the track's slug.
+    results: dict[str, Result]
+    # That of any of its entries, for the questions that the disclosure policy asks of one.
+    evaluation: Evaluation
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.evaluation.submission.team_id is None
+
+    def row(self, viewer: Viewer, boards: Sequence[Leaderboard]) -> Row:
+        """Who it is in these tracks, as far as this viewer may know, without its scores."""
+        slugs = [board.track.slug for board in boards]
+        results = {slug: self.results[slug] for slug in slugs if slug in self.results}
+        one = row_of(viewer, boards[0], self.evaluation)
+        is_named = one.baseline or one.team_id is not None
+        return Row(
+            team=one.team,
+            name=_joined([each.name for each in results.values()]) if is_named else one.name,
+            metrics={},
+            baseline=one.baseline,
+            by_organiser=not one.baseline and any(each.by_organiser for each in results.values()),
+            anonymous=one.anonymous,
+            team_id=one.team_id,
+            submitted_at=max(each.received_at for each in results.values()),
+            submissions={slug: each.submission_id for slug, each in results.items()},
+            missing=[slug for slug in slugs if slug not in results],
+        )
+
+
+def read_entrants(boards: Sequence[Leaderboard]) -> list[Entrant]:
+    """In the order of their first entries. The caller has checked that its viewer sees these scores."""
+    by_sender: dict[int | str, list[tuple[str, Result]]] = defaultdict(list)
+    for slug, result in _ranked_results(boards):
+        # A baseline is known across tracks by its name.
+        by_sender[result.team_id or result.name].append((slug, result))
+    runs = [run for entries in by_sender.values() for run in _runs(entries)]
+    firsts = [next(iter(run.values())).evaluation_id for run in runs]
+    evaluations = Evaluation.objects.select_related("submission__team", "submission__entry")
+    found = evaluations.defer("counts", "influence", "estimates", "part_scores").in_bulk(firsts)
+    return [Entrant(run, found[first]) for run, first in zip(runs, firsts, strict=True)]
+
+
+def read_field(boards: Sequence[Leaderboard], field: str) -> dict[int, Any]:
+    """A JSON field of every scored entry that is ranked on these leaderboards, by its evaluation's id."""
+    ranked = Evaluation.objects.filter(
+        gold__in=[board.gold_id for board in boards], submission__entry__primary=True
+    )
+    rows = ranked.order_by().values_list("pk", Cast(field, TextField()))
+    return {pk: msgspec.json.decode(text) for pk, text in rows}
+
+
+def _ranked_results(boards: Sequence[Leaderboard]) -> list[tuple[str, Result]]:
+    by_gold = {board.gold_id: board for board in boards}
+    ranked = Evaluation.objects.filter(
+        STANDING, gold__in=list(by_gold), status=Evaluation.Status.SCORED, submission__entry__primary=True
+    )
+    rows = (
+        ranked.exclude(DISQUALIFIED)
+        .order_by("submission_id")
+        .values_list(
+            "gold",
+            Cast("estimates", TextField()),
+            "pk",
+            "submission",
+            "submission__team",
+            "submission__name",
+            "submission__by_organiser",
+            "submission__received_at",
+            "submission__file__sha256",
+            "submission__entry__best_rank",
+        )
+    )
+    found = []
+    for gold_id, estimates, *facts in rows:
+        board = by_gold[gold_id]
+        estimate = msgspec.json.decode(_BY_METRIC.decode(estimates)[board.gold.ranking_metric])
+        found.append((board.track.slug, Result(*[*facts, estimate])))
+    return found
+
+
+def _runs(entries: list[tuple[str, Result]]) -> list[dict[str, Result]]:
+    """With one entry in each track, they are one run whatever their names. Otherwise each name is a run."""
+    if len({slug for slug, _ in entries}) == len(entries):
+        return [dict(entries)]
+    by_name: dict[str, dict[str, Result]] = defaultdict(dict)
+    for slug, result in entries:
+        by_name[result.name][slug] = result
+    return list(by_name.values())
+
+
+def _joined(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    if len(names) <= MOST_NAMES:
+        return ", ".join(names)
+    return f"{names[0]} and {len(names) - 1} others"

@@ -1,0 +1,74 @@
+"""Two rows of an overall ranking, side by side."""
+
+import numpy as np
+
+from evalsite.reliability.comparison.paired import compare_values, explain
+from tasks.services.comparisons.head_to_head import HeadToHead, full_name, rounded_figures
+from tasks.services.errors import Forbidden, NotFound
+from tasks.services.leaderboards.rows import sort_key
+from tasks.services.leaderboards.standings import Row
+from tasks.services.overall.lineup import Lineup
+from tasks.services.overall.ranking import ranked_rows
+
+WHILE_LIVE = (
+    "While the gold is live, this interval comes from the tracks' scores as they are shown, "
+    "narrowed in coarse steps where two teams were both ranked after the last submission. So it is cautious."
+)
+
+
+def overall_choices(lineup: Lineup) -> list[tuple[int, str]]:
+    """For each ranked row, the best first: the id of one of its submissions, and its label."""
+    if not lineup.ranked:
+        return []
+    column = lineup.scope.overall
+    rows = sorted(ranked_rows(lineup), key=lambda row: -column.scale.merit(row.metrics[column.key]["value"]))
+    return [
+        (
+            min(row.submissions.values()),
+            f"{full_name(row)}: {column.display(row.metrics[column.key]['value'])}",
+        )
+        for row in rows
+    ]
+
+
+def overall_head_to_head(lineup: Lineup, a: int, b: int, metric: str | None = None) -> HeadToHead:
+    """The difference a minus b. Each is the id of any submission of a ranked row."""
+    scope = lineup.scope
+    if not scope.is_seen:
+        raise Forbidden(scope.hidden)
+    sort_key(metric or scope.overall.key, [scope.overall])
+    rows = ranked_rows(lineup) if lineup.ranked else []
+    first = _place_of(a, rows)
+    second = _place_of(b, rows)
+    rows[first].submission_id = a
+    rows[second].submission_id = b
+    everyone = lineup.compare()
+    # Judged by itself, with no correction for the other pairs.
+    both = [first, second]
+    among = np.ix_(both, both)
+    compared = compare_values(
+        everyone.metric, everyone.tolerance, everyone.values[both], everyone.error[among], everyone.df[among]
+    )
+    pair = rounded_figures(compared.pair(0, 1), scope.overall.scale)
+    names = [full_name(rows[first]), full_name(rows[second])]
+    if names[0] == names[1]:
+        names = ["A", "B"]
+    summary, reasons = explain(pair, lineup.metric, names[0], names[1], compared.tolerance)
+    if not lineup.is_paired:
+        reasons += f" {WHILE_LIVE}"
+    return HeadToHead(
+        lineup.metric,
+        [scope.overall],
+        rows[first],
+        rows[second],
+        (summary, reasons),
+        [],
+        **pair.uncorrected(),
+    )
+
+
+def _place_of(submission_id: int, rows: list[Row]) -> int:
+    for at, row in enumerate(rows):
+        if submission_id in row.submissions.values():
+            return at
+    raise NotFound("These are not two results that have a rank in this overall ranking.")

@@ -1,0 +1,172 @@
+"""Who is ranked overall, on which scores, and how far each pair differs as one viewer may know it."""
+
+import dataclasses
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evalsite.common.scales import RELATIVE_TOLERANCE
+from evalsite.reliability.comparison.across_tracks import TrackScores
+from evalsite.reliability.comparison.paired import PairedComparison, compare_values
+from evalsite.reports.scores import Score
+from evalsite.scoring.arrays import Floats
+from evalsite.scoring.metrics import Metric
+from tasks.disclosure import NARROWINGS, rounded
+from tasks.models import Fit, Task
+from tasks.services.overall.entrants import Entrant, Result, read_entrants, read_field
+from tasks.services.overall.rules import OVERALL
+from tasks.services.overall.scope import Scope
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Lists of scores and results have an item for each counted track, in the scope's order."""
+
+    scope: Scope
+
+    @cached_property
+    def entrants(self) -> list[Entrant]:
+        """All who have an entry in the scope. Runs are told from the whole phase, so all subsets agree."""
+        if not self.scope.is_seen:
+            return []
+        slugs = self.scope.columns.keys()
+        return [each for each in read_entrants(self.scope.phase_boards) if slugs & each.results.keys()]
+
+    @cached_property
+    def ranked(self) -> list[Entrant]:
+        return [each for each in self.entrants if self._is_ranked(each)]
+
+    @cached_property
+    def is_paired(self) -> bool:
+        """Whether the viewer may have figures that join the ranked rows' counts."""
+        return all(self._sees_paired[each.is_baseline] for each in self.ranked)
+
+    @cached_property
+    def results(self) -> list[list[Result | None]]:
+        """For each ranked entrant. None stands for the worst possible score."""
+        return [
+            [each.results.get(slug) or self._stand_ins.get(slug) for slug in self._slugs]
+            for each in self.ranked
+        ]
+
+    @cached_property
+    def scores(self) -> list[list[Score]]:
+        """For each ranked entrant. One who can combine entries at will has them rounded as they are shown."""
+        scale = self.scope.overall.scale
+        scores = []
+        for entrant, results in zip(self.ranked, self.results, strict=True):
+            own = [self.or_worst(each.estimate if each else None) for each in results]
+            if not self._sees_paired[entrant.is_baseline]:
+                own = [rounded(each, scale) for each in own]
+            scores.append(own)
+        return scores
+
+    @cached_property
+    def influences(self) -> list[list[list[float]]]:
+        """For each ranked entrant. Empty where the viewer may not know how its tracks go together."""
+        return [
+            own if self._sees_paired[entrant.is_baseline] else [[] for _ in own]
+            for entrant, own in zip(self.ranked, self._stored_influences, strict=True)
+        ]
+
+    @cached_property
+    def overall_scores(self) -> list[Score]:
+        """For each ranked entrant, unrounded."""
+        return self.scope.overall_scores(self.scores, self._track_scores)
+
+    @cached_property
+    def metric(self) -> Metric:
+        """The overall score as a comparison names and shows it. Nothing is scored with it."""
+        column = self.scope.overall
+        first = self.scope.metrics[self._slugs[0]]
+        return dataclasses.replace(first, key=OVERALL, title="overall score", scale=column.scale, spread=None)
+
+    @cached_property
+    def told_apart(self) -> dict[int, dict[str, str]]:
+        """By the fit's id: what each leaderboard's present fit keeps of its rows."""
+        fits = Fit.objects.filter(pk__in=[board.fit_id for board in self.scope.boards if board.fit_id])
+        return dict(fits.values_list("pk", "told_apart"))
+
+    def or_worst(self, score: Score | None) -> Score:
+        found = score or self.scope.worst_possible
+        assert found is not None
+        return found
+
+    def compare(self) -> PairedComparison:
+        """All pairs of the ranked entrants."""
+        scale = self.scope.overall.scale
+        means = self._track_scores.means
+        if self.is_paired:
+            error, df = self._track_scores.paired_errors()
+        else:
+            means = np.array([scale.rounded(mean) for mean in means.tolist()])
+            error = self._live_errors()
+            # The shown bounds have their own degrees of freedom in them already.
+            df = np.full(error.shape, np.inf)
+        size = float(np.median(np.abs(np.nan_to_num(means))))
+        tolerance = self.scope.overall.tolerance or RELATIVE_TOLERANCE * size
+        return compare_values(self.metric, tolerance, means, error, df)
+
+    def _live_errors(self) -> Floats:
+        """From the shown bounds. As in a track's head to head, rivals that were fitted together get more.
+
+        Only a submission makes a fit, so each pays for one coarse step for each pair, and for no more.
+        """
+        measured = self.scope.track_scores(self.scores, self._stored_influences)
+        teams = np.array([each.evaluation.submission.team_id or -at for at, each in enumerate(self.ranked)])
+        are_rivals = teams[:, None] != teams
+        correlations = []
+        for at, board in enumerate(self.scope.counted):
+            fitted = self.told_apart.get(board.fit_id or 0, {})
+            own = [each.results.get(board.track.slug) for each in self.ranked]
+            is_fitted = np.array([each is not None and each.sha256 in fitted for each in own])
+            exact = np.sqrt(np.clip(1 - measured.correlations(at), 0, 1))
+            narrowing = np.take(NARROWINGS, np.searchsorted(NARROWINGS, exact))
+            correlations.append((1 - narrowing**2) * are_rivals * np.outer(is_fitted, is_fitted))
+        return self._track_scores.cautious_errors(correlations)
+
+    @cached_property
+    def _track_scores(self) -> TrackScores:
+        return self.scope.track_scores(self.scores, self.influences)
+
+    @cached_property
+    def _stored_influences(self) -> list[list[list[float]]]:
+        stored = read_field(self.scope.counted, "influence")
+        return [[stored.get(each.evaluation_id, []) if each else [] for each in own] for own in self.results]
+
+    @cached_property
+    def _slugs(self) -> list[str]:
+        return [board.track.slug for board in self.scope.counted]
+
+    @cached_property
+    def _sees_paired(self) -> dict[bool, bool]:
+        """For a baseline's row, and for a team's. The policy treats all ranked entries of a kind alike."""
+        samples = {each.is_baseline: each.evaluation for each in self.entrants}
+        viewer = self.scope.viewer
+        return {
+            kind: all(viewer.sees_paired(board, [sample]) for board in self.scope.counted)
+            for kind, sample in samples.items()
+        }
+
+    @cached_property
+    def _stand_ins(self) -> dict[str, Result]:
+        """By the track's slug: its worst ranked result, where that is what a missing track counts as."""
+        if self.scope.viewer.task.missing_track != Task.MissingTrack.WORST or self.scope.worst_possible:
+            return {}
+        scale = self.scope.overall.scale
+        worst = {}
+        for slug in self._slugs:
+            results = [each.results[slug] for each in self.entrants if slug in each.results]
+            defined = [each for each in results if each.estimate["value"] is not None]
+            if defined:
+                worst[slug] = min(
+                    defined, key=lambda each: scale.merit(rounded(each.estimate, scale)["value"])
+                )
+        return worst
+
+    def _is_ranked(self, entrant: Entrant) -> bool:
+        missing = [slug for slug in self._slugs if slug not in entrant.results]
+        if len(missing) == len(self._slugs):
+            return False
+        return bool(self.scope.worst_possible) or all(slug in self._stand_ins for slug in missing)

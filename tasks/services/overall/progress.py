@@ -1,0 +1,93 @@
+"""How a team's scores have moved over a phase. It rests on their shown figures alone."""
+
+from datetime import datetime
+from itertools import groupby
+
+import msgspec
+
+from evalsite.reports.scores import Score
+from tasks.disclosure import Viewer, rounded
+from tasks.models import Evaluation
+from tasks.services.leaderboards.shown_entries import STANDING
+from tasks.services.leaderboards.standings import Column
+from tasks.services.overall.scope import Scope
+from tasks.services.people.accounts import signed_in
+
+MOST_STEPS = 200
+
+
+class Step(msgspec.Struct):
+    """One upload, or one file that was sent by itself."""
+
+    received_at: datetime
+    name: str
+    # By the slug of each track that it was scored in.
+    scores: dict[str, Score]
+    # How many tracks the team had entered by then.
+    tracks: int
+    # Of its latest score in each track by then. None while a missing track leaves it without one.
+    overall: Score | None = None
+
+
+class Progress(msgspec.Struct):
+    phase: str
+    phase_title: str
+    # None in a task without an overall ranking.
+    overall: Column | None
+    columns: list[Column]
+    # Why only organisers see the scores.
+    hidden: str | None
+    # The latest ones, oldest first. Withdrawn and contrastive submissions are left out.
+    steps: list[Step] = []
+
+
+def progress(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Progress:
+    """That of the user's own team. `track` may be `overall:NAME` for a subset."""
+    signed_in(viewer.user)
+    scope = Scope.of(viewer, phase, track)
+    overall = scope.overall if scope.counted else None
+    found = Progress(scope.phase.slug, scope.phase.title, overall, list(scope.columns.values()), scope.hidden)
+    if viewer.team is None or not scope.is_seen:
+        return found
+    steps = _steps(scope, viewer.team.pk)
+    found.steps = steps[-MOST_STEPS:]
+    latest: dict[str, Score] = {}
+    complete = []
+    scores = []
+    for number, step in enumerate(steps):
+        latest |= step.scores
+        step.tracks = len(latest)
+        if scope.counted and number >= len(steps) - MOST_STEPS:
+            own = [latest.get(board.track.slug, scope.worst_possible) for board in scope.counted]
+            if all(own):
+                complete.append(step)
+                scores.append(list(filter(None, own)))
+    if complete:
+        for step, score in zip(
+            complete, scope.overall_scores(scores, scope.track_scores(scores)), strict=True
+        ):
+            step.overall = rounded(score, scope.overall.scale)
+    return found
+
+
+def _steps(scope: Scope, team_id: int) -> list[Step]:
+    boards = {board.gold_id: board for board in scope.boards}
+    scored = Evaluation.objects.filter(
+        STANDING,
+        gold__in=list(boards),
+        status=Evaluation.Status.SCORED,
+        submission__team=team_id,
+        submission__entry__contrastive=False,
+    )
+    rows = scored.order_by("submission__received_at", "submission_id").values_list(
+        "submission__received_at", "submission__name", "gold", "estimates"
+    )
+    steps = []
+    for (received_at, name), together in groupby(rows, key=lambda row: row[:2]):
+        scores = {}
+        for _, _, gold_id, estimates in together:
+            board = boards[gold_id]
+            slug = board.track.slug
+            scores[slug] = rounded(estimates[board.gold.ranking_metric], scope.columns[slug].scale)
+        steps.append(Step(received_at, name, scores, tracks=0))
+    return steps

@@ -1,0 +1,205 @@
+"""The tracks that one overall ranking or matrix covers, as a viewer asked for them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from evalsite.common.errors import quote
+from evalsite.common.scales import RELATIVE_TOLERANCE
+from evalsite.reliability.comparison.across_tracks import Texts, TrackScores
+from evalsite.reports.scores import Score
+from evalsite.scoring.arrays import Floats
+from evalsite.scoring.metrics import Metric
+from evalsite.scoring.registry import load_technology
+from tasks.disclosure import Viewer
+from tasks.models import GoldVersion, Leaderboard, Phase, Task
+from tasks.services.access import find_board
+from tasks.services.errors import NotFound
+from tasks.services.golds.parsing import tolerance_of
+from tasks.services.leaderboards.part_scores import part_note
+from tasks.services.leaderboards.standings import Column
+from tasks.services.overall.rules import OVERALL, is_overall, overall_title, subsets_in, weight_of
+
+
+@dataclass(frozen=True)
+class Scope:
+    viewer: Viewer
+    subset: str | None
+    # All of the phase's, and those of the subset.
+    phase_boards: list[Leaderboard]
+    boards: list[Leaderboard]
+
+    @classmethod
+    def of(cls, viewer: Viewer, phase: str | None, track: str | None) -> "Scope":
+        """`track` is None or `overall` for all tracks, and `overall:NAME` for a subset."""
+        if track and not is_overall(track):
+            raise NotFound(f"This covers several tracks, so {quote(track)} cannot be asked for.")
+        phase_id = find_board(viewer, phase).phase_id
+        boards = [board for board in viewer.boards if board.phase_id == phase_id]
+        subset = (track or "").partition(":")[2]
+        if not subset:
+            return cls(viewer, None, boards, boards)
+        names = subsets_in(viewer.task, boards)
+        if subset not in names:
+            choices = f"Choose from: {', '.join(names)}." if names else "This phase has none."
+            raise NotFound(f"There is no subset {quote(subset)}. {choices}")
+        slugs = viewer.task.overall_subsets[subset]
+        return cls(viewer, subset, boards, [board for board in boards if board.track.slug in slugs])
+
+    @property
+    def phase(self) -> Phase:
+        return self.boards[0].phase
+
+    @cached_property
+    def counted(self) -> list[Leaderboard]:
+        """Those that count towards the overall score. None do in a task that has no overall ranking."""
+        task = self.viewer.task
+        return [board for board in self.boards if task.overall_ranking and weight_of(task, board)]
+
+    @cached_property
+    def weights(self) -> Floats:
+        weights = np.array([weight_of(self.viewer.task, board) for board in self.counted])
+        return weights / weights.sum()
+
+    @cached_property
+    def hidden(self) -> str | None:
+        """Why only organisers see its scores."""
+        return next(filter(None, map(self.viewer.why_hidden, self.phase_boards)), None)
+
+    @property
+    def is_seen(self) -> bool:
+        return self.viewer.is_organiser or not self.hidden
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        """By the track's slug: the one that ranks."""
+        loaded: dict[str, Metric] = {}
+        metrics = {}
+        for board in self.boards:
+            gold = board.gold
+            rules = repr((gold.technology, gold.options, gold.ranking_metric))
+            if rules not in loaded:
+                loaded[rules] = load_technology(gold.technology, gold.options).metric(gold.ranking_metric)
+            metrics[board.track.slug] = loaded[rules]
+        return metrics
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """By the track's slug, which is each one's key too."""
+        columns = {}
+        for board in self.boards:
+            slug = board.track.slug
+            metric = self.metrics[slug]
+            title = f"{board.track.title} ({metric.title})"
+            tolerance = tolerance_of(board.gold, metric, metric)
+            columns[slug] = Column(slug, title, metric.scale, tolerance, board.gold.signatures[metric.key])
+        return columns
+
+    @cached_property
+    def overall(self) -> Column:
+        columns = [self.columns[board.track.slug] for board in self.counted]
+        tolerance = min((column.tolerance for column in columns if column.tolerance), default=None)
+        scale = replace(columns[0].scale, relative_to="the score")
+        return Column(OVERALL, overall_title(self.subset), scale, tolerance)
+
+    @cached_property
+    def worst_possible(self) -> Score | None:
+        """What a missing track counts as, where the rule is the worst score and the scale has one."""
+        scale = self.overall.scale
+        worst = min(scale.bounds, key=scale.merit)
+        if self.viewer.task.missing_track != Task.MissingTrack.WORST or not np.isfinite(worst):
+            return None
+        return {"value": worst, "low": worst, "high": worst, "reliable": False, "method": "missing"}
+
+    @property
+    def split_gold(self) -> GoldVersion:
+        """The one that says which part the scores are from. A gold too small to split is scored whole."""
+        return next((board.gold for board in self.boards if board.gold.hidden_sentences), self.boards[0].gold)
+
+    def notes(self) -> list[str]:
+        of_golds = dict.fromkeys(note for board in self.boards for note in board.gold.notes)
+        return [*part_note(self.split_gold), *of_golds]
+
+    def rule(self) -> str:
+        """How the overall score is made, in sentences."""
+        task = self.viewer.task
+        titles = dict.fromkeys(self.metrics[board.track.slug].title for board in self.counted)
+        tracks = f"{len(self.counted)} tracks" if len(self.counted) > 1 else "one track"
+        rule = f"The overall score is the mean of {' or '.join(titles)} over {tracks}"
+        weights = {board.track.slug: weight_of(task, board) for board in self.boards}
+        special = [f"{weight:g} for {slug}" for slug, weight in weights.items() if weight != 1]
+        if special:
+            others = ["1 for any other"] if len(special) < len(weights) else []
+            rule += f", weighted {', '.join(special + others)}"
+        if self.worst_possible:
+            return f"{rule}. A missing track counts as {self.overall.display(self.worst_possible['value'])}."
+        if task.missing_track == Task.MissingTrack.WORST:
+            return f"{rule}. A missing track counts as the worst ranked score in that track."
+        return f"{rule}. A team that lacks a track has no overall rank."
+
+    def track_scores(
+        self, scores: Sequence[Sequence[Score]], influences: Sequence[Sequence[Sequence[float]]] = ()
+    ) -> TrackScores:
+        """From each system's scores in the counted tracks, and its influences where these may be used."""
+        figures = [[(each["value"], each["low"], each["high"]) for each in own] for own in scores]
+        values, lows, highs = np.array(figures, np.float64).transpose()
+        stacked = [_stacked([own[at] for own in influences], len(scores)) for at in range(len(self.counted))]
+        texts = self._texts([each.shape[1] for each in stacked])
+        return TrackScores(self.weights, texts, values, lows, highs, stacked)
+
+    def overall_scores(self, scores: Sequence[Sequence[Score]], track_scores: TrackScores) -> list[Score]:
+        """Each system's, unrounded."""
+        lows, highs = track_scores.intervals()
+        figures = zip(scores, track_scores.means.tolist(), lows.tolist(), highs.tolist(), strict=True)
+        return [self._overall_score(*each) for each in figures]
+
+    def _overall_score(self, scores: Sequence[Score], mean: float, low: float, high: float) -> Score:
+        for score in scores:
+            if score["low"] is None:
+                value = None if np.isnan(mean) else mean
+                lacking: Score = {
+                    "value": value,
+                    "low": None,
+                    "high": None,
+                    "reliable": False,
+                    "method": "none",
+                }
+                return lacking | {"reason": score["reason"]}
+        reliable = (high - low) / 2 <= (self.overall.tolerance or RELATIVE_TOLERANCE * abs(mean))
+        return {"value": mean, "low": low, "high": high, "reliable": reliable, "method": "combined"}
+
+    def _texts(self, groups: Sequence[int]) -> Texts:
+        """Golds with as many sentences are taken to be one text, or its translations."""
+        by_layout: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+        for at, board in enumerate(self.counted):
+            by_layout[board.gold.sentences, board.gold.layout, groups[at]].append(at)
+        sizes = np.array([size for size, *_ in by_layout])
+        related = (sizes[:, None] == sizes).astype(float)
+        text_of = {
+            self.counted[at].gold_id: text for text, tracks in enumerate(by_layout.values()) for at in tracks
+        }
+        for one, other in self._overlaps:
+            related[text_of[one], text_of[other]] = 1
+        return Texts(list(by_layout.values()), related)
+
+    @cached_property
+    def _overlaps(self) -> list[tuple[int, int]]:
+        """The counted golds that share many items, such as a multilingual track and one of its languages."""
+        golds = [board.gold_id for board in self.counted]
+        sharing = GoldVersion.objects.filter(pk__in=golds, overlaps__in=golds)
+        return list(sharing.order_by().values_list("pk", "overlaps"))
+
+
+def _stacked(influences: Sequence[Sequence[float]], systems: int) -> Floats:
+    """Systems by groups. One that is lacking, or is over other groups, is left as zeros."""
+    groups = max(map(len, influences), default=0)
+    stacked = np.zeros((systems, groups))
+    for at, each in enumerate(influences):
+        if len(each) == groups:
+            stacked[at] = each
+    return stacked

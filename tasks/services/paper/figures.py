@@ -1,0 +1,73 @@
+"""A leaderboard's interval plot, and its chart of which pairs differ."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evalsite.reports.figures.canvas import Figure
+from evalsite.reports.figures.rankings import PlottedSystem, interval_plot, pair_chart
+from evalsite.scoring.arrays import Bools
+from evalsite.scoring.counts import Sums
+from evalsite.scoring.registry import load_technology
+from tasks.models import Evaluation, Leaderboard
+from tasks.services.golds.parsing import load_gold
+from tasks.services.leaderboards.live_ranges import live_told_apart
+from tasks.services.leaderboards.refits import BATCH, has_joint_ranges
+from tasks.services.leaderboards.standings import Standings
+from tasks.services.overall.lineup import Lineup
+from tasks.services.paper.names import short_names
+
+_BY_ROW = "Each row is corrected for its own pairs, as its range of ranks is."
+
+
+def plot_intervals(standings: Standings, title: str) -> Figure:
+    column = standings.column(standings.ranking_metric)
+    return interval_plot(_title(standings, title), column.title, column.scale, _systems(standings))
+
+
+def plot_pairs(standings: Standings, title: str, apart: Bools, *, jointly: bool = False) -> Figure:
+    """`apart` says which of the ranked rows are told apart, in their order."""
+    column = standings.column(standings.ranking_metric)
+    merits = np.array([column.scale.merit(row.metrics[column.key]["value"]) for row in standings.rows])
+    verdicts = apart * ((merits[:, None] > merits).astype(int) - (merits[:, None] < merits))
+    note = "All pairs are corrected together." if jointly else _BY_ROW
+    return pair_chart(_title(standings, title), _systems(standings), verdicts.tolist(), note)
+
+
+def apart_overall(lineup: Lineup, standings: Standings) -> Bools:
+    place_of = {
+        result.submission_id: at for at, each in enumerate(lineup.ranked) for result in each.results.values()
+    }
+    order = [place_of[min(row.submissions.values())] for row in standings.rows]
+    return lineup.compare().told_apart[np.ix_(order, order)]
+
+
+def apart_in_track(board: Leaderboard, standings: Standings) -> Bools:
+    """What the rank ranges of these standings rest on."""
+    gold = board.gold
+    ids = [row.submission_id for row in standings.rows]
+    ranked = Evaluation.objects.filter(gold=gold, submission__in=ids)
+    if standings.paired:
+        parsed = load_gold(gold)
+        stored = ranked.values_list("submission", "counts").iterator(BATCH)
+        sums: dict[int | None, Sums] = {submission: parsed.sums(counts) for submission, counts in stored}
+        compared = parsed.compare(
+            parsed.ranking, [sums[each] for each in ids], parsed.tolerance(parsed.ranking)
+        )
+        return compared.told_apart_jointly if has_joint_ranges(board.phase, gold) else compared.told_apart
+    metric = load_technology(gold.technology, gold.options).metric(gold.ranking_metric)
+    hash_of: dict[int | None, str] = dict(ranked.values_list("submission", "submission__file__sha256"))
+    scores = [row.metrics[metric.key] for row in standings.rows]
+    kept = board.fit.told_apart if board.fit else {}
+    return live_told_apart(metric, scores, [hash_of[each] for each in ids], kept)
+
+
+def _systems(standings: Standings) -> Sequence[PlottedSystem]:
+    return [
+        PlottedSystem(name, row.metrics[standings.ranking_metric], str(row.rank), row.baseline)
+        for row, name in zip(standings.rows, short_names(standings.rows), strict=True)
+    ]
+
+
+def _title(standings: Standings, title: str) -> str:
+    return f"{title}: {standings.track_title}, {standings.phase_title}"
