@@ -146,10 +146,10 @@ class TestSet:
         """A system's counts for each document. `only` is a mask of the sentences to count."""
         return self.design.sum_documents(counts, count_columns(metrics), only)
 
-    def fit(self, metric: Metric, systems: Sequence[Sums]) -> Model:
+    def fit(self, metric: Metric, systems: Sequence[Sums], *, report: bool = False) -> Model:
         from evalsite.reliability.fitting.model import fit_model
 
-        return fit_model(self.design, metric, systems)
+        return fit_model(self.design, metric, systems, report=report)
 
     def estimate(
         self, metric: Metric, sums: Sums, model: Model | None = None, tolerance: float | None = None

@@ -37,6 +37,15 @@ def test_the_table_shows_percentages_the_flag_and_the_errors_as_text(files):
     assert "\x1b" not in done.stdout + done.stderr
 
 
+def test_an_interval_from_the_model_needs_no_statsmodels():
+    corpus = "ner-uner-en"
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = run("score", "-t", "ner", gold_file(corpus), system_files(corpus)[0], "--json", env=environment)
+    assert json.loads(done.stdout)["systems"][0]["metrics"]["f1"]["method"] == "model"
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert not loaded & {"pandas", "scipy.stats", "statsmodels"}
+
+
 def test_a_bare_score_is_only_values_and_loads_no_heavy_library(files):
     environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     done = run("score", "-t", "ner", *files, "--json", "--no-interval", "--metric", "f1", env=environment)

@@ -1,7 +1,7 @@
 """The Gamma GLM with log link and errors clustered by unit.
 
-statsmodels makes the fit that is reported. The search for variables and the verification need about a
-hundred more, so they solve the same equations for many selections of variables at once.
+statsmodels gives the standard errors of a fit that is reported. The search for variables and the verification
+need about a hundred fits, so they solve the same equations for many selections of variables at once.
 """
 
 import warnings

@@ -73,9 +73,12 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
         return self.calibration * float(self.regression.design_effect(variables))
 
 
-def fit_model(design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
-    """From each system's `design.sum_documents`. With too little data, `problem` says what is missing."""
-    return verify(fit_unverified(design, metric, systems), design, metric, systems)
+def fit_model(design: Design, metric: Metric, systems: Sequence[Sums], *, report: bool = False) -> Model:
+    """From each system's `design.sum_documents`. With too little data, `problem` says what is missing.
+
+    `report` adds standard errors. They change no interval, and loading statsmodels for them takes a second.
+    """
+    return verify(fit_unverified(design, metric, systems, report=report), design, metric, systems)
 
 
 def verify(model: Model, design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
@@ -93,7 +96,7 @@ def verify(model: Model, design: Design, metric: Metric, systems: Sequence[Sums]
     )
 
 
-def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
+def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums], *, report: bool = False) -> Model:
     targets = []
     for sums in systems:
         groups = jackknife_groups(metric, design.scored_sums(sums, metric.columns))
@@ -120,7 +123,7 @@ def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums]) -> M
     if not modelling.evidence or not scored.evidence:
         return _without_fit(model, f"A model needs a system {_enough_evidence(metric.scale)}.")
     observed = modelling.observe()
-    regression = regress(observed, report=True)
+    regression = regress(observed, report=report)
     if regression is None:
         return _without_fit(model, f"A model needs {metric.target_noun} in at least {FEWEST_UNITS} units.")
     return msgspec.structs.replace(

@@ -28,7 +28,7 @@ MAX_SYSTEMS = 32
 class Term(msgspec.Struct, frozen=True):
     variable: str
     coefficient: float
-    # None in the fits that only serve verification.
+    # None in a fit that is used and not reported.
     standard_error: float | None
     # The range fitted on. Predictions clamp to it.
     low: float
@@ -102,7 +102,7 @@ def _sortable(score: Floats) -> float:
 
 
 def regress(observed: Observations, *, report: bool) -> Regression | None:
-    """None with too few units. With `report`, statsmodels makes the final fit and its standard errors."""
+    """None with too few units. With `report`, statsmodels gives the coefficients' standard errors."""
     if observed.units < FEWEST_UNITS:
         return None
     search = GammaSearch(observed.y, np.log(observed.independent_variance), observed.unit, observed.variables)
@@ -110,7 +110,7 @@ def regress(observed: Observations, *, report: bool) -> Regression | None:
     selected = steps[-1].selected if search.has_solved(steps[-1].selected) else ()
     coefficients, errors = search.coefficients(selected), [None] * (len(selected) + 1)
     if report:
-        coefficients, found = search.fit_with_statsmodels(selected)
+        _, found = search.fit_with_statsmodels(selected)
         errors = np.nan_to_num(found).tolist()
     columns = [np.ones(1), *(observed.variables[name] for name in selected)]
     terms = (

@@ -177,7 +177,7 @@ def _fit(board: Leaderboard, lineup: _Lineup, parsed: ParsedGold, systems: list[
     if not systems or (present and (present.digest == digest or _is_frozen(board, present, lineup))):
         return present
     started = time.thread_time()
-    models = {metric.key: parsed.fit(metric, systems) for metric in parsed.metrics}
+    models = {metric.key: parsed.fit(metric, systems, report=True) for metric in parsed.metrics}
     return Fit(
         gold=lineup.gold,
         version=board.fit.version + 1 if board.fit else 1,

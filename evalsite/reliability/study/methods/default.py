@@ -17,7 +17,7 @@ def default_findings(scored: ScoredSystems) -> Findings | None:
     design = scored.test_set.design
     technology = scored.test_set.technology
     metric = scored.metric
-    model = scored.model
+    model = scored.test_set.fit(scored.metric, scored.sums, report=True)
     signature = scored.test_set.signature(metric)
     saved = SavedModel.of(design, metric, scored.sums, model, technology.key, signature, technology.size_noun)
     if saved is None or model.regression is None:
