@@ -11,13 +11,14 @@ from itertools import combinations, product
 
 import numpy as np
 
-from benchmarks.comparison_constants import constants, corpora_by_technology, document_rows, domain_documents
+from benchmarks import league
+from benchmarks.comparison_constants import constants, document_rows, domain_documents
 from benchmarks.corpora import Dataset, corpus_names, load
 from evalsite.reliability.comparison.cards import make_card
 from evalsite.reliability.comparison.constants import constants_for
 from evalsite.reliability.comparison.contenders import Contender
 from evalsite.reliability.comparison.paired import compare_paired
-from evalsite.reliability.comparison.reported import borrowed_interval
+from evalsite.reliability.comparison.borrowing import borrow_interval
 from evalsite.reliability.comparison.unshared import Judgement, UnsharedComparison, UnsharedPair
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.counts import Sums
@@ -29,6 +30,7 @@ RESAMPLES = 200
 # Cards are the slow part, so they are made for this many systems, spread over the ranking.
 CARD_SYSTEMS = 4
 MORE_METRICS = {"spelling": ("lexical_recall", "error_recall", "error_precision"), "translation": ("bleu",)}
+SAME_TEXT = ("ner-uner-en", "pos-en-ewt", "spell-en-ewt")
 Shares = dict[str, float]
 
 
@@ -141,25 +143,33 @@ def different_mixes(dataset: Dataset, metric: Metric, trials: int) -> Shares:
 
 
 def borrowed(dataset: Dataset, metric: Metric, trials: int) -> Shares:
+    """With constants from the other corpora. Corpora of one text are left out together."""
     technology = dataset.technology.key
-    effects = {"Holds": constants_for(technology, metric.key).design_effect}
-    if others := [name for name in corpora_by_technology()[technology] if name != dataset.name]:
-        effects["Corpus left out"] = constants(technology, metric.key, others).design_effect
-        effects["Floors left out too"] = constants(technology, metric.key, others, floors=False).design_effect
-    random, seen = np.random.default_rng(5), Tallies()
-    draws = (dataset.draw_documents(random, sample_size(dataset)) for _ in range(trials))
+    known = constants(technology, metric.key, SAME_TEXT if dataset.name in SAME_TEXT else [dataset.name])
+    shipped = constants_for(technology, metric.key)
+    random = np.random.default_rng(5)
+    seen = Tallies()
+    widths = defaultdict(list)
+    draws = [dataset.draw_documents(random, sample_size(dataset)) for _ in range(trials)]
     weights = np.array([np.bincount(drawn, minlength=len(dataset.document_tokens)) for drawn in draws], float)
+    documents = len(draws[0])
+    tokens = (weights @ dataset.document_tokens).tolist()
     for rows, truth in zip(document_rows(dataset, metric).values(), dataset.scores(metric), strict=True):
         sums: Sums = rows.weighted(weights)
-        scores = [
-            (v, n)
-            for v, n in zip(metric.value(sums).tolist(), metric.targets(sums).tolist(), strict=True)
-            if n
-        ]
-        for name, effect in effects.items():
-            intervals = (borrowed_interval(metric, value, targets, effect) for value, targets in scores)
-            seen[name] += [low <= truth <= high for low, high in intervals]
-    return seen.shares()
+        values = metric.value(sums)
+        own_width = np.ptp(np.quantile(values, [0.025, 0.975]))
+        for value, targets, size in zip(values.tolist(), metric.targets(sums).tolist(), tokens, strict=True):
+            cases = {
+                "Shipped, with documents": (shipped, size, documents),
+                "Left out, with documents": (known, size, documents),
+                "Left out, without": (known, None, None),
+            }
+            for name, (source, *sizes) in cases.items():
+                if targets and own_width and source.design_effect:
+                    low, high, _ = borrow_interval(metric, source, value, targets, *sizes)
+                    seen[name].append(low <= truth <= high)
+                    widths[f"{name}: width"].append((high - low) / own_width)
+    return seen.shares() | {name: float(np.median(ratios)) for name, ratios in widths.items()}
 
 
 def _few_systems(dataset: Dataset, metric: Metric) -> Dataset:
@@ -212,12 +222,15 @@ TABLES = {
     "domains": (across_domains, 20, True),
     "linked": (linked, 8, True),
     "mixes": (different_mixes, 60, True),
-    "borrowed": (borrowed, 1000, False),
+    "borrowed": (borrowed, 600, False),
 }
 
 
 def main() -> None:
-    for name in sys.argv[1:] or TABLES:
+    for name in sys.argv[1:] or [*TABLES, "league"]:
+        if name == "league":
+            league.main()
+            continue
         simulate, trials, with_domains = TABLES[name]
         rows = [
             (d.name, metric.key, simulate(d, metric, trials))

@@ -6,48 +6,45 @@
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 
 import msgspec
 import numpy as np
+from scipy.special import logit
 
+from benchmarks.conll17 import MEASURED_HALF, complete_table
 from benchmarks.corpora import TECHNOLOGIES, Dataset, corpus_names, load
 from evalsite.reliability.comparison.adjustments import at_density
-from evalsite.reliability.comparison.constants import FILE, Constants, ConstantsFile
+from evalsite.reliability.comparison.constants import FILE, Constants, ConstantsFile, Spreads
 from evalsite.reliability.comparison.groups import ANSWERS, TOKENS, gold_sizes
+from evalsite.reliability.comparison.borrowing import clustered_effect
 from evalsite.reliability.intervals.evidence import weigh_evidence
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Metric
 
 FEWEST_DOCUMENTS = 30
-# From the study that preceded this code, which also had corpora that cannot be shipped, such as CoNLL-2003.
-FLOORS = {
-    ("ner", None): Constants(13, 0.5),
-    ("pos", None): Constants(8.5, 0.15),
-    ("spelling", "lexical_recall"): Constants(21, 0.45),
-    ("spelling", "error_recall"): Constants(1.6, 0.2),
-    ("spelling", "error_precision"): Constants(7.4, 1.3),
-    ("spelling", "error_f1"): Constants(spread=1.2),
-}
-# There, three linking systems cut the error across NER domains from 10.6 to 8.3 points. The systems at hand
-# are often of one family, and no link is trusted to remove more of the spread than that.
-LEAST_LEFT_BY_LINKS = 8.3 / 10.6 / math.sqrt(1 + 1 / 3)
+# These count within running text, and have too few corpora each to show how much documents can cluster.
+POOLED = ("ner", "pos", "spelling")
 METHOD = {
     "command": "python -m benchmarks.comparison_constants --write",
     "design_effect": "The largest ratio of a system's jackknife variance over documents to the binomial (for "
-    "rates, the Poisson) variance, on any corpus or any of its domains with 30 documents. At least 1.",
+    "rates, the Poisson) variance, on any corpus or any of its domains with 30 documents. At least 1. For "
+    "ner, pos and spelling, also at least what the clustering gives for the longest documents of their corpora.",
+    "clustering": "The largest, over corpora, of the middle system's design effect less 1, over the root of a "
+    "document's mean tokens less 1. For ner, pos and spelling, at least that of any of their ranking metrics.",
+    "tokens_per_target": "The largest over the corpora.",
+    "broad_spreads": "Of the logit of LAS at CoNLL 2017, on every second treebank without a failed run.",
     "spread": "The largest standard deviation of a system's logit score (for rates, the log) between the "
     "domains of a corpus.",
     "spread_at_one_density": "The same, with every domain brought to its corpus's error density.",
     "linked_spread": "The largest standard deviation, between domains, of the difference of two systems' "
-    "logits, over the square root of 2. At least 0.68 of the lower of the two spreads above.",
+    "logits, over the square root of 2.",
     "linked_spread_if_unlike": "The same between corpora that have systems of the same names, and no less "
     "than the other spreads.",
-    "floors": "No figure is below that of an earlier study, which also had corpora that are not at hand, "
-    "such as CoNLL-2003. Systems with fewer than 10 hits or misses are left out.",
+    "left_out": "Systems with fewer than 10 hits or misses are left out.",
 }
 
 
@@ -56,6 +53,10 @@ class Measured:
     """One metric on one corpus. Logits are by system, and lack systems whose events are rare."""
 
     design_effect: float
+    # None where each document is one token or row.
+    clustering: float | None
+    document_length: float
+    tokens_per_target: float
     whole: dict[str, float]
     by_domain: dict[str, list[float]]
     at_one_density: dict[str, list[float]]
@@ -83,6 +84,8 @@ def measure(name: str, key: str) -> Measured:
     error_columns = set(dataset.technology.error_columns) & set(metric.columns)
     statistic = at_density(metric, list(error_columns), gold[ANSWERS].sum() / gold[TOKENS].sum())
     effects, whole, by_domain, at_one_density = [1.0], {}, {}, {}
+    own_effects = []
+    targets = []
     for system, rows in document_rows(dataset, metric).items():
         own, *parts = (weigh_evidence(metric, part) for part in (rows, *map(rows.take, domains)))
         effects += [
@@ -90,7 +93,9 @@ def measure(name: str, key: str) -> Measured:
             for e in (own, *parts)
             if not e.rare and e.documents >= FEWEST_DOCUMENTS
         ]
+        targets.append(float(metric.targets(rows.total())))
         if not own.rare:
+            own_effects.append(own.variance / own.independent_variance)
             whole[system] = float(scale.quality(own.q))
         if not own.rare and len(parts) > 1 and all(scale.unit_variance(part.q) > 0 for part in parts):
             by_domain[system] = [float(scale.quality(part.q)) for part in parts]
@@ -99,16 +104,27 @@ def measure(name: str, key: str) -> Measured:
                 moved = [scale.quality(scale.scaled(statistic(both.take(d).total()))) for d in domains]
                 if not np.allclose(moved, by_domain[system]):
                     at_one_density[system] = moved
-    return Measured(max(effects), whole, by_domain, at_one_density)
+    length = float(dataset.document_tokens.mean())
+    clustering = None
+    if own_effects and length > 1:
+        clustering = max(float(np.median(own_effects)) - 1, 0) / math.sqrt(length - 1)
+    per_target = dataset.tokens / max(float(np.median(targets)), 1)
+    return Measured(max(effects), clustering, length, per_target, whole, by_domain, at_one_density)
 
 
-def constants(technology: str, key: str, names: Sequence[str], *, floors: bool = True) -> Constants:
-    measured = [measure(name, key) for name in names]
-    floor = (floors and (FLOORS.get((technology, key)) or FLOORS.get((technology, None)))) or Constants()
-    spread = _largest(floor.spread, *(_sd(v) for m in measured for v in m.by_domain.values()))
+def constants(technology: str, key: str, without: Collection[str] = ()) -> Constants:
+    """From all corpora but those named."""
+    corpora = corpora_by_technology(without)
+    measured = [measure(name, key) for name in corpora[technology]]
+    pool = []
+    if technology in POOLED:
+        pool = [measure(name, load(name).technology.metric().key) for each in POOLED for name in corpora[each]]
+    clustering = _largest(*(m.clustering for m in (*measured, *pool)))
+    effects = [m.design_effect for m in measured]
+    effects += [clustered_effect(clustering, m.document_length) for m in pool]
+    spread = _largest(*(_sd(v) for m in measured for v in m.by_domain.values()))
     one_density = _largest(*(_sd(v) for m in measured for v in m.at_one_density.values()))
-    least = LEAST_LEFT_BY_LINKS * min(filter(None, [spread, one_density]), default=0)
-    linked = _largest(least, *(sd for m in measured for sd in _interactions(m.by_domain)))
+    linked = _largest(*(sd for m in measured for sd in _interactions(m.by_domain)))
     across = [
         sd
         for a, b in combinations(measured, 2)
@@ -117,18 +133,29 @@ def constants(technology: str, key: str, names: Sequence[str], *, floors: bool =
         )
     ]
     return Constants(
-        design_effect=_largest(floor.design_effect, *(m.design_effect for m in measured)),
+        design_effect=_largest(*effects),
         spread=spread,
         spread_at_one_density=one_density,
         linked_spread=linked or _largest(*across),
         linked_spread_if_unlike=_largest(spread, linked, *across),
+        clustering=clustering,
+        tokens_per_target=clustering and _largest(*(m.tokens_per_target for m in measured)),
     )
 
 
-def corpora_by_technology() -> dict[str, list[str]]:
+def measure_broad_spreads() -> Spreads:
+    logits = logit(complete_table("las")[:, MEASURED_HALF])
+    systems = logits.mean(axis=1, keepdims=True)
+    corpora = logits.mean(axis=0)
+    interaction = logits - systems - corpora + logits.mean()
+    return Spreads(*(round(_sd(each), 2) for each in (systems, corpora, interaction)))
+
+
+def corpora_by_technology(without: Collection[str] = ()) -> dict[str, list[str]]:
     found = defaultdict(list)
     for name in corpus_names():
-        found[TECHNOLOGIES[name.split("-")[0]]].append(name)
+        if name not in without:
+            found[TECHNOLOGIES[name.split("-")[0]]].append(name)
     return found
 
 
@@ -151,17 +178,17 @@ def _largest(*values: float | None) -> float | None:
 
 def main() -> None:
     found = {
-        technology: {m.key: constants(technology, m.key, names) for m in load(names[0]).technology.metrics}
+        technology: {m.key: constants(technology, m.key) for m in load(names[0]).technology.metrics}
         for technology, names in corpora_by_technology().items()
     }
-    print("| Technology | Metric | Design effect | Spread | At one density | Linked | Linked, unlike |")
-    print("|---|---|--:|--:|--:|--:|--:|")
+    print("| Technology | Metric | Design effect | Spread | At one density | Linked | Linked, unlike | Clustering | Tokens for each target |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
     for technology, metrics in found.items():
         for key, each in metrics.items():
             cells = ("" if value is None else f"{value:g}" for value in msgspec.structs.astuple(each))
             print(f"| {technology} | `{key}` | {' | '.join(cells)} |")
     if "--write" in sys.argv:
-        FILE.write_bytes(msgspec.json.format(msgspec.json.encode(ConstantsFile(1, METHOD, found))) + b"\n")
+        FILE.write_bytes(msgspec.json.format(msgspec.json.encode(ConstantsFile(1, METHOD, found, measure_broad_spreads()))) + b"\n")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from evalsite.local.compare import compare as compare
     from evalsite.local.plan import plan as plan
     from evalsite.local.predict import predict as predict
+    from evalsite.local.rank import rank as rank
     from evalsite.local.score import score as score
     from evalsite.local.study import study as study
     from evalsite.scoring.technologies.spelling.seeding import seed_errors as seed_errors
@@ -24,6 +25,7 @@ _MODULES = {
     "convert_bundle": "bundles.convert",
     "plan": "local.plan",
     "predict": "local.predict",
+    "rank": "local.rank",
     "score": "local.score",
     "seed_errors": "scoring.technologies.spelling.seeding",
     "study": "local.study",

@@ -18,6 +18,7 @@ COMMAND_MODULES = (
     "local.score",
     "local.study",
     "local.compare",
+    "local.rank",
     "local.seed_errors",
     "server",
     "hosted.participants",

@@ -43,6 +43,13 @@ Tolerance = Annotated[
     float | None,
     typer.Option(help="The largest half-width of a reliable score: by default 0.01, or 0.5 for a rate."),
 ]
+EquivalenceTolerance = Annotated[
+    float | None,
+    typer.Option(help="Differences within this are equivalent: by default 0.01, or 0.5 for a rate."),
+]
+SamePopulation = Annotated[
+    bool, typer.Option("--same-population", help="Across corpora: declare them samples of one kind of text.")
+]
 Validation = Annotated[
     Literal["rotate", "holdout"],
     typer.Option(help="`holdout` scores only a fifth of the documents, kept out of the model."),

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from evalsite.common.errors import InputError
 from evalsite.common.json_form import json_form
+from evalsite.common.scales import none_if_nan
 from evalsite.local.inputs import Purpose, Reading, as_reusable, read_inputs, refuse_unused
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards import looks_like_card
+from evalsite.reliability.comparison.probabilities import chance_from_interval
 from evalsite.reliability.test_set import Sampling, ScoredSystems
 
 if TYPE_CHECKING:
@@ -33,9 +35,10 @@ class SystemComparison(Result):
         names = self.systems.names
         records = []
         for a, b, pair in self.systems.comparison.pairs():
-            records.append(
-                {"a": names[a], "b": names[b], "metric": self.systems.metric.key, **json_form(pair)}
-            )
+            metric = self.systems.metric
+            record = {"a": names[a], "b": names[b], "metric": metric.key, **json_form(pair)}
+            chance = chance_from_interval(metric.scale, pair.difference, pair.low, pair.high)
+            records.append(record | {"probability": none_if_nan(chance)})
         return records
 
     def to_dict(self) -> dict[str, Any]:
@@ -74,14 +77,14 @@ def compare(
     """
     gold, systems, reported = map(as_reusable, (gold, systems, reported))
     given = [item for item in (gold, systems, *more) if item is not None]
-    reported = [item for item in _flattened([reported]) if item is not None]
-    has_scores = reported or any(map(_is_card_or_score, islice(_flattened(given), ITEMS_LOOKED_AT)))
+    reported = [item for item in flattened([reported]) if item is not None]
+    has_scores = reported or any(map(_is_card_or_score, islice(flattened(given), ITEMS_LOOKED_AT)))
     if (technology is None and not reading.get("scorer")) or len(given) < 2 or has_scores:
         from evalsite.local.compare_cards import compare_cards
 
         options = reading.pop("options", None)
         refuse_unused("cards and reported scores", reading, by_domain=by_domain, independent=independent)
-        items = [*_flattened(given), *reported]
+        items = [*flattened(given), *reported]
         return compare_cards(items, technology, metric, options, same_population, tolerance)
 
     if more:
@@ -94,7 +97,7 @@ def compare(
     return SystemComparison(inputs.under(metric, tolerance), by_domain)
 
 
-def _flattened(given: Sequence[Any]) -> Iterator[Any]:
+def flattened(given: Sequence[Any]) -> Iterator[Any]:
     for item in given:
         if isinstance(item, list | tuple):
             yield from item

@@ -1,4 +1,4 @@
-"""The half of `evalsite.compare` that gathers cards and reported scores."""
+"""Gathers cards and reported scores, for `evalsite.compare` and `evalsite.rank`."""
 
 import os
 import re
@@ -11,23 +11,26 @@ import msgspec
 
 from evalsite.common.errors import InputError, quote
 from evalsite.common.json_form import json_form
-from evalsite.common.user_values import split_pairs
+from evalsite.common.user_values import plain_name, split_pairs
 from evalsite.local.card import CardResult
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.card_checks import read_card
 from evalsite.reliability.comparison.cards import Card
-from evalsite.reliability.comparison.contenders import Contender
+from evalsite.reliability.comparison.contenders import Contender, name_key
 from evalsite.reliability.comparison.descriptions import describe_pairs, describe_systems
 from evalsite.reliability.comparison.explanations import comparison_notes
 from evalsite.reliability.comparison.reported import Reported
-from evalsite.reliability.comparison.reported_input import read_reported_table, reported_from
+from evalsite.reliability.comparison.reported_input import HEADINGS, reported_from
+from evalsite.reliability.comparison.reported_tables import NO_TABLE_FIX, read_reported_table
 from evalsite.reliability.comparison.unshared import UnsharedComparison
 from evalsite.reliability.portable.prediction import tolerance_for
 from evalsite.reliability.portable.saved import load_model
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import Source
+from evalsite.scoring.technologies.unstated import Unstated
 
 _JSON_OBJECT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
+_OUTPUTS_FIX = "System outputs are compared with --technology, after their gold."
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +46,7 @@ class CardComparison(Result):
         }
 
     def records(self) -> list[dict[str, Any]]:
-        columns = ("a", "b", "metric", "difference", "low", "high", "verdict", "rule")
+        columns = ("a", "b", "metric", "difference", "low", "high", "verdict", "probability", "rule")
         return [
             {column: pair[column] for column in columns} | {"if_alike": pair["if_alike"]["verdict"]}
             for pair in self.to_dict()["pairs"]
@@ -58,19 +61,37 @@ def compare_cards(
     same_population: bool,
     tolerance: float | None,
 ) -> CardComparison:
+    contenders = gather_contenders(items, technology, metric, options)
+    tolerance = tolerance_for(contenders[0].metric, tolerance)
+    return CardComparison(
+        UnsharedComparison(contenders, same_population=same_population, tolerance=tolerance)
+    )
+
+
+def gather_contenders(
+    items: Sequence[Any],
+    technology: str | None,
+    metric: str | None,
+    options: Mapping[str, object] | None,
+    *,
+    for_league: bool = False,
+) -> list[Contender]:
+    """A league needs no technology, and passes over a table's rows of other metrics."""
     opened = [_open(row) for item in items for row in _rows(item)]
     cards = [item for _, item in opened if isinstance(item, Card)]
     for card in cards:
         _require_settings(card, technology, options or {})
     defaults = {
-        "technology": technology or (cards[0].technology if cards else ""),
+        "technology": technology or (cards[0].technology if cards else Unstated.key * for_league),
         "metric": metric or "",
         "options": ";".join(f"{name}={value}" for name, value in (options or {}).items()),
     }
     scores: list[tuple[str, int | None, Card | Reported]] = []
     for name, item in opened:
         if isinstance(item, Source):
-            scores += [(name, line, score) for line, score in read_reported_table(item, defaults)]
+            fix = NO_TABLE_FIX if for_league else _OUTPUTS_FIX
+            rows = read_reported_table(item, defaults, fix, choose_metric=for_league)
+            scores += [(name, line, score) for line, score in rows]
         elif isinstance(item, Card):
             scores.append((name, None, item))
         else:
@@ -80,10 +101,16 @@ def compare_cards(
     # Cards hold every metric, so they follow the reported scores.
     key = metric or next((score.metric for *_, score in scores if isinstance(score, Reported)), None)
     contenders = [_contender(score, key, name, line) for name, line, score in scores]
-    tolerance = tolerance_for(contenders[0].metric, tolerance)
-    return CardComparison(
-        UnsharedComparison(contenders, same_population=same_population, tolerance=tolerance)
-    )
+    if len({name_key(contender.corpus.name) for contender in contenders}) < 2:
+        _require_sizes(scores)
+    return contenders
+
+
+def _require_sizes(scores: Sequence[tuple[str, int | None, Card | Reported]]) -> None:
+    for name, line, score in scores:
+        if isinstance(score, Reported) and score.targets is None:
+            cause = f"On one corpus, a comparison depends on its number of {score.measure.metric.target_noun}."
+            raise InputError(cause, "Give it as targets, or add scores on other corpora.", name or None, line)
 
 
 def _require_settings(card: Card, technology: str | None, options: Mapping[str, object]) -> None:
@@ -101,8 +128,14 @@ def _require_settings(card: Card, technology: str | None, options: Mapping[str, 
 
 
 def _rows(item: Any) -> list[Any]:
-    """A DataFrame holds a reported score in each row."""
-    return item.to_dict("records") if hasattr(item, "columns") else [item]
+    """A DataFrame holds a reported score in each row, or else is read as the table that it would save."""
+    if not hasattr(item, "columns"):
+        return [item]
+    headings = {plain_name(str(column)) for column in item.columns}
+    if headings & {"score", *HEADINGS["score"]}:
+        return list(item.to_dict("records"))
+    has_named_rows = item.index.dtype.kind not in "iu"
+    return [Source("table.csv", item.to_csv(index=has_named_rows).encode())]
 
 
 def _open(item: Any) -> tuple[str, Card | Source | Mapping[str, Any]]:

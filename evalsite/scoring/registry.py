@@ -27,8 +27,11 @@ BUILT_IN = {
     "spans": "evalsite.scoring.technologies.spans.technology:Spans",
     "ranking": "evalsite.scoring.technologies.ranking.technology:Ranking",
 }
-# Not offered by name, since a scorer's description gives its options.
-_OWN_SCORER = {"scorer": "evalsite.scoring.scorers.technology:OwnScorer"}
+# Not offered by name: a scorer's description gives the first, and the second is the lack of a name.
+_UNLISTED = {
+    "scorer": "evalsite.scoring.scorers.technology:OwnScorer",
+    "unstated": "evalsite.scoring.technologies.unstated:Unstated",
+}
 
 
 def technology_keys() -> list[str]:
@@ -37,7 +40,7 @@ def technology_keys() -> list[str]:
 
 def load_technology(key: str, options: Mapping[str, object] | None = None) -> "Technology[Any]":
     name = key.strip().lower()
-    target = BUILT_IN.get(name) or _OWN_SCORER.get(name) or _plug_ins().get(name)
+    target = BUILT_IN.get(name) or _UNLISTED.get(name) or _plug_ins().get(name)
     if target is None:
         raise InputError(
             f"There is no technology {quote(key)}.", f"Choose from: {', '.join(technology_keys())}."

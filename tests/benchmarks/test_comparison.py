@@ -3,10 +3,10 @@
 import msgspec
 import pytest
 
-from benchmarks import comparison
-from benchmarks.comparison_constants import FLOORS, constants
+from benchmarks import comparison, league
+from benchmarks.comparison_constants import constants, measure_broad_spreads
 from benchmarks.corpora import load
-from evalsite.reliability.comparison.constants import Constants, constants_for
+from evalsite.reliability.comparison.constants import broad_spreads, constants_for
 from tests.shared_data import shared
 
 
@@ -44,17 +44,35 @@ def test_one_mix_of_domains_still_reaches_verdicts():
 
 @pytest.mark.parametrize("name", ["ner-uner-en", "ner-wnut17", "pos-en-ewt", "cls-tweeteval-emotion"])
 def test_borrowed_intervals_hold(name):
-    assert comparison.borrowed(*case(name), trials=300)["Holds"] >= 0.93
+    found = comparison.borrowed(*case(name), trials=300)
+    assert found["Shipped, with documents"] >= 0.93
+    assert found["Left out, without"] >= 0.92
+
+
+def test_documents_bring_a_borrowed_interval_near_its_own_width():
+    found = comparison.borrowed(*case("pos-en-ewt"), trials=300)
+    assert found["Left out, with documents"] >= 0.93
+    assert found["Left out, with documents: width"] <= 1.6
 
 
 def test_the_shipped_constants_are_the_measured_ones():
     case("ner-uner-en")
-    measured = msgspec.to_builtins(constants("ner", "f1", ["ner-uner-en", "ner-wnut17"]))
+    shared("tasks/scores-conll17")
+    measured = msgspec.to_builtins(constants("ner", "f1"))
     assert msgspec.to_builtins(constants_for("ner", "f1")) == pytest.approx(measured, rel=0.1)
+    assert broad_spreads() == measure_broad_spreads()
 
 
-@pytest.mark.parametrize(("technology", "metric"), FLOORS)
-def test_no_constant_is_below_its_floor(technology, metric):
-    floor, shipped = FLOORS[technology, metric], constants_for(technology, metric or "macro_f1")
-    for name in Constants.__struct_fields__:
-        assert (getattr(shipped, name) or 0) >= (getattr(floor, name) or 0)
+def test_a_league_orders_systems_far_better_than_bare_means():
+    shared("tasks/scores-conll17")
+    found = league.sparse_table("las", 6, trials=20)
+    assert found["Right order"] >= 0.87 > 0.8 > found["Bare means"]
+    assert found["Verdicts"] >= 0.35
+
+
+@pytest.mark.parametrize("metric", ["las", "upos"])
+def test_a_leagues_probabilities_are_calibrated(metric):
+    shared("tasks/scores-conll17")
+    for found in (league.sparse_table(metric, 6, trials=20), league.two_scores(metric, trials=2000)):
+        assert found["Wrong verdicts"] <= 0.025
+        assert found["Calibration error"] <= 0.05

@@ -27,22 +27,16 @@ def compare(
     by_domain: Annotated[
         bool, typer.Option("--by-domain", help="On one gold: add the difference in each domain.")
     ] = False,
-    same_population: Annotated[
-        bool,
-        typer.Option("--same-population", help="Across corpora: declare them samples of one kind of text."),
-    ] = False,
+    same_population: shared.SamePopulation = False,
     reported: Annotated[
         list[str] | None,
         typer.Option(
             metavar="FIELDS|FILE",
             help="A score from a paper, as in 'system=x; score=91.2; targets=5648', or a table of them. "
-            "Further fields: tokens, density, metric, corpus, language, borrow. Repeatable.",
+            "Further fields: documents, tokens, density, metric, corpus, language, borrow. Repeatable.",
         ),
     ] = None,
-    tolerance: Annotated[
-        float | None,
-        typer.Option(help="Differences within this are equivalent: by default 0.01, or 0.5 for a rate."),
-    ] = None,
+    tolerance: shared.EquivalenceTolerance = None,
     documents: shared.DocumentsFile = None,
     reference: shared.ReferenceFiles = None,
     option: shared.TechnologyOptions = None,

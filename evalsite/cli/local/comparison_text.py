@@ -1,6 +1,7 @@
 """Comparisons and cards as text for a terminal."""
 
 import textwrap
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,11 +14,15 @@ from evalsite.reports.ranks import LEGEND, is_certain, lay_out, with_lines
 
 if TYPE_CHECKING:
     from evalsite.local.compare_cards import CardComparison
+    from evalsite.local.rank import LeagueResult
     from evalsite.reliability.comparison.cards import Card
     from evalsite.reliability.comparison.unshared import UnsharedComparison
 
 WIDTH = 100
 CELL_WIDTH = 40
+# With more systems, only neighbours in the table are spelled out. With more corpora, the scores do not fit.
+MOST_SYSTEMS_IN_ALL_PAIRS = 5
+MOST_CORPORA_IN_COLUMNS = 12
 
 
 def print_comparison(result: "SystemComparison | CardComparison") -> None:
@@ -28,6 +33,30 @@ def print_comparison(result: "SystemComparison | CardComparison") -> None:
             _print_domains(result.systems)
     else:
         _print_unshared(result.comparison)
+
+
+def print_league(result: "LeagueResult") -> None:
+    from evalsite.reliability.comparison.league import exports
+    from evalsite.reliability.comparison.league.descriptions import league_pairs
+
+    league = result.league
+    tables = [exports.league_table(league)]
+    if len(league.grid.corpora) > 1:
+        tables.append(exports.difficulty_table(league))
+    if 1 < len(league.grid.corpora) <= MOST_CORPORA_IN_COLUMNS:
+        tables.append(exports.scores_table(league))
+    for table in tables:
+        say(f"{table.title} {table.note}".strip())
+        say(table.to_text(league.scale))
+        say()
+    is_short = len(league.order) <= MOST_SYSTEMS_IN_ALL_PAIRS
+    for pair in league_pairs(league, combinations(league.order, 2) if is_short else pairwise(league.order)):
+        _paragraph(f"{pair.verdict.capitalize()}. {pair.explanation}", "- ")
+    if not is_short:
+        say("These are neighbours in the table. --json and --out give every pair.")
+    if result.next_evaluation:
+        say()
+        _paragraph(result.next_evaluation.explanation)
 
 
 def print_card(card: "Card", path: Path) -> None:

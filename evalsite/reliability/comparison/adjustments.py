@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
@@ -11,12 +12,14 @@ from scipy.special import stdtrit
 from evalsite.common.scales import Scale
 from evalsite.reliability.comparison.contenders import Bounded, Contender, CorpusFacts
 from evalsite.reliability.comparison.groups import ANSWERS, SENTENCES, TOKENS, Groups, Statistic
+from evalsite.reliability.comparison.languages import plain_language
 from evalsite.reliability.comparison.logits import Logit, excess_spread
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
 from evalsite.reliability.intervals.widths import score_interval
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric, ratio
+from evalsite.scoring.technology import Technology
 
 # A sample may lack rare labels by chance. Beyond both of these, it has another label set.
 LACKING_SHARE = 0.02
@@ -25,11 +28,12 @@ LACKING_ANSWERS = 20
 UNLIKE_BY_CHANCE = 0.005
 
 
-def why_unlike(a: CorpusFacts, b: CorpusFacts) -> str | None:
+def why_unlike(a: CorpusFacts, b: CorpusFacts, technology: Technology[Any]) -> str | None:
     """Why no measured spread applies to these corpora, if none does."""
-    first, second = (facts.language.casefold().replace("_", "-") for facts in (a, b))
-    if first and second and first != second:
-        return "are in different languages"
+    if a.language and b.language and a.language != b.language:
+        is_pair = technology.key == "translation"
+        if plain_language(a.language, is_pair=is_pair) != plain_language(b.language, is_pair=is_pair):
+            return "are in different languages"
     for one, other in ((a, b), (b, a)):
         known = {label.casefold() for label in other.labels}
         lacking = sum(share for label, share in one.labels.items() if label.casefold() not in known)

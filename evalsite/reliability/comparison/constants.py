@@ -11,7 +11,7 @@ FILE = Path(__file__).parents[1] / "data" / "comparison-constants.json"
 class Constants(msgspec.Struct, frozen=True, omit_defaults=True):
     """Of one metric. Spreads are standard deviations of the logit of a score, or the log of a rate."""
 
-    # The largest known ratio of a score's variance to that of independent targets.
+    # The ratio of a score's variance to that of independent targets, where the documents are not known.
     design_effect: float | None = None
     # Between corpora.
     spread: float | None = None
@@ -20,6 +20,19 @@ class Constants(msgspec.Struct, frozen=True, omit_defaults=True):
     linked_spread: float | None = None
     # The same between corpora in different languages or with different label sets.
     linked_spread_if_unlike: float | None = None
+    # With the documents known, the design effect is 1 plus this times the root of a document's further tokens.
+    clustering: float | None = None
+    # Gives a corpus's tokens where only its targets are known.
+    tokens_per_target: float | None = None
+
+
+class Spreads(msgspec.Struct, frozen=True):
+    """Standard deviations of the logit of a score, or the log of a rate."""
+
+    system: float
+    corpus: float
+    # How much a system's lead changes from one corpus to the next.
+    interaction: float
 
 
 class ConstantsFile(msgspec.Struct, frozen=True):
@@ -27,6 +40,7 @@ class ConstantsFile(msgspec.Struct, frozen=True):
     method: dict[str, str]
     # By technology, then by metric.
     technologies: dict[str, dict[str, Constants]]
+    broad_spreads: Spreads
 
 
 @cache
@@ -36,3 +50,8 @@ def _shipped() -> ConstantsFile:
 
 def constants_for(technology: str, metric: str) -> Constants:
     return _shipped().technologies.get(technology, {}).get(metric, Constants())
+
+
+def broad_spreads() -> Spreads:
+    """Across many languages. They stand in where nothing was measured for a metric, until scores say more."""
+    return _shipped().broad_spreads

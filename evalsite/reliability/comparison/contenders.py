@@ -1,7 +1,10 @@
 """One score in a comparison across corpora, whether it came from a card, a paper or a hosted task."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -18,6 +21,18 @@ MAX_NAME = 200
 MAX_COUNT = 1e15
 Name = Annotated[str, msgspec.Meta(max_length=MAX_NAME)]
 Origin = Literal["card", "reported", "hosted"]
+
+
+@lru_cache(1024)
+def name_key(name: str) -> str:
+    """Equal for the spellings of one name, such as `WNUT-17` and `wnut 17`."""
+    return re.sub(r"(?<=[^\W_])[\s_-]+(?=[^\W_])", _between_words, name.strip().casefold())
+
+
+def _between_words(gap: re.Match[str]) -> str:
+    """A gap between two digits stays, since `1-10` is not `11-0`."""
+    is_in_number = gap.string[gap.start() - 1].isdigit() and gap.string[gap.end()].isdigit()
+    return "-" if is_in_number else ""
 
 
 class CorpusFacts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,7 +56,7 @@ class CorpusFacts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """By fingerprint, or else by the name that people gave it."""
         if self.fingerprint and other.fingerprint:
             return self.fingerprint == other.fingerprint
-        return bool(self.name) and self.name.casefold() == other.name.casefold()
+        return bool(self.name) and name_key(self.name) == name_key(other.name)
 
 
 @dataclass(frozen=True)
@@ -86,6 +101,14 @@ class Contender:
         return Bounded(self.value, *self.interval, self.df) if self.interval else None
 
     @property
+    def pairing_key(self) -> tuple[str | int, int] | None:
+        """Equal for two contenders that can be compared in pairs."""
+        if self.pairing is None:
+            return None
+        key, sums = self.pairing
+        return key, len(next(iter(sums.columns.values())))
+
+    @property
     def remarks(self) -> str:
         return " ".join(filter(None, [self.basis, *self.corpus.notes]))
 
@@ -97,8 +120,9 @@ def distinct_names(contenders: Sequence[Contender]) -> list[str]:
         details = [
             (e.corpus.name or e.source, e.source, place)[number] for place, e in enumerate(contenders, 1)
         ]
+        uses = Counter(names)
         names = [
-            f"{contender.system} ({detail})" if names.count(name) > 1 and detail else name
+            f"{contender.system} ({detail})" if uses[name] > 1 and detail else name
             for contender, name, detail in zip(contenders, names, details, strict=True)
         ]
     return names
@@ -106,6 +130,8 @@ def distinct_names(contenders: Sequence[Contender]) -> list[str]:
 
 def require_one_signature(contenders: Sequence[Contender]) -> None:
     """Refuse scores that measure different things, and name the setting in which they differ."""
+    if len({contender.signature for contender in contenders}) < 2:
+        return
     names = distinct_names(contenders)
     for name, contender in zip(names[1:], contenders[1:], strict=True):
         first, own = read_signature(contenders[0].signature), read_signature(contender.signature)

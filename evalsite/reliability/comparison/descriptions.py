@@ -29,6 +29,7 @@ class DescribedPair(Judgement, frozen=True, kw_only=True):
     a: str
     b: str
     metric: str
+    probability: Annotated[float, Meta(description="That a is better than b.")]
     rule: Rule
     raw_difference: Annotated[float, Meta(description="Before any adjustment.")]
     if_alike: Judgement
@@ -71,6 +72,7 @@ def _describe_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> Descri
         b=comparison.names[pair.b],
         metric=comparison.metric.key,
         **asdict(pair.judgement),
+        probability=pair.probability,
         rule=pair.grounds.rule,
         raw_difference=comparison.contenders[pair.a].value - comparison.contenders[pair.b].value,
         if_alike=pair.if_alike,

@@ -1,7 +1,10 @@
 """A verdict across corpora in plain sentences: what was counted, what was adjusted, what would settle it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from evalsite.reliability.comparison.contenders import Contender
+from evalsite.reliability.comparison.probabilities import chance_in_words
 from evalsite.reliability.comparison.unshared import (
     FEWEST_LINKS_ALONE,
     Judgement,
@@ -11,6 +14,7 @@ from evalsite.reliability.comparison.unshared import (
 from evalsite.reliability.comparison.verdicts import headline, more_data, signed, signed_range
 from evalsite.scoring.metrics import Metric
 
+FURTHER_CORPORA = "further corpora like these"
 SAMPLING = {
     "paired": "the sampling of documents, which are the same for both",
     "same corpus": "the sampling of documents in their one corpus, for each score by itself",
@@ -21,6 +25,8 @@ SAMPLING = {
 @dataclass(frozen=True)
 class Explanation:
     summary: str
+    # The probability in words, with what it is about.
+    probability: str
     # Why the difference is bounded by nothing, or what was done to make the corpora alike.
     adjustments: list[str]
     variance_counted: list[str]
@@ -36,7 +42,7 @@ class Explanation:
 
     @property
     def details(self) -> list[str]:
-        return list(filter(None, [*self.reasons, self.if_alike, self.to_settle]))
+        return list(filter(None, [self.probability, *self.reasons, self.if_alike, self.to_settle]))
 
 
 def explain_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> Explanation:
@@ -53,8 +59,12 @@ def explain_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> Explanat
     if alike.bounded and pair.grounds.rule not in SAMPLING:
         verdict = headline(alike.verdict, a, b, opening=False)
         if_alike = f"If the corpora are alike, {verdict}: {_figures(metric, alike)}."
+    subject = FURTHER_CORPORA
+    if pair.grounds.rule in SAMPLING or pair.grounds.mix:
+        subject = "more text of the same kind"
     return Explanation(
         f"{summary} {_figures(metric, judgement)}{'' if judgement.bounded else f', but {doubt}'}.",
+        f"On {subject}, {chance_in_words(pair.probability, a, b)}.",
         _adjustments(comparison, pair),
         _variance_counted(comparison, pair) if judgement.bounded else [],
         if_alike,
@@ -65,14 +75,19 @@ def explain_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> Explanat
 def comparison_notes(comparison: UnsharedComparison) -> list[str]:
     """What a reader should know of all the verdicts."""
     contenders = comparison.contenders
-    notes = [contenders[0].technology.note]
-    if any(contender.origin != "hosted" for contender in contenders):
-        notes.append("Cards and reported scores are self-reported: nobody else has checked them.")
+    notes = origin_notes(contenders)
     apart = any(pair.grounds.rule in ("common domains", "linked", "spread") for pair in comparison.pairs)
     if apart and not all(contender.corpus.language and contender.corpus.labels for contender in contenders):
         notes.append("Where a corpus states no language or labels, it is taken to have those of the others.")
     if len(contenders) > 2:
         notes.append("Each pair is judged by itself at 95%, with no correction for the number of pairs.")
+    return notes
+
+
+def origin_notes(contenders: Sequence[Contender]) -> list[str]:
+    notes = [contenders[0].technology.note]
+    if any(contender.origin != "hosted" for contender in contenders):
+        notes.append("Cards and reported scores are self-reported: nobody else has checked them.")
     return list(filter(None, notes))
 
 
@@ -137,7 +152,7 @@ def _to_settle(comparison: UnsharedComparison, pair: UnsharedPair) -> str:
     grounds = pair.grounds
     constants = comparison.constants
     if not pair.if_alike.bounded:
-        return "To settle it, bring a card in place of the reported score, or name a model to borrow from."
+        return "To settle it, bring a card in place of the reported score, or give its size and a model to borrow from."
     if grounds.rule == "linked":
         return "To settle it, score both of these systems on one corpus."
     if grounds.rule in ("spread", "none"):

@@ -19,11 +19,13 @@ from evalsite.reliability.comparison.contenders import (
     Bounded,
     Contender,
     distinct_names,
+    name_key,
     require_one_signature,
 )
 from evalsite.reliability.comparison.item_shares import card_metric
 from evalsite.reliability.comparison.logits import Z, moved, newcombe
 from evalsite.reliability.comparison.paired import compare_documents
+from evalsite.reliability.comparison.probabilities import chance_from_bare_scores, chance_from_interval
 from evalsite.reliability.comparison.verdicts import Verdict, verdict
 from evalsite.reliability.intervals.jackknife import t_quantile
 
@@ -68,6 +70,8 @@ class UnsharedPair:
     grounds: Grounds
     # With sampling as the only variance, and no adjustment.
     if_alike: Judgement
+    # That a is better than b.
+    probability: float
 
 
 class UnsharedComparison:
@@ -83,14 +87,14 @@ class UnsharedComparison:
     ) -> None:
         if not 0 < len(contenders) <= MAX_CONTENDERS:
             raise InputError(
-                f"There are {len(contenders):,} scores.", f"Compare at most {MAX_CONTENDERS} at once."
+                f"There are {len(contenders):,} scores.", f"Compare at most {MAX_CONTENDERS}, or rank their systems."
             )
         require_one_signature(contenders)
         self.contenders = contenders
         self.names = distinct_names(contenders)
         self.metric = contenders[0].metric
         self.same_population = same_population
-        self.tolerance = tolerance or self.metric.tolerance or _relative_tolerance(contenders)
+        self.tolerance = tolerance or tolerance_among(contenders)
         self.constants = constants or constants_for(contenders[0].technology.key, self.metric.key)
         self._scale = self.metric.scale
         self._own_spread = cache(adjustments.own_spread)
@@ -100,28 +104,39 @@ class UnsharedComparison:
         return [self.pair(a, b) for a, b in combinations(range(len(self.contenders)), 2)]
 
     def pair(self, first: int, second: int) -> UnsharedPair:
-        a, b = self.contenders[first], self.contenders[second]
-        if a.interval and b.interval and a.pairing and b.pairing and _same_documents(a, b):
+        a = self.contenders[first]
+        b = self.contenders[second]
+        judgement, grounds, if_alike = self._judgements(a, b)
+        if judgement.bounded and judgement.low is not None and judgement.high is not None:
+            chance = chance_from_interval(self._scale, judgement.difference, judgement.low, judgement.high)
+        else:
+            is_alike = a.corpus.is_same(b.corpus) or (self.same_population and not grounds.unlike)
+            chance = chance_from_bare_scores(self._scale, a.value, b.value, same_corpus=is_alike)
+        return UnsharedPair(first, second, judgement, grounds, if_alike, chance)
+
+    def _judgements(self, a: Contender, b: Contender) -> tuple[Judgement, Grounds, Judgement]:
+        """The judgement, its grounds, and the judgement if the corpora are alike."""
+        if a.interval and b.interval and a.pairing and b.pairing and a.pairing_key == b.pairing_key:
             metric = card_metric(self.metric) if a.origin == "card" else self.metric
             found = compare_documents(metric, [a.pairing[1], b.pairing[1]], self.tolerance, a.overlap).pair(
                 0, 1
             )
             paired = Judgement(found.difference, found.low, found.high, found.verdict)
-            return UnsharedPair(first, second, paired, Grounds("paired"), paired)
+            return paired, Grounds("paired"), paired
         unbounded = self._unbounded(a.value - b.value)
         if not a.bounded or not b.bounded:
-            return UnsharedPair(first, second, unbounded, Grounds("none"), unbounded)
+            return unbounded, Grounds("none"), unbounded
         scores = a.bounded, b.bounded
         grounds = self._grounds(a, b)
         judgement = (
             unbounded if grounds.rule == "none" else self._judge(*self._adjusted(a, b, scores, grounds))
         )
-        return UnsharedPair(first, second, judgement, grounds, self._judge(*scores))
+        return judgement, grounds, self._judge(*scores)
 
     def _grounds(self, a: Contender, b: Contender) -> Grounds:
         if a.corpus.is_same(b.corpus):
             return Grounds("same corpus")
-        unlike = adjustments.why_unlike(a.corpus, b.corpus)
+        unlike = adjustments.why_unlike(a.corpus, b.corpus, a.technology)
         if self.same_population and not unlike:
             return Grounds("same population")
         density = adjustments.common_density(a, b)
@@ -186,21 +201,15 @@ class UnsharedComparison:
         found: dict[Contender, dict[str, Contender]] = {}
         for contender in self.contenders:
             beside = [other for other in self.contenders if contender.corpus.is_same(other.corpus)]
-            names = Counter(other.system.casefold() for other in beside)
-            found[contender] = {o.system.casefold(): o for o in beside if names[o.system.casefold()] == 1}
+            names = Counter(name_key(other.system) for other in beside)
+            found[contender] = {name_key(o.system): o for o in beside if names[name_key(o.system)] == 1}
         return found
 
 
-def _same_documents(a: Contender, b: Contender) -> bool:
-    shapes = set()
-    for key, sums in filter(None, (a.pairing, b.pairing)):
-        first_column = next(iter(sums.columns.values()))
-        shapes.add((key, len(first_column)))
-    return len(shapes) == 1
-
-
-def _relative_tolerance(contenders: Sequence[Contender]) -> float:
-    """The middle one of the contenders' own. Those from papers know only their score."""
+def tolerance_among(contenders: Sequence[Contender]) -> float:
+    """The metric's, or the middle one of the contenders' own. Those from papers know only their score."""
+    if stated := contenders[0].metric.tolerance:
+        return stated
     scale = contenders[0].metric.scale
     known = [contender.tolerance for contender in contenders if contender.tolerance]
     by_score = [scale.tolerance_at(contender.value) for contender in contenders if contender.value]

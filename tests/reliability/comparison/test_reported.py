@@ -11,7 +11,8 @@ import evalsite
 from evalsite.common.errors import InputError
 from evalsite.common.user_values import split_pairs
 from evalsite.reliability.comparison.constants import constants_for
-from evalsite.reliability.comparison.reported_input import read_reported_table, reported_from
+from evalsite.reliability.comparison.reported_input import reported_from
+from evalsite.reliability.comparison.reported_tables import read_reported_table
 from evalsite.reliability.portable.saved import load_model
 from evalsite.scoring.sources import Source
 from tests.reliability.comparison.synthetic import files
@@ -89,7 +90,7 @@ def test_the_borrowed_interval_is_wilsons_on_the_effective_size():
     assert contender.interval == pytest.approx(
         proportion_confint(0.912 * effective, effective, alpha, "wilson")
     )
-    assert contender.method == "borrowed" and "largest design effect" in contender.basis
+    assert contender.method == "borrowed" and "cautious design effect" in contender.basis
 
 
 def test_without_a_known_design_effect_there_is_no_interval_and_no_verdict():

@@ -1,0 +1,181 @@
+"""Reads tables of reported scores: a row for each score, or systems by corpora as papers have them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import msgspec
+
+from evalsite.common.errors import InputError, Problem, quote, refuse_any
+from evalsite.common.user_values import plain_name, read_decimal
+from evalsite.reliability.comparison.league.grid import MAX_CORPORA, MAX_SCORES, MAX_SYSTEMS
+from evalsite.reliability.comparison.reported import Reported
+from evalsite.reliability.comparison.reported_input import (
+    HEADINGS,
+    find_metric,
+    metric_names,
+    reported_from_cells,
+)
+from evalsite.scoring.sources import Source
+from evalsite.scoring.tables import Table, delimited, find_table, from_one_sheet, table_under
+from evalsite.scoring.tables.headings import plain_heading
+
+NO_TABLE_FIX = "Head its columns system, corpus and score, or put systems in the rows and corpora in the columns."
+# Among at least so many percentages, up to such a share of scores below 1 are failed runs, not fractions.
+FEWEST_PERCENTAGES = 10
+MOST_FAILED_SHARE = 0.2
+_NO_SCORE = frozenset(["", "-", "--", "---", "–", "—", "−", "n/a", "na", "nan", "none", "null", "?", "/"])
+_SUMMARY = re.compile(r"((macro|micro|weighted)_?)?(avg|average|mean|median|overall|total|all|rank)\.?")
+_PERCENT = re.compile(r"_?[(\[]?(in_)?%[)\]]?$")
+# Bold type, footnote marks and a deviation.
+_DECORATION = re.compile(r"\\textbf|(±|\+/-|\\pm).*|[*†‡{}$]")
+_SYSTEM_HEADINGS = ("system", *HEADINGS["system"])
+_CORPUS_HEADINGS = ("corpus", *HEADINGS["corpus"], "language", *HEADINGS["language"])
+_PLAIN_CORNERS = ("", *_SYSTEM_HEADINGS, *_CORPUS_HEADINGS)
+Rows = Iterator[tuple[int, dict[str, str]]]
+
+
+def read_reported_table(
+    source: Source, defaults: Mapping[str, str], fix: str = NO_TABLE_FIX, *, choose_metric: bool = False
+) -> list[tuple[int, Reported]]:
+    """Each score with its line. `defaults` fill the cells that are absent or empty.
+
+    With `choose_metric`, rows of another metric than that of `defaults` are passed over.
+    """
+    rows = _rows_of_scores(source, defaults) or _rows_of_grid(source)
+    if rows is None:
+        raise source.error("This is neither a card nor a table with the columns 'system' and 'score'.", fix, 1)
+    wanted = plain_name(defaults.get("metric", "")) if choose_metric else ""
+    found: list[tuple[int, Reported]] = []
+    # Bare numbers with their lines, by whether they can only be percentages.
+    bare: dict[bool, list[tuple[int, str]]] = {True: [], False: []}
+
+    def problems() -> Iterator[Problem]:
+        for line, cells in rows:
+            text = cells["score"] = _DECORATION.sub("", cells["score"]).strip()
+            if wanted and not _is_of_metric(cells, defaults, wanted):
+                continue
+            try:
+                score = reported_from_cells({**defaults, **{name: cell for name, cell in cells.items() if cell}})
+            except InputError as error:
+                yield replace(error.problems[0], file=source.name, line=line)
+                continue
+            if score.measure.metric.scale.is_bounded and score.value and "%" not in text:
+                bare[abs(read_decimal(text, "score")) > 1].append((len(found), text))
+            found.append((line, score))
+            if len(found) > MAX_SCORES:
+                raise _too_large(source)
+
+    refuse_any(problems())
+    if not found:
+        raise source.error(f"The table has no score{f' of {quote(wanted)}' if wanted else ''}.", fix, 1)
+    if bare[True] and bare[False]:
+        _read_as_percentages(source, found, bare[False], bare[True])
+    return found
+
+
+def _is_of_metric(cells: Mapping[str, str], defaults: Mapping[str, str], wanted: str) -> bool:
+    own = plain_name(cells.get("metric") or wanted)
+    if own == wanted:
+        return True
+    technology = cells.get("technology") or defaults.get("technology", "")
+    try:
+        return find_metric(technology, own).key == find_metric(technology, wanted).key
+    except InputError:
+        return False
+
+
+def _read_as_percentages(
+    source: Source, found: list[tuple[int, Reported]], small: list[tuple[int, str]], large: list[tuple[int, str]]
+) -> None:
+    if len(large) < FEWEST_PERCENTAGES or len(small) > MOST_FAILED_SHARE * len(found):
+        position, text = small[0]
+        cause = f"The score {quote(text)} may be a fraction or a percentage, as line {found[large[0][0]][0]} has."
+        raise source.error(cause, "Write all scores one way, with % after a percentage below 1.", found[position][0])
+    for position, _ in small:
+        line, score = found[position]
+        found[position] = line, msgspec.structs.replace(score, value=score.value / 100)
+
+
+def _rows_of_scores(source: Source, defaults: Mapping[str, str]) -> Rows | None:
+    """A table with a column of scores, which papers head with the metric's name, as in `F1 (%)`."""
+    table = find_table(source, HEADINGS, required=["system"])
+    if table is None:
+        return None
+    bare = {_PERCENT.sub("", heading): heading for heading in table.header}
+    names = ["score", *HEADINGS["score"]]
+    metric = ""
+    if not bare.keys() & names:
+        metric = next((name for name in metric_names(defaults) if name in bare), "")
+        names = [metric] if metric else []
+    heading = next((bare[name] for name in names if name in bare), None)
+    if heading is None:
+        return None
+    headings = {**HEADINGS, "score": (heading,)}
+    table = find_table(source, headings, required=["system", "score"])
+    return _long_rows(table, metric, bool(_PERCENT.search(heading))) if table else None
+
+
+def _long_rows(table: Table, metric: str, is_percent: bool) -> Rows:
+    for line, cells in table.rows():
+        if cells.get("corpus") and cells["score"].casefold() in _NO_SCORE:
+            continue
+        if metric and not cells.get("metric"):
+            cells["metric"] = metric
+        cells["score"] = _with_sign(cells["score"], is_percent)
+        yield line, cells
+
+
+def _rows_of_grid(source: Source) -> Rows | None:
+    table = from_one_sheet(source, _find_grid) if source.is_workbook else _find_grid(source)
+    if table is None:
+        return None
+    if len(table) * (len(table.columns) - 1) > 2 * MAX_SCORES:
+        raise _too_large(source)
+    return _grid_rows(table)
+
+
+def _find_grid(source: Source) -> Table | None:
+    """Its first column names systems or corpora. As pandas writes it, that column has no heading."""
+    lines = delimited.read_lines(source)
+    for row in delimited.possible_headers(lines):
+        header = [plain_heading(cell) for cell in row.cells]
+        if len(header) < 3 or not all(header[1:3]):
+            continue
+        corner = _PERCENT.sub("", header[0])
+        is_corner = corner in _PLAIN_CORNERS or corner in metric_names({})
+        is_list = any(heading in (*_SYSTEM_HEADINGS, "corpus", *HEADINGS["corpus"]) for heading in header[1:])
+        if is_corner and not is_list:
+            wanted = [0]
+            for position, heading in enumerate(header[1:], 1):
+                if heading and not _SUMMARY.fullmatch(_PERCENT.sub("", heading)):
+                    wanted.append(position)
+            return table_under(source, lines, row, {str(position): position for position in wanted})
+    return None
+
+
+def _grid_rows(table: Table) -> Rows:
+    corner = plain_heading(table.read_from["0"])
+    down, across = ("corpus", "system") if corner in _CORPUS_HEADINGS else ("system", "corpus")
+    common = {}
+    if (metric := _PERCENT.sub("", corner)) not in _PLAIN_CORNERS:
+        common["metric"] = metric
+    titles = {column: _PERCENT.sub("", title).strip() for column, title in table.read_from.items()}
+    in_percent = {column for column, title in table.read_from.items() if "%" in corner + title}
+    for line, cells in table.rows():
+        name = cells.pop("0")
+        if _SUMMARY.fullmatch(plain_heading(name)):
+            continue
+        for column, cell in cells.items():
+            if cell.casefold() not in _NO_SCORE:
+                yield line, {**common, down: name, across: titles[column], "score": _with_sign(cell, column in in_percent)}
+
+
+def _with_sign(cell: str, is_percent: bool) -> str:
+    if not is_percent or not cell:
+        return cell
+    return _DECORATION.sub("", cell).strip().removesuffix("%") + "%"
+
+
+def _too_large(source: Source) -> InputError:
+    return source.error("The table has too many scores.", f"Give at most {MAX_SYSTEMS} systems on {MAX_CORPORA} corpora.")
