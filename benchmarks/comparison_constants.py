@@ -18,9 +18,9 @@ from scipy.special import logit
 from benchmarks.conll17 import MEASURED_HALF, complete_table
 from benchmarks.corpora import TECHNOLOGIES, Dataset, corpus_names, load
 from evalsite.reliability.comparison.adjustments import at_density
+from evalsite.reliability.comparison.borrowing import clustered_effect
 from evalsite.reliability.comparison.constants import FILE, Constants, ConstantsFile, Spreads
 from evalsite.reliability.comparison.groups import ANSWERS, TOKENS, gold_sizes
-from evalsite.reliability.comparison.borrowing import clustered_effect
 from evalsite.reliability.intervals.evidence import weigh_evidence
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Metric
@@ -32,16 +32,18 @@ METHOD = {
     "command": "python -m benchmarks.comparison_constants --write",
     "design_effect": "The largest ratio of a system's jackknife variance over documents to the binomial (for "
     "rates, the Poisson) variance, on any corpus or any of its domains with 30 documents. At least 1. For "
-    "ner, pos and spelling, also at least what the clustering gives for the longest documents of their corpora.",
-    "clustering": "The largest, over corpora, of the middle system's design effect less 1, over the root of a "
-    "document's mean tokens less 1. For ner, pos and spelling, at least that of any of their ranking metrics.",
+    "ner, pos and spelling, at least what the clustering gives for the longest documents of their corpora.",
+    "clustering": "The largest, over corpora, of the middle system's design effect less 1, over the root of "
+    "a document's mean tokens less 1. For ner, pos and spelling, at least that of their ranking metrics.",
     "tokens_per_target": "The largest over the corpora.",
-    "broad_spreads": "Of the logit of LAS at CoNLL 2017, on every second treebank without a failed run.",
+    "broad_spreads": "The mean over LAS and UPOS at CoNLL 2017, in logits, on every second treebank that has "
+    "no failed run.",
     "spread": "The largest standard deviation of a system's logit score (for rates, the log) between the "
     "domains of a corpus.",
     "spread_at_one_density": "The same, with every domain brought to its corpus's error density.",
     "linked_spread": "The largest standard deviation, between domains, of the difference of two systems' "
-    "logits, over the square root of 2.",
+    "logits, over the square root of 2. At least as large a share of the lower of "
+    "the two spreads above as the interaction has in the broad spreads.",
     "linked_spread_if_unlike": "The same between corpora that have systems of the same names, and no less "
     "than the other spreads.",
     "left_out": "Systems with fewer than 10 hits or misses are left out.",
@@ -118,13 +120,19 @@ def constants(technology: str, key: str, without: Collection[str] = ()) -> Const
     measured = [measure(name, key) for name in corpora[technology]]
     pool = []
     if technology in POOLED:
-        pool = [measure(name, load(name).technology.metric().key) for each in POOLED for name in corpora[each]]
+        pool = [
+            measure(name, load(name).technology.metric().key) for each in POOLED for name in corpora[each]
+        ]
     clustering = _largest(*(m.clustering for m in (*measured, *pool)))
     effects = [m.design_effect for m in measured]
     effects += [clustered_effect(clustering, m.document_length) for m in pool]
     spread = _largest(*(_sd(v) for m in measured for v in m.by_domain.values()))
     one_density = _largest(*(_sd(v) for m in measured for v in m.at_one_density.values()))
-    linked = _largest(*(sd for m in measured for sd in _interactions(m.by_domain)))
+    # The systems at hand are often of one family, and respond to a corpus more alike than rival teams' do.
+    broad = measure_broad_spreads()
+    left_by_links = broad.interaction / math.hypot(broad.interaction, broad.corpus)
+    least = left_by_links * min(filter(None, [spread, one_density]), default=0)
+    linked = _largest(least, *(sd for m in measured for sd in _interactions(m.by_domain)))
     across = [
         sd
         for a, b in combinations(measured, 2)
@@ -144,11 +152,14 @@ def constants(technology: str, key: str, without: Collection[str] = ()) -> Const
 
 
 def measure_broad_spreads() -> Spreads:
-    logits = logit(complete_table("las")[:, MEASURED_HALF])
-    systems = logits.mean(axis=1, keepdims=True)
-    corpora = logits.mean(axis=0)
-    interaction = logits - systems - corpora + logits.mean()
-    return Spreads(*(round(_sd(each), 2) for each in (systems, corpora, interaction)))
+    found = []
+    for metric in ("las", "upos"):
+        logits = logit(complete_table(metric)[:, MEASURED_HALF])
+        systems = logits.mean(axis=1, keepdims=True)
+        corpora = logits.mean(axis=0)
+        interaction = logits - systems - corpora + logits.mean()
+        found.append([_sd(systems), _sd(corpora), _sd(interaction)])
+    return Spreads(*np.mean(found, axis=0).round(2).tolist())
 
 
 def corpora_by_technology(without: Collection[str] = ()) -> dict[str, list[str]]:
@@ -181,14 +192,20 @@ def main() -> None:
         technology: {m.key: constants(technology, m.key) for m in load(names[0]).technology.metrics}
         for technology, names in corpora_by_technology().items()
     }
-    print("| Technology | Metric | Design effect | Spread | At one density | Linked | Linked, unlike | Clustering | Tokens for each target |")
+    print(
+        "| Technology | Metric | Design effect | Spread | At one density | Linked | Linked, unlike "
+        "| Clustering | Tokens for each target |"
+    )
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
     for technology, metrics in found.items():
         for key, each in metrics.items():
             cells = ("" if value is None else f"{value:g}" for value in msgspec.structs.astuple(each))
             print(f"| {technology} | `{key}` | {' | '.join(cells)} |")
     if "--write" in sys.argv:
-        FILE.write_bytes(msgspec.json.format(msgspec.json.encode(ConstantsFile(1, METHOD, found, measure_broad_spreads()))) + b"\n")
+        FILE.write_bytes(
+            msgspec.json.format(msgspec.json.encode(ConstantsFile(1, METHOD, found, measure_broad_spreads())))
+            + b"\n"
+        )
 
 
 if __name__ == "__main__":

@@ -97,5 +97,7 @@ def main() -> None:
         for treebanks in (3, 6, 12):
             rows[f"{treebanks} for each system"] = sparse_table(metric, treebanks, TRIALS)
         for name, shares in rows.items():
-            print(f"| {metric.upper()} | {name} | {' | '.join(f'{share:.1%}' for share in shares.values())} |")
+            print(
+                f"| {metric.upper()} | {name} | {' | '.join(f'{share:.1%}' for share in shares.values())} |"
+            )
     print(f"\n{MAX_SYSTEMS} systems on {MAX_CORPORA} corpora: {largest_table_seconds():.1f} s")

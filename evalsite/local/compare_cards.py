@@ -109,7 +109,9 @@ def gather_contenders(
 def _require_sizes(scores: Sequence[tuple[str, int | None, Card | Reported]]) -> None:
     for name, line, score in scores:
         if isinstance(score, Reported) and score.targets is None:
-            cause = f"On one corpus, a comparison depends on its number of {score.measure.metric.target_noun}."
+            cause = (
+                f"On one corpus, a comparison depends on its number of {score.measure.metric.target_noun}."
+            )
             raise InputError(cause, "Give it as targets, or add scores on other corpora.", name or None, line)
 
 

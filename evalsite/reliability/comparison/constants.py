@@ -20,7 +20,7 @@ class Constants(msgspec.Struct, frozen=True, omit_defaults=True):
     linked_spread: float | None = None
     # The same between corpora in different languages or with different label sets.
     linked_spread_if_unlike: float | None = None
-    # With the documents known, the design effect is 1 plus this times the root of a document's further tokens.
+    # Gives the design effect from the length of documents, in `borrowing.clustered_effect`.
     clustering: float | None = None
     # Gives a corpus's tokens where only its targets are known.
     tokens_per_target: float | None = None

@@ -152,7 +152,7 @@ def _to_settle(comparison: UnsharedComparison, pair: UnsharedPair) -> str:
     grounds = pair.grounds
     constants = comparison.constants
     if not pair.if_alike.bounded:
-        return "To settle it, bring a card in place of the reported score, or give its size and a model to borrow from."
+        return "To settle it, bring a card, or give the reported score a size and a model to borrow from."
     if grounds.rule == "linked":
         return "To settle it, score both of these systems on one corpus."
     if grounds.rule in ("spread", "none"):

@@ -1,7 +1,9 @@
 """One code for a language however people write it, so that `English`, `eng` and `en-US` are all `en`."""
 
 import re
+from collections.abc import Mapping
 from functools import cache, lru_cache
+from typing import cast
 
 
 @lru_cache(1024)
@@ -30,7 +32,7 @@ def _codes() -> dict[str, str]:
     """By English name, code or alias, from Unicode's CLDR."""
     from babel.core import Locale, get_global
 
-    names = Locale("en").languages
+    names = cast(Mapping[str, str], Locale("en").languages)
     codes = {name.casefold(): code.partition("_")[0] for code, name in names.items()}
     codes |= {alias: code.partition("_")[0] for alias, code in get_global("language_aliases").items()}
     return codes | {code: code for code in names if "_" not in code}

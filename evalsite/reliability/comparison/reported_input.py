@@ -220,7 +220,7 @@ def _targets(cells: Mapping[str, str], tokens: float | None, metric: Metric) -> 
         return None
     raise InputError(
         f"The interval of {metric.title} depends on the number of {metric.target_noun}.",
-        "Give it as targets, or give tokens and a density. With several corpora, naming the corpus is enough.",
+        "Give it as targets, or give tokens and a density. With several corpora, their names are enough.",
     )
 
 

@@ -20,7 +20,9 @@ from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, delimited, find_table, from_one_sheet, table_under
 from evalsite.scoring.tables.headings import plain_heading
 
-NO_TABLE_FIX = "Head its columns system, corpus and score, or put systems in the rows and corpora in the columns."
+NO_TABLE_FIX = (
+    "Head its columns system, corpus and score, or put systems in the rows and corpora in the columns."
+)
 # Among at least so many percentages, up to such a share of scores below 1 are failed runs, not fractions.
 FEWEST_PERCENTAGES = 10
 MOST_FAILED_SHARE = 0.2
@@ -44,7 +46,9 @@ def read_reported_table(
     """
     rows = _rows_of_scores(source, defaults) or _rows_of_grid(source)
     if rows is None:
-        raise source.error("This is neither a card nor a table with the columns 'system' and 'score'.", fix, 1)
+        raise source.error(
+            "This is neither a card nor a table with the columns 'system' and 'score'.", fix, 1
+        )
     wanted = plain_name(defaults.get("metric", "")) if choose_metric else ""
     found: list[tuple[int, Reported]] = []
     # Bare numbers with their lines, by whether they can only be percentages.
@@ -56,7 +60,9 @@ def read_reported_table(
             if wanted and not _is_of_metric(cells, defaults, wanted):
                 continue
             try:
-                score = reported_from_cells({**defaults, **{name: cell for name, cell in cells.items() if cell}})
+                score = reported_from_cells(
+                    {**defaults, **{name: cell for name, cell in cells.items() if cell}}
+                )
             except InputError as error:
                 yield replace(error.problems[0], file=source.name, line=line)
                 continue
@@ -86,12 +92,19 @@ def _is_of_metric(cells: Mapping[str, str], defaults: Mapping[str, str], wanted:
 
 
 def _read_as_percentages(
-    source: Source, found: list[tuple[int, Reported]], small: list[tuple[int, str]], large: list[tuple[int, str]]
+    source: Source,
+    found: list[tuple[int, Reported]],
+    small: list[tuple[int, str]],
+    large: list[tuple[int, str]],
 ) -> None:
     if len(large) < FEWEST_PERCENTAGES or len(small) > MOST_FAILED_SHARE * len(found):
         position, text = small[0]
-        cause = f"The score {quote(text)} may be a fraction or a percentage, as line {found[large[0][0]][0]} has."
-        raise source.error(cause, "Write all scores one way, with % after a percentage below 1.", found[position][0])
+        cause = (
+            f"The score {quote(text)} may be a fraction or a percentage, as line {found[large[0][0]][0]} has."
+        )
+        raise source.error(
+            cause, "Write all scores one way, with % after a percentage below 1.", found[position][0]
+        )
     for position, _ in small:
         line, score = found[position]
         found[position] = line, msgspec.structs.replace(score, value=score.value / 100)
@@ -168,7 +181,15 @@ def _grid_rows(table: Table) -> Rows:
             continue
         for column, cell in cells.items():
             if cell.casefold() not in _NO_SCORE:
-                yield line, {**common, down: name, across: titles[column], "score": _with_sign(cell, column in in_percent)}
+                yield (
+                    line,
+                    {
+                        **common,
+                        down: name,
+                        across: titles[column],
+                        "score": _with_sign(cell, column in in_percent),
+                    },
+                )
 
 
 def _with_sign(cell: str, is_percent: bool) -> str:
@@ -178,4 +199,6 @@ def _with_sign(cell: str, is_percent: bool) -> str:
 
 
 def _too_large(source: Source) -> InputError:
-    return source.error("The table has too many scores.", f"Give at most {MAX_SYSTEMS} systems on {MAX_CORPORA} corpora.")
+    return source.error(
+        "The table has too many scores.", f"Give at most {MAX_SYSTEMS} systems on {MAX_CORPORA} corpora."
+    )

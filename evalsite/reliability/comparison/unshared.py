@@ -87,7 +87,8 @@ class UnsharedComparison:
     ) -> None:
         if not 0 < len(contenders) <= MAX_CONTENDERS:
             raise InputError(
-                f"There are {len(contenders):,} scores.", f"Compare at most {MAX_CONTENDERS}, or rank their systems."
+                f"There are {len(contenders):,} scores.",
+                f"Compare at most {MAX_CONTENDERS}, or rank their systems.",
             )
         require_one_signature(contenders)
         self.contenders = contenders

@@ -14,7 +14,8 @@ from evalsite.common.limits import MEGABYTE
 from evalsite.reliability.comparison.card_checks import read_card
 from evalsite.reliability.comparison.contenders import Contender, require_one_signature
 from evalsite.reliability.comparison.reported import Reported
-from evalsite.reliability.comparison.reported_input import read_reported_table, reported_from
+from evalsite.reliability.comparison.reported_input import reported_from
+from evalsite.reliability.comparison.reported_tables import read_reported_table
 from evalsite.reliability.comparison.unshared import UnsharedComparison
 from evalsite.scoring.archives import TooLargeError
 from evalsite.scoring.sources import Source

@@ -61,4 +61,6 @@ def advice_in_words(league: League, advice: Advice) -> str:
     if advice.corpus is None:
         return f"What would help most: score {system} and {rival} on one further corpus."
     corpus = league.grid.corpora[advice.corpus]
-    return f"What would help most: score {system} on {corpus}. That tells most about {system} against {rival}."
+    return (
+        f"What would help most: score {system} on {corpus}. That tells most about {system} against {rival}."
+    )

@@ -7,7 +7,6 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-
 from evalsite.common.scales import none_if_nan
 from evalsite.reliability.comparison.explanations import FURTHER_CORPORA, explain_pair, origin_notes
 from evalsite.reliability.comparison.league.advice import Advice, advice_in_words
@@ -90,7 +89,9 @@ def describe_league(league: League) -> DescribedLeague:
 def about(league: League) -> str:
     """What the probabilities and the intervals of differences hold for."""
     if league.is_one_population:
-        return "more text like that of " + ("this corpus" if len(league.grid.corpora) == 1 else "these corpora")
+        return "more text like that of " + (
+            "this corpus" if len(league.grid.corpora) == 1 else "these corpora"
+        )
     return FURTHER_CORPORA
 
 
@@ -119,9 +120,13 @@ def league_corpora(league: League) -> list[LeagueCorpus]:
     grid = league.grid
     corpora = [
         LeagueCorpus(name, facts.language, value, {})
-        for name, facts, value in zip(grid.corpora, grid.corpus_facts, league.corpus_scores.tolist(), strict=True)
+        for name, facts, value in zip(
+            grid.corpora, grid.corpus_facts, league.corpus_scores.tolist(), strict=True
+        )
     ]
-    for contender, system, corpus in zip(league.contenders, grid.system.tolist(), grid.corpus.tolist(), strict=True):
+    for contender, system, corpus in zip(
+        league.contenders, grid.system.tolist(), grid.corpus.tolist(), strict=True
+    ):
         corpora[corpus].scores[grid.systems[system]] = contender.value
     return corpora
 
@@ -140,7 +145,12 @@ def league_pairs(league: League, pairs: Iterable[tuple[int, int]]) -> list[Leagu
         sentences = [lead, f"On {subject}, {chance_in_words(chances[a][b], names[a], names[b])}."]
         if league.two_scores:
             explanation = explain_pair(league.two_scores, league.two_scores.pairs[0])
-            sentences = [explanation.summary, explanation.probability, *explanation.reasons, explanation.if_alike]
+            sentences = [
+                explanation.summary,
+                explanation.probability,
+                *explanation.reasons,
+                explanation.if_alike,
+            ]
         described.append(
             LeaguePair(
                 names[a],
@@ -170,9 +180,13 @@ def league_notes(league: League) -> list[str]:
     grid = league.grid
     notes = origin_notes(league.contenders)
     if league.failed.any():
-        runs = [f"{grid.systems[grid.system[at]]} on {grid.corpora[grid.corpus[at]]}" for at in np.flatnonzero(league.failed)]
+        runs = [
+            f"{grid.systems[grid.system[at]]} on {grid.corpora[grid.corpus[at]]}"
+            for at in np.flatnonzero(league.failed)
+        ]
         notes.append(
-            f"A score of 1% or less is taken for a failed run, and counts only if its system has no other: {_some(runs)}."
+            f"A score of 1% or less is taken for a failed run, "
+            f"and counts only if its system has no other: {_some(runs)}."
         )
     if (groups := int(league.linked_group.max()) + 1) > 1 and not league.is_one_population:
         notes.append(
@@ -181,9 +195,13 @@ def league_notes(league: League) -> list[str]:
         )
     if grid.repeats:
         repeated = [grid.systems[grid.system[later]] for _, later in grid.repeats]
-        notes.append(f"A second score of one name on one corpus stands as a system of its own: {_some(repeated)}.")
+        notes.append(
+            f"A second score of one name on one corpus stands as a system of its own: {_some(repeated)}."
+        )
     if len(grid.systems) > 2:
-        notes.append("Each pair is judged by itself at 95%. Possible ranks correct for one system's own pairs.")
+        notes.append(
+            "Each pair is judged by itself at 95%. Possible ranks correct for one system's own pairs."
+        )
     return notes
 
 
@@ -232,7 +250,8 @@ class _SharedCorpora:
                 sentences.append(f"On {direct.corpus}, {finding}: {figures} ({kind} {ends}).")
         if count > 1:
             sentences.append(
-                f"Of {count} shared corpora, {names[a]} is ahead on {self.wins[a][b]} and {names[b]} on {self.wins[b][a]}."
+                f"Of {count} shared corpora, "
+                f"{names[a]} is ahead on {self.wins[a][b]} and {names[b]} on {self.wins[b][a]}."
             )
         return direct, " ".join(sentences)
 

@@ -37,7 +37,9 @@ def league_table(league: League) -> Table:
         (each.rank, each.name, each.value, each.low, each.high, each.best_rank, each.worst_rank, each.corpora)
         for each in map(league_systems(league).__getitem__, league.order)
     ]
-    return Table.from_rows("league", f"{measure_title(league)}.", columns, rows, "Low and high bound a 95% interval.")
+    return Table.from_rows(
+        "league", f"{measure_title(league)}.", columns, rows, "Low and high bound a 95% interval."
+    )
 
 
 def pairs_table(league: League) -> Table:
@@ -56,7 +58,9 @@ def pairs_table(league: League) -> Table:
         (names[a], names[b], *answers.differences[:, a, b], answers.probability[a, b], league.verdicts[a, b])
         for a, b in combinations(league.order, 2)
     ]
-    return Table.from_rows("pairs", "Each pair of systems.", columns, rows, f"The figures are for {about(league)}.")
+    return Table.from_rows(
+        "pairs", "Each pair of systems.", columns, rows, f"The figures are for {about(league)}."
+    )
 
 
 def difficulty_table(league: League) -> Table:
@@ -84,7 +88,9 @@ def league_plot(league: League, title: str) -> Figure:
     plotted = []
     for each in map(league_systems(league).__getitem__, league.order):
         # A league flags no score as unreliable, so every dot is solid.
-        score = Score(value=each.value, low=each.low, high=each.high, reliable=True, method="league", reason="")
+        score = Score(
+            value=each.value, low=each.low, high=each.high, reliable=True, method="league", reason=""
+        )
         plotted.append(PlottedSystem(each.name, score, str(each.rank)))
     return interval_plot(title, measure_title(league), league.scale, plotted)
 

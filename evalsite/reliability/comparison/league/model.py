@@ -56,7 +56,8 @@ def fit_effects(
         interaction = spreads.interaction**2 * own_share[system] / score_weight
         weight = 1 / (interaction + sampling)
         pull = system_weight / spreads.system**2
-        covariance = np.linalg.inv(_precision(shape, system, column, weight, pull, spreads.corpus))
+        precision = _precision(shape, system, column, weight, pull, spreads.corpus)
+        covariance = np.asarray(np.linalg.inv(precision), np.float64)
         means = covariance @ _by_effect(shape, system, column, weight * quality)
         variances = covariance.diagonal()
 
@@ -68,7 +69,7 @@ def fit_effects(
         squares = score_weight * residual**2
         common = _spread((squares / own_share[system]).sum(), df.sum(), prior.interaction)
         common = max(common, math.sqrt(_LEAST_SHARE) * prior.interaction)
-        own_df = COMMON_VARIANCE_DF + np.bincount(system, df, systems)
+        own_df = COMMON_VARIANCE_DF + np.bincount(system, df, systems).astype(np.float64)
         own_share = (COMMON_VARIANCE_DF + np.bincount(system, squares, systems) / common**2) / own_df
         score_weight = (INTERACTION_DF + df) / (INTERACTION_DF + residual**2 / own_share[system] / common**2)
 

@@ -35,7 +35,7 @@ def pair_scores(contenders: Sequence[Contender], grid: Grid, tolerance: float) -
             positions, sums = zip(*members, strict=True)
             first = contenders[positions[0]]
             metric = card_metric(first.metric) if first.origin == "card" else first.metric
-            compared = compare_documents(metric, sums, tolerance)
+            compared = compare_documents(metric, sums, tolerance, first.overlap)
             arm = stdtrit(compared.df, 1 - ALPHA / 2) * compared.error
             found.append(PairedScores(np.array(positions), compared.values[:, None] - compared.values, arm))
     return found

@@ -190,7 +190,9 @@ class League:
         differences = np.zeros((3, 2, 2))
         differences[:, 0, 1] = np.array([found.difference, *ends], float)
         differences[:, 1, 0] = -differences[[0, 2, 1], 0, 1]
-        return Answers(self.scores, differences, np.array([[0.5, pair.probability], [1 - pair.probability, 0.5]]))
+        return Answers(
+            self.scores, differences, np.array([[0.5, pair.probability], [1 - pair.probability, 0.5]])
+        )
 
     def _from_sampling(self) -> Answers:
         system = self.grid.system
@@ -209,7 +211,9 @@ class League:
             arm = paired.arm[np.ix_(kept, kept)]
             members = system[paired.positions[kept]]
             differences[:, members[:, None], members] = difference, difference - arm, difference + arm
-        return Answers(scores, differences, np.nan_to_num(chances_from_intervals(self.scale, *differences), nan=0.5))
+        return Answers(
+            scores, differences, np.nan_to_num(chances_from_intervals(self.scale, *differences), nan=0.5)
+        )
 
     def _from_model(self) -> Answers:
         effects = self.effects
