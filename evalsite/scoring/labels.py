@@ -1,5 +1,6 @@
 """Matches a system's labels to those of a task, and reports the unknown ones, which are scored as wrong."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ import numpy as np
 from evalsite.common.errors import counted, quote
 from evalsite.common.user_values import plain_number
 from evalsite.scoring.arrays import Ints
-from evalsite.scoring.counts import Counts
+from evalsite.scoring.counts import Counts, Tally
 
 MAX_REPORTED = 5
 
@@ -60,6 +61,30 @@ def match_labels(given: Sequence[str], known: Sequence[str]) -> tuple[Ints, tupl
         else:
             codes.append(position.setdefault(label, len(position)))
     return np.array(codes, np.int32), tuple(position)
+
+
+def stray_label_warnings(answers: Tally) -> list[str]:
+    """For a gold's owner: labels that occur once, and are a slip of the hand away from one that recurs."""
+    times = dict(zip(answers.labels, np.bincount(answers.label, minlength=len(answers.labels)), strict=True))
+    singles = [label for label in times if times[label] == 1]
+    # Where many labels are rare, a near one is no sign of a slip.
+    if not singles or len(singles) > max(MAX_REPORTED, len(times) / 10):
+        return []
+    from rapidfuzz.distance import OSA
+
+    def is_near(stray: str, label: str) -> bool:
+        if stray.casefold() == label.casefold() or re.findall(r"[-+\d]", stray) != re.findall(
+            r"[-+\d]", label
+        ):
+            return False
+        return stray.strip(".,;:!'\"") == label or (len(label) > 3 and OSA.distance(stray, label) == 1)
+
+    warnings = []
+    for stray in singles[:100]:
+        near = [label for label in times if times[label] > 1 and is_near(stray, label)]
+        if near:
+            warnings.append(f"The label {quote(stray)} occurs once, and may be a slip for {quote(near[0])}.")
+    return warnings[:MAX_REPORTED]
 
 
 def unknown_label_warnings(counts: Counts, known: Sequence[str]) -> list[str]:

@@ -7,11 +7,7 @@ import pytest
 import evalsite
 from tests.shared_data import SHARED, shared
 
-FOLDERS = [
-    *SHARED.glob("cases/*/case.json"),
-    *SHARED.glob("layouts/*-ner-*/case.json"),
-    *SHARED.glob("layouts/*-pos-*/case.json"),
-]
+FOLDERS = [*SHARED.glob("cases/*/case.json"), *SHARED.glob("layouts/*/case.json")]
 CASES = sorted(str(path.parent.relative_to(SHARED)) for path in FOLDERS) or ["cases/none"]
 # The files that have several readings. Any other must be scored, although its case would allow a refusal.
 AMBIGUOUS = ("25-", "33-", "46-", "58-")

@@ -11,7 +11,8 @@ from scipy.stats import pearsonr
 from evalsite.common.errors import InputError
 from evalsite.common.user_values import read_decimal
 from evalsite.scoring.sources import Source
-from evalsite.scoring.tables.layouts import ANSWER, Layout, answer_columns, read_records
+from evalsite.scoring.tables.choice import ANSWER, Layout
+from evalsite.scoring.tables.layouts import answer_columns, read_records
 from evalsite.scoring.tables.numbers import read_numbers
 from evalsite.scoring.tables.records import GoldRecords, join_records
 from evalsite.scoring.technology import SideFiles

@@ -14,7 +14,7 @@ from evalsite.scoring.labels import is_sorted_by_label
 from evalsite.scoring.scorers.cutting import CutFile, Cuttable
 from evalsite.scoring.scorers.pieces import Pieces, is_comment
 from evalsite.scoring.sources import Source
-from evalsite.scoring.tables.layouts import SIDE_COLUMNS
+from evalsite.scoring.tables.choice import SIDE_COLUMNS
 
 _BLOCKS = 10
 _MOST_LABELS = 50

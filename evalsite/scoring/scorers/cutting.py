@@ -14,8 +14,8 @@ from evalsite.scoring.arrays import Bools, Ints
 from evalsite.scoring.scorers.description import ItemKind
 from evalsite.scoring.scorers.folders import Files
 from evalsite.scoring.scorers.pieces import Pieces, take_apart
+from evalsite.scoring.tables.choice import NO_ID
 from evalsite.scoring.tables.headings import plain_heading
-from evalsite.scoring.tables.layouts import NO_ID
 
 # In a folder with so many files, each is taken for a document.
 MANY_FILES = 20

@@ -78,7 +78,9 @@ def read_table(source: Source, headings: Headings, required: Sequence[str]) -> T
     return table
 
 
-def find_table(source: Source, headings: Headings, required: Sequence[str]) -> Table | None:
+def find_table(
+    source: Source, headings: Headings, required: Sequence[str], *, first_release: bool = False
+) -> Table | None:
     """The table as `read_table` gives it, or None for a file without such a header."""
     if source.is_workbook:
         return from_one_sheet(source, lambda sheet: find_table(sheet, headings, required))
@@ -92,18 +94,27 @@ def find_table(source: Source, headings: Headings, required: Sequence[str]) -> T
     for row in delimited.possible_headers(lines):
         positions = column_positions([plain_heading(cell) for cell in row.cells], headings)
         if all(column in positions for column in required):
-            return table_under(source, lines, row, positions)
+            return table_under(source, lines, row, positions, first_release=first_release)
     return None
 
 
-def table_under(source: Source, lines: Strings, row: delimited.Header, positions: Mapping[str, int]) -> Table:
+def table_under(
+    source: Source,
+    lines: Strings,
+    row: delimited.Header,
+    positions: Mapping[str, int],
+    *,
+    first_release: bool = False,
+) -> Table:
     """The columns at these positions, below a header row."""
     header = [plain_heading(cell) for cell in row.cells]
     for position in positions.values():
         if header.count(header[position]) > 1:
             cause = f"Two columns are headed {quote(row.cells[position])}."
             raise source.error(cause, "Rename or remove one of them.", row.line)
-    columns, starts = delimited.read_cells(source, lines, row.line, row.separator, len(header), positions)
+    columns, starts = delimited.read_cells(
+        source, lines, row.line, row.separator, len(header), positions, first_release=first_release
+    )
     return tidy_table(source, columns, starts, row.cells, positions)
 
 

@@ -13,9 +13,11 @@ import pyarrow.compute as pc
 
 from evalsite.common.errors import InputError, counted, quote, refuse_any
 from evalsite.scoring.arrays import Floats, Strings, ints, matches, strings, take
+from evalsite.scoring.column_choice import GOLD_HEADING, PREDICTION, several_fit
 from evalsite.scoring.tables import Table, delimited
+from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.headings import plain_heading
-from evalsite.scoring.tables.layouts import ANSWER, PREDICTION, Layout, answer_columns, checked_records
+from evalsite.scoring.tables.layouts import answer_columns, checked_records
 from evalsite.scoring.tables.numbers import are_numbers, read_numbers
 
 _SAMPLED_ROWS = 200
@@ -23,7 +25,6 @@ _OBJECT = msgspec.json.Decoder(dict[str, str | int | float | bool])
 _OBJECT_FIX = 'Write one such as {"joy": 0.5, "fear": 0.5}, with the same keys in every row.'
 _AFFIX = r"(?:y_)?(?:pred(?:s|icted|ictions?)?|prob(?:s|as?|abilit(?:y|ies))?|p|score|class|label)"
 _AFFIXED = re.compile(rf"^{_AFFIX}(?:_|(?=\d))|_{_AFFIX}$")
-_GOLD_HEADING = re.compile(r"(^|_)(gold|true|truth|actual|reference)(_|$)")
 
 
 def heading_of(table: Table, column: str) -> str:
@@ -71,7 +72,7 @@ def choose_in_system(
         chosen = _one_column(table, columns, layout, names, gold_headings)
     if set(chosen).issubset(gold_headings):
         # These may be a copy of the gold, with the predictions beside it.
-        rivals = [column for column in columns if column not in chosen and not _GOLD_HEADING.search(column)]
+        rivals = [column for column in columns if column not in chosen and not GOLD_HEADING.search(column)]
         if layout.numeric or len(chosen) > 1:
             rivals = [
                 column for column in rivals if PREDICTION.search(column) or holds_numbers(table, column)
@@ -223,12 +224,11 @@ def _one_column(
             raise table.source.error(cause, layout.fix, header_line(table))
     marked = marked or [column for column in columns if column in gold_headings]
     marked = marked or [column for column in columns if holds_numbers(table, column)]
-    if len(marked) != 1 or _GOLD_HEADING.search(marked[0]):
+    if len(marked) != 1 or GOLD_HEADING.search(marked[0]):
         raise _ambiguous(table, marked if len(marked) > 1 else columns, "system_column")
     return marked
 
 
 def _ambiguous(table: Table, columns: Sequence[str], option: str) -> InputError:
-    listed = ", ".join(quote(heading_of(table, column)) for column in columns[:10])
-    fix = f"Keep only the answers, or name them with the option {option}."
-    return table.source.error(f"Any of the columns {listed} could hold the answers.", fix, header_line(table))
+    listed = [quote(heading_of(table, column)) for column in columns]
+    return several_fit(listed, "answers", option, table.source.name, header_line(table))

@@ -2,8 +2,11 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +21,7 @@ from evalsite.scoring.sources import Source
 SEPARATORS = "\t,;"
 MAX_LINES_ABOVE_HEADER = 50
 MAX_COLUMNS = 1_000
+SAMPLED_ROWS = 200
 MAX_CELLS = 200_000_000
 _QUOTED = r'"(?:[^"]|"")*"'
 _QUOTING_FIX = "Put a cell that holds a separator or a quote in double quotes, and double the quotes in it."
@@ -50,6 +54,22 @@ def possible_headers(lines: Strings) -> Iterator[Header]:
         yield from sorted(readings, key=lambda reading: -len(reading.cells))
 
 
+def first_rows(lines: Strings, header: Header) -> list[list[str]]:
+    """Some rows below a header, read roughly: enough to tell what each column holds."""
+    texts = lines[header.line : header.line + 5 * SAMPLED_ROWS].to_pylist()
+    # Text in a TSV file often has quotes that enclose nothing.
+    quoting: Any = csv.QUOTE_NONE if header.separator == "\t" else csv.QUOTE_MINIMAL
+    reader = csv.reader(
+        (f"{text}\n" for text in texts), delimiter=header.separator, quoting=quoting, skipinitialspace=True
+    )
+    rows = []
+    with suppress(csv.Error):
+        for row in islice(reader, SAMPLED_ROWS):
+            if any(map(str.strip, row)):
+                rows.append([_unquoted(cell) for cell in row])
+    return rows
+
+
 def write_row(cells: Iterable[str], separator: str = ",") -> str:
     file = io.StringIO()
     csv.writer(file, delimiter=separator, lineterminator="\n").writerow(cells)
@@ -57,7 +77,14 @@ def write_row(cells: Iterable[str], separator: str = ",") -> str:
 
 
 def read_cells(
-    source: Source, lines: Strings, header_line: int, separator: str, width: int, wanted: Mapping[str, int]
+    source: Source,
+    lines: Strings,
+    header_line: int,
+    separator: str,
+    width: int,
+    wanted: Mapping[str, int],
+    *,
+    first_release: bool = False,
 ) -> tuple[dict[str, Strings], Ints]:
     """The wanted columns below the header, and the line of each row. Short rows are padded."""
     lines = lines[header_line:]
@@ -69,7 +96,7 @@ def read_cells(
         raise source.error(cause, "Keep only the columns that are needed.", max(header_line, 1))
     multiline = False
     if b'"' in source.data:
-        lines, multiline = _settle_quotes(source, lines, first_line, separator, width)
+        lines, multiline = _settle_quotes(source, lines, first_line, separator, width, first_release)
     read = range(room) if multiline else sorted({*wanted.values(), *range(width, room)})
     try:
         cells, too_wide = _parse(lines, separator, room, read, multiline)
@@ -98,36 +125,55 @@ def _empty_cells_at_end(lines: Strings, separator: str) -> int:
 
 
 def _settle_quotes(
-    source: Source, lines: Strings, first_line: int, separator: str, width: int
+    source: Source, lines: Strings, first_line: int, separator: str, width: int, first_release: bool
 ) -> tuple[Strings, bool]:
     """Lines in which every opening quote closes, and whether some cells span lines.
 
     A parser takes a lone quote for the start of a long cell, and would silently swallow the next rows.
     """
-    if f'{separator} "'.encode() in source.data:
-        lines = pc.replace_substring_regex(lines, f"({separator})(?: +({_QUOTED})|({_QUOTED}))", r"\1\2\3")
     cell = f'(?:{_QUOTED} *|[^"{separator}\n][^{separator}\n]*|)'
     well_formed = rf"\A{cell}(?:[{separator}\n]{cell})*\z"
     is_odd = pc.invert(pc.match_substring_regex(lines, well_formed))
     odd = np.flatnonzero(bools(is_odd))
     if not len(odd):
-        return lines, False
+        return _without_space_before_quotes(source, lines, separator), False
     odd_lines = take(lines, odd)
     separators = ints(pc.count_substring(lines, separator))
     is_short = (separators < width - 1) & (ints(pc.binary_length(lines)) > 0)
     each_line_is_a_row = not is_short.any() and (separators[odd] == width - 1).all()
     cells_may_span_lines = bools(pc.match_substring_regex(_joined(lines), well_formed))[0]
-    # Where both readings work: text that spans lines may well hold commas, but hardly the right tabs.
+    # Where both readings work, the file is valid CSV and read as such, unless its lines plainly are rows.
     quotes_stand_alone = bools(pc.match_substring_regex(odd_lines, f'(^|{separator})"($|{separator})')).all()
-    if each_line_is_a_row and (separator == "\t" or quotes_stand_alone or not cells_may_span_lines):
+    may_be_rows = bool(separator == "\t" or quotes_stand_alone)
+    if each_line_is_a_row and (
+        not cells_may_span_lines or (may_be_rows and (first_release or _are_rows(lines, odd, separator)))
+    ):
         rows = (map(_unquoted, line.split(separator)) for line in odd_lines.to_pylist())
         requoted = [write_row(row, separator).removesuffix("\n") for row in rows]
-        return pc.replace_with_mask(lines, is_odd, strings(requoted)), False
+        lines = pc.replace_with_mask(lines, is_odd, strings(requoted))
+        return _without_space_before_quotes(source, lines, separator), False
     if not cells_may_span_lines:
         sound = pc.extract_regex(_joined(lines), rf"\A(?P<cells>(?:{cell}[{separator}\n])*)").field(0)
         line = first_line + ints(pc.count_substring(sound, "\n"))[0]
         raise source.error("A cell opens with a quote that does not close at its end.", _QUOTING_FIX, line)
-    return lines, True
+    text = _without_space_before_quotes(source, _joined(lines), separator)
+    return pc.split_pattern(text, "\n").flatten()[:-1], True
+
+
+def _without_space_before_quotes(source: Source, texts: Strings, separator: str) -> Strings:
+    """For `a, "b"`. Each text must hold whole cells, so that what stands within quotes is passed over."""
+    if f'{separator} "'.encode() not in source.data:
+        return texts
+    return pc.replace_substring_regex(texts, f"(^|[{separator}\n])(?: +({_QUOTED})|({_QUOTED}))", r"\1\2\3")
+
+
+def _are_rows(lines: Strings, odd: Ints, separator: str) -> bool:
+    """Whether the lines with an unpaired quote all start with an id, or all end as other rows do."""
+    rows = [line.split(separator) for line in take(lines, odd[:SAMPLED_ROWS]).to_pylist()]
+    ids = {row[0] for row in rows if re.fullmatch(r"[\w.:-]*\d", row[0][:80])}
+    others = take(lines, np.delete(np.arange(len(lines)), odd)[:SAMPLED_ROWS]).to_pylist()
+    ends = {line.rpartition(separator)[2] for line in others if line}
+    return len(ids) == len(rows) or (separator == "\t" and all(row[-1] in ends for row in rows))
 
 
 def _unquoted(cell: str) -> str:

@@ -1,13 +1,18 @@
-"""Writes records held in memory as JSON Lines, for answers that are lists or may hold any character."""
+"""Writes records held in memory as a file: JSON Lines for lists and texts, a table for numbers."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from evalsite.common.errors import InputError
+from evalsite.scoring.arrays import Strings, arrow, strings
 from evalsite.scoring.memory import as_text, is_list
 from evalsite.scoring.sources import Source
+from evalsite.scoring.tables import write_table
 from evalsite.scoring.tables.headings import plain_heading
 
 
@@ -43,3 +48,46 @@ def records_from_memory(name: str, values: Any, headings: Sequence[str]) -> Sour
     if isinstance(values, Mapping):
         return write_json_lines(name, [{"id": str(key), **record(value)} for key, value in values.items()])
     return write_json_lines(name, [record(value) for value in values])
+
+
+def table_from_memory(name: str, values: Any, heading: str, id_heading: str) -> Source:
+    """From a data frame, a mapping from ids, or a list or an array. Bare answers go under `heading`."""
+    if hasattr(values, "columns") and list(values.columns) == list(range(len(values.columns))):
+        # Made from an array, so its columns have places and no names.
+        values = values.to_numpy()
+    if hasattr(values, "columns"):
+        columns = {str(heading): _cells(name, values[heading]) for heading in values.columns}
+        if "id" not in columns and values.index.name:
+            columns = {str(values.index.name): _cells(name, values.index), **columns}
+    else:
+        columns = {heading: _cells(name, values.values() if isinstance(values, Mapping) else values)}
+        if isinstance(values, Mapping):
+            columns = {id_heading: _cells(name, values), **columns}
+    if len(columns) == 1 and "" in (texts := next(iter(columns.values())).to_pylist()):
+        raise InputError(f"Row {texts.index('') + 1:,} has no answer.", "Fill it in.", name)
+    return write_table(name, columns)
+
+
+def _cells(name: str, values: Any) -> Strings:
+    """A column's values as a file would hold them, with a row's several values as a JSON list."""
+    if hasattr(values, "toarray"):
+        values = values.toarray()
+    array = np.asarray(values) if hasattr(values, "dtype") else None
+    if array is None or array.dtype.kind not in "biuf" or array.ndim > 2:
+        return strings([_cell(name, value) for value in values])
+    numbers: Any = array.astype(np.float64 if array.dtype.kind == "f" else np.int64)
+    texts = pc.cast(arrow(numbers.ravel()), pa.string())
+    if array.ndim == 1:
+        return texts
+    offsets = np.arange(len(array) + 1, dtype=np.int32) * array.shape[1]
+    opening, comma, closing, nothing = strings(["[", ",", "]", ""])
+    rows = pc.binary_join(pa.ListArray.from_arrays(arrow(offsets), texts), comma)
+    return pc.binary_join_element_wise(opening, rows, closing, nothing)
+
+
+def _cell(name: str, value: Any) -> str:
+    if isinstance(value, Mapping):
+        return msgspec.json.encode({str(key): as_text(name, each) for key, each in value.items()}).decode()
+    if is_list(value):
+        return msgspec.json.encode([as_text(name, each) for each in value]).decode()
+    return as_text(name, value)

@@ -20,9 +20,10 @@ from evalsite.scoring.corpus import Marks
 from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, find_table, whole_numbers, write_table
+from evalsite.scoring.tables.choice import ANSWER, INPUT, Layout
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.ids import find_ids, refuse_repeated_ids, repeats
-from evalsite.scoring.tables.layouts import ANSWER, INPUT, Layout, answer_columns, input_columns, read_records
+from evalsite.scoring.tables.layouts import answer_columns, input_columns, read_records
 from evalsite.scoring.technology import SideFiles
 
 _ONE_ROW_EACH = "Give exactly one row for each id of the test set."
@@ -84,7 +85,7 @@ class GoldRecords:
             layout = replace(layout, answer_columns=answers)
         elif ANSWER in read_from:
             layout = replace(layout, headings=(*layout.headings, read_from[ANSWER]))
-        return replace(layout, gold_id=read_from.get("id", ""))
+        return replace(layout, gold_id=read_from.get("id", ""), explained=self.table.header)
 
     def match(self, system: Table, fix: str) -> Ints:
         """The system's row for each record, by id, or by position if the system gives no ids."""
@@ -93,7 +94,7 @@ class GoldRecords:
         elif system.columns["id"].equals(self.ids):
             return np.arange(len(self))
         else:
-            records = find_ids(system.columns["id"], self.ids)
+            records = find_ids(system.columns["id"], self._ids_as_in(system))
             times_given = np.bincount(records + 1, minlength=len(self) + 1)[1:]
             if len(records) != len(self) or (times_given != 1).any():
                 refuse_any(self._mismatches(system, records, times_given))
@@ -114,6 +115,19 @@ class GoldRecords:
         for heading, answer in answers.items():
             columns[heading] = take(strings([answer]), np.zeros(len(self), np.intp))
         return write_table("sample.csv", columns)
+
+    def keys(self) -> list[str]:
+        """What tells each record again in a corrected gold."""
+        columns = self.table.columns
+        return list((columns["text"] if "text" in columns and "id" not in columns else self.ids).to_pylist())
+
+    def _ids_as_in(self, system: Table) -> Strings:
+        """Where the gold has no ids, a system may number its rows from 0."""
+        if "id" not in self.table.columns:
+            from_zero = pc.cast(arrow(np.arange(len(self))), "string")
+            if (find_ids(from_zero, system.columns["id"]) >= 0).all():
+                return from_zero
+        return self.ids
 
     def _read_text(self) -> Strings | None:
         """Each record's text, from the gold or else from the input. None if neither plainly has it."""

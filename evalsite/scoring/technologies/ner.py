@@ -14,7 +14,7 @@ from evalsite.scoring.columns.choice import Chosen, choose_tags, describe_readin
 from evalsite.scoring.columns.layouts import read_tokens
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.file_kinds import explaining_failure
-from evalsite.scoring.labels import match_labels
+from evalsite.scoring.labels import match_labels, stray_label_warnings
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies import entity_columns, label_metrics
@@ -102,7 +102,7 @@ class Ner(TokenLabelling[NerGold]):
             raise file.error("The gold has tags but no tokens.", "Put each token before its tag.", 0)
         spans = read_spans(file, tags, file.starts_sentence)
         answers = Tally(file.sentence[spans.first], spans.type, spans.types)
-        warnings = list(spans.repairs)
+        warnings = [*spans.repairs, *stray_label_warnings(answers)]
         if chosen.place.position == file.width - 2 and entity_columns.has_inner_level(file):
             warnings.append(_INNER_LEVEL)
         reading = describe_reading(file, chosen.place, tags, outside="O")

@@ -1,29 +1,28 @@
 """What the technologies share whose answer for each record is, or may be, a row of numbers."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import msgspec
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from evalsite.common.errors import InputError
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
-from evalsite.scoring.arrays import Ints, Strings, arrow, strings, take
-from evalsite.scoring.memory import as_text, is_list
+from evalsite.scoring.arrays import Ints, take
+from evalsite.scoring.column_choice import IdColumn, TextColumn, with_signed_columns
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.sources import Source
-from evalsite.scoring.tables import Table, write_table
+from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.answer_tables import (
     answer_headings,
     choose_in_gold,
     choose_in_system,
     with_answers,
 )
+from evalsite.scoring.tables.choice import Layout
+from evalsite.scoring.tables.from_memory import table_from_memory
 from evalsite.scoring.tables.headings import plain_heading
-from evalsite.scoring.tables.layouts import Layout, answer_columns, read_records
+from evalsite.scoring.tables.layouts import answer_columns, read_records
 from evalsite.scoring.tables.records import GoldRecords, join_records
 from evalsite.scoring.technology import Gold, Mistake, Options, Technology
 
@@ -32,13 +31,13 @@ NOUN = "rows"
 _KEYED_COLUMNS = 8
 _BYTES_A_NUMBER = 32
 
-_ID = "The heading of the ids, or `none` to match rows by position."
 _GOLD = "The heading of the gold's answers, or several with commas between them."
 _SYSTEM = "The heading of a system's answers, or several with commas between them, in the task's order."
 
 
 class ColumnChoices(Options, frozen=True):
-    id_column: Annotated[str, msgspec.Meta(description=_ID)] = ""
+    id_column: IdColumn = ""
+    text_column: TextColumn = ""
     gold_column: Annotated[str | tuple[str, ...], msgspec.Meta(description=_GOLD)] = ""
     system_column: Annotated[str | tuple[str, ...], msgspec.Meta(description=_SYSTEM)] = ""
 
@@ -93,22 +92,17 @@ class NumericRecords(Technology[RecordGoldT]):
             nested=True,
             without_header=True,
             id_column=self.options.id_column,
+            text_column=self.options.text_column,
             answer_columns=_listed(chosen),
         )
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:
         """Where the ids and a system's answers stand changes no score."""
-        options = super().signed_options(metric)
-        for name in ColumnChoices.__struct_fields__:
-            options.pop(name, None)
-        if chosen := _listed(self.options.gold_column):
-            options["gold_column"] = ",".join(map(plain_heading, chosen)).replace("|", "_")
-        return options
+        chosen = ",".join(map(plain_heading, _listed(self.options.gold_column)))
+        return with_signed_columns(super().signed_options(metric) | {"gold_column": chosen})
 
     def sentence_keys(self, gold: RecordGoldT) -> list[str]:
-        columns = gold.records.table.columns
-        keys = columns["text"] if "text" in columns and "id" not in columns else gold.records.ids
-        return list(keys.to_pylist())
+        return gold.records.keys()
 
     def answer_keys(self, gold: RecordGoldT) -> Sequence[AnswerKey]:
         columns = gold.records.table.columns
@@ -134,21 +128,8 @@ class NumericRecords(Technology[RecordGoldT]):
 
     def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
         """An answer for each row, a mapping from ids to answers, or a data frame with a file's columns."""
-        if hasattr(values, "columns") and list(values.columns) == list(range(len(values.columns))):
-            # Made from an array, so its columns have places and no names.
-            values = values.to_numpy()
-        if hasattr(values, "columns"):
-            columns = {str(heading): _cells(name, values[heading]) for heading in values.columns}
-            if "id" not in columns and values.index.name:
-                columns = {str(values.index.name): _cells(name, values.index), **columns}
-        else:
-            heading = self.gold_headings[0] if gold else self.system_headings[0]
-            columns = {heading: _cells(name, values.values() if isinstance(values, Mapping) else values)}
-            if isinstance(values, Mapping):
-                columns = {self.options.id_column or "id": _cells(name, values), **columns}
-        if len(columns) == 1 and "" in (texts := next(iter(columns.values())).to_pylist()):
-            raise InputError(f"Row {texts.index('') + 1:,} has no answer.", "Fill it in.", name)
-        return write_table(name, columns)
+        heading = self.gold_headings[0] if gold else self.system_headings[0]
+        return table_from_memory(name, values, heading, self.options.id_column or "id")
 
 
 def listed_mistakes(
@@ -170,28 +151,3 @@ def _listed(headings: str | Sequence[str]) -> list[str]:
     if isinstance(headings, str):
         headings = headings.split(",")
     return [heading for heading in headings if heading.strip()]
-
-
-def _cells(name: str, values: Any) -> Strings:
-    """A column's values as a file would hold them, with a row's several values as a JSON list."""
-    if hasattr(values, "toarray"):
-        values = values.toarray()
-    array = np.asarray(values) if hasattr(values, "dtype") else None
-    if array is None or array.dtype.kind not in "biuf" or array.ndim > 2:
-        return strings([_cell(name, value) for value in values])
-    numbers: Any = array.astype(np.float64 if array.dtype.kind == "f" else np.int64)
-    texts = pc.cast(arrow(numbers.ravel()), pa.string())
-    if array.ndim == 1:
-        return texts
-    offsets = np.arange(len(array) + 1, dtype=np.int32) * array.shape[1]
-    opening, comma, closing, nothing = strings(["[", ",", "]", ""])
-    rows = pc.binary_join(pa.ListArray.from_arrays(arrow(offsets), texts), comma)
-    return pc.binary_join_element_wise(opening, rows, closing, nothing)
-
-
-def _cell(name: str, value: Any) -> str:
-    if isinstance(value, Mapping):
-        return msgspec.json.encode({str(key): as_text(name, each) for key, each in value.items()}).decode()
-    if is_list(value):
-        return msgspec.json.encode([as_text(name, each) for each in value]).decode()
-    return as_text(name, value)

@@ -26,7 +26,8 @@ from evalsite.scoring.tables.answer_tables import (
     read_rows_of_numbers,
     spread_out,
 )
-from evalsite.scoring.tables.layouts import ANSWER, answer_columns
+from evalsite.scoring.tables.choice import ANSWER
+from evalsite.scoring.tables.layouts import answer_columns, describe_gold_reading
 from evalsite.scoring.tables.numbers import read_numbers
 from evalsite.scoring.tables.records import GoldRecords
 from evalsite.scoring.technologies.label_metrics import CONFUSION, confusion
@@ -150,6 +151,7 @@ class Probabilities(NumericRecords[ProbabilityGold], Labelling[ProbabilityGold])
             records.marks(),
             answers=Tally(np.arange(len(table), dtype=np.int32), label, classes),
             one_answer_each=True,
+            reading=describe_gold_reading(records.table),
         )
         return ProbabilityGold(corpus, records, classes, label, distributions, self._positive(classes))
 

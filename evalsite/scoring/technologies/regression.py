@@ -22,7 +22,7 @@ from evalsite.scoring.tables.answer_tables import (
     read_rows_of_numbers,
     spread_out,
 )
-from evalsite.scoring.tables.layouts import answer_columns
+from evalsite.scoring.tables.layouts import answer_columns, describe_gold_reading
 from evalsite.scoring.tables.records import GoldRecords
 from evalsite.scoring.technologies.numeric_records import (
     NOUN,
@@ -145,6 +145,7 @@ class Regression(NumericRecords[RegressionGold]):
             answer_numbers=numbers.sum(axis=1),
             one_answer_each=True,
             warnings=(*_constants(names, gold_ranks, "value"), *_telling_ids(records, gold_ranks)),
+            reading=describe_gold_reading(records.table),
         )
         return RegressionGold(corpus, records, names, numbers, gold_ranks)
 

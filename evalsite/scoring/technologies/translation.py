@@ -10,18 +10,36 @@ import msgspec
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from evalsite.common.errors import quote
 from evalsite.scoring import segments
 from evalsite.scoring.answer_keys import AnswerKey, TextAnswers
 from evalsite.scoring.arrays import Floats, Ints, strings
+from evalsite.scoring.column_choice import (
+    SHOWN_ITEMS,
+    IdColumn,
+    TextColumn,
+    reading_note,
+    with_signed_columns,
+)
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts
 from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
 from evalsite.scoring.metrics import Metric, f_measure, ratio
 from evalsite.scoring.sources import Source
+from evalsite.scoring.tables import Table, json_lines
+from evalsite.scoring.tables.choice import ANSWER, Layout
+from evalsite.scoring.tables.layouts import (
+    answer_columns,
+    describe_gold_reading,
+    describe_reading,
+    input_columns,
+)
+from evalsite.scoring.tables.records import GoldRecords, join_records
 from evalsite.scoring.technologies.edit_rate import TER, ter_columns
 from evalsite.scoring.technologies.tokenizers import SEGMENTING, require_tokenizer, tokenizer_for
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
+from evalsite.scoring.translations import files, markup
 
 if TYPE_CHECKING:
     from sacrebleu.metrics.base import Metric as Scorer
@@ -52,6 +70,14 @@ class TranslationOptions(Options, frozen=True):
     compose_accents: Annotated[
         bool, msgspec.Meta(description="Read all spellings of an accent alike (NFC). sacrebleu does not.")
     ] = True
+    id_column: IdColumn = ""
+    text_column: TextColumn = ""
+    gold_column: Annotated[
+        str, msgspec.Meta(description="The heading of the references, or their translator in WMT's XML.")
+    ] = ""
+    system_column: Annotated[
+        str, msgspec.Meta(description="The heading of a system's output, or its name in WMT's XML.")
+    ] = ""
 
 
 def bleu(_segments: Floats, length: Floats, reference_length: Floats, *ngrams: Floats) -> Floats:
@@ -123,13 +149,21 @@ class TranslationGold(Gold):
     # The text to translate, if it was given with a segment a line.
     input: list[str] | None
     tokenizer: str
+    # Where the gold is markup, a table or JSON.
+    records: GoldRecords | None = None
 
 
 class Translation(Technology[TranslationGold]):
     key = "translation"
     title = "Machine translation"
-    gold_format = "Plain text with one reference translation a line, and a file for each further reference."
-    system_format = "Plain text with one translated segment a line, not tokenised, in the input's order."
+    gold_format = (
+        "Plain text with one reference translation a line, and a file for each further reference; "
+        "or WMT's XML or SGML, a table with ids, or a JSON list."
+    )
+    system_format = (
+        "Plain text with one translated segment a line, not tokenised, in the input's order; "
+        "or WMT's XML or SGML, a table with ids, or a JSON list."
+    )
     options_type = TranslationOptions
     sentence_break = b""
     count_limits = (
@@ -168,17 +202,22 @@ class Translation(Technology[TranslationGold]):
         from sacrebleu.metrics import BLEU, CHRF
 
         options = self.options
-        lines = segments.read_lines(source, compose_accents=options.compose_accents)
-        refuse_kinds(source, NOT_TEXT, self.gold_format)
-        size = _count_segments(lines, side.documents)
-        if len(_empty(lines[:size])) > 1:
-            # The missing references may be the sentence breaks of a column file.
-            refuse_kinds(source, [WORD_TAGS], self.gold_format)
-        spare = len(lines) - size
-        references = (
-            lines,
-            *(self._read_lines(file, size, self.gold_format, spare) for file in side.references),
-        )
+        records = self._read_gold_records(source, side)
+        if records:
+            own = [self._segments(records.table, column) for column in answer_columns(records.table)]
+            size = len(records)
+            if not any(own[0]):
+                raise source.error("Every reference is empty.", files.FIX, 1)
+        else:
+            own = [segments.read_lines(source, compose_accents=options.compose_accents)]
+            refuse_kinds(source, NOT_TEXT, self.gold_format)
+            size = _count_segments(own[0], side.documents)
+            if len(_empty(own[0][:size])) > 1:
+                # The missing references may be the sentence breaks of a column file.
+                refuse_kinds(source, [WORD_TAGS], self.gold_format)
+        lines = own[0]
+        further = [self._read_further(file, records, size, len(lines) - size) for file in side.references]
+        references = (*own, *further)
         lines = lines[:size]
         tokenizer = tokenizer_for(lines) if options.tokenize == "auto" else options.tokenize
         require_tokenizer(tokenizer)
@@ -194,8 +233,12 @@ class Translation(Technology[TranslationGold]):
         note = f"sacreBLEU signatures: {signatures}."
         if any(map(self._is_changed_by_composing, (source, *side.references))):
             note = _REFERENCES_COMPOSED
-        inputs = _read_input(side.input, references, size)
-        marks = read_marks(side.documents, len(lines))
+        inputs = _read_input(side.input, references, size, may_be_markup=not self.reads_as_first_release)
+        if records:
+            records = _without_telling_input(records, references)
+            for column in input_columns(records.table)[:1]:
+                inputs = self._segments(records.table, column)
+        marks = records.marks() if records else read_marks(side.documents, len(lines))
         corpus = Corpus(
             tokens=np.array([len(line.split()) for line in spaced]),
             marks=replace(marks, read_text=lambda: strings(inputs) if inputs else None),
@@ -203,14 +246,17 @@ class Translation(Technology[TranslationGold]):
             words_are_answers=True,
             notes=(note,),
             warnings=(*segments.empty_line_warnings(_empty(lines)), *_tokenizer_warnings(lines, tokenizer)),
+            reading=_reading(records.table, is_gold=True) if records else "",
         )
-        return TranslationGold(corpus, references, statistics, inputs, tokenizer)
+        return TranslationGold(corpus, references, statistics, inputs, tokenizer, records)
 
     def for_gold(self, gold: TranslationGold) -> Self:
         return self.with_options(tokenize=gold.tokenizer)
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:
-        options = super().signed_options(metric)
+        options = with_signed_columns(
+            super().signed_options(metric) | {"gold_column": self.options.gold_column}
+        )
         if options.get("tokenize") == "auto":
             # No gold has decided, as for a score from a paper, so it is sacrebleu's default.
             options["tokenize"] = "13a"
@@ -226,7 +272,7 @@ class Translation(Technology[TranslationGold]):
         return gold.corpus.notes
 
     def count(self, gold: TranslationGold, system: Source) -> Counts:
-        output = self._read_output(gold, system)
+        output, reading = self._read_output(gold, system)
         lines = output[: gold.corpus.sentences]
         warnings = segments.empty_line_warnings(_empty(lines))
         tokenised = sum(line.endswith(" .") for line in lines)
@@ -238,25 +284,45 @@ class Translation(Technology[TranslationGold]):
             warnings.append(_OUTPUT_COMPOSED)
         if gold.input and (line := _first_drift(gold.input, lines)):
             warnings.append(segments.drift_warning(line))
-        return Counts(len(lines), _Columns(gold.statistics, output, len(lines)), tuple(warnings))
+        return Counts(
+            len(lines), _Columns(gold.statistics, output, len(lines)), tuple(warnings), reading=reading
+        )
 
     def count_further(
         self, gold: TranslationGold, system: Source, counts: Counts, metric: Metric
     ) -> Mapping[str, Column]:
-        lines = self._read_output(gold, system)
+        lines, _ = self._read_output(gold, system)
         return ter_columns(gold.references, lines, counts.sentences, asian=self._is_asian)
 
+    def input_file(self, gold: TranslationGold) -> Source | None:
+        if gold.records is None or not input_columns(gold.records.table):
+            return None
+        if _has_own_ids(gold.records.table):
+            return gold.records.input_file()
+        return self.from_memory("input.txt", gold.input or [], gold=False)
+
     def sample_submission(self, gold: TranslationGold, labels: Sequence[str]) -> Source:
+        if gold.records and _has_own_ids(gold.records.table):
+            return gold.records.sample_submission({"translation": "Translation of the segment."})
         lines = [f"Translation of segment {number}." for number in range(1, gold.corpus.sentences + 1)]
         return self.from_memory("sample.txt", lines, gold=False)
 
     def mistakes(self, gold: TranslationGold, system: Source) -> Iterator[Mistake]:
-        for index, line in enumerate(self._read_output(gold, system)[: gold.corpus.sentences]):
+        for index, line in enumerate(self._read_output(gold, system)[0][: gold.corpus.sentences]):
             references = [reference[index] for reference in gold.references]
             if line not in references:
                 yield Mistake(index + 1, gold.input[index] if gold.input else "", references[0], line)
 
     def join_golds(self, first: Source, second: Source) -> Source:
+        tables = [self._read_gold_records(source, SideFiles()) for source in (first, second)]
+        if tables[0] and tables[1] and markup.is_markup(first) == markup.is_markup(second):
+            if markup.is_markup(first):
+                return markup.joined_markup(first, second)
+            if json_lines.is_json(first) and json_lines.is_json(second):
+                return files.joined_json(first, second)
+            return join_records(tables[0].table, tables[1].table)
+        if tables[0] or tables[1]:
+            raise second.error("The two gold files are in different formats.", "Save both in one format.")
         return super().join_golds(Source(first.name, first.text().rstrip().encode()), second)
 
     def answer_keys(self, gold: TranslationGold) -> Sequence[AnswerKey]:
@@ -269,9 +335,53 @@ class Translation(Technology[TranslationGold]):
     def _is_asian(self) -> bool:
         return self.options.tokenize in ("zh", "ja-mecab")
 
-    def _read_output(self, gold: TranslationGold, system: Source) -> list[str]:
+    def _layout(self, *, is_gold: bool) -> Layout:
+        options = self.options
+        column = options.gold_column if is_gold else options.system_column
+        return files.layout_of(
+            is_gold=is_gold, id_column=options.id_column, text_column=options.text_column, column=column
+        )
+
+    def _read_gold_records(self, source: Source, side: SideFiles) -> GoldRecords | None:
+        table = (
+            None if self.reads_as_first_release else files.read_structured(source, self._layout(is_gold=True))
+        )
+        if table is None:
+            return None
+        # Segments of markup are handed out in the file's own order.
+        is_secret = side.gold_is_secret and _has_own_ids(table)
+        return GoldRecords(table, replace(side, gold_is_secret=is_secret), "translation")
+
+    def _read_further(self, source: Source, records: GoldRecords | None, size: int, spare: int) -> list[str]:
+        layout = replace(self._layout(is_gold=True), answer_columns=())
+        table = None if self.reads_as_first_release else files.read_structured(source, layout)
+        if table is None:
+            return self._read_lines(source, size, self.gold_format, spare)
+        return self._segments(files.in_gold_order(table, records, size), ANSWER) + [""] * spare
+
+    def _read_output(self, gold: TranslationGold, system: Source) -> tuple[list[str], str]:
+        """The segments in the gold's order, and where in the file they were read."""
         size = gold.corpus.sentences
-        return self._read_lines(system, size, self.system_format, len(gold.references[0]) - size)
+        spare = len(gold.references[0]) - size
+        layout = self._layout(is_gold=False)
+        layout = gold.records.system_layout(layout) if gold.records else replace(layout, gold_id="")
+        # An XML gold's further references are no columns that a system must have.
+        layout = replace(layout, answer_columns=self._layout(is_gold=False).answer_columns)
+        table = None if self.reads_as_first_release else files.read_structured(system, layout)
+        if table is not None:
+            lines = self._segments(files.in_gold_order(table, gold.records, size), ANSWER)
+            return lines + [""] * spare, _reading(table, is_gold=False)
+        lines = self._read_lines(system, size, self.system_format, spare)
+        if gold.records:
+            rows = gold.records.match(Table(system, {}, np.arange(size) + 1), files.FIX)
+            lines = [lines[row] for row in rows.tolist()]
+        return lines, ""
+
+    def _segments(self, table: Table, column: str) -> list[str]:
+        lines = files.on_one_line(table, column)
+        return (
+            [unicodedata.normalize("NFC", line) for line in lines] if self.options.compose_accents else lines
+        )
 
     def _read_lines(self, source: Source, size: int, expected: str, spare: int) -> list[str]:
         compose = self.options.compose_accents
@@ -279,6 +389,32 @@ class Translation(Technology[TranslationGold]):
 
     def _is_changed_by_composing(self, source: Source) -> bool:
         return self.options.compose_accents and not unicodedata.is_normalized("NFC", source.text())
+
+
+def _has_own_ids(table: Table) -> bool:
+    return "id" in table.columns and not markup.is_markup(table.source)
+
+
+def _reading(table: Table, *, is_gold: bool) -> str:
+    if markup.is_markup(table.source):
+        first = table.columns[ANSWER][:SHOWN_ITEMS].to_pylist()
+        return reading_note("translations", quote(table.read_from[ANSWER]), first)
+    return describe_gold_reading(table, "references") if is_gold else describe_reading(table, "translations")
+
+
+def _holds_references(texts: Sequence[str], references: Sequence[list[str]]) -> bool:
+    cells = {unicodedata.normalize("NFC", text.strip()) for text in texts} | set(texts)
+    return any(sum(line in cells for line in each if line) > sum(map(bool, each)) / 2 for each in references)
+
+
+def _without_telling_input(records: GoldRecords, references: Sequence[list[str]]) -> GoldRecords:
+    """The records without any column of the input that repeats the references."""
+    table = records.table
+    telling = [
+        name for name in input_columns(table) if _holds_references(files.on_one_line(table, name), references)
+    ]
+    columns = {name: cells for name, cells in table.columns.items() if name not in telling}
+    return replace(records, table=replace(table, columns=columns))
 
 
 def _tokenizer_warnings(lines: list[str], tokenizer: str) -> list[str]:
@@ -302,15 +438,20 @@ def _count_segments(lines: list[str], documents: Source | None) -> int:
     return max(min(listed, len(lines)), next(n for n in range(len(lines), 0, -1) if lines[n - 1]))
 
 
-def _read_input(source: Source | None, references: Sequence[list[str]], size: int) -> list[str] | None:
+def _read_input(
+    source: Source | None, references: Sequence[list[str]], size: int, *, may_be_markup: bool
+) -> list[str] | None:
     """The input's segments. Participants download this file, so it must not give the references away."""
     if source is None:
         return None
     lines = segments.read_lines(source)
-    cells = {cell.strip() for line in lines for cell in line.split("\t")}
-    for reference in references:
-        if sum(line in cells for line in reference if line) > sum(map(bool, reference)) / 2:
-            raise source.error("The input holds the reference translations.", "Give the text to translate.")
+    texts = [cell for line in lines for cell in line.split("\t")]
+    if may_be_markup and markup.is_markup(source):
+        versions = markup.read_versions(source)
+        texts = [segment.text for version in versions for segment in version.segments.values()]
+        lines = [" ".join(segment.text.split()) for segment in versions[0].segments.values()]
+    if _holds_references(texts, references):
+        raise source.error("The input holds the reference translations.", "Give the text to translate.")
     return lines[:size] if len(lines) >= size and not any(lines[size:]) else None
 
 

@@ -137,7 +137,7 @@ def test_other_shapes_of_system_file(system):
 
 def test_labels_and_ids_as_other_tools_write_them():
     assert scores("1\n0\n", "1.000000000000000000e+00\n0.000000000000000000e+00\n")["accuracy"] == 1
-    assert scores("1\n0\n-1\n2\n", "+1\n-0.0\n-1E+00\n2,0\n")["accuracy"] == 1
+    assert scores("1\n0\n-1\n2\n", "+1\n-0.0\n-1E+00\n2.0\n")["accuracy"] == 1
     assert "only in letter case" in read_gold("id,label\n1,joy\n2,Joy\n").corpus.warnings[0]
     assert scores("True\nFalse\n", '{"id": 2.0, "label": false}\n{"id": 1, "label": true}')["accuracy"] == 1
     assert scores("gold\nsilver\ngold\n", "gold\ngold\ngold\n")["accuracy"] == pytest.approx(2 / 3)
@@ -195,7 +195,7 @@ def test_probabilities_are_no_labels():
         ("The\tO\nThe\tO\nEU\tB-ORG\n.\tO\n", "not labels.*`id` and `label`"),
         ("The O\nEU B-ORG\nsaid O\nno O\n", "not labels"),
         ("".join(f"This is line {n} of a translation.\n" for n in range(4)), "not labels"),
-        ("id,label,prediction\na,no,yes\n", "line 1: The table has both `label` and `prediction`"),
+        ("id,label,prediction\na,no,yes\n", "line 1: .*'label', 'prediction' could hold.*system_column"),
         ("", "empty"),
     ],
 )
@@ -210,10 +210,12 @@ def test_unknown_numeric_ids_are_named():
 
 
 def test_a_heading_of_another_name_is_not_silently_a_row():
-    for text in ("id,mood\n1,a\n2,a\n", "tweet\tmood\n1\ta\n2\ta\n"):
-        with pytest.raises(InputError, match="line 1: No row names the columns"):
-            read_gold(text)
-    assert "'mood', occurs nowhere else" in read_gold("mood\n" + "a\nb\n" * 3).corpus.warnings[0]
+    assert read_gold("id,mood\n1,a\n2,a\n").corpus.labels == ("a",)
+    with pytest.raises(InputError, match="line 1: Any of the columns 'tweet', 'mood'"):
+        read_gold("tweet\tmood\n1\ta\n2\ta\n")
+    with pytest.raises(InputError, match=r"line 1: .*'mood', may be a heading.*gold_column"):
+        read_gold("mood\n" + "a\nb\n" * 3)
+    assert "'mood', occurs nowhere else" in read_gold("mood\n" + "a\n" * 3).corpus.warnings[0]
 
 
 def test_lost_leading_zeros_are_named():

@@ -154,7 +154,7 @@ def test_only_a_line_feed_ends_a_line(character):
         (["Anna B-PER", "sang O", ". O"], "tagged tokens"),
         (["id,label", "1,yes", "2,no"], "table of labels"),
         (["1\tOne.", "2\tTwo.", "3\tThree."], "tab-separated"),
-        (['{"text": "One."}'] * 3, "JSON Lines"),
+        (['{"label": "yes"}'] * 3, "table of labels"),
         (["a" * (limits.MAX_LINE_BYTES + 1), "b", "c"], "line 1: The line is longer"),
     ],
 )

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from evalsite.common.errors import InputError
+from evalsite.scoring.column_choice import GoldColumn, IdColumn, SystemColumn, TextColumn, with_signed_columns
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.technologies import label_metrics
@@ -36,6 +37,10 @@ class ClassificationOptions(PositiveOptions, frozen=True):
     group_column: Annotated[
         str, msgspec.Meta(description="The gold's column of groups for group_accuracy, if not `document`.")
     ] = ""
+    id_column: IdColumn = ""
+    text_column: TextColumn = ""
+    gold_column: GoldColumn = ""
+    system_column: SystemColumn = ""
 
 
 class ClassificationMetrics(WithPositiveLabel[GoldT]):
@@ -104,7 +109,7 @@ class ClassificationMetrics(WithPositiveLabel[GoldT]):
         if self.has_several_columns:
             own_columns = tuple(name.rpartition(": ")[2] for name in metric.columns[1:4])
             metric = replace(metric, columns=own_columns)
-        options = super().signed_options(metric)
+        options = with_signed_columns(super().signed_options(metric))
         used = {
             "average_over": self.averaged if metric.columns == AVERAGED_TALLIES else [],
             "order": self.order if metric.key == QUADRATIC_KAPPA.key else [],

@@ -1,7 +1,6 @@
 """Reads files of labelled rows: a table, or one label a line."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,61 +8,110 @@ import pyarrow.compute as pc
 
 from evalsite.common import limits
 from evalsite.common.errors import quote, refuse_any
-from evalsite.scoring.arrays import Ints, distinct, matches
+from evalsite.scoring.arrays import Ints, distinct, matches, take
 from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, first_lines
 from evalsite.scoring.labels import plain_labels
 from evalsite.scoring.sources import Source
-from evalsite.scoring.tables import Headings, Table, find_table, table_without_header
+from evalsite.scoring.tables import Table, find_table, json_lines, table_without_header
+from evalsite.scoring.tables.choice import ANSWER, INPUT, SIDE_COLUMNS, Layout
 from evalsite.scoring.tables.headings import plain_heading
-from evalsite.scoring.tables.layouts import ANSWER, SIDE_COLUMNS, Layout, checked_records, read_records
+from evalsite.scoring.tables.layouts import answer_columns, checked_records, under_header
 
 FIX = "Give a table with the columns `id` and `label`, or one label a line."
-PREDICTION_HEADINGS = ("prediction", "predictions", "predicted", "predicted_label", "pred")
-SYSTEM_COLUMNS: Headings = {"id": (), "label": ("labels", *PREDICTION_HEADINGS)}
-GOLD_COLUMNS: Headings = {
-    "id": (),
-    "label": ("labels", "gold", "gold_label"),
-    **SIDE_COLUMNS,
-}
+GOLD_HEADINGS = ("label", "labels", "gold", "gold_label")
+SYSTEM_HEADINGS = ("label", "labels", "prediction", "predictions", "predicted", "predicted_label", "pred")
+# Above a single column, these are its heading too, unless they come again as labels.
+_LONE_HEADINGS = (
+    *("sentiment", "class", "category", "target", "emotion", "stance", "polarity", "intent", "topic"),
+    *("tag", "output", "answer", "y_true", "y_pred", "pred_label", "true_label"),
+)
+_LISTED_NUMBERS = r"^\d+(, ?\d+)+$"
+_QUOTED_LIST = r"""^\[ *(?:'([^']*)'|"([^"]*)"|(-?\d+)) *\]$"""
+_SEVERAL = r"""^\[ *['"\d].*,.*\]$"""
 _ID = re.compile(r'"?[^\s()]+"? *')
 _PROBABILITY = r"^-?\d*[.,]\d{2,}(e-?\d+)?$"
 
 
-def read_rows(source: Source, columns: Headings) -> Table:
-    """The `label` column, with `id` and any other wanted columns that the file has."""
-    table = find_table(source, columns, ["label"])
+def read_rows(source: Source, layout: Layout, group: str = "") -> Table:
+    """The rows. A single label column is read as `ANSWER`, and the column of groups as `document`."""
+    if group:
+        layout = replace(layout, inputs=[group])
+    lone = plain_heading("".join(first_lines(source)[:1]).strip('" '))
+    if lone in _LONE_HEADINGS:
+        layout = replace(layout, headings=(*layout.headings, lone))
+    table = under_header(source, layout)
     if table is None or _heading_is_a_label(table):
-        table = _without_header(source, is_gold=columns is not SYSTEM_COLUMNS)
-    elif "id" not in table.columns:
-        # Rows would be matched by position, in silence, where their ids stand under another heading.
-        known = {name for column, others in {**GOLD_COLUMNS, **columns}.items() for name in (column, *others)}
-        if unknown := [heading for heading in table.header if heading not in known]:
-            cause = f"The table has a column {quote(unknown[0])}, but none headed `id`."
-            raise source.error(cause, FIX, max(table.lines[0] - 1, 1))
-    predictions = [heading for heading in table.header if heading in PREDICTION_HEADINGS]
-    if predictions and "label" in table.header and columns is SYSTEM_COLUMNS:
-        cause = f"The table has both `label` and `{predictions[0]}`, and either could hold the answers."
-        raise source.error(cause, "Remove one of the two columns.", max(table.lines[0] - 1, 1))
-    return checked_records(table, ["label"])
-
-
-def read_chosen_columns(source: Source, labels: Sequence[str], group: str = "", *, is_gold: bool) -> Table:
-    """The rows, with the columns that options name by their plain headings.
-
-    A single label column is read as `label`, and the column of groups as `document`.
-    """
-    if labels:
-        fix = f"Give a table with the column `id` and the label columns {', '.join(map(quote, labels))}."
-        table = read_records(source, Layout(fix, answer_columns=labels))
-        table = _renamed(table, ANSWER, "label")
-    elif group:
-        table = read_rows(source, {**GOLD_COLUMNS, "document": (group,)})
-    else:
-        table = read_rows(source, GOLD_COLUMNS if is_gold else SYSTEM_COLUMNS)
+        if len(layout.answer_columns) > 1:
+            raise source.error("No row names the columns.", layout.fix, 1)
+        table = _without_header(source, is_gold=layout.is_gold)
+    if INPUT + group in table.columns:
+        columns = {name: cells for name, cells in table.columns.items() if name != "document"}
+        read_from = {name: heading for name, heading in table.read_from.items() if name != "document"}
+        table = _renamed(replace(table, columns=columns, read_from=read_from), INPUT + group, "document")
     if group and plain_heading(table.read_from.get("document", "")) != group:
         cause = f"The column {quote(group)} is missing, or cannot be read as the groups."
         raise source.error(cause, "Head the column of groups `document`, and leave the option out.", 1)
-    return table
+    return _checked(table)
+
+
+def read_as_first_release(source: Source, *, is_gold: bool) -> Table:
+    """As release 0.1.0 read a file: under a few fixed headings, and with any other heading as a row."""
+    columns = {"id": (), "label": (GOLD_HEADINGS if is_gold else SYSTEM_HEADINGS)[1:], **SIDE_COLUMNS}
+    is_list = json_lines.is_json(source) and not json_lines.has_objects(source)
+    table = None if is_list else find_table(source, columns, ["label"], first_release=True)
+    if table is None or _heading_is_a_label(table := _renamed(table, "label", ANSWER)):
+        table = _without_header(source, is_gold=is_gold)
+    return _checked(table)
+
+
+def without_lone_heading(table: Table, rows: int) -> Table:
+    """One label a line, without a first line that is one too many and comes nowhere else."""
+    if table.header or "id" in table.columns or len(table) != rows + 1:
+        return table
+    code, _ = distinct(table.columns[ANSWER])
+    is_word = re.fullmatch(r"[^\W\d][\w ]*", table.cell(ANSWER, 0))
+    return table.take(np.arange(1, len(table))) if is_word and _stands_out(code) else table
+
+
+def refuse_possible_heading(table: Table) -> None:
+    """Refuse a gold of one label a line whose first line may as well be its heading."""
+    if table.header or "id" in table.columns:
+        return
+    code, labels = distinct(table.columns[ANSWER])
+    if len(labels) > 2 and _stands_out(code):
+        cause = f"The first line, {quote(table.cell(ANSWER, 0))}, may be a heading or a rare label."
+        fix = "Name a heading with the option gold_column, or add the heading `label` above a label."
+        raise table.source.error(cause, fix, table.lines[0])
+
+
+def with_one_label(table: Table, column: str) -> Table:
+    """The table with each list of one label unpacked, once no cell is known to hold several."""
+    code, cells = distinct(table.columns[column])
+    is_several = matches(cells, _SEVERAL)
+    # A spreadsheet with decimal commas writes every class as 2,0, or none.
+    if not matches(cells, r"^-?\d+,0+$").all():
+        is_several |= matches(cells, _LISTED_NUMBERS) & (matches(cells, _PROBABILITY).mean() <= 0.5)
+    if is_several.any():
+        row = int(is_several[code].argmax())
+        fix = "Give one label for each row, or use the technology multilabel."
+        raise table.source.error(
+            f"{quote(table.cell(column, row))} lists several labels.", fix, table.lines[row]
+        )
+    if not matches(cells, _QUOTED_LIST).all():
+        return table
+    labels = take(pc.replace_substring_regex(cells, _QUOTED_LIST, r"\1\2\3"), code)
+    return replace(table, columns={**table.columns, column: labels})
+
+
+def _stands_out(code: Ints) -> bool:
+    """Whether the first label occurs once, where labels usually recur."""
+    times = np.bincount(code)
+    return bool(times[0] == 1 and len(times) > 1 and np.median(times[1:]) >= 2.5)
+
+
+def _checked(table: Table) -> Table:
+    labels = _renamed(table, ANSWER, "label")
+    return _renamed(checked_records(labels, answer_columns(labels)), "label", ANSWER)
 
 
 def _renamed(table: Table, old: str, new: str) -> Table:
@@ -72,7 +120,7 @@ def _renamed(table: Table, old: str, new: str) -> Table:
     return replace(table, columns=columns, read_from=read_from)
 
 
-def read_labels(table: Table, column: str = "label") -> tuple[Ints, tuple[str, ...]]:
+def read_labels(table: Table, column: str) -> tuple[Ints, tuple[str, ...]]:
     """A code for each row's label, and the labels."""
     code, spellings = distinct(table.columns[column])
     source = table.source
@@ -89,9 +137,9 @@ def read_labels(table: Table, column: str = "label") -> tuple[Ints, tuple[str, .
 
 def _heading_is_a_label(table: Table) -> bool:
     """Whether this is one label a line, where a label happens to be called "gold" or "label"."""
-    if len(table.header) > 1 or table.source.is_workbook or table.source.data.lstrip().startswith(b"{"):
+    if len(table.header) > 1 or table.source.is_workbook or json_lines.is_json(table.source):
         return False
-    labels = pc.utf8_lower(pc.unique(table.columns["label"])).to_pylist()
+    labels = pc.utf8_lower(pc.unique(table.columns[ANSWER])).to_pylist()
     return table.header[0] in labels or (table.header[0] == "gold" and table.lines[0] > 2)
 
 
@@ -100,6 +148,8 @@ def _without_header(source: Source, *, is_gold: bool) -> Table:
     if source.is_workbook:
         raise source.error("No sheet has a column headed `label`.", FIX)
     sample = [line.strip() for line in first_lines(source)]
+    if sample and all(re.fullmatch(r"\[?(-?\d*\.\d+(e-?\d+)?[\s,;\]]*+){2,}", line) for line in sample):
+        raise source.error("The rows hold scores or probabilities.", "Give the class of each row.", 1)
     for separator in "\t,;| ":
         rows = [row for line in sample if len(row := line.split(separator)) == 2 and _ID.fullmatch(row[0])]
         # Unless they are numbered, first cells that repeat or stand before a space or a bar are words.
@@ -112,12 +162,13 @@ def _without_header(source: Source, *, is_gold: bool) -> Table:
             (first_id, first_label), *others = rows
             is_heading = first_id not in numbered and all(row[1] != first_label for row in others)
             if first_id.strip('"').lower() == "id" or (is_gold and is_heading):
-                raise source.error("No row names the columns `id` and `label`.", FIX, 1)
-            return table_without_header(source, separator, ["id", "label"])
+                fix = f"{FIX} The options id_column and gold_column name other headings."
+                raise source.error("No row names the columns `id` and `label`.", fix, 1)
+            return table_without_header(source, separator, ["id", ANSWER])
     if not _are_labels(sample):
         source.check_text()
         raise source.error("These lines are not labels, and no row names a column `label`.", FIX, 1)
-    return table_without_header(source, "\t", ["label"])
+    return table_without_header(source, "\t", [ANSWER])
 
 
 def _are_labels(lines: list[str]) -> bool:

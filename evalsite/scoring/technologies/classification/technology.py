@@ -10,12 +10,14 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring.arrays import Ints, strings
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts, Tally
-from evalsite.scoring.labels import is_sorted_by_label, match_labels, merged
+from evalsite.scoring.labels import is_sorted_by_label, match_labels, merged, stray_label_warnings
 from evalsite.scoring.memory import as_text
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, write_table
+from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.headings import plain_heading
+from evalsite.scoring.tables.layouts import describe_gold_reading, describe_reading
 from evalsite.scoring.tables.records import GoldRecords, join_records
 from evalsite.scoring.technologies.classification.agreement import (
     QUADRATIC_KAPPA,
@@ -23,7 +25,17 @@ from evalsite.scoring.technologies.classification.agreement import (
     step_columns,
 )
 from evalsite.scoring.technologies.classification.metrics import ClassificationMetrics
-from evalsite.scoring.technologies.classification.rows import FIX, read_chosen_columns, read_labels
+from evalsite.scoring.technologies.classification.rows import (
+    FIX,
+    GOLD_HEADINGS,
+    SYSTEM_HEADINGS,
+    read_as_first_release,
+    read_labels,
+    read_rows,
+    refuse_possible_heading,
+    with_one_label,
+    without_lone_heading,
+)
 from evalsite.scoring.technologies.classification.whole_answers import (
     GROUP_ACCURACY,
     RIGHT_ROWS,
@@ -40,7 +52,7 @@ from evalsite.scoring.technology import Gold, Mistake, SideFiles
 @dataclass(frozen=True)
 class ClassificationGold(Gold):
     records: GoldRecords
-    # By heading, or under `label` where there is one column.
+    # By heading, or under `ANSWER` where there is one column.
     by_column: Mapping[str, Tally]
 
 
@@ -67,6 +79,7 @@ class Classification(ClassificationMetrics[ClassificationGold]):
         for answers in by_column.values():
             warnings += _possible_heading(table, answers)
             warnings += _two_spellings(answers)
+            warnings += stray_label_warnings(answers)
             warnings += _telling_orders(records, answers)
         corpus = Corpus(
             np.ones(len(table), np.int32),
@@ -74,6 +87,7 @@ class Classification(ClassificationMetrics[ClassificationGold]):
             answers=_pooled(list(by_column.values())),
             one_answer_each=not self.has_several_columns,
             warnings=tuple(dict.fromkeys(warnings)),
+            reading=describe_gold_reading(table, "labels"),
         )
         return ClassificationGold(corpus, records, by_column)
 
@@ -85,18 +99,17 @@ class Classification(ClassificationMetrics[ClassificationGold]):
             raise InputError(cause, "Give the gold a column `document`, or set the option group_column.")
 
     def sentence_keys(self, gold: ClassificationGold) -> list[str]:
-        columns = gold.records.table.columns
-        keys = columns["text"] if "text" in columns and "id" not in columns else gold.records.ids
-        return list(keys.to_pylist())
+        return gold.records.keys()
 
     def count(self, gold: ClassificationGold, system: Source) -> Counts:
-        _, _, given = self._read_system(gold, system)
+        table, _, given = self._read_system(gold, system)
         rows = gold.corpus.sentences
         if self.has_several_columns:
             columns = self._count_each_column(gold, system, given)
         else:
-            columns = self.count_one_label_each(system, given["label"], gold.by_column["label"], rows)
-        return Counts(rows, columns, predicted_labels=label_totals(_pooled(list(given.values()))))
+            columns = self.count_one_label_each(system, given[ANSWER], gold.by_column[ANSWER], rows)
+        predicted = label_totals(_pooled(list(given.values())))
+        return Counts(rows, columns, predicted_labels=predicted, reading=describe_reading(table, "labels"))
 
     def count_further(
         self, gold: ClassificationGold, system: Source, counts: Counts, metric: Metric
@@ -148,15 +161,44 @@ class Classification(ClassificationMetrics[ClassificationGold]):
 
     @property
     def _label_columns(self) -> list[str]:
-        return self.headings if self.has_several_columns else ["label"]
+        return self.headings if self.has_several_columns else [ANSWER]
 
     def _read_gold_rows(self, source: Source) -> Table:
-        group = plain_heading(self.options.group_column)
-        return read_chosen_columns(source, self.headings, group, is_gold=True)
+        if self.reads_as_first_release:
+            return read_as_first_release(source, is_gold=True)
+        layout = self._layout(GOLD_HEADINGS, self.options.gold_column)
+        table = read_rows(source, layout, plain_heading(self.options.group_column))
+        refuse_possible_heading(table)
+        return self._with_one_label(table)
+
+    def _read_system_rows(self, gold: ClassificationGold, source: Source) -> Table:
+        if self.reads_as_first_release and not gold.records.table.header:
+            return read_as_first_release(source, is_gold=False)
+        layout = gold.records.system_layout(self._layout(SYSTEM_HEADINGS, self.options.system_column))
+        table = without_lone_heading(read_rows(source, layout), len(gold.records))
+        return table if self.reads_as_first_release else self._with_one_label(table)
+
+    def _layout(self, headings: Sequence[str], column: str) -> Layout:
+        fix = FIX
+        if self.headings:
+            fix = f"Give a table with the columns `id`, {', '.join(map(quote, self.headings))}."
+        return Layout(
+            fix,
+            headings,
+            labels=True,
+            id_column=self.options.id_column,
+            text_column=self.options.text_column,
+            answer_columns=[column] if column and not self.has_several_columns else self.headings,
+        )
+
+    def _with_one_label(self, table: Table) -> Table:
+        for column in self._label_columns:
+            table = with_one_label(table, column)
+        return table
 
     def _read_system(self, gold: ClassificationGold, system: Source) -> tuple[Table, Ints, dict[str, Tally]]:
         """The table, its row for each gold row, and each column's labels in the gold's order."""
-        table = read_chosen_columns(system, self.headings, is_gold=False)
+        table = self._read_system_rows(gold, system)
         answering = gold.records.match(table, FIX)
         given = {}
         for column, answers in gold.by_column.items():

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ from evalsite.scoring.sources import Source
 NO_CORRECTION = "-NONE-"
 # ERRANT's type for an error that is marked but not corrected.
 UNCORRECTED = "UNK"
+UNTYPED = "Untyped"
 MAX_ANNOTATORS = 100
 _FIELDS = 6
 _LAYOUT_FIX = "Write an edit as `A start end|||type|||correction|||REQUIRED|||-NONE-|||annotator`."
@@ -95,6 +96,13 @@ class M2:
         return self.edits.end > lengths[self.sentence_of[self.edits.reading]]
 
 
+def _kind(head: str) -> str:
+    """Blank lines, comments and the `I` lines of NUCLE's tools have none. ChERRANT adds `T0-A0` lines."""
+    if head.startswith("#") or head.strip() == "I":
+        return ""
+    return "T" if re.fullmatch(r"T[\d ]", head) else head.strip()
+
+
 def _lines_by_kind(source: Source, expected: str) -> tuple[Strings, Ints, Ints, Ints]:
     """The tidied lines, and which of them are sentences, edits and neither."""
     lines = pc.utf8_trim_whitespace(pc.utf8_ltrim(source.lines(), "\ufeff"))
@@ -102,17 +110,16 @@ def _lines_by_kind(source: Source, expected: str) -> tuple[Strings, Ints, Ints, 
     if not all(unicodedata.is_normalized("NFC", line) for line in accented):
         lines = pc.utf8_normalize(lines, "NFC")
     code, heads = encode(pc.utf8_slice_codeunits(lines, 0, 2))
-    # Blank lines, comments and the `I` lines of NUCLE's tools say nothing about the score.
-    kinds = np.array(["" if head.startswith("#") or head.strip() == "I" else head.strip() for head in heads])
+    kinds = np.array([_kind(head) for head in heads])
     sentence_rows, edit_rows = (np.flatnonzero((kinds == kind)[code]) for kind in "SA")
-    stray = np.flatnonzero(~np.isin(kinds, ["S", "A", ""])[code])
+    stray = np.flatnonzero(~np.isin(kinds, ["S", "A", "T", ""])[code])
     if not len(sentence_rows) or len(stray) > len(sentence_rows):
         line = stray[0] + 1 if len(stray) else 1
         raise source.error("This is not an M2 file.", f"Expected: {expected}", line)
     return lines, sentence_rows, edit_rows, stray
 
 
-def read_m2(source: Source, expected: str) -> M2:
+def read_m2(source: Source, expected: str, *, first_release: bool = False) -> M2:
     lines, sentence_rows, edit_rows, stray = _lines_by_kind(source, expected)
     fields = pc.split_pattern(take(lines, edit_rows), "|||")
     offsets = ints(fields.offsets)
@@ -145,7 +152,10 @@ def read_m2(source: Source, expected: str) -> M2:
 
     sentence = np.searchsorted(sentence_rows, edit_rows) - 1
     reading, sentence_of = _readings(sentence, annotator, len(sentence_rows))
-    kind, tidy_types = merged(kind, [" ".join(name.split()) or "Untyped" for name in types])
+    kind, tidy_types = merged(kind, [" ".join(name.split()) or UNTYPED for name in types])
+    if re.search(rb"\nT\d+-A\d+ ", source.with_line_feeds):
+        # In ChERRANT, this is a deletion, and so matches an empty correction too.
+        corrections = [f"||{text}" if text == NO_CORRECTION else text for text in corrections]
     alternatives = [_alternatives(text) for text in corrections]
     edits = Edits(reading, start, end, kind, correction, list(tidy_types), alternatives)
     rows = np.flatnonzero((start >= 0) & ~edits.has_type("noop"))
@@ -153,7 +163,23 @@ def read_m2(source: Source, expected: str) -> M2:
     sentences = [line[2:] for line in take(lines, sentence_rows).to_pylist()]
     annotator_count = max(len(names), 1)
     edit_lines = edit_rows[rows] + 1
-    return M2(sentences, sentence_rows + 1, sentence_of, annotator_count, edits.pick(rows), edit_lines)
+    m2 = M2(sentences, sentence_rows + 1, sentence_of, annotator_count, edits.pick(rows), edit_lines)
+    if first_release or not _corrects_without_types(m2):
+        return m2
+    types = [UNTYPED if name == UNCORRECTED else name for name in m2.edits.types]
+    return replace(m2, edits=replace(m2.edits, types=types))
+
+
+def _corrects_without_types(m2: M2) -> bool:
+    """Whether every edit is typed UNK and yet some change words, as m2scorer's edit creator writes them."""
+    edits = m2.edits
+    if not edits.has_type(UNCORRECTED).all():
+        return False
+    for row in range(len(edits)):
+        words = m2.tokens[m2.sentence_of[edits.reading[row]]][edits.start[row] : edits.end[row]]
+        if edits.alternatives(row)[0] not in ("", NO_CORRECTION, " ".join(words)):
+            return True
+    return False
 
 
 def _problems(source: Source, lines: Strings, faults: list[tuple[Ints, str, str]]) -> Iterator[Problem]:

@@ -15,7 +15,7 @@ from evalsite.scoring.counts import Tally
 from evalsite.scoring.labels import plain_label, plain_labels
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.answer_tables import as_columns
-from evalsite.scoring.tables.layouts import ANSWER
+from evalsite.scoring.tables.choice import ANSWER
 from evalsite.scoring.tables.numbers import refuse_cells
 
 SEPARATORS = ",;|"

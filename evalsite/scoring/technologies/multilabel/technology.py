@@ -11,6 +11,7 @@ import numpy as np
 from evalsite.common.errors import InputError
 from evalsite.common.scales import Proportion
 from evalsite.scoring.arrays import Bools, Ints
+from evalsite.scoring.column_choice import PREDICTION
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts, Tally
 from evalsite.scoring.labels import match_labels
@@ -18,7 +19,8 @@ from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.answer_tables import answer_headings, heading_of, holds_numbers, in_order_of
-from evalsite.scoring.tables.layouts import ANSWER, PREDICTION, answer_columns
+from evalsite.scoring.tables.choice import ANSWER
+from evalsite.scoring.tables.layouts import answer_columns, describe_gold_reading
 from evalsite.scoring.tables.records import GoldRecords
 from evalsite.scoring.technologies import label_metrics
 from evalsite.scoring.technologies.multilabel import label_sets
@@ -126,7 +128,12 @@ class Multilabel(NumericRecords[MultilabelGold], Labelling[MultilabelGold]):
             answers = label_sets.read_marked(table, answer_columns(table), names)
         if not len(answers.label):
             raise source.error("No row has a label.", self.fix)
-        corpus = Corpus(np.ones(len(table), np.int32), records.marks(), answers=answers)
+        corpus = Corpus(
+            np.ones(len(table), np.int32),
+            records.marks(),
+            answers=answers,
+            reading=describe_gold_reading(table),
+        )
         return MultilabelGold(corpus, records, names, answers)
 
     def for_gold(self, gold: MultilabelGold) -> Self:

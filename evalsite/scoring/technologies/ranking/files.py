@@ -13,17 +13,10 @@ from evalsite.scoring import tables
 from evalsite.scoring.arrays import Floats, Ints, Strings, distinct, strings
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, delimited, json_lines
+from evalsite.scoring.tables.choice import ANSWER, REMARKS, Layout
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.ids import refuse_repeated_ids
-from evalsite.scoring.tables.layouts import (
-    ANSWER,
-    REMARKS,
-    Layout,
-    checked_records,
-    input_columns,
-    read_records,
-    refuse_possible_copy,
-)
+from evalsite.scoring.tables.layouts import checked_records, input_columns, read_records
 from evalsite.scoring.tables.numbers import read_numbers
 from evalsite.scoring.technologies.ranking.trec import read_fields
 
@@ -109,10 +102,12 @@ def read_run(source: Source, id_column: str, score_column: str) -> Pairs:
         if heading == "rank":
             pairs = replace(pairs, value=-pairs.value)
     elif json_lines.is_json(source):
-        layout = replace(_list_layout(_RUN_FIX, "", score_column), gold_id=plain_heading(id_column))
+        layout = replace(
+            _list_layout(_RUN_FIX, "", score_column),
+            gold_id=plain_heading(id_column),
+            explained=tuple(_BESIDE),
+        )
         table = read_records(source, layout)
-        if not score_column:
-            refuse_possible_copy(table, _BESIDE)
         pairs = _from_lists(table, ranked=True)
     else:
         table, width = read_fields(source, _RUN_FIELDS, _RUN_FIX)

@@ -12,8 +12,9 @@ from evalsite.scoring.arrays import Ints, Strings, take
 from evalsite.scoring.labels import plain_label
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, json_lines
+from evalsite.scoring.tables.choice import ANSWER
 from evalsite.scoring.tables.headings import plain_heading
-from evalsite.scoring.tables.layouts import ANSWER, input_columns
+from evalsite.scoring.tables.layouts import input_columns
 from evalsite.scoring.technologies.spans.overlap import LabelledSpans
 
 FIX = 'Write a line such as {"id": 1, "spans": [{"start": 0, "end": 4, "label": "PER"}]} for each text.'

@@ -19,8 +19,9 @@ from evalsite.scoring.memory import is_list
 from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table
+from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.from_memory import is_record, records_from_memory, write_json_lines
-from evalsite.scoring.tables.layouts import ANSWER, Layout, read_records, refuse_possible_copy
+from evalsite.scoring.tables.layouts import read_records
 from evalsite.scoring.tables.records import GoldRecords
 from evalsite.scoring.technologies import label_metrics
 from evalsite.scoring.technologies.spans.files import (
@@ -214,8 +215,6 @@ class Spans(Labelling[SpansGold]):
     def _read_system(self, gold: SpansGold, system: Source) -> tuple[Table, FileSpans]:
         require_json(system)
         table = gold.records.read_system(system, self._layout(self.options.system_column))
-        if not self.options.system_column:
-            refuse_possible_copy(table, gold.records.table.header)
         _refuse_other_texts(table, gold.records.table)
         return table, read_spans(table, gold.text_lengths, with_labels=gold.has_labels)
 

@@ -1,4 +1,4 @@
-"""Reads the output of `hunspell -a` and `aspell -a`, which is Ispell's pipe format.
+"""Reads the output of `hunspell`, with or without `-a`, and of `aspell -a`, which is Ispell's pipe format.
 
 It has a line for each word that the checker found, and then a blank line for each line of its input.
 """
@@ -17,11 +17,11 @@ from evalsite.scoring.columns import ColumnFile
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies.spelling.verdicts import Flag, Verdicts, flag_everywhere
 
-_BANNER = r"^\x{feff}?@\(#\)"
+_BANNER = r"^\x{feff}?(@\(#\)|Hunspell \d)"
 _ACCEPTED = r"^(\*|-|[-+*] \S+)$"
 _REJECTED = r"^(?:[&?] (\S+) \d+ \d+:(?: (.*))?|# (\S+) \d+)$"
 _START = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*(?:@\(#\)|(?:(?:\*|\+ \S+)\s*\n)*[&?] \S+ \d+ \d+:|(?:\*\s*\n){5})"
+    rb"(?:\xef\xbb\xbf)?\s*(?:@\(#\)|Hunspell \d|(?:(?:\*|\+ \S+)\s*\n)*[&?] \S+ \d+ \d+:|(?:\*\s*\n){5})"
 )
 _FIX = "Give the checker the input's tokens, one a line, each after a `^`, and send all that it prints."
 

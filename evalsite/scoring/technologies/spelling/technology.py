@@ -23,7 +23,14 @@ from evalsite.scoring.technologies.spelling.metrics import (
     headline_metrics,
 )
 from evalsite.scoring.technologies.spelling.pipe_output import from_pipe_output, is_pipe_output
-from evalsite.scoring.technologies.spelling.verdicts import FLAG, Verdicts, from_columns, from_word_list
+from evalsite.scoring.technologies.spelling.verdicts import (
+    FLAG,
+    Verdicts,
+    from_columns,
+    from_corrected_text,
+    from_word_list,
+    is_corrected_text,
+)
 from evalsite.scoring.technologies.token_labels import token_answers, tokens_file
 from evalsite.scoring.technology import Mistake, SideFiles, Technology
 
@@ -174,7 +181,11 @@ def _read_system(tokens: ColumnFile, system: Source) -> Verdicts:
         system = Source(system.name, _FLAG_AFTER_SPACES.sub(rb"\1\t\2\t", system.with_line_feeds))
     file = read_columns(system, spaces=False)
     has_flags = file.width > 1 or file.tokens.matches(FLAG).all() or file.column(1).matches(".").any()
-    return from_columns(tokens, file) if has_flags else from_word_list(tokens, file)
+    if has_flags:
+        return from_columns(tokens, file)
+    return (
+        from_corrected_text(tokens, file) if is_corrected_text(tokens, file) else from_word_list(tokens, file)
+    )
 
 
 def _cells(token: object) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""What a checker said of each token, from columns of flags or from a list of flagged words."""
+"""What a checker said of each token, from columns of flags, corrected tokens or a list of flagged words."""
 
 import re
 import unicodedata
@@ -11,17 +11,18 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common.errors import counted, quote, refuse_any
-from evalsite.scoring.arrays import Bools, bools, matches, strings
+from evalsite.scoring.arrays import Bools, bools, matches, positions_in, strings
 from evalsite.scoring.columns import ColumnFile
 from evalsite.scoring.columns.alignment import check_alignment
 
 EXPECTED = (
     "Give `token<TAB>0|1<TAB>first|second|…` on each line, the output of `hunspell -a` or `aspell -a`, "
-    "or a list of flagged words."
+    "every token as corrected, or a list of flagged words."
 )
 FLAG = r"(?i)^([01](\.0+)?(e\+0+)?|true|false)$"
 _RAISED = "(?i)^[1t]"
 _MAX_PIECES = 8
+_COMPARED_TOKENS = 30
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,31 @@ def from_columns(tokens: ColumnFile, file: ColumnFile) -> Verdicts:
         lambda token: list(filter(None, map(str.strip, suggestions[token].split("|")))),
         lambda token: int(file.line[token]),
         warnings,
+    )
+
+
+def is_corrected_text(tokens: ColumnFile, file: ColumnFile) -> bool:
+    """Whether one word a line follows the input token by token, which no list of flagged words does."""
+    if len(file) <= len(tokens) / 2:
+        return False
+    compared = min(len(tokens), len(file), len(tokens) if len(file) == len(tokens) else _COMPARED_TOKENS)
+    word = positions_in(file.tokens.values, tokens.tokens.values)[file.tokens.code[:compared]]
+    is_same = word == tokens.tokens.code[:compared]
+    has_the_breaks = len(tokens.lengths) > 1 and np.array_equal(tokens.starts_sentence, file.starts_sentence)
+    if has_the_breaks:
+        return bool(is_same.mean() > 0.2)
+    # Unchanged and without its sentence breaks, the input is a list that flags everything.
+    return bool(is_same.mean() > 0.5 and not (is_same.all() and len(file) == len(tokens)))
+
+
+def from_corrected_text(tokens: ColumnFile, file: ColumnFile) -> Verdicts:
+    """A changed token is a flag, with its new spelling as the one suggestion."""
+    check_alignment(tokens, file, has_tokens=False)
+    word = positions_in(file.tokens.values, tokens.tokens.values)[file.tokens.code]
+    changed = word != tokens.tokens.code
+    warning = f"The file is read as the corrected input, with {counted(int(changed.sum()), 'token')} changed."
+    return Verdicts(
+        changed, lambda token: [file.tokens[token]], lambda token: int(file.line[token]), [warning]
     )
 
 

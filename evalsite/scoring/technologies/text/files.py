@@ -12,8 +12,9 @@ from evalsite.common.errors import quote
 from evalsite.scoring.file_kinds import CHECKER_OUTPUT, CONLLU, M2, first_lines, refuse_kinds
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, json_lines
+from evalsite.scoring.tables.choice import NO_ID
 from evalsite.scoring.tables.headings import plain_heading
-from evalsite.scoring.tables.layouts import NO_ID, answer_columns
+from evalsite.scoring.tables.layouts import answer_columns
 
 FIX = "Give a table with the columns `id` and `answer`, `id<TAB>answer` on each line, or one answer a line."
 _EITHER = ("answer", "summary", "transcript", "transcription", "translation", "label", "output", "response")

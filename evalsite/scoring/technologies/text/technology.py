@@ -20,15 +20,14 @@ from evalsite.scoring.memory import lines_from_memory
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, json_lines
+from evalsite.scoring.tables.choice import ANSWER, NO_ID, Layout
 from evalsite.scoring.tables.from_memory import is_record, records_from_memory
 from evalsite.scoring.tables.layouts import (
-    ANSWER,
-    NO_ID,
-    Layout,
     answer_columns,
+    describe_gold_reading,
+    describe_reading,
     input_columns,
     read_records,
-    refuse_possible_copy,
 )
 from evalsite.scoring.tables.records import GoldRecords, join_records
 from evalsite.scoring.technologies.bands import Bands
@@ -124,6 +123,7 @@ class Text(Technology[TextGold]):
             numbers_are_checksums=True,
             one_answer_each="id" in table.columns,
             warnings=tuple(warnings),
+            reading=describe_gold_reading(records.table),
         )
         answers = self._normalised([answer for answers in accepted for answer in answers])
         row = np.repeat(np.arange(len(table)), [len(answers) for answers in accepted])
@@ -135,7 +135,12 @@ class Text(Technology[TextGold]):
         warnings = _empty_warnings(table, outputs, "An empty answer is scored as such.")
         warnings += _joined_word_warnings(table, outputs)
         columns = LazyColumns(self._comparison(gold, outputs).counters())
-        return Counts(len(table), _LENGTHS.added_to(columns, gold.corpus.tokens), tuple(warnings))
+        return Counts(
+            len(table),
+            _LENGTHS.added_to(columns, gold.corpus.tokens),
+            tuple(warnings),
+            reading=describe_reading(table),
+        )
 
     def mistakes(self, gold: TextGold, system: Source) -> Iterator[Mistake]:
         table = self._read_system(gold, system)
@@ -195,7 +200,11 @@ class Text(Technology[TextGold]):
         if json_lines.is_json(first) != json_lines.is_json(second):
             raise second.error("Only one of the two gold files is JSON Lines.", "Save both in one format.")
         joined = join_records(*tables)
-        return super().join_golds(first, second) if json_lines.is_json(first) else joined
+        return (
+            super().join_golds(*map(json_lines.as_lines, (first, second)))
+            if json_lines.is_json(first)
+            else joined
+        )
 
     def _layout(self, headings: Sequence[str], answers: str, id_column: str) -> Layout:
         return Layout(
@@ -219,8 +228,6 @@ class Text(Technology[TextGold]):
         files.refuse_other_kinds(system, no_id)
         layout = self._layout(files.SYSTEM_HEADINGS, self.options.system_column, no_id)
         table = read_records(system, gold.records.system_layout(layout))
-        if not self.options.system_column:
-            refuse_possible_copy(table, gold.records.table.header)
         table = _without_blank_end(table, len(gold.records))
         table = table.take(gold.records.match(table, files.FIX))
         _refuse_other_order(table, gold.records.table)

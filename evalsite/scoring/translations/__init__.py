@@ -1,0 +1,1 @@
+"""Reads translations that come with structure."""
