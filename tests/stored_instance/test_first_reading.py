@@ -52,7 +52,7 @@ def test_a_hosted_gold_keeps_its_reading_in_archives_until_an_option_names_its_c
     levels = re.sub(r"(?m)^(w\d+\t.*)$", r"\1\tO", gold_file().text()).replace("\tO\tO\n", "\tO\tB-X\n", 9)
     gold = Source("gold.conll", levels.encode())
     with pytest.raises(InputError, match="gold_column"):
-        make_task("new", files={"gold.conll": gold})
+        make_task("fresh", files={"gold.conll": gold})
     task = make_task(extra="options: {gold_column: 3}\n", files={"gold.conll": gold})
     organiser = Viewer.of(make_user("organiser"), task)
     assert any("read from column 3" in notice for notice in task_notices(organiser))

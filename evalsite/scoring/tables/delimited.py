@@ -168,7 +168,7 @@ def _without_space_before_quotes(source: Source, texts: Strings, separator: str)
 
 
 def _are_rows(lines: Strings, odd: Ints, separator: str) -> bool:
-    """Whether the lines with an unpaired quote, and the next, all start with an id or end as other rows do."""
+    """Whether lines with an unpaired quote, and the next, start with ids or end as other rows do."""
     odd = np.union1d(odd, np.minimum(odd + 1, len(lines) - 1))
     rows = [line.split(separator) for line in take(lines, odd[:SAMPLED_ROWS]).to_pylist() if line]
     ids = {row[0] for row in rows if re.fullmatch(r"[\w.:-]*\d", row[0][:80])}
