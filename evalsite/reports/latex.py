@@ -8,6 +8,7 @@ from evalsite.reports.figures.canvas import text_width
 WRAPPED = r">{\raggedright\arraybackslash}p{26mm}"
 # What fits into that column, as `text_width` measures it.
 _WIDEST_WORD = 80
+_BOLDER = 1.15
 _BREAK = r"\allowbreak{}"
 _SPECIAL = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
@@ -64,13 +65,14 @@ def _pieces(word: str) -> list[str]:
 
 
 def table(
-    caption: str, header: Sequence[str], alignment: str, groups: Sequence[Sequence[Sequence[str]]]
+    caption: str, header: Sequence[str], alignment: Sequence[str], groups: Sequence[Sequence[Sequence[str]]]
 ) -> str:
     """A rule parts each group of rows from the next."""
     titles = " & ".join(map(escape, header))
     lines = [
         r"{\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\begin{{longtable}}{{{alignment}}}",
+        rf"\begin{{longtable}}{{{''.join(alignment)}}}",
+        _sizing_row(alignment, [header, *(row for rows in groups for row in rows)]),
         rf"\caption{{{escape(caption)}}}\\",
         rf"\toprule {titles}\\ \midrule\endfirsthead",
         rf"\toprule {titles}\\ \midrule\endhead",
@@ -82,6 +84,15 @@ def table(
         lines += [" & ".join(map(escape, row)) + r" \\" for row in rows]
     lines.append(r"\end{longtable}}")
     return "\n".join(lines)
+
+
+def _sizing_row(alignment: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """It is not printed. Without it, the headings would line up with the columns only in a second run."""
+    cells = []
+    for kind, column in zip(alignment, zip(*rows, strict=True), strict=True):
+        widest = max(column, key=lambda cell: text_width(cell) * (_BOLDER if isinstance(cell, Bold) else 1))
+        cells.append("" if kind == WRAPPED else escape(widest))
+    return " & ".join(cells) + r"\kill"
 
 
 def document(*tables: str) -> bytes:

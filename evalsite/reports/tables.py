@@ -72,12 +72,12 @@ class Table(msgspec.Struct, frozen=True):
 
     def latex_table(self, scale: Scale, rules_before: Sequence[int]) -> str:
         """A rule stands above each of the rows at these positions."""
-        alignment = ""
+        alignment = []
         for column in self.columns:
             if column.style == "name":
-                alignment += latex.WRAPPED
+                alignment.append(latex.WRAPPED)
             else:
-                alignment += "r" if column.is_number else "c"
+                alignment.append("r" if column.is_number else "c")
         rows = self._shown_rows(scale)
         groups = [rows[start:stop] for start, stop in pairwise([0, *rules_before, len(rows)])]
         return latex.table(f"{self.title} {self.note}", self._titles(), alignment, groups)

@@ -44,6 +44,8 @@ class RealTask:
             if len(scores) == len(self.expected["tracks"]):
                 expected[team] = mean(scores.values())
         assert len(expected) >= 3
+        assert {row["team"] for row in board["unranked"]} == self.teams.keys() - expected.keys()
+        assert all(row["best_rank"] <= row["rank"] <= row["worst_rank"] for row in board["rows"])
         # Scores are shown to four decimals.
         assert {team: shown[team] for team in expected} == pytest.approx(expected, abs=1e-4)
 
@@ -63,6 +65,21 @@ def test_each_team_sends_one_upload_by_the_command(corpus, embedded_service, tmp
         scores = {track: each["metrics"][task.metric]["value"] for track, each in scored.items()}
         assert scores == pytest.approx(task.scores_of(folder.name), abs=1e-4)
     task.check_overall_scores(service)
+
+    assert scores.keys() <= set(service.run("matrix", task.slug).stdout.split())
+    assert (
+        f"{len(scores)} of {len(task.expected['tracks'])}"
+        in service.run("progress", task.slug, token=token).stdout
+    )
+    rows = evalsite.Client(service.url, "").leaderboard(task.slug, track="overall")["rows"]
+    best, worst = (min(row["submissions"].values()) for row in (rows[0], rows[-1]))
+    assert (
+        "is better than" in service.run("head-to-head", task.slug, best, worst, "--track", "overall").stdout
+    )
+    figure = tmp_path / "pairs.pdf"
+    asked = ("--track", "overall", "--content", "pairs", "--format", "pdf", "--out", figure)
+    service.run("task", "results", task.slug, *asked)
+    assert figure.read_bytes().startswith(b"%PDF")
 
     assert service.run("upload", upload["id"], token=token).stdout.count(" scored ") == len(scores)
     assert "Say which track" in service.run("leaderboard", task.slug, check=False).stderr

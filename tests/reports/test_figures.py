@@ -11,7 +11,8 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 def system(name, value, arm=0.02):
-    score = {"value": value, "low": value - arm, "high": value + arm, "reliable": False, "method": "model"}
+    bounds = {"low": round(value - arm, 4), "high": round(value + arm, 4)}
+    score = {"value": value, **bounds, "reliable": False, "method": "model"}
     return PlottedSystem(name, score)
 
 
@@ -43,7 +44,7 @@ def test_names_stay_text_in_the_pdf_and_end_before_the_drawing():
 def test_a_bar_spans_its_interval_on_the_axis():
     figure = interval_plot("Title", "F1", PROPORTION, [system("a", 0.7, 0.1), system("b", 0.5, 0.1)])
     ticks = {text.text: text.x for text in figure.texts}
-    first, second = figure.lines[-2:]
+    first, second = (line for line in figure.lines if line.y1 == line.y2)
     assert (first.x1, figure.dots[0].x, first.x2) == pytest.approx((ticks["60"], ticks["70"], ticks["80"]))
     assert (second.x1, second.x2) == pytest.approx((ticks["40"], ticks["60"]))
 

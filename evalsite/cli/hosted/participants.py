@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import evalsite
-from evalsite.cli.hosted import uploads
+from evalsite.cli.hosted import across_tracks, uploads
 from evalsite.cli.hosted.changes import change_note
 from evalsite.cli.hosted.options import Out, Phase, SubmissionId, Task, Track, deliver, require_track
 from evalsite.cli.options import AsJson
@@ -20,6 +20,7 @@ from evalsite.reports.ranks import LEGEND, UNPLACED, Place, lay_out, with_lines
 from evalsite.reports.scores import SCORE_HEADER, ShownScore
 
 app = typer.Typer()
+app.add_typer(across_tracks.app)
 
 
 @app.command()

@@ -23,7 +23,7 @@ from evalsite.reports.scores import Score, ShownScore
 MOST_INTERVALS = 200
 MOST_PAIRED = 60
 _GAP = 10
-_PLOT_WIDTH = 200
+_PLOT_WIDTH = 220
 _LEAST_WIDTH = 260
 # The two verdicts differ in lightness and in sign too, so that they survive print in grey.
 _BETTER = ACCENT
@@ -52,7 +52,7 @@ def interval_plot(title: str, measure: str, scale: Scale, systems: Sequence[Plot
     value_end = right + 2 * _GAP + max((text_width(score.value) for score in scores), default=0)
     figure.width = value_end + _GAP / 2 + max(map(text_width, bounds), default=0) + MARGIN
     ends = [end for system in shown for end in _ends(system.score) if end is not None]
-    axis = Axis.spanning(ends, most_steps=5)
+    axis = Axis.fitting(ends)
 
     def place(value: float) -> float:
         return left + _PLOT_WIDTH * axis.share(value)
@@ -67,7 +67,9 @@ def interval_plot(title: str, measure: str, scale: Scale, systems: Sequence[Plot
         y = MARGIN + LINE_HEIGHT * (at + 0.5)
         low, value, high = _ends(system.score)
         if low is not None and high is not None:
-            figure.lines.append(Line(place(low), y, place(high), y, ACCENT, 1.4))
+            # Its ends show even where the dot covers the bar.
+            figure.lines += [Line(place(end), y - 4, place(end), y + 4, ACCENT) for end in (low, high)]
+            figure.lines.append(Line(place(low), y, place(high), y, ACCENT, 1.2))
         if value is not None:
             figure.dots.append(Dot(place(value), y, system.score["reliable"]))
         figure.texts.append(Text(value_end, y, scores[at].value, "end"))

@@ -141,6 +141,7 @@ def _cite(key: str) -> str:
 
 def _reference(work: Work) -> str:
     author, year, title, *place = work.fields.values()
+    author = author.replace(" and ", ", ", author.count(" and ") - 1)
     return f"{author} ({year}). {title}. {', '.join(place).replace('--', '–')}."
 
 
