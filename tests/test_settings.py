@@ -6,6 +6,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from evalsite.instance import forget_settings
+from tasks.services.people import accounts
 from tests.processes.running import free_port
 from tests.tasks.builders import PASSWORD, make_user
 
@@ -59,3 +60,11 @@ def test_signing_up_works_while_the_mail_server_is_down(client, settings, caplog
     assert client.post("/accounts/signup/", fields).status_code == 302
     run_jobs("mail")
     assert "Mail could not be sent" in caplog.text
+
+
+@pytest.mark.django_db
+def test_json_of_several_megabytes_is_read(client):
+    _, token = accounts.create_token(make_user("organiser", organiser=True), "tests")
+    body = '{"slug": "wide", "title": "Wide"' + " " * 4_000_000 + "}"
+    headers = {"Authorization": f"Bearer {token}"}
+    assert client.post("/api/v1/tasks/", body, "application/json", headers=headers).status_code == 201

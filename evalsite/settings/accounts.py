@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from evalsite.settings.environment import PUBLIC_URL, address, env
+from evalsite.settings.environment import PUBLIC_URL, address, env, variable
 
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -20,7 +20,7 @@ if MAIL_CONFIGURED:
 else:
     EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.str("EVALSITE_MAIL_FROM", "") or (
+DEFAULT_FROM_EMAIL = variable("EVALSITE_MAIL_FROM") or (
     f"evalsite@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
 )
 

@@ -1,6 +1,7 @@
 """The variables that decide how the service runs."""
 
-from urllib.parse import urlsplit
+import os
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import environ
 
@@ -9,29 +10,44 @@ from evalsite.common.errors import InputError, quote
 env = environ.Env()
 
 
+def variable(name: str) -> str:
+    """As it was set. django-environ would take a secret that starts with `$` for another variable's name."""
+    return os.environ.get(name, "")
+
+
 def number(name: str, default: int) -> int:
-    text = env.str(name, "").strip() or str(default)
+    text = variable(name).strip() or str(default)
     if not text.isdecimal():
         raise InputError(f"{name} is {quote(text)}.", "Set it to a whole number.")
     return int(text)
 
 
 def required(name: str) -> str:
-    if not (text := env.str(name, "").strip()):
+    if not (text := variable(name).strip()):
         raise InputError(f"{name} is not set.", "The other settings need it.")
     return text
 
 
 def address(name: str, *schemes: str) -> str:
-    text = env.str(name, "").strip()
+    text = variable(name).strip()
     if text and urlsplit(text).scheme not in schemes:
         # Not quoted, because it may hold a password.
         raise InputError(f"{name} is not an address that can be used.", f"Begin it with {schemes[0]}://.")
     return text
 
 
+def _verifying(redis_url: str) -> str:
+    """Celery checks neither the certificate nor the host's name unless the address says so."""
+    parts = urlsplit(redis_url)
+    if parts.scheme != "rediss":
+        return redis_url
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(parts.query))
+    options.setdefault("ssl_check_hostname", "true" if options["ssl_cert_reqs"] == "required" else "false")
+    return parts._replace(query=urlencode(options)).geturl()
+
+
 DATABASE_URL = address("DATABASE_URL", "postgres", "postgresql")
-REDIS_URL = address("REDIS_URL", "redis", "rediss")
+REDIS_URL = _verifying(address("REDIS_URL", "redis", "rediss"))
 PUBLIC_URL = address("EVALSITE_PUBLIC_URL", "https", "http").rstrip("/")
 # Without a broker, `evalsite serve` runs its own workers.
 EMBEDDED = not REDIS_URL

@@ -4,9 +4,9 @@ import logging
 import os
 
 from evalsite.common.errors import InputError, quote
-from evalsite.settings.environment import env
+from evalsite.settings.environment import variable
 
-_level = env.str("EVALSITE_LOG_LEVEL", "").strip().upper() or "WARNING"
+_level = variable("EVALSITE_LOG_LEVEL").strip().upper() or "WARNING"
 if _level not in logging.getLevelNamesMapping():
     raise InputError(f"EVALSITE_LOG_LEVEL is {quote(_level)}.", "Set it to DEBUG, INFO, WARNING or ERROR.")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from evalsite.common import limits
 from evalsite.instance import data_folder
-from evalsite.settings.environment import DATABASE_URL, REDIS_URL, address, env, required
+from evalsite.settings.environment import DATABASE_URL, REDIS_URL, address, env, required, variable
 
 DATA_FOLDER = data_folder()
 
@@ -38,20 +38,30 @@ STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "tasks.operations.stores.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-if _bucket := env.str("EVALSITE_S3_BUCKET", ""):
+if _bucket := variable("EVALSITE_S3_BUCKET"):
     from botocore.config import Config
 
+    _endpoint = address("EVALSITE_S3_ENDPOINT", "https", "http") or None
+    # boto3's own checksums come in an encoding that many other servers refuse, or store with the file.
+    _checksums = "when_required" if _endpoint else "when_supported"
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
             "bucket_name": _bucket,
-            "endpoint_url": address("EVALSITE_S3_ENDPOINT", "https", "http") or None,
-            "region_name": env.str("EVALSITE_S3_REGION", "") or "us-east-1",
+            "endpoint_url": _endpoint,
+            "region_name": variable("EVALSITE_S3_REGION") or "us-east-1",
             "access_key": required("EVALSITE_S3_ACCESS_KEY"),
             "secret_key": required("EVALSITE_S3_SECRET_KEY"),
-            "file_overwrite": False,
+            # Keys are random, and looking before each save would need the right to list the bucket.
+            "file_overwrite": True,
             "max_memory_size": 16 * 1024 * 1024,
-            "client_config": Config(connect_timeout=5, read_timeout=20, retries={"max_attempts": 2}),
+            "client_config": Config(
+                connect_timeout=5,
+                read_timeout=20,
+                retries={"max_attempts": 2},
+                request_checksum_calculation=_checksums,
+                response_checksum_validation=_checksums,
+            ),
         },
     }
 

@@ -4,6 +4,7 @@ import logging
 import shutil
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -29,8 +30,21 @@ def database_answers() -> bool:
 
 
 def storage_has_room() -> bool:
-    default_storage.exists("probe")
+    if bucket := getattr(default_storage, "bucket", None):
+        _read_from(bucket)
     return shutil.disk_usage(settings.DATA_FOLDER).free > settings.MAX_UPLOAD_BYTES
+
+
+def _read_from(bucket: Any) -> None:
+    """Raises for a missing bucket or wrong keys. Unlike HEAD, GET says what is missing."""
+    from botocore.exceptions import ClientError
+
+    try:
+        bucket.Object("probe").get()
+    except ClientError as error:
+        # Without the right to list the bucket, a missing file is AccessDenied.
+        if error.response["Error"]["Code"] not in ("NoSuchKey", "AccessDenied"):
+            raise
 
 
 def broker_answers() -> bool:

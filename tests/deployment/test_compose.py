@@ -179,7 +179,8 @@ def test_the_stack_scores_a_submission_over_https_and_logs_it_as_json(stack, ope
 def test_djangos_deployment_check_is_clean(stack):
     command = [sys.executable, ROOT / "manage.py", "check", "--deploy", "--fail-level", "WARNING"]
     checked = subprocess.run(command, env=stack.variables("web"), capture_output=True, text=True)
-    assert checked.stdout == "System check identified no issues (0 silenced).\n", checked.stderr
+    # The two are HSTS for subdomains and its preloading, which the operator chooses.
+    assert checked.stdout == "System check identified no issues (2 silenced).\n", checked.stderr
 
 
 def test_signing_in_through_the_proxy(stack):
