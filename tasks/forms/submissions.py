@@ -39,6 +39,10 @@ class SubmitForm(SystemForm):
             (f"{each.phase.slug}/{each.track.slug}", f"{each.track} · {each.phase}") for each in openings
         ]
         phases = [each.phase for each in openings]
+        if any(each.ranked_runs > 1 for each in phases):
+            self.fields[
+                "name"
+            ].help_text += " A new name is another ranked run. The same name replaces its run."
         whole = [
             (f"{each.slug}/", f"All tracks · {each}")
             for each in dict.fromkeys(phases)
