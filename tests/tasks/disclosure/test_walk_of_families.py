@@ -20,7 +20,7 @@ from tests.tasks.disclosure.walker import Walker, rolled_back
 from tests.tasks.disclosure.world import restart_ids
 
 FAMILIES = ("multilabel", "regression", "probabilities", "text", "spans", "ranking", "parsing")
-SETTINGS = "blind: true\ncloses: 2998-01-01\nlabels: withheld\n"
+SETTINGS = "blind: true\ncloses: 2998-01-01\n"
 
 
 class FamilyWorld:
@@ -29,7 +29,10 @@ class FamilyWorld:
     def __init__(self, technology, answers, run_jobs):
         restart_ids()
         files = {"gold.txt": gold(technology, answers)}
-        self.task = make_task("walk", f"technology: {technology}\n{SETTINGS}", text=TASK, files=files)
+        # Probabilities cannot be given for classes that are withheld.
+        labels = "[c0, c1, c2]" if technology == "probabilities" else "withheld"
+        extra = f"technology: {technology}\nlabels: {labels}\n{SETTINGS}"
+        self.task = make_task("walk", extra, text=TASK, files=files)
         self.users = {"participant": make_user("participant")}
         self.tokens = {"participant": accounts.create_token(self.users["participant"], "Walk")[1]}
         sent = accepting.submit(Viewer.of(self.users["participant"], self.task), output(technology))
