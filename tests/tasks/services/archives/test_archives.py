@@ -26,8 +26,9 @@ def exported(task):
 
 def without_ids(board):
     board = msgspec.to_builtins(board) | {"task": None}
-    for kind in ("rows", "contrastive", "disqualified"):
-        board[kind] = [row | {"team_id": None, "submission_id": None} for row in board[kind]]
+    for kind in ("rows", "contrastive", "disqualified", "unranked"):
+        for row in board[kind]:
+            row.update(team_id=None, submission_id=None, submissions=list(row["submissions"]))
     return board
 
 
