@@ -184,8 +184,8 @@ class _Conversion:
             names = f"{quote(problem.name)} in the phase {quote(phase.title)}"
             self.left_out.append(f"The task {names}, whose {missing} is not in the bundle.")
             return None
-        if not any(name in program for name in _METADATA):
-            program = dict(Files(program, is_folder=True).without_top_folder().contents)
+        program = _from_metadata(program)
+        reference = _from_metadata(reference)
         track = next((each for each in self.tracks if (each.place, each.program) == (place, program)), None)
         if track is None:
             slug = _unused(_slug(problem.name, MAIN), [each.slug for each in self.tracks])
@@ -251,6 +251,12 @@ class _Conversion:
         path = _unused(stem, taken) + suffix
         self.files[path] = data
         return path
+
+
+def _from_metadata(files: dict[str, bytes]) -> dict[str, bytes]:
+    """CodaLab takes a part's one folder for the part itself, if the metadata is in there."""
+    inner = dict(Files(files, is_folder=True).without_top_folder().contents)
+    return inner if any(name in inner for name in _METADATA) else files
 
 
 def _slug(title: str, default: str) -> str:

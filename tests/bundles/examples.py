@@ -133,14 +133,14 @@ def codabench_bundle(manifest=CODABENCH):
     return zipped({"competition.yaml": manifest, "test.zip": zipped(reference("test")), **files, **_PAGES})
 
 
-def codalab_bundle():
+def codalab_bundle(manifest=CODALAB):
     """Packed with its folder, as people often do."""
     program = {
         "metadata": "command: python3 $program/evaluate.py $input $output",
         "evaluate.py": CODALAB_PROGRAM,
     }
     files = {f"{phase}.zip": zipped(reference(phase)) for phase in ("dev", "test")}
-    files |= {"competition.yaml": CODALAB, "program.zip": zipped(program), **_PAGES}
+    files |= {"competition.yaml": manifest, "program.zip": zipped(program), **_PAGES}
     return zipped({f"moods/{name}": data for name, data in files.items()})
 
 

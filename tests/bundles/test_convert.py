@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import pytest
 import yaml
@@ -106,3 +107,20 @@ def test_the_commands(tmp_path):
     assert json.loads(done.stdout)["task_file"] == "task/task.yaml"
     again = run("task", "convert", "bundle.zip", "--out", "task", cwd=tmp_path)
     assert "not an empty folder" in again.stderr
+
+
+def test_a_codalab_phase_that_hides_its_results_is_blind(tmp_path):
+    manifest = examples.CODALAB.replace("Evaluation,", "Final, leaderboard_management_mode: hide_results,")
+    _, task = convert(tmp_path, examples.codalab_bundle(manifest))
+    assert [phase.get("blind") for phase in task["phases"]] == [None, True]
+
+
+def test_reference_data_that_was_packed_with_its_folder_and_metadata_loses_the_folder(tmp_path):
+    files = {
+        "competition.yaml": "title: A\nphases: {1: {scoring_program: program, reference_data: ref.zip}}",
+        "program/metadata": "command: python $program/evaluate.py",
+        "ref.zip": examples.zipped({"dev/truth.txt": "a", "dev/metadata": "description: Answers"}),
+    }
+    _, task = convert(tmp_path, examples.zipped(files))
+    with zipfile.ZipFile(tmp_path / "task" / task["phases"][0]["gold"]) as gold:
+        assert gold.namelist() == ["metadata", "truth.txt"]

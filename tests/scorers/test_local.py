@@ -11,6 +11,7 @@ import pytest
 
 import evalsite
 from benchmarks import coverage_scorer
+from evalsite.reliability.intervals.scored_cuts import df_of_effects
 from tests.command import run
 from tests.scorers import morphemes
 from tests.scorers.entities import entity_f1
@@ -135,3 +136,14 @@ def test_the_command(tmp_path):
     failed = score("bad.tsv")
     assert failed.returncode == 2
     assert "IndexError" in failed.stderr
+
+
+def test_a_total_that_a_few_groups_decide_has_few_degrees_of_freedom():
+    # Forty squares of which five are 1: Satterthwaite's 2 * 5^2 / (5 - 5^2 / 40).
+    assert df_of_effects(np.repeat([1.0, -1.0, 0.0], [3, 2, 35])) == pytest.approx(80 / 7)
+    costs = [100.0 * (at in (7, 150)) + label for at, label in enumerate(GOLD)]
+    widths = []
+    for scorer in (lambda gold, system: system, lambda gold, system: np.mean(system)):
+        found = evalsite.score(GOLD, {"a": costs}, scorer=scorer, independent=True).values["a"]["score"]
+        widths.append(found["high"] - found["low"])
+    assert widths[1] > 1.2 * widths[0]

@@ -1,7 +1,9 @@
 import shlex
+import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import msgspec
 import psutil
@@ -19,11 +21,13 @@ from evalsite.scoring.scorers.figures import (
     Subsets,
     counts_of,
 )
+from evalsite.scoring.scorers.folders import pack_folder
 from evalsite.scoring.scorers.programs import load_program
 from evalsite.scoring.scorers.runner import Runner
 from evalsite.scoring.sources import Source
 from evalsite.task_file import read_task_file
 from tests.bundles.examples import zipped
+from tests.processes.running import wait_for
 
 OUTPUT = Source("$(name).txt", b"a\nc\n")
 
@@ -143,3 +147,60 @@ def test_a_task_file_gives_the_service_no_command():
 def test_a_bad_scorer_is_refused_with_its_line(scorer, words):
     with pytest.raises(InputError, match=f"line 4: .*{words}"):
         task_file(scorer)
+
+
+def test_a_process_that_is_killed_leaves_no_script_running_and_no_gold(tmp_path):
+    (tmp_path / "scorer.py").write_text(
+        "import os, subprocess, sys\n"
+        "child = subprocess.Popen(['sleep', '60'], start_new_session=True)\n"
+        "open('noting', 'w').write(f'{os.getpid()} {child.pid} {sys.argv[1]}')\n"
+        "os.rename('noting', 'noted'); child.wait()"
+    )
+    (tmp_path / "gold.txt").write_text("a\nb\n")
+    scorer = shlex.join([sys.executable, "scorer.py", "{gold}", "{system}"])
+    code = f"import evalsite; evalsite.score('gold.txt', ['gold.txt'], scorer={scorer!r})"
+    with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path) as process:
+        try:
+            wait_for((tmp_path / "noted").exists, "the script")
+            *pids, gold = (tmp_path / "noted").read_text().split(maxsplit=2)
+            assert Path(gold).exists()
+        finally:
+            process.kill()
+    wait_for(lambda: not Path(gold).parent.exists(), "the folder to go")
+    wait_for(lambda: not any(_is_alive(int(pid)) for pid in pids), "the script to end")
+
+
+def outcome_of_program(folder, script, names):
+    """A scoring program in the shell's language, on a zip of files that hold a score of 1."""
+    (folder / "program").mkdir()
+    (folder / "program/score.sh").write_text(script)
+    program = load_program(describe({"command": "sh score.sh", "program": "program"}), folder)
+    gold = Source("gold.zip", pack_folder({"truth.txt": b"a\nb\n", "Q&A.csv": b"a\nb\n"}))
+    output = Source("output.zip", zipped(dict.fromkeys(names, "f: 1\ninvalid: 0")))
+    return Runner(program, gold).score(output, Subsets(2))
+
+
+@pytest.mark.parametrize(
+    ("path", "names"),
+    [
+        ("answer.txt", ["answer.txt", "Q&A.txt"]),
+        ("answer.txt", ["R&D run/answer.txt", "__MACOSX/R&D run/._answer.txt", ".DS_Store"]),
+        ("answer.txt", ["home/me/res/answer.txt"]),
+        ("task1/answer.txt", ["task1/answer.txt"]),
+        ("task1/answer.txt", ["mine/task1/answer.txt"]),
+    ],
+)
+def test_a_program_that_forgives_a_missing_file_finds_it_in_any_wrapper(tmp_path, path, names):
+    script = f"cd /app\ncp input/res/{path} output/scores.txt || echo f: 0 > output/scores.txt"
+    assert outcome_of_program(tmp_path, script, names).metrics["f"].value == 1
+
+
+def test_a_program_that_fails_without_the_folder_gets_it(tmp_path):
+    script = "cp /app/input/res/*/answer.txt ${OUT:-/app/output}/scores.txt"
+    assert outcome_of_program(tmp_path, script, ["team/answer.txt"]).metrics["f"].value == 1
+
+
+@pytest.mark.parametrize("name", ["a;b.txt", "$(b).txt", "`b`/c", "Q&A.|b"])
+def test_a_name_that_a_careless_script_would_run_never_reaches_it(tmp_path, name):
+    outcome = outcome_of_program(tmp_path, "echo f: 1 > /app/output/scores.txt", ["answer.txt", name])
+    assert "plain name" in outcome.message

@@ -20,7 +20,7 @@ from evalsite.reliability.intervals.jackknife import (
     jackknife_variance,
 )
 from evalsite.reliability.intervals.macro import LabelScores
-from evalsite.reliability.intervals.scored_cuts import problem_with_cuts
+from evalsite.reliability.intervals.scored_cuts import df_of_effects, problem_with_cuts
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.items import Items, ItemSets
@@ -100,6 +100,8 @@ def weigh_evidence(metric: Metric, documents: Sums, overlap: Overlap = 0.0) -> E
     known_overlap = 0.0 if overlap == MEASURED else overlap
     variance = jackknife_variance(effects, targets, known_overlap)
     df = _degrees_of_freedom(metric, groups, q, known_overlap)
+    if outside:
+        df = min(df, df_of_effects(effects))
     if overlap == MEASURED:
         powers = np.array([[band @ band for band in waves_by_band(effects)]])
         (factor,), (df_left,) = measure_dependence(powers, len(effects))

@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 from evalsite.common.limits import MEGABYTE
+from evalsite.scoring.scorers.keeper import cleared_if_killed
 
 MAX_OUTPUT_BYTES = 256 * MEGABYTE
 _SECONDS_BETWEEN_CHECKS = 0.1
@@ -58,7 +59,8 @@ def run_process(
             return Ended("", "", f"could not start {words[0]!r}: {error.strerror}")
     family: set[psutil.Process] = set()
     try:
-        problem = _watch(process, family, outputs, limits, stop)
+        with cleared_if_killed(process.pid):
+            problem = _watch(process, family, outputs, limits, stop)
     finally:
         _end(process, family)
     return Ended(read_text(outputs[0]), read_text(outputs[1]), problem)

@@ -18,13 +18,15 @@ from evalsite.common.errors import InputError
 from evalsite.common.limits import MEGABYTE
 from evalsite.scoring.scorers.description import GOLD, SYSTEM, Description
 from evalsite.scoring.scorers.folders import Files, files_under
+from evalsite.scoring.scorers.keeper import cleared_if_killed
 from evalsite.scoring.scorers.processes import Ended, Limits, read_text, run_process
 from evalsite.scoring.scorers.reports import Report, Run, last_json_object, read_report, read_score_lines
 
 # The only trace of a sender's file name on a command line is one of these.
 _SUFFIXES = (".txt", ".tsv", ".csv", ".json", ".jsonl", ".conll", ".conllu", ".xml", ".xlsx", ".npy", ".npz")
-_SCRIPTS = (".py", ".sh", ".r", ".pl", ".rb", ".js")
-_CONTAINER_ROOT = re.compile(r"""(?<![\w./~})-])/app(?=[/"']|$)""")
+# And their settings.
+_SCRIPTS = (".py", ".sh", ".r", ".pl", ".rb", ".js", ".yaml", ".yml", ".toml", ".ini", ".cfg")
+_CONTAINER_ROOT = re.compile(r"""(?<![\w./~})])(?<!\w-)/app(?=[/"'\s;]|$)""")
 _CONTAINER_FOLDERS = {
     "program": "program",
     "input": "input",
@@ -38,9 +40,6 @@ _CONTAINER_VARIABLE = re.compile(rf"\$\{{?({'|'.join(_CONTAINER_FOLDERS)})\b\}}?
 
 
 class Program(ABC):
-    # Whether an output must reach it with every folder that it was packed in.
-    keeps_folders = False
-
     def __init__(self, description: Description) -> None:
         self.description = description
 
@@ -49,8 +48,9 @@ class Program(ABC):
         """Changes with the description's digest and with the code. It is the same on any machine."""
 
     def run(self, gold: Files, system: Files, stop: threading.Event) -> Run:
-        with tempfile.TemporaryDirectory(prefix="evalsite-", ignore_cleanup_errors=True) as scratch:
-            found = self._run_in(Path(scratch), gold, system, stop)
+        scratch = tempfile.TemporaryDirectory(prefix="evalsite-", ignore_cleanup_errors=True)
+        with cleared_if_killed(scratch.name), scratch:
+            found = self._run_in(Path(scratch.name), gold, system, stop)
         return found.with_computed(self.description.metrics) if isinstance(found, Report) else found
 
     @abstractmethod
@@ -98,8 +98,6 @@ class Command(Program):
 
 class ScoringProgram(Command):
     """Codabench's and CodaLab's: it reads `input/ref` and `input/res`, and writes its scores to `output`."""
-
-    keeps_folders = True
 
     def __init__(self, description: Description, folder: Path) -> None:
         super().__init__(description, folder / description.program)

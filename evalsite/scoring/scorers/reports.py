@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from evalsite.common.user_values import DECIMAL
 from evalsite.scoring.arrays import Floats
 from evalsite.scoring.scorers.description import INVALID, MetricKey, StatedMetric
 from evalsite.scoring.scorers.figures import LARGEST_FIGURE, MAX_LOG, MAX_MESSAGE, Failed, Invalid
@@ -51,6 +52,8 @@ def read_report(reported: object, log: str, problem: str | None = None) -> Run:
         isinstance(reported, Mapping)
         and isinstance(message := reported.get(INVALID), str)
         and message.strip()
+        # In a scores.txt, this is a metric that counts invalid answers.
+        and not re.fullmatch(DECIMAL, message.strip())
     ):
         return Invalid(_plain(message.strip()[:MAX_MESSAGE]), log)
     if problem:

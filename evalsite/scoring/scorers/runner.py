@@ -5,12 +5,13 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.arrays import Bools
+from evalsite.scoring.scorers.arranging import arrangements
 from evalsite.scoring.scorers.cutting import Cuttable, find_items, match_items
 from evalsite.scoring.scorers.description import MAX_METRICS
 from evalsite.scoring.scorers.figures import (
@@ -63,9 +64,23 @@ class Runner:
 
     def score_whole(self, output: Source, stop: threading.Event) -> "WholeScore | Invalid | Failed":
         try:
-            system = self._arranged(read_files(output), output)
+            first, *others = arrangements(output, self.gold.files)
         except InputError as error:
             return Invalid(str(error)[:MAX_MESSAGE])
+        whole = self._score_files(first, stop)
+        if not others:
+            return whole
+        # A scorer may need one of the folders, and may give a zero for files that it does not find.
+        nothing = self.program.run(self.gold.files, Files({}, is_folder=True), stop)
+        if _has_read_files(whole, nothing):
+            return whole
+        for system in others:
+            other = self._score_files(system, stop)
+            if _has_read_files(other, nothing):
+                return other
+        return whole
+
+    def _score_files(self, system: Files, stop: threading.Event) -> "WholeScore | Invalid | Failed":
         report = self.program.run(self.gold.files, system, stop)
         if not isinstance(report, Report):
             return report
@@ -93,16 +108,6 @@ class Runner:
             figures |= {key: runs.figures(key, report) for key in totals}
             log = (log + runs.log)[-MAX_LOG:]
         return Scored({key: figures[key] for key in whole.keys}, log)
-
-    def _arranged(self, system: Files, output: Source) -> Files:
-        """An output that was packed is a folder if the gold is one."""
-        gold = self.gold.files
-        was_packed = next(iter(system.contents.values())) is not output.data
-        system = replace(system, is_folder=system.is_folder or (gold.is_folder and was_packed))
-        gold_tops = {path.partition("/")[0] for path in gold.contents}
-        if self.program.keeps_folders or next(iter(system.contents)).partition("/")[0] in gold_tops:
-            return system
-        return system.without_top_folder()
 
     def _run_on_subsets(
         self,
@@ -193,6 +198,15 @@ def _run_all(
     finally:
         pool.shutdown(cancel_futures=True)
     return runs
+
+
+def _has_read_files(whole: WholeScore | Invalid | Failed, nothing: Run) -> bool:
+    """Whether it is a score, and another than the scorer gives to an empty folder."""
+    if not isinstance(whole, WholeScore):
+        return False
+    return not isinstance(nothing, Report) or not all(
+        _agree(whole.report, nothing, key) for key in whole.keys
+    )
 
 
 def _are_all_reports(runs: Sequence[Run], count: int) -> bool:

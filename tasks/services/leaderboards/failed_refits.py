@@ -1,4 +1,4 @@
-"""Leaderboards whose last refit failed, so that rank ranges lag and a correction cannot take over."""
+"""Leaderboards whose last refit or rescoring failed, so that a correction cannot take over."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,11 +6,13 @@ from django.db.models import Max
 
 from tasks.models import Leaderboard
 from tasks.models.jobs import Job
+from tasks.services.golds.takeovers import why_held_back
 
 
 def why_not_refitted(boards: Iterable[Leaderboard]) -> Iterator[str]:
     """A sentence for the organisers about each such leaderboard."""
     by_id = {board.pk: board for board in boards}
+    yield from why_held_back(by_id.values())
     refits = Job.objects.filter(kind="refit", target__in=by_id)
     last_of_each = refits.values("target").annotate(last=Max("pk")).values("last")
     for job in Job.objects.filter(pk__in=last_of_each, state=Job.State.FAILED):

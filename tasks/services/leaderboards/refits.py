@@ -19,6 +19,7 @@ from tasks.jobs.queue import enqueue, in_a_rush
 from tasks.models import AuditEvent, Entry, Evaluation, Fit, GoldVersion, Leaderboard, Phase
 from tasks.services.access import lock_task
 from tasks.services.golds.parsing import ParsedGold, load_gold
+from tasks.services.golds.takeovers import in_the_way
 from tasks.services.leaderboards.change_notes import note_takeover
 from tasks.services.leaderboards.live_ranges import told_apart
 from tasks.services.leaderboards.shown_entries import (
@@ -148,8 +149,9 @@ def _read_lineup(board: Leaderboard) -> _Lineup:
     # Under the lock, every evaluation that finished before `read_at` is seen.
     lock_task(board.phase.task_id, changed=False)
     board.refresh_from_db()
-    gold = board.next_gold if board.next_gold and _is_rescored(board.next_gold) else board.gold
-    if gold == board.next_gold:
+    gold = board.gold
+    if board.next_gold and _is_rescored(board.next_gold) and not in_the_way(board).exists():
+        gold = board.next_gold
         hold_to_quotas(gold)
     standing = eligible(gold.pk).exclude(DISQUALIFIED).select_related("submission__file")
     standing = standing.only("fit", "finished_at", "submission__team", "submission__file__sha256")

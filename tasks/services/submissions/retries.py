@@ -13,6 +13,7 @@ from tasks.models import Entry, Evaluation, Phase
 from tasks.services import audit
 from tasks.services.access import find_phase, lock_task, organising
 from tasks.services.errors import Conflict
+from tasks.services.golds.takeovers import in_the_way
 from tasks.services.leaderboards.published import note_if_published
 from tasks.services.submissions.revivals import BY_ARRIVAL, why_no_room
 
@@ -31,9 +32,10 @@ class Retried(msgspec.Struct, frozen=True):
 def failed_evaluations(phase: Phase) -> QuerySet[Evaluation]:
     """In order of arrival. All met their deadline, since a late file is never stored."""
     standing = Q(entry__moderation="") | Q(entry__reason=LEFT_OUT)
-    failed = Evaluation.objects.filter(
-        standing, gold__phase=phase, status=Status.FAILED, entry__withdrawn=False
-    )
+    wanted = standing & Q(entry__withdrawn=False)
+    for board in phase.leaderboards.exclude(next_gold=None):
+        wanted |= Q(pk__in=in_the_way(board).values("pk"))
+    failed = Evaluation.objects.filter(wanted, gold__phase=phase, status=Status.FAILED)
     return failed.select_related("submission__team", "submission__leaderboard__track").order_by(*BY_ARRIVAL)
 
 

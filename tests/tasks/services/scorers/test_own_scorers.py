@@ -23,8 +23,8 @@ from tasks.services.leaderboards import exports
 from tasks.services.scorers import claiming, logs, status
 from tasks.services.setup import notices, phases, task_files
 from tasks.services.studies import task_studies
-from tasks.services.submissions import accepting, allowances, quotas, retries
-from tests.scorers.hosted import COMMAND, VERSION, as_organiser, claim, post, run, serve, tags
+from tasks.services.submissions import accepting, allowances, entries, quotas, retries
+from tests.scorers.hosted import COMMAND, VERSION, accuracy, as_organiser, claim, post, run, serve, tags
 from tests.tasks.builders import gold_file, make_task, make_user, report, send, standings, system_file
 
 ESCAPED = COMMAND.replace("{", "{{").replace("}", "}}")
@@ -216,6 +216,48 @@ def test_a_changed_scorer_rescores_and_the_earlier_one_claims_nothing(task, run_
     run_jobs()
     assert not Evaluation.objects.filter(status="queued").exists()
     assert quota_used(task, "team-b") == 1
+
+
+def failing_below(least):
+    def scorer(gold, system):
+        if accuracy(gold, system)["accuracy"] < least:
+            raise ValueError("Broken.")
+        return {"accuracy": 0.25}
+
+    return scorer
+
+
+@pytest.mark.parametrize("broken", [failing_below(1), lambda gold, system: {"invalid": "No."}])
+def test_a_broken_scorer_does_not_take_over_until_it_is_mended(task, run_jobs, broken):
+    sent = send(task)
+    serve(task, run_jobs)
+    update(task, STATED, NEWER)
+    serve(task, run_jobs, broken, version=NEWER)
+    assert [row.best_rank for row in standings(task).rows] == [1]
+    assert value(sent) == pytest.approx(true_accuracy(0.8), abs=5e-5)
+    assert any("keeps its earlier scores" in each for each in notices.task_notices(as_organiser(task)))
+    update(task, STATED, "c" * 12)
+    serve(task, run_jobs, failing_below(0), version="c" * 12)
+    assert (value(sent), report(sent).gold_version) == (0.25, 3)
+
+
+@pytest.mark.parametrize("way_out", ["retry", "hide"])
+def test_one_failed_rescoring_holds_the_takeover_and_the_results_back(task, run_jobs, way_out):
+    good, poor = send(task, quality=0.9), send(task, "team-b", 0.2)
+    serve(task, run_jobs)
+    update(task, STATED, NEWER)
+    serve(task, run_jobs, failing_below(true_accuracy(0.6)), version=NEWER)
+    phases.close_phase(as_organiser(task), "main")
+    with pytest.raises(Conflict, match=rf"none to 1 submission \({poor.pk}\)"):
+        phases.publish_results(as_organiser(task))
+    assert report(good).gold_version == 1
+    if way_out == "retry":
+        assert retries.retry_submissions(as_organiser(task)).queued == [poor.pk]
+    else:
+        entries.hide_entry(make_user("organiser"), poor.pk, "It cannot be read.")
+    serve(task, run_jobs, failing_below(0), version=NEWER)
+    assert value(good) == 0.25
+    assert len(standings(task).rows) == (2 if way_out == "retry" else 1)
 
 
 def test_a_corrected_gold_is_rescored(task, run_jobs):
