@@ -36,10 +36,8 @@ class Scope:
 
     @classmethod
     def of(cls, viewer: Viewer, phase: str | None, track: str | None) -> "Scope":
-        """`track` is None or `overall` for all tracks, and `overall:NAME` for a subset."""
-        if track and not is_overall(track):
-            raise NotFound(f"This covers several tracks, so {quote(track)} cannot be asked for.")
-        phase_id = find_board(viewer, phase).phase_id
+        """All tracks of the phase, unless `track` is a subset's `overall:NAME`."""
+        phase_id = find_board(viewer, phase, None if is_overall(track) else track).phase_id
         boards = [board for board in viewer.boards if board.phase_id == phase_id]
         subset = (track or "").partition(":")[2]
         if not subset:

@@ -172,3 +172,8 @@ def test_the_method_cites_what_it_used(visitor, db, tmp_path):
     assert bib.text().count("@") == tex.text().count(r"\citep") == 4
     opening = rb"\documentclass{article}\usepackage{natbib}\begin{document}"
     assert "95%" in compiled(tmp_path, opening + tex.data + rb"\end{document}")[1]
+
+
+def test_the_matrix_opens_from_any_track_even_without_results(db, client):
+    make_task(text=TWO_TRACKS)
+    assert "No scores yet" in words(client.get("/tasks/demo/leaderboard/matrix/?track=one"))
