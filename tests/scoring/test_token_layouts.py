@@ -77,6 +77,7 @@ ANY_TAGS = {
     "csv": table,
     "semicolons": lambda tags: table(tags, ";"),
     "tsv": lambda tags: table(tags, "\t"),
+    "empty row": lambda tags: table(tags).replace("Lee\r\n", "Lee\r\n,,\r\n"),
     "title": lambda tags: "Run 3\n\n" + table(tags),
     "json lines": lambda tags: lines_of(records(tags)),
     "json list": lambda tags: json.dumps(records(tags), indent=1),

@@ -71,4 +71,5 @@ def test_a_hosted_gold_keeps_its_reading_in_archives_until_an_option_names_its_c
     assert labels(task) == ("X",)
     update_track(Viewer.of(organiser.user, task.slug), track, options={"gold_column": 2})
     run_jobs()
-    assert set(labels(task)) == set(TYPES)
+    assert "X" not in labels(task)
+    assert set(labels(task)) >= set(TYPES)

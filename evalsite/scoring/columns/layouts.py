@@ -138,11 +138,15 @@ def _from_lines(source: Source, lines: Sequence[str]) -> Source:
 def _with_headings(file: ColumnFile, headings: Sequence[str]) -> ColumnFile:
     """The file under these headings, with the sentences, documents and domains that its columns give."""
     file = replace(file, headings=tuple(headings))
-    starts = file.starts_sentence.copy()
+    starts = np.zeros(len(file), np.bool_)
+    starts[0] = True
+    has_sentences = False
     marks = {}
     for position, heading in enumerate(map(plain_heading, headings)):
         if SENTENCE_HEADING.fullmatch(heading) or DOCUMENT_HEADING.fullmatch(heading):
             starts[_changes(file.column(position))] = True
+        if SENTENCE_HEADING.fullmatch(heading) and len(file.column(position).values) > 1:
+            has_sentences = True
         if DOCUMENT_HEADING.fullmatch(heading):
             marks["newdoc id"] = file.column(position)
         if heading in ("domain", "genre"):
@@ -150,7 +154,8 @@ def _with_headings(file: ColumnFile, headings: Sequence[str]) -> ColumnFile:
     comments = []
     for name, column in marks.items():
         comments += [(token, f"# {name} = {column[token]}") for token in _changes(column).tolist()]
-    file = replace(file, starts_sentence=starts)
+    # Where a column names the sentences, an empty row ends none.
+    file = replace(file, starts_sentence=starts if has_sentences else starts | file.starts_sentence)
     return file.with_comments(comments) if comments else file
 
 

@@ -85,7 +85,8 @@ class Ner(TokenLabelling[NerGold]):
 
     def read_label(self, name: str) -> str:
         """A task may list tags, such as B-PER, in place of types."""
-        return re.sub(r"^(O$|[BIESLU]-)", "", unicodedata.normalize("NFC", name.strip()))
+        name = unicodedata.normalize("NFC", name.strip()).replace("\N{NO-BREAK SPACE}", " ")
+        return re.sub(r"^(O$|[BIESLU]-)", "", name)
 
     @property
     def breakdowns(self) -> Sequence[Breakdown]:

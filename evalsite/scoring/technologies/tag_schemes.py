@@ -42,7 +42,7 @@ def read_spans(file: ColumnFile, tags: Column, starts_sentence: Bools) -> Spans:
     numbers: dict[str, int] = {}
     types = np.full(len(names), -1, np.int32)
     for index in np.flatnonzero(roles != _OUTSIDE):
-        type_name = names[index][2:].strip() or UNTYPED
+        type_name = names[index][2:].strip().replace("\N{NO-BREAK SPACE}", " ") or UNTYPED
         types[index] = numbers.setdefault(type_name, len(numbers))
     inside = np.flatnonzero((roles != _OUTSIDE).take(tags.code))
     role = roles[tags.code[inside]]
