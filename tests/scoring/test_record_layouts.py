@@ -61,8 +61,9 @@ def input_of(gold, technology="classification", **options):
         lambda labels: json.dumps(
             [{"id": n, "label": [x]} for n, x in zip(IDS, labels, strict=True)], indent=1
         ),
+        lambda labels: json.dumps({"id": dict(enumerate(IDS)), "label": dict(enumerate(labels))}),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_labels_under_any_headings(write):
     assert value(write(GOLD), table(id=IDS[::-1], label=SYSTEM[::-1])) == 4 / 6
@@ -78,13 +79,15 @@ def test_a_gold_without_ids(system):
     assert value(table(words=TEXTS, verdict=GOLD), system) == 4 / 6
 
 
-@pytest.mark.parametrize("headings", ["label pred_label", "label y_pred", "labels predictions", "label mine"])
+@pytest.mark.parametrize(
+    "headings", ["label pred_label", "label y_pred", "labels predictions", "label mine", "gold model"]
+)
 def test_a_copy_of_the_gold_beside_the_predictions_is_never_scored(headings):
     copy, own = headings.split()
     system = table(id=IDS, **{copy: GOLD, own: SYSTEM})
     for labels in (GOLD, ["other"] * 6):
         with pytest.raises(InputError, match=f"line 1: Any of the columns '{copy}', '{own}'.*system_column"):
-            result(table(id=IDS, label=labels), system)
+            result(table(id=IDS, **{copy: labels}, extra=IDS), system)
     found = result(table(id=IDS, label=GOLD), system, system_column=own)["systems"][0]
     assert found["metrics"]["accuracy"]["value"] == 4 / 6
     assert found["reading"] == f"The labels are read from column '{own}': 'up', 'up', 'up', …"
@@ -109,6 +112,10 @@ def test_the_input_is_the_text_under_any_heading_and_never_an_answer(technology)
     assert given({"text_column": "a"}, a=TEXTS, b=TEXTS[::-1]) == rows
     assert given(premise=TEXTS, hypothesis=TEXTS)[0] == ["id", "premise", "hypothesis"]
     assert given(explanation=TEXTS) is given(other=reasons) is given(a=TEXTS, b=TEXTS[::-1]) is None
+
+
+def test_a_word_above_numbers_is_a_heading():
+    assert value(table(y=[0, 1, 0, 1]), table(y_hat=[0, 0, 0, 1])) == 3 / 4
 
 
 def test_a_stray_label_is_pointed_out():
@@ -168,6 +175,7 @@ OUTPUTS = [
     sgml(OUTPUT, "tstset"),
     table(id="321", translation=OUTPUT[::-1]),
     json.dumps(OUTPUT),
+    "\n".join(map(json.dumps, OUTPUT)),
     json.dumps({"2": OUTPUT[1], "1": OUTPUT[0], "3": OUTPUT[2]}),
     "\n".join(OUTPUT),
 ]

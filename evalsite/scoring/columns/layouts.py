@@ -20,7 +20,8 @@ from evalsite.scoring.tables.headings import plain_heading
 SENTENCE_HEADING = re.compile(r"sent(ence)?(_?(#|ids?|idx|index|no\.?|nr|num(ber)?))?")
 DOCUMENT_HEADING = re.compile(r"doc(ument)?(_?id)?")
 _ANSWER_HEADING = re.compile(
-    r"(^|_)(tags?|labels?|ner?|[ux]?pos|lemma|chunk|gold|true|pred\w*|bio|iob2?|entity|entities|class)(_|$)"
+    r"(^|_)(tags?|labels?|ner?|[ux]?pos|lemma|chunk|gold|true|pred\w*|bio|iob2?|entity|entities|class"
+    r"|model|system|output|guess)(_|$)"
 )
 _ENTITY_TAG = re.compile(r"O|[BI]-.+")
 # The document, its part, the word's number, the word, its tag, five more cells and the entities.
@@ -61,6 +62,11 @@ def _read_layout(source: Source, words: ColumnFile | None) -> ColumnFile:
     for line in first_lines(source):
         if (declared := DECLARATION.match(line)) and len(declared[1].split()) == file.width:
             return _with_headings(file, declared[1].split())
+    if file.numbered and 1 < len(_changes(file.start().column(0))) < len(file.start()) / 2:
+        # The first column numbers the sentences.
+        starts = file.starts_sentence.copy()
+        starts[_changes(file.column(0))] = True
+        return replace(file, starts_sentence=starts)
     return replace(file, headings=standard_headings(file))
 
 
@@ -84,7 +90,7 @@ def _is_header(cells: Sequence[str]) -> bool:
     has_answers = any(_ANSWER_HEADING.search(heading) for heading in headings)
     # Beside an id and a label, a column `text` marks a table of classified rows.
     names_tokens = set(TOKEN_HEADINGS[:-1]) & set(headings) or (
-        "text" in headings and any(map(SENTENCE_HEADING.fullmatch, headings))
+        "text" in headings and ("id" not in headings or any(map(SENTENCE_HEADING.fullmatch, headings)))
     )
     return has_answers and bool(names_tokens)
 

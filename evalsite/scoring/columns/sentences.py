@@ -18,6 +18,7 @@ from evalsite.scoring.tables.headings import plain_heading
 
 _LISTS_OF_TAGS = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\[\s*("[^"\t\n]+"|\d+)\s*[,\]]')
 _NAMES_KEY = re.compile(r"(\w+_)?names|label_list|id2label")
+_MODEL_INPUT = re.compile(r"(input|token_type|word)_ids|\w+_mask")
 _MARKS = {"document": "newdoc id", "document_id": "newdoc id", "doc_id": "newdoc id", "domain": "domain"}
 _ENTITY_TAG = re.compile(r"O|[BIESLU]-\S+")
 _COMPARED_SENTENCES = 5
@@ -73,7 +74,7 @@ def _keys_of_columns(record: dict[str, Any]) -> list[str]:
     lists = {}
     for key, value in record.items():
         is_flat = isinstance(value, list) and not any(isinstance(item, list | dict) for item in value)
-        if is_flat and not _NAMES_KEY.fullmatch(plain_heading(key)):
+        if is_flat and not _NAMES_KEY.fullmatch(plain_heading(key)) and not _MODEL_INPUT.fullmatch(key):
             lists[key] = value
     tokens = [key for key in lists if plain_heading(key) in TOKEN_HEADINGS][:1]
     others = [key for key in lists if key not in tokens]
@@ -128,12 +129,13 @@ def _from_pairs(source: Source, separator: str) -> ColumnFile:
 
 
 def _are_tags_of_sentences(lines: Sequence[Sequence[str]], words: ColumnFile) -> bool:
-    """Whether lines are as long as the input's first sentences, or differ in length and hold only tags."""
+    """Whether lines are as long as the input's first sentences, or hold only entity tags."""
     lengths = [len(line) for line in lines]
     if max(lengths) == 1:
         return False
-    if len(set(lengths)) > 1 and all(_ENTITY_TAG.fullmatch(cell) for line in lines for cell in line):
-        return max(lengths) > 2
+    may_be_sentences = len(set(lengths)) > 1 or len(lines) <= len(words.lengths)
+    if may_be_sentences and all(_ENTITY_TAG.fullmatch(cell) for line in lines for cell in line):
+        return max(lengths) > 2 or len(lines) == len(words.lengths)
     wanted = words.lengths[:_COMPARED_SENTENCES].tolist()
     is_a_row_for_each_token = len(set(lengths)) == 1 and len(lines) > len(words.lengths)
     starts_with_word = words.tokens[0] in lines[0]

@@ -272,13 +272,15 @@ def _one_answer(start: TableStart, layout: Layout, found: list[str], others: Seq
 
 
 def _is_rival(start: TableStart, layout: Layout, heading: str, answer: str) -> bool:
-    if heading in (answer, *layout.explained, *REMARKS, *_CONFIDENCES) or GOLD_HEADING.search(heading):
+    if heading in (answer, *REMARKS, *_CONFIDENCES) or GOLD_HEADING.search(heading):
         return False
+    if GOLD_HEADING.search(answer) and heading not in layout.explained:
+        return True
     if not (layout.id_column or possible_ids(start.cells, layout) or start.repeats(heading)):
         # It is refused as a possible column of ids.
         return False
     if not layout.labels:
-        return True
+        return heading not in layout.explained
     labels = {plain_label(cell).casefold() for cell in start.sample(answer)}
     cells = [plain_label(cell).casefold() for cell in start.sample(heading)]
     return sum(cell in labels for cell in cells) > len(cells) / 2

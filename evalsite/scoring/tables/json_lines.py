@@ -104,6 +104,8 @@ def _split_document(source: Source) -> tuple[list[str], Ints] | None:
         whole = []
     if isinstance(whole, list):
         texts = [text[first:end] for _, first, end in members]
+    elif rows := _rows_of_columns(whole):
+        return [json.dumps(row) for row in rows], np.ones(len(rows), np.int64)
     elif _is_record(whole):
         texts = [text]
         members = members[:1]
@@ -127,6 +129,20 @@ def _is_wrapped_list(key: str, value: object) -> bool:
         "results",
     )
     return is_wrapper and isinstance(value, list) and bool(value)
+
+
+def _rows_of_columns(value: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of an object with a member for each column, as pandas writes it. Nothing for any other."""
+    if not isinstance(value.get("id"), list | dict):
+        return []
+    columns = {
+        key: dict(enumerate(cells)) if isinstance(cells, list) else cells for key, cells in value.items()
+    }
+    if not all(
+        isinstance(cells, dict) and cells.keys() == columns["id"].keys() for cells in columns.values()
+    ):
+        return []
+    return [{key: cells[row] for key, cells in columns.items()} for row in columns["id"]]
 
 
 def _is_record(value: dict[str, Any]) -> bool:

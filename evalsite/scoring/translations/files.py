@@ -31,6 +31,8 @@ _SOURCE_HEADINGS = ("source", "src", "source_text", "src_text", "original", "inp
 _LONE_HEADINGS = ("translation", "translations", "reference", "hypothesis", "prediction", "predictions")
 _HEADING = re.compile(r"\s*(#\s*)?([\w:/-]{1,40} ?){0,2}+\s*")
 _LINES_ABOVE_HEADER = 3
+# Fewer lines in quotes may be quoted speech.
+_LEAST_STRINGS = 3
 
 
 def layout_of(*, is_gold: bool, id_column: str, text_column: str, column: str) -> Layout:
@@ -49,6 +51,7 @@ def read_structured(source: Source, layout: Layout) -> Table | None:
     """The segments with their ids, or None for plain text. A gold's further references follow `ANSWER`."""
     if markup.is_markup(source):
         return _from_markup(source, layout)
+    source = _as_json_list(source)
     if source.is_workbook or json_lines.is_json(source) or _has_header(source, layout):
         refuse_kinds(source, [TABLE], FIX)
         table = read_records(source, layout)
@@ -86,6 +89,15 @@ def on_one_line(table: Table, column: str) -> list[str]:
     return list(pc.replace_substring_regex(table.columns[column], r"\s*[\r\n]\s*", " ").to_pylist())
 
 
+def _as_json_list(source: Source) -> Source:
+    """One list, if every line is a JSON string. Any other file stays as it is."""
+    sample = first_lines(source)
+    if len(sample) < _LEAST_STRINGS or not all(re.fullmatch(r'".*"\s*', line) for line in sample):
+        return source
+    listed = Source(source.name, ("[" + source.text().rstrip().replace("\n", ",\n") + "]").encode())
+    return listed if json_lines.is_json(listed) else source
+
+
 def _has_header(source: Source, layout: Layout) -> bool:
     lines = first_lines(source)[: _LINES_ABOVE_HEADER + 1]
     if lines and lines[0].strip('" ') in _LONE_HEADINGS:
@@ -101,6 +113,8 @@ def _has_header(source: Source, layout: Layout) -> bool:
             evidence = len(known.intersection(map(plain_heading, row.cells))) + len(
                 possible_ids(row.cells, layout)
             )
+            if ", " in lines[row.line - 1] and not possible_ids(row.cells, layout):
+                continue
             # Below the first line, one such word is more likely part of a segment.
             if evidence >= min(row.line, 2):
                 return True

@@ -36,8 +36,12 @@ def read_rows(source: Source, layout: Layout, group: str = "") -> Table:
     """The rows. A single label column is read as `ANSWER`, and the column of groups as `document`."""
     if group:
         layout = replace(layout, inputs=[group])
-    lone = plain_heading("".join(first_lines(source)[:1]).strip('" '))
-    if lone in _LONE_HEADINGS:
+    first, *below = [line.strip('" ') for line in first_lines(source)] or [""]
+    lone = plain_heading(first)
+    heads_numbers = (
+        lone.isidentifier() and len(below) > 1 and all(re.fullmatch(r"-?[\d.]+", line) for line in below)
+    )
+    if lone in _LONE_HEADINGS or heads_numbers:
         layout = replace(layout, headings=(*layout.headings, lone))
     table = under_header(source, layout)
     if table is None or _heading_is_a_label(table):
@@ -106,7 +110,7 @@ def with_one_label(table: Table, column: str) -> Table:
 def _stands_out(code: Ints) -> bool:
     """Whether the first label occurs once, where labels usually recur."""
     times = np.bincount(code)
-    return bool(times[0] == 1 and len(times) > 1 and np.median(times[1:]) >= 2.5)
+    return bool(times[0] == 1 and len(times) > 1 and (times[1:].min() > 1 or np.median(times[1:]) > 2))
 
 
 def _checked(table: Table) -> Table:

@@ -1,5 +1,6 @@
 """The technology `classification`: its files and its counts."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
@@ -80,6 +81,7 @@ class Classification(ClassificationMetrics[ClassificationGold]):
             warnings += _possible_heading(table, answers)
             warnings += _two_spellings(answers)
             warnings += stray_label_warnings(answers)
+            warnings += _joined_labels(answers)
             warnings += _telling_orders(records, answers)
         corpus = Corpus(
             np.ones(len(table), np.int32),
@@ -249,6 +251,15 @@ def _two_spellings(answers: Tally) -> Iterator[str]:
     for label in answers.labels:
         if (other := first.setdefault(label.casefold(), label)) != label:
             yield f"The labels {quote(other)} and {quote(label)} differ only in letter case."
+            return
+
+
+def _joined_labels(answers: Tally) -> Iterator[str]:
+    labels = set(answers.labels)
+    for label in answers.labels:
+        parts = re.split(r" *[,;|] *", label)
+        if len(parts) > 1 and labels.issuperset(parts):
+            yield f"{quote(label)} is scored as one label. For sets of labels, use the technology multilabel."
             return
 
 
