@@ -27,7 +27,7 @@ GOLDS = [
     ("classification", "id,label,gold\n1,a,x\n2,b,y\n", 2, ("a", "b")),
     ("classification", 'id\tlabel\ttext\n1\ta\t"One\nb\tc\td"\n', 2, ("a", "c")),
     ("translation", "<refset>\n<seg id=1>A cat.</seg>\n</refset>\n", 3, ()),
-    ("grammar", "S A cat\nA 0 1|||UNK|||The|||REQUIRED|||-NONE-|||0\n", 1, ("UNK",)),
+    ("grammar", "S A cat\nA 0 1|||UNK|||The|||REQUIRED|||-NONE-|||0\n" * 3, 3, ("UNK",)),
 ]
 
 

@@ -173,7 +173,8 @@ def read_m2(source: Source, expected: str, *, first_release: bool = False) -> M2
 def _corrects_without_types(m2: M2) -> bool:
     """Whether every edit is typed UNK and yet some change words, as m2scorer's edit creator writes them."""
     edits = m2.edits
-    if not edits.has_type(UNCORRECTED).all():
+    # One or two such edits do not show how a file was made.
+    if len(edits) < 3 or not edits.has_type(UNCORRECTED).all():
         return False
     for row in range(len(edits)):
         words = m2.tokens[m2.sentence_of[edits.reading[row]]][edits.start[row] : edits.end[row]]

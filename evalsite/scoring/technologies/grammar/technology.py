@@ -273,7 +273,7 @@ def _gold_warnings(m2: M2) -> Iterator[str]:
     if not len(m2.edits):
         yield "The gold has no edits."
     elif m2.edits.has_type(UNCORRECTED).all():
-        yield f"Every edit is typed {UNCORRECTED} and has no correction, so only detection can be scored."
+        yield f"Every edit is typed {UNCORRECTED}, so only detection can be scored."
 
 
 def _labellings(gold: Edits, wrong: Edits) -> Iterator[tuple[Breakdown, tuple[str, ...], Ints, Ints]]:
