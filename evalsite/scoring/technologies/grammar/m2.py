@@ -119,7 +119,7 @@ def _lines_by_kind(source: Source, expected: str) -> tuple[Strings, Ints, Ints, 
     return lines, sentence_rows, edit_rows, stray
 
 
-def read_m2(source: Source, expected: str, *, first_release: bool = False) -> M2:
+def read_m2(source: Source, expected: str) -> M2:
     lines, sentence_rows, edit_rows, stray = _lines_by_kind(source, expected)
     fields = pc.split_pattern(take(lines, edit_rows), "|||")
     offsets = ints(fields.offsets)
@@ -163,8 +163,12 @@ def read_m2(source: Source, expected: str, *, first_release: bool = False) -> M2
     sentences = [line[2:] for line in take(lines, sentence_rows).to_pylist()]
     annotator_count = max(len(names), 1)
     edit_lines = edit_rows[rows] + 1
-    m2 = M2(sentences, sentence_rows + 1, sentence_of, annotator_count, edits.pick(rows), edit_lines)
-    if first_release or not _corrects_without_types(m2):
+    return M2(sentences, sentence_rows + 1, sentence_of, annotator_count, edits.pick(rows), edit_lines)
+
+
+def with_unknown_as_untyped(m2: M2) -> M2:
+    """The file, with UNK as no type at all if that is what it means there."""
+    if not _corrects_without_types(m2):
         return m2
     types = [UNTYPED if name == UNCORRECTED else name for name in m2.edits.types]
     return replace(m2, edits=replace(m2.edits, types=types))
@@ -173,8 +177,7 @@ def read_m2(source: Source, expected: str, *, first_release: bool = False) -> M2
 def _corrects_without_types(m2: M2) -> bool:
     """Whether every edit is typed UNK and yet some change words, as m2scorer's edit creator writes them."""
     edits = m2.edits
-    # One or two such edits do not show how a file was made.
-    if len(edits) < 3 or not edits.has_type(UNCORRECTED).all():
+    if not edits.has_type(UNCORRECTED).all():
         return False
     for row in range(len(edits)):
         words = m2.tokens[m2.sentence_of[edits.reading[row]]][edits.start[row] : edits.end[row]]

@@ -14,7 +14,14 @@ from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies.grammar import matching
 from evalsite.scoring.technologies.grammar.arcs import GoldEdit
 from evalsite.scoring.technologies.grammar.corrected_text import corrected_readings
-from evalsite.scoring.technologies.grammar.m2 import M2, NO_CORRECTION, Edits, read_m2
+from evalsite.scoring.technologies.grammar.m2 import (
+    M2,
+    NO_CORRECTION,
+    UNTYPED,
+    Edits,
+    read_m2,
+    with_unknown_as_untyped,
+)
 from evalsite.scoring.technologies.grammar.matching import Match
 from evalsite.scoring.technologies.grammar.maxmatch import best_edits
 from evalsite.scoring.technologies.grammar.paths import Change, Edit
@@ -23,6 +30,8 @@ MAX_EDITS_PER_TOKEN = 10
 _EDIT_LINE = re.compile(rb"\n[ \t]*A[ \t]+-?\d+[ \t]+-?\d+[ \t]*\|\|\|")
 _OTHER_LINE = re.compile(r"^(?!S\s|S$|#).*\S", re.MULTILINE)
 _NEARBY_LINES = 10
+# Beside a gold with types, fewer edits may all be typed UNK by chance.
+_EDITS_TO_TELL = 5
 _GLUED_PUNCTUATION = re.compile(r"\w[.,?!]$")
 
 # A reading, the start and end of a span, and the words that replace it.
@@ -47,8 +56,15 @@ def is_m2(gold: M2, source: Source) -> bool:
     return only_sentences and not all(tokens[:1] in (["S"], ["#"]) for tokens in gold.tokens)
 
 
-def read_annotated(gold: M2, source: Source, expected: str) -> Output:
+def _read_m2_output(gold: M2, source: Source, expected: str) -> M2:
     system = read_m2(source, expected)
+    if len(system.edits) < _EDITS_TO_TELL and UNTYPED not in gold.edits.types:
+        return system
+    return with_unknown_as_untyped(system)
+
+
+def read_annotated(gold: M2, source: Source, expected: str) -> Output:
+    system = _read_m2_output(gold, source, expected)
     differing = [
         index
         for index, (wanted, given) in enumerate(zip(gold.sentences, system.sentences, strict=False))
@@ -123,7 +139,7 @@ def read_corrected(
 def output_tokens(gold: M2, source: Source, expected: str) -> list[list[str]]:
     """The corrected sentences of an output in either form, which is known to fit the gold."""
     if is_m2(gold, source):
-        return [readings[0] for readings in corrected_readings(read_m2(source, expected))]
+        return [readings[0] for readings in corrected_readings(_read_m2_output(gold, source, expected))]
     return [line.split() for line in segments.read_exactly(source, len(gold.sentences), expected)]
 
 

@@ -24,7 +24,14 @@ from evalsite.scoring.technologies.grammar.answer_keys import grammar_answer_key
 from evalsite.scoring.technologies.grammar.arcs import GoldEdit
 from evalsite.scoring.technologies.grammar.corrected_text import corrected_readings
 from evalsite.scoring.technologies.grammar.gleu import GLEU, gleu_columns
-from evalsite.scoring.technologies.grammar.m2 import M2, NO_CORRECTION, UNCORRECTED, Edits, read_m2
+from evalsite.scoring.technologies.grammar.m2 import (
+    M2,
+    NO_CORRECTION,
+    UNCORRECTED,
+    Edits,
+    read_m2,
+    with_unknown_as_untyped,
+)
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
 
 OPERATIONS = ("insertion", "deletion", "replacement")
@@ -128,7 +135,9 @@ class Grammar(Technology[GrammarGold]):
         return BY_TYPE, BY_OPERATION, BY_SHARED_TYPE
 
     def read_gold(self, source: Source, side: SideFiles) -> GrammarGold:
-        m2 = read_m2(source, self.gold_format, first_release=self.reads_as_first_release)
+        m2 = read_m2(source, self.gold_format)
+        if not self.reads_as_first_release:
+            m2 = with_unknown_as_untyped(m2)
         first = m2.edits.pick(m2.in_first_reading)
         used, label = np.unique(first.type, return_inverse=True)
         notes = self._notes(m2)

@@ -122,6 +122,7 @@ def test_a_stored_gold_that_no_longer_reads_is_not_quoted_to_a_participant(task)
     stored = Leaderboard.objects.get().gold.files.get().file
     with stored.content.open("wb") as file:
         file.write(f"word\t{SECRET_TYPE}\n".encode())
+    parsing._cache.clear()
     with pytest.raises(RuntimeError) as caught:
         inputs.check_format(Viewer.of(make_user("team-a"), task), system_file())
     assert SECRET_TYPE not in str(caught.value)
