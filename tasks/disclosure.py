@@ -22,11 +22,13 @@ from evalsite.common.display import roughly
 from evalsite.common.errors import quote
 from evalsite.common.scales import Scale
 from evalsite.reports.scores import Score
+from tasks.admission import VISITOR, Obstacle, registration_obstacle, team_obstacle
 from tasks.models import (
     ChangeNote,
     Evaluation,
     GoldVersion,
     Leaderboard,
+    Membership,
     Participant,
     Phase,
     Submission,
@@ -103,6 +105,10 @@ class Viewer:
                 return cls(user, found, is_organiser)
         raise NotFound(f"There is no task {quote(slug)}.")
 
+    def as_person(self, user: User) -> "Viewer":
+        """Someone else as a participant of this task, even while it is a draft."""
+        return Viewer(user, self.task, is_organiser=False, now=self.now)
+
     @cached_property
     def participant(self) -> Participant | None:
         return self.task.participants.filter(user=self.user.pk).first() if self.user.pk else None
@@ -112,6 +118,18 @@ class Viewer:
         if not self.user.pk:
             return None
         return self.task.teams.filter(memberships__user=self.user.pk, memberships__left_at=None).first()
+
+    @property
+    def was_anonymous(self) -> bool:
+        """Whether this user is in no team, and the last that they left was anonymous."""
+        return self.team is None and self.participant is not None and self.participant.was_anonymous
+
+    @property
+    def obstacle(self) -> Obstacle | None:
+        """What keeps this user from submitting and from acting for a team, whatever the phase."""
+        if not self.user.is_authenticated:
+            return VISITOR
+        return team_obstacle(self.team) or registration_obstacle(self.task, self.participant)
 
     @cached_property
     def phases(self) -> list[Phase]:
@@ -237,7 +255,14 @@ class Viewer:
 
     def sees_submission(self, submission: Submission) -> bool:
         """Its file, status, problems and place in a history. Rivals see only a leaderboard's row."""
-        return self.is_organiser or (self.team is not None and submission.team_id == self.team.pk)
+        if self.is_organiser or (self.team is not None and submission.team_id == self.team.pk):
+            return True
+        return Submission.objects.filter(self.sent_by_user(), pk=submission.pk).exists()
+
+    def sent_by_user(self) -> Q:
+        """Submissions that this user sent for any of their teams. A name alone may be an earlier account's."""
+        teams = Membership.objects.filter(task=self.task, user=self.user.pk or 0).values("team")
+        return Q(sender=self.user.get_username(), team__in=teams)
 
     def sees_name(self, team: Team, phase: Phase) -> bool:
         """Also what might identify a team: its systems' names, descriptions and links."""
@@ -256,25 +281,13 @@ class Viewer:
         if self.is_organiser:
             return None
         if not self.user.is_authenticated:
-            return "Sign in first."
+            return VISITOR.reason
         if board.phase.opens_at and self.now < board.phase.opens_at:
             return "This phase has not opened yet."
         if self.waits_for(board):
             return self.why_hidden(board)
-        return self.why_not_admitted()
-
-    def why_not_admitted(self) -> str | None:
-        """What stands between this user and taking part. An open task without terms asks for nothing."""
-        entered = self.participant
-        if entered and entered.status == Participant.Status.REJECTED:
-            return f"The organisers declined your registration: {entered.reason}"
-        if self.task.terms and not (entered and entered.terms_accepted_at):
-            return "Enter the task and accept its terms first."
-        if entered is None and self.task.registration == Task.Registration.APPROVED:
-            return "Enter the task first. Its organisers approve each participant."
-        if entered and entered.status == Participant.Status.PENDING:
-            return "The organisers have not approved your registration yet."
-        return None
+        obstacle = registration_obstacle(self.task, self.participant)
+        return obstacle.reason if obstacle else None
 
     def _unpublished_users_of_gold(self, board: Leaderboard) -> list[Phase]:
         if len(self.phases) == 1:

@@ -68,10 +68,18 @@ class Client(Connection):
     # For participants
 
     def enter(
-        self, task: str, *, accept_terms: bool = False, team_name: str = "", anonymous: bool = False
+        self, task: str, *, accept_terms: bool = False, team_name: str = "", anonymous: bool | None = None
     ) -> Json:
-        registration = {"accept_terms": accept_terms, "team_name": team_name, "anonymous": anonymous}
+        registration = {"accept_terms": accept_terms, "team_name": team_name}
+        if anonymous is not None:
+            registration["anonymous"] = anonymous
         return self.call("POST", _in(task, "participants"), json=registration)
+
+    def team(self, task: str) -> Json:
+        return self.call("GET", _in(task, "team"))
+
+    def remove_member(self, task: str, username: str) -> None:
+        self.call("DELETE", _in(task, "team", "members", username))
 
     def invite(self, task: str, username: str) -> Json:
         return self.call("POST", _in(task, "team", "invitations"), json={"username": username})
@@ -195,6 +203,14 @@ class Client(Connection):
 
     def teams(self, task: str) -> list[Json]:
         return list(self.each(_in(task, "teams")))
+
+    def team_for(self, task: str, username: str) -> Json:
+        """A person's team, formed if they have none."""
+        return self.call("POST", _in(task, "teams"), json={"username": username})
+
+    def move(self, task: str, username: str, team_id: int, *, withdraw_entries: bool = False) -> None:
+        path = _in(task, "teams", str(team_id), "members", username)
+        self.call("PUT", path, json={"withdraw_entries": withdraw_entries})
 
     def extend(self, task: str, phase: str, team_id: int, closes_at: str, reason: str = "") -> Json:
         path = _in(task, "phases", phase, "extensions", str(team_id))

@@ -1,5 +1,7 @@
 """Entering a task, teams and invitations."""
 
+from functools import partial
+
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,15 +11,17 @@ from rest_framework.views import APIView
 
 from tasks.api.base import NOTHING, PageQuery, Shape, SignedInView, body, done, page_of, paged, query
 from tasks.disclosure import Viewer
-from tasks.models import Team
+from tasks.models import Invitation, Team
 from tasks.services.errors import NotFound
-from tasks.services.people import registration, teams
+from tasks.services.people import placements, registration, teams
 
 
 class EnteringSerializer(Shape):
     accept_terms = serializers.BooleanField(default=False)
     team_name = serializers.CharField(default="", allow_blank=True)
-    anonymous = serializers.BooleanField(default=False)
+    anonymous = serializers.BooleanField(
+        default=None, allow_null=True, help_text="By default, as the team that the caller last left."
+    )
 
 
 class ParticipantSerializer(Shape):
@@ -49,6 +53,10 @@ class InvitationSerializer(Shape):
     task = serializers.CharField(source="team.task.slug", read_only=True)
     team = serializers.CharField(source="team.name", read_only=True)
     username = serializers.CharField(source="user")
+    outcome = serializers.SerializerMethodField(help_text="What accepting does to entries and quota.")
+
+    def get_outcome(self, invitation: Invitation) -> list[str]:
+        return teams.invitation_outcome(self.context["user"], invitation)
 
 
 class OwnTeamSerializer(TeamSerializer):
@@ -64,6 +72,10 @@ class LeavingSerializer(Shape):
 
 class JoiningSerializer(LeavingSerializer):
     accept_terms = serializers.BooleanField(default=False)
+
+
+class PersonSerializer(Shape):
+    username = serializers.CharField()
 
 
 class ReasonSerializer(Shape):
@@ -103,7 +115,7 @@ class OwnTeamView(SignedInView):
         """The caller's team."""
         if (team := teams.my_team(Viewer.of(request.user, slug))) is None:
             raise NotFound("You are in no team in this task. Enter it first.")
-        return Response(OwnTeamSerializer(team).data)
+        return Response(OwnTeamSerializer(team, context={"user": request.user}).data)
 
     @extend_schema(request=TeamSerializer, responses=OwnTeamSerializer)
     def patch(self, request: Request, slug: str) -> Response:
@@ -118,19 +130,28 @@ class OwnTeamView(SignedInView):
         return done()
 
 
+class OwnMemberView(APIView):
+    @extend_schema(responses=NOTHING)
+    def delete(self, request: Request, slug: str, username: str) -> Response:
+        """Remove someone who joined the caller's team after the caller."""
+        teams.remove_member(Viewer.of(request.user, slug), username)
+        return done()
+
+
 class InviteView(APIView):
     @extend_schema(request=InvitationSerializer, responses={201: InvitationSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Invite a user to the caller's team."""
         invitation = teams.invite(Viewer.of(request.user, slug), body(InvitationSerializer, request)["user"])
-        return Response(InvitationSerializer(invitation).data, 201)
+        return Response(InvitationSerializer(invitation, context={"user": request.user}).data, 201)
 
 
 class InvitationsView(SignedInView):
     @extend_schema(parameters=[PageQuery], responses=page_of(InvitationSerializer))
     def get(self, request: Request) -> Response:
         """The invitations sent to the caller."""
-        return paged(request, teams.my_invitations(request.user), InvitationSerializer)
+        shape = partial(InvitationSerializer, context={"user": request.user})
+        return paged(request, teams.my_invitations(request.user), shape)
 
 
 class InvitationView(APIView):
@@ -153,6 +174,22 @@ class TeamsView(SignedInView):
         """For organisers: all teams."""
         return paged(request, teams.list_teams(Viewer.of(request.user, slug)), TeamSerializer)
 
+    @extend_schema(request=PersonSerializer, responses=TeamSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """For organisers: a person's team, formed if they have none."""
+        viewer = Viewer.of(request.user, slug)
+        team = placements.team_for(viewer, **body(PersonSerializer, request))
+        return Response(TeamSerializer(teams.list_teams(viewer).get(pk=team.pk)).data)
+
+
+class MemberView(APIView):
+    @extend_schema(request=LeavingSerializer, responses=NOTHING)
+    def put(self, request: Request, slug: str, team: int, username: str) -> Response:
+        """For organisers: move a person to this team."""
+        viewer = Viewer.of(request.user, slug)
+        placements.move_person(viewer, team, username, **body(LeavingSerializer, request))
+        return done()
+
 
 class DisqualificationView(APIView):
     @extend_schema(request=ReasonSerializer, responses=NOTHING)
@@ -173,6 +210,8 @@ urlpatterns = [
     path("tasks/<slug:slug>/participants/<str:username>/", ParticipantView.as_view(), name="participant"),
     path("tasks/<slug:slug>/team/", OwnTeamView.as_view(), name="team"),
     path("tasks/<slug:slug>/team/invitations/", InviteView.as_view(), name="invite"),
+    path("tasks/<slug:slug>/team/members/<str:username>/", OwnMemberView.as_view(), name="own-member"),
+    path("tasks/<slug:slug>/teams/<int:team>/members/<str:username>/", MemberView.as_view(), name="member"),
     path("tasks/<slug:slug>/teams/", TeamsView.as_view(), name="teams"),
     path(
         "tasks/<slug:slug>/teams/<int:team>/disqualification/",

@@ -1,3 +1,4 @@
+import hashlib
 from typing import Any
 
 from django import forms
@@ -20,13 +21,22 @@ class EnterForm(forms.Form):
     )
     anonymous = _anonymous()
     accept_terms = forms.BooleanField(label="I accept the terms of this task")
+    terms_shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, task: Task, has_team: bool, **options: Any) -> None:
         super().__init__(*args, **options)
+        self.terms_digest = hashlib.sha256(task.terms.encode()).hexdigest()
+        self.fields["terms_shown"].initial = self.terms_digest
         if not task.terms:
             del self.fields["accept_terms"]
         if has_team:
             del self.fields["team_name"], self.fields["anonymous"]
+
+    def clean(self) -> None:
+        if self.cleaned_data.pop("terms_shown", "") not in ("", self.terms_digest):
+            self.add_error(None, "The terms changed after you opened this page. Read them again.")
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["terms_shown"] = self.terms_digest  # type: ignore[index]
 
 
 class TeamForm(EditForm):
@@ -37,4 +47,11 @@ class TeamForm(EditForm):
 class PersonForm(forms.Form):
     username = forms.CharField(
         label="User name", max_length=150, help_text="They need an account on this site."
+    )
+
+
+class MoveForm(PersonForm):
+    withdraw_entries = forms.BooleanField(
+        label="If they are the last of their team, withdraw its entries that cannot come along",
+        required=False,
     )

@@ -26,7 +26,10 @@ class Participant(models.Model):
     status = models.CharField(max_length=10, choices=Status)
     reason = models.CharField(max_length=500, blank=True)
     registered_at = models.DateTimeField(default=timezone.now)
+    # None again once the terms have changed.
     terms_accepted_at = models.DateTimeField(null=True, blank=True)
+    # Whether the team that they last left was anonymous, so that their next one starts that way.
+    was_anonymous = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["id"]
@@ -64,6 +67,8 @@ class Membership(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     joined_at = models.DateTimeField(default=timezone.now)
     left_at = models.DateTimeField(null=True, blank=True)
+    # It ended because its member was declined, and resumes if they are approved.
+    suspended = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["id"]

@@ -13,7 +13,7 @@ from tasks.disclosure import Viewer
 from tasks.services.golds import inputs
 from tasks.services.people import accounts, teams
 from tasks.services.setup import content, tasks
-from tasks.services.setup.schedule import phase_state
+from tasks.services.setup.schedule import open_phases
 from tasks.views.requests import chosen_board, page_of, task_page
 
 
@@ -21,12 +21,10 @@ def home(request: HttpRequest) -> HttpResponse:
     found = tasks.list_tasks(request.user, request.GET.get("search", ""))
     page = page_of(found.prefetch_related("tracks", "phases"), request)
     now = timezone.now()
+    own_teams = teams.teams_by_task(request.user)
     context = {
         "page": page,
-        "cards": [
-            (task, [phase for phase in task.phases.all() if phase_state(phase, now) == "open"])
-            for task in page
-        ],
+        "cards": [(task, open_phases(task, now, own_teams.get(task.pk))) for task in page],
         "may_organise": accounts.may_organise(request.user),
         "invitations": teams.my_invitations(request.user) if request.user.is_authenticated else [],
     }

@@ -170,17 +170,38 @@ def approve(task: Task, usernames: Annotated[list[str], typer.Argument(metavar="
 def extend(
     task: Task,
     phase: PhaseSlug,
-    team: Annotated[str, typer.Argument(metavar="TEAM", help="The team's name.")],
+    team: Annotated[str, typer.Argument(metavar="TEAM", help="The team's name, or else a user's.")],
     until: Annotated[str, typer.Argument(metavar="DEADLINE", help="In the task's time zone.")],
     reason: Reason = "",
 ) -> None:
     """Give one team a later deadline."""
     client = evalsite.Client()
-    ids = {each["name"].casefold(): each["id"] for each in client.teams(task)}
-    if team.casefold() not in ids:
-        raise evalsite.InputError(f"The task has no team {team!r}.", "Check the name on its leaderboard.")
-    extension = client.extend(task, phase, ids[team.casefold()], until, reason)
+    team_id = _team_id(client, task, team) or client.team_for(task, team)["id"]
+    extension = client.extend(task, phase, team_id, until, reason)
     say(f"{extension['team']} may submit until {extension['closes_at']}.")
+
+
+@tasks.command()
+def move(
+    task: Task,
+    username: Annotated[str, typer.Argument(metavar="USER")],
+    team: Annotated[str, typer.Argument(metavar="TEAM", help="The team's name.")],
+    withdraw_entries: Annotated[
+        bool, typer.Option("--withdraw-entries", help="Withdraw the entries that cannot come along.")
+    ] = False,
+) -> None:
+    """Put a person in a team, such as an imported one."""
+    client = evalsite.Client()
+    team_id = _team_id(client, task, team)
+    if team_id is None:
+        raise evalsite.InputError(f"The task has no team {team!r}.", "Check the name on its leaderboard.")
+    client.move(task, username, team_id, withdraw_entries=withdraw_entries)
+    say(f"{username} is now in {team}.")
+
+
+def _team_id(client: "evalsite.Client", task: str, name: str) -> int | None:
+    ids = {each["name"].casefold(): each["id"] for each in client.teams(task)}
+    return ids.get(name.casefold())
 
 
 @tasks.command()

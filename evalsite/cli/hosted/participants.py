@@ -32,9 +32,16 @@ def enter(
         bool, typer.Option("--anonymous", help="Hide it until results are published.")
     ] = False,
 ) -> None:
-    """Enter a task that has terms or approves its participants."""
-    entered = evalsite.Client().enter(task, accept_terms=accept_terms, team_name=team, anonymous=anonymous)
+    """Enter a task, accept its terms, or name your team."""
+    client = evalsite.Client()
+    entered = client.enter(task, accept_terms=accept_terms, team_name=team, anonymous=anonymous or None)
     say(f"Your registration is {entered['status']}. {entered['reason']}".strip())
+    if entered["status"] == "rejected":
+        return
+    own = client.team(task)
+    say(f"Your team is {own['name']}, and is {'anonymous' if own['anonymous'] else 'not anonymous'}.")
+    if own["disqualified_for"]:
+        say(f"It is disqualified: {own['disqualified_for']}")
 
 
 @app.command("input")

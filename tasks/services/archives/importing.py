@@ -39,7 +39,7 @@ from tasks.services.golds.gold_versions import gold_digest, store_gold
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.leaderboards.shown_entries import mark_primaries, schedule_refit
 from tasks.services.people.accounts import require_approved_organiser
-from tasks.services.people.registration import save_team
+from tasks.services.people.team_names import save_team
 from tasks.services.setup import content, phases, tasks, tracks
 from tasks.services.setup.track_options import as_archived
 from tasks.services.validation import check

@@ -48,7 +48,7 @@ class Opening:
 
 
 def openings(viewer: Viewer) -> list[Opening]:
-    not_admitted = viewer.why_not_admitted() if viewer.user.is_authenticated else "Sign in first."
+    not_admitted = viewer.obstacle.reason if viewer.obstacle else None
     return [
         Opening(
             phase=board.phase,

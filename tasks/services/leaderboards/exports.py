@@ -30,6 +30,7 @@ from tasks.services.paper import figures
 from tasks.services.paper.matrix_tables import matrix_csv, matrix_latex
 from tasks.services.paper.method import describe_method
 from tasks.services.paper.ranking_table import ranking_latex
+from tasks.services.submissions.marks import marks_of
 from tasks.services.zips import write_zip
 
 FORMATS = ("csv", "json", "tex")
@@ -199,6 +200,7 @@ def _with_index(submissions: list[Submission]) -> Iterator[tuple[str, bytes | St
         name = ".".join(filter(None, map(slugify, each.file.name.split("."))))[-80:]
         path = f"{board.phase.slug}/{board.track.slug}/{folder}/{each.pk}-{name}"
         yield path, each.file
+        marks = marks_of(each)
         index.append(
             {
                 "id": each.pk,
@@ -208,12 +210,13 @@ def _with_index(submissions: list[Submission]) -> Iterator[tuple[str, bytes | St
                 "name": each.name,
                 "received_at": each.received_at.isoformat(timespec="seconds"),
                 "status": entry.evaluation.status,
-                **{
-                    mark: getattr(entry, mark)
-                    for mark in ("primary", "contrastive", "withdrawn", "moderation")
-                },
+                "primary": marks["primary"],
+                "contrastive": marks["contrastive"],
+                "withdrawn": marks["withdrawn"],
+                "moderation": marks["moderation"],
                 "description": each.description,
                 "link": each.link,
+                "reason": marks["reason"],
             }
         )
     yield "index.csv", to_csv(list(index[0] if index else ["id"]), [list(row.values()) for row in index])

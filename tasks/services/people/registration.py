@@ -1,30 +1,43 @@
 """Entering a task, and the organisers' approval of those who do."""
 
-from itertools import count
+from collections.abc import Mapping
+from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
-from django.utils import timezone
 
 from evalsite.common.errors import quote
+from tasks.admission import team_obstacle
 from tasks.disclosure import Viewer
 from tasks.models import Membership, Participant, Task, Team
 from tasks.services import audit
 from tasks.services.access import changing, organising, require_organiser
 from tasks.services.errors import Conflict, Forbidden, NotFound
 from tasks.services.people.accounts import find_user, signed_in
-from tasks.services.validation import FieldError, about, check, required_reason
+from tasks.services.people.memberships import end_membership, resume_membership
+from tasks.services.people.team_names import change_team, free_name, take_name
+from tasks.services.validation import FieldError, about, required_reason
 
 Status = Participant.Status
 
 
 def enter_task(
-    viewer: Viewer, *, accept_terms: bool = False, team_name: str = "", anonymous: bool = False
+    viewer: Viewer, *, accept_terms: bool = False, team_name: str = "", anonymous: bool | None = None
 ) -> Participant:
-    """Register, as a team of one. Entering again only accepts terms that were added since."""
+    """Register, as a team of one. Entering again accepts new terms, and applies what is asked for.
+
+    It never ends a team's anonymity, since a caller may send False only as its default.
+    """
     with changing(viewer) as viewer:
         participant = register(viewer, accept_terms=accept_terms)
-        if viewer.team is None and participant.status != Status.REJECTED:
+        if participant.status == Status.REJECTED:
+            return participant
+        if viewer.team is None:
             form_team(viewer, team_name, anonymous=anonymous)
+        elif team_name.strip() or anonymous:
+            if obstacle := team_obstacle(viewer.team):
+                raise Forbidden(obstacle.reason)
+            with about("team_name"):
+                change_team(viewer, viewer.team, team_name.strip() or None, anonymous or None)
         return participant
 
 
@@ -38,7 +51,7 @@ def list_participants(viewer: Viewer) -> QuerySet[Participant]:
 def review_participant(
     viewer: Viewer, username: str, *, approve: bool, reason: str = "", seen: str | None = None
 ) -> Participant:
-    """Approve someone, or decline with a reason. Whoever is declined leaves their team.
+    """Approve someone, or decline with a reason. Whoever is declined leaves their team until approved.
 
     `seen` is the status that the organiser was shown, so that a colleague's later decision is not undone.
     """
@@ -54,20 +67,27 @@ def review_participant(
         participant.status = Status.APPROVED if approve else Status.REJECTED
         participant.reason = "" if approve else required_reason(reason)
         participant.save()
-        if not approve:
-            Membership.objects.filter(task=viewer.task, user=person, left_at=None).update(
-                left_at=timezone.now()
-            )
+        if approve:
+            resume_membership(viewer.task, person)
+        elif team := viewer.as_person(person).team:
+            end_membership(team, person.pk, suspended=True)
         audit.record(viewer, f"participant {participant.status}", f"{person}. {participant.reason}".strip())
         return participant
 
 
+def follow_task_changes(viewer: Viewer, before: Mapping[str, Any]) -> None:
+    """Put changed terms to everyone again, and let in those who wait at a door that is now open."""
+    task = viewer.task
+    if task.terms.split() != before["terms"].split():
+        task.participants.update(terms_accepted_at=None)
+    if task.registration == Task.Registration.OPEN:
+        task.participants.filter(status=Status.PENDING).update(status=Status.APPROVED)
+
+
 def require_admitted(viewer: Viewer) -> None:
     signed_in(viewer.user)
-    if reason := viewer.why_not_admitted():
-        raise Forbidden(reason)
-    if viewer.team and viewer.team.disqualified_for:
-        raise Forbidden(f"Your team is disqualified: {viewer.team.disqualified_for}")
+    if obstacle := viewer.obstacle:
+        raise Forbidden(obstacle.reason)
 
 
 def admitted_team(viewer: Viewer) -> Team:
@@ -83,6 +103,9 @@ def register(viewer: Viewer, *, accept_terms: bool = False) -> Participant:
         at_once = viewer.is_organiser or viewer.task.registration == Task.Registration.OPEN
         status = Status.APPROVED if at_once else Status.PENDING
         participant = Participant(task=viewer.task, user=signed_in(viewer.user), status=status)
+    elif participant.status == Status.PENDING and viewer.task.registration == Task.Registration.OPEN:
+        participant.status = Status.APPROVED
+        participant.save()
     if viewer.task.terms and not participant.terms_accepted_at:
         if not accept_terms:
             raise FieldError("accept_terms", "This task has terms.", "Read and accept them to enter.")
@@ -95,21 +118,16 @@ def register(viewer: Viewer, *, accept_terms: bool = False) -> Participant:
     return participant
 
 
-def form_team(viewer: Viewer, name: str = "", *, anonymous: bool = False) -> Team:
+def form_team(viewer: Viewer, name: str = "", *, anonymous: bool | None = None) -> Team:
+    """Unless they say otherwise, someone who has left an anonymous team stays anonymous."""
     user = signed_in(viewer.user)
-    if not name.strip():
-        names = (user.username if number == 1 else f"{user.username}-{number}" for number in count(1))
-        name = next(name for name in names if not viewer.task.teams.filter(name__iexact=name).exists())
-    team = Team(task=viewer.task, name=name, anonymous=anonymous)
+    if anonymous is None:
+        anonymous = viewer.was_anonymous
+    team = Team(
+        task=viewer.task, name=name.strip() or free_name(viewer.task, user.username), anonymous=anonymous
+    )
     with about("team_name"):
-        save_team(team)
+        take_name(viewer, team)
     Membership.objects.create(task=viewer.task, team=team, user=user)
     viewer.team = team
     return team
-
-
-def save_team(team: Team) -> None:
-    check(team)
-    if Team.objects.filter(task=team.task_id, name__iexact=team.name).exclude(pk=team.pk).exists():
-        raise FieldError("name", f"There is already a team {quote(team.name)}.", "Choose another name.")
-    team.save()

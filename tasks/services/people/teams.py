@@ -1,20 +1,21 @@
-"""Teams and invitations. A person is in one team in a task, and scores stay with the team that made them."""
+"""Teams and invitations. A person is in one team in a task."""
 
 from django.db.models import Count, Prefetch, QuerySet
-from django.utils import timezone
 
-from evalsite.common.errors import counted, quote
+from evalsite.common.errors import quote
 from tasks.disclosure import Actor, Viewer
-from tasks.models import ChangeNote, Entry, Invitation, Membership, Participant, Task, Team
+from tasks.models import Invitation, Membership, Participant, Task, Team
 from tasks.services import audit
 from tasks.services.access import changing, organising, require_organiser
 from tasks.services.errors import Conflict, Forbidden, NotFound
 from tasks.services.leaderboards.published import note_if_published
-from tasks.services.leaderboards.shown_entries import schedule_refit, settle
+from tasks.services.leaderboards.shown_entries import schedule_refit
 from tasks.services.people.accounts import find_user, signed_in
-from tasks.services.people.registration import admitted_team, register, require_admitted, save_team
-from tasks.services.setup.schedule import phase_state
-from tasks.services.validation import required_reason, values_of
+from tasks.services.people.memberships import end_membership, members, require_room
+from tasks.services.people.registration import admitted_team, register, require_admitted
+from tasks.services.people.team_changes import change_teams, tell_guest, tell_host
+from tasks.services.people.team_names import change_team
+from tasks.services.validation import one_line, required_reason
 
 MAX_INVITATIONS = 50
 
@@ -23,6 +24,14 @@ def my_team(viewer: Viewer) -> Team | None:
     """With `members`, its present memberships, and with its invitations."""
     team = viewer.team
     return team and _with_members().prefetch_related("invitations__user").get(pk=team.pk)
+
+
+def teams_by_task(user: Actor) -> dict[int, Team]:
+    """The user's team in each task, by the task's id."""
+    if not user.pk:
+        return {}
+    own = Team.objects.filter(memberships__user=user.pk, memberships__left_at=None)
+    return {team.task_id: team for team in own}
 
 
 def list_teams(viewer: Viewer) -> QuerySet[Team]:
@@ -34,22 +43,16 @@ def list_teams(viewer: Viewer) -> QuerySet[Team]:
 def update_team(viewer: Viewer, *, name: str | None = None, anonymous: bool | None = None) -> Team:
     with changing(viewer) as viewer:
         team = viewer.team if viewer.team and not viewer.team.disqualified_for else admitted_team(viewer)
-        before = values_of(team, ("name", "anonymous"))
-        team.name = team.name if name is None else name
-        team.anonymous = team.anonymous if anonymous is None else anonymous
-        save_team(team)
-        if team.name != before["name"]:
-            _note_new_name(viewer, team, before["name"])
-        audit.record_changes(viewer, "team changed", team, before)
+        change_team(viewer, team, name, anonymous)
         return team
 
 
 def invite(viewer: Viewer, username: str) -> Invitation:
     with changing(viewer) as viewer:
         team, guest = admitted_team(viewer), find_user(username)
-        if _members(team).filter(user=guest).exists():
+        if members(team).filter(user=guest).exists():
             raise Conflict(f"{quote(guest)} is in your team already.")
-        _require_room(viewer, team)
+        require_room(viewer.task, team)
         if team.invitations.count() >= MAX_INVITATIONS:
             raise Conflict(f"Your team has {MAX_INVITATIONS} open invitations. Cancel one first.")
         return team.invitations.get_or_create(user=guest)[0]
@@ -63,10 +66,26 @@ def my_invitations(user: Actor, task: Task | None = None) -> QuerySet[Invitation
     return invitations.select_related("team__task")
 
 
+def invitation_outcome(user: Actor, invitation: Invitation) -> list[str]:
+    """What accepting would do to entries and quota, for its guest or for a member of its team."""
+    viewer = Viewer.of(user, invitation.team.task)
+    if invitation.user_id == user.pk:
+        return tell_guest(viewer, invitation.team)
+    return tell_host(viewer, viewer.as_person(invitation.user))
+
+
+def may_join(viewer: Viewer) -> bool:
+    """Whether nothing but terms, which are accepted with it, stands before an invitation."""
+    if viewer.task.registration == Task.Registration.APPROVED and not viewer.is_organiser:
+        if viewer.participant is None or viewer.participant.status != Participant.Status.APPROVED:
+            return False
+    return viewer.obstacle is None or viewer.obstacle.kind in ("not_entered", "new_terms")
+
+
 def accept_invitation(
     user: Actor, invitation_id: int, *, accept_terms: bool = False, withdraw_entries: bool = False
 ) -> Team:
-    """Join the team, leaving one's own. `withdraw_entries` is as for `leave_team`."""
+    """Join the team, leaving one's own. `withdraw_entries` agrees to lose those that cannot come along."""
     with changing(Viewer.of(user, _invitation(my_invitations(user), invitation_id).team.task)) as viewer:
         invitation = _invitation(my_invitations(user), invitation_id)
         team = invitation.team
@@ -77,11 +96,10 @@ def accept_invitation(
                 "Enter the task, and accept the invitation once the organisers have approved you."
             )
         require_admitted(viewer)
-        _require_room(viewer, team)
+        require_room(viewer.task, team)
         if viewer.team:
-            _leave(viewer, viewer.team, withdraw_entries)
-        Membership.objects.create(task=viewer.task, team=team, user=invitation.user)
-        invitation.delete()
+            audit.record(viewer, "team left", viewer.team.name)
+        change_teams(viewer, team, withdraw_entries=withdraw_entries)
         audit.record(viewer, "team joined", team.name)
         return team
 
@@ -102,7 +120,28 @@ def leave_team(viewer: Viewer, *, withdraw_entries: bool = False) -> None:
             raise NotFound("You are in no team in this task.")
         if viewer.team.disqualified_for:
             raise Forbidden("A disqualified team's members stay in it.")
-        _leave(viewer, viewer.team, withdraw_entries)
+        audit.record(viewer, "team left", viewer.team.name)
+        change_teams(viewer, None, withdraw_entries=withdraw_entries)
+
+
+def remove_member(viewer: Viewer, username: str) -> None:
+    """Only someone who joined later, so that no newcomer can take a team from its founder."""
+    with changing(viewer) as viewer:
+        team = admitted_team(viewer)
+        member = members(team).filter(user__username__iexact=one_line(username)).first()
+        if member is None:
+            raise NotFound(f"{quote(username)} is not in your team.")
+        if member not in removable_members(viewer):
+            raise Conflict("You can remove only those who joined after you. Ask the organisers, or leave.")
+        end_membership(team, member.user_id)
+        audit.record(viewer, "member removed", f"{member.user} from {team}")
+
+
+def removable_members(viewer: Viewer) -> list[Membership]:
+    if viewer.team is None or viewer.obstacle:
+        return []
+    present = members(viewer.team)
+    return list(present.filter(pk__gt=present.get(user=viewer.user.pk).pk))
 
 
 def disqualify_team(viewer: Viewer, team_id: int, reason: str) -> None:
@@ -121,17 +160,6 @@ def find_team(viewer: Viewer, team_id: int) -> Team:
     return team
 
 
-def _note_new_name(viewer: Viewer, team: Team, old_name: str) -> None:
-    """A name in published results changes once at most, so that no team can fill them with notes."""
-    for board in viewer.boards:
-        if not board.phase.results_published_at or not board.submissions.filter(team=team).exists():
-            continue
-        renamings = ChangeNote.objects.filter(leaderboard=board, kind=ChangeNote.Kind.RESULTS)
-        if renamings.filter(reason__endswith=f" is now called {old_name}.").exists():
-            raise Conflict("Your team has changed its name since its results were published, so it stays.")
-        note_if_published(board, f"The team {old_name} is now called {team.name}.")
-
-
 def _set_standing(viewer: Viewer, team_id: int, reason: str) -> None:
     with organising(viewer) as viewer:
         team = find_team(viewer, team_id)
@@ -147,39 +175,9 @@ def _set_standing(viewer: Viewer, team_id: int, reason: str) -> None:
         )
 
 
-def _leave(viewer: Viewer, team: Team, withdraw_entries: bool) -> None:
-    _members(team).filter(user=viewer.user.pk).update(left_at=timezone.now())
-    audit.record(viewer, "team left", team.name)
-    if _members(team).exists():
-        return
-    team.invitations.all().delete()
-    if not team.submissions.exists():
-        team.delete()
-        return
-    for board in viewer.boards:
-        entries = Entry.objects.filter(submission__team=team, submission__leaderboard=board, withdrawn=False)
-        if phase_state(board.phase, viewer.now, team) in ("open", "upcoming") and entries.exists():
-            if not withdraw_entries:
-                raise Conflict(
-                    f"You are the last member of {quote(team)}, so leaving withdraws its entries in open "
-                    "phases. Confirm that, or invite the others to your team instead."
-                )
-            entries.update(withdrawn=True, chosen=False)
-            settle(board, team.pk)
-
-
-def _members(team: Team) -> QuerySet[Membership]:
-    return team.memberships.filter(left_at=None)
-
-
 def _with_members() -> QuerySet[Team]:
     present = Membership.objects.filter(left_at=None).select_related("user")
     return Team.objects.prefetch_related(Prefetch("memberships", present, to_attr="members"))
-
-
-def _require_room(viewer: Viewer, team: Team) -> None:
-    if (limit := viewer.task.max_team_size) and _members(team).count() >= limit:
-        raise Conflict(f"A team in this task has at most {counted(limit, 'member')}.")
 
 
 def _invitation(among: QuerySet[Invitation], invitation_id: int) -> Invitation:

@@ -164,6 +164,9 @@ def grant_extension(
             raise FieldError(
                 "closes_at", "That is not after the phase's own deadline.", "Choose a later time."
             )
+        if moment <= viewer.now:
+            cause = f"{show_moment(moment, viewer.task.zone)} has passed already."
+            raise FieldError("closes_at", cause, "Choose a time in the future.")
         found.extensions.filter(team=team).delete()
         extension = Extension(phase=found, team=team, closes_at=moment, reason=reason)
         check(extension)

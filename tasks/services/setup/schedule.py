@@ -8,7 +8,7 @@ from django.db.models import Max
 from evalsite.common.errors import quote
 from evalsite.task_file.dates import show_moment
 from tasks.disclosure import Viewer
-from tasks.models import Leaderboard, Phase, Team
+from tasks.models import Leaderboard, Phase, Task, Team
 from tasks.services.access import matching_boards, only_board
 from tasks.services.errors import Forbidden
 
@@ -29,6 +29,12 @@ def phase_state(phase: Phase, at: datetime, team: Team | None = None) -> State:
         return "upcoming"
     closes_at = deadline(phase, team)
     return "closed" if closes_at and at > closes_at else "open"
+
+
+def open_phases(task: Task, at: datetime, team: Team | None) -> list[tuple[Phase, datetime | None]]:
+    """Those that are open to this team, each with its deadline for the team."""
+    found = [phase for phase in task.phases.all() if phase_state(phase, at, team) == "open"]
+    return [(phase, deadline(phase, team)) for phase in found]
 
 
 def board_state(viewer: Viewer, board: Leaderboard, team: Team | None = None) -> State:

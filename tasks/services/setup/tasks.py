@@ -19,6 +19,7 @@ from tasks.services.golds.copies import exposed_golds, refuse_gold_in_text
 from tasks.services.golds.handouts import PUBLIC_TEXTS
 from tasks.services.overall import rules as overall_rules
 from tasks.services.people.accounts import find_user, require_approved_organiser
+from tasks.services.people.registration import follow_task_changes
 from tasks.services.validation import FieldError, about, assign, one_line, values_of
 
 SETTINGS = (
@@ -81,6 +82,7 @@ def update_task(viewer: Viewer, **settings: Any) -> Task:
         with about("overall_ranking"):
             overall_rules.require_comparable_tracks(viewer.task)
         overall_rules.follow_changes(viewer, before)
+        follow_task_changes(viewer, before)
         audit.record_changes(viewer, "task changed", viewer.task, before)
         return viewer.task
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db.models import QuerySet
 
 from tasks.disclosure import Actor, Viewer
-from tasks.models import Entry, Evaluation, Leaderboard
+from tasks.models import Entry, Evaluation, Leaderboard, Submission
 from tasks.services import audit
 from tasks.services.access import changing, organising
 from tasks.services.errors import Conflict, Forbidden
@@ -61,6 +61,18 @@ def restore_entry(user: Actor, submission_id: int) -> None:
     _rule(user, submission_id, "", "")
 
 
+def why_no_choice(viewer: Viewer, submission: Submission) -> str | None:
+    """Why this user cannot choose, mark or withdraw a team's entry."""
+    team = viewer.team
+    if team is None or team.pk != submission.team_id:
+        return "That is the team's own choice. Organisers can hide or disqualify an entry."
+    if team.disqualified_for:
+        return "Your team is disqualified, so its entries stand."
+    if phase_state(submission.leaderboard.phase, viewer.now, team) != "open":
+        return "The phase has closed, so its entries stand. Ask the organisers to hide one."
+    return None
+
+
 def require_room_for_contrastive(board: Leaderboard, team_id: int | None) -> None:
     live = (Evaluation.Status.QUEUED, Evaluation.Status.SCORED)
     marked = _siblings(board, team_id).filter(contrastive=True, withdrawn=False, evaluation__status__in=live)
@@ -79,16 +91,11 @@ def _rule(user: Actor, submission_id: int, moderation: str, reason: str) -> None
 def _team_choice(user: Actor, submission_id: int, action: str) -> Iterator[Entry]:
     with changing(Viewer.of(user, find_submission(user, submission_id)[0].task)) as viewer:
         entry = Entry.objects.get(pk=submission_id)
-        team, phase = entry.submission.team, entry.submission.leaderboard.phase
-        if team is None:
+        if entry.submission.team_id is None:
             if action != "withdrawn":
                 raise Conflict("A baseline always has a row of its own.")
-        elif team != viewer.team:
-            raise Forbidden("That is the team's own choice. Organisers can hide or disqualify an entry.")
-        elif team.disqualified_for:
-            raise Forbidden("Your team is disqualified, so its entries stand.")
-        elif phase_state(phase, viewer.now, team) != "open":
-            raise Forbidden("The phase has closed, so its entries stand. Ask the organisers to hide one.")
+        elif reason := why_no_choice(viewer, entry.submission):
+            raise Forbidden(reason)
         elif entry.moderation:
             raise Conflict(f"The organisers have marked this entry as {entry.moderation}.")
         yield entry

@@ -6,7 +6,7 @@ from typing import Any, overload
 
 import msgspec
 from django.core.files import File
-from django.db.models import Min, QuerySet
+from django.db.models import Min, Q, QuerySet
 
 from evalsite.common.errors import Problem
 from evalsite.reliability.diagnosis import Diagnosis, diagnose
@@ -24,6 +24,7 @@ from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import ShownChange
 from tasks.services.people.accounts import signed_in
 from tasks.services.scorers.status import NOT_RUNNING, is_running, places_in_queue
+from tasks.services.submissions.marks import marks_of
 
 Metrics = dict[str, Score]
 
@@ -67,7 +68,7 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     chosen: bool
     contrastive: bool
     withdrawn: bool
-    # hidden, disqualified or empty, and the organisers' reason.
+    # hidden, disqualified or empty, and the organisers' reason. A team's disqualification counts too.
     moderation: str
     reason: str
     # Whether `submission_diagnosis` is open to this viewer.
@@ -116,7 +117,10 @@ def list_submissions(
     team_id: int | None = None,
     baselines: bool = False,
 ) -> History:
-    """The user's team's. Organisers may ask for everyone's, for one team's, or for the baselines."""
+    """The user's team's, and what the user sent for earlier teams.
+
+    Organisers may ask for everyone's, for one team's, or for the baselines.
+    """
     signed_in(viewer.user)
     boards = matching_boards(viewer, phase, track) if phase or track else viewer.boards
     submissions = with_details().filter(leaderboard__in=boards)
@@ -125,13 +129,15 @@ def list_submissions(
         raise Forbidden("Only this task's organisers see others' submissions.")
     if baselines:
         submissions = submissions.filter(team=None, entry__withdrawn=False)
-    elif team_id is not None or not everyone:
-        submissions = submissions.filter(team=own if team_id is None else team_id)
+    elif team_id is not None:
+        submissions = submissions.filter(team=team_id)
+    elif not everyone:
+        submissions = submissions.filter(Q(team=own) | viewer.sent_by_user())
     return History(viewer, submissions)
 
 
 def find_submission(user: Actor, submission_id: int) -> tuple[Viewer, Submission]:
-    """For its team and the organisers. To anyone else, it does not exist."""
+    """For its team, its sender and the organisers. To anyone else, it does not exist."""
     signed_in(user)
     submission = with_details().filter(pk=submission_id).first()
     try:
@@ -270,11 +276,7 @@ def _report(
         gold_version=board.gold.number,
         part=board.gold.part,
         changes=changes.of_submission(submission.pk, submission.received_at),
-        primary=entry.primary,
         chosen=entry.chosen,
-        contrastive=entry.contrastive,
-        withdrawn=entry.withdrawn,
-        moderation=entry.moderation,
-        reason=entry.reason,
+        **marks_of(submission),
         has_diagnosis=status == Evaluation.Status.SCORED and viewer.sees_details(board),
     )

@@ -28,18 +28,37 @@ class Quota:
 
     @property
     def remaining(self) -> int | None:
+        return min((max(limit - used, 0) for limit, used in self._limits), default=None)
+
+    @property
+    def is_exceeded(self) -> bool:
+        """Only the joining of two teams, or a lowered limit, leads to that."""
+        return any(used > limit for limit, used in self._limits)
+
+    @property
+    def _limits(self) -> list[tuple[int, int]]:
         limits = ((self.daily, self.used_today), (self.total, self.used_in_total))
-        return min((max(limit - used, 0) for limit, used in limits if limit is not None), default=None)
+        return [(limit, used) for limit, used in limits if limit is not None]
 
 
-def quota_of(viewer: Viewer, board: Leaderboard, beside: Evaluation | None = None) -> Quota:
-    """With `beside`, what the other submissions spend under that evaluation's version of the gold."""
+def quota_of(
+    viewer: Viewer, board: Leaderboard, beside: Evaluation | None = None, joining: Team | None = None
+) -> Quota:
+    """With `beside`, what the other submissions spend under that evaluation's version of the gold.
+
+    With `joining`, the quota that this team would have with the viewer in it.
+    """
     zone = viewer.task.zone
     midnight = datetime.combine(viewer.now.astimezone(zone).date(), time.min, zone)
     resets_at = midnight + timedelta(days=1)
     # The leaderboard is read again, since a corrected gold may have taken over before the task was locked.
     gold_id = beside.gold_id if beside else OuterRef("leaderboard__gold")
-    spent = board.submissions.filter(_charged_to(viewer), _spends(gold_id))
+    charged = _charged_to(viewer, viewer.team)
+    if joining:
+        charged = _charged_to(viewer, joining) | _charged_to(viewer, None)
+        if viewer.team:
+            charged |= Q(team=viewer.team)
+    spent = board.submissions.filter(charged, _spends(gold_id))
     if beside:
         spent = spent.exclude(pk=beside.submission_id)
     today = Q(received_at__gte=midnight, received_at__lt=resets_at)
@@ -70,9 +89,8 @@ def _spends(gold_id: Any) -> Q:
     return Q(spending) | Q(failed, stood)
 
 
-def _charged_to(viewer: Viewer) -> Q:
+def _charged_to(viewer: Viewer, team: Team | None) -> Q:
     """The team's own submissions, and those that its people's earlier teams had made when they left."""
-    team: Team | None = viewer.team
     charged = Q(team=team) if team else Q(pk__in=[])
     memberships = Membership.objects.filter(task=viewer.task)
     if team:

@@ -11,11 +11,12 @@ from django.views.decorators.http import require_POST
 from tasks.disclosure import Viewer
 from tasks.forms.structure import ExtensionForm
 from tasks.forms.tasks import DisqualifyForm
+from tasks.forms.teams import MoveForm, PersonForm
 from tasks.services.access import require_organiser
-from tasks.services.people import registration, teams
+from tasks.services.people import placements, registration, teams
 from tasks.services.setup import phases
 from tasks.services.validation import one_line
-from tasks.views.errors import reporting
+from tasks.views.errors import errors_on, reporting
 from tasks.views.organise.editing import form_page
 from tasks.views.requests import bind, page_of, task_page
 
@@ -44,6 +45,43 @@ def all_teams(request: HttpRequest, slug: str) -> HttpResponse:
             teams.list_teams(Viewer.of(request.user, slug)).filter(name__icontains=_search(request)), request
         ),
         extensions=phases.list_extensions(Viewer.of(request.user, slug)),
+    )
+
+
+def move_person(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
+    viewer = require_organiser(Viewer.of(request.user, slug))
+    team = teams.find_team(viewer, team_id)
+    lead = "They leave their present team. If they are its last member, their entries come along where the quota allows."
+    if team.imported_members:
+        lead += f" On the site that this team came from, its members were {', '.join(team.imported_members)}."
+    return form_page(
+        request,
+        viewer,
+        bind(MoveForm, request),
+        partial(placements.move_person, viewer, team_id),
+        back="organise-teams",
+        done=f"They are now in {team}.",
+        heading=f"Add a member to {team}",
+        lead=lead,
+        label="Add to the team",
+    )
+
+
+def extend_for_person(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer = require_organiser(Viewer.of(request.user, slug))
+    form = bind(PersonForm, request)
+    if form.is_valid():
+        with errors_on(form):
+            return redirect("extend", slug, placements.team_for(viewer, **form.cleaned_data).pk)
+    return task_page(
+        request,
+        viewer,
+        "organise/form.html",
+        form=form,
+        back="organise-teams",
+        heading="Extend a deadline for a person",
+        lead="The extension is for their team. Someone who has none is entered as a team of one.",
+        label="Choose the deadline",
     )
 
 
@@ -105,6 +143,8 @@ def _search(request: HttpRequest) -> str:
 urlpatterns = [
     path("participants/", participants, name="participants"),
     path("teams/", all_teams, name="organise-teams"),
+    path("teams/extend/", extend_for_person, name="extend-for-person"),
+    path("teams/<int:team_id>/members/", move_person, name="move-person"),
     path("teams/<int:team_id>/extend/", extend, name="extend"),
     path("teams/<int:team_id>/revoke-extension/", revoke_extension, name="revoke-extension"),
     path("teams/<int:team_id>/disqualify/", disqualify, name="disqualify-team"),

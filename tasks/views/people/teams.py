@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from tasks.disclosure import Viewer
 from tasks.forms.teams import EnterForm, PersonForm, TeamForm
-from tasks.services.people import registration, teams
+from tasks.services.people import registration, team_changes, team_names, teams
 from tasks.services.people.accounts import signed_in
 from tasks.views.errors import errors_on, reporting
 from tasks.views.requests import bind, task_page
@@ -17,7 +17,13 @@ from tasks.views.requests import bind, task_page
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
     signed_in(request.user)
-    form = bind(EnterForm, request, task=viewer.task, has_team=viewer.team is not None)
+    form = bind(
+        EnterForm,
+        request,
+        task=viewer.task,
+        has_team=viewer.team is not None,
+        initial={"anonymous": viewer.was_anonymous},
+    )
     if form.is_valid():
         with errors_on(form):
             participant = registration.enter_task(viewer, **form.cleaned_data)
@@ -37,12 +43,25 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
             teams.update_team(viewer, **form.cleaned_data)
             messages.success(request, "Your team is saved.")
             return redirect("team", slug)
+    sent = own.invitations.all() if own else []
     return task_page(
         request,
         viewer,
         "people/team.html",
         team=own,
-        invitations=invitations,
+        invitations=[
+            (
+                each,
+                teams.invitation_outcome(request.user, each),
+                team_changes.loses_entries(viewer, each.team),
+            )
+            for each in invitations
+        ],
+        invited=[(each, teams.invitation_outcome(request.user, each)) for each in sent],
+        may_join=teams.may_join(viewer),
+        removable=teams.removable_members(viewer),
+        leaving_loses_entries=team_changes.loses_entries(viewer, None),
+        lost_its_name=own and team_names.lost_its_name(own),
         form=form,
         invite_form=PersonForm(),
     )
@@ -74,10 +93,18 @@ def leave(request: HttpRequest, slug: str) -> HttpResponse:
     return redirect("team", slug)
 
 
+@require_POST
+def remove_member(request: HttpRequest, slug: str) -> HttpResponse:
+    with reporting(request, "They are no longer in your team."):
+        teams.remove_member(Viewer.of(request.user, slug), request.POST.get("username", ""))
+    return redirect("team", slug)
+
+
 urlpatterns = [
     path("tasks/<slug:slug>/enter/", enter, name="enter"),
     path("tasks/<slug:slug>/team/", team, name="team"),
     path("tasks/<slug:slug>/team/invite/", invite, name="invite"),
     path("tasks/<slug:slug>/team/invitations/<int:invitation_id>/", answer_invitation, name="invitation"),
     path("tasks/<slug:slug>/team/leave/", leave, name="leave-team"),
+    path("tasks/<slug:slug>/team/remove/", remove_member, name="remove-member"),
 ]

@@ -14,7 +14,6 @@ from tasks.disclosure import Actor
 from tasks.forms.submissions import RulingForm
 from tasks.services.leaderboards.rows import columns_of
 from tasks.services.scorers.logs import read_log
-from tasks.services.setup.schedule import phase_state
 from tasks.services.submissions import entries, history
 from tasks.views.errors import errors_on, reporting
 from tasks.views.leaderboards.scores import score_card
@@ -42,19 +41,18 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
     progress = f"{report.status}{report.place_in_queue or ''}{'-stalled' if report.waiting_for else ''}"
     if from_script(request) and request.GET.get("seen") == progress:
         return nothing_new()
-    form = bind(RulingForm, request, moderation=report.moderation)
+    viewer, sent = history.find_submission(request.user, submission_id)
+    form = bind(RulingForm, request, moderation=sent.entry.moderation)
     if form.is_valid():
         rule = entries.hide_entry if form.cleaned_data["ruling"] == "hide" else entries.disqualify_entry
         with errors_on(form):
             rule(request.user, submission_id, form.cleaned_data["reason"])
             messages.success(request, "Your ruling is recorded.")
             return redirect("submission", submission_id)
-    viewer, sent = history.find_submission(request.user, submission_id)
     board = sent.leaderboard
     columns = columns_of(board.gold)
     ranking = next(column for column in columns if column.key == report.ranking_metric)
     scorings = history.submission_scorings(request.user, submission_id) if report.gold_version > 1 else []
-    own = viewer.team is not None and viewer.team.pk == report.team_id and not viewer.team.disqualified_for
     return task_page(
         request,
         viewer,
@@ -70,7 +68,8 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
             (each, ranking.show(found) if (found := (each.metrics or {}).get(ranking.key)) else None)
             for each in scorings
         ],
-        may_choose=own and phase_state(board.phase, viewer.now, viewer.team) == "open",
+        may_choose=not entries.why_no_choice(viewer, sent),
+        has_own_ruling=bool(sent.entry.moderation),
         form=form,
     )
 

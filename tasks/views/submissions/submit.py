@@ -57,7 +57,6 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
         phases=[list(each) for _, each in groupby(available, lambda opening: opening.phase)],
         available=[(each, load_technology(each.track.technology, each.track.options)) for each in available],
         reasons=list(dict.fromkeys(opening.closed for opening in openings if opening.closed)),
-        must_enter=viewer.why_not_admitted(),
     )
 
 

@@ -11,8 +11,7 @@ from django.views.decorators.http import require_POST
 from tasks.attachments import attachment
 from tasks.disclosure import Actor, Viewer
 from tasks.services.golds.all_tracks import all_inputs
-from tasks.services.setup.schedule import phase_state
-from tasks.services.submissions import history, uploads
+from tasks.services.submissions import entries, history, uploads
 from tasks.views.errors import reporting
 from tasks.views.live import from_script, nothing_new
 from tasks.views.requests import limit_rate, task_page
@@ -33,7 +32,6 @@ def upload(request: HttpRequest, submission_id: int) -> HttpResponse:
     viewer, sent = history.find_submission(request.user, submission_id)
     scored = [line.submission for line in report.tracks if line.submission and line.status == "scored"]
     standing = [each for each in scored if not each.withdrawn and not each.moderation]
-    own = viewer.team is not None and viewer.team.pk == report.team_id and not viewer.team.disqualified_for
     return task_page(
         request,
         viewer,
@@ -46,9 +44,7 @@ def upload(request: HttpRequest, submission_id: int) -> HttpResponse:
         scored=scored,
         has_problems=any(line.problems for line in report.tracks),
         is_chosen=all(each.chosen for each in standing),
-        may_choose=own
-        and standing
-        and phase_state(sent.leaderboard.phase, viewer.now, viewer.team) == "open",
+        may_choose=standing and not entries.why_no_choice(viewer, sent),
     )
 
 

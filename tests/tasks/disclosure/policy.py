@@ -12,7 +12,7 @@ AUDIENCES = {
     # Those of the team whose submission it is.
     "members": _TEAM,
     "team": {*_TEAM, "organiser"},
-    # Of the board or the token.
+    # Of the board or the token, and the team's founder.
     "owner": {"participant"},
     "invitee": {"outsider"},
     "invitation": {"outsider", "rival"},
@@ -75,6 +75,7 @@ team                      GET     users
 team                      POST    users
 invite                    POST    users
 leave-team                POST    entrants
+remove-member             POST    owner
 invitation                POST    invitee
 submit                    GET     users
 submit                    POST    users+open      phases
@@ -136,6 +137,10 @@ participants              POST    organisers
 organise-teams            GET     organisers
 extend                    GET     organisers
 extend                    POST    organisers
+extend-for-person         GET     organisers
+extend-for-person         POST    organisers
+move-person               GET     organisers
+move-person               POST    organisers
 revoke-extension          POST    organisers
 disqualify-team           GET     organisers
 disqualify-team           POST    organisers
@@ -238,6 +243,7 @@ api:participants          POST    users
 api:team                  GET     entrants
 api:team                  PATCH   users
 api:team                  DELETE  entrants
+api:own-member            DELETE  owner           teammate
 api:invite                POST    users
 api:invitations           GET     users
 api:invitation            POST    invitee
@@ -287,6 +293,8 @@ api:download              DELETE  organisers
 api:participants          GET     organisers
 api:participant           PUT     organisers
 api:teams                 GET     organisers
+api:teams                 POST    organisers
+api:member                PUT     organisers
 api:extensions            GET     organisers
 api:extension             PUT     organisers
 api:extension             DELETE  organisers
