@@ -260,7 +260,7 @@ class Viewer:
         return Submission.objects.filter(self.sent_by_user(), pk=submission.pk).exists()
 
     def sent_by_user(self) -> Q:
-        """Submissions that this user sent for any of their teams. A name alone may be an earlier account's."""
+        """What this user sent for any of their teams. A name alone may be an earlier account's."""
         teams = Membership.objects.filter(task=self.task, user=self.user.pk or 0).values("team")
         return Q(sender=self.user.get_username(), team__in=teams)
 

@@ -84,7 +84,9 @@ def paged(
     pages.page_size = query(PageQuery, request)["page_size"]
     page = prepare(pages.paginate_queryset(rows, request) or [])
     is_struct = issubclass(shape, msgspec.Struct)
-    return pages.get_paginated_response(json_form(page) if is_struct else shape(page, many=True).data)
+    return pages.get_paginated_response(
+        json_form(page) if is_struct else shape(page, many=True, context={"user": request.user}).data
+    )
 
 
 @cache

@@ -1,7 +1,5 @@
 """Entering a task, teams and invitations."""
 
-from functools import partial
-
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -150,8 +148,7 @@ class InvitationsView(SignedInView):
     @extend_schema(parameters=[PageQuery], responses=page_of(InvitationSerializer))
     def get(self, request: Request) -> Response:
         """The invitations sent to the caller."""
-        shape = partial(InvitationSerializer, context={"user": request.user})
-        return paged(request, teams.my_invitations(request.user), shape)
+        return paged(request, teams.my_invitations(request.user), InvitationSerializer)
 
 
 class InvitationView(APIView):

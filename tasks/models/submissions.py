@@ -24,7 +24,7 @@ class TeamUpload(models.Model):
 
 
 class Submission(models.Model):
-    """What a team sent. It never changes."""
+    """What a team sent. Only its team changes, when it goes along with that team's last member."""
 
     leaderboard = models.ForeignKey(Leaderboard, models.CASCADE, related_name="submissions")
     # None for an organisers' baseline.

@@ -76,9 +76,10 @@ def invitation_outcome(user: Actor, invitation: Invitation) -> list[str]:
 
 def may_join(viewer: Viewer) -> bool:
     """Whether nothing but terms, which are accepted with it, stands before an invitation."""
-    if viewer.task.registration == Task.Registration.APPROVED and not viewer.is_organiser:
-        if viewer.participant is None or viewer.participant.status != Participant.Status.APPROVED:
-            return False
+    needs_approval = viewer.task.registration == Task.Registration.APPROVED and not viewer.is_organiser
+    is_approved = viewer.participant and viewer.participant.status == Participant.Status.APPROVED
+    if needs_approval and not is_approved:
+        return False
     return viewer.obstacle is None or viewer.obstacle.kind in ("not_entered", "new_terms")
 
 

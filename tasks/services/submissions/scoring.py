@@ -157,6 +157,8 @@ def finish_evaluation(evaluation: Evaluation, status: str, problems: Sequence[Pr
     if evaluation.gold_id == current.next_gold_id:
         schedule_refit(current)
     elif evaluation.gold_id == current.gold_id and status == Status.SCORED:
+        # It may have gone along to another team while it was being scored.
+        evaluation.submission.refresh_from_db(fields=["team"])
         settle(current, evaluation.submission.team_id)
 
 

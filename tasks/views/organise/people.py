@@ -51,7 +51,7 @@ def all_teams(request: HttpRequest, slug: str) -> HttpResponse:
 def move_person(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     viewer = require_organiser(Viewer.of(request.user, slug))
     team = teams.find_team(viewer, team_id)
-    lead = "They leave their present team. If they are its last member, their entries come along where the quota allows."
+    lead = "They leave their present team. Its last member brings its entries along where the quota allows."
     if team.imported_members:
         lead += f" On the site that this team came from, its members were {', '.join(team.imported_members)}."
     return form_page(

@@ -5,13 +5,14 @@ import io
 import zipfile
 
 import pytest
+from django.urls import reverse
 
 from evalsite.common.errors import InputError
 from tasks.disclosure import Viewer
 from tasks.services.people import registration, teams
 from tasks.services.setup import phases, tasks
 from tests.tasks.builders import make_task, make_user, report, send
-from tests.tasks.views.pages import client_of, post, words
+from tests.tasks.views.pages import bearer, client_of, post, words
 
 TASK = "/tasks/demo/"
 
@@ -21,7 +22,7 @@ def test_a_disqualified_team_is_told_everywhere_and_offered_no_form(task, organi
     run_jobs()
     teams.disqualify_team(Viewer.of(organiser, task), sent.team_id, "Copied work.")
     member, host = client_of("team-a"), client_of("organiser")
-    pages = [TASK + tab for tab in ("", "submit/", "history/", "team/", "enter/")]
+    pages = [TASK + tab for tab in ("", "submit/", "submissions/", "team/", "enter/")]
     for address in [*pages, f"/submissions/{sent.pk}/"]:
         page = member.get(address)
         assert "Copied work." in words(page), address
@@ -29,8 +30,8 @@ def test_a_disqualified_team_is_told_everywhere_and_offered_no_form(task, organi
         assert "<form" not in page.text.partition("<main")[2], address
     listed = words(host.get(TASK + "organise/submissions/"))
     assert ("Disqualified" in listed, "Primary" in listed) == (True, False)
-    assert "Copied work." in member.get("/api/v1/tasks/demo/openings/").text
-    files = zipfile.ZipFile(io.BytesIO(host.get("/api/v1/tasks/demo/submission-files/").getvalue()))
+    assert "Copied work." in member.get("/api/v1/tasks/demo/openings/", headers=bearer("team-a")).text
+    files = zipfile.ZipFile(io.BytesIO(host.get(reverse("export-submissions", args=["demo"])).getvalue()))
     (row,) = csv.DictReader(io.StringIO(files.read("index.csv").decode("utf-8-sig")))
     assert (row["primary"].lower(), row["moderation"]) == ("false", "disqualified")
 

@@ -9,7 +9,7 @@ from tasks.services.errors import Conflict, Forbidden, NotFound, QuotaExceeded
 from tasks.services.people import placements, registration, teams
 from tasks.services.submissions import history
 from tests.tasks.builders import make_task, make_user, ranked, report, send, team_up
-from tests.tasks.views.pages import client_of, post, words
+from tests.tasks.views.pages import bearer, client_of, post, words
 
 TEAM = "/tasks/demo/team/"
 
@@ -51,7 +51,7 @@ def test_entries_come_along_and_both_people_are_told_first(run_jobs):
         page = words(client_of(name).get(TEAM))
         assert "2 submissions will come along" in page
         assert "allows 0 submissions" in page
-    (listed,) = client_of("guest").get("/api/v1/invitations/").json()["results"]
+    (listed,) = client_of("guest").get("/api/v1/invitations/", headers=bearer("guest")).json()["results"]
     assert "2 submissions will come along" in listed["outcome"][0]
     teams.accept_invitation(make_user("guest"), invitation.pk)
     run_jobs()
