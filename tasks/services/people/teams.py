@@ -133,7 +133,7 @@ def remove_member(viewer: Viewer, username: str) -> None:
         if member is None:
             raise NotFound(f"{quote(username)} is not in your team.")
         if member not in removable_members(viewer):
-            raise Conflict("You can remove only those who joined after you. Ask the organisers, or leave.")
+            raise Forbidden("You can remove only those who joined after you. Ask the organisers, or leave.")
         end_membership(team, member.user_id)
         audit.record(viewer, "member removed", f"{member.user} from {team}")
 

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils.html import strip_tags
 
+from tasks.services.people.accounts import create_token
 from tests.tasks.builders import make_user
 
 
@@ -14,6 +15,11 @@ def client_of(name, **roles):
     client = Client()
     client.force_login(make_user(name, **roles))
     return client
+
+
+def bearer(name):
+    """The headers with which this user calls the API."""
+    return {"Authorization": f"Bearer {create_token(make_user(name), 'test')[1]}"}
 
 
 def words(response):

@@ -113,7 +113,7 @@ def test_a_removed_member_sees_only_what_they_sent(task):
     team_up(task, "host", "guest")
     own = send(task, "guest", name="own")
     other = send(task, "host", name="other")
-    with pytest.raises(Conflict, match="joined after you"):
+    with pytest.raises(Forbidden, match="joined after you"):
         teams.remove_member(viewer("guest"), "host")
     host = client_of("host")
     assert "no longer in your team" in post(host, TEAM + "remove/", username="guest")
