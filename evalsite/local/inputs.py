@@ -96,6 +96,7 @@ def read_inputs(
     for name, data in sources.items():
         if progress := reading.get("progress"):
             progress("Scoring", len(counts), len(sources))
+        _refuse_other_order(gold, data, name)
         counts[name] = test_set.count(to_source(scorer, data, name), known_labels, chosen)
     return Inputs(test_set, counts, sources)
 
@@ -140,6 +141,15 @@ def _with_files_read(options: Mapping[str, object]) -> Mapping[str, object]:
 def _refuse_unknown(reading: Mapping[str, object]) -> None:
     if unknown := reading.keys() - Reading.__annotations__.keys():
         raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
+
+
+def _refuse_other_order(gold: Any, system: Any, name: str) -> None:
+    """Two pandas Series with one index in two orders could be matched by position or by index."""
+    if not all(hasattr(each, "reindex") and each.ndim == 1 for each in (gold, system)):
+        return
+    if not gold.index.equals(system.index) and set(gold.index) == set(system.index):
+        fix = "Match them by index with `.reindex(gold.index)`, or by position with `.to_numpy()`."
+        raise InputError("It has the gold's index in another order.", fix, name)
 
 
 def to_source(technology: Technology[Any], data: Data, name: str, *, gold: bool = False) -> Source:

@@ -141,3 +141,9 @@ def test_a_further_reference_is_for_translation_alone(tmp_path):
     assert result.values["system1"]["bleu"]["value"] == 1
     with pytest.raises(evalsite.InputError, match="no further references"):
         evalsite.score(GOLD, HALF, technology="ner", references=[GOLD])
+
+
+def test_a_series_in_another_order_than_the_golds_is_refused():
+    gold = pd.Series([0.1, 0.5, 0.9, 0.3])
+    with pytest.raises(evalsite.InputError, match="another order"):
+        evalsite.score(gold, {"reversed": gold[::-1]}, technology="regression")

@@ -48,7 +48,7 @@ def test_a_title_and_a_gold_make_a_draft_that_can_be_published(client, host):
 
 
 def test_a_bad_gold_names_its_line_and_leaves_no_task(host):
-    bad = Source("gold.conll", b"one\tO\ntwo\tnonsense\n")
+    bad = Source("gold.conll", b"one\tB-PER\ntwo\tnonsense\n")
     assert "gold.conll, line 2" in post(
         host, "/new/", title="T", slug="demo", technology="ner", gold=upload(bad)
     )
