@@ -156,7 +156,7 @@ def correct_without_gold(card):
         (lambda c: c["scores"]["f1"].update(value=0.99, high=1), "do not give its f1"),
         (lambda c: c["scores"]["f1"].update(low=0.99), "outside its interval"),
         (lambda c: c.update(format=2), "format 2.*Upgrade"),
-        (lambda c: c.update(technology="parsing"), "no technology 'parsing'"),
+        (lambda c: c.update(technology="juggling"), "no technology 'juggling'"),
         (lambda c: c.pop("scores"), "not a card"),
     ],
 )
