@@ -53,6 +53,7 @@ class Targets:
 TEXT = Targets((0.90, 1), (0.9, 1.25), 0.9, from_reference=0.02)
 INDEPENDENT = Targets((0.93, 0.97), (0, 1.1), 0.95)
 CLUSTERED = Targets((0.92, 1))
+RANKS_HELD = 0.95
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ class Outcome:
     half_width: float
     # The share of pairs of systems that are told apart.
     pairs: float
+    # How often the rank range held, for the system whose range held least often.
+    ranks_held: float
 
 
 def cases(half: str) -> Iterator[Case]:
@@ -107,7 +110,7 @@ def measure(case: Case, test_sets: int, *, with_model: bool = False) -> tuple[Ou
         designs = [Design.cut(corpus, seed=seed) for corpus in (unmarked, marked)]
         results.append([_judge(each, metric, test_set, truth, case.share, with_model) for each in designs])
     found, reference = np.mean(results, axis=0).tolist()
-    return Outcome(*found), Outcome(*reference)
+    return _outcome(*found), _outcome(*reference)
 
 
 def misses(targets: Targets, found: Outcome, reference: Outcome) -> list[str]:
@@ -117,13 +120,19 @@ def misses(targets: Targets, found: Outcome, reference: Outcome) -> list[str]:
         "beside the reference": abs(found.coverage - reference.coverage) > targets.from_reference,
         "width": not targets.width[0] <= width <= targets.width[1],
         "pairs": found.pairs < targets.pairs * reference.pairs,
+        "ranks": found.ranks_held < RANKS_HELD,
     }
     return [name for name, is_missed in missed.items() if is_missed]
 
 
+def _outcome(coverage: float, half_width: float, pairs: float, *ranks_held: float) -> Outcome:
+    return Outcome(coverage, half_width, pairs, min(ranks_held))
+
+
 def _judge(
     design: Design, metric: Metric, test_set: Dataset, truth: np.ndarray, share: float, with_model: bool
-) -> tuple[float, float, float]:
+) -> list[float]:
+    """The arguments of `_outcome`, for one test set."""
     systems = [design.sum_documents(counts, metric.columns) for counts in test_set.counts.values()]
     model = fit_model(design, metric, systems) if with_model else None
     # No tolerance, which spares working out the data needed.
@@ -131,8 +140,14 @@ def _judge(
     value, low, high = np.array([(one.value, one.low, one.high) for one in found]).T
     far_truth = value + (truth - value) / np.sqrt(1 - share)
     held = (low <= far_truth) & (far_truth <= high)
-    verdicts = [pair.verdict for _, _, pair in compare_paired(design, metric, systems, 0.0).pairs()]
-    return held.mean(), (high - low).mean() / 2, np.isin(verdicts, ["better", "worse"]).mean()
+    compared = compare_paired(design, metric, systems, 0.0)
+    told_apart = [pair.verdict in ("better", "worse") for _, _, pair in compared.pairs()]
+    true_ranks = 1 + (far_truth > far_truth[:, None]).sum(axis=1)
+    ranks_held = [
+        standing.best_rank <= rank <= standing.worst_rank
+        for standing, rank in zip(compared.standings, true_ranks, strict=True)
+    ]
+    return [held.mean(), (high - low).mean() / 2, np.mean(told_apart), *ranks_held]
 
 
 @cache
@@ -207,7 +222,17 @@ def main() -> int:
     parser.add_argument("--test-sets", type=int, default=400, help="for every cell")
     parser.add_argument("--model", action="store_true", help="fit the model too, which is far slower")
     options = parser.parse_args()
-    names = ("Corpus", "Situation", "Share", "Held", "Reference held", "Width", "Pairs", "Misses")
+    names = (
+        "Corpus",
+        "Situation",
+        "Share",
+        "Held",
+        "Reference held",
+        "Width",
+        "Pairs",
+        "Ranks held",
+        "Misses",
+    )
     missed = 0
     for half in options.half:
         print(f"\nThe {half} half:\n\n| {' | '.join(names)} |\n|{'---|' * len(names)}")
@@ -221,7 +246,7 @@ def main() -> int:
             print(
                 f"| {case.corpus} | {case.situation} | {case.share:.0%} | {100 * found.coverage:.1f} | "
                 f"{100 * reference.coverage:.1f} | {found.half_width / reference.half_width:.2f} | "
-                f"{pairs} | {', '.join(failed)} |",
+                f"{pairs} | {100 * found.ranks_held:.1f} | {', '.join(failed)} |",
                 flush=True,
             )
     return int(missed > 0)

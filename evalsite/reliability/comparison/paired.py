@@ -25,6 +25,7 @@ from evalsite.reliability.comparison.verdicts import (
     verdicts,
 )
 from evalsite.reliability.intervals.dependence import (
+    DIFFERENCE_ODDS,
     MEASURED,
     Overlap,
     combined_df,
@@ -261,7 +262,7 @@ def _standard_errors(
     # `jackknife_variance` of each difference of effects, for all pairs at once.
     squares = _products_of_differences(effects, effects)
     if overlap == MEASURED:
-        factor, df_left = _dependence_of_differences(effects)
+        factor, df_left = _dependence_of_differences(effects, max(each.targets for each in evidence))
         squares *= factor
     else:
         squares += 2 * overlap * _products_of_differences(effects[:, 1:], effects[:, :-1])
@@ -290,12 +291,13 @@ def _standard_errors(
     return np.where(differing > 0, np.sqrt(variance), 0), df
 
 
-def _dependence_of_differences(effects: Floats) -> tuple[Floats, Floats]:
+def _dependence_of_differences(effects: Floats, targets: float) -> tuple[Floats, Floats]:
     """`measure_dependence` for each pair of systems."""
     pairs = np.triu_indices(len(effects))
     powers = np.column_stack([_products_of_differences(band, band)[pairs] for band in waves_by_band(effects)])
     found = np.empty((2, len(effects), len(effects)))
-    found[:, pairs[0], pairs[1]] = found[:, pairs[1], pairs[0]] = measure_dependence(powers, effects.shape[1])
+    measured = measure_dependence(powers, effects.shape[1], targets, DIFFERENCE_ODDS)
+    found[:, pairs[0], pairs[1]] = found[:, pairs[1], pairs[0]] = measured
     return found[0], found[1]
 
 

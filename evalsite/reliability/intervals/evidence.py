@@ -7,6 +7,7 @@ import numpy as np
 
 from evalsite.reliability.intervals.dependence import (
     MEASURED,
+    SCORE_ODDS,
     Overlap,
     combined_df,
     measure_dependence,
@@ -104,7 +105,7 @@ def weigh_evidence(metric: Metric, documents: Sums, overlap: Overlap = 0.0) -> E
         df = min(df, df_of_effects(effects))
     if overlap == MEASURED:
         powers = np.array([[band @ band for band in waves_by_band(effects)]])
-        (factor,), (df_left,) = measure_dependence(powers, len(effects))
+        (factor,), (df_left,) = measure_dependence(powers, len(effects), n, SCORE_ODDS)
         variance *= float(factor)
         df = float(combined_df(df, df_left))
     if not scale.has_own_variance and variance <= (_LAST_DIGITS * q) ** 2:

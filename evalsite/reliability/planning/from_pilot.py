@@ -27,7 +27,7 @@ POWER = 0.8
 LIKELY = 0.9
 # Both were chosen by simulation. A pilot with heavy tails has seen less of them than there is.
 HEAVY_TAILS = 0.3
-FEW_DOCUMENTS_SHARE = 0.25
+FEW_DOCUMENTS_SHARE = 0.5
 ROUND_SIZES = [step * 10**power for power in range(13) for step in (1, 2, 5)]
 
 
@@ -126,7 +126,9 @@ class Pilot:
     @property
     def _doubt(self) -> list[float]:
         """The least and the most that the true variance is likely to be, over the pilot's."""
-        return (self.variance_df / chdtri(self.variance_df, [(1 - LIKELY) / 2, (1 + LIKELY) / 2])).tolist()
+        # A variance that rests on one document may be far too high. The like upper bound would say nothing.
+        df = np.array([self.variance_df, max(self.variance_df, FEWEST_DF)])
+        return (df / chdtri(df, [(1 - LIKELY) / 2, (1 + LIKELY) / 2])).tolist()
 
     def _documents(self, tokens: int) -> int:
         return math.ceil(tokens * self.documents / self.tokens - 1e-9)
@@ -243,7 +245,7 @@ def variance_df(design: Design, metric: Metric, sums: Sums, df: float) -> float:
     seen = len(squares) * squares.var() / (2 * squares.sum() ** 2) if squares.any() else 1
     # Beside normal effects, for which it is 1.
     tails = max(float(seen) * len(squares), 1)
-    return max(1 / (float(seen) * tails**HEAVY_TAILS + share / df), FEWEST_DF)
+    return max(1 / (float(seen) * tails**HEAVY_TAILS + share / df), 1.0)
 
 
 def _rounded_down(tokens: float) -> int:

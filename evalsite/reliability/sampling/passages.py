@@ -19,7 +19,7 @@ LARGEST_SHARE = 0.1
 # A passage expects words as the whole text has them, until it has about this many of its own.
 PRIOR_WORDS = 2_000
 # In log-likelihood.
-PASSAGE_COST = 3.0
+PASSAGE_COST = 1.0
 FEWEST_PASSAGES = 6
 # The text has documents if words return within this many sentences so much more often than by chance.
 NEAR = 4

@@ -7,9 +7,11 @@ from benchmarks.corpora import load
 from benchmarks.planning import Population
 from evalsite.local.inputs import read_inputs
 from evalsite.reliability.planning.from_model import plan_for_query
+from evalsite.reliability.planning.from_pilot import plan_from_pilot
 from evalsite.reliability.portable.prediction import Query
 from evalsite.reliability.test_set import Sampling
 from tests.reliability.study.taggers import pilot
+from tests.reliability.synthetic import ACCURACY, SENTENCE, corpus_of, counts_of, summed
 from tests.shared_data import shared
 
 
@@ -23,6 +25,18 @@ def test_test_sets_of_the_size_named_have_about_the_half_width_asked_for(corpus,
     assert np.median([trial.printed_width for trial in trials]) == pytest.approx(1, abs=0.2)
     assert np.mean([trial.range_held for trial in trials]) >= 0.7
     assert np.median([trial.power for trial in trials]) == pytest.approx(0.8, abs=0.12)
+
+
+def test_the_likely_range_reaches_far_down_when_one_document_sways_the_pilot():
+    corpus = corpus_of(100, sentences_each=1)
+    usual = np.random.default_rng(0).binomial(SENTENCE, 0.92, 100)
+    plans = []
+    for correct in (usual, np.append(0, usual[1:])):
+        design, sums = summed(corpus, [counts_of(corpus, correct)])
+        plans += plan_from_pilot(design, ACCURACY, {"only": sums[0]}, None, 0.002).systems
+    without, swayed = plans
+    assert swayed.tokens_needed > 3 * without.tokens_needed
+    assert swayed.tokens_needed_low <= without.tokens_needed_high
 
 
 def test_independent_labels_need_what_the_textbook_formulas_say():

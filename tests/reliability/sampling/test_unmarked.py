@@ -5,7 +5,7 @@ import pytest
 from scipy.fft import dct
 
 import evalsite
-from benchmarks import coverage_unmarked
+from benchmarks import coverage_clusters, coverage_unmarked
 from evalsite.reliability.intervals.dependence import waves_by_band
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
@@ -139,6 +139,19 @@ def test_rows_hold_whether_or_not_their_errors_cluster(length):
         found = estimate(design, ACCURACY, design.sum_documents(counts, ACCURACY.columns), None, np.inf)
         held.append(found.low <= 0.7 <= found.high)
     assert 0.92 <= np.mean(held) <= (0.98 if length == 1 else 1)
+
+
+def test_scores_hold_on_twenty_weak_clusters():
+    scores_held, _ = coverage_clusters.measure(clusters=20, design_effect=2, test_sets=400)
+    assert scores_held >= 0.92
+
+
+def test_a_few_independent_rows_lose_little_to_clusters_that_they_could_hardly_show():
+    random = np.random.default_rng(0)
+    corpus = Corpus(np.ones(100, int))
+    systems = [counts_of(corpus, random.random(100) < 0.6) for _ in range(100)]
+    ratios = [half_width(corpus, each) / half_width(corpus, each, independent=True) for each in systems]
+    assert np.mean(ratios) < 1.07
 
 
 def test_the_waves_are_scipys_cosine_transform():
