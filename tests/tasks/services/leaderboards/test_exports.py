@@ -28,6 +28,15 @@ def filled(task, run_jobs):
     return task
 
 
+def compile_latex(document, folder):
+    (folder / document.name).write_bytes(document.data)
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", document.name]
+    done = subprocess.run(command, cwd=folder, capture_output=True, timeout=120)
+    log = done.stdout.decode(errors="replace")
+    assert done.returncode == 0, log
+    return log
+
+
 def test_csv_and_json_hold_the_leaderboard(filled, visitor):
     top = standings(filled).rows[0]
     rows = list(csv.DictReader(io.StringIO(exports.export_results(Viewer.of(visitor, filled), "csv").text())))
@@ -56,10 +65,24 @@ def test_latex_compiles_whatever_the_names(filled, organiser, run_jobs, tmp_path
     assert f"[{100 * score['low']:.2f}, {100 * score['high']:.2f}] & no" in documents[0].text()
     assert r"\input" not in documents[0].text()
     for document in documents:
-        (tmp_path / document.name).write_bytes(document.data)
-        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", document.name]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120)
-        assert done.returncode == 0, done.stdout.decode(errors="replace")
+        compile_latex(document, tmp_path)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_has_a_line_between_two_bands_and_fits_its_page(task, organiser, run_jobs, tmp_path):
+    for seed, quality in enumerate([0.9, 0.9, 0.5, 0.5]):
+        send(task, f"team-{seed}", quality, seed=seed)
+    run_jobs()
+    document = exports.export_results(Viewer.of(organiser, task), "tex")
+    body = document.text().partition("\\endfoot\n")[2].partition("\\end")[0]
+    assert [line.split(" & ")[:3] for line in body.splitlines()] == [
+        ["1", "1--2", "a"],
+        ["2", "1--2", "a"],
+        [r"\midrule"],
+        ["3", "3--4", "b"],
+        ["4", "3--4", "b"],
+    ]
+    assert "Overfull" not in compile_latex(document, tmp_path)
 
 
 def test_the_zip_has_each_file_as_sent_under_a_harmless_path(filled, organiser):
