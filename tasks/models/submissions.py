@@ -76,6 +76,8 @@ class Evaluation(models.Model):
     warnings = models.JSONField(default=list, blank=True)
     # `Counts.to_bytes()`. Large, so lists defer it.
     counts = models.BinaryField(default=bytes)
+    # Equal for two files with the same counts in every sentence.
+    output_digest = models.CharField(max_length=64, blank=True)
     # `Estimate.to_dict()` for each metric's key, unrounded, and the models that they came from.
     estimates = models.JSONField(default=dict, blank=True)
     fit = models.ForeignKey(Fit, models.SET_NULL, null=True, blank=True, related_name="+")

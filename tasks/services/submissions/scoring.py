@@ -22,6 +22,7 @@ from tasks.services.leaderboards.shown_entries import schedule_refit, settle
 from tasks.services.scorers.outputs import check_packing
 from tasks.services.submissions.allowances import why_out_of_time
 from tasks.services.submissions.estimates import estimates_of, influence_of, models_of, part_scores_of
+from tasks.services.submissions.output_digests import output_digest
 from tasks.services.submissions.output_size import unpack_output
 
 Status = Evaluation.Status
@@ -87,6 +88,7 @@ def add_scores(evaluation: Evaluation, parsed: ParsedGold, counts: Counts) -> No
     evaluation.influence = influence_of(parsed, sums)
     evaluation.part_scores = part_scores_of(parsed, counts)
     evaluation.counts = counts.to_bytes()
+    evaluation.output_digest = output_digest(evaluation, parsed, counts)
     evaluation.warnings = counts.remarks
 
 
