@@ -24,6 +24,8 @@ DEFAULT_FROM_EMAIL = variable("EVALSITE_MAIL_FROM") or (
     f"evalsite@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
 )
 
+ACCOUNT_ADAPTER = "tasks.operations.sign_in.AccountAdapter"
+ACCOUNT_FORMS = {"change_password": "tasks.forms.accounts.PasswordForm"}
 ACCOUNT_LOGIN_METHODS = {"username", "email"} if MAIL_CONFIGURED else {"username"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", *(["email*"] if MAIL_CONFIGURED else []), "password1*", "password2*"]
 # Not mandatory: accounts that were made before the mail server must still be able to sign in.

@@ -1,6 +1,5 @@
 """Accounts that are made on the server."""
 
-import secrets
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -15,13 +14,9 @@ class Login:
     token: str
 
 
-def random_password() -> str:
-    return secrets.token_hex(10)
-
-
 def create_login(
     name: str, password: str | None = None, *, organiser: bool = False, operator: bool = False
 ) -> Login:
-    password = random_password() if password is None else password
+    password = accounts.random_password() if password is None else password
     user = accounts.create_user(name, password=password, organiser=organiser, operator=operator)
     return Login(user, password, accounts.create_token(user, "Made on the server")[1])

@@ -5,7 +5,6 @@ from django.contrib.auth.models import User
 
 from evalsite.common.errors import InputError, quote
 from tasks.management.base import ServiceCommand
-from tasks.operations.logins import random_password
 from tasks.operations.stores import schema
 from tasks.services.people import accounts
 
@@ -27,7 +26,7 @@ class Command(ServiceCommand):
         for flag, field in (("operator", "is_staff"), ("active", "is_active")):
             if flags[flag] is not None:
                 setattr(user, field, flags[flag])
-        password = random_password()
+        password = accounts.random_password()
         if new_password:
             user.set_password(password)
         user.save()

@@ -1,5 +1,7 @@
 """Accounts, approval to organise, and API tokens."""
 
+import secrets
+
 from django.contrib.auth.models import Permission, User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
@@ -9,7 +11,7 @@ from knox.models import AuthToken
 
 from evalsite.common.errors import InputError, quote
 from tasks.disclosure import Actor
-from tasks.models import TokenName
+from tasks.models import ScorerToken, TokenName
 from tasks.services.errors import Conflict, Forbidden, NotFound
 from tasks.services.validation import check, one_line
 
@@ -52,10 +54,22 @@ def create_user(
     return user
 
 
-def find_user(username: str) -> User:
-    user = User.objects.filter(username__iexact=one_line(username), is_active=True).order_by("id").first()
+def random_password() -> str:
+    return secrets.token_hex(10)
+
+
+def find_account(username: str) -> User:
+    """Locked or not."""
+    user = User.objects.filter(username__iexact=one_line(username)).order_by("-is_active", "id").first()
     if user is None:
         raise NotFound(f"There is no user {quote(username)}. They need to sign up first.")
+    return user
+
+
+def find_user(username: str) -> User:
+    user = find_account(username)
+    if not user.is_active:
+        raise NotFound(f"The account {quote(username)} is locked. This site's operator can unlock it.")
     return user
 
 
@@ -82,7 +96,7 @@ def list_users(operator: Actor, search: str = "") -> QuerySet[User]:
 def set_organiser(operator: Actor, username: str, approved: bool = True) -> User:
     """Let a user create tasks, or stop them. Tasks that they already organise stay theirs."""
     require_operator(operator)
-    user = find_user(username)
+    user = find_account(username)
     change = user.user_permissions.add if approved else user.user_permissions.remove
     change(_permission_to_organise())
     return user
@@ -110,6 +124,11 @@ def revoke_token(user: Actor, token_id: int) -> None:
     if label is None:
         raise NotFound("You have no such token.")
     label.token.delete()
+
+
+def revoke_all_tokens(user: User) -> None:
+    AuthToken.objects.filter(user=user).delete()
+    ScorerToken.objects.filter(maker=user).delete()
 
 
 def require_operator(user: Actor) -> None:

@@ -12,7 +12,7 @@ from tasks.models import Membership, Participant, Task, Team
 from tasks.services import audit
 from tasks.services.access import changing, organising, require_organiser
 from tasks.services.errors import Conflict, Forbidden, NotFound
-from tasks.services.people.accounts import find_user, signed_in
+from tasks.services.people.accounts import find_account, signed_in
 from tasks.services.people.memberships import end_membership, resume_membership
 from tasks.services.people.team_names import change_team, free_name, take_name
 from tasks.services.validation import FieldError, about, required_reason
@@ -56,7 +56,7 @@ def review_participant(
     `seen` is the status that the organiser was shown, so that a colleague's later decision is not undone.
     """
     with organising(viewer) as viewer:
-        person = find_user(username)
+        person = find_account(username)
         participant = viewer.task.participants.filter(user=person).first()
         if participant is None:
             raise NotFound(f"{quote(username)} has not entered this task.")

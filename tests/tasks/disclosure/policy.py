@@ -187,6 +187,9 @@ saved-model               POST    users
 # Accounts and operations
 account                   GET     users
 account                   POST    users
+account-data              GET     users
+delete-account            GET     users
+delete-account            POST    users
 revoke-token              POST    owner
 users                     GET     operator
 users                     POST    operator
@@ -353,6 +356,9 @@ api:library-plan          GET     anyone          score
 api:saved-prediction      POST    users
 api:saved-plan            POST    users
 api:me                    GET     users
+api:own-data              GET     users
+api:deletion              POST    users
+api:password-reset        POST    operator
 api:tokens                GET     users
 api:tokens                POST    users
 api:token                 DELETE  owner

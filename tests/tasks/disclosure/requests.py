@@ -203,6 +203,7 @@ def _bodies(world):
         "account api:tokens scorer api:scorer-tokens": {"name": "Another"},
         "api:scorer-jobs": {"tracks": {"main": {"version": "0" * 12, "digest": "0" * 12}}},
         "api:scorer-result": {"outcome": {"status": "failed", "message": "A test."}},
+        "delete-account api:deletion": {"password": builders.PASSWORD},
         "api:user": {"organiser": True},
     }
     return {name: body for names, body in bodies.items() for name in names.split()}
