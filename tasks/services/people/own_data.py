@@ -11,7 +11,7 @@ from django.db import transaction
 from django.utils.text import get_valid_filename
 
 from evalsite.common.errors import quote
-from tasks.disclosure import Actor, Viewer
+from tasks.disclosure import Actor, Viewer, visible_tasks
 from tasks.models import Membership, Participant, StoredFile, Submission, Task
 from tasks.services import audit
 from tasks.services.access import lock_task
@@ -27,7 +27,7 @@ DELETED_SENDER = "a deleted account"
 
 
 def export_own_data(user: Actor) -> "File[Any]":
-    """A zip of `account.json` and the files that they sent. It has only the scores that they may see."""
+    """A zip of `account.json` and the files that they sent. It has only what they may see now."""
     return write_zip("evalsite-account.zip", _contents(signed_in(user)))
 
 
@@ -64,7 +64,8 @@ def delete_account(user: Actor, password: str) -> None:
 
 def _contents(user: User) -> Iterator[tuple[str, bytes | StoredFile]]:
     tasks = []
-    for participant in Participant.objects.filter(user=user).select_related("task"):
+    entered = Participant.objects.filter(user=user, task__in=visible_tasks(user))
+    for participant in entered.select_related("task"):
         person = Viewer(user, participant.task, is_organiser=False)
         sent = list(with_details().filter(person.sent_by_user()))
         for submission in sent:
@@ -79,8 +80,7 @@ def _contents(user: User) -> Iterator[tuple[str, bytes | StoredFile]]:
                 "registered_at": participant.registered_at,
                 "terms_accepted_at": participant.terms_accepted_at,
                 "teams": list(memberships.values("team__name", "joined_at", "left_at")),
-                # A task that is a draft again shows its scores to no participant.
-                "submissions": [] if person.task.draft else reports_of(person, sent),
+                "submissions": reports_of(person, sent),
             }
         )
     boards = [
