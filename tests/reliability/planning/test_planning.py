@@ -29,14 +29,15 @@ def test_test_sets_of_the_size_named_have_about_the_half_width_asked_for(corpus,
 
 def test_the_likely_range_reaches_far_down_when_one_document_sways_the_pilot():
     corpus = corpus_of(100, sentences_each=1)
-    usual = np.random.default_rng(0).binomial(SENTENCE, 0.92, 100)
+    usual = np.random.default_rng(0).binomial(SENTENCE, 0.96, 100)
     plans = []
     for correct in (usual, np.append(0, usual[1:])):
         design, sums = summed(corpus, [counts_of(corpus, correct)])
         plans += plan_from_pilot(design, ACCURACY, {"only": sums[0]}, None, 0.002).systems
     without, swayed = plans
     assert swayed.tokens_needed > 3 * without.tokens_needed
-    assert swayed.tokens_needed_low <= without.tokens_needed_high
+    # Two degrees of freedom would stop at a third: χ² on two has its 95th percentile at 5.99.
+    assert swayed.tokens_needed_low < swayed.tokens_needed / 3.2
 
 
 def test_independent_labels_need_what_the_textbook_formulas_say():
