@@ -13,6 +13,8 @@ class TokenForm(forms.Form):
         label="Name of a new token", max_length=100, help_text="Such as “laptop” or “cluster”."
     )
 
+
+class OwnTokenForm(TokenForm):
     def __init__(self, *args: Any, user: Actor, **options: Any) -> None:
         super().__init__(*args, **options)
         self.user = user

@@ -32,7 +32,7 @@ def export_own_data(user: Actor) -> "File[Any]":
 
 
 def why_undeletable(user: User) -> str | None:
-    for task in user.organised_tasks.all():  # type: ignore[attr-defined]
+    for task in user.organised_tasks.all():
         if task.organisers.count() == 1:
             return f"You are the only organiser of {quote(task.title)}. Add another, or delete the task."
     if user.is_staff and not User.objects.filter(is_staff=True, is_active=True).exclude(pk=user.pk).exists():
@@ -85,7 +85,7 @@ def _contents(user: User) -> Iterator[tuple[str, bytes | StoredFile]]:
         )
     boards = [
         {"title": board.title, "items": list(board.items.values("kind", "document", "submission"))}
-        for board in user.boards.all()  # type: ignore[attr-defined]
+        for board in user.boards.all()
     ]
     addresses = {user.email, *EmailAddress.objects.filter(user=user).values_list("email", flat=True)}
     account = {

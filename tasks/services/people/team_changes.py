@@ -11,6 +11,7 @@ from tasks.disclosure import Viewer
 from tasks.models import Entry, Leaderboard, Membership, Phase, Submission, Team
 from tasks.services.errors import Conflict
 from tasks.services.leaderboards.shown_entries import settle
+from tasks.services.people.accounts import signed_in
 from tasks.services.people.memberships import end_membership, members
 from tasks.services.setup.schedule import phase_state
 from tasks.services.submissions.entries import MAX_CONTRASTIVE
@@ -101,7 +102,7 @@ def change_teams(
             )
         _leave(mover, mover.team, new_team, found)
     if new_team:
-        Membership.objects.create(task=mover.task, team=new_team, user_id=mover.user.pk)
+        Membership.objects.create(task=mover.task, team=new_team, user=signed_in(mover.user))
         new_team.invitations.filter(user=mover.user.pk).delete()
 
 

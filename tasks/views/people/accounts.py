@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from tasks.attachments import attachment
 from tasks.disclosure import Actor
-from tasks.forms.accounts import DeletionForm, TokenForm
+from tasks.forms.accounts import DeletionForm, OwnTokenForm
 from tasks.operations.sign_in import limit_password_guesses
 from tasks.services.people import account_care, accounts, own_data
 from tasks.views.errors import errors_on, reporting
@@ -30,11 +30,11 @@ USER_CHANGES: dict[str, tuple[Callable[[Actor, str, bool], object], bool, str]] 
 @login_required
 @never_cache
 def account(request: HttpRequest) -> HttpResponse:
-    form, secret = bind(TokenForm, request, user=request.user), None
+    form, secret = bind(OwnTokenForm, request, user=request.user), None
     if form.is_valid():
         with errors_on(form):
             _, secret = accounts.create_token(request.user, form.cleaned_data["name"])
-            form = TokenForm(user=request.user)
+            form = OwnTokenForm(user=request.user)
     context = {
         "form": form,
         "secret": secret,
