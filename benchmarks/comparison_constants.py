@@ -37,7 +37,7 @@ METHOD = {
     "a document's mean tokens less 1. For ner, pos and spelling, at least that of their ranking metrics.",
     "tokens_per_target": "The largest over the corpora.",
     "broad_spreads": "The mean over LAS and UPOS at CoNLL 2017, in logits, on every second treebank that has "
-    "no failed run.",
+    "no failed run. That of systems comes from their mean distance to the median.",
     "spread": "The largest standard deviation of a system's logit score (for rates, the log) between the "
     "domains of a corpus.",
     "spread_at_one_density": "The same, with every domain brought to its corpus's error density.",
@@ -158,7 +158,9 @@ def measure_broad_spreads() -> Spreads:
         systems = logits.mean(axis=1, keepdims=True)
         corpora = logits.mean(axis=0)
         interaction = logits - systems - corpora + logits.mean()
-        found.append([_sd(systems), _sd(corpora), _sd(interaction)])
+        # A few systems fail badly, and would swell a standard deviation. This is one for normal values.
+        between_systems = np.abs(systems - np.median(systems)).mean() * math.sqrt(math.pi / 2)
+        found.append([between_systems, _sd(corpora), _sd(interaction)])
     return Spreads(*np.mean(found, axis=0).round(2).tolist())
 
 

@@ -40,7 +40,7 @@ class CardComparison(Result):
     def to_dict(self) -> dict[str, Any]:
         return {
             "pairs": json_form(describe_pairs(self.comparison)),
-            "systems": json_form(describe_systems(self.comparison)),
+            "systems": json_form(describe_systems(self.comparison.contenders)),
             "signature": self.comparison.contenders[0].signature,
             "notes": comparison_notes(self.comparison),
         }

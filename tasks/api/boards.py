@@ -1,9 +1,10 @@
-"""Comparison boards: cards, reported scores and hosted results, with a verdict for each pair."""
+"""Comparison boards: cards, reported scores and hosted results, as a league of systems."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
+from django.http import FileResponse
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
@@ -20,7 +21,9 @@ from evalsite.reliability.comparison.descriptions import (
     describe_systems,
 )
 from evalsite.reliability.comparison.explanations import comparison_notes
+from evalsite.reliability.comparison.league.descriptions import DescribedLeague, describe_league
 from tasks.api.base import (
+    FILE,
     NOTHING,
     PageQuery,
     Shape,
@@ -32,7 +35,8 @@ from tasks.api.base import (
     paged,
     respond,
 )
-from tasks.services.comparisons import boards
+from tasks.attachments import attachment
+from tasks.services.comparisons import board_items, board_views, boards
 from tasks.services.comparisons.head_to_head import MAX_ID, rounded_figures
 
 
@@ -59,13 +63,20 @@ class Board(Struct):
 
 class BoardScore(DescribedSystem, frozen=True):
     item: int
+    same_system: int | None
+    same_corpus: int | None
+    newer_submission: Annotated[int | None, Meta(description="The result that now ranks for its team.")]
 
 
 class ComparedBoard(Board):
-    left_out: Annotated[list[int], Meta(description="Items that the caller cannot see on their tasks now.")]
-    problem: Annotated[str, Meta(description="Why its scores can no longer be compared.")]
+    left_out: Annotated[list[int], Meta(description="Items that cannot be seen or compared now.")]
+    problem: Annotated[str, Meta(description="Why some of them cannot be compared.")]
     systems: list[BoardScore]
-    pairs: list[DescribedPair]
+    pairs: Annotated[
+        list[DescribedPair], Meta(description="Single scores of two systems, on a board of up to 20.")
+    ]
+    league: DescribedLeague | None
+    next_evaluation: Annotated[board_views.BoardAdvice | None, Meta(description="For the owner alone.")]
     signature: str
     notes: list[str]
 
@@ -83,6 +94,7 @@ class ReportedSerializer(Shape):
     score = serializers.FloatField(help_text="A share above 1 is a percentage.")
     targets = serializers.FloatField(required=False, help_text="Or else give tokens and a density.")
     tokens = serializers.FloatField(required=False)
+    documents = serializers.FloatField(required=False, help_text="Their number makes the interval closer.")
     density = serializers.FloatField(required=False, help_text="Targets for each token.")
     technology = serializers.CharField(required=False, help_text="By default, the board's.")
     metric = serializers.CharField(required=False, help_text="By default, the board's.")
@@ -90,6 +102,25 @@ class ReportedSerializer(Shape):
     corpus = serializers.CharField(required=False)
     language = serializers.CharField(required=False)
     borrow = serializers.CharField(required=False, help_text="A model of the library.")
+
+
+class ItemChangeSerializer(Shape):
+    same_system = serializers.IntegerField(
+        allow_null=True, min_value=1, max_value=MAX_ID, help_text="An item of the same system."
+    )
+    same_corpus = serializers.IntegerField(
+        allow_null=True, min_value=1, max_value=MAX_ID, help_text="An item on the same corpus."
+    )
+    submission = serializers.IntegerField(
+        min_value=1, max_value=MAX_ID, help_text="Replaces a hosted result."
+    )
+    system = serializers.CharField(help_text="Of a card or a reported score, as are corpus and language.")
+    corpus = serializers.CharField(allow_blank=True)
+    language = serializers.CharField(allow_blank=True)
+    score = serializers.FloatField(help_text="Of a reported score, as are the sizes.")
+    targets = serializers.FloatField(allow_null=True)
+    tokens = serializers.FloatField(allow_null=True)
+    documents = serializers.FloatField(allow_null=True)
 
 
 class HostedResultsSerializer(Shape):
@@ -104,16 +135,37 @@ def _facts(board: object) -> Board:
     return msgspec.convert(board, Board, from_attributes=True)
 
 
-def describe_board(view: boards.BoardView) -> ComparedBoard:
-    left_out = [item.pk for item in view.left_out]
-    nothing: dict[str, Any] = {"systems": [], "pairs": [], "signature": "", "notes": []}
-    found = ComparedBoard(**asdict(_facts(view.board)), **nothing, left_out=left_out, problem=view.problem)
-    if comparison := view.comparison:
-        for item, system in zip(view.items, describe_systems(comparison), strict=True):
-            found.systems.append(BoardScore(**asdict(system), item=item.pk))
-        scale = comparison.metric.scale
-        found.pairs = [rounded_figures(pair, scale) for pair in describe_pairs(comparison)]
-        found.signature = comparison.contenders[0].signature
+def describe_board(view: board_views.BoardView) -> ComparedBoard:
+    found = ComparedBoard(
+        **asdict(_facts(view.board)),
+        left_out=[item.pk for item in view.left_out],
+        problem=view.problem,
+        systems=[],
+        pairs=[],
+        league=None,
+        next_evaluation=view.advice,
+        signature="",
+        notes=[],
+    )
+    if league := view.league:
+        found.league = describe_league(league)
+        found.signature = league.contenders[0].signature
+        found.notes = found.league.notes
+        for score, system in zip(view.scores, describe_systems(league.contenders), strict=True):
+            item = score.item
+            found.systems.append(
+                BoardScore(
+                    **asdict(system),
+                    item=item.pk,
+                    same_system=item.same_system_id,
+                    same_corpus=item.same_corpus_id,
+                    newer_submission=score.hosted.newer if score.hosted else None,
+                )
+            )
+    if league and (comparison := view.comparison):
+        for pair, described in zip(comparison.pairs, describe_pairs(comparison), strict=True):
+            if league.grid.system[pair.a] != league.grid.system[pair.b]:
+                found.pairs.append(rounded_figures(described, league.scale))
         found.notes = comparison_notes(comparison)
     return found
 
@@ -158,8 +210,22 @@ class BoardView(SignedInView):
 class SharedBoardView(APIView):
     @extend_schema(responses=ComparedBoard)
     def get(self, request: Request, key: str) -> Response:
-        """A board by its `link_key`, with only the hosted results that the caller can see on their tasks."""
+        """A board by its `link_key`, with the hosted results that are public."""
         return respond(describe_board(boards.view_shared_board(request.user, key)))
+
+
+class BoardFileView(SignedInView):
+    @extend_schema(responses=FILE)
+    def get(self, request: Request, board: int, file: str) -> FileResponse:
+        """`plot` as .svg or .pdf, or the table `league`, `pairs`, `corpora` or `scores` as .csv or .tex."""
+        return attachment(boards.export_board(boards.view_board(request.user, board), file))
+
+
+class SharedBoardFileView(APIView):
+    @extend_schema(responses=FILE)
+    def get(self, request: Request, key: str, file: str) -> FileResponse:
+        """The plot or a table of a shared board, named as for its owner."""
+        return attachment(boards.export_board(boards.view_shared_board(request.user, key), file))
 
 
 class BoardCardsView(APIView):
@@ -196,10 +262,16 @@ class BoardResultsView(APIView):
 
 
 class BoardItemView(APIView):
+    @extend_schema(request=ItemChangeSerializer, responses=ComparedBoard)
+    def patch(self, request: Request, board: int, item: int) -> Response:
+        """Edit a score, or join its system or its corpus to another score's."""
+        board_items.update_item(request.user, board, item, body(ItemChangeSerializer, request, partial=True))
+        return _compared(request, board)
+
     @extend_schema(responses=NOTHING)
     def delete(self, request: Request, board: int, item: int) -> Response:
         """Take a score off the board."""
-        boards.remove_item(request.user, board, item)
+        board_items.remove_item(request.user, board, item)
         return done()
 
 
@@ -211,5 +283,9 @@ urlpatterns = [
     path("boards/<int:board>/tables/", BoardTablesView.as_view(), name="board-tables"),
     path("boards/<int:board>/results/", BoardResultsView.as_view(), name="board-results"),
     path("boards/<int:board>/items/<int:item>/", BoardItemView.as_view(), name="board-item"),
+    path("boards/<int:board>/files/<str:file>", BoardFileView.as_view(), name="board-file"),
+    path(
+        "shared-boards/<slug:key>/files/<str:file>", SharedBoardFileView.as_view(), name="shared-board-file"
+    ),
     path("shared-boards/<slug:key>/", SharedBoardView.as_view(), name="shared-board"),
 ]

@@ -1,6 +1,7 @@
 """The forms of comparison boards and of the head-to-head page."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 from django import forms
@@ -61,9 +62,10 @@ class ReportedForm(forms.Form):
     score = forms.CharField(help_text="Such as 91.2 or 0.912.")
     targets = forms.CharField(
         required=False,
-        label="Size of the test set",
-        help_text="What the metric counts: entities, tagged tokens, errors, rows, segments or pages.",
+        help_text="The test set's size, in what the metric counts: entities, tagged tokens, errors, rows, "
+        "segments or pages. With several corpora, their names are enough.",
     )
+    documents = forms.CharField(required=False, help_text="Their number makes the interval closer.")
     tokens = forms.CharField(required=False, help_text="Without that size, give the tokens and a density.")
     density = forms.CharField(
         required=False, help_text="Such as 12%, where 12 tokens in 100 start an entity."
@@ -90,9 +92,28 @@ class ReportedForm(forms.Form):
         self.fields["borrow"] = forms.ChoiceField(
             required=False,
             label="Borrow the interval from",
-            choices=[("", "The largest known design effect"), *models],
+            choices=[("", "What was measured on other corpora"), *models],
             help_text="Choose a model of the library only if its corpus is like this one.",
         )
+
+
+class ItemForm(EditForm):
+    """The fields that this score's kind has, and the lists that join it to other scores."""
+
+    def __init__(self, *args: Any, systems: Choices, corpora: Choices, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name, field in ReportedForm.base_fields.items():
+            if name in self.initial and name not in ("technology", "metric", "borrow"):
+                self.fields[name] = copy(field)
+        for name, noun, choices in (("same_system", "system", systems), ("same_corpus", "corpus", corpora)):
+            self.fields[name] = forms.TypedChoiceField(
+                required=False,
+                coerce=int,
+                empty_value=None,
+                label=f"The same {noun} as",
+                choices=[("", "No other"), *choices],
+                help_text=f"It holds for every score of this {noun}.",
+            )
 
 
 class ResultsForm(forms.Form):

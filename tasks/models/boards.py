@@ -38,6 +38,11 @@ class BoardItem(models.Model):
     submission = models.ForeignKey(
         "tasks.Submission", models.CASCADE, null=True, blank=True, related_name="+"
     )
+    # Whether anyone could see the hosted result when it was added. Such a one outlasts its team's next.
+    was_public = models.BooleanField(default=False)
+    # The owner's word that this score's system, or its corpus, is that of another score.
+    same_system = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    same_corpus = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         ordering = ["id"]

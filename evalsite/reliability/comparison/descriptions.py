@@ -1,11 +1,12 @@
 """A comparison across corpora as the JSON of the command and of the REST API."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from evalsite.reliability.comparison.contenders import Contender, Origin
+from evalsite.reliability.comparison.contenders import Contender, Origin, distinct_names
 from evalsite.reliability.comparison.explanations import explain_pair
 from evalsite.reliability.comparison.unshared import Judgement, Rule, UnsharedComparison, UnsharedPair
 
@@ -39,8 +40,8 @@ class DescribedPair(Judgement, frozen=True, kw_only=True):
     explanation: str
 
 
-def describe_systems(comparison: UnsharedComparison) -> list[DescribedSystem]:
-    return list(map(_describe_system, comparison.names, comparison.contenders))
+def describe_systems(contenders: Sequence[Contender]) -> list[DescribedSystem]:
+    return list(map(_describe_system, distinct_names(contenders), contenders))
 
 
 def describe_pairs(comparison: UnsharedComparison) -> list[DescribedPair]:

@@ -1,7 +1,6 @@
 """Turns a board's items into contenders to compare, as one viewer may see them at this moment."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import msgspec
 
@@ -9,43 +8,81 @@ from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.cards import Card, corpus_key, make_card
 from evalsite.reliability.comparison.contenders import Contender, CorpusFacts
 from evalsite.reliability.comparison.reported import Reported
+from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import Actor, Viewer
 from tasks.models import Evaluation, Leaderboard, Submission
 from tasks.models.boards import BoardItem
-from tasks.services.comparisons.head_to_head import full_name, scored_row, visible_results
+from tasks.services.comparisons.head_to_head import (
+    full_name,
+    scored_row,
+    visible_results,
+    with_shown_tolerance,
+)
 from tasks.services.errors import NotFound
 from tasks.services.golds.parsing import load_gold
+from tasks.services.leaderboards.shown_entries import DISQUALIFIED, eligible
 from tasks.services.studies.library import library_model
 
 
-def contenders_for(user: Actor, items: Iterable[BoardItem], metric: str | None) -> list[Contender | None]:
-    """None stands for a hosted result that this user cannot see."""
-    viewers: dict[str, Viewer | None] = {}
+@dataclass(frozen=True)
+class HostedResult:
+    slug: str
+    leaderboard: Leaderboard
+    submission: Submission
+    # Without its team's.
+    name: str
+    tolerance: float
+    # The submission that now ranks for its team, if that is a later one.
+    newer: int | None
 
-    def contender(item: BoardItem) -> Contender | None:
+
+@dataclass(frozen=True)
+class Placed:
+    """A score on a board."""
+
+    item: BoardItem
+    contender: Contender
+    hosted: HostedResult | None = None
+
+
+class BoardScores:
+    """Reads items for one user, under one metric or else each item's own."""
+
+    def __init__(self, user: Actor, metric: str | None) -> None:
+        self._user = user
+        self._metric = metric
+        self._viewers: dict[str, Viewer | None] = {}
+
+    def place(self, item: BoardItem) -> Placed | None:
+        """None stands for a hosted result that this user cannot see."""
         if item.kind == BoardItem.Kind.CARD:
-            return msgspec.json.decode(item.document, type=Card).contender(metric, item.source)
+            card = msgspec.json.decode(item.document, type=Card)
+            return Placed(item, card.contender(self._metric, item.source))
         if item.kind == BoardItem.Kind.REPORTED:
-            return _reported_contender(msgspec.json.decode(item.document, type=Reported))
+            return Placed(item, _reported_contender(msgspec.json.decode(item.document, type=Reported)))
+        found = self.find_result(item)
+        return _hosted_score(item, *found, self._metric) if found else None
+
+    def find_result(self, item: BoardItem) -> tuple[Viewer, Leaderboard, Evaluation] | None:
         place = Submission.objects.filter(pk=item.submission_id or 0)
         for slug, board_id in place.values_list("leaderboard__phase__task__slug", "leaderboard"):
-            if slug not in viewers:
-                viewers[slug] = _viewer(user, slug)
-            if viewer := viewers[slug]:
+            if viewer := self._viewer(slug):
                 board = next(board for board in viewer.boards if board.pk == board_id)
                 evaluation = visible_results(viewer, board).filter(submission=item.submission_id).first()
-                return _hosted_contender(viewer, board, evaluation, metric) if evaluation else None
+                if evaluation is None and item.was_public and viewer.sees_scores(board):
+                    standing = eligible(board.gold_id).exclude(DISQUALIFIED)
+                    evaluation = standing.filter(submission=item.submission_id).first()
+                return (viewer, board, evaluation) if evaluation else None
         return None
 
-    return [contender(item) for item in items]
-
-
-def _viewer(user: Actor, slug: str) -> Viewer | None:
-    try:
-        return Viewer.of(user, slug)
-    except NotFound:
-        return None
+    def _viewer(self, slug: str) -> Viewer | None:
+        if slug not in self._viewers:
+            try:
+                self._viewers[slug] = Viewer.of(self._user, slug)
+            except NotFound:
+                self._viewers[slug] = None
+        return self._viewers[slug]
 
 
 def _reported_contender(score: Reported) -> Contender:
@@ -57,9 +94,9 @@ def _reported_contender(score: Reported) -> Contender:
         return replace(contender, basis=f"The model {score.model} no longer applies. {contender.basis}")
 
 
-def _hosted_contender(
-    viewer: Viewer, board: Leaderboard, evaluation: Evaluation, key: str | None
-) -> Contender:
+def _hosted_score(
+    item: BoardItem, viewer: Viewer, board: Leaderboard, evaluation: Evaluation, key: str | None
+) -> Placed:
     gold, row = board.gold, scored_row(viewer, board, evaluation)
     key = key or gold.ranking_metric
     if key not in gold.metrics:
@@ -100,7 +137,7 @@ def _hosted_contender(
     if viewer.sees_paired(board, [evaluation]):
         # Only their rounded difference and its bounds come out, as on the head-to-head page.
         pairing = gold.pk, design.scored_sums(design.sum_documents(counts, metric.columns), metric.columns)
-    return Contender(
+    contender = Contender(
         full_name(row),
         "hosted",
         parsed.technology,
@@ -114,6 +151,22 @@ def _hosted_contender(
         pairing=pairing,
         overlap=design.overlap,
     )
+    scored = ScoredSystems(parsed, metric, {"": counts}, parsed.tolerance(metric))
+    tolerance = with_shown_tolerance(viewer, board, scored).tolerance
+    submission = evaluation.submission
+    newer = _newer_result(viewer, board, submission)
+    return Placed(
+        item, contender, HostedResult(viewer.task.slug, board, submission, row.name, tolerance, newer)
+    )
+
+
+def _newer_result(viewer: Viewer, board: Leaderboard, submission: Submission) -> int | None:
+    if submission.team_id is None or submission.entry.primary or submission.entry.contrastive:
+        return None
+    ranked = visible_results(viewer, board).filter(
+        submission__team=submission.team_id, submission__entry__primary=True, submission__gt=submission.pk
+    )
+    return ranked.values_list("submission", flat=True).first()
 
 
 def _declared_labels(labels: list[str]) -> dict[str, float]:

@@ -112,10 +112,9 @@ def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> H
         "a": Counts.from_bytes(bytes(found[a].counts), chosen.columns),
         "b": Counts.from_bytes(bytes(found[b].counts), chosen.columns),
     }
-    scored = ScoredSystems(parsed, chosen, counts, parsed.tolerance(chosen))
-    if scored.asked_tolerance is None and not viewer.sees_details(board):
-        # A relative tolerance is a share of the gold's spread, which is no figure for participants.
-        scored = ScoredSystems(parsed, chosen, counts, _first_digit(scored.tolerance))
+    scored = with_shown_tolerance(
+        viewer, board, ScoredSystems(parsed, chosen, counts, parsed.tolerance(chosen))
+    )
     grounds = ""
     if viewer.sees_paired(board, found.values()):
         unrounded = scored.comparison.pair(0, 1)
@@ -132,6 +131,13 @@ def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> H
     summary, reasons = explain(pair, chosen, names[0], names[1], scored.tolerance)
     explanation = (summary, f"{reasons} {grounds}".strip())
     return HeadToHead(chosen, columns, rows[0], rows[1], explanation, domains, **pair.uncorrected())
+
+
+def with_shown_tolerance(viewer: Viewer, board: Leaderboard, scored: ScoredSystems) -> ScoredSystems:
+    """A relative tolerance is a share of the gold's spread, which is no figure for participants."""
+    if scored.asked_tolerance is not None or viewer.sees_details(board):
+        return scored
+    return ScoredSystems(scored.test_set, scored.metric, scored.counts, _first_digit(scored.tolerance))
 
 
 def _first_digit(tolerance: float) -> float:

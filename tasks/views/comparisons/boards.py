@@ -4,27 +4,22 @@ from collections.abc import Callable
 from typing import Any
 
 from django.forms import Form
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from evalsite.reliability.comparison.corpus_table import corpus_table
-from evalsite.reliability.comparison.explanations import comparison_notes, explain_pair
-from evalsite.reliability.comparison.unshared import UnsharedComparison
+from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.forms import boards as forms
-from tasks.services.comparisons import boards
+from tasks.services.comparisons import board_items, boards
+from tasks.services.comparisons.board_views import BoardView
 from tasks.services.comparisons.head_to_head import result_choices
 from tasks.services.setup.tasks import list_tasks
-from tasks.views.comparisons.forest import TONES, Plotted, forest
+from tasks.views.comparisons.board_page import league_context
 from tasks.views.errors import errors_on, reporting
 from tasks.views.requests import bind, page_of, site_address
-
-ORIGINS = {"card": "self-reported card", "reported": "self-reported score", "hosted": "scored here"}
-# With more pairs than this, each one's reasons start folded.
-MAX_UNFOLDED = 3
 
 
 def board_list(request: HttpRequest) -> HttpResponse:
@@ -46,6 +41,14 @@ def shared_board(request: HttpRequest, key: str) -> HttpResponse:
     response = _board_page(request, boards.view_shared_board(request.user, key))
     response["X-Robots-Tag"] = "noindex"
     return response
+
+
+def board_file(request: HttpRequest, board_id: int, file: str) -> FileResponse:
+    return attachment(boards.export_board(boards.view_board(request.user, board_id), file))
+
+
+def shared_board_file(request: HttpRequest, key: str, file: str) -> FileResponse:
+    return attachment(boards.export_board(boards.view_shared_board(request.user, key), file))
 
 
 def settings(request: HttpRequest, board_id: int) -> HttpResponse:
@@ -101,6 +104,28 @@ def add_results(request: HttpRequest, board_id: int) -> HttpResponse:
     return _form_page(request, view, "results", form, add, source=viewer.task, choices=choices)
 
 
+def edit_item(request: HttpRequest, board_id: int, item_id: int) -> HttpResponse:
+    view = boards.view_board(request.user, board_id)
+    item = board_items.own_item(view.board, item_id)
+    links = {"same_system": item.same_system_id, "same_corpus": item.same_corpus_id}
+    systems, corpora = view.link_choices(item)
+    initial = board_items.item_fields(item) | links
+    form = bind(forms.ItemForm, request, systems=systems, corpora=corpora, initial=initial)
+    score = next((score.contender for score in view.scores if score.item == item), None)
+
+    def save(data: dict[str, Any]) -> None:
+        board_items.update_item(request.user, board_id, item_id, data)
+
+    return _form_page(request, view, "item", form, save, item=item, score=score)
+
+
+@require_POST
+def use_newer_result(request: HttpRequest, board_id: int, item_id: int) -> HttpResponse:
+    with reporting(request, "The board has the team's newest result."):
+        board_items.use_newer_result(request.user, board_id, item_id)
+    return redirect("board", board_id)
+
+
 @require_POST
 def share(request: HttpRequest, board_id: int) -> HttpResponse:
     shared = request.POST.get("shared") == "yes"
@@ -117,7 +142,7 @@ def share(request: HttpRequest, board_id: int) -> HttpResponse:
 @require_POST
 def remove_item(request: HttpRequest, board_id: int, item_id: int) -> HttpResponse:
     with reporting(request, "The score is removed."):
-        boards.remove_item(request.user, board_id, item_id)
+        board_items.remove_item(request.user, board_id, item_id)
     return redirect("board", board_id)
 
 
@@ -130,7 +155,7 @@ def delete(request: HttpRequest, board_id: int) -> HttpResponse:
 
 def _form_page(
     request: HttpRequest,
-    view: boards.BoardView,
+    view: BoardView,
     name: str,
     form: Form,
     save: Callable[[dict[str, Any]], object],
@@ -144,37 +169,13 @@ def _form_page(
     return render(request, f"boards/{name}.html", {"view": view, "form": form, "back": back, **context})
 
 
-def _board_page(request: HttpRequest, view: boards.BoardView) -> HttpResponse:
-    context: dict[str, Any] = {"view": view, "board": view.board}
+def _board_page(request: HttpRequest, view: BoardView) -> HttpResponse:
+    context: dict[str, Any] = {"view": view, "board": view.board, "files": f"{request.path}files/"}
     if view.board.link_key:
         context["link"] = site_address(request) + reverse("shared-board", args=[view.board.link_key])
-    if view.comparison:
-        context |= _described(view.comparison) | {
-            "removable": list(zip(view.items, view.comparison.names, strict=True))
-        }
+    if view.league:
+        context |= league_context(view, view.league)
     return render(request, "boards/board.html", context)
-
-
-def _described(comparison: UnsharedComparison) -> dict[str, Any]:
-    metric = comparison.metric
-    rows = []
-    remarks = []
-    for name, each in zip(comparison.names, comparison.contenders, strict=True):
-        tone = "" if each.origin == "hosted" else "warn"
-        rows.append(Plotted(name, each.value, each.interval, each.corpus.name, ORIGINS[each.origin], tone))
-        if each.remarks:
-            remarks.append(f"{name}: {each.remarks}")
-    return {
-        "comparison": comparison,
-        "plot": forest(rows, metric, metric.display),
-        "corpora": corpus_table(comparison),
-        "verdicts": [
-            (pair.judgement.verdict, TONES[pair.judgement.verdict], explain_pair(comparison, pair))
-            for pair in comparison.pairs
-        ],
-        "unfolded": len(comparison.pairs) <= MAX_UNFOLDED,
-        "notes": remarks + comparison_notes(comparison),
-    }
 
 
 urlpatterns = [
@@ -187,6 +188,10 @@ urlpatterns = [
     path("boards/<int:board_id>/add/results/", add_results, name="board-add-results"),
     path("boards/<int:board_id>/share/", share, name="board-share"),
     path("boards/<int:board_id>/items/<int:item_id>/remove/", remove_item, name="board-remove-item"),
+    path("boards/<int:board_id>/items/<int:item_id>/", edit_item, name="board-edit-item"),
+    path("boards/<int:board_id>/items/<int:item_id>/newer/", use_newer_result, name="board-newer-result"),
+    path("boards/<int:board_id>/files/<str:file>", board_file, name="board-file"),
+    path("shared-boards/<slug:key>/files/<str:file>", shared_board_file, name="shared-board-file"),
     path("boards/<int:board_id>/delete/", delete, name="board-delete"),
     path("shared-boards/<slug:key>/", shared_board, name="shared-board"),
 ]

@@ -128,6 +128,7 @@ def test_a_task_that_turns_draft_leaves_the_board_working(api, board, task, run_
     link = board.share()
     type(task).objects.update(draft=True)
     assert [system["name"] for system in api().get(link).json()["systems"]] == ["paper"]
+    board.change(shared=False)
     assert len(board.client.get(board.path).json()["systems"]) == 2
 
 
@@ -166,3 +167,108 @@ def test_a_board_has_a_size_limit(board):
         board.upload("tables", f"system,score,targets\n{rows}".encode(), technology="ner").status_code == 409
     )
     assert boards.list_boards(make_user("organiser")).get().size == 0
+
+
+def edit(board, item, **fields):
+    return board.client.patch(f"{board.path}items/{item}/", fields)
+
+
+def league_names(found, part="systems"):
+    return [each["name"] for each in found["league"][part]]
+
+
+def test_a_papers_table_gives_the_league_of_the_command_and_its_files(api, board, tmp_path):
+    table = tmp_path / "paper.csv"
+    table.write_text("Model,A,B,C\none,91.2,80.5,\ntwo,90,78,70.1\n")
+    found = board.upload("tables", table.read_bytes(), technology="ner").json()
+    (local,) = evalsite.rank(table, technology="ner").to_dict()["pairs"]
+    assert found["league"]["pairs"][0]["probability"] == round(local["probability"], 4)
+    assert (found["next_evaluation"]["system"], found["next_evaluation"]["corpus"]) == ("one", "C")
+    assert not any(pair["a"][:3] == pair["b"][:3] for pair in found["pairs"])
+    assert b'"one",0.912,0.805,""' in api().get(f"{board.share()}files/scores.csv").getvalue()
+    assert board.client.get(f"{board.path}files/plot.exe").status_code == 404
+
+
+def test_the_owner_joins_systems_and_corpora_and_undoes_it(board, task, run_jobs):
+    submission = send(task, "team-a", 0.9)
+    run_jobs()
+    board.add("results", submissions=[submission.pk])
+    board.add("reported", system="BERT", corpus="Newswire", score=92)
+    found = board.add("reported", system="CRF", corpus="The demo set", score=70).json()
+    hosted, bert, crf = (score["item"] for score in found["systems"])
+    edit(board, hosted, same_system=bert)
+    joined = edit(board, crf, same_corpus=hosted).json()
+    assert league_names(joined) == ["BERT", "CRF"]
+    assert league_names(joined, "corpora") == ["Synthetic entities", "Newswire"]
+    assert joined["league"]["pairs"][0]["shared_corpora"] == 1
+    edit(board, hosted, same_system=None)
+    assert edit(board, crf, same_corpus=None).json()["league"] == found["league"]
+    assert league_names(edit(board, bert, system="System").json()) == ["system", "CRF"]
+
+
+def test_a_score_is_edited_unless_its_figures_are_not_the_owners(board):
+    board.upload("cards", card())
+    mine, paper = (score["item"] for score in board.add("reported", **REPORTED).json()["systems"])
+    edited = edit(board, paper, score=88, documents=231).json()["systems"][1]
+    assert (edited["value"], edited["variables"]) == (0.88, {"targets": 5648, "documents": 231})
+    assert edit(board, mine, system="renamed").json()["systems"][0]["name"] == "renamed"
+    refused = (
+        edit(board, mine, score=99),
+        edit(board, paper, score=188),
+        edit(board, paper, same_system=10**6),
+    )
+    assert [response.status_code for response in refused] == [400, 400, 404]
+
+
+def test_a_public_result_stays_and_the_newer_one_is_offered(api, task, organiser, run_jobs):
+    first = send(task, "team-a", 0.7)
+    run_jobs()
+    board = Board(api("team-b"))
+    board.add("results", submissions=[first.pk])
+    unseen, newer = send(task, "team-a", 0.8), send(task, "team-a", 0.9)
+    run_jobs()
+    (kept,) = api().get(board.share()).json()["systems"]
+    assert kept["newer_submission"] == newer.pk
+    assert edit(board, kept["item"], submission=unseen.pk).status_code == 404
+    (replaced,) = edit(board, kept["item"], submission=newer.pk).json()["systems"]
+    assert replaced["value"] > kept["value"] and replaced["newer_submission"] is None
+    entries.hide_entry(organiser, newer.pk, "Broke the rules.")
+    assert board.client.get(board.path).json()["systems"] == []
+
+
+def test_a_shared_board_shows_its_owner_what_readers_see(api, board, task, run_jobs):
+    sent = [
+        send(task, team, quality).pk for team, quality in (("team-a", 0.9), ("team-a", 0.8), ("team-b", 0.7))
+    ]
+    run_jobs()
+    private = board.add("results", submissions=sent).json()
+    assert private["league"]["pairs"][0]["on_one_corpus"]["paired"]
+    public = api().get(board.share()).json()
+    assert board.client.get(board.path).json() == public
+    # The gold is live, and the first result was never on the leaderboard for the board to keep.
+    assert len(public["left_out"]) == 1 and not public["league"]["pairs"][0]["on_one_corpus"]["paired"]
+
+
+def test_the_advice_is_to_submit_while_the_task_is_open(api, task, organiser, run_jobs):
+    rival = send(task, "team-a", 0.7)
+    run_jobs()
+    board = Board(api("team-b"))
+    board.add("results", submissions=[rival.pk])
+    advice = board.upload("cards", card(1)).json()["next_evaluation"]
+    assert (advice["system"], advice["task"]) == ("mine", task.slug)
+    assert api().get(board.share()).json()["next_evaluation"] is None
+    phases.close_phase(Viewer.of(organiser, task), task.phases.get().slug)
+    assert board.client.get(board.path).json()["next_evaluation"]["corpus"] is None
+
+
+def test_a_board_keeps_the_tasks_tolerance_and_outlives_its_metrics(board, run_jobs):
+    task = make_task(extra="tolerance: 0.002\n")
+    submission = send(task, "team-a")
+    run_jobs()
+    board.add("results", submissions=[submission.pk])
+    found = board.add("reported", **REPORTED).json()
+    assert boards.view_board(make_user("organiser"), found["id"]).league.tolerance == 0.002
+    gold = submission.leaderboard.gold
+    type(gold).objects.filter(pk=gold.pk).update(metrics=["recall"], ranking_metric="recall")
+    found = board.client.get(board.path).json()
+    assert league_names(found) == ["paper"] and "does not show f1" in found["problem"]

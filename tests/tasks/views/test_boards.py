@@ -26,11 +26,10 @@ def test_from_an_empty_board_to_a_shared_one(client, db, run_jobs):
         "add/reported/": {"system": "paper", "score": "41,9", "targets": "1,079"},
         "add/table/": {"file": SimpleUploadedFile("t.csv", b"system,score,targets\nlisted,60,900\n")},
         "settings/": {"title": "<b>Mine</b>", "metric": "f1"},
-        "share/": {"shared": "yes"},
     }
     assert "Synthetic entities" in client.get(f"{board}add/results/").text
     for step, data in steps.items():
-        assert step == "share/" or client.get(board + step).status_code == 200
+        assert client.get(board + step).status_code == 200
         assert client.post(board + step, data).url == board
     assert (
         "F1 cannot be"
@@ -38,13 +37,22 @@ def test_from_an_empty_board_to_a_shared_one(client, db, run_jobs):
     )
 
     assert SECRET_TYPE in client.get(board).text
+    listed = f"{board}items/{Board.objects.get().items.last().pk}/"
+    form = client.get(listed).context["form"]
+    assert [name for _, name in form.fields["same_system"].choices][2:] == ["paper", "system (team-a)"]
+    typed = {field.name: field.value() or "" for field in form}
+    assert client.post(listed, typed | {"score": "61,5"}).url == board
+    assert "61.50" in client.get(board).text
+    assert b"&lt;i&gt;card" in client.get(f"{board}files/plot.svg").getvalue()
+
+    client.post(f"{board}share/", {"shared": "yes"})
     shared = Client().get(f"/shared-boards/{Board.objects.get().link_key}/")
     assert all(
         text in shared.text
-        for text in ("self-reported card", "scored here", "If the corpora are alike", "41.90")
+        for text in ("self-reported card", "scored here", "On further corpora like these", "41.90")
     )
     assert not any(
-        text in shared.text for text in (SECRET_TYPE, "<b>Mine", "<i>card", "Remove", "Add a card")
+        text in shared.text for text in (SECRET_TYPE, "<b>Mine", "<i>card", "/items/", "Add a card")
     )
     assert "no-store" in shared["Cache-Control"]
 

@@ -265,12 +265,12 @@ class _SharedCorpora:
             figures = independent_differences(scores)[:, 0, 1].tolist()
         else:
             return None
-        difference, low, high = figures
+        difference, low, high = league.shown(np.array(figures)).tolist()
         return OnOneCorpus(
             league.grid.corpora[corpus],
             (a, b) in self.paired,
             difference=difference,
             low=none_if_nan(low),
             high=none_if_nan(high),
-            verdict=verdict(league.metric, low, high, league.tolerance),
+            verdict=verdict(league.metric, figures[1], figures[2], league.tolerance),
         )

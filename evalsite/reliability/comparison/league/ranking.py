@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.special import stdtr, stdtrit
 
-from evalsite.common.scales import Proportion
+from evalsite.common.scales import HOSTED_DECIMALS, Proportion
 from evalsite.reliability.comparison.adjustments import why_unlike
 from evalsite.reliability.comparison.constants import Spreads, constants_for
 from evalsite.reliability.comparison.contenders import Contender, require_one_signature
@@ -58,7 +58,10 @@ class Answers:
 
 
 class League:
-    """Contenders of one signature. Those of one name are one system."""
+    """Contenders of one signature. Those of one name are one system.
+
+    With `rounded`, figures have no more digits than a hosted task gives out.
+    """
 
     def __init__(
         self,
@@ -66,6 +69,7 @@ class League:
         *,
         same_population: bool = False,
         tolerance: float | None = None,
+        rounded: bool = False,
     ) -> None:
         require_one_signature(contenders)
         self.contenders = contenders
@@ -74,23 +78,37 @@ class League:
         self.scale = self.metric.scale
         self.tolerance = tolerance or tolerance_among(contenders)
         self.same_population = same_population
+        self.is_rounded = rounded
         # Three rows, of value, low and high, with an item for each score.
         self.scores = np.array([(c.value, *(c.interval or (math.nan, math.nan))) for c in contenders]).T
 
     @cached_property
     def answers(self) -> Answers:
+        exact = self._exact_answers
+        if not self.is_rounded:
+            return exact
+        probability = exact.probability.round(HOSTED_DECIMALS)
+        return Answers(self.shown(exact.scores), self.shown(exact.differences), probability)
+
+    def shown(self, figures: Floats) -> Floats:
+        if not self.is_rounded:
+            return figures
+        return np.reshape([self.scale.rounded(figure) for figure in figures.ravel().tolist()], figures.shape)
+
+    @cached_property
+    def _exact_answers(self) -> Answers:
         if self.two_scores:
             return self._from_two_scores(self.two_scores)
         return self._from_sampling() if self.is_one_population else self._from_model()
 
     @cached_property
     def verdicts(self) -> NDArray[np.str_]:
-        _, low, high = self.answers.differences
+        _, low, high = self._exact_answers.differences
         return verdicts(self.metric, low, high, self.tolerance)
 
     @cached_property
     def standings(self) -> list[Standing]:
-        chance = self.answers.probability
+        chance = self._exact_answers.probability
         p_values = 2 * np.minimum(chance, 1 - chance)
         np.fill_diagonal(p_values, np.nan)
         apart = told_apart_by_row(p_values, ALPHA)
@@ -158,7 +176,7 @@ class League:
         """What the average system would score on each corpus."""
         systems = len(self.grid.systems)
         means = self.effects.means
-        return self._as_scores(means[:systems].mean() + means[systems:])
+        return self.shown(self._as_scores(means[:systems].mean() + means[systems:]))
 
     @cached_property
     def _qualities(self) -> tuple[Floats, Floats]:
