@@ -142,6 +142,7 @@ def test_groups_that_nothing_links_get_no_verdict():
     "source",
     [
         table(WIDE),
+        table("Rank,A,B,System,C\n1,91.2,80.5,one,\n2,90,,two,70.1\n"),
         table("Dataset;one;two\nA;91,2;90\nB;80,5;n/a\nC;;70,1\nMean;1;2\n"),
         table(
             "System\tTest set\tScore (%)\none\tA\t91.2\nOne\tB\t80.5\ntwo\ta\t90\ntwo\tB\t-\ntwo\tC\t70.1\n"

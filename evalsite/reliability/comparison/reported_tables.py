@@ -27,7 +27,7 @@ NO_TABLE_FIX = (
 FEWEST_PERCENTAGES = 10
 MOST_FAILED_SHARE = 0.2
 _NO_SCORE = frozenset(["", "-", "--", "---", "–", "—", "−", "n/a", "na", "nan", "none", "null", "?", "/"])
-_SUMMARY = re.compile(r"((macro|micro|weighted)_?)?(avg|average|mean|median|overall|total|all|rank)\.?")
+_SUMMARY = re.compile(r"((macro|micro|weighted)_?)?(avg|average|mean|median|overall|total|all|rank|notes?|comments?)\.?")
 _PERCENT = re.compile(r"_?[(\[]?(in_)?%[)\]]?$")
 # Bold type, footnote marks and a deviation.
 _DECORATION = re.compile(r"\\textbf|(±|\+/-|\\pm).*|[*†‡{}$]")
@@ -149,21 +149,26 @@ def _rows_of_grid(source: Source) -> Rows | None:
 
 
 def _find_grid(source: Source) -> Table | None:
-    """Its first column names systems or corpora. As pandas writes it, that column has no heading."""
+    """Its column "0" names systems or corpora. As pandas writes it, that column has no heading."""
     lines = delimited.read_lines(source)
     for row in delimited.possible_headers(lines):
-        header = [plain_heading(cell) for cell in row.cells]
+        header = [_PERCENT.sub("", plain_heading(cell)) for cell in row.cells]
         if len(header) < 3 or not all(header[1:3]):
             continue
-        corner = _PERCENT.sub("", header[0])
-        is_corner = corner in _PLAIN_CORNERS or corner in metric_names({})
-        is_list = any(heading in (*_SYSTEM_HEADINGS, "corpus", *HEADINGS["corpus"]) for heading in header[1:])
-        if is_corner and not is_list:
-            wanted = [0]
-            for position, heading in enumerate(header[1:], 1):
-                if heading and not _SUMMARY.fullmatch(_PERCENT.sub("", heading)):
-                    wanted.append(position)
-            return table_under(source, lines, row, {str(position): position for position in wanted})
+        names = next((at for at, heading in enumerate(header) if heading in _SYSTEM_HEADINGS), None)
+        if names is not None and {"corpus", *HEADINGS["corpus"]} & set(header):
+            # It has a row for each score, and lacks their column.
+            return None
+        if names is None:
+            is_corner = header[0] in _PLAIN_CORNERS or header[0] in metric_names({})
+            if not is_corner or any(re.fullmatch(r"\d+[.,]\d+", heading) for heading in header):
+                continue
+            names = 0
+        positions = {"0": names}
+        for position, heading in enumerate(header):
+            if position != names and heading and not _SUMMARY.fullmatch(heading):
+                positions[f"column {position}"] = position
+        return table_under(source, lines, row, positions)
     return None
 
 
