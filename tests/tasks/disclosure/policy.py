@@ -176,6 +176,11 @@ board-add-results         GET     owner           from_task
 board-add-results         POST    owner+scores    baselines
 board-share               POST    owner
 board-remove-item         POST    owner
+board-edit-item           GET     owner
+board-edit-item           POST    owner
+board-newer-result        POST    owner
+board-file                GET     owner
+shared-board-file         GET     anyone          links
 board-delete              POST    owner
 shared-board              GET     anyone          links
 library                   GET     anyone
@@ -348,6 +353,9 @@ api:board-reported        POST    owner
 api:board-tables          POST    owner
 api:board-results         POST    owner+scores    baselines
 api:board-item            DELETE  owner
+api:board-item            PATCH   owner
+api:board-file            GET     owner
+api:shared-board-file     GET     anyone          links
 api:shared-board          GET     anyone          links
 api:library               GET     anyone
 api:library-model         GET     anyone

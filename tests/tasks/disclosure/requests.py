@@ -84,7 +84,7 @@ def _arguments(ids):
         **numbered,
         **{f"{key}_id": value for key, value in numbered.items()},
         **{"slug": SLUG, "phase": "test", "track": "ner", "page": "about", "username": "rival"},
-        **{"name": ids["model"], "key": "unknown", "uidb36": "1"},
+        **{"name": ids["model"], "key": "unknown", "uidb36": "1", "file": "pairs.csv"},
     }
 
 
