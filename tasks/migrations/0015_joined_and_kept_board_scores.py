@@ -14,7 +14,7 @@ def keep_public_results(apps, schema_editor):
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("tasks", "0013_people_between_teams"),
+        ("tasks", "0014_output_digest"),
     ]
 
     operations = [
