@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def keep_public_results(apps, schema_editor):
+def keep_public_results(apps: Any, schema_editor: Any) -> None:
     """Results that are on a public leaderboard now stay, as those that are added from now on do."""
     items = apps.get_model("tasks", "BoardItem").objects
     items = items.filter(submission__entry__primary=True, submission__leaderboard__phase__task__draft=False)

@@ -27,7 +27,9 @@ NO_TABLE_FIX = (
 FEWEST_PERCENTAGES = 10
 MOST_FAILED_SHARE = 0.2
 _NO_SCORE = frozenset(["", "-", "--", "---", "–", "—", "−", "n/a", "na", "nan", "none", "null", "?", "/"])
-_SUMMARY = re.compile(r"((macro|micro|weighted)_?)?(avg|average|mean|median|overall|total|all|rank|notes?|comments?)\.?")
+_SUMMARY = re.compile(
+    r"((macro|micro|weighted)_?)?(avg|average|mean|median|overall|total|all|rank|notes?|comments?)\.?"
+)
 _PERCENT = re.compile(r"_?[(\[]?(in_)?%[)\]]?$")
 # Bold type, footnote marks and a deviation.
 _DECORATION = re.compile(r"\\textbf|(±|\+/-|\\pm).*|[*†‡{}$]")

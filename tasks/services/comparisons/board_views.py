@@ -165,9 +165,9 @@ def linked(scores: Sequence[Placed]) -> list[Placed]:
     contenders = _without_teams(scores)
     position = {score.item.pk: at for at, score in enumerate(scores)}
     for at, score in enumerate(scores):
-        if (other := position.get(score.item.same_system_id)) is not None:
+        if (other := position.get(score.item.same_system_id or 0)) is not None:
             _join_systems(contenders, at, other)
-        if (other := position.get(score.item.same_corpus_id)) is not None:
+        if (other := position.get(score.item.same_corpus_id or 0)) is not None:
             _join_corpora(contenders, at, other)
     return [
         Placed(score.item, contender, score.hosted)
