@@ -106,7 +106,9 @@ class _Ranking:
 
     def figure(self, content: str) -> Figure:
         if not self.standings.rows:
-            raise NotFound("Nothing is ranked here yet, so there is nothing to draw.")
+            empty = Figure(self.title, 200, canvas.MARGIN)
+            empty.add_note("Nothing is ranked here yet.")
+            return empty
         if content == "intervals":
             return figures.plot_intervals(self.standings, self.title)
         if isinstance(self.source, Lineup):
