@@ -78,6 +78,7 @@ def test_a_task_file_comes_with_its_files_or_in_a_zip(host):
 def test_only_organisers_reach_any_of_these_pages(task):
     sent, member = send(task), client_of("team-a")
     values = {"phase": "main", "track": "main", "page": "call", "team_id": sent.team_id, "download_id": 1}
+    values |= {"announcement_id": 1, "token_id": 1}
     for pattern in urls.urlpatterns[-1].url_patterns:
         address = reverse(
             pattern.name,

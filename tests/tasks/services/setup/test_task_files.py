@@ -197,7 +197,7 @@ def test_a_browser_sends_loose_files_or_a_zip_of_the_folder(organiser, pack):
     [
         (zipped({"gold.conll": b"x"}), "no task.yaml"),
         (zipped({"a/task.yaml": b"x", "b/task.yaml": b"x"}), "2 task files"),
-        (zipped({str(number): b"" for number in range(1001)}), "more than 1,000 files"),
+        (zipped({str(number): b"" for number in range(20_001)}), "more than 20,000 files"),
         (Source("task.zip", b"PK\x03\x04"), "damaged"),
     ],
 )
