@@ -124,6 +124,10 @@ class ResultsForm(forms.Form):
         )
 
 
+class NewerResultForm(forms.Form):
+    submission = forms.IntegerField(min_value=1, max_value=MAX_ID)
+
+
 class HeadToHeadQuery(forms.Form):
     a = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
     b = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)

@@ -59,15 +59,6 @@ def update_item(user: Actor, board_id: int, item_id: int, changes: Mapping[str, 
     item.save()
 
 
-def use_newer_result(user: Actor, board_id: int, item_id: int) -> None:
-    """Replace a hosted result with the one that now ranks for its team, if there is one."""
-    view = boards.view_board(user, board_id)
-    own_item(view.board, item_id)
-    for score in view.scores:
-        if score.item.pk == item_id and score.hosted and score.hosted.newer:
-            update_item(user, board_id, item_id, {"submission": score.hosted.newer})
-
-
 @transaction.atomic
 def remove_item(user: Actor, board_id: int, item_id: int) -> None:
     board = boards.locked_board(user, board_id)

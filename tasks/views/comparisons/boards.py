@@ -121,8 +121,11 @@ def edit_item(request: HttpRequest, board_id: int, item_id: int) -> HttpResponse
 
 @require_POST
 def use_newer_result(request: HttpRequest, board_id: int, item_id: int) -> HttpResponse:
-    with reporting(request, "The board has the team's newest result."):
-        board_items.use_newer_result(request.user, board_id, item_id)
+    board_items.own_item(boards.own_board(request.user, board_id), item_id)
+    form = forms.NewerResultForm(request.POST)
+    if form.is_valid():
+        with reporting(request, "The board has the newer result."):
+            board_items.update_item(request.user, board_id, item_id, form.cleaned_data)
     return redirect("board", board_id)
 
 

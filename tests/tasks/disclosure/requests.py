@@ -194,6 +194,7 @@ def _bodies(world):
         "disqualify-team api:disqualification": reason,
         "task-studies": {"method": "default"},
         "api:studies": place,
+        "board-newer-result": {"submission": ids["own_dev"]},
         "board-settings": {"title": "Changed", "metric": "f1"},
         "board-add-card api:board-cards": {"file": Source("card.json", json.dumps(card()).encode())},
         "board-add-reported api:board-reported": {"system": "Other", "score": 0.5, "targets": 500},
