@@ -57,12 +57,17 @@ def create_task(user: Actor, slug: str, title: str, **settings: Any) -> Task:
     if task.slug.lower() in RESERVED_SLUGS:
         raise FieldError("slug", f"The slug {quote(slug)} is reserved.", "Choose another.")
     taken = Conflict(f"The slug {quote(slug)} is taken. Choose another.")
-    if Task.objects.filter(slug__iexact=task.slug).exists():
+    namesakes = Task.objects.filter(slug__iexact=task.slug)
+    if namesakes.exists():
         raise taken
     try:
-        task.save()
+        with transaction.atomic():
+            task.save()
     except IntegrityError:
-        raise taken from None
+        # Someone may have taken it just now. Any other cause is a fault, which must reach the log.
+        if namesakes.exists():
+            raise taken from None
+        raise
     task.organisers.add(organiser)
     audit.record(Viewer(organiser, task, True), "task created", task.title)
     return task
