@@ -14,8 +14,10 @@ from tasks.disclosure import Viewer
 from tasks.models import (
     ChangeNote,
     Evaluation,
+    Extension,
     GoldVersion,
     Leaderboard,
+    Membership,
     ScorerLog,
     StoredFile,
     Submission,
@@ -68,6 +70,9 @@ class _Snapshot:
             "submissions", [row for board in viewer.boards for row in self._submissions(board)]
         )
         events = _parts("events", _record(list[records.EventRecord], list(task.events.order_by("id"))))
+        # Joined, since a prefetch of 1,000 users is a condition too deep for SQLite.
+        memberships = Prefetch("memberships", Membership.objects.select_related("user"))
+        extensions = Prefetch("extensions", Extension.objects.select_related("phase"))
         manifest = records.Manifest(
             format=records.FORMAT_VERSION,
             task=_record(records.TaskRecord, task),
@@ -78,9 +83,7 @@ class _Snapshot:
                 records.DownloadRecord(self._file(download.file), download.description)
                 for download in task.downloads.select_related("file")
             ],
-            teams=[
-                _team(team) for team in task.teams.prefetch_related("memberships__user", "extensions__phase")
-            ],
+            teams=[_team(team) for team in task.teams.prefetch_related(memberships, extensions)],
             boards=[self._board(board) for board in viewer.boards],
             submissions=list(submissions),
             events=list(events),
