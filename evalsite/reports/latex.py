@@ -81,9 +81,15 @@ def table(
     for number, rows in enumerate(groups):
         if number and rows:
             lines.append(r"\midrule")
-        lines += [" & ".join(map(escape, row)) + r" \\" for row in rows]
+        lines += map(_row, rows)
     lines.append(r"\end{longtable}}")
     return "\n".join(lines)
+
+
+def _row(cells: Sequence[str]) -> str:
+    row = " & ".join(map(escape, cells)) + r" \\"
+    # The line break or the rule before it would take either sign for its own option.
+    return "{}" + row if row.startswith(("[", "*")) else row
 
 
 def _sizing_row(alignment: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -1,7 +1,12 @@
+import shutil
+import subprocess
+
 import numpy as np
+import pypdfium2
+import pytest
 
 from evalsite.common.scales import PROPORTION
-from evalsite.reports.latex import Italic
+from evalsite.reports.latex import Italic, document
 from evalsite.reports.tables import Column, Table
 
 TABLE = Table.from_columns(
@@ -37,3 +42,13 @@ def test_latex_escapes_its_cells_and_rules_off_later_rows():
     document = TABLE.to_latex(PROPORTION, rules_before=[2]).decode()
     assert r"\textless{}b\textgreater{}\& & 50.00 \\" in document
     assert "6.25 \\\\\n\\midrule\n\\textit{Base} & -- \\\\" in document
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_a_latex_row_may_start_with_a_bracket_or_a_star(tmp_path):
+    names = ["one", "[MASK]", "*SEM", "[CLS]"]
+    table = Table.from_columns("teams", "Teams", {Column("team", "Team", "name"): names})
+    (tmp_path / "teams.tex").write_bytes(document(table.latex_table(PROPORTION, rules_before=[3])))
+    subprocess.run(["pdflatex", "-halt-on-error", "teams.tex"], cwd=tmp_path, check=True, capture_output=True)
+    words = pypdfium2.PdfDocument(tmp_path / "teams.pdf")[0].get_textpage().get_text_range().split()
+    assert [word for word in words if word in names] == names
