@@ -8,6 +8,7 @@ from glob import escape, iglob
 from pathlib import Path as DiskPath
 from typing import Any
 
+from evalsite.scoring.sources import Source
 from evalsite.task_file.values import Block, Path
 
 TRACK = "{track}"
@@ -38,6 +39,21 @@ def filled(value: Any, placeholder: str, slug: str) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(filled(item, placeholder, slug) for item in value)
     return value
+
+
+def name_baselines(data: Block) -> Block:
+    """A baseline is known across tracks by its name, so that of a pattern must not vary with the track."""
+    baselines = []
+    for baseline in data.values.get("baselines", []):
+        folder, name = posixpath.split(baseline.values["file"].name)
+        parts = [*folder.split("/"), Source(name, b"").stem]
+        rests = [part.replace(TRACK, "").strip("-_. ") for part in parts]
+        if TRACK in name and not baseline.values.get("name"):
+            shared_name = next(filter(None, reversed(rests)), "baseline")
+            baselines.append(replace(baseline, values=baseline.values | {"name": shared_name[:100]}))
+        else:
+            baselines.append(baseline)
+    return replace(data, values=data.values | {"baselines": baselines}) if baselines else data
 
 
 def find_tracks(pattern: str, named: Sequence[str], beside: Beside) -> list[str]:

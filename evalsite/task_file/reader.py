@@ -11,7 +11,7 @@ from evalsite.scoring.sources import Source
 from evalsite.task_file import values
 from evalsite.task_file.bundle_check import refuse_bundle
 from evalsite.task_file.nodes import Node, read_nodes
-from evalsite.task_file.patterns import PHASE, TRACK, Beside, filled, find_tracks, paths_in
+from evalsite.task_file.patterns import PHASE, TRACK, Beside, filled, find_tracks, name_baselines, paths_in
 from evalsite.task_file.scorers import read_scorer, take_scorer
 from evalsite.task_file.values import Block, Path, Reader, block
 
@@ -206,7 +206,7 @@ def _arrange(top: Block, beside: Beside) -> TaskFile:
                 continue
             if found := _data([top, track, phase, own.get(slug, Block(phase.line))], track, phase):
                 found = filled(found, PHASE, phase.values["slug"])
-                data[phase.values["slug"], slug] = filled(found, TRACK, slug)
+                data[phase.values["slug"], slug] = filled(name_baselines(found), TRACK, slug)
     if not data and not top.values.get("draft"):
         raise InputError("The key gold is missing.", "Add a line `gold: FILE`.", line=top.line)
     scorers = {}

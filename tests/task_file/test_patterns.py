@@ -49,3 +49,17 @@ def test_listed_tracks_keep_their_order(tracks):
 def test_a_pattern_that_finds_nothing_names_its_line():
     with pytest.raises(InputError, match=r"line 4: No file fits the pattern 'gold/\{track\}.tsv'"):
         read("gold: gold/{track}.tsv", ["other/ha.tsv"])
+
+
+@pytest.mark.parametrize(
+    ("baseline", "name"),
+    [
+        ("runs/svm/{track}.tsv.gz", "svm"),
+        ("runs/svm_{track}.tsv", "svm"),
+        ("./{track}.out", "baseline"),
+        ("[{file: 'svm/{track}.tsv', name: Linear}]", "Linear"),
+    ],
+)
+def test_a_baseline_from_a_pattern_has_one_name_in_all_tracks(baseline, name):
+    file = read(f"tracks: [yo, ha]\ngold: gold/{{track}}.tsv\nbaselines: {baseline}")
+    assert [data.values["baselines"][0].values["name"] for data in file.data.values()] == [name, name]

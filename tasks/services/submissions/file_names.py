@@ -1,6 +1,5 @@
 """Tells from a file's name which track it is for."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -10,11 +9,18 @@ from evalsite.task_file.patterns import TRACK
 
 
 def tracks_named(path: str, slugs: Sequence[str], pattern: str = "") -> list[str]:
-    """More than one is an ambiguous name. The folders count only where the file's own name has no slug."""
+    """More than one is an ambiguous name."""
     if pattern:
         return [slug for slug in slugs if _fits(path, pattern.replace(TRACK, slug))]
-    folders, name = posixpath.split(path)
-    return _slugs_in([SUFFIX.sub("", name)], slugs) or _slugs_in(folders.split("/"), slugs)
+    *folders, name = path.split("/")
+    name = SUFFIX.sub("", name)
+    in_name = _slugs_in([name], slugs)
+    if not in_name:
+        return _slugs_in(folders, slugs)
+    # A folder that is named for another track contradicts the file. `en/en_ewt.txt` does not.
+    folder_words = [_words(folder) for folder in folders]
+    others = [slug for slug in slugs if _words(slug) in folder_words and not _slugs_in([name], [slug])]
+    return [slug for slug in slugs if slug in in_name or slug in others]
 
 
 def _slugs_in(names: Sequence[str], slugs: Sequence[str]) -> list[str]:

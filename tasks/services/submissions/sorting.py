@@ -93,7 +93,7 @@ def _sort_names(paths: list[str], slugs: list[str], pattern: str) -> tuple[dict[
             candidates.setdefault(named[0], []).append(position)
         elif named:
             cause = f"Its name fits several tracks: {_listed(named)}."
-            left_out.append(LeftOut.because(path, cause, "Leave one track's slug in the name."))
+            left_out.append(LeftOut.because(path, cause, "Leave one track's slug in its path."))
         else:
             example = (pattern or f"pred_{TRACK}.txt").replace(TRACK, slugs[0])
             fix = f"Say which track this is for, or name it as in {example}."

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from datetime import datetime
 
 import msgspec
-from django.db.models import Q
+from django.db.models import Min, Q
 
-from evalsite.common.errors import Problem
+from evalsite.common.errors import Problem, counted
 from tasks.disclosure import Actor
 from tasks.models import Evaluation, Leaderboard, Submission
 from tasks.services.access import changing, organising
@@ -94,6 +94,7 @@ def withdraw_upload(user: Actor, upload_id: int) -> None:
     viewer, found = find_submission(user, upload_id)
     with changing(viewer):
         own = _own_submissions(found)
+        _refuse_if_repeated_later(found, own)
         # An entry that the organisers have ruled on stays as they left it.
         for submission in [each for each in own if not each.entry.moderation] or own:
             entries.withdraw(user, submission.pk)
@@ -118,6 +119,24 @@ def _change_scored(user: Actor, upload_id: int, change: Callable[[int], None]) -
         # With none to change, the first one's refusal says why.
         for submission in scored or submissions[:1]:
             change(submission.pk)
+
+
+def _refuse_if_repeated_later(found: Submission, own: list[Submission]) -> None:
+    """A later upload has no submissions of its own for its unchanged files, so it would lose those tracks."""
+    standing = {each.pk for each in own if not each.entry.withdrawn}
+    later = Submission.objects.filter(
+        team=found.team_id,
+        upload__phase=found.leaderboard.phase_id,
+        pk__gt=own[-1].pk,
+        entry__withdrawn=False,
+    )
+    firsts = later.order_by().values("upload").annotate(first=Min("pk")).values("first")
+    for first in Submission.objects.filter(pk__in=firsts).select_related("upload", "leaderboard"):
+        if shared := [each for each in _unchanged_submissions(first) if each.pk in standing]:
+            raise Conflict(
+                f"The later upload {first.pk} repeats {counted(len(shared), 'file')} of this one, and would "
+                "lose those tracks. Withdraw that upload first, or withdraw single tracks."
+            )
 
 
 def _own_submissions(found: Submission) -> list[Submission]:

@@ -174,3 +174,17 @@ def test_an_upload_travels_in_the_tasks_archive(run_jobs):
     moved = uploads.upload_report(organiser, Submission.objects.filter(team__task=copy)[0].pk)
     assert [line.status for line in moved.tracks] == ["scored", "scored", "invalid"]
     assert [problem.file for problem in moved.unplaced] == ["notes.txt"]
+
+
+def test_withdrawing_an_upload_takes_no_track_from_its_mended_copy(run_jobs):
+    task = make_task()
+    first = send(task, outputs() | BROKEN)
+    mended = send(task, outputs())
+    run_jobs("score")
+    user = first.viewer.user
+    with pytest.raises(Conflict, match=f"upload {mended.submission.pk} repeats 2 files"):
+        uploads.withdraw_upload(user, first.submission.pk)
+    assert ranked_names(task) == [["run"]] * 3
+    uploads.withdraw_upload(user, mended.submission.pk)
+    uploads.withdraw_upload(user, first.submission.pk)
+    assert ranked_names(task) == [[]] * 3
