@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import pyarrow.compute as pc
@@ -21,7 +22,7 @@ SENTENCE_HEADING = re.compile(r"sent(ence)?(_?(#|ids?|idx|index|no\.?|nr|num(ber
 DOCUMENT_HEADING = re.compile(r"doc(ument)?(_?id)?")
 _ANSWER_HEADING = re.compile(
     r"(^|_)(tags?|labels?|ner?|[ux]?pos|lemma|chunk|gold|true|pred\w*|bio|iob2?|entity|entities|class"
-    r"|model|system|output|guess)(_|$)"
+    r"|model|system|output|guess|hyp|y_?hat)(_|$)"
 )
 _ENTITY_TAG = re.compile(r"O|[BI]-.+")
 # The document, its part, the word's number, the word, its tag, five more cells and the entities.
@@ -62,6 +63,8 @@ def _read_layout(source: Source, words: ColumnFile | None) -> ColumnFile:
     for line in first_lines(source):
         if (declared := DECLARATION.match(line)) and len(declared[1].split()) == file.width:
             return _with_headings(file, declared[1].split())
+    if headings := _commented_headings(source, file):
+        return _with_headings(file, headings)
     if file.numbered and 1 < len(_changes(file.start().column(0))) < len(file.start()) / 2:
         # The first column numbers the sentences.
         starts = file.starts_sentence.copy()
@@ -81,6 +84,16 @@ def _find_header(source: Source) -> delimited.Header | None:
                 line = pc.index(lines, strings([row.rstrip("\r")])[0]).as_py() + 1
                 return delimited.Header(line, separator, cells)
     return None
+
+
+def _commented_headings(source: Source, file: ColumnFile) -> list[str]:
+    """The headings in a comment above the first token, such as `# token pred gold`."""
+    for line in takewhile(lambda line: line.startswith("#"), first_lines(source)):
+        text = re.sub(r"(?i)^#+\s*((columns|fields|format)\s*[:=])?", "", line)
+        cells = re.split(r"\s*[\t,]\s*" if re.search(r"[\t,]", text) else " +", text.strip())
+        if len(cells) == file.width > 2 and "=" not in text and _is_header(cells):
+            return cells
+    return []
 
 
 def _is_header(cells: Sequence[str]) -> bool:

@@ -18,6 +18,8 @@ from evalsite.scoring.tables.headings import plain_heading
 
 _LISTS_OF_TAGS = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\[\s*("[^"\t\n]+"|\d+)\s*[,\]]')
 _NAMES_KEY = re.compile(r"(\w+_)?names|label_list|id2label")
+# Above a list these name the tokens, although in a table `sentence` numbers the sentences.
+_OTHER_TOKEN_KEYS = ("sentence", "sent", "toks", "str_words")
 _MODEL_INPUT = re.compile(r"(input|token_type|word)_ids|\w+_mask")
 _MARKS = {"document": "newdoc id", "document_id": "newdoc id", "doc_id": "newdoc id", "domain": "domain"}
 _ENTITY_TAG = re.compile(r"O|[BIESLU]-\S+")
@@ -52,7 +54,10 @@ def from_json(source: Source) -> ColumnFile:
     if isinstance(names, dict):
         names = [names.get(str(number), "") for number in range(len(names))]
     tag_names = tuple(map(str, names)) if isinstance(names, list) else ()
-    return replace(_column_file(source, sentences, keys), tag_names=tag_names).with_comments(comments)
+    headings = list(keys)
+    if plain_heading(keys[0]) in _OTHER_TOKEN_KEYS:
+        headings[0] = TOKEN_HEADINGS[0]
+    return replace(_column_file(source, sentences, headings), tag_names=tag_names).with_comments(comments)
 
 
 def from_lines(source: Source, sample: Sequence[str], words: ColumnFile | None) -> ColumnFile | None:
@@ -62,7 +67,7 @@ def from_lines(source: Source, sample: Sequence[str], words: ColumnFile | None) 
         return None
     for separator in "/_":
         if not any("\t" in line for line in sample) and _are_pairs(cells, separator, words):
-            return _from_pairs(source, separator)
+            return _from_pairs(source, separator, _usual_parts(cells, separator))
     # A line that starts with `#` counts here, since that is a tag too.
     if words is None or not _are_tags_of_sentences([line.split() for line in first_lines(source)], words):
         return None
@@ -77,6 +82,7 @@ def _keys_of_columns(record: dict[str, Any]) -> list[str]:
         if is_flat and not _NAMES_KEY.fullmatch(plain_heading(key)) and not _MODEL_INPUT.fullmatch(key):
             lists[key] = value
     tokens = [key for key in lists if plain_heading(key) in TOKEN_HEADINGS][:1]
+    tokens = tokens or [key for key in lists if plain_heading(key) in _OTHER_TOKEN_KEYS][:1]
     others = [key for key in lists if key not in tokens]
     # An empty list beside tokens holds something else, such as spans. Any other must fit the tokens.
     return [*tokens, *(key for key in others if lists[key] or not tokens or not lists[tokens[0]])]
@@ -99,28 +105,41 @@ def _are_pairs(lines: Sequence[Sequence[str]], separator: str, words: ColumnFile
     pairs = [cell.rpartition(separator) for line in lines for cell in line]
     if np.mean([bool(word and tag) for word, _, tag in pairs]) < 0.9:
         return False
-    if words is None or pairs[0][0] == words.tokens[0]:
+    if words is None or words.tokens[0] in (pairs[0][0], pairs[0][0].partition(separator)[0]):
         return True
     # Tags may hold the separator too, but then what precedes it is no word of the input.
     vocabulary = set(words.tokens.values.to_pylist())
     return bool(np.mean([word in vocabulary for word, _, _ in pairs]) > 0.5)
 
 
-def _from_pairs(source: Source, separator: str) -> ColumnFile:
+def _usual_parts(lines: Sequence[Sequence[str]], separator: str) -> int:
+    """How many parts most words have. In `word/TAG/lemma`, none but the first may reach the input."""
+    parts = [cell.count(separator) + 1 for line in lines for cell in line]
+    return max(2, int(np.median(parts)))
+
+
+def _parted(source: Source, cell: str, separator: str, parts: int, line: int) -> Row:
+    row = tuple(cell.rsplit(separator, 1) if parts == 2 else cell.split(separator))
+    if parts > 2 and len(row) != parts:
+        cause = f"{quote(cell)} has {counted(len(row), 'part')}, but most words have {parts}."
+        raise source.error(cause, "Give one token a line, with tabs between its columns.", line)
+    if len(row) < parts or not all(row):
+        cause = f"{quote(cell.strip(separator))} is not a word with its tag."
+        raise source.error(cause, f"Write each as word{separator}TAG.", line)
+    return row
+
+
+def _from_pairs(source: Source, separator: str, parts: int) -> ColumnFile:
     sentences = []
     comments = []
     tokens = 0
     for number, line in enumerate(source.lines().to_pylist(), 1):
-        pairs = [cell.rpartition(separator) for cell in re.findall(r"[^ \t]+", line)]
         if line.startswith("# "):
             comments.append((tokens, line.strip()))
             continue
-        for word, _, tag in pairs:
-            if not word or not tag:
-                cause = f"{quote(word or tag)} is not a word with its tag."
-                raise source.error(cause, f"Write each as word{separator}TAG.", number)
-        sentences.append((number, [(word, tag) for word, _, tag in pairs]))
-        tokens += len(pairs)
+        rows = [_parted(source, cell, separator, parts, number) for cell in re.findall(r"[^ \t]+", line)]
+        sentences.append((number, rows))
+        tokens += len(rows)
     file = _column_file(source, sentences, ()).with_comments(comments)
     if len(file) > len(file.lengths):
         return file

@@ -33,6 +33,8 @@ _ABOUT_THE_ANSWER = re.compile(
     r"label|answer|gold|class|target|correct|expla|reason|rational|justif|why|evidence|annot|note|remark"
     r"|verdict|summary|feedback|comments$|span|cue|highlight"
 )
+# Such a column may hold the system's answers even where they are spelled unlike those beside it.
+_SYSTEMS_OWN = re.compile(r"((model|system|sys|llm)_)?(outputs?|guess|response|answer|generated|completion)")
 _DECIMAL = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e.*)?")
 
 
@@ -275,6 +277,8 @@ def _is_rival(start: TableStart, layout: Layout, heading: str, answer: str) -> b
     if heading in (answer, *REMARKS, *_CONFIDENCES) or GOLD_HEADING.search(heading):
         return False
     if GOLD_HEADING.search(answer) and heading not in layout.explained:
+        return True
+    if _SYSTEMS_OWN.fullmatch(heading) and heading not in layout.explained:
         return True
     if not (layout.id_column or possible_ids(start.cells, layout) or start.repeats(heading)):
         # It is refused as a possible column of ids.

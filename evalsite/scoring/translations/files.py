@@ -30,6 +30,8 @@ _SOURCE_HEADINGS = ("source", "src", "source_text", "src_text", "original", "inp
 # As a first line by itself, such a word heads a column. Any other may be a segment.
 _LONE_HEADINGS = ("translation", "translations", "reference", "hypothesis", "prediction", "predictions")
 _HEADING = re.compile(r"\s*(#\s*)?([\w:/-]{1,40} ?){0,2}+\s*")
+_LANGUAGE = re.compile(r"[a-z]{2}([-_][A-Za-z]{2,4})?|[a-z]{3}_[A-Z][a-z]{3}")
+_NESTED_LANGUAGES = re.compile(rb'"translation"\s*:\s*\{')
 _LINES_ABOVE_HEADER = 3
 # Fewer lines in quotes may be quoted speech.
 _LEAST_STRINGS = 3
@@ -51,7 +53,7 @@ def read_structured(source: Source, layout: Layout) -> Table | None:
     """The segments with their ids, or None for plain text. A gold's further references follow `ANSWER`."""
     if markup.is_markup(source):
         return _from_markup(source, layout)
-    source = _as_json_list(source)
+    source = _with_language_columns(_as_json_list(source))
     if source.is_workbook or json_lines.is_json(source) or _has_header(source, layout):
         refuse_kinds(source, [TABLE], FIX)
         table = read_records(source, layout)
@@ -98,9 +100,26 @@ def _as_json_list(source: Source) -> Source:
     return listed if json_lines.is_json(listed) else source
 
 
+def _with_language_columns(source: Source) -> Source:
+    """Hugging Face's `{"translation": {"de": …, "en": …}}`, with a key of its own for each language."""
+    if not json_lines.has_objects(source) or not _NESTED_LANGUAGES.search(source.data):
+        return source
+    records = list(json_lines.JsonLines(source).records())
+    for record in records:
+        if isinstance(record.get("translation"), dict):
+            record.update(record.pop("translation"))
+    return write_json_lines(source.name, records)
+
+
+def _names_languages(line: str) -> bool:
+    """Whether the line is a header such as `de,en`."""
+    cells = [cell.strip('"') for cell in re.split("[\t,;]", line.strip())]
+    return len(set(cells)) == len(cells) > 1 and all(map(_LANGUAGE.fullmatch, cells))
+
+
 def _has_header(source: Source, layout: Layout) -> bool:
     lines = first_lines(source)[: _LINES_ABOVE_HEADER + 1]
-    if lines and lines[0].strip('" ') in _LONE_HEADINGS:
+    if lines and (lines[0].strip('" ') in _LONE_HEADINGS or _names_languages(lines[0])):
         return True
     known = {
         *_GOLD_HEADINGS,
@@ -133,7 +152,7 @@ def _separator_after_ids(lines: Sequence[str]) -> str:
 
 
 def _from_markup(source: Source, layout: Layout) -> Table:
-    versions = markup.read_versions(source)
+    versions = markup.read_versions(source, is_system=not layout.is_gold)
     chosen = _chosen_versions(source, versions, layout)
     segments = chosen[0].segments
     columns = {

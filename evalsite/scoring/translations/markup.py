@@ -19,8 +19,11 @@ _ROLES = {
     "supplemental": "supplement",
 }
 _NAMES = ("translator", "system", "refid", "sysid")
+_COMMENTS = r"(?s:\s*<!--.*?-->)*+\s*"
 _START = re.compile(
-    rb"(?i)(?:\xef\xbb\xbf)?\s*<(\?xml|!doctype|(dataset|mteval|(src|ref|tst)set|doc|seg)[\s>])"
+    rb"(?i)(?:\xef\xbb\xbf)?"
+    + _COMMENTS.encode()
+    + rb"<(\?xml|!doctype|(dataset|mteval|(src|ref|tst)set|doc|seg)[\s>])"
 )
 _SGML_TAG = re.compile(r"(?i)<(/?)((?:src|ref|tst)set|doc|seg)((?:\s[^<>]*)?)>")
 _SGML_ATTRIBUTE = re.compile(r"""(?<!\w)(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
@@ -48,7 +51,7 @@ def is_markup(source: Source) -> bool:
     return bool(_START.match(source.data))
 
 
-def read_versions(source: Source) -> list[Version]:
+def read_versions(source: Source, *, is_system: bool = False) -> list[Version]:
     collector = _Collector(source)
     text = source.text()
     if _is_xml(text):
@@ -57,7 +60,12 @@ def read_versions(source: Source) -> list[Version]:
         _read_sgml(text, collector)
     if not collector.versions:
         raise source.error("The markup has no segments.", "Put each in <seg id=…> and </seg>.", 1)
-    return list(collector.versions.values())
+    versions = list(collector.versions.values())
+    if is_system and collector.output_line and all(version.role != OUTPUT for version in versions):
+        # The references beside it would be scored in its place.
+        fix = "Put each translation in <seg id=…> and </seg>."
+        raise source.error("The system's output has no segments.", fix, collector.output_line)
+    return versions
 
 
 def joined_markup(first: Source, second: Source) -> Source:
@@ -69,7 +77,7 @@ def joined_markup(first: Source, second: Source) -> Source:
 
 
 def _is_xml(text: str) -> bool:
-    return bool(re.match(r"\s*<(\?xml|dataset|mteval)", text))
+    return bool(re.match(rf"{_COMMENTS}<(\?xml|dataset|mteval)", text))
 
 
 class _Collector:
@@ -82,6 +90,7 @@ class _Collector:
         self.of_role: Mapping[str, str] = {}
         self.of_document: Mapping[str, str] = {}
         self.documents = 0
+        self.output_line = 0
         self.segments_in_part = 0
         # The open segment's attributes, line and text.
         self.open_segment: tuple[Mapping[str, str], int, list[str]] | None = None
@@ -99,6 +108,8 @@ class _Collector:
         elif tag in _ROLES:
             self.role = _ROLES[tag]
             self.of_role = attributes
+            if self.role == OUTPUT:
+                self.output_line = self.output_line or line
             self.segments_in_part = 0
 
     def add_text(self, text: str) -> None:

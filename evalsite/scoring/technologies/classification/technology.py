@@ -81,7 +81,8 @@ class Classification(ClassificationMetrics[ClassificationGold]):
             warnings += _possible_heading(table, answers)
             warnings += _two_spellings(answers)
             warnings += stray_label_warnings(answers)
-            warnings += _joined_labels(answers)
+            if not self.reads_as_first_release:
+                _refuse_joined_labels(table, answers)
             warnings += _telling_orders(records, answers)
         corpus = Corpus(
             np.ones(len(table), np.int32),
@@ -254,13 +255,14 @@ def _two_spellings(answers: Tally) -> Iterator[str]:
             return
 
 
-def _joined_labels(answers: Tally) -> Iterator[str]:
+def _refuse_joined_labels(table: Table, answers: Tally) -> None:
     labels = set(answers.labels)
-    for label in answers.labels:
+    for code, label in enumerate(answers.labels):
         parts = re.split(r" *[,;|] *", label)
         if len(parts) > 1 and labels.issuperset(parts):
-            yield f"{quote(label)} is scored as one label. For sets of labels, use the technology multilabel."
-            return
+            line = table.lines[np.argmax(answers.label == code)]
+            fix = "Use the technology multilabel. If it is a class of its own, join its parts with +."
+            raise table.source.error(f"{quote(label)} lists several labels.", fix, line)
 
 
 def _telling_orders(records: GoldRecords, answers: Tally) -> Iterator[str]:

@@ -17,7 +17,6 @@ from evalsite.scoring.technologies.grammar.corrected_text import corrected_readi
 from evalsite.scoring.technologies.grammar.m2 import (
     M2,
     NO_CORRECTION,
-    UNTYPED,
     Edits,
     read_m2,
     with_unknown_as_untyped,
@@ -30,8 +29,6 @@ MAX_EDITS_PER_TOKEN = 10
 _EDIT_LINE = re.compile(rb"\n[ \t]*A[ \t]+-?\d+[ \t]+-?\d+[ \t]*\|\|\|")
 _OTHER_LINE = re.compile(r"^(?!S\s|S$|#).*\S", re.MULTILINE)
 _NEARBY_LINES = 10
-# Beside a gold with types, fewer edits may all be typed UNK by chance.
-_EDITS_TO_TELL = 5
 _GLUED_PUNCTUATION = re.compile(r"\w[.,?!]$")
 
 # A reading, the start and end of a span, and the words that replace it.
@@ -56,15 +53,12 @@ def is_m2(gold: M2, source: Source) -> bool:
     return only_sentences and not all(tokens[:1] in (["S"], ["#"]) for tokens in gold.tokens)
 
 
-def _read_m2_output(gold: M2, source: Source, expected: str) -> M2:
-    system = read_m2(source, expected)
-    if len(system.edits) < _EDITS_TO_TELL and UNTYPED not in gold.edits.types:
-        return system
-    return with_unknown_as_untyped(system)
+def _read_m2_output(source: Source, expected: str) -> M2:
+    return with_unknown_as_untyped(read_m2(source, expected))
 
 
 def read_annotated(gold: M2, source: Source, expected: str) -> Output:
-    system = _read_m2_output(gold, source, expected)
+    system = _read_m2_output(source, expected)
     differing = [
         index
         for index, (wanted, given) in enumerate(zip(gold.sentences, system.sentences, strict=False))
@@ -139,7 +133,7 @@ def read_corrected(
 def output_tokens(gold: M2, source: Source, expected: str) -> list[list[str]]:
     """The corrected sentences of an output in either form, which is known to fit the gold."""
     if is_m2(gold, source):
-        return [readings[0] for readings in corrected_readings(_read_m2_output(gold, source, expected))]
+        return [readings[0] for readings in corrected_readings(_read_m2_output(source, expected))]
     return [line.split() for line in segments.read_exactly(source, len(gold.sentences), expected)]
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,7 @@ from evalsite.scoring.columns import Column, ColumnFile, read_columns
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Tally
 from evalsite.scoring.documents_file import read_marks
+from evalsite.scoring.file_kinds import first_lines
 from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import Gold, SideFiles
 
@@ -33,6 +35,11 @@ SEEDING_NOTES = {
 _SEEDED = re.compile(rf"#\s*seeded\s*=\s*({'|'.join(SEEDING_NOTES)})\b", re.IGNORECASE)
 _FIX = "Give `token<TAB>correction` on each line, with the correction empty for a correct word."
 _SAMPLED_ERRORS = 200
+_HEADER = re.compile(
+    r'(?i)"?(tokens?|words?|form|original|source|input|misspell(ing|ed)|error|typo|wrong|incorrect)"?\t'
+    r'"?(correct(ions?|ed)?([ _](word|form|spelling))?|target|gold|right|intended)"?(\t.*)?'
+)
+_LINES_ABOVE_HEADER = 3
 
 
 @dataclass(frozen=True)
@@ -75,8 +82,8 @@ class SpellingGold(Gold):
         return (column.code[self.scored], tuple(n or NO_CATEGORY for n in names)) if any(names) else None
 
 
-def read_gold(source: Source, side: SideFiles, *, types: bool) -> SpellingGold:
-    file = read_columns(source, spaces=False)
+def read_gold(source: Source, side: SideFiles, *, types: bool, first_release: bool = False) -> SpellingGold:
+    file = read_columns(source if first_release else _without_headings(source), spaces=False)
     tokens = file.tokens
     corrections = file.column(1)
     corrected = np.flatnonzero(~corrections.matches("^$"))
@@ -125,6 +132,23 @@ def read_gold(source: Source, side: SideFiles, *, types: bool) -> SpellingGold:
         ),
     )
     return SpellingGold(corpus, file, corrections, scored, row, is_error[scored], kind, seeded_by)
+
+
+def _without_headings(source: Source) -> Source:
+    """The same lines, with the header and any title above it left blank."""
+    start = first_lines(source, comments=False)[: _LINES_ABOVE_HEADER + 1]
+    if start and start[0].startswith("```"):
+        raise source.error("The file is wrapped in a Markdown fence.", "Remove the lines with ```.", 1)
+    for index, row in enumerate(start):
+        if _HEADER.fullmatch(row.strip()):
+            lines = source.lines().to_pylist()
+            filled = (at for at, line in enumerate(lines) if line.strip() and not line.startswith("#"))
+            for at in list(islice(filled, index + 1)):
+                lines[at] = ""
+            return Source(source.name, "\n".join(lines).encode())
+        if "\t" in row.strip():
+            break
+    return source
 
 
 def error_kind(token: str, correction: str) -> str:

@@ -84,7 +84,8 @@ class Spelling(Technology[SpellingGold]):
         ]
 
     def read_gold(self, source: Source, side: SideFiles) -> SpellingGold:
-        return read_gold(source, side, types=self.options.unit == "types")
+        types = self.options.unit == "types"
+        return read_gold(source, side, types=types, first_release=self.reads_as_first_release)
 
     def gold_settings(self, gold: SpellingGold) -> Mapping[str, object]:
         return {"seeded": "+".join(gold.seeded_by)} if gold.seeded_by else {}

@@ -132,6 +132,8 @@ def test_correction_precision_is_never_below_correction_recall(detection):
 def test_summed_counts_equal_the_joined_files_with_one_annotator(seed):
     """With several, a sentence's annotator depends on the sentences before it."""
     rows = random_files(random.Random(seed), annotators=1)
+    # A part whose only edits are UNK with corrections would have no types, unlike the whole.
+    rows = [[re.sub(r"(?<=\|UNK\|\|\|)[^|]*", "", text) for text in row] for row in rows]
     parts = joined(rows[:3]), joined(rows[3:])
     technology, _ = read(GOLD)
     gold = technology.join_golds(*(source(part[0].strip(), "gold") for part in parts))
