@@ -19,7 +19,7 @@ BUILT_IN = {
     "style": "evalsite.scoring.technologies.grammar.technology:Style",
     "classification": "evalsite.scoring.technologies.classification.technology:Classification",
     "parsing": "evalsite.scoring.technologies.parsing.technology:Parsing",
-    "translation": "evalsite.scoring.technologies.translation:Translation",
+    "translation": "evalsite.scoring.technologies.translation.technology:Translation",
     "regression": "evalsite.scoring.technologies.regression:Regression",
     "multilabel": "evalsite.scoring.technologies.multilabel.technology:Multilabel",
     "probabilities": "evalsite.scoring.technologies.probabilities:Probabilities",

@@ -11,6 +11,7 @@ from evalsite.common.errors import InputError
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.registry import load_technology
 from evalsite.scoring.sources import Source
+from evalsite.scoring.technologies.translation import ngrams
 from evalsite.scoring.technology import SideFiles
 from tests.shared_data import expected, gold_file, shared, system_files
 
@@ -72,6 +73,37 @@ def test_cases(name):
     case = json.loads((folder / "case.json").read_text())
     found = score([Source.open(folder / case["gold"])], Source.open(folder / case["system"]))
     assert found == pytest.approx(case["expect"]["metrics"], abs=1e-6)
+
+
+def assert_same_statistics(references, output, tokenize="13a", lowercase=False, word_order=0):
+    technology, gold = read(
+        references, {"tokenize": tokenize, "lowercase": lowercase, "word_order": word_order}
+    )
+    counts = technology.count(gold, file(output))
+    scorers = CHRF(lowercase=lowercase, word_order=word_order), BLEU(lowercase=lowercase, tokenize=tokenize)
+    for metric, scorer in zip(technology.metrics, scorers, strict=True):
+        found = np.column_stack([counts.columns[name] for name in metric.columns[1:]])
+        assert found.tolist() == scorer._extract_corpus_statistics(output, references)
+
+
+def test_each_wmt22_segment_has_sacrebleus_statistics():
+    output, *references = (path.read_text().split("\n")[:-1] for path in system_files(WMT)[:3])
+    assert_same_statistics(references, output, word_order=2)
+
+
+@pytest.mark.parametrize("tokenize", ["13a", "intl", "zh", "char", "none"])
+def test_any_characters_give_sacrebleus_statistics(tokenize, monkeypatch):
+    monkeypatch.setattr(ngrams, "_BATCH_SYMBOLS", 100)
+    rng = random.Random(0)
+    pieces = [*"ab1..,,--  \xa0\u2028(Σİ猫😀", "&quot;", "&amp;", "<skipped>"]
+    for references in (1, 2, 3):
+        output, *others = (
+            [*("".join(rng.choices(pieces, k=rng.randrange(14))).strip() for _ in range(500)), "a"]
+            for _ in range(1 + references)
+        )
+        assert_same_statistics(others, output, tokenize, lowercase=references == 2, word_order=references - 1)
+    assert_same_statistics([["a"]], ["a b c d e f g"], tokenize, word_order=2)
+    assert_same_statistics([["<skipped>"]], ["a"], tokenize)
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -243,7 +275,7 @@ def test_the_script_of_the_references_chooses_the_tokenizer(references, output, 
 
 
 def test_japanese_is_cut_into_characters_without_mecab(monkeypatch):
-    monkeypatch.setattr("evalsite.scoring.technologies.tokenizers.find_spec", lambda name: None)
+    monkeypatch.setattr("evalsite.scoring.technologies.translation.tokenizers.find_spec", lambda name: None)
     by_characters = by_sacrebleu([JAPANESE], JAPANESE_OUTPUT, "char")
     assert score([JAPANESE], JAPANESE_OUTPUT) == pytest.approx(by_characters)
     with pytest.raises(InputError, match="extra `ja`"):

@@ -120,7 +120,7 @@ def test_a_failed_refit_is_explained_on_the_dashboard_and_when_publishing(run_jo
 def test_a_gold_keeps_the_tokenizer_that_was_chosen_for_it(run_jobs, monkeypatch):
     text = Source("gold.txt", "今日は天気が良いので、公園へ散歩に行きましょう。\n".encode())
     with monkeypatch.context() as patch:
-        patch.setattr("evalsite.scoring.technologies.tokenizers.find_spec", lambda name: None)
+        patch.setattr("evalsite.scoring.technologies.translation.tokenizers.find_spec", lambda name: None)
         task = make_task(text=TASK.replace("classification", "translation"), files={"gold.csv": text})
     gold = task.tracks.get().golds.get()
     assert gold.options_in_force["tokenize"] == "char"

@@ -1,10 +1,10 @@
-"""Machine translation: chrF and BLEU, from the statistics that sacrebleu counts for each segment."""
+"""Reads references and translations, and counts them segment by segment."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 import numpy as np
@@ -25,7 +25,7 @@ from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts
 from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
-from evalsite.scoring.metrics import Metric, f_measure, ratio
+from evalsite.scoring.metrics import Metric, ratio
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, json_lines
 from evalsite.scoring.tables.choice import ANSWER, Layout
@@ -36,22 +36,21 @@ from evalsite.scoring.tables.layouts import (
     input_columns,
 )
 from evalsite.scoring.tables.records import GoldRecords, join_records
-from evalsite.scoring.technologies.edit_rate import TER, ter_columns
-from evalsite.scoring.technologies.tokenizers import SEGMENTING, require_tokenizer, tokenizer_for
+from evalsite.scoring.technologies.translation.edit_rate import TER, ter_columns
+from evalsite.scoring.technologies.translation.statistics import (
+    BLEU_COLUMNS,
+    CHARACTER_ORDER,
+    BleuStatistics,
+    ChrfStatistics,
+    Statistics,
+    bleu,
+    chrf,
+    chrf_columns,
+)
+from evalsite.scoring.technologies.translation.tokenizers import SEGMENTING, require_tokenizer, tokenizer_for
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
 from evalsite.scoring.translations import files, markup
 
-if TYPE_CHECKING:
-    from sacrebleu.metrics.base import Metric as Scorer
-
-# Columns are in the order of sacrebleu's statistics.
-BLEU_COLUMNS = (
-    "bleu_length",
-    "bleu_reference_length",
-    *(f"bleu_{part}_{order}" for part in ("matched", "total") for order in range(1, 5)),
-)
-CHARACTER_ORDER = 6
-REMEMBERED_SEGMENTS = 2**16
 DRIFT_WINDOW = 30
 _EXACT = "The option compose_accents=false gives sacrebleu's own scores."
 _REFERENCES_COMPOSED = f"Accents in the references were composed (NFC), which sacrebleu does not do. {_EXACT}"
@@ -80,47 +79,10 @@ class TranslationOptions(Options, frozen=True):
     ] = ""
 
 
-def bleu(_segments: Floats, length: Floats, reference_length: Floats, *ngrams: Floats) -> Floats:
-    matched = np.stack(ngrams[:4])
-    total = np.stack(ngrams[4:])
-    # Exponential smoothing: the k-th order without a match counts 1 / 2^k matches.
-    smoothed = np.where(matched > 0, matched, 0.5 ** np.cumsum(matched == 0, axis=0))
-    brevity = np.exp(np.minimum(0, 1 - ratio(reference_length, length)))
-    return brevity * ratio(smoothed, total).prod(axis=0) ** 0.25 * matched.any(axis=0)
-
-
-def chrf(_segments: Floats, *ngrams: Floats) -> Floats:
-    given, wanted, matched = (np.stack(ngrams[part::3]) for part in range(3))
-    orders = ((given > 0) & (wanted > 0)).sum(axis=0)
-    precision = ratio(ratio(matched, given).sum(axis=0), orders)
-    recall = ratio(ratio(matched, wanted).sum(axis=0), orders)
-    return f_measure(precision, recall, beta=2)
-
-
-class _Statistics:
-    """One sacrebleu metric with its references, which are prepared once, when first needed."""
-
-    def __init__(self, scorer: "Scorer", columns: Sequence[str], references: Sequence[list[str]]) -> None:
-        self.scorer = scorer
-        self.columns = columns
-        self.references = references
-        scorer.num_refs = len(references)
-        # Systems often agree on a whole segment.
-        self.count = lru_cache(REMEMBERED_SEGMENTS)(self._count)
-
-    @cached_property
-    def _prepared(self) -> list[dict[str, object]]:
-        return self.scorer._cache_references(self.references)
-
-    def _count(self, segment: int, text: str) -> list[int]:
-        text = self.scorer._preprocess_segment(text)
-        return self.scorer._compute_segment_statistics(text, self._prepared[segment])
-
-
 class _Columns(Mapping[str, Ints]):
     """Counts a metric's columns when one is first read, so that BLEU alone does not pay for chrF."""
 
-    def __init__(self, statistics: Sequence[_Statistics], lines: list[str], size: int) -> None:
+    def __init__(self, statistics: Sequence[Statistics], lines: list[str], size: int) -> None:
         self._lines = lines
         self._size = size
         self._counted_by = {name: metric for metric in statistics for name in metric.columns}
@@ -129,10 +91,9 @@ class _Columns(Mapping[str, Ints]):
     def __getitem__(self, name: str) -> Ints:
         if name not in self._columns:
             metric = self._counted_by[name]
-            table = np.array([metric.count(*line) for line in enumerate(self._lines)], np.int64)
             # Text opposite the blank lines that end a gold counts, as in sacrebleu, with the last segment.
-            table = np.add.reduceat(table, np.arange(self._size))
-            self._columns.update(zip(metric.columns, table.T, strict=True))
+            table = np.add.reduceat(metric.count(self._lines), np.arange(self._size), axis=1)
+            self._columns.update(zip(metric.columns, table, strict=True))
         return self._columns[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -145,7 +106,7 @@ class _Columns(Mapping[str, Ints]):
 @dataclass(frozen=True)
 class TranslationGold(Gold):
     references: tuple[list[str], ...]
-    statistics: tuple[_Statistics, ...]
+    statistics: tuple[Statistics, ...]
     # The text to translate, if it was given with a segment a line.
     input: list[str] | None
     tokenizer: str
@@ -178,20 +139,10 @@ class Translation(Technology[TranslationGold]):
 
     @cached_property
     def metrics(self) -> Sequence[Metric]:
-        orders = range(1, CHARACTER_ORDER + self.options.word_order + 1)
-        chrf_columns = [f"chrf_{part}_{n}" for n in orders for part in ("total", "reference", "matched")]
+        word_order = self.options.word_order
         return [
-            Metric(key, title, ("segments", *columns), formula, _segments, "segments", options=options)
-            for key, title, columns, formula, options in (
-                (
-                    "chrf",
-                    "chrF" + "+" * self.options.word_order,
-                    chrf_columns,
-                    chrf,
-                    ("lowercase", "word_order"),
-                ),
-                ("bleu", "BLEU", BLEU_COLUMNS, bleu, ("lowercase", "tokenize")),
-            )
+            _metric("chrf", "chrF" + "+" * word_order, chrf_columns(word_order), chrf, "word_order"),
+            _metric("bleu", "BLEU", BLEU_COLUMNS, bleu, "tokenize"),
         ]
 
     @property
@@ -199,8 +150,6 @@ class Translation(Technology[TranslationGold]):
         return (TER,)
 
     def read_gold(self, source: Source, side: SideFiles) -> TranslationGold:
-        from sacrebleu.metrics import BLEU, CHRF
-
         options = self.options
         records = self._read_gold_records(source, side)
         if records:
@@ -221,15 +170,11 @@ class Translation(Technology[TranslationGold]):
         lines = lines[:size]
         tokenizer = tokenizer_for(lines) if options.tokenize == "auto" else options.tokenize
         require_tokenizer(tokenizer)
-        bleu_scorer = BLEU(lowercase=options.lowercase, tokenize=tokenizer)
-        chrf_scorer = CHRF(CHARACTER_ORDER, options.word_order, lowercase=options.lowercase)
-        statistics = tuple(
-            _Statistics(scorer, metric.columns[1:], references)
-            for scorer, metric in zip((chrf_scorer, bleu_scorer), self.metrics, strict=True)
-        )
+        for_chrf = ChrfStatistics(references, options.word_order, lowercase=options.lowercase)
+        for_bleu = BleuStatistics(references, tokenizer, lowercase=options.lowercase)
         # Text without spaces has no size in words until it is tokenised.
-        spaced = list(map(bleu_scorer.tokenizer, lines)) if tokenizer in SEGMENTING else lines
-        signatures = f"chrF {chrf_scorer.get_signature()}, BLEU {bleu_scorer.get_signature()}"
+        spaced = list(map(for_bleu.tokenizer, lines)) if tokenizer in SEGMENTING else lines
+        signatures = f"chrF {for_chrf.signature}, BLEU {for_bleu.signature}"
         note = f"sacreBLEU signatures: {signatures}."
         if any(map(self._is_changed_by_composing, (source, *side.references))):
             note = _REFERENCES_COMPOSED
@@ -248,7 +193,7 @@ class Translation(Technology[TranslationGold]):
             warnings=(*segments.empty_line_warnings(_empty(lines)), *_tokenizer_warnings(lines, tokenizer)),
             reading=_reading(records.table, is_gold=True) if records else "",
         )
-        return TranslationGold(corpus, references, statistics, inputs, tokenizer, records)
+        return TranslationGold(corpus, references, (for_chrf, for_bleu), inputs, tokenizer, records)
 
     def for_gold(self, gold: TranslationGold) -> Self:
         return self.with_options(tokenize=gold.tokenizer)
@@ -422,6 +367,17 @@ def _tokenizer_warnings(lines: list[str], tokenizer: str) -> list[str]:
     if tokenizer in SEGMENTING or len(text) < 200 or text.count(" ") > len(text) / 25:
         return []
     return ["The references have few spaces. For BLEU, set the option tokenize to zh or char."]
+
+
+def _metric(
+    key: str, title: str, columns: Sequence[str], formula: Callable[..., Floats], option: str
+) -> Metric:
+    def value(_segments: Floats, *statistics: Floats) -> Floats:
+        return formula(*statistics)
+
+    return Metric(
+        key, title, ("segments", *columns), value, _segments, "segments", options=("lowercase", option)
+    )
 
 
 def _segments(count: Floats, *_: Floats) -> Floats:

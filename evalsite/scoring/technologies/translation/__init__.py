@@ -1,0 +1,1 @@
+"""Machine translation, scored by chrF, BLEU and TER."""
