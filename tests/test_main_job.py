@@ -32,7 +32,8 @@ def test_real_submissions_reach_the_leaderboard(service, corpus, metric, leader,
         assert score["value"] == round(peer["systems"][row["name"]][metric], 4)
         assert score["low"] < score["value"] < score["high"]
         assert score["reliable"] is reliable
-    first = service.run("leaderboard", slug).stdout.splitlines()[2]
+    precision, _, _, first, *_ = service.run("leaderboard", slug).stdout.splitlines()
+    assert "±" in precision
     assert leader in first
     assert shown in first
     assert ("not reliable" in first) is not reliable

@@ -167,7 +167,10 @@ def test_a_scorer_elsewhere_is_told_its_subsets_ahead(with_model, only_part):
     stored = Counts(400, {"rho": Items.scored_elsewhere(400, subsets, scores)}).to_bytes()
     found = estimated(design, remote, Counts.from_bytes(stored))
     here = estimated(design, replace(SPEARMAN, most_groups=40), counts_of(gold, predicted))
-    assert (found.low, found.high) == pytest.approx((here.low, here.high))
+    assert (found.value, found.variance) == pytest.approx((here.value, here.variance))
+    # An outside scorer's targets are unknown, so its degrees of freedom may be fewer.
+    assert found.df <= here.df
+    assert found.low <= here.low + 1e-9 and found.high >= here.high - 1e-9
     assert found.method == ("model" if with_model else "jackknife")
 
     whole_alone = Counts(400, {"rho": Items.scored_elsewhere(400, subsets[:1], scores[:1])})
