@@ -16,7 +16,7 @@ from evalsite.local.card import CardResult
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.card_checks import read_card
 from evalsite.reliability.comparison.cards import Card
-from evalsite.reliability.comparison.contenders import Contender, name_key
+from evalsite.reliability.comparison.contenders import Contender, name_key, with_languages_apart
 from evalsite.reliability.comparison.descriptions import describe_pairs, describe_systems
 from evalsite.reliability.comparison.explanations import comparison_notes
 from evalsite.reliability.comparison.reported import Reported
@@ -100,7 +100,7 @@ def gather_contenders(
         raise InputError("There is nothing to compare.", "Give two or more cards or reported scores.")
     # Cards hold every metric, so they follow the reported scores.
     key = metric or next((score.metric for *_, score in scores if isinstance(score, Reported)), None)
-    contenders = [_contender(score, key, name, line) for name, line, score in scores]
+    contenders = with_languages_apart([_contender(score, key, name, line) for name, line, score in scores])
     if len({name_key(contender.corpus.name) for contender in contenders}) < 2:
         _require_sizes(scores)
     return contenders

@@ -19,6 +19,7 @@ SKILLS = {"strong": 0.6, "middle": 0.0, "weak": -0.6}
 EASE = {"A": -1.0, "B": -0.5, "C": 0.0, "D": 0.5, "E": 2.5, "F": 3.0}
 SCORED = {"strong": "ABCD", "middle": "ABCDEF", "weak": "CDEF"}
 WIDE = "Table 2: results\n\nModel,A,B,C,Avg.\none,**91.2**,80.5,–,85.9\ntwo,90.0 ± 0.2,,70.1,80.0\n"
+PERCENTAGES = "System,A,B,C\n" + "".join(f"s{n},8{n},7{n},6{n}\n" for n in range(5))
 LONG = "system,corpus,score\none,A,91.2\none,B,80.5\ntwo,A,90\ntwo,C,70.1\n"
 
 
@@ -142,6 +143,7 @@ def test_groups_that_nothing_links_get_no_verdict():
     "source",
     [
         table(WIDE),
+        table("System,A,B,C,Avg. F1,Average (all)\none,91.2,80.5,,85.9,85.9\ntwo,90,,70.1,80,80\n"),
         table("Rank,A,B,System,C\n1,91.2,80.5,one,\n2,90,,two,70.1\n"),
         table("Dataset;one;two\nA;91,2;90\nB;80,5;n/a\nC;;70,1\nMean;1;2\n"),
         table(
@@ -173,12 +175,28 @@ def test_a_metric_chooses_its_rows_and_a_near_zero_among_percentages_is_one():
         ("system,A,B\none,91,x\n", "line 2: The score 'x' is not a number"),
         ("system,corpus,score,targets,tokens\na,X,50,50000,100\n", "100 tokens cannot hold 50,000"),
         ("system,A,B\n" + "".join(f"s{n},50,60\n" for n in range(201)), "201 systems"),
+        (PERCENTAGES + "mine,0.91,0.85,0.77\n", "line 7: The score '0.91' may be a fraction"),
+        (PERCENTAGES.replace("C", "C,D") + "x,80,70,60,0.6\ny,81,71,61,0.7\n", "'0.6' may be"),
+        ("Table 1: WER (%)\nSystem,A,B\none,5,8\ntwo,9,14\n", "line 1: The table mentions 'wer'"),
+        ("System,Read WER,Talks WER\none,5,8\ntwo,9,14\n", "line 1: The table mentions 'wer'"),
         ("a,b\n1,2\n", "neither a card nor a table"),
     ],
 )
 def test_bad_tables_name_their_cause(text, message):
     with pytest.raises(InputError, match=message):
         rank(table(text))
+
+
+def test_one_corpus_name_in_two_languages_is_two_corpora():
+    def two(language):
+        first = score("a", "Wiki", 0.9, language="en", targets=5000)
+        return [first, score("b", "Wiki", 0.6, language=language, targets=5000)]
+
+    for language, verdict in (("English", "better"), ("yo", "cannot tell")):
+        assert rank(two(language), technology="ner")["pairs"][0]["verdict"] == verdict
+        assert evalsite.compare(two(language), technology="ner").to_dict()["pairs"][0]["verdict"] == verdict
+    found = rank(table("system,corpus,language,score\na,Wiki,en,90\na,Wiki,de,80\nb,Wiki,German,75\n"))
+    assert [corpus["name"] for corpus in found["corpora"]] == ["Wiki (en)", "Wiki (de)"]
 
 
 def test_a_language_has_one_code():

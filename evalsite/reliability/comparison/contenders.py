@@ -1,9 +1,9 @@
 """One score in a comparison across corpora, whether it came from a card, a paper or a hosted task."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -12,6 +12,7 @@ import msgspec
 from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.groups import Groups
+from evalsite.reliability.comparison.languages import plain_language
 from evalsite.reliability.intervals.dependence import Overlap
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
@@ -126,6 +127,25 @@ def distinct_names(contenders: Sequence[Contender]) -> list[str]:
             for contender, name, detail in zip(contenders, names, details, strict=True)
         ]
     return names
+
+
+def with_languages_apart(contenders: Sequence[Contender]) -> list[Contender]:
+    """A corpus name that stands for several languages, as `WikiANN` may, gets each one's code."""
+    spellings = defaultdict(set)
+    for contender in contenders:
+        if contender.corpus.name and contender.corpus.language:
+            spellings[name_key(contender.corpus.name)].add(contender.corpus.language)
+    found = []
+    for contender in contenders:
+        facts = contender.corpus
+        languages = spellings[name_key(facts.name)]
+        is_pair = contender.technology.key == "translation"
+        if facts.language and len(languages) > 1:
+            code = plain_language(facts.language, is_pair=is_pair)
+            if any(plain_language(other, is_pair=is_pair) != code for other in languages):
+                facts = msgspec.structs.replace(facts, name=f"{facts.name} ({code})")
+        found.append(contender if facts is contender.corpus else replace(contender, corpus=facts))
+    return found
 
 
 def require_one_signature(contenders: Sequence[Contender]) -> None:

@@ -105,6 +105,13 @@ def metric_names(defaults: Mapping[str, str]) -> list[str]:
     return [name for metric in metrics for name in _names(metric)]
 
 
+@cache
+def names_of_errors() -> frozenset[str]:
+    """Of the built-in metrics of which less is better."""
+    errors = [metric for _, metric in _built_in_metrics() if not metric.scale.higher_is_better]
+    return frozenset(name for metric in errors for name in _names(metric))
+
+
 @lru_cache(256)
 def find_metric(technology: str, name: str) -> Metric:
     return _metric(load_technology(_technology_with(technology, name)), name)

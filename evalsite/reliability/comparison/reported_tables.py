@@ -1,6 +1,7 @@
 """Reads tables of reported scores: a row for each score, or systems by corpora as papers have them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -8,17 +9,20 @@ import msgspec
 
 from evalsite.common.errors import InputError, Problem, quote, refuse_any
 from evalsite.common.user_values import plain_name, read_decimal
+from evalsite.reliability.comparison.contenders import name_key
 from evalsite.reliability.comparison.league.grid import MAX_CORPORA, MAX_SCORES, MAX_SYSTEMS
 from evalsite.reliability.comparison.reported import Reported
 from evalsite.reliability.comparison.reported_input import (
     HEADINGS,
     find_metric,
     metric_names,
+    names_of_errors,
     reported_from_cells,
 )
 from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, delimited, find_table, from_one_sheet, table_under
 from evalsite.scoring.tables.headings import plain_heading
+from evalsite.scoring.technologies.unstated import Unstated
 
 NO_TABLE_FIX = (
     "Head its columns system, corpus and score, or put systems in the rows and corpora in the columns."
@@ -29,6 +33,7 @@ MOST_FAILED_SHARE = 0.2
 _NO_SCORE = frozenset(["", "-", "--", "---", "–", "—", "−", "n/a", "na", "nan", "none", "null", "?", "/"])
 _SUMMARY = re.compile(
     r"((macro|micro|weighted)_?)?(avg|average|mean|median|overall|total|all|rank|notes?|comments?)\.?"
+    r"|((macro|micro|weighted)_?)?(avg|average)\.?_?(\(.*\)|f1|score|acc\.?|accuracy|rank|las|bleu|wer)"
 )
 _PERCENT = re.compile(r"_?[(\[]?(in_)?%[)\]]?$")
 # Bold type, footnote marks and a deviation.
@@ -77,6 +82,9 @@ def read_reported_table(
     refuse_any(problems())
     if not found:
         raise source.error(f"The table has no score{f' of {quote(wanted)}' if wanted else ''}.", fix, 1)
+    first_line, first = found[0]
+    if first.technology == Unstated.key and first.metric == "score" and not wanted:
+        _refuse_errors_as_scores(source, first_line)
     if bare[True] and bare[False]:
         _read_as_percentages(source, found, bare[False], bare[True])
     return found
@@ -93,14 +101,29 @@ def _is_of_metric(cells: Mapping[str, str], defaults: Mapping[str, str], wanted:
         return False
 
 
+def _refuse_errors_as_scores(source: Source, first_line: int) -> None:
+    """An error rate that only a title or a corpus's heading names would be ranked the wrong way round."""
+    if source.is_workbook:
+        return
+    for line, text in enumerate(delimited.read_lines(source)[: first_line - 1].to_pylist(), 1):
+        words = "_".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
+        for name in sorted(names_of_errors()):
+            if f"_{name}_" in words:
+                cause = f"The table mentions {quote(name)}, of which less is better, but states no metric."
+                raise source.error(cause, "Name the metric or the technology.", line)
+
+
 def _read_as_percentages(
     source: Source,
     found: list[tuple[int, Reported]],
     small: list[tuple[int, str]],
     large: list[tuple[int, str]],
 ) -> None:
-    if len(large) < FEWEST_PERCENTAGES or len(small) > MOST_FAILED_SHARE * len(found):
-        position, text = small[0]
+    doubtful = small
+    if len(large) >= FEWEST_PERCENTAGES and len(small) <= MOST_FAILED_SHARE * len(found):
+        doubtful = _without_percentages_beside([score for _, score in found], small, large)
+    if doubtful:
+        position, text = doubtful[0]
         cause = (
             f"The score {quote(text)} may be a fraction or a percentage, as line {found[large[0][0]][0]} has."
         )
@@ -110,6 +133,22 @@ def _read_as_percentages(
     for position, _ in small:
         line, score = found[position]
         found[position] = line, msgspec.structs.replace(score, value=score.value / 100)
+
+
+def _without_percentages_beside(
+    scores: list[Reported], small: list[tuple[int, str]], large: list[tuple[int, str]]
+) -> list[tuple[int, str]]:
+    """The small numbers that make up a whole system or corpus, as fractions from another source would."""
+    systems = {name_key(scores[position].system) for position, _ in large}
+    corpora = {name_key(scores[position].corpus) for position, _ in large}
+    small_on = Counter(name_key(scores[position].corpus) for position, _ in small)
+    doubtful = []
+    for position, text in small:
+        corpus = name_key(scores[position].corpus)
+        is_whole_corpus = corpus not in corpora and small_on[corpus] > 1
+        if is_whole_corpus or name_key(scores[position].system) not in systems:
+            doubtful.append((position, text))
+    return doubtful
 
 
 def _rows_of_scores(source: Source, defaults: Mapping[str, str]) -> Rows | None:

@@ -11,7 +11,12 @@ import numpy as np
 from django.contrib.auth.models import AnonymousUser
 
 from evalsite.common.errors import InputError
-from evalsite.reliability.comparison.contenders import Contender, name_key, require_one_signature
+from evalsite.reliability.comparison.contenders import (
+    Contender,
+    name_key,
+    require_one_signature,
+    with_languages_apart,
+)
 from evalsite.reliability.comparison.league.advice import next_evaluation
 from evalsite.reliability.comparison.league.descriptions import NextEvaluation, describe_advice
 from evalsite.reliability.comparison.league.ranking import League
@@ -162,7 +167,7 @@ def view_of(user: Actor, board: Board) -> BoardView:
 
 def linked(scores: Sequence[Placed]) -> list[Placed]:
     """The scores under the names that make them one system, and one corpus, where the owner says so."""
-    contenders = _without_teams(scores)
+    contenders = with_languages_apart(_without_teams(scores))
     position = {score.item.pk: at for at, score in enumerate(scores)}
     for at, score in enumerate(scores):
         if (other := position.get(score.item.same_system_id or 0)) is not None:

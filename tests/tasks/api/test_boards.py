@@ -161,6 +161,12 @@ def test_the_metric_follows_the_first_score_and_can_change_with_cards(board):
     assert board.change(metric="recall").json()["systems"][0]["value"] == card()["scores"]["recall"]["value"]
 
 
+def test_one_corpus_name_in_two_languages_is_two_corpora(board):
+    board.add("reported", **REPORTED, corpus="Wiki", language="en")
+    found = board.add("reported", **REPORTED | {"system": "other", "score": 60}, corpus="Wiki", language="yo")
+    assert found.json()["league"]["pairs"][0]["verdict"] == "cannot tell"
+
+
 def test_a_board_has_a_size_limit(board):
     rows = "".join(f"s{n},50,100\n" for n in range(boards.MAX_ITEMS + 1))
     assert (
