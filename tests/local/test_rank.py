@@ -179,12 +179,18 @@ def test_a_metric_chooses_its_rows_and_a_near_zero_among_percentages_is_one():
         (PERCENTAGES.replace("C", "C,D") + "x,80,70,60,0.6\ny,81,71,61,0.7\n", "'0.6' may be"),
         ("Table 1: WER (%)\nSystem,A,B\none,5,8\ntwo,9,14\n", "line 1: The table mentions 'wer'"),
         ("System,Read WER,Talks WER\none,5,8\ntwo,9,14\n", "line 1: The table mentions 'wer'"),
+        ("System,CoNLL P,CoNLL R,Wiki P\none,80,70,60\ntwo,81,71,61\n", "two metrics on one corpus"),
         ("a,b\n1,2\n", "neither a card nor a table"),
     ],
 )
 def test_bad_tables_name_their_cause(text, message):
     with pytest.raises(InputError, match=message):
         rank(table(text))
+
+
+def test_facts_about_a_system_are_no_corpora():
+    found = rank(table("System,Layers,#Params (M),A,B\none,12,110,80,70\ntwo,24,340,81,71\n"))
+    assert sorted(corpus["name"] for corpus in found["corpora"]) == ["A", "B"]
 
 
 def test_one_corpus_name_in_two_languages_is_two_corpora():

@@ -35,6 +35,15 @@ _SUMMARY = re.compile(
     r"((macro|micro|weighted)_?)?(avg|average|mean|median|overall|total|all|rank|notes?|comments?)\.?"
     r"|((macro|micro|weighted)_?)?(avg|average)\.?_?(\(.*\)|f1|score|acc\.?|accuracy|rank|las|bleu|wer)"
 )
+# Facts about a system that papers set beside its scores.
+_OF_SYSTEM = re.compile(
+    r"(#|no\.?|num(ber)?)?_?(of_)?(params?|parameters|layers|heads|epochs|size|year|time|speed|flops)"
+    r"\.?_?(\(.*\))?"
+)
+# The metric at the end of a heading, as in "CoNLL F1".
+_METRIC_AT_END = re.compile(
+    r"(?:^|_|\()(p|r|f1?|prec|precision|rec|recall|acc|accuracy|em|uas|las|bleu|chrf)\.?\)?$"
+)
 _PERCENT = re.compile(r"_?[(\[]?(in_)?%[)\]]?$")
 # Bold type, footnote marks and a deviation.
 _DECORATION = re.compile(r"\\textbf|(±|\+/-|\\pm).*|[*†‡{}$]")
@@ -186,6 +195,7 @@ def _rows_of_grid(source: Source) -> Rows | None:
         return None
     if len(table) * (len(table.columns) - 1) > 2 * MAX_SCORES:
         raise _too_large(source)
+    _refuse_several_metrics(table)
     return _grid_rows(table)
 
 
@@ -207,10 +217,27 @@ def _find_grid(source: Source) -> Table | None:
             names = 0
         positions = {"0": names}
         for position, heading in enumerate(header):
-            if position != names and heading and not _SUMMARY.fullmatch(heading):
+            if position != names and heading and not _is_beside_scores(heading):
                 positions[f"column {position}"] = position
         return table_under(source, lines, row, positions)
     return None
+
+
+def _is_beside_scores(heading: str) -> bool:
+    return bool(_SUMMARY.fullmatch(heading) or _OF_SYSTEM.fullmatch(heading))
+
+
+def _refuse_several_metrics(table: Table) -> None:
+    """One corpus's precision and recall would pass for two corpora."""
+    by_corpus: dict[str, str] = {}
+    for column, title in table.read_from.items():
+        heading = _PERCENT.sub("", plain_heading(title))
+        corpus = _METRIC_AT_END.sub("", heading)
+        if column == "0" or corpus == heading:
+            continue
+        if (other := by_corpus.setdefault(corpus, title)) != title:
+            cause = f"The columns {quote(other)} and {quote(title)} are two metrics on one corpus."
+            raise table.source.error(cause, "Keep the columns of one metric.")
 
 
 def _grid_rows(table: Table) -> Rows:
