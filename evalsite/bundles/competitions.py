@@ -31,7 +31,6 @@ _LEFT_OUT = {
     "forum_enabled": "The forum.",
     "enable_forum": "The forum.",
     "reward": "The reward {}: name it on a page.",
-    "contact_email": "The contact address {}: name it on a page.",
 }
 
 
@@ -67,6 +66,7 @@ class Competition:
     summary: str
     logo: str
     shares_input: bool
+    contact: str = ""
     terms: str = ""
     needs_approval: bool = True
     # Titles and paths.
@@ -86,6 +86,7 @@ def read_competition(manifest: Entry) -> Competition:
         manifest.text("description"),
         manifest.text("image"),
         manifest.flag("make_input_data_available"),
+        contact=manifest.text("contact_email"),
         left_out=list(_left_out(manifest)),
     )
     if manifest.text("version").startswith("2") or "tasks" in manifest.values:

@@ -84,6 +84,7 @@ class _Conversion:
             "slug": _slug(competition.title, "task"),
             "title": competition.title[:_LONGEST_TITLE],
             "summary": competition.summary[:_LONGEST_SUMMARY],
+            "contact": competition.contact if "@" in competition.contact else "",
             "time_zone": "UTC",
             "registration": "approved" if competition.needs_approval else "open",
             "terms": self._terms(),
