@@ -59,3 +59,17 @@ def test_a_bad_file_ends_as_invalid_without_a_gold_label_and_the_worker_carries_
     service.run("submit", "invalid", tmp_path / "whole.conll", "--wait", token=token)
     history = json.loads(service.run("submissions", "invalid", "--json", token=token).stdout)["submissions"]
     assert [each["status"] for each in history] == ["scored", "invalid"]
+
+
+def test_a_null_character_in_json_is_stored_on_either_database(service, tmp_path):
+    def write(name, labels):
+        rows = [json.dumps({"id": number, "label": label}) for number, label in enumerate(labels)]
+        (tmp_path / name).write_text("\n".join(rows))
+        return tmp_path / name
+
+    organiser = service.create_user("null-organiser", "--organiser")
+    gold = write("gold.jsonl", ["yes", "no\0"] * 10)
+    service.create_task(organiser, slug="null", technology="classification", gold=gold)
+    system = write("system.jsonl", ["yes", "no\0"] * 9 + ["yes", "may\0be"])
+    result = json.loads(service.run("submit", "null", system, "--wait", "--json", token=organiser).stdout)
+    assert result["metrics"]["accuracy"]["value"] == 19 / 20

@@ -44,7 +44,7 @@ def set_up(organiser):
 
 
 def submit(member, track, phase, quality):
-    member.follow("Submit").fill({f"{track} · {phase}": True})
+    member.follow("Submit").fill({"Submit to": [f"{track} · {phase}"]})
     member.fill({"System output": system_file(quality, corpus=PHASES[phase]), "System name": f"{track} & co"})
     return member.press("Submit")
 
@@ -68,7 +68,7 @@ def test_a_shared_task_from_creation_to_the_latex_table(person, embedded_service
     members["Alpha"].follow("Team").fill({"User name": "chair"}).press("Invite").sees("chair Invited")
     members["Alpha"].press("Cancel invitation").follow("Submit")
     members["Alpha"].fill(
-        {"Entities · Development": True, "System output": Source("bad.txt", b"w0\tnonsense\n")}
+        {"Submit to": ["Entities · Development"], "System output": Source("bad.txt", b"w0\tnonsense\n")}
     )
     members["Alpha"].press("Only check the format").sees("This file would be refused")
     for name, quality in teams.items():

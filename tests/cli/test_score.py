@@ -75,3 +75,11 @@ def test_bad_input_exits_with_2_and_a_message(files, arguments, words):
 
 def test_technologies_lists_options():
     assert "--option tagset=upos" in run("technologies").stdout
+
+
+def test_an_accented_name_shows_where_the_terminal_is_not_utf8(files):
+    gold, system = files
+    named = system.rename(system.with_name("Zoë.conll"))
+    done = run("score", "-t", "ner", gold, named, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0, done.stderr
+    assert "Zo\\xeb" in done.stdout
