@@ -100,14 +100,14 @@ def _translation(corpus: Path) -> Iterator[tuple[str, ...]]:
     paired = time_command(ours.command("compare", files, "--json"), 3)
     pairs = [pair for pair in json.loads(paired.result)["pairs"] if pair["a"] == Path(systems[0]).stem]
     paired = replace(paired, result=[pair["difference"] for pair in pairs])
-    yield _row("Translation, 9 systems, paired chrF, command", "`sacrebleu --paired-bs`", peer, paired, 2)
+    yield _row("Translation, 9 systems, paired chrF, command", "`sacrebleu --paired-bs`", peer, paired, 5)
 
     peer = time_command([*sacrebleu, "bleu", "--format", "json", "--input", systems[0]])
     peer = replace(
         peer, result=[row["score"] / 100 for row in json.loads(peer.result) if row["name"] == "chrF2"]
     )
     bare = _command(replace(files, systems=systems[:1]), "chrf")
-    yield _row("Translation, bare chrF and BLEU, command", "`sacrebleu`", peer, bare, 0.91)
+    yield _row("Translation, bare chrF and BLEU, command", "`sacrebleu`", peer, bare, 2)
 
 
 def _command(files: Files, metric: str) -> Timing:
