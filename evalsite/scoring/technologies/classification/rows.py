@@ -114,6 +114,9 @@ def _stands_out(code: Ints) -> bool:
 
 
 def _checked(table: Table) -> Table:
+    if ANSWER not in table.columns:
+        # Several label columns keep their headings, of which `label` may be one.
+        return checked_records(table, answer_columns(table))
     labels = _renamed(table, ANSWER, "label")
     return _renamed(checked_records(labels, answer_columns(labels)), "label", ANSWER)
 
