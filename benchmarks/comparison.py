@@ -14,12 +14,12 @@ import numpy as np
 from benchmarks import league
 from benchmarks.comparison_constants import constants, document_rows, domain_documents
 from benchmarks.corpora import Dataset, corpus_names, load
-from evalsite.reliability.comparison.borrowing import borrow_interval
-from evalsite.reliability.comparison.cards import make_card
-from evalsite.reliability.comparison.constants import constants_for
-from evalsite.reliability.comparison.contenders import Contender
+from evalsite.reliability.comparison.cards.card import make_card
 from evalsite.reliability.comparison.paired import compare_paired
-from evalsite.reliability.comparison.unshared import Judgement, UnsharedComparison, UnsharedPair
+from evalsite.reliability.comparison.reported.borrowing import borrow_interval
+from evalsite.reliability.comparison.unshared.constants import constants_for
+from evalsite.reliability.comparison.unshared.contenders import Contender
+from evalsite.reliability.comparison.unshared.pairs import Judgement, UnsharedComparison, UnsharedPair
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric

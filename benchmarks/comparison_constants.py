@@ -17,10 +17,10 @@ from scipy.special import logit
 
 from benchmarks.conll17 import MEASURED_HALF, complete_table
 from benchmarks.corpora import TECHNOLOGIES, Dataset, corpus_names, load
-from evalsite.reliability.comparison.adjustments import at_density
-from evalsite.reliability.comparison.borrowing import clustered_effect
-from evalsite.reliability.comparison.constants import FILE, Constants, ConstantsFile, Spreads
-from evalsite.reliability.comparison.groups import ANSWERS, TOKENS, gold_sizes
+from evalsite.reliability.comparison.cards.groups import ANSWERS, TOKENS, gold_sizes
+from evalsite.reliability.comparison.reported.borrowing import clustered_effect
+from evalsite.reliability.comparison.unshared.adjustments import at_density
+from evalsite.reliability.comparison.unshared.constants import FILE, Constants, ConstantsFile, Spreads
 from evalsite.reliability.intervals.evidence import weigh_evidence
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Metric

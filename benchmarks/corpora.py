@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from evalsite.common.arrays import Ints, take
 from evalsite.local.inputs import read_inputs
 from evalsite.reliability.sampling.documents import equal_parts
-from evalsite.scoring.arrays import Ints, take
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.metrics import Metric

@@ -10,7 +10,7 @@ from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 
 ROWS = 1_000
 ACCURACY = 0.7

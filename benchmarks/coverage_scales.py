@@ -19,9 +19,9 @@ from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts
+from evalsite.scoring.formulas.moments import PEARSON, RMSE, moment_columns
 from evalsite.scoring.items import Items
 from evalsite.scoring.metrics import ItemMetric, share
-from evalsite.scoring.moments import PEARSON, RMSE, moment_columns
 from tests.shared_data import shared
 
 

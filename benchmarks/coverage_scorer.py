@@ -14,9 +14,9 @@ from seqeval.metrics.sequence_labeling import get_entities
 
 from evalsite.reliability.intervals.subsets import subsets_to_score
 from evalsite.reliability.test_set import Sampling, ScoredSystems, TestSet
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.scorers.figures import MetricFigures, Scored, counts_of
-from evalsite.scoring.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tests.scorers.entities import tags
 from tests.shared_data import gold_file, system_files

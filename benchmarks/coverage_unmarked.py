@@ -16,12 +16,12 @@ from functools import cache
 import numpy as np
 
 from benchmarks.corpora import DATA, Dataset, load
+from evalsite.common.arrays import Ints, strings
 from evalsite.local.inputs import read_inputs
 from evalsite.reliability.comparison.paired import compare_paired
 from evalsite.reliability.fitting.model import fit_model
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
-from evalsite.scoring.arrays import Ints, strings
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.metrics import Metric

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from benchmarks.corpora import Dataset, corpus_names, load
+from evalsite.common.arrays import Bools
 from evalsite.reliability.comparison.overfitting import public_exceeds_hidden
 from evalsite.reliability.fitting.model import fit_model
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.hiding import choose_hidden
 from evalsite.reliability.sampling.parts import corpus_part
-from evalsite.scoring.arrays import Bools
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.metrics import Metric
 

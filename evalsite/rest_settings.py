@@ -1,14 +1,17 @@
 """Settings of the REST API."""
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["tasks.api.access.BearerToken"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["tasks.api.common.access.BearerToken"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticatedOrReadOnly"],
-    "DEFAULT_THROTTLE_CLASSES": ["tasks.api.access.RateLimit"],
-    "DEFAULT_PARSER_CLASSES": ["tasks.api.access.BoundedJson", "rest_framework.parsers.MultiPartParser"],
+    "DEFAULT_THROTTLE_CLASSES": ["tasks.api.common.access.RateLimit"],
+    "DEFAULT_PARSER_CLASSES": [
+        "tasks.api.common.access.BoundedJson",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "tasks.api.access.AlwaysJson",
-    "DEFAULT_SCHEMA_CLASS": "tasks.api.schema.Schema",
-    "EXCEPTION_HANDLER": "tasks.api.errors.handle",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "tasks.api.common.access.AlwaysJson",
+    "DEFAULT_SCHEMA_CLASS": "tasks.api.common.schema.Schema",
+    "EXCEPTION_HANDLER": "tasks.api.common.errors.handle",
     "URL_FORMAT_OVERRIDE": None,
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.files import File
 from django.http import FileResponse
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 
 
 def attachment(file: "Source | File[Any]") -> FileResponse:

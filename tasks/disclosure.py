@@ -35,7 +35,7 @@ from tasks.models import (
     Task,
     Team,
 )
-from tasks.services.errors import NotFound
+from tasks.services.common.errors import NotFound
 
 Actor = User | AnonymousUser
 # What the interval of a team's two successive submissions may be scaled by: two bits for each submission.

@@ -11,9 +11,9 @@ from dateutil import parser
 
 from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring import archives
+from evalsite.scoring.files import archives
+from evalsite.scoring.files.sources import PathLike, Source
 from evalsite.scoring.scorers.folders import open_packed, read_members
-from evalsite.scoring.sources import PathLike, Source
 from evalsite.task_file.bundle_check import MANIFESTS, MAX_BUNDLE_FILES
 
 

@@ -18,9 +18,9 @@ from evalsite.bundles.contents import Bundle, Entry, plain_path
 from evalsite.bundles.pages import read_page
 from evalsite.common.errors import InputError, quote
 from evalsite.common.saving import write_file
+from evalsite.scoring.files.sources import PathLike, Source
 from evalsite.scoring.scorers.description import Description
 from evalsite.scoring.scorers.folders import Files, pack_folder
-from evalsite.scoring.sources import PathLike, Source
 from evalsite.task_file import read_task_file
 from evalsite.task_file.reader import MAIN
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.registry import BUILT_IN
+from evalsite.scoring.technologies.registry import BUILT_IN
 
 if TYPE_CHECKING:
     from evalsite.local.inputs import Progress, Reading

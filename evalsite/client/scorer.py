@@ -10,6 +10,7 @@ import msgspec
 
 from evalsite.client.connection import Connection, ServiceError
 from evalsite.common.errors import InputError
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.scorers.description import Description
 from evalsite.scoring.scorers.figures import MAX_MESSAGE, Failed, Outcome, Subsets
 from evalsite.scoring.scorers.messages import (
@@ -23,7 +24,6 @@ from evalsite.scoring.scorers.messages import (
 )
 from evalsite.scoring.scorers.programs import load_program
 from evalsite.scoring.scorers.runner import Runner
-from evalsite.scoring.sources import Source
 
 IDLE_SECONDS = 1
 # After a refusal or a lost connection.

@@ -331,7 +331,7 @@ def _outputs(outputs: File | Sequence[File]) -> list[tuple[str, tuple[str, bytes
 
 
 def _read_task_file(task_file: File) -> "TaskFile":
-    from evalsite.scoring.sources import Source
+    from evalsite.scoring.files.sources import Source
     from evalsite.task_file import read_task_file
 
     return read_task_file(Source(os.fspath(task_file), _upload(task_file)[1]), Path(task_file).parent)

@@ -11,10 +11,10 @@ from evalsite.common.json_form import json_form
 from evalsite.common.saving import write_file
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
-from evalsite.reliability.comparison.cards import Card, corpus_key, looks_like_card, make_card
-from evalsite.reliability.comparison.contenders import MAX_NAME
+from evalsite.reliability.comparison.cards.card import Card, corpus_key, looks_like_card, make_card
+from evalsite.reliability.comparison.unshared.contenders import MAX_NAME
 from evalsite.reliability.test_set import Sampling
-from evalsite.scoring.sources import PathLike
+from evalsite.scoring.files.sources import PathLike
 
 
 @dataclass(frozen=True, repr=False)

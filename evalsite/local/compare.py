@@ -11,7 +11,7 @@ from evalsite.common.json_form import json_form
 from evalsite.common.scales import none_if_nan
 from evalsite.local.inputs import Purpose, Reading, as_reusable, read_inputs, refuse_unused
 from evalsite.local.result import Result
-from evalsite.reliability.comparison.cards import looks_like_card
+from evalsite.reliability.comparison.cards.card import looks_like_card
 from evalsite.reliability.comparison.probabilities import chance_from_interval
 from evalsite.reliability.test_set import Sampling, ScoredSystems
 

@@ -14,19 +14,19 @@ from evalsite.common.json_form import json_form
 from evalsite.common.user_values import plain_name, split_pairs
 from evalsite.local.card import CardResult
 from evalsite.local.result import Result
-from evalsite.reliability.comparison.card_checks import read_card
-from evalsite.reliability.comparison.cards import Card
-from evalsite.reliability.comparison.contenders import Contender, name_key, with_languages_apart
-from evalsite.reliability.comparison.descriptions import describe_pairs, describe_systems
-from evalsite.reliability.comparison.explanations import comparison_notes
-from evalsite.reliability.comparison.reported import Reported
-from evalsite.reliability.comparison.reported_input import HEADINGS, reported_from
-from evalsite.reliability.comparison.reported_tables import NO_TABLE_FIX, read_reported_table
-from evalsite.reliability.comparison.unshared import UnsharedComparison
+from evalsite.reliability.comparison.cards.card import Card
+from evalsite.reliability.comparison.cards.card_checks import read_card
+from evalsite.reliability.comparison.reported.reported_input import HEADINGS, reported_from
+from evalsite.reliability.comparison.reported.reported_score import Reported
+from evalsite.reliability.comparison.reported.reported_tables import NO_TABLE_FIX, read_reported_table
+from evalsite.reliability.comparison.unshared.contenders import Contender, name_key, with_languages_apart
+from evalsite.reliability.comparison.unshared.descriptions import describe_pairs, describe_systems
+from evalsite.reliability.comparison.unshared.explanations import comparison_notes
+from evalsite.reliability.comparison.unshared.pairs import UnsharedComparison
 from evalsite.reliability.portable.prediction import tolerance_for
 from evalsite.reliability.portable.saved import load_model
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technologies.unstated import Unstated
 
 _JSON_OBJECT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")

@@ -12,10 +12,10 @@ from evalsite.common.errors import InputError
 from evalsite.reliability.test_set import Sampling, ScoredSystems, TestSet
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.memory import is_list, lines_from_memory
-from evalsite.scoring.option_files import PARENTS, read_parents
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import PathLike, Source
+from evalsite.scoring.files.memory import is_list, lines_from_memory
+from evalsite.scoring.files.option_files import PARENTS, read_parents
+from evalsite.scoring.files.sources import PathLike, Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles, Technology
 
 # A path, or labels in memory: a list for each sentence as seqeval takes them, or one value for each row.

@@ -14,14 +14,14 @@ from evalsite.common.errors import InputError, quote
 from evalsite.local.inputs import Data, Progress, Purpose, Scorer
 from evalsite.reliability.test_set import TestSet
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.memory import is_list, lines_from_memory
+from evalsite.scoring.files.memory import is_list, lines_from_memory
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.scorers.description import Description, StatedMetric, describe, with_reported
 from evalsite.scoring.scorers.figures import Failed, Invalid, Scored, Subsets, counts_of
 from evalsite.scoring.scorers.folders import Files, open_packed
 from evalsite.scoring.scorers.programs import Function, Program, load_program
 from evalsite.scoring.scorers.runner import Runner, WholeScore
 from evalsite.scoring.scorers.technology import OwnScorer
-from evalsite.scoring.sources import Source
 
 _METRIC_SETTINGS = ("title", "scale", "direction", "tolerance")
 _SHOWN_LOG = 2_000
@@ -153,7 +153,7 @@ def _subsets(test_set: TestSet, purpose: Purpose) -> Subsets:
             packed_subset(np.flatnonzero(mask), items) for _, mask in design.scored_domains()
         )
     if purpose == "card":
-        from evalsite.reliability.comparison.cards import card_grouping, corpus_key
+        from evalsite.reliability.comparison.cards.card import card_grouping, corpus_key
 
         group, domains = card_grouping(design, corpus_key(design.corpus.fingerprint))
         for left_out in range(len(domains) if len(domains) > 1 else 0):

@@ -13,7 +13,7 @@ from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.portable.saved import AnyModel, load_model
 from evalsite.reliability.study.sections.plans import plan_answer, plan_chart, plan_table
 from evalsite.reliability.test_set import Sampling
-from evalsite.scoring.sources import PathLike
+from evalsite.scoring.files.sources import PathLike
 
 
 @dataclass(frozen=True, repr=False)

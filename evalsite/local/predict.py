@@ -8,7 +8,7 @@ from evalsite.common.json_form import json_form
 from evalsite.local.result import Result
 from evalsite.reliability.portable.prediction import Prediction, Query
 from evalsite.reliability.portable.saved import AnyModel, load_model
-from evalsite.scoring.sources import PathLike
+from evalsite.scoring.files.sources import PathLike
 
 
 @dataclass(frozen=True, repr=False)

@@ -23,7 +23,7 @@ from evalsite.reliability.comparison.league.descriptions import (
 )
 from evalsite.reliability.comparison.league.ranking import League
 from evalsite.reliability.portable.prediction import tolerance_for
-from evalsite.scoring.sources import PathLike
+from evalsite.scoring.files.sources import PathLike
 
 
 @dataclass(frozen=True, repr=False)

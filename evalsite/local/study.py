@@ -13,7 +13,7 @@ from evalsite.reliability.study.conduct import checked_method, conduct_study
 from evalsite.reliability.study.content import Statements, Study
 from evalsite.reliability.study.report import write_study
 from evalsite.reliability.test_set import Sampling
-from evalsite.scoring.sources import PathLike
+from evalsite.scoring.files.sources import PathLike
 
 
 @dataclass(frozen=True, repr=False)

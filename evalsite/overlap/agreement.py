@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from evalsite.common.arrays import Bools, Floats, Ints
 from evalsite.overlap.hashes import Hashes, look_up, row_hashes
-from evalsite.scoring.arrays import Bools, Floats, Ints
 
 # Agreement is Cohen's kappa over items. A system's output stays below this unless it is all but right.
 COPY_AGREEMENT = 0.9

@@ -20,8 +20,8 @@ from evalsite.overlap.searches import (
     searches_for,
 )
 from evalsite.scoring.answer_keys import AnswerKey
-from evalsite.scoring.archives import DamagedError, open_archive, unpack_all
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.archives import DamagedError, open_archive, unpack_all
+from evalsite.scoring.files.sources import Source
 
 # A part below `LEAKED_SHARE` counts where it is most of the file.
 EXCERPT_SHARE = 0.5

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from evalsite.scoring.arrays import Bools, Ints
+from evalsite.common.arrays import Bools, Ints
 
 Hashes = NDArray[np.uint64]
 

@@ -9,6 +9,7 @@ from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
+from evalsite.common.arrays import Bools, Ints
 from evalsite.overlap.agreement import Judge, Pairs, are_labels
 from evalsite.overlap.hashes import (
     Hashes,
@@ -21,7 +22,6 @@ from evalsite.overlap.hashes import (
 )
 from evalsite.overlap.readings import Column, Piece, Reading
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers, TextAnswers, TokenAnswers
-from evalsite.scoring.arrays import Bools, Ints
 
 # Train and test sets share less than this by accident, in greetings, signatures and retweets.
 LEAKED_SHARE = 0.1

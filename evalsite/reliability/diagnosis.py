@@ -10,8 +10,8 @@ from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.test_set import TestSet, count_columns
 from evalsite.reports.scores import ShownScore
 from evalsite.scoring.counts import Counts, Sums
+from evalsite.scoring.labels.label_metrics import CONFUSION, CONFUSION_SEPARATOR
 from evalsite.scoring.metrics import Breakdown, Metric
-from evalsite.scoring.technologies.label_metrics import CONFUSION, CONFUSION_SEPARATOR
 
 
 @dataclass(frozen=True)

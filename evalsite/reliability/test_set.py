@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from evalsite.common.arrays import Bools
 from evalsite.common.errors import InputError
 from evalsite.reliability.sampling.parts import Part, corpus_part
-from evalsite.scoring.arrays import Bools
 from evalsite.scoring.counts import Counts, Sums
-from evalsite.scoring.labels import unknown_label_warnings
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.matching import unknown_label_warnings
 from evalsite.scoring.metrics import Metric
-from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import SideFiles, Technology
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.scoring.arrays import Floats, Ints, Strings, ints
+from evalsite.common.arrays import Floats, Ints, Strings, ints
 from evalsite.scoring.counts import Tally
 
 

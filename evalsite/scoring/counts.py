@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from evalsite.scoring.arrays import Floats, Ints
+from evalsite.common.arrays import Floats, Ints
 from evalsite.scoring.items import Items
 
 FORMAT_VERSION = 1

@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common import limits
+from evalsite.common.arrays import bools, encode, ints
 from evalsite.common.errors import counted
-from evalsite.scoring.arrays import bools, encode, ints
 from evalsite.scoring.corpus import Marks
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 
 _FIX = "Give one line for each sentence: `id` or `domain<TAB>id`."
 

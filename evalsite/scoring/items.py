@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from evalsite.scoring.arrays import Bools, Floats, Ints
+from evalsite.common.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

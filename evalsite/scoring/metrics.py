@@ -11,9 +11,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from evalsite.common.arrays import Floats
 from evalsite.common.errors import InputError
 from evalsite.common.scales import PROPORTION, Scale
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.items import ItemSets, subset_key
 

@@ -3,8 +3,8 @@
 import unicodedata
 
 from evalsite.common.errors import counted
-from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
+from evalsite.scoring.files.sources import Source
 
 
 def read_lines(source: Source, *, compose_accents: bool = True) -> list[str]:

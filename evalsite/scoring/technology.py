@@ -8,14 +8,14 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import msgspec
 
+from evalsite.common.arrays import Bools
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.answer_keys import AnswerKey
-from evalsite.scoring.arrays import Bools
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts
-from evalsite.scoring.memory import lines_from_memory
+from evalsite.scoring.files.memory import lines_from_memory
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.metrics import Breakdown, Metric
-from evalsite.scoring.sources import Source
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

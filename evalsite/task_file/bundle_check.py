@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import IO
 
 from evalsite.common.errors import InputError
-from evalsite.scoring import archives
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files import archives
+from evalsite.scoring.files.sources import Source
 
 MANIFESTS = ("competition.yaml", "competition.yml")
 MAX_BUNDLE_FILES = 20_000

@@ -13,7 +13,7 @@ import yaml
 
 from evalsite.common import limits
 from evalsite.common.errors import quote
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 
 MAX_BYTES = 1 * limits.MEGABYTE
 # Both count an alias as all that it stands for.

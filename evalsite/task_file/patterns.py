@@ -8,7 +8,7 @@ from glob import escape, iglob
 from pathlib import Path as DiskPath
 from typing import Any
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.task_file.values import Block, Path
 
 TRACK = "{track}"

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.option_files import PARENTS
+from evalsite.scoring.files.option_files import PARENTS
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.scorers.description import Description
-from evalsite.scoring.sources import Source
 from evalsite.task_file import values
 from evalsite.task_file.bundle_check import refuse_bundle
 from evalsite.task_file.nodes import Node, read_nodes

@@ -1,26 +1,11 @@
 from django.urls import path, re_path
 
-from tasks.api import (
-    accounts,
-    announcements,
-    boards,
-    content,
-    exports,
-    head_to_head,
-    inputs,
-    leaderboards,
-    overall,
-    phases,
-    scorers,
-    studies,
-    submissions,
-    tasks,
-    teams,
-    tracks,
-    uploads,
-)
-from tasks.api.errors import no_such_endpoint
-from tasks.api.openapi import OpenApiView
+from tasks.api.common.errors import no_such_endpoint
+from tasks.api.common.openapi import OpenApiView
+from tasks.api.organising import announcements, content, exports, phases, scorers, tasks, tracks
+from tasks.api.results import boards, head_to_head, leaderboards, overall
+from tasks.api.studies import studies
+from tasks.api.taking_part import accounts, inputs, submissions, teams, uploads
 
 app_name = "api"
 _MODULES = (

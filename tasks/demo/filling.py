@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.demo.corpora import Entities, GrammarErrors, Misspellings, SyntheticCorpus, Transcripts
 from tasks.demo.ratings import Ratings
 from tasks.demo.text import ENTITY_TYPES
@@ -15,7 +15,7 @@ from tasks.disclosure import Viewer
 from tasks.jobs.queue import job_state
 from tasks.models.jobs import Job
 from tasks.operations.logins import Login, create_login
-from tasks.services.errors import Conflict
+from tasks.services.common.errors import Conflict
 from tasks.services.people.accounts import create_user
 from tasks.services.setup.task_files import create_task_from_file
 from tasks.services.studies.library import publish_model

@@ -4,8 +4,8 @@ from allauth.account.forms import ChangePasswordForm
 from django import forms
 
 from tasks.disclosure import Actor
+from tasks.services.common.validation import one_line
 from tasks.services.people import accounts
-from tasks.services.validation import one_line
 
 
 class TokenForm(forms.Form):

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from evalsite.scoring.registry import technology_keys
+from evalsite.scoring.technologies.registry import technology_keys
 from evalsite.scoring.technology import Technology
 from tasks.forms.editing import EditForm
 from tasks.services.comparisons.head_to_head import MAX_ID

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.task_file.nodes import read_nodes
 from evalsite.task_file.values import Reader
 

@@ -8,7 +8,7 @@ from django import forms
 from evalsite.common.user_values import read_variables
 from evalsite.reliability.portable.linear import LinearModel, describe
 from evalsite.reliability.portable.saved import AnyModel
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.models import Leaderboard
 from tasks.models.studies import MAX_STATEMENT
 

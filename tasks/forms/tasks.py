@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 
-from evalsite.scoring.registry import load_technology, technology_keys
 from evalsite.scoring.scorers.description import TECHNOLOGY as OWN_SCORER
+from evalsite.scoring.technologies.registry import load_technology, technology_keys
 from evalsite.scoring.technology import Technology
 from evalsite.task_file import values
 from tasks.forms.editing import EditForm

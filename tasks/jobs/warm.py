@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 import django
 
-from evalsite.scoring.registry import BUILT_IN
+from evalsite.scoring.technologies.registry import BUILT_IN
 from tasks.jobs.kinds import KINDS
 
 django.setup()

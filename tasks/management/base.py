@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from evalsite.common.errors import InputError
-from tasks.services.errors import Refusal
+from tasks.services.common.errors import Refusal
 
 
 class ServiceCommand(BaseCommand):

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 from django.http import HttpRequest
 
-from tasks.services.errors import QuotaExceeded
+from tasks.services.common.errors import QuotaExceeded
 
 
 def limit_password_guesses(request: HttpRequest) -> None:

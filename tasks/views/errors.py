@@ -11,8 +11,8 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from evalsite.common.errors import InputError
-from tasks.services.errors import Forbidden, Refusal
-from tasks.services.validation import FieldError
+from tasks.services.common.errors import Forbidden, Refusal
+from tasks.services.common.validation import FieldError
 
 
 def error_page(request: HttpRequest, status: int, message: str = "") -> HttpResponse:

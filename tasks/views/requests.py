@@ -11,7 +11,7 @@ from django.shortcuts import render
 from evalsite.common.errors import counted
 from tasks.disclosure import Viewer
 from tasks.operations.requests.rate_limits import seconds_to_wait
-from tasks.services.errors import QuotaExceeded
+from tasks.services.common.errors import QuotaExceeded
 
 PAGE_SIZE = 50
 FormT = TypeVar("FormT", bound=BaseForm)

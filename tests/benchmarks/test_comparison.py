@@ -6,7 +6,7 @@ import pytest
 from benchmarks import comparison, league
 from benchmarks.comparison_constants import constants, measure_broad_spreads
 from benchmarks.corpora import load
-from evalsite.reliability.comparison.constants import broad_spreads, constants_for
+from evalsite.reliability.comparison.unshared.constants import broad_spreads, constants_for
 from tests.shared_data import shared
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from benchmarks import probing
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services.comparisons.head_to_head import head_to_head
 from tasks.services.submissions import accepting

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests.processes.service import PASSWORD
 
 PATIENCE_MS = 60_000

@@ -1,4 +1,4 @@
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 
 TABLE = Source(
     "paper.csv", b"System,Newswire,Tweets,Forums\nBERT,92.8,48.2,\nCRF,89.1,41.9,71.5\nbert-base,,,79.5\n"

@@ -2,7 +2,7 @@
 
 import re
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests.tasks.builders import gold_file, system_file
 
 TASK = "/tasks/campaign/"

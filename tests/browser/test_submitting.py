@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests import shared_data
 from tests.processes.service import PASSWORD
 from tests.tasks.builders import gold_file, system_file

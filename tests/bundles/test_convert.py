@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 import evalsite
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.task_file import read_task_file
 from tests.bundles import examples
 from tests.command import run

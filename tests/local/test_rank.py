@@ -9,8 +9,8 @@ from scipy.special import expit
 
 import evalsite
 from evalsite.common.errors import InputError
-from evalsite.reliability.comparison.languages import plain_language
-from evalsite.scoring.sources import Source
+from evalsite.reliability.comparison.reported.languages import plain_language
+from evalsite.scoring.files.sources import Source
 from tests.command import run
 from tests.reliability.comparison.synthetic import card
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from evalsite.overlap.check import Answers, find_overlaps
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tests.shared_data import shared
 

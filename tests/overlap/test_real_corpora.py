@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 
 from evalsite.overlap.check import share_items
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tests.overlap.corpora import GOLDS, answers_of, corpus, holds, source
 from tests.shared_data import gold_file, shared, system_files

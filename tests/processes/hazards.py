@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from evalsite.scoring.technologies.ner import Ner
+from evalsite.scoring.technologies.ner.technology import Ner
 
 ROOT = Path(__file__).parents[2]
 SLOW_SECONDS = int(os.environ.get("HAZARD_SECONDS", 2))

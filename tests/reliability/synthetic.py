@@ -6,8 +6,8 @@ from evalsite.common.scales import RATE_PER_PAGE
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts, Tally
+from evalsite.scoring.labels.label_metrics import accuracy, label_columns
 from evalsite.scoring.metrics import Metric, ratio
-from evalsite.scoring.technologies.label_metrics import accuracy, label_columns
 
 ACCURACY = accuracy("tokens")
 RATE = Metric(

@@ -8,7 +8,7 @@ from evalsite.scoring.scorers.messages import Claim, Offer
 from evalsite.scoring.scorers.programs import Function
 from evalsite.scoring.scorers.runner import Runner
 from tasks.disclosure import Viewer
-from tasks.services import files
+from tasks.services.files import stored_files
 from tasks.services.scorers import claiming, results
 from tests.tasks.builders import make_user
 
@@ -40,9 +40,11 @@ def claim(task, version=VERSION, track="main", command=COMMAND, **offer):
 def run(task, job, function=accuracy):
     viewer = as_organiser(task)
     _, evaluation = claiming.held_job(viewer, job.lease)
-    runner = Runner(Function(Description(parallel=1), function), files.read(claiming.gold_file(evaluation)))
+    runner = Runner(
+        Function(Description(parallel=1), function), stored_files.read(claiming.gold_file(evaluation))
+    )
     subsets = results.job_subsets(viewer, job.lease)
-    return runner.score(files.read(evaluation.submission.file), subsets, stop=threading.Event())
+    return runner.score(stored_files.read(evaluation.submission.file), subsets, stop=threading.Event())
 
 
 def post(task, job, outcome):

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.scorers.description import describe
 from evalsite.scoring.scorers.figures import (
     Failed,
@@ -24,7 +24,7 @@ from evalsite.scoring.scorers.figures import (
 from evalsite.scoring.scorers.folders import pack_folder
 from evalsite.scoring.scorers.programs import load_program
 from evalsite.scoring.scorers.runner import Runner
-from evalsite.scoring.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.task_file import read_task_file
 from tests.bundles.examples import zipped
 from tests.processes.running import wait_for

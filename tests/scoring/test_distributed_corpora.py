@@ -4,8 +4,8 @@ import pytest
 
 import evalsite
 from evalsite.common.errors import InputError
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 
 # Token, gold tag and system tag: 3 entities, of which the system finds 2 and invents none.

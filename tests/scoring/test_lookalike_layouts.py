@@ -7,8 +7,8 @@ import random
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.registry import load_technology
 from evalsite.scoring.tables import read_table
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tests.scoring.test_record_layouts import input_of, source, table, value
 from tests.scoring.test_token_layouts import (

@@ -11,9 +11,9 @@ import sacrebleu
 
 import evalsite
 from evalsite.common.errors import InputError
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import read_table
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 
 TEXTS = [f"the parcel, number {word}" for word in ("one", "two", "three", "four", "five", "six")]

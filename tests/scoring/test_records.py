@@ -10,7 +10,7 @@ from scipy.stats import pearsonr
 
 from evalsite.common.errors import InputError
 from evalsite.common.user_values import read_decimal
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.layouts import answer_columns, read_records
 from evalsite.scoring.tables.numbers import read_numbers

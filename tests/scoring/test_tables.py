@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.labels import plain_label
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.matching import plain_label
 from evalsite.scoring.tables import delimited, read_table
 
 HEADINGS = {"id": (), "label": ("class",), "domain": ()}

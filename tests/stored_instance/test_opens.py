@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from tasks.disclosure import Viewer
 from tasks.models import Submission
 from tasks.operations.backups.restoring import restore_backup
-from tasks.services import files
 from tasks.services.comparisons import boards
+from tasks.services.files import stored_files
 from tasks.services.studies import task_studies
 from tasks.services.submissions import accepting
 from tests.stored_instance import FOLDER
@@ -41,7 +41,7 @@ def test_a_stored_instance_opens_and_carries_on(version, transactional_db, clien
 
     # The stored gold scores a stored upload as it did, and the refit reads the stored counts.
     best = Submission.objects.get(name=stored[0]["name"])
-    accepting.submit(Viewer.of(organiser, "stored"), files.read(best.file), name="again")
+    accepting.submit(Viewer.of(organiser, "stored"), stored_files.read(best.file), name="again")
     run_jobs()
     values = [row["metrics"]["f1"]["value"] for row in (stored[0], *stored)]
     assert [row["metrics"]["f1"]["value"] for row in rows()] == values

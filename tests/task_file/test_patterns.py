@@ -1,7 +1,7 @@
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.task_file import read_task_file
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.task_file import named_files, read_task_file
 
 SMALLEST = "slug: demo\ntitle: Demo\ntechnology: ner\ngold: gold.conll\n"

@@ -4,7 +4,7 @@ import random
 
 from django.contrib.auth.models import AnonymousUser, User
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services.leaderboards import reading
 from tasks.services.people import accounts, teams

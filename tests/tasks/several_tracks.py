@@ -3,9 +3,9 @@
 import io
 import zipfile
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
-from tasks.services.submissions import uploading, uploads
+from tasks.services.submissions.uploads import uploading, whole_uploads
 from tests.tasks import builders
 
 SLUGS = ("en", "en-ewt", "ha")
@@ -38,7 +38,7 @@ def send(task, files, username="team-a", **options):
 
 
 def report(receipt):
-    return uploads.upload_report(receipt.viewer.user, receipt.submission.pk)
+    return whole_uploads.upload_report(receipt.viewer.user, receipt.submission.pk)
 
 
 def statuses(receipt):

@@ -2,7 +2,7 @@
 
 from django.urls import reverse
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services.golds import inputs
 from tasks.services.submissions import accepting

@@ -4,10 +4,11 @@ from datetime import UTC, datetime
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
-from tasks.services import archives, audit
-from tasks.services.errors import Conflict, Forbidden, NotFound
+from tasks.services import archives
+from tasks.services.common import audit
+from tasks.services.common.errors import Conflict, Forbidden, NotFound
 from tasks.services.golds import gold_versions, inputs
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.leaderboards import exports

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import pytest
 
 import evalsite
-from evalsite.reliability.comparison.card_checks import read_card
-from evalsite.scoring.sources import Source
+from evalsite.reliability.comparison.cards.card_checks import read_card
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services.golds import inputs
 from tasks.services.studies import pilot_systems, task_studies

@@ -6,7 +6,7 @@ import pytest
 from sklearn import metrics as peer
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services.golds import inputs
 from tasks.services.submissions import accepting

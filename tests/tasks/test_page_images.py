@@ -1,6 +1,6 @@
 import re
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests.bundles.examples import PNG
 from tests.tasks.builders import make_task
 

@@ -15,8 +15,8 @@ from evalsite.reports.ranks import LEGEND, is_certain, lay_out, with_lines
 if TYPE_CHECKING:
     from evalsite.local.compare_cards import CardComparison
     from evalsite.local.rank import LeagueResult
-    from evalsite.reliability.comparison.cards import Card
-    from evalsite.reliability.comparison.unshared import UnsharedComparison
+    from evalsite.reliability.comparison.cards.card import Card
+    from evalsite.reliability.comparison.unshared.pairs import UnsharedComparison
 
 WIDTH = 100
 CELL_WIDTH = 40
@@ -60,7 +60,7 @@ def print_league(result: "LeagueResult") -> None:
 
 
 def print_card(card: "Card", path: Path) -> None:
-    from evalsite.reliability.comparison.corpus_table import describe_corpus
+    from evalsite.reliability.comparison.unshared.corpus_table import describe_corpus
 
     technology = card.load_technology()
     groups = card.groups
@@ -146,8 +146,8 @@ def _print_domains(systems: ScoredSystems) -> None:
 
 
 def _print_unshared(comparison: "UnsharedComparison") -> None:
-    from evalsite.reliability.comparison.corpus_table import corpus_table
-    from evalsite.reliability.comparison.explanations import explain_pair
+    from evalsite.reliability.comparison.unshared.corpus_table import corpus_table
+    from evalsite.reliability.comparison.unshared.explanations import explain_pair
 
     metric = comparison.metric
     named = list(zip(comparison.names, comparison.contenders, strict=True))

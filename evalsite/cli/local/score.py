@@ -77,7 +77,7 @@ def score(
 @app.command()
 def technologies() -> None:
     """List the technologies, with their formats, metrics and options."""
-    from evalsite.scoring.registry import load_technology, technology_keys
+    from evalsite.scoring.technologies.registry import load_technology, technology_keys
 
     for key in technology_keys():
         technology = load_technology(key)

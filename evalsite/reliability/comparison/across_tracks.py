@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri
 
+from evalsite.common.arrays import Floats
 from evalsite.reliability.intervals.dependence import MEASURED
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, score_effects
 from evalsite.reliability.sampling.design import Design
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evalsite.reliability.comparison.contenders import Bounded
-from evalsite.reliability.comparison.logits import newcombe
+from evalsite.reliability.comparison.unshared.contenders import Bounded
+from evalsite.reliability.comparison.unshared.logits import newcombe
 
 
 def public_exceeds_hidden(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
+from evalsite.common.arrays import Bools, Floats, Ints
 from evalsite.common.json_form import json_form
 from evalsite.common.scales import none_if_nan
 from evalsite.reliability.comparison.standings import Standing, rank_systems, told_apart_by_row
@@ -36,7 +37,6 @@ from evalsite.reliability.intervals.evidence import SAME_EVERYWHERE, Evidence, w
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, jackknife_groups, score_effects
 from evalsite.reliability.intervals.macro import LabelScores
 from evalsite.reliability.sampling.design import Design
-from evalsite.scoring.arrays import Bools, Floats, Ints
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.items import ItemSets
 from evalsite.scoring.metrics import Metric

@@ -5,10 +5,10 @@ import math
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr
 
+from evalsite.common.arrays import Floats
 from evalsite.common.scales import Scale
-from evalsite.reliability.comparison.constants import Spreads, broad_spreads
+from evalsite.reliability.comparison.unshared.constants import Spreads, broad_spreads
 from evalsite.reliability.intervals.jackknife import LEVEL
-from evalsite.scoring.arrays import Floats
 
 # Where nothing bounds a difference there is no verdict, so the probability stays short of a verdict's.
 MOST_WITHOUT_VERDICT = 0.97

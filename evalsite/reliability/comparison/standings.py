@@ -3,8 +3,8 @@
 import msgspec
 import numpy as np
 
+from evalsite.common.arrays import Bools, Floats
 from evalsite.common.scales import Scale, none_if_nan
-from evalsite.scoring.arrays import Bools, Floats
 
 
 class Standing(msgspec.Struct, frozen=True):

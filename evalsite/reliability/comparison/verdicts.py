@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from evalsite.common.arrays import Floats
 from evalsite.common.scales import UNDEFINED
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.metrics import Metric
 
 Verdict = Literal["better", "worse", "equivalent", "cannot tell"]

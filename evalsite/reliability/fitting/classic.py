@@ -12,13 +12,13 @@ from functools import cached_property
 import numpy as np
 from scipy.special import fdtri
 
+from evalsite.common.arrays import Floats, Ints
 from evalsite.reliability.fitting.least_squares import LeastSquares, Solution
 from evalsite.reliability.fitting.stepwise import Step, stepwise
 from evalsite.reliability.intervals.jackknife import LEVEL
 from evalsite.reliability.portable.linear import DENSITY, QUALITY, SIZE, LinearModel
 from evalsite.reliability.portable.prediction import model_header
 from evalsite.reliability.sampling.documents import equal_parts
-from evalsite.scoring.arrays import Floats, Ints
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.metrics import Metric

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from evalsite.common.arrays import Floats, Ints
 from evalsite.reliability.fitting.stepwise import Variables
-from evalsite.scoring.arrays import Floats, Ints
 
 MAX_ITERATIONS = 30
 # On standardised variables. Newton's method leaves an error of about the square of its last step.

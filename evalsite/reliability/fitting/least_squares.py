@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalsite.common.arrays import Floats
 from evalsite.reliability.fitting.stepwise import Variables
-from evalsite.scoring.arrays import Floats
 
 SMALLEST_SPREAD = 1e-9
 

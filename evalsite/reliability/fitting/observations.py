@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalsite.common.arrays import Floats, Ints
 from evalsite.reliability.fitting.variables import DENSITY, QUALITY
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.units import Units
-from evalsite.scoring.arrays import Floats, Ints
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import ItemMetric, Metric
 

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from scipy.special import fdtri
 
+from evalsite.common.arrays import Floats
 from evalsite.reliability.fitting.gamma import GammaSearch
 from evalsite.reliability.fitting.observations import Observations, observe_units
 from evalsite.reliability.fitting.stepwise import Step, stepwise
@@ -15,7 +16,6 @@ from evalsite.reliability.intervals.evidence import Evidence, weigh_evidence
 from evalsite.reliability.intervals.jackknife import LEVEL
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.units import Units
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from evalsite.common.arrays import Floats, Ints
 from evalsite.reliability.sampling.units import Units
-from evalsite.scoring.arrays import Floats, Ints
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Tally
 from evalsite.scoring.metrics import ratio

@@ -7,11 +7,11 @@ import msgspec
 import numpy as np
 from scipy.special import bdtr
 
+from evalsite.common.arrays import Bools, Floats, Ints
 from evalsite.reliability.fitting.observations import observe_units
 from evalsite.reliability.fitting.regression import Sample, regress
 from evalsite.reliability.intervals.jackknife import LEVEL, t_quantile
 from evalsite.reliability.sampling.design import Design
-from evalsite.scoring.arrays import Bools, Floats, Ints
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 

@@ -12,7 +12,7 @@ from typing import Final, Literal
 
 import numpy as np
 
-from evalsite.scoring.arrays import Floats
+from evalsite.common.arrays import Floats
 
 # How far neighbouring documents belong together. For blocks it follows from their length, from 0 to 1.
 Overlap = float | Literal["measured"]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalsite.common.arrays import Floats
 from evalsite.reliability.intervals.dependence import (
     MEASURED,
     SCORE_ODDS,
@@ -22,7 +23,6 @@ from evalsite.reliability.intervals.jackknife import (
 )
 from evalsite.reliability.intervals.macro import LabelScores
 from evalsite.reliability.intervals.scored_cuts import df_of_effects, problem_with_cuts
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.items import Items, ItemSets
 from evalsite.scoring.metrics import ItemMetric, Metric

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy.special import stdtrit
 
-from evalsite.scoring.arrays import Floats
+from evalsite.common.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import ItemMetric, Metric
 

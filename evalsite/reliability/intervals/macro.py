@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalsite.scoring.arrays import Bools, Floats
+from evalsite.common.arrays import Bools, Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from evalsite.common.arrays import Floats
 from evalsite.common.scales import Scale
-from evalsite.scoring.arrays import Floats
 
 GROWS_WITH_DATA = "The score moves the same way whatever is left out, as a count does, so it has no interval."
 TOO_FEW_DIGITS = "The scorer's figures are the same or too rounded to show how much the score varies."

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from evalsite.common.arrays import Ints
 from evalsite.common.scales import RealNumber
 from evalsite.reliability.fitting.model import fit_model
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
-from evalsite.scoring.arrays import Ints
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.items import Items, subset_key
 from evalsite.scoring.metrics import ItemMetric

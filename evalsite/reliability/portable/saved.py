@@ -36,8 +36,8 @@ from evalsite.reliability.portable.versioned import read_versioned
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.documents import Grouping
 from evalsite.scoring.counts import Sums
+from evalsite.scoring.files.sources import PathLike, Source
 from evalsite.scoring.metrics import Metric
-from evalsite.scoring.sources import PathLike, Source
 
 Positive = Annotated[float, msgspec.Meta(ge=1 / LARGEST, le=LARGEST)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]

@@ -4,8 +4,8 @@ from typing import TypeVar
 
 import msgspec
 
-from evalsite.scoring.json_files import read_json
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.json_files import read_json
+from evalsite.scoring.files.sources import Source
 
 T = TypeVar("T")
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from evalsite.common.arrays import Bools, Ints
 from evalsite.common.errors import InputError, counted, quote
 from evalsite.reliability.fitting.variables import Variables
 from evalsite.reliability.intervals.dependence import MEASURED, Overlap
@@ -22,7 +23,6 @@ from evalsite.reliability.sampling.documents import (
 )
 from evalsite.reliability.sampling.parts import counts_part
 from evalsite.reliability.sampling.units import Fold, Units, cut_folds, cut_modelling_units
-from evalsite.scoring.arrays import Bools, Ints
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Sums
 

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
+from evalsite.common.arrays import Ints
 from evalsite.reliability.sampling.passages import find_passages
 from evalsite.reliability.sampling.sorted_rows import unsorted_order
 from evalsite.reliability.sampling.vocabulary import words_of
-from evalsite.scoring.arrays import Ints
 from evalsite.scoring.corpus import Corpus
-from evalsite.scoring.labels import is_sorted_by_label
+from evalsite.scoring.labels.matching import is_sorted_by_label
 
 Grouping = Literal["documents", "passages", "sentences", "blocks", "label blocks"]
 # How a gold without marks is cut. A hosted gold keeps its rule, which is "blocks" if it dates from 0.1.0.

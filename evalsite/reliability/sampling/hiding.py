@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evalsite.scoring.arrays import Bools, Ints
+from evalsite.common.arrays import Bools, Ints
 from evalsite.scoring.corpus import Corpus
 
 # A gold without documents is cut into stretches, and each stretch gives a run of sentences to either part.

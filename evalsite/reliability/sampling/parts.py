@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from evalsite.scoring.arrays import Bools, Strings, take
+from evalsite.common.arrays import Bools, Strings, take
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Amounts, Counts, Tally
 from evalsite.scoring.items import Items

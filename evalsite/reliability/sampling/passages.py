@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalsite.common.arrays import Ints
 from evalsite.reliability.sampling.vocabulary import Words
-from evalsite.scoring.arrays import Ints
 
 # Only the edges of chunks may become boundaries, which keeps the work linear in the text.
 CHUNKS = 800

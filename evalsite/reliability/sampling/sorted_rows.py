@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evalsite.scoring.arrays import Floats, Ints
+from evalsite.common.arrays import Floats, Ints
 from evalsite.scoring.corpus import Corpus
-from evalsite.scoring.labels import is_sorted_by_label
+from evalsite.scoring.labels.matching import is_sorted_by_label
 
 # A file may join a few sorted ones. With more stretches than this, its rows come in clusters of one label.
 STRETCHES_A_LABEL = 2

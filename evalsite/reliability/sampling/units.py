@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalsite.common.arrays import Bools, Floats, Ints
 from evalsite.reliability.sampling.documents import equal_parts
-from evalsite.scoring.arrays import Bools, Floats, Ints
 
 # The documents are cut into each of these numbers of disjoint units in turn.
 CUTS = (10, 20, 40)

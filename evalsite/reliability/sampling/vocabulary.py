@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.scoring.arrays import Ints, Strings, ints
+from evalsite.common.arrays import Ints, Strings, ints
 from evalsite.scoring.corpus import Corpus
 
 # In characters. Where the average word is longer, spaces do not divide the text into words.

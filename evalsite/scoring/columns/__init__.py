@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsite.common import limits
+from evalsite.common.arrays import Bools, Ints, Strings, arrow, bools, distinct, ints, matches, strings, take
 from evalsite.common.errors import InputError, Problem
-from evalsite.scoring.arrays import Bools, Ints, Strings, arrow, bools, distinct, ints, matches, strings, take
 from evalsite.scoring.columns.marks import DOCUMENT_START, marks_from_comments
 from evalsite.scoring.corpus import Marks
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 
 NO_TOKEN = "_"
 SPACE_TOKEN = "\N{OPEN BOX}"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Bools, Ints, bools, matches, positions_in, take
 from evalsite.common.errors import Problem, counted, quote, refuse_any
-from evalsite.scoring.arrays import Bools, Ints, bools, matches, positions_in, take
 from evalsite.scoring.columns import NO_TOKEN, ColumnFile
 
 _FIX = "Keep every token of the input, in order, one a line, with a blank line after each sentence."

@@ -10,9 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import bools
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.arrays import bools
-from evalsite.scoring.column_choice import (
+from evalsite.scoring.columns import Column, ColumnFile
+from evalsite.scoring.columns.layouts import DOCUMENT_HEADING, SENTENCE_HEADING
+from evalsite.scoring.files.column_choice import (
     GOLD_HEADING,
     PREDICTION,
     SHOWN_ITEMS,
@@ -20,8 +22,6 @@ from evalsite.scoring.column_choice import (
     reading_note,
     several_fit,
 )
-from evalsite.scoring.columns import Column, ColumnFile
-from evalsite.scoring.columns.layouts import DOCUMENT_HEADING, SENTENCE_HEADING
 from evalsite.scoring.tables.headings import plain_heading
 
 MOST_COLUMNS = 30

@@ -9,10 +9,10 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from evalsite.scoring.arrays import Ints, strings_between, take
+from evalsite.common.arrays import Ints, strings_between, take
 from evalsite.scoring.columns import ColumnFile
-from evalsite.scoring.file_kinds import CONLLU, first_lines
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.kinds import CONLLU, first_lines
+from evalsite.scoring.files.sources import Source
 
 _BLOCK_LINES = 2**15
 _KEPT_CELLS = 5

@@ -9,12 +9,12 @@ from itertools import takewhile
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import distinct, ints, strings, take
 from evalsite.common.errors import counted
-from evalsite.scoring.arrays import distinct, ints, strings, take
 from evalsite.scoring.columns import SPACE_TOKEN, TOKEN_HEADINGS, Column, ColumnFile, read_columns, sentences
 from evalsite.scoring.columns.conllu import DECLARATION, standard_headings
-from evalsite.scoring.file_kinds import first_lines
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.kinds import first_lines
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import delimited, json_lines
 from evalsite.scoring.tables.headings import plain_heading
 

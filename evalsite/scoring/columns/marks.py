@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.scoring.arrays import Ints, Strings, distinct, encode, ints, matches, take
+from evalsite.common.arrays import Ints, Strings, distinct, encode, ints, matches, take
 from evalsite.scoring.corpus import Marks
 
 DOCUMENT_START = "-DOCSTART-"

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from evalsite.common.arrays import arrow, strings
 from evalsite.common.errors import counted, quote
-from evalsite.scoring.arrays import arrow, strings
 from evalsite.scoring.columns import TOKEN_HEADINGS, Column, ColumnFile
-from evalsite.scoring.file_kinds import first_lines
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.kinds import first_lines
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import json_lines
 from evalsite.scoring.tables.headings import plain_heading
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 
 from evalsite.common.errors import quote
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.scorers.folders import Files, read_files
-from evalsite.scoring.sources import Source
 
 # Each may cost a run of the scorer.
 _MOST_ARRANGEMENTS = 4

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from evalsite.common import limits
-from evalsite.scoring.arrays import Ints, encode, strings
+from evalsite.common.arrays import Ints, encode, strings
 from evalsite.scoring.columns.marks import marks_from_comments
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.documents_file import read_marks
-from evalsite.scoring.labels import is_sorted_by_label
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.matching import is_sorted_by_label
 from evalsite.scoring.scorers.cutting import CutFile, Cuttable
 from evalsite.scoring.scorers.pieces import Pieces, is_comment
-from evalsite.scoring.sources import Source
 from evalsite.scoring.tables.choice import SIDE_COLUMNS
 
 _BLOCKS = 10

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evalsite.common.arrays import Bools, Ints
 from evalsite.common.errors import InputError, quote
 from evalsite.common.user_values import plain_number
-from evalsite.scoring.arrays import Bools, Ints
 from evalsite.scoring.scorers.description import ItemKind
 from evalsite.scoring.scorers.folders import Files
 from evalsite.scoring.scorers.pieces import Pieces, take_apart

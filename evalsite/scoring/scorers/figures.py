@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
+from evalsite.common.arrays import Bools
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.arrays import Bools
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.items import Items
 from evalsite.scoring.metrics import RANGE_SLACK, Metric

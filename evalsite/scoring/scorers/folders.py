@@ -10,8 +10,8 @@ from pathlib import Path
 
 from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring import archives
-from evalsite.scoring.sources import PathLike, Source
+from evalsite.scoring.files import archives
+from evalsite.scoring.files.sources import PathLike, Source
 
 # The comment of a zip that stands for a folder, even if it holds one file.
 FOLDER_MARK = b"evalsite folder"

@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from evalsite.common.arrays import Floats
 from evalsite.common.user_values import DECIMAL
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.scorers.description import INVALID, MetricKey, StatedMetric
 from evalsite.scoring.scorers.figures import LARGEST_FIGURE, MAX_LOG, MAX_MESSAGE, Failed, Invalid
 

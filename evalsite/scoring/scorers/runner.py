@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalsite.common.arrays import Bools
 from evalsite.common.errors import InputError
-from evalsite.scoring.arrays import Bools
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.scorers.arranging import arrangements
 from evalsite.scoring.scorers.cutting import Cuttable, find_items, match_items
 from evalsite.scoring.scorers.description import MAX_METRICS
@@ -28,7 +29,6 @@ from evalsite.scoring.scorers.figures import (
 from evalsite.scoring.scorers.folders import Files, read_files
 from evalsite.scoring.scorers.programs import Program
 from evalsite.scoring.scorers.reports import Report, Run
-from evalsite.scoring.sources import Source
 
 MOST_PARALLEL = 8
 # Sums in another order differ in their last digits.

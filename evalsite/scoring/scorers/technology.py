@@ -10,12 +10,12 @@ import numpy as np
 
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.counts import Counts
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.metrics import ItemMetric, Metric
 from evalsite.scoring.scorers.corpus import corpus_of
 from evalsite.scoring.scorers.cutting import Cuttable, find_items, ids_of
 from evalsite.scoring.scorers.description import MAX_METRICS, TECHNOLOGY, ItemKind, StatedMetric
 from evalsite.scoring.scorers.folders import read_files
-from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import Gold, Options, SideFiles, Technology
 
 # Each group of documents costs one run of a scorer that gives only totals.

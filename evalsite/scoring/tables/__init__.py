@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from evalsite.common.arrays import Bools, Ints, Strings, bools, ints, matches, take
 from evalsite.common.errors import Problem, quote
 from evalsite.common.user_values import WHOLE_NUMBER
-from evalsite.scoring.arrays import Bools, Ints, Strings, bools, ints, matches, take
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import delimited, json_lines
 from evalsite.scoring.tables.headings import Headings, column_positions, plain_heading
 

@@ -11,9 +11,9 @@ import msgspec
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Floats, Strings, ints, matches, strings, take
 from evalsite.common.errors import InputError, counted, quote, refuse_any
-from evalsite.scoring.arrays import Floats, Strings, ints, matches, strings, take
-from evalsite.scoring.column_choice import GOLD_HEADING, PREDICTION, several_fit
+from evalsite.scoring.files.column_choice import GOLD_HEADING, PREDICTION, several_fit
 from evalsite.scoring.tables import Table, delimited
 from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.headings import plain_heading

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.column_choice import GOLD_HEADING, PREDICTION, answer_option, several_fit
-from evalsite.scoring.labels import plain_label
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.column_choice import GOLD_HEADING, PREDICTION, answer_option, several_fit
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.matching import plain_label
 from evalsite.scoring.tables.headings import Headings, column_positions, plain_heading
 
 # The name of the one answer column. Several keep their headings as their names.

@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from evalsite.common import limits
+from evalsite.common.arrays import Ints, Strings, arrow, bools, ints, strings, take
 from evalsite.common.errors import MAX_PROBLEMS, Problem, counted, refuse_any
-from evalsite.scoring.arrays import Ints, Strings, arrow, bools, ints, strings, take
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 
 SEPARATORS = "\t,;"
 MAX_LINES_ABOVE_HEADER = 50

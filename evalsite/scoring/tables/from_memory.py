@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Strings, arrow, strings
 from evalsite.common.errors import InputError
-from evalsite.scoring.arrays import Strings, arrow, strings
-from evalsite.scoring.memory import as_text, is_list
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.memory import as_text, is_list
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import write_table
 from evalsite.scoring.tables.headings import plain_heading
 

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Ints, Strings, arrow, bools, distinct, ints, positions_in
 from evalsite.common.errors import Problem, quote, refuse_any
-from evalsite.scoring.arrays import Ints, Strings, arrow, bools, distinct, ints, positions_in
 from evalsite.scoring.tables import Table
 
 # Numeric ids up to this many times the number of rows are looked up in a plain array.

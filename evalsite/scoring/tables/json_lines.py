@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Ints, Strings, ints, strings, take
 from evalsite.common.errors import quote
-from evalsite.scoring.arrays import Ints, Strings, ints, strings, take
-from evalsite.scoring.json_files import refuse_deep_json
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.json_files import refuse_deep_json
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import delimited
 from evalsite.scoring.tables.headings import plain_heading
 

@@ -11,12 +11,12 @@ from itertools import islice
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Strings, ints
 from evalsite.common.errors import Problem, quote, refuse_any
 from evalsite.scoring import tables
-from evalsite.scoring.arrays import Strings, ints
-from evalsite.scoring.column_choice import PREDICTION, SHOWN_ITEMS, reading_note
-from evalsite.scoring.file_kinds import first_lines
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.column_choice import PREDICTION, SHOWN_ITEMS, reading_note
+from evalsite.scoring.files.kinds import first_lines
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, delimited, json_lines
 from evalsite.scoring.tables.choice import (
     ANSWER,

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Bools, Floats, Strings, matches
 from evalsite.common.errors import quote, refuse_any
 from evalsite.common.user_values import DECIMAL
-from evalsite.scoring.arrays import Bools, Floats, Strings, matches
 from evalsite.scoring.tables import Table
 
 # Sums of squares of such numbers stay finite.

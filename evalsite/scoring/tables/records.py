@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsite.common import limits
+from evalsite.common.arrays import Ints, Strings, arrow, distinct, encode, ints, strings, take
 from evalsite.common.errors import MAX_PROBLEMS, Problem, counted, quote, refuse_any
-from evalsite.scoring.arrays import Ints, Strings, arrow, distinct, encode, ints, strings, take
 from evalsite.scoring.columns.marks import NO_DOMAIN
 from evalsite.scoring.corpus import Marks
 from evalsite.scoring.documents_file import read_marks
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, find_table, whole_numbers, write_table
 from evalsite.scoring.tables.choice import ANSWER, INPUT, Layout
 from evalsite.scoring.tables.headings import plain_heading

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from evalsite.scoring.arrays import Ints
+from evalsite.common.arrays import Ints
 from evalsite.scoring.counts import Amounts, Column
-from evalsite.scoring.lazy_columns import LazyColumns
+from evalsite.scoring.formulas.lazy_columns import LazyColumns
 from evalsite.scoring.metrics import Breakdown, Metric
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.counts import Counts
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.metrics import Metric, share
-from evalsite.scoring.sources import Source
 from evalsite.scoring.technology import Gold, SideFiles, Technology
 
 # Several technologies have each of these, and in all of them it is a share of which more is better.

@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from evalsite.common.limits import MEGABYTE
-from tasks.api.errors import error_body
+from tasks.api.common.errors import error_body
 from tasks.operations.stores.outages import is_outage
 
 logger = logging.getLogger(__name__)

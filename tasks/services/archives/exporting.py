@@ -24,11 +24,11 @@ from tasks.models import (
     Team,
     TeamUpload,
 )
-from tasks.services import audit
-from tasks.services.access import lock_task, require_organiser
 from tasks.services.archives import records
-from tasks.services.errors import Conflict
-from tasks.services.zips import write_zip
+from tasks.services.common import audit
+from tasks.services.common.access import lock_task, require_organiser
+from tasks.services.common.errors import Conflict
+from tasks.services.files.zips import write_zip
 
 # Keeps each part well below the limit on a JSON file's size.
 ROWS_A_PART = 200

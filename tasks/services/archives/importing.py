@@ -30,10 +30,12 @@ from tasks.models import (
     Team,
     TeamUpload,
 )
-from tasks.services import audit, files
 from tasks.services.archives import records
 from tasks.services.archives.unpacking import BoardContents, Contents, misfit, unpack_archive
-from tasks.services.file_reads.apart import read_apart, reads_files
+from tasks.services.common import audit
+from tasks.services.common.validation import check
+from tasks.services.files import stored_files
+from tasks.services.files.apart import read_apart, reads_files
 from tasks.services.golds.copies import admit_imported_golds
 from tasks.services.golds.gold_versions import gold_digest, store_gold
 from tasks.services.golds.parsing import GoldFiles
@@ -42,17 +44,16 @@ from tasks.services.people.accounts import require_approved_organiser
 from tasks.services.people.team_names import save_team
 from tasks.services.setup import content, phases, tasks, tracks
 from tasks.services.setup.track_options import as_archived
-from tasks.services.validation import check
 
 BATCH = 200
 # A submission, and the row of its file in the storage.
 _Sent = tuple[records.SubmissionRecord, StoredFile]
 
 
-def import_task(user: Actor, upload: files.Upload, *, slug: str = "") -> Task:
+def import_task(user: Actor, upload: stored_files.Upload, *, slug: str = "") -> Task:
     """The user becomes its only organiser. No account here joins a team for having a member's name."""
     require_approved_organiser(user)
-    with tempfile.TemporaryDirectory() as folder, files.undoing_writes():
+    with tempfile.TemporaryDirectory() as folder, stored_files.undoing_writes():
         importer = _Importer(user, _unpack(user, upload, Path(folder)))
         # The slow work comes before the transaction, which holds up other writers on SQLite.
         importer.write_submissions()
@@ -60,7 +61,7 @@ def import_task(user: Actor, upload: files.Upload, *, slug: str = "") -> Task:
 
 
 @reads_files
-def _unpack(user: Actor, upload: files.Upload, folder: Path) -> Contents:
+def _unpack(user: Actor, upload: stored_files.Upload, folder: Path) -> Contents:
     return read_apart(unpack_archive, upload, folder)
 
 
@@ -92,8 +93,8 @@ class _Importer:
         for place, board in self.contents.boards.items():
             for record in board.submissions:
                 source = self.contents.source(record.file)
-                file = files.describe(source)
-                files.write(file, source)
+                file = stored_files.describe(source)
+                stored_files.write(file, source)
                 self.sent[place].append((record, file))
 
     def save(self, slug: str) -> Task:
@@ -124,7 +125,7 @@ class _Importer:
             row.save()
             self.uploads[position] = row
         for download in manifest.downloads:
-            file = files.store(self.contents.source(download.file))
+            file = stored_files.store(self.contents.source(download.file))
             _checked(Download(task=task, file=file, description=download.description)).save()
         teams: dict[str | None, Team | None] = {None: None}
         for record in manifest.teams:

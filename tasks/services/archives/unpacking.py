@@ -10,19 +10,19 @@ from msgspec.structs import asdict as fields_of
 from evalsite.common import limits
 from evalsite.common.errors import InputError
 from evalsite.reliability.fitting.model import Model
-from evalsite.scoring.archives import Archive
-from evalsite.scoring.json_files import read_json
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.archives import Archive
+from evalsite.scoring.files.json_files import read_json
+from evalsite.scoring.files.sources import Source
 from evalsite.task_file.bundle_check import refuse_bundle_archive
 from tasks.models import Evaluation, GoldVersion, Track
-from tasks.services import files
 from tasks.services.archives import records
+from tasks.services.files import stored_files
+from tasks.services.files.zips import open_upload
 from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold
 from tasks.services.golds.profiles import gold_facts
 from tasks.services.setup import tracks
 from tasks.services.setup.track_options import as_archived
 from tasks.services.submissions.estimates import influence_of
-from tasks.services.zips import open_upload
 
 MAX_ENTRIES = 200_000
 MAX_UNPACKED_BYTES = 8_192 * limits.MEGABYTE
@@ -55,7 +55,7 @@ class Contents:
         return Source(record.name, self.read(record.path))
 
 
-def unpack_archive(upload: files.Upload, folder: Path) -> Contents:
+def unpack_archive(upload: stored_files.Upload, folder: Path) -> Contents:
     packed = open_upload(upload, MAX_ENTRIES, MAX_UNPACKED_BYTES)
     refuse_bundle_archive(packed)
     if _read(packed, records.MANIFEST, records.Header).format != records.FORMAT_VERSION:

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from evalsite.common.errors import InputError, quote
-from evalsite.reliability.comparison.cards import Card, corpus_key, make_card
-from evalsite.reliability.comparison.contenders import Contender, CorpusFacts
-from evalsite.reliability.comparison.reported import Reported
+from evalsite.reliability.comparison.cards.card import Card, corpus_key, make_card
+from evalsite.reliability.comparison.reported.reported_score import Reported
+from evalsite.reliability.comparison.unshared.contenders import Contender, CorpusFacts
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import Actor, Viewer
 from tasks.models import Evaluation, Leaderboard, Submission
 from tasks.models.boards import BoardItem
+from tasks.services.common.errors import NotFound
 from tasks.services.comparisons.head_to_head import (
     full_name,
     scored_row,
     visible_results,
     with_shown_tolerance,
 )
-from tasks.services.errors import NotFound
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, eligible
 from tasks.services.studies.library import library_model

@@ -7,15 +7,15 @@ import msgspec
 from django.db import transaction
 
 from evalsite.common.errors import InputError, quote
-from evalsite.reliability.comparison.cards import Card
-from evalsite.reliability.comparison.contenders import MAX_NAME
-from evalsite.reliability.comparison.reported import Reported
-from evalsite.reliability.comparison.reported_input import fields_of, reported_from
+from evalsite.reliability.comparison.cards.card import Card
+from evalsite.reliability.comparison.reported.reported_input import fields_of, reported_from
+from evalsite.reliability.comparison.reported.reported_score import Reported
+from evalsite.reliability.comparison.unshared.contenders import MAX_NAME
 from tasks.disclosure import Actor
 from tasks.models.boards import Board, BoardItem
+from tasks.services.common.errors import NotFound
+from tasks.services.common.validation import one_line
 from tasks.services.comparisons import boards
-from tasks.services.errors import NotFound
-from tasks.services.validation import one_line
 
 LINKS = ("same_system", "same_corpus")
 

@@ -11,21 +11,21 @@ import numpy as np
 from django.contrib.auth.models import AnonymousUser
 
 from evalsite.common.errors import InputError
-from evalsite.reliability.comparison.contenders import (
+from evalsite.reliability.comparison.league.advice import next_evaluation
+from evalsite.reliability.comparison.league.descriptions import NextEvaluation, describe_advice
+from evalsite.reliability.comparison.league.ranking import League
+from evalsite.reliability.comparison.unshared.contenders import (
     Contender,
     name_key,
     require_one_signature,
     with_languages_apart,
 )
-from evalsite.reliability.comparison.league.advice import next_evaluation
-from evalsite.reliability.comparison.league.descriptions import NextEvaluation, describe_advice
-from evalsite.reliability.comparison.league.ranking import League
-from evalsite.reliability.comparison.unshared import UnsharedComparison
+from evalsite.reliability.comparison.unshared.pairs import UnsharedComparison
 from evalsite.scoring.technology import Technology
 from tasks.disclosure import Actor, Viewer
 from tasks.models.boards import Board, BoardItem
+from tasks.services.common.errors import NotFound
 from tasks.services.comparisons.board_contenders import BoardScores, Placed
-from tasks.services.errors import NotFound
 from tasks.services.setup.schedule import why_closed
 
 # With more scores, they are compared only as systems.

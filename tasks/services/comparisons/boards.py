@@ -11,24 +11,24 @@ from django.db.models import Count, QuerySet
 
 from evalsite.common.errors import InputError
 from evalsite.common.limits import MEGABYTE
-from evalsite.reliability.comparison.card_checks import read_card
-from evalsite.reliability.comparison.contenders import require_one_signature
+from evalsite.reliability.comparison.cards.card_checks import read_card
 from evalsite.reliability.comparison.league import exports
 from evalsite.reliability.comparison.league.grid import MAX_SCORES, Grid
-from evalsite.reliability.comparison.reported import Reported
-from evalsite.reliability.comparison.reported_input import reported_from
-from evalsite.reliability.comparison.reported_tables import read_reported_table
-from evalsite.scoring.archives import TooLargeError
-from evalsite.scoring.sources import Source
+from evalsite.reliability.comparison.reported.reported_input import reported_from
+from evalsite.reliability.comparison.reported.reported_score import Reported
+from evalsite.reliability.comparison.reported.reported_tables import read_reported_table
+from evalsite.reliability.comparison.unshared.contenders import require_one_signature
+from evalsite.scoring.files.archives import TooLargeError
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Actor
 from tasks.models.boards import Board, BoardItem
-from tasks.services import files
+from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.validation import assign, one_line
 from tasks.services.comparisons.board_contenders import BoardScores, Placed
 from tasks.services.comparisons.board_views import BoardView, linked, view_of
-from tasks.services.errors import Conflict, NotFound
+from tasks.services.files import stored_files
 from tasks.services.people.accounts import signed_in
 from tasks.services.studies.library import library_model
-from tasks.services.validation import assign, one_line
 
 SETTINGS = ("title", "metric", "same_population")
 MAX_BOARDS = 100
@@ -94,7 +94,7 @@ def delete_board(user: Actor, board_id: int) -> None:
     own_board(user, board_id).delete()
 
 
-def add_card(user: Actor, board_id: int, upload: files.Upload) -> None:
+def add_card(user: Actor, board_id: int, upload: stored_files.Upload) -> None:
     own_board(user, board_id)
     source = _small(upload, MAX_CARD_BYTES)
     document = read_card(source).to_json().decode()
@@ -107,7 +107,7 @@ def add_reported(user: Actor, board_id: int, fields: Mapping[str, object]) -> No
     _add(user, board_id, [reported_item(reported_from(_reported_defaults(user, board_id) | given))])
 
 
-def add_reported_table(user: Actor, board_id: int, upload: files.Upload, technology: str = "") -> None:
+def add_reported_table(user: Actor, board_id: int, upload: stored_files.Upload, technology: str = "") -> None:
     defaults = _reported_defaults(user, board_id) | ({"technology": technology} if technology else {})
     source, items = _small(upload, MAX_TABLE_BYTES), []
     for line, score in read_reported_table(source, defaults, choose_metric=True):
@@ -196,10 +196,10 @@ def reported_item(score: Reported) -> BoardItem:
     return BoardItem(kind="reported", document=msgspec.json.encode(score).decode())
 
 
-def _small(upload: files.Upload, most: int) -> Source:
+def _small(upload: stored_files.Upload, most: int) -> Source:
     try:
-        return files.unpacked(upload, most)
+        return stored_files.unpacked(upload, most)
     except TooLargeError:
         cause = f"A board takes such files of up to {most // MEGABYTE} MB."
         fix = "Rank larger ones on your own machine."
-        raise InputError(cause, fix, files.file_name(upload)) from None
+        raise InputError(cause, fix, stored_files.file_name(upload)) from None

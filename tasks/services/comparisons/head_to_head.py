@@ -15,9 +15,9 @@ from evalsite.scoring.counts import Counts
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Leaderboard
-from tasks.services.access import find_board
+from tasks.services.common.access import find_board
+from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.comparisons.live_pairs import compare_live
-from tasks.services.errors import Forbidden, NotFound
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.rows import columns_of, rounded_scores, row_of, sort_key
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, shown

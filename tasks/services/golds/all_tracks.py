@@ -8,17 +8,17 @@ import msgspec
 from django.core.files import File
 
 from evalsite.common.errors import InputError, Problem
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.task_file.patterns import TRACK
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
-from tasks.services import files
-from tasks.services.access import one_phase
-from tasks.services.errors import Forbidden, NotFound
-from tasks.services.file_reads.apart import read_apart, reads_for_participant
+from tasks.services.common.access import one_phase
+from tasks.services.common.errors import Forbidden, NotFound
+from tasks.services.files import stored_files
+from tasks.services.files.apart import read_apart, reads_for_participant
+from tasks.services.files.zips import write_zip
 from tasks.services.golds.inputs import current_boards, format_warnings, input_of, sample_of
-from tasks.services.submissions.sorting import sort_files
-from tasks.services.zips import write_zip
+from tasks.services.submissions.uploads.sorting import sort_files
 
 
 class TrackCheck(msgspec.Struct, frozen=True):
@@ -56,7 +56,9 @@ def all_inputs(viewer: Viewer, *, phase: str | None = None, sample: bool = False
 
 
 @reads_for_participant
-def check_upload(viewer: Viewer, uploads: Sequence[files.Upload], *, phase: str | None = None) -> UploadCheck:
+def check_upload(
+    viewer: Viewer, uploads: Sequence[stored_files.Upload], *, phase: str | None = None
+) -> UploadCheck:
     """What scoring would say of each file, without any score. It stores nothing and costs no quota."""
     boards = _boards(viewer, phase)
     sent = sort_files(viewer, boards, uploads)

@@ -9,8 +9,9 @@ from django.db.models import Q, QuerySet
 from evalsite.common.errors import quote
 from evalsite.overlap.check import Overlap
 from tasks.models import GoldVersion, Task
-from tasks.services import files
-from tasks.services.file_reads.apart import read_apart
+from tasks.services.common.validation import FieldError
+from tasks.services.files import stored_files
+from tasks.services.files.apart import read_apart
 from tasks.services.golds import overlaps
 from tasks.services.golds.handouts import (
     Handout,
@@ -20,7 +21,6 @@ from tasks.services.golds.handouts import (
     text_file,
     versions_of,
 )
-from tasks.services.validation import FieldError
 
 # In the profile of an imported gold: the digests of the handouts that held it.
 _HELD_BY = "held_by"
@@ -44,7 +44,7 @@ def same_gold_as(versions: QuerySet[GoldVersion]) -> Q:
     return Q(digest__in=versions.values("digest")) | Q(pk__in=linked.values("to_goldversion"))
 
 
-def refuse_gold_in_file(task: Task, upload: files.Upload, field: str, what: str) -> None:
+def refuse_gold_in_file(task: Task, upload: stored_files.Upload, field: str, what: str) -> None:
     """Before participants get this file. `what` starts the refusal's sentence."""
     golds = live_golds(task)
     nothing: list[Overlap | None] = [None] * len(golds)
@@ -53,7 +53,7 @@ def refuse_gold_in_file(task: Task, upload: files.Upload, field: str, what: str)
         if overlap:
             cause = (
                 f"{what} holds the gold of a phase whose results are not published: "
-                f"{_extent(overlap, gold, files.file_name(upload))}."
+                f"{_extent(overlap, gold, stored_files.file_name(upload))}."
             )
             raise FieldError(field, cause, "Take those items out, or hand it out once the results are.")
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from evalsite.common.errors import InputError, quote
 from tasks.models import ScoringRules, StoredFile
-from tasks.services import files
-from tasks.services.errors import Conflict
+from tasks.services.common.errors import Conflict
+from tasks.services.files import stored_files
 from tasks.services.golds.parsing import GoldFiles, parse_gold
 from tasks.services.golds.profiles import gold_facts
 
@@ -27,7 +27,7 @@ def examine_gold(
         # The wrong file, sent as a correction, would empty the leaderboard.
         name, file = must_fit
         try:
-            parsed.technology.count(parsed.gold, files.unpacked(files.read(file)))
+            parsed.technology.count(parsed.gold, stored_files.unpacked(stored_files.read(file)))
         except InputError as error:
             raise Conflict(
                 f"The scored submission {quote(name)} does not fit this gold. {error.problems[0]} "

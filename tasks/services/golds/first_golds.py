@@ -7,9 +7,9 @@ from typing import Any
 
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard
-from tasks.services import audit
-from tasks.services.access import organising
-from tasks.services.file_reads.apart import for_each, read_apart
+from tasks.services.common import audit
+from tasks.services.common.access import organising
+from tasks.services.files.apart import for_each, read_apart
 from tasks.services.golds.copies import admit_golds
 from tasks.services.golds.examining import examine_gold
 from tasks.services.golds.gold_versions import NEW_CUTTING, gold_digest, refuse_shown_blind_gold, store_gold

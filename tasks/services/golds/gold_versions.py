@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import Max, QuerySet
 
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.column_choice import COLUMN_OPTIONS
+from evalsite.scoring.files.column_choice import COLUMN_OPTIONS
 from tasks.disclosure import Viewer
 from tasks.jobs.queue import enqueue_many
 from tasks.models import (
@@ -22,9 +22,11 @@ from tasks.models import (
     StoredFile,
     Track,
 )
-from tasks.services import audit, files
-from tasks.services.access import exact_board, find_phase, find_track, organising, require_organiser
-from tasks.services.file_reads.apart import for_each, read_apart, reads_files
+from tasks.services.common import audit
+from tasks.services.common.access import exact_board, find_phase, find_track, organising, require_organiser
+from tasks.services.common.validation import check, values_of
+from tasks.services.files import stored_files as files
+from tasks.services.files.apart import for_each, read_apart, reads_files
 from tasks.services.golds.copies import admit_gold, same_gold_as
 from tasks.services.golds.examining import examine_gold
 from tasks.services.golds.handouts import latest_golds
@@ -32,7 +34,6 @@ from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hi
 from tasks.services.golds.parsing import GoldFiles, stored_files
 from tasks.services.golds.shared_golds import boards_sharing, is_correction, mended_files
 from tasks.services.leaderboards.change_notes import kind_of_change
-from tasks.services.validation import check, values_of
 
 RULES = tuple(field.name for field in ScoringRules._meta.fields)
 NEW_CUTTING = str(GoldVersion.Cutting.INFERRED)

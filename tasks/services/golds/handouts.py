@@ -7,9 +7,9 @@ from django.db.models import Prefetch, QuerySet
 from django.db.models.functions import Coalesce
 
 from evalsite.common.errors import quote
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.models import GoldFile, GoldVersion, Leaderboard, StoredFile, Task
-from tasks.services import files
+from tasks.services.files import stored_files
 
 PUBLIC_TEXTS = ("summary", "terms")
 _SIDE_FILES = {"input": "the input", "documents": "the documents file"}
@@ -26,7 +26,7 @@ class Handout:
 
     @property
     def digest(self) -> str:
-        return (self.file if isinstance(self.file, StoredFile) else files.describe(self.file)).sha256
+        return (self.file if isinstance(self.file, StoredFile) else stored_files.describe(self.file)).sha256
 
 
 def handouts_of(task: Task, golds: Sequence[GoldVersion]) -> Iterator[Handout]:

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
+from evalsite.common.arrays import Bools
 from evalsite.common.errors import quote
 from evalsite.reliability.sampling.hiding import agree_with, carry_over, choose_hidden
-from evalsite.scoring.arrays import Bools
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Phase, Submission
-from tasks.services.file_reads.apart import read_apart
+from tasks.services.common.validation import FieldError
+from tasks.services.files.apart import read_apart
 from tasks.services.golds.copies import same_gold_as
 from tasks.services.golds.handouts import latest_golds
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.golds.profiles import part_facts
-from tasks.services.validation import FieldError
 
 # Golds by their `hidden_sentences`.
 Splits = dict[bytes, GoldVersion]

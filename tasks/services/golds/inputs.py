@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from evalsite.common.errors import InputError, Problem
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard, Phase, Track
-from tasks.services import files
-from tasks.services.access import find_board, matching_boards, only_board
-from tasks.services.errors import Forbidden, NotFound
-from tasks.services.file_reads.apart import read_apart, reads_for_participant
+from tasks.services.common.access import find_board, matching_boards, only_board
+from tasks.services.common.errors import Forbidden, NotFound
+from tasks.services.files import stored_files
+from tasks.services.files.apart import read_apart, reads_for_participant
 from tasks.services.golds.parsing import load_gold
 from tasks.services.scorers.outputs import ONLY_PACKING, check_packing
 from tasks.services.setup.schedule import State, board_state, deadline, why_closed
-from tasks.services.submissions.quotas import Quota, quota_of
+from tasks.services.submissions.limits.quotas import Quota, quota_of
 from tasks.services.submissions.scoring import count_system
 
 
@@ -94,7 +94,7 @@ def sample_submission(viewer: Viewer, *, phase: str | None = None, track: str | 
 
 @reads_for_participant
 def check_format(
-    viewer: Viewer, upload: files.Upload, *, phase: str | None = None, track: str | None = None
+    viewer: Viewer, upload: stored_files.Upload, *, phase: str | None = None, track: str | None = None
 ) -> FormatCheck:
     """What scoring would say of the file, without any score. It stores nothing and costs no quota."""
     board = _board(viewer, phase, track)
@@ -104,7 +104,7 @@ def check_format(
         return FormatCheck(error.problems, [])
 
 
-def format_warnings(gold: GoldVersion, upload: files.Upload, labels: list[str]) -> list[str]:
+def format_warnings(gold: GoldVersion, upload: stored_files.Upload, labels: list[str]) -> list[str]:
     """For `read_apart`. A file that cannot be scored raises `InputError`."""
     if gold.has_own_scorer:
         check_packing(upload)

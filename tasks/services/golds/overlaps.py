@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from evalsite.common.errors import InputError
 from evalsite.overlap.check import Answers, ManyGolds, Overlap, find_overlaps
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tasks.models import GoldVersion, StoredFile
-from tasks.services import files
+from tasks.services.files import stored_files as files
 from tasks.services.golds.parsing import load_gold, stored_files
 
 # A file that is stored already, or one that is about to be.

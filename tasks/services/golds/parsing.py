@@ -9,21 +9,21 @@ from typing import Any, Generic, TypeVar, cast
 import numpy as np
 from django.db.models import prefetch_related_objects
 
+from evalsite.common.arrays import Bools
 from evalsite.common.errors import InputError
 from evalsite.common.limits import MEGABYTE
 from evalsite.reliability.sampling.design import PassageStarts, Validation
 from evalsite.reliability.sampling.documents import Cutting
 from evalsite.reliability.sampling.parts import Part
 from evalsite.reliability.test_set import Sampling, TestSet, count_columns
-from evalsite.scoring.arrays import Bools
 from evalsite.scoring.counts import Counts, Sums
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.metrics import Metric
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tasks.models import GoldVersion, ScoringRules
-from tasks.services import files
-from tasks.services.file_reads.apart import read_here
+from tasks.services.files import stored_files as files
+from tasks.services.files.apart import read_here
 
 # Enough for all the tracks of a phase, and those of the next.
 CACHED_GOLDS = 200

@@ -9,8 +9,8 @@ import numpy as np
 from evalsite.common.errors import counted, quote
 from evalsite.common.json_form import json_form
 from evalsite.reliability.sampling.parts import Part
-from evalsite.scoring.labels import match_labels
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.labels.matching import match_labels
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.services.golds.parsing import ParsedGold
 
 LISTED = 100

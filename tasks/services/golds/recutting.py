@@ -2,8 +2,8 @@
 
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard
-from tasks.services.access import organising
-from tasks.services.file_reads.apart import for_each, reads_files
+from tasks.services.common.access import organising
+from tasks.services.files.apart import for_each, reads_files
 from tasks.services.golds.gold_versions import install_gold, latest_gold
 from tasks.services.golds.parsing import stored_files
 

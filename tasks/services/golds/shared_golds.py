@@ -6,8 +6,8 @@ from typing import Any
 
 from evalsite.scoring.scorers.folders import read_files
 from tasks.models import GoldFile, GoldVersion, Leaderboard, StoredFile
-from tasks.services import files
-from tasks.services.file_reads.apart import read_apart
+from tasks.services.files import stored_files as files
+from tasks.services.files.apart import read_apart
 from tasks.services.golds.copies import are_same_gold
 from tasks.services.golds.parsing import GoldFiles, stored_files
 from tasks.services.leaderboards.change_notes import file_digests

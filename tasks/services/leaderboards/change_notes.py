@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from tasks.models import ChangeNote, GoldVersion, Leaderboard
-from tasks.services.validation import check
+from tasks.services.common.validation import check
 
 
 def add_note(board: Leaderboard, kind: str, reason: str, earlier_version: int | None = None) -> None:

@@ -9,7 +9,7 @@ from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Leaderboard
-from tasks.services.errors import Forbidden, NotFound
+from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.golds.parsing import ParsedGold, load_gold
 
 KEPT_SECONDS = 24 * 3600

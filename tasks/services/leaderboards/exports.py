@@ -13,12 +13,13 @@ from evalsite.reports.figures import canvas
 from evalsite.reports.figures.canvas import Figure
 from evalsite.reports.spreadsheets import to_csv
 from evalsite.reports.tables import Column, Table
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, StoredFile, Submission
 from tasks.page_cache import cached
-from tasks.services.access import find_board, matching_boards, require_organiser
-from tasks.services.errors import Forbidden, NotFound
+from tasks.services.common.access import find_board, matching_boards, require_organiser
+from tasks.services.common.errors import Forbidden, NotFound
+from tasks.services.files.zips import write_zip
 from tasks.services.leaderboards.reading import standings_of
 from tasks.services.leaderboards.refits import has_joint_ranges
 from tasks.services.leaderboards.standings import Row, Standings
@@ -31,7 +32,6 @@ from tasks.services.paper.matrix_tables import matrix_csv, matrix_latex
 from tasks.services.paper.method import describe_method
 from tasks.services.paper.ranking_table import ranking_latex
 from tasks.services.submissions.marks import marks_of
-from tasks.services.zips import write_zip
 
 FORMATS = ("csv", "json", "tex")
 CONTENTS = {

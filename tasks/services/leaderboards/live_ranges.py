@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from evalsite.common.arrays import Bools
 from evalsite.reliability.comparison.paired import PairedComparison
 from evalsite.reliability.comparison.standings import Standing, rank_systems
 from evalsite.reports.scores import Score
-from evalsite.scoring.arrays import Bools
 from evalsite.scoring.metrics import Metric
 from tasks.models import Fit
 from tasks.services.comparisons.shown_scores import compare_shown

@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from evalsite.common.errors import counted
 from tasks.models import Entry, Phase, Submission
-from tasks.services.errors import Conflict
+from tasks.services.common.errors import Conflict
 from tasks.services.leaderboards.published import note_if_published
 from tasks.services.leaderboards.shown_entries import mark_primaries, schedule_refit
 

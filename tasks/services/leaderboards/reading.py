@@ -1,10 +1,10 @@
 """Reads a leaderboard for a viewer, in a number of queries that does not grow with it."""
 
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard
-from tasks.services.access import find_board
-from tasks.services.errors import NotFound
+from tasks.services.common.access import find_board
+from tasks.services.common.errors import NotFound
 from tasks.services.leaderboards.domains import domain_estimates
 from tasks.services.leaderboards.live_ranges import live_ranges
 from tasks.services.leaderboards.part_scores import add_part_scores, part_note

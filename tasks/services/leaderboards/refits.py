@@ -17,7 +17,7 @@ from evalsite.scoring.counts import Sums
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue, in_a_rush
 from tasks.models import AuditEvent, Entry, Evaluation, Fit, GoldVersion, Leaderboard, Phase
-from tasks.services.access import lock_task
+from tasks.services.common.access import lock_task
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.golds.takeovers import in_the_way
 from tasks.services.leaderboards.change_notes import note_takeover
@@ -31,7 +31,7 @@ from tasks.services.leaderboards.shown_entries import (
 )
 from tasks.services.setup.schedule import is_over
 from tasks.services.submissions.estimates import estimates_of, models_of
-from tasks.services.submissions.revivals import hold_to_quotas
+from tasks.services.submissions.limits.revivals import hold_to_quotas
 
 BATCH = 200
 # In a rush, the next fit waits this many times as long as the last one took, up to a limit.

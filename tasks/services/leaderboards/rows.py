@@ -5,12 +5,12 @@ from typing import Any
 
 from evalsite.common.errors import quote
 from evalsite.reports.scores import Score
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer, rounded
 from tasks.models import Entry, Evaluation, GoldVersion, Leaderboard
+from tasks.services.common.validation import FieldError
 from tasks.services.golds.parsing import tolerance_of
 from tasks.services.leaderboards.standings import Column, Row
-from tasks.services.validation import FieldError
 
 
 def row_of(viewer: Viewer, board: Leaderboard, evaluation: Evaluation) -> Row:

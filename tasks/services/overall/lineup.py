@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from evalsite.common.arrays import Floats
 from evalsite.common.scales import RELATIVE_TOLERANCE
 from evalsite.reliability.comparison.across_tracks import TrackScores
 from evalsite.reliability.comparison.paired import PairedComparison, compare_values
 from evalsite.reports.scores import Score
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import NARROWINGS, rounded
 from tasks.models import Fit, Task

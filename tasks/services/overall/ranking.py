@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from evalsite.reports.scores import Score
 from tasks.disclosure import Viewer, rounded
 from tasks.models import GoldVersion
-from tasks.services.errors import NotFound
+from tasks.services.common.errors import NotFound
 from tasks.services.leaderboards.part_scores import add_part_scores
 from tasks.services.leaderboards.rows import sort_key
 from tasks.services.leaderboards.shown_changes import BoardChanges

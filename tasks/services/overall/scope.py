@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from evalsite.common.arrays import Floats
 from evalsite.common.errors import quote
 from evalsite.common.scales import RELATIVE_TOLERANCE
 from evalsite.reliability.comparison.across_tracks import Texts, TrackScores
 from evalsite.reports.scores import Score
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.metrics import Metric
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard, Phase, Task
-from tasks.services.access import find_board
-from tasks.services.errors import NotFound
+from tasks.services.common.access import find_board
+from tasks.services.common.errors import NotFound
 from tasks.services.golds.parsing import tolerance_of
 from tasks.services.leaderboards.part_scores import part_note
 from tasks.services.leaderboards.standings import Column

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from evalsite.common.arrays import Bools
 from evalsite.reports.figures.canvas import Figure
 from evalsite.reports.figures.rankings import PlottedSystem, interval_plot, pair_chart
-from evalsite.scoring.arrays import Bools
 from evalsite.scoring.counts import Sums
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.models import Evaluation, Leaderboard
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.live_ranges import live_told_apart

@@ -6,8 +6,8 @@ from django.db import transaction
 from evalsite.common.errors import quote
 from tasks.disclosure import Actor, Viewer
 from tasks.models import Task
-from tasks.services import audit
-from tasks.services.errors import Conflict
+from tasks.services.common import audit
+from tasks.services.common.errors import Conflict
 from tasks.services.people.accounts import find_account, random_password, require_operator
 
 

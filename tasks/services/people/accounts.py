@@ -12,8 +12,8 @@ from knox.models import AuthToken
 from evalsite.common.errors import InputError, quote
 from tasks.disclosure import Actor
 from tasks.models import ScorerToken, TokenName
-from tasks.services.errors import Conflict, Forbidden, NotFound
-from tasks.services.validation import check, one_line
+from tasks.services.common.errors import Conflict, Forbidden, NotFound
+from tasks.services.common.validation import check, one_line
 
 MAX_TOKENS = 50
 

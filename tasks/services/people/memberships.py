@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from evalsite.common.errors import counted
 from tasks.models import Membership, Participant, Task, Team
-from tasks.services.errors import Conflict
+from tasks.services.common.errors import Conflict
 
 
 def members(team: Team) -> QuerySet[Membership]:

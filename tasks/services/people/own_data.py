@@ -13,14 +13,14 @@ from django.utils.text import get_valid_filename
 from evalsite.common.errors import quote
 from tasks.disclosure import Actor, Viewer, visible_tasks
 from tasks.models import Membership, Participant, StoredFile, Submission, Task
-from tasks.services import audit
-from tasks.services.access import lock_task
-from tasks.services.errors import Conflict
+from tasks.services.common import audit
+from tasks.services.common.access import lock_task
+from tasks.services.common.errors import Conflict
+from tasks.services.common.validation import FieldError
+from tasks.services.files.zips import write_zip
 from tasks.services.people.accounts import list_tokens, signed_in
 from tasks.services.people.team_changes import change_teams
 from tasks.services.submissions.history import reports_of, with_details
-from tasks.services.validation import FieldError
-from tasks.services.zips import write_zip
 
 # No user name has a space, so no later account can pass for this sender.
 DELETED_SENDER = "a deleted account"

@@ -3,9 +3,9 @@
 from evalsite.common.errors import quote
 from tasks.disclosure import Viewer
 from tasks.models import Participant, Team
-from tasks.services import audit
-from tasks.services.access import organising
-from tasks.services.errors import Conflict
+from tasks.services.common import audit
+from tasks.services.common.access import organising
+from tasks.services.common.errors import Conflict
 from tasks.services.people.accounts import find_user
 from tasks.services.people.memberships import require_room
 from tasks.services.people.registration import form_team

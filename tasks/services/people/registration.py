@@ -9,13 +9,13 @@ from evalsite.common.errors import quote
 from tasks.admission import team_obstacle
 from tasks.disclosure import Viewer
 from tasks.models import Membership, Participant, Task, Team
-from tasks.services import audit
-from tasks.services.access import changing, organising, require_organiser
-from tasks.services.errors import Conflict, Forbidden, NotFound
+from tasks.services.common import audit
+from tasks.services.common.access import changing, organising, require_organiser
+from tasks.services.common.errors import Conflict, Forbidden, NotFound
+from tasks.services.common.validation import FieldError, about, required_reason
 from tasks.services.people.accounts import find_account, signed_in
 from tasks.services.people.memberships import end_membership, resume_membership
 from tasks.services.people.team_names import change_team, free_name, take_name
-from tasks.services.validation import FieldError, about, required_reason
 
 Status = Participant.Status
 

@@ -9,13 +9,13 @@ from django.db.models import QuerySet
 from evalsite.common.errors import counted, quote
 from tasks.disclosure import Viewer
 from tasks.models import Entry, Leaderboard, Membership, Phase, Submission, Team
-from tasks.services.errors import Conflict
+from tasks.services.common.errors import Conflict
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.people.accounts import signed_in
 from tasks.services.people.memberships import end_membership, members
 from tasks.services.setup.schedule import phase_state
 from tasks.services.submissions.entries import MAX_CONTRASTIVE
-from tasks.services.submissions.quotas import Quota, quota_of
+from tasks.services.submissions.limits.quotas import Quota, quota_of
 
 Fate = Literal["stay", "come", "withdrawn"]
 

@@ -9,10 +9,10 @@ from django.db.models import QuerySet
 from evalsite.common.errors import quote
 from tasks.disclosure import Viewer
 from tasks.models import ChangeNote, Task, Team
-from tasks.services import audit
-from tasks.services.errors import Conflict
+from tasks.services.common import audit
+from tasks.services.common.errors import Conflict
+from tasks.services.common.validation import FieldError, check, values_of
 from tasks.services.leaderboards.published import note_if_published
-from tasks.services.validation import FieldError, check, values_of
 
 # What leaderboards and lists call rows that are no named team's.
 _RESERVED = re.compile(r"baselines?|(the )?organi[sz]ers|anonymous [0-9a-f]{6}")

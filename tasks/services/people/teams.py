@@ -5,9 +5,10 @@ from django.db.models import Count, Prefetch, QuerySet
 from evalsite.common.errors import quote
 from tasks.disclosure import Actor, Viewer
 from tasks.models import Invitation, Membership, Participant, Task, Team
-from tasks.services import audit
-from tasks.services.access import changing, organising, require_organiser
-from tasks.services.errors import Conflict, Forbidden, NotFound
+from tasks.services.common import audit
+from tasks.services.common.access import changing, organising, require_organiser
+from tasks.services.common.errors import Conflict, Forbidden, NotFound
+from tasks.services.common.validation import one_line, required_reason
 from tasks.services.leaderboards.published import note_if_published
 from tasks.services.leaderboards.shown_entries import schedule_refit
 from tasks.services.people.accounts import find_user, signed_in
@@ -15,7 +16,6 @@ from tasks.services.people.memberships import end_membership, members, require_r
 from tasks.services.people.registration import admitted_team, register, require_admitted
 from tasks.services.people.team_changes import change_teams, tell_guest, tell_host
 from tasks.services.people.team_names import change_team
-from tasks.services.validation import one_line, required_reason
 
 MAX_INVITATIONS = 50
 

@@ -15,8 +15,8 @@ from tasks.jobs.leases import Lease, claim_next
 from tasks.jobs.own_scorers import wanted_evaluations
 from tasks.models import Evaluation, GoldVersion, ScorerContact, StoredFile, Track
 from tasks.models.jobs import Job
-from tasks.services.access import require_organiser
-from tasks.services.errors import Conflict
+from tasks.services.common.access import require_organiser
+from tasks.services.common.errors import Conflict
 from tasks.services.scorers.settling import settle_scorer
 
 # A scorer asks every second or so, and not each time is worth a write.

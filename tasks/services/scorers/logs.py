@@ -2,7 +2,7 @@
 
 from tasks.disclosure import Viewer
 from tasks.models import ScorerLog, Submission
-from tasks.services.access import require_organiser
+from tasks.services.common.access import require_organiser
 
 # The end of the output, where a traceback is. The logs of an archive's part must fit in one JSON file.
 KEPT_CHARACTERS = 8_000

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from evalsite.common.errors import InputError, quote
 from evalsite.common.json_form import json_form
-from evalsite.scoring.registry import load_technology
 from evalsite.scoring.scorers.description import StatedMetric
 from evalsite.scoring.scorers.technology import UNKNOWN_METRIC
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.models import AppliedFile, GoldVersion, ScoringRules, Task, Track
-from tasks.services.access import lock_task
+from tasks.services.common.access import lock_task
 from tasks.services.golds.gold_versions import gold_digest
 from tasks.services.golds.parsing import stored_files
 from tasks.services.setup.snapshots import Snapshot, take_snapshot

@@ -13,7 +13,7 @@ from tasks.jobs.kinds import OWN_SCORER
 from tasks.jobs.own_scorers import wanted_evaluations
 from tasks.models import Evaluation, ScorerContact, Track
 from tasks.models.jobs import Job
-from tasks.services.access import require_organiser
+from tasks.services.common.access import require_organiser
 
 # A scorer that has been silent for this long is taken to have stopped.
 SILENCE = timedelta(seconds=20)

@@ -8,11 +8,11 @@ from django.db.models import QuerySet
 from evalsite.common.errors import quote
 from tasks.disclosure import Viewer
 from tasks.models import ScorerToken
-from tasks.services import audit
-from tasks.services.access import organising, require_organiser
-from tasks.services.errors import Conflict, NotFound
+from tasks.services.common import audit
+from tasks.services.common.access import organising, require_organiser
+from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.validation import check
 from tasks.services.people.accounts import MAX_TOKENS, signed_in
-from tasks.services.validation import check
 
 # No user's token starts so, since those are hexadecimal.
 PREFIX = "scorer"

@@ -7,12 +7,12 @@ from django.urls import reverse
 
 from tasks.disclosure import Viewer
 from tasks.models import Announcement, Participant, Task
-from tasks.services import audit
-from tasks.services.access import organising
-from tasks.services.errors import Conflict, NotFound
-from tasks.services.file_reads.apart import reads_files
+from tasks.services.common import audit
+from tasks.services.common.access import organising
+from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.validation import check
+from tasks.services.files.apart import reads_files
 from tasks.services.golds.copies import refuse_gold_in_text
-from tasks.services.validation import check
 
 MAX_ANNOUNCEMENTS = 200
 

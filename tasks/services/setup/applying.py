@@ -11,16 +11,17 @@ from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.option_files import PARENTS
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.option_files import PARENTS
+from evalsite.scoring.files.sources import Source
 from evalsite.task_file import TaskFile, read_task_file
 from evalsite.task_file.values import Block, Path
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Task
-from tasks.services import files
-from tasks.services.access import organising
-from tasks.services.errors import NotFound
-from tasks.services.file_reads.apart import for_each, gathering_reads, read_apart
+from tasks.services.common.access import organising
+from tasks.services.common.errors import NotFound
+from tasks.services.common.validation import FieldError, one_line
+from tasks.services.files import stored_files as files
+from tasks.services.files.apart import for_each, gathering_reads, read_apart
 from tasks.services.golds import gold_versions
 from tasks.services.golds.first_golds import FirstGold, add_first_golds
 from tasks.services.golds.parsing import GoldFiles, stored_files
@@ -29,7 +30,6 @@ from tasks.services.setup import content, phases, tasks, tracks
 from tasks.services.setup.merging import Merge
 from tasks.services.setup.option_files import parents_in
 from tasks.services.submissions import accepting
-from tasks.services.validation import FieldError, one_line
 
 MAIN_TRACK: dict[str, Any] = {"title": "Main track"}
 # A task without phases runs for as long as it is wanted, so it has no total quota.

@@ -8,12 +8,13 @@ from django.db.models import QuerySet
 from evalsite.common.errors import quote
 from tasks.disclosure import Viewer
 from tasks.models import Download, Page
-from tasks.services import audit, files
-from tasks.services.access import organising
-from tasks.services.errors import Conflict, NotFound
-from tasks.services.file_reads.apart import reads_files
+from tasks.services.common import audit
+from tasks.services.common.access import organising
+from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.validation import FieldError, assign, check, one_line, values_of
+from tasks.services.files import stored_files
+from tasks.services.files.apart import reads_files
 from tasks.services.golds.copies import refuse_gold_in_file, refuse_gold_in_text
-from tasks.services.validation import FieldError, assign, check, one_line, values_of
 
 PAGE_SETTINGS = ("title", "text", "position")
 MAX_PAGES = 50
@@ -65,14 +66,14 @@ def list_downloads(viewer: Viewer) -> QuerySet[Download]:
 
 
 def open_download(viewer: Viewer, download_id: int) -> "File[Any]":
-    return files.open_file(_download(viewer, download_id).file)
+    return stored_files.open_file(_download(viewer, download_id).file)
 
 
 @reads_files
-def add_download(viewer: Viewer, upload: files.Upload, description: str = "") -> Download:
+def add_download(viewer: Viewer, upload: stored_files.Upload, description: str = "") -> Download:
     """For anyone who can see the task. It replaces a download of the same name."""
     with organising(viewer) as viewer:
-        file, downloads = files.describe(upload), viewer.task.downloads
+        file, downloads = stored_files.describe(upload), viewer.task.downloads
         download = downloads.filter(file__name=file.name).first() or Download(task=viewer.task)
         if download.pk is None and downloads.count() >= MAX_DOWNLOADS:
             raise Conflict(f"A task has at most {MAX_DOWNLOADS} downloads.")
@@ -81,11 +82,11 @@ def add_download(viewer: Viewer, upload: files.Upload, description: str = "") ->
         replaced = download.file if download.pk else None
         if replaced is None or replaced.sha256 != file.sha256:
             refuse_gold_in_file(viewer.task, upload, "file", quote(file.name))
-            download.file = files.store(upload)
+            download.file = stored_files.store(upload)
             audit.record(viewer, "download added", file.name)
         download.save()
         if replaced and replaced != download.file:
-            files.discard(replaced)
+            stored_files.discard(replaced)
         return download
 
 
@@ -93,7 +94,7 @@ def remove_download(viewer: Viewer, download_id: int) -> None:
     with organising(viewer) as viewer:
         download = _download(viewer, download_id)
         download.delete()
-        files.discard(download.file)
+        stored_files.discard(download.file)
         audit.record(viewer, "download removed", download.file.name)
 
 

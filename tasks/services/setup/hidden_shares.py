@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from evalsite.common.errors import quote
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Phase, Submission
-from tasks.services.errors import Conflict
-from tasks.services.file_reads.apart import for_each
+from tasks.services.common.errors import Conflict
+from tasks.services.common.validation import FieldError
+from tasks.services.files.apart import for_each
 from tasks.services.golds.gold_versions import install_gold, latest_gold
 from tasks.services.golds.parsing import stored_files
-from tasks.services.validation import FieldError
 
 DEFAULT_SHARE = 0.7
 

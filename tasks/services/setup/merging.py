@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from tasks.models import AppliedFile, Task
-from tasks.services.errors import Conflict
+from tasks.services.common.errors import Conflict
 from tasks.services.setup.snapshots import (
     Address,
     Change,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
-from tasks.services.access import require_organiser
+from tasks.services.common.access import require_organiser
 from tasks.services.golds.copies import exposed_golds
 from tasks.services.leaderboards.failed_refits import why_not_refitted
 from tasks.services.scorers.status import scorer_notices

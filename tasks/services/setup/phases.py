@@ -9,10 +9,11 @@ from evalsite.common.errors import counted, quote
 from evalsite.task_file.dates import read_moment, show_moment
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Extension, Phase, Submission
-from tasks.services import audit
-from tasks.services.access import find_phase, organising, require_organiser
-from tasks.services.errors import Conflict
-from tasks.services.file_reads.apart import for_each, reads_files
+from tasks.services.common import audit
+from tasks.services.common.access import find_phase, organising, require_organiser
+from tasks.services.common.errors import Conflict
+from tasks.services.common.validation import FieldError, about, assign, check, values_of
+from tasks.services.files.apart import for_each, reads_files
 from tasks.services.golds.gold_versions import refuse_shown_blind_gold
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.failed_refits import why_not_refitted
@@ -24,7 +25,6 @@ from tasks.services.setup.hidden_shares import apply_share, check_share, default
 from tasks.services.setup.schedule import is_over
 from tasks.services.setup.tasks import delete_part
 from tasks.services.submissions.retries import leave_out, refuse_failed
-from tasks.services.validation import FieldError, about, assign, check, values_of
 
 SETTINGS = (
     "title",

@@ -9,8 +9,8 @@ from evalsite.common.errors import quote
 from evalsite.task_file.dates import show_moment
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Phase, Task, Team
-from tasks.services.access import matching_boards, only_board
-from tasks.services.errors import Forbidden
+from tasks.services.common.access import matching_boards, only_board
+from tasks.services.common.errors import Forbidden
 
 State = Literal["upcoming", "open", "closed", "published"]
 

@@ -7,9 +7,9 @@ import msgspec
 from evalsite.common.errors import quote
 from evalsite.common.json_form import json_form
 from tasks.models import GoldVersion, Leaderboard, Submission, Task
+from tasks.services.common.validation import values_of
 from tasks.services.golds.gold_versions import latest_gold
 from tasks.services.setup import content, phases, tasks, tracks
-from tasks.services.validation import values_of
 
 # A kind of part, the slugs or names that find it, then a setting: ("phase", "test", "blind").
 # A part that can be added or removed also stands by itself: ("phase", "test").

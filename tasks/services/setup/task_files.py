@@ -8,28 +8,28 @@ from django.db import transaction
 
 from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring import archives
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files import archives
+from evalsite.scoring.files.sources import Source
 from evalsite.task_file.bundle_check import refuse_bundle_archive
 from evalsite.task_file.reader import MAIN
 from tasks.disclosure import Actor, Viewer
 from tasks.models import Task
-from tasks.services import files
-from tasks.services.access import organising, require_organiser
-from tasks.services.file_reads.apart import read_apart, reads_files
+from tasks.services.common.access import organising, require_organiser
+from tasks.services.files import stored_files
+from tasks.services.files.apart import read_apart, reads_files
+from tasks.services.files.zips import open_upload
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.people.accounts import require_approved_organiser
 from tasks.services.setup import phases, tasks, tracks
 from tasks.services.setup.applying import MAIN_PHASE, MAIN_TRACK, Application, SentFile
 from tasks.services.setup.merging import Merge, Outcome, Side
-from tasks.services.zips import open_upload
 
 
 @reads_files
 def start_task(user: Actor, slug: str, title: str, technology: str, uploads: GoldFiles[Any]) -> Task:
     """What the smallest task file gives, as a draft."""
-    with transaction.atomic(), files.undoing_writes():
+    with transaction.atomic(), stored_files.undoing_writes():
         task = tasks.create_task(user, slug, title)
         tracks.add_track(Viewer.of(user, task), MAIN, technology, **MAIN_TRACK)
         phases.add_phase(Viewer.of(user, task), MAIN, **MAIN_PHASE)
@@ -39,8 +39,8 @@ def start_task(user: Actor, slug: str, title: str, technology: str, uploads: Gol
 
 @reads_files
 def sort_uploads(
-    user: Actor, uploads: Sequence[files.Upload]
-) -> tuple[files.Upload, dict[str, files.Upload]]:
+    user: Actor, uploads: Sequence[stored_files.Upload]
+) -> tuple[stored_files.Upload, dict[str, stored_files.Upload]]:
     """The task file and the files that it may name, from a browser's pick of files or a packed folder."""
     if _is_packed_folder(uploads):
         return read_apart(_unpack_and_sort, uploads)
@@ -48,23 +48,25 @@ def sort_uploads(
 
 
 @reads_files
-def unpack_files(user: Actor, packed: files.Upload) -> list[Source]:
+def unpack_files(user: Actor, packed: stored_files.Upload) -> list[Source]:
     """The files that a task file names, where they came as one archive. They keep its order."""
     require_approved_organiser(user)
     return read_apart(_all_members, packed)
 
 
-def _all_members(packed: files.Upload) -> list[Source]:
+def _all_members(packed: stored_files.Upload) -> list[Source]:
     archive = open_upload(packed, limits.MAX_TASK_FILES, limits.MAX_FILE_BYTES)
     return [Source(member.path, member.read()) for member in archive.members]
 
 
-def _is_packed_folder(uploads: Sequence[files.Upload]) -> bool:
-    return len(uploads) == 1 and bool(archives.SUFFIX.search(files.file_name(uploads[0])))
+def _is_packed_folder(uploads: Sequence[stored_files.Upload]) -> bool:
+    return len(uploads) == 1 and bool(archives.SUFFIX.search(stored_files.file_name(uploads[0])))
 
 
-def _unpack_and_sort(uploads: Sequence[files.Upload]) -> tuple[files.Upload, dict[str, files.Upload]]:
-    named = {files.file_name(upload): upload for upload in uploads}
+def _unpack_and_sort(
+    uploads: Sequence[stored_files.Upload],
+) -> tuple[stored_files.Upload, dict[str, stored_files.Upload]]:
+    named = {stored_files.file_name(upload): upload for upload in uploads}
     visible = list(named)
     if _is_packed_folder(uploads):
         archive = open_upload(uploads[0], limits.MAX_TASK_FILES)
@@ -83,14 +85,14 @@ def _unpack_and_sort(uploads: Sequence[files.Upload]) -> tuple[files.Upload, dic
 @reads_files
 def create_task_from_file(
     user: Actor,
-    task_file: files.Upload,
-    named: Mapping[str, files.Upload],
+    task_file: stored_files.Upload,
+    named: Mapping[str, stored_files.Upload],
     scorer_versions: Mapping[str, str] | None = None,
 ) -> Task:
     """All or nothing. `named` has each file as it was sent, by its path in the task file or its name."""
     require_approved_organiser(user)
     sent = _read(task_file, named, scorer_versions)
-    with transaction.atomic(), files.undoing_writes():
+    with transaction.atomic(), stored_files.undoing_writes():
         with sent.at(sent.file.task):
             task = tasks.create_task(user, sent.file.slug, sent.file.task.values["title"])
         merge = Merge.begin(task, is_new=True)
@@ -102,8 +104,8 @@ def create_task_from_file(
 @reads_files
 def update_task_from_file(
     viewer: Viewer,
-    task_file: files.Upload,
-    named: Mapping[str, files.Upload],
+    task_file: stored_files.Upload,
+    named: Mapping[str, stored_files.Upload],
     scorer_versions: Mapping[str, str] | None = None,
     *,
     dry_run: bool = False,
@@ -116,7 +118,7 @@ def update_task_from_file(
     """
     require_organiser(viewer)
     sent = _read(task_file, named, scorer_versions)
-    with organising(viewer) as viewer, files.noting_writes() as written:
+    with organising(viewer) as viewer, stored_files.noting_writes() as written:
         if sent.file.slug != viewer.task.slug:
             cause = f"This file is for the task {quote(sent.file.slug)}, not {quote(viewer.task.slug)}."
             raise sent.source.error(cause, "A slug cannot change.", sent.file.task.lines["slug"])
@@ -124,7 +126,7 @@ def update_task_from_file(
         Application(viewer, sent, merge, reason).run(draft=viewer.task.draft)
         outcome = merge.finish()
         if dry_run:
-            files.delete_written(written)
+            stored_files.delete_written(written)
             transaction.set_rollback(True)
         elif outcome.conflicts and prefer != "file":
             raise merge.refusal(outcome.conflicts)
@@ -132,7 +134,9 @@ def update_task_from_file(
 
 
 def _read(
-    task_file: files.Upload, named: Mapping[str, files.Upload], scorer_versions: Mapping[str, str] | None
+    task_file: stored_files.Upload,
+    named: Mapping[str, stored_files.Upload],
+    scorer_versions: Mapping[str, str] | None,
 ) -> SentFile:
     """`scorer_versions` is by track. Scripts are never sent, so only the sender can tell that one changed."""
     sent = SentFile.read(task_file, named)

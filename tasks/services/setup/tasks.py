@@ -11,16 +11,17 @@ from evalsite.task_file.patterns import TRACK
 from tasks.disclosure import Actor, Viewer, visible_tasks
 from tasks.models import Leaderboard, StoredFile, Submission, Task
 from tasks.models.tasks import secret_seed
-from tasks.services import audit, files
-from tasks.services.access import organising
-from tasks.services.errors import Conflict, NotFound
-from tasks.services.file_reads.apart import reads_files, same_each_round
+from tasks.services.common import audit
+from tasks.services.common.access import organising
+from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.validation import FieldError, about, assign, one_line, values_of
+from tasks.services.files import stored_files
+from tasks.services.files.apart import reads_files, same_each_round
 from tasks.services.golds.copies import exposed_golds, refuse_gold_in_text
 from tasks.services.golds.handouts import PUBLIC_TEXTS
 from tasks.services.overall import rules as overall_rules
 from tasks.services.people.accounts import find_user, require_approved_organiser
 from tasks.services.people.registration import follow_task_changes
-from tasks.services.validation import FieldError, about, assign, one_line, values_of
 
 SETTINGS = (
     "title",
@@ -152,7 +153,7 @@ def delete_part(task: Task, part: Any, boards: list[Leaderboard]) -> None:
     part.delete()
     for file in StoredFile.objects.filter(pk__in=list(filter(None, stored))):
         try:
-            files.discard(file)
+            stored_files.discard(file)
         except ProtectedError:
             continue  # It belongs to a part that stays.
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from evalsite.common.json_form import json_form
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.technologies.task_labels import OF_GOLD, Labelling
+from evalsite.scoring.labels.task_labels import OF_GOLD, Labelling
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.models import Track
 
 

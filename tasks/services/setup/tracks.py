@@ -8,19 +8,19 @@ import msgspec
 from evalsite.common import limits
 from evalsite.common.errors import quote
 from evalsite.reliability.portable.prediction import usable_tolerance
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.models import ScoringRules, Track
-from tasks.services import audit
-from tasks.services.access import find_track, organising
-from tasks.services.errors import Conflict
-from tasks.services.file_reads.apart import reads_files
+from tasks.services.common import audit
+from tasks.services.common.access import find_track, organising
+from tasks.services.common.errors import Conflict
+from tasks.services.common.validation import FieldError, about, assign, one_line, values_of
+from tasks.services.files.apart import reads_files
 from tasks.services.golds.gold_versions import RULES, install_gold, latest_gold
 from tasks.services.golds.parsing import stored_files
 from tasks.services.overall.rules import OVERALL, require_comparable_tracks
 from tasks.services.setup.tasks import delete_part
 from tasks.services.setup.track_options import options_to_store, with_task_labels
-from tasks.services.validation import FieldError, about, assign, one_line, values_of
 
 SETTINGS = ("title", *RULES, "labels", "language", "position")
 MAX_TRACKS = 100

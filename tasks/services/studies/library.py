@@ -12,13 +12,13 @@ from evalsite.reliability.fitting.variables import DENSITY
 from evalsite.reliability.portable.linear import LinearModel
 from evalsite.reliability.portable.published import PublishedModel, find_published, published_models
 from evalsite.reliability.portable.saved import AnyModel, SavedModel, SavedTerm, read_model
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
 from tasks.models.studies import LibraryModel
-from tasks.services import audit
-from tasks.services.access import organising
-from tasks.services.errors import Conflict, NotFound
+from tasks.services.common import audit
+from tasks.services.common.access import organising
+from tasks.services.common.errors import Conflict, NotFound
 from tasks.services.studies.task_studies import content_of, find_study
 
 _TERM_FIGURES = ("low", "high", "corpus_value")

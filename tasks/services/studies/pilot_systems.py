@@ -11,12 +11,12 @@ from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, GoldVersion, Leaderboard
-from tasks.services.access import find_board, require_organiser
-from tasks.services.errors import Conflict
+from tasks.services.common.access import find_board, require_organiser
+from tasks.services.common.errors import Conflict
+from tasks.services.common.validation import FieldError
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, eligible, primaries
 from tasks.services.submissions.estimates import models_of
-from tasks.services.validation import FieldError
 
 # A plan is made while its organiser waits. A study plans for every system.
 MOST_PLANNED_SYSTEMS = 12

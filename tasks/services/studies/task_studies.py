@@ -14,18 +14,18 @@ from evalsite.reliability.study import content
 from evalsite.reliability.study.conduct import conduct_study
 from evalsite.reliability.study.report import study_files
 from evalsite.reliability.test_set import ScoredSystems
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue, job_state
 from tasks.models import Leaderboard
 from tasks.models.studies import Study
-from tasks.services import audit
-from tasks.services.access import exact_board, find_board, organising, require_organiser
-from tasks.services.errors import Conflict, NotFound
+from tasks.services.common import audit
+from tasks.services.common.access import exact_board, find_board, organising, require_organiser
+from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.validation import check, values_of
 from tasks.services.golds.parsing import load_gold
 from tasks.services.studies.pilot_systems import StoredCounts, ranked_evaluations, shown_metric
-from tasks.services.validation import check, values_of
 
 MOST_WAITING = 5
 MOST_KEPT = 100

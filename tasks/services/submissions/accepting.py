@@ -7,14 +7,16 @@ from datetime import datetime
 from django.db import transaction
 
 from evalsite.common.errors import InputError, Problem, refuse_any
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.jobs.queue import enqueue
 from tasks.models import Entry, Evaluation, Leaderboard, Submission
-from tasks.services import audit, files
-from tasks.services.access import exact_board, lock_task, organising
-from tasks.services.errors import Conflict, Refusal
-from tasks.services.file_reads.apart import read_apart, reads_files, reads_for_participant
+from tasks.services.common import audit
+from tasks.services.common.access import exact_board, lock_task, organising
+from tasks.services.common.errors import Conflict, Refusal
+from tasks.services.common.validation import check, values_of
+from tasks.services.files import stored_files
+from tasks.services.files.apart import read_apart, reads_files, reads_for_participant
 from tasks.services.golds.gold_versions import latest_gold
 from tasks.services.golds.inputs import format_warnings
 from tasks.services.leaderboards.published import note_if_published
@@ -22,12 +24,11 @@ from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.people.accounts import signed_in
 from tasks.services.people.registration import admitted_team
 from tasks.services.setup.schedule import open_board
-from tasks.services.submissions.allowances import why_read_first
 from tasks.services.submissions.entries import require_room_for_contrastive
 from tasks.services.submissions.history import Report, reports_of, submission_report
-from tasks.services.submissions.quotas import require_quota
+from tasks.services.submissions.limits.allowances import why_read_first
+from tasks.services.submissions.limits.quotas import require_quota
 from tasks.services.submissions.scoring import queue_owner
-from tasks.services.validation import check, values_of
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Receipt:
 @reads_for_participant
 def submit(
     viewer: Viewer,
-    upload: files.Upload,
+    upload: stored_files.Upload,
     *,
     name: str = "",
     description: str = "",
@@ -78,7 +79,7 @@ def submit(
         return None
 
     # Storing the file is slow, so it comes before the lock, and is undone if the request is refused.
-    files.write(submission.file, upload)
+    stored_files.write(submission.file, upload)
     try:
         with transaction.atomic():
             lock_task(viewer.task.pk, changed=False)
@@ -87,16 +88,16 @@ def submit(
                 save_and_queue([submission], contrastive=contrastive)
                 return Receipt(submission, repeated=False, viewer=viewer)
     except (Refusal, InputError):
-        files.discard(submission.file)
+        stored_files.discard(submission.file)
         raise
-    files.discard(submission.file)
+    stored_files.discard(submission.file)
     return Receipt(earlier, repeated=True, viewer=viewer)
 
 
 @reads_files
 def add_baseline(
     viewer: Viewer,
-    upload: files.Upload,
+    upload: stored_files.Upload,
     *,
     name: str = "",
     description: str = "",
@@ -115,7 +116,7 @@ def add_baseline(
         if Entry.objects.filter(submission__in=namesakes).update(withdrawn=True):
             settle(board, None)
         baseline.leaderboard = board
-        files.write(baseline.file, upload)
+        stored_files.write(baseline.file, upload)
         save_and_queue([baseline])
         audit.record(viewer, "baseline added", f"{board}: {baseline.name}")
         note_if_published(board, f"The baseline {baseline.name} was added.")
@@ -123,9 +124,9 @@ def add_baseline(
 
 
 def draft_submission(
-    viewer: Viewer, upload: files.Upload, name: str, description: str, link: str, key: str = ""
+    viewer: Viewer, upload: stored_files.Upload, name: str, description: str, link: str, key: str = ""
 ) -> Submission:
-    file = files.describe(upload)
+    file = stored_files.describe(upload)
     submission = Submission(
         file=file,
         name=name.strip() or Source(file.name, b"").stem[:100],
@@ -140,14 +141,14 @@ def draft_submission(
     return submission
 
 
-def _require_allowance(submission: Submission, upload: files.Upload) -> None:
+def _require_allowance(submission: Submission, upload: stored_files.Upload) -> None:
     """Past its team's bounds on files with no score, an upload is kept only if it is valid."""
     reason = why_read_first(submission.team, submission.file.size) if submission.team else None
     if reason:
         require_valid(submission.leaderboard, upload, reason)
 
 
-def require_valid(board: Leaderboard, upload: files.Upload, reason: str) -> None:
+def require_valid(board: Leaderboard, upload: stored_files.Upload, reason: str) -> None:
     """`reason` says why the file is read before it is kept."""
     try:
         read_apart(format_warnings, board.gold, upload, board.track.declared_labels)

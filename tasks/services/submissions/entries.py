@@ -7,15 +7,15 @@ from django.db.models import QuerySet
 
 from tasks.disclosure import Actor, Viewer
 from tasks.models import Entry, Evaluation, Leaderboard, Submission
-from tasks.services import audit
-from tasks.services.access import changing, organising
-from tasks.services.errors import Conflict, Forbidden
+from tasks.services.common import audit
+from tasks.services.common.access import changing, organising
+from tasks.services.common.errors import Conflict, Forbidden
+from tasks.services.common.validation import required_reason
 from tasks.services.leaderboards.published import note_if_published
 from tasks.services.leaderboards.ranked_runs import make_room_for_choice
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.setup.schedule import phase_state
 from tasks.services.submissions.history import find_submission
-from tasks.services.validation import required_reason
 
 MAX_CONTRASTIVE = 5
 

@@ -15,9 +15,9 @@ from evalsite.scoring.counts import Counts
 from tasks.disclosure import Actor, Viewer
 from tasks.jobs.queue import waiting
 from tasks.models import Evaluation, Submission
-from tasks.services import files
-from tasks.services.access import matching_boards
-from tasks.services.errors import Conflict, Forbidden, NotFound
+from tasks.services.common.access import matching_boards
+from tasks.services.common.errors import Conflict, Forbidden, NotFound
+from tasks.services.files import stored_files
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.rows import columns_of, rounded_scores
 from tasks.services.leaderboards.shown_changes import BoardChanges
@@ -156,7 +156,7 @@ def submission_report(user: Actor, submission_id: int) -> Report:
 
 
 def submission_file(user: Actor, submission_id: int) -> "File[Any]":
-    return files.open_file(find_submission(user, submission_id)[1].file)
+    return stored_files.open_file(find_submission(user, submission_id)[1].file)
 
 
 def submission_scorings(user: Actor, submission_id: int) -> list[Scoring]:

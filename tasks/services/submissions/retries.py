@@ -10,12 +10,12 @@ from evalsite.common.errors import counted
 from tasks.disclosure import Viewer
 from tasks.jobs.queue import enqueue, forget_failed
 from tasks.models import Entry, Evaluation, Phase
-from tasks.services import audit
-from tasks.services.access import find_phase, lock_task, organising
-from tasks.services.errors import Conflict
+from tasks.services.common import audit
+from tasks.services.common.access import find_phase, lock_task, organising
+from tasks.services.common.errors import Conflict
 from tasks.services.golds.takeovers import in_the_way
 from tasks.services.leaderboards.published import note_if_published
-from tasks.services.submissions.revivals import BY_ARRIVAL, why_no_room
+from tasks.services.submissions.limits.revivals import BY_ARRIVAL, why_no_room
 
 Status = Evaluation.Status
 LEFT_OUT = "It could not be scored, and the organisers published the results without it."

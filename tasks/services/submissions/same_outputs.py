@@ -10,7 +10,7 @@ import msgspec
 from evalsite.common.errors import counted
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation
-from tasks.services.access import require_organiser
+from tasks.services.common.access import require_organiser
 
 _MOST_NAMED = 5
 

@@ -15,15 +15,15 @@ from tasks.jobs.kinds import OWN_SCORER
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue, give_up_waiting, unfinished
 from tasks.models import Evaluation, Leaderboard, Task, Team
-from tasks.services import files
-from tasks.services.access import lock_task
+from tasks.services.common.access import lock_task
+from tasks.services.files import stored_files
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.leaderboards.shown_entries import schedule_refit, settle
 from tasks.services.scorers.outputs import check_packing
-from tasks.services.submissions.allowances import why_out_of_time
 from tasks.services.submissions.estimates import estimates_of, influence_of, models_of, part_scores_of
+from tasks.services.submissions.limits.allowances import why_out_of_time
+from tasks.services.submissions.limits.output_size import unpack_output
 from tasks.services.submissions.output_digests import output_digest
-from tasks.services.submissions.output_size import unpack_output
 
 Status = Evaluation.Status
 LONG_BOARD_ROWS = 50
@@ -37,7 +37,7 @@ def queue_owner(team_id: int) -> str:
 
 
 def count_system(
-    parsed: ParsedGold, upload: files.Upload, labels: Sequence[str], metrics: Sequence[Metric] = ()
+    parsed: ParsedGold, upload: stored_files.Upload, labels: Sequence[str], metrics: Sequence[Metric] = ()
 ) -> Counts:
     """Its errors and warnings draw on the system file, the input and the declared labels alone."""
     output = unpack_output(parsed, upload)
@@ -67,7 +67,7 @@ def score_evaluation(target: int, lease: Lease) -> None:
     parsed = load_gold(evaluation.gold)
     try:
         counts = count_system(
-            parsed, files.read(evaluation.submission.file), board.track.declared_labels, parsed.metrics
+            parsed, stored_files.read(evaluation.submission.file), board.track.declared_labels, parsed.metrics
         )
     except InputError as error:
         with lease.commit():
@@ -95,7 +95,7 @@ def add_scores(evaluation: Evaluation, parsed: ParsedGold, counts: Counts) -> No
 def _pass_to_own_scorer(evaluation: Evaluation, lease: Lease) -> None:
     """A file that cannot be unpacked safely never reaches the organiser's machine."""
     try:
-        check_packing(files.read(evaluation.submission.file))
+        check_packing(stored_files.read(evaluation.submission.file))
     except InputError as error:
         with lease.commit():
             finish_evaluation(evaluation, Status.INVALID, error.problems)

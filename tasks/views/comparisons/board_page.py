@@ -3,13 +3,13 @@
 from itertools import combinations, pairwise
 from typing import Any
 
-from evalsite.reliability.comparison.corpus_table import corpus_table
 from evalsite.reliability.comparison.league import exports
 from evalsite.reliability.comparison.league.descriptions import league_notes, league_pairs, league_systems
 from evalsite.reliability.comparison.league.grid import EMPTY
 from evalsite.reliability.comparison.league.ranking import League
 from evalsite.reliability.comparison.probabilities import shown_chance
-from evalsite.reliability.comparison.unshared import UnsharedComparison
+from evalsite.reliability.comparison.unshared.corpus_table import corpus_table
+from evalsite.reliability.comparison.unshared.pairs import UnsharedComparison
 from tasks.services.comparisons.board_views import BoardView
 from tasks.views.comparisons.forest import TONES, Plotted, forest
 

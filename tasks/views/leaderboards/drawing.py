@@ -14,7 +14,7 @@ from evalsite.reports import templating
 from evalsite.reports.precision import describe_precision
 from evalsite.reports.ranks import LEGEND, UNPLACED, Place, is_certain, lay_out
 from tasks.disclosure import Viewer
-from tasks.services.access import find_phase
+from tasks.services.common.access import find_phase
 from tasks.services.leaderboards import reading
 from tasks.services.leaderboards.standings import Column, Row, Standings
 from tasks.services.overall.rules import OVERALL, is_overall, overall_key, overall_title, subsets_in

@@ -9,7 +9,7 @@ from django.utils.safestring import mark_safe
 
 from tasks.disclosure import Viewer
 from tasks.page_cache import cached
-from tasks.services.errors import NotFound
+from tasks.services.common.errors import NotFound
 from tasks.services.leaderboards import reading
 from tasks.views.leaderboards.drawing import Choice, Table, draw_table
 from tasks.views.leaderboards.scores import score_card

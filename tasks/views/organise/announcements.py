@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from tasks.disclosure import Viewer
 from tasks.forms.tasks import AnnouncementForm
-from tasks.services.access import require_organiser
+from tasks.services.common.access import require_organiser
 from tasks.services.setup import announcements
 from tasks.views.errors import reporting
 from tasks.views.organise.editing import form_page

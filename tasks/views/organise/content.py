@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST
 
 from tasks.disclosure import Viewer
 from tasks.forms.tasks import DownloadForm, EditPageForm, NewPageForm
-from tasks.services.access import require_organiser
+from tasks.services.common.access import require_organiser
+from tasks.services.common.validation import values_of
 from tasks.services.setup import content
-from tasks.services.validation import values_of
 from tasks.views.errors import reporting
 from tasks.views.organise.editing import form_page
 from tasks.views.requests import bind

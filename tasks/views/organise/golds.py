@@ -8,11 +8,11 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.forms.structure import CorrectionForm, GoldForm
 from tasks.forms.submissions import SystemForm
-from tasks.services.access import find_phase, find_track, require_organiser
+from tasks.services.common.access import find_phase, find_track, require_organiser
 from tasks.services.golds import gold_versions, recutting
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.golds.shared_golds import boards_sharing, sharing_in_words

@@ -12,10 +12,10 @@ from tasks.disclosure import Viewer
 from tasks.forms.structure import ExtensionForm
 from tasks.forms.tasks import DisqualifyForm
 from tasks.forms.teams import MoveForm, PersonForm
-from tasks.services.access import require_organiser
+from tasks.services.common.access import require_organiser
+from tasks.services.common.validation import one_line
 from tasks.services.people import placements, registration, teams
 from tasks.services.setup import phases
-from tasks.services.validation import one_line
 from tasks.views.errors import errors_on, reporting
 from tasks.views.organise.editing import form_page
 from tasks.views.requests import bind, page_of, task_page

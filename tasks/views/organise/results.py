@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from evalsite.common.errors import counted
 from tasks.disclosure import Viewer
-from tasks.services.access import require_organiser
+from tasks.services.common.access import require_organiser
 from tasks.services.setup import phases
 from tasks.services.setup.schedule import is_over
 from tasks.services.submissions import retries

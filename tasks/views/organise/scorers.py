@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from tasks.disclosure import Viewer
 from tasks.forms.accounts import TokenForm
-from tasks.services.access import require_organiser
+from tasks.services.common.access import require_organiser
 from tasks.services.scorers import status, tokens
 from tasks.views.errors import errors_on, reporting
 from tasks.views.requests import bind, site_address, task_page

@@ -8,10 +8,10 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
-from evalsite.scoring.option_files import PARENTS
+from evalsite.scoring.files.option_files import PARENTS
 from tasks.disclosure import Viewer
 from tasks.forms.structure import PARENTS_FILE, EditPhaseForm, NewTrackForm, PhaseForm, TrackForm
-from tasks.services.access import find_phase, find_track, require_organiser
+from tasks.services.common.access import find_phase, find_track, require_organiser
 from tasks.services.setup import phases, tracks
 from tasks.services.setup.option_files import read_parents_file
 from tasks.services.setup.schedule import board_state, phase_state

@@ -11,13 +11,13 @@ from django.views.decorators.http import require_POST
 from tasks.disclosure import Viewer
 from tasks.forms.tasks import SettingsForm, UpdateFileForm
 from tasks.forms.teams import PersonForm
-from tasks.services import audit
-from tasks.services.access import require_organiser
+from tasks.services.common import audit
+from tasks.services.common.access import require_organiser
+from tasks.services.common.validation import values_of
 from tasks.services.people import registration
 from tasks.services.scorers.status import scorer_statuses
 from tasks.services.setup import notices, task_files, tasks
 from tasks.services.submissions import history
-from tasks.services.validation import values_of
 from tasks.views.errors import errors_on, reporting
 from tasks.views.organise.editing import form_page
 from tasks.views.organise.structure import gold_grid

@@ -15,12 +15,12 @@ from evalsite.reliability.portable.saved import AnyModel, SavedModel, read_model
 from evalsite.reliability.study.report import plan_html
 from evalsite.reports.scores import ShownScore
 from evalsite.reports.tables import shown
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.attachments import attachment
 from tasks.forms.studies import LibraryModelForm, ModelForm, SavedModelForm
 from tasks.operations.requests.rate_limits import seconds_to_wait
-from tasks.services import files
-from tasks.services.errors import NotFound, QuotaExceeded
+from tasks.services.common.errors import NotFound, QuotaExceeded
+from tasks.services.files import stored_files
 from tasks.services.studies.library import library_entry, library_models
 from tasks.views.errors import errors_on
 from tasks.views.requests import bind
@@ -57,7 +57,7 @@ def saved_model(request: HttpRequest) -> HttpResponse:
         if seconds := seconds_to_wait("format_check", request):
             raise QuotaExceeded(f"That is too many files in a minute. Try again in {seconds} seconds.")
         with errors_on(form):
-            context |= _apply(read_model(files.as_source(form.cleaned_data["file"])), form)
+            context |= _apply(read_model(stored_files.as_source(form.cleaned_data["file"])), form)
     return render(request, "studies/saved.html", context)
 
 

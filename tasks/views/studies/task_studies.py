@@ -14,7 +14,7 @@ from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.forms.studies import StudyForm, TaskPlanForm
 from tasks.models import Leaderboard
-from tasks.services.access import find_board, require_organiser
+from tasks.services.common.access import find_board, require_organiser
 from tasks.services.studies import pilot_systems
 from tasks.services.studies import task_studies as studies
 from tasks.services.studies.library import library_models, publish_model, withdraw_model

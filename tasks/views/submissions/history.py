@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from tasks.disclosure import Viewer
-from tasks.services.access import require_organiser
+from tasks.services.common.access import require_organiser
 from tasks.services.leaderboards.rows import columns_of
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import Column

@@ -7,13 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.forms.submissions import SubmitForm
 from tasks.operations.requests.upload_turns import arrived_at
 from tasks.services.golds import all_tracks, inputs
 from tasks.services.people.accounts import signed_in
-from tasks.services.submissions import accepting, uploading
+from tasks.services.submissions import accepting
+from tasks.services.submissions.uploads import uploading
 from tasks.views.errors import errors_on
 from tasks.views.requests import bind, limit_rate, task_page
 

@@ -11,21 +11,31 @@ from django.views.decorators.http import require_POST
 from tasks.attachments import attachment
 from tasks.disclosure import Actor, Viewer
 from tasks.services.golds.all_tracks import all_inputs
-from tasks.services.submissions import entries, history, uploads
+from tasks.services.submissions import entries, history
+from tasks.services.submissions.uploads import whole_uploads
 from tasks.views.errors import reporting
 from tasks.views.live import from_script, nothing_new
 from tasks.views.requests import limit_rate, task_page
 
 CHANGES: dict[str, tuple[Callable[[Actor, int], object], str]] = {
-    "primary": (uploads.choose_upload, "This is now your primary entry in each track where it has a score."),
-    "release": (partial(uploads.choose_upload, chosen=False), "Your latest submissions are primary again."),
-    "withdraw": (uploads.withdraw_upload, "The upload is withdrawn."),
-    "retry": (uploads.retry_upload, "The failed tracks are queued again, as far as their quotas allow."),
+    "primary": (
+        whole_uploads.choose_upload,
+        "This is now your primary entry in each track where it has a score.",
+    ),
+    "release": (
+        partial(whole_uploads.choose_upload, chosen=False),
+        "Your latest submissions are primary again.",
+    ),
+    "withdraw": (whole_uploads.withdraw_upload, "The upload is withdrawn."),
+    "retry": (
+        whole_uploads.retry_upload,
+        "The failed tracks are queued again, as far as their quotas allow.",
+    ),
 }
 
 
 def upload(request: HttpRequest, submission_id: int) -> HttpResponse:
-    report = uploads.upload_report(request.user, submission_id)
+    report = whole_uploads.upload_report(request.user, submission_id)
     waiting = sum(line.status in ("queued", "running") for line in report.tracks)
     if from_script(request) and request.GET.get("seen") == str(waiting):
         return nothing_new()

@@ -3,7 +3,7 @@
 import numpy as np
 
 import evalsite
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 
 
 def files(recalls, documents=60, seed=0, labels=("PER", "LOC"), length=6):

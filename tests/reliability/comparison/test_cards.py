@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 import evalsite
 from benchmarks.corpora import load
 from evalsite.common.errors import InputError
-from evalsite.reliability.comparison.card_checks import read_card
-from evalsite.reliability.comparison.cards import corpus_key, make_card
-from evalsite.reliability.comparison.groups import cut_groups
+from evalsite.reliability.comparison.cards.card import corpus_key, make_card
+from evalsite.reliability.comparison.cards.card_checks import read_card
+from evalsite.reliability.comparison.cards.groups import cut_groups
 from evalsite.reliability.sampling.design import Design
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests.reliability.comparison.synthetic import card, files
 from tests.shared_data import expected, gold_file, shared, system_files
 

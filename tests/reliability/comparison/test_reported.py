@@ -10,11 +10,11 @@ from statsmodels.stats.proportion import proportion_confint
 import evalsite
 from evalsite.common.errors import InputError
 from evalsite.common.user_values import split_pairs
-from evalsite.reliability.comparison.constants import constants_for
-from evalsite.reliability.comparison.reported_input import reported_from
-from evalsite.reliability.comparison.reported_tables import read_reported_table
+from evalsite.reliability.comparison.reported.reported_input import reported_from
+from evalsite.reliability.comparison.reported.reported_tables import read_reported_table
+from evalsite.reliability.comparison.unshared.constants import constants_for
 from evalsite.reliability.portable.saved import load_model
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests.reliability.comparison.synthetic import files
 
 FIELDS = {"system": "a", "technology": "ner", "score": "0.912", "targets": "5648"}

@@ -7,10 +7,10 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 import evalsite
 from evalsite.common.errors import InputError
 from evalsite.common.scales import Proportion, Rate
-from evalsite.reliability.comparison.constants import constants_for
-from evalsite.reliability.comparison.contenders import Bounded
-from evalsite.reliability.comparison.logits import moved, newcombe
-from evalsite.scoring.sources import Source
+from evalsite.reliability.comparison.unshared.constants import constants_for
+from evalsite.reliability.comparison.unshared.contenders import Bounded
+from evalsite.reliability.comparison.unshared.logits import moved, newcombe
+from evalsite.scoring.files.sources import Source
 from tests.reliability.comparison.synthetic import card, first_pair
 
 

@@ -15,7 +15,7 @@ from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.intervals.widths import effective_targets_for, half_width, scaled_interval
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.technologies import label_metrics
+from evalsite.scoring.labels import label_metrics
 from tests.reliability.synthetic import ACCURACY, RATE, classified, corpus_of, counts_of, summed, tagger
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -21,9 +21,9 @@ from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.parts import corpus_part
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts
+from evalsite.scoring.formulas.moments import PEARSON, RMSE, moment_columns
 from evalsite.scoring.items import Items
 from evalsite.scoring.metrics import ItemMetric, ScoreOutOfRange, share
-from evalsite.scoring.moments import PEARSON, RMSE, moment_columns
 
 SPEARMAN = coverage_scales.METRICS["spearman"]
 MEAN_ERROR = coverage_scales.METRICS["mean_error"]

@@ -9,7 +9,7 @@ import evalsite
 from evalsite.reliability.fitting.model import fit_model
 from evalsite.reliability.portable.saved import SavedModel, load_model, read_model
 from evalsite.reliability.sampling.design import Design
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests.reliability.study.taggers import pilot
 
 # What this release writes. Every later release must read it.

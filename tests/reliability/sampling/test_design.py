@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from evalsite.common.arrays import strings
 from evalsite.common.errors import InputError
 from evalsite.reliability.sampling.design import MAX_DOCUMENTS, Design
-from evalsite.scoring.arrays import strings
 from evalsite.scoring.corpus import Corpus, Marks
 from tests.reliability.synthetic import classified, corpus_of, counts_of
 

@@ -6,16 +6,16 @@ from scipy.fft import dct
 
 import evalsite
 from benchmarks import coverage_clusters, coverage_unmarked
+from evalsite.common.arrays import strings
 from evalsite.reliability.intervals.dependence import waves_by_band
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.parts import corpus_part
 from evalsite.reliability.test_set import Sampling, TestSet
-from evalsite.scoring.arrays import strings
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts, Tally
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tests.reliability.synthetic import ACCURACY, classified, counts_of
 from tests.shared_data import shared

@@ -6,7 +6,7 @@ import pytest
 
 import evalsite
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests.shared_data import shared
 
 

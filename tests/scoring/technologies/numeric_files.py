@@ -5,7 +5,7 @@ import json
 import pytest
 
 import evalsite
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests.shared_data import shared
 
 

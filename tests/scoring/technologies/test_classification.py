@@ -16,9 +16,9 @@ from sklearn import metrics as sklearn
 import evalsite
 from evalsite.common import limits
 from evalsite.common.errors import InputError
-from evalsite.scoring.labels import unknown_label_warnings
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.matching import unknown_label_warnings
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tests.scoring.mutations import mutated
 from tests.shared_data import expected, gold_file, shared, system_files

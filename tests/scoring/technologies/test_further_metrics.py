@@ -14,9 +14,9 @@ from sklearn import metrics as peer
 
 import evalsite
 from evalsite.common.errors import InputError
-from evalsite.reliability.comparison.card_checks import read_card
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.reliability.comparison.cards.card_checks import read_card
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from tests.shared_data import shared
 
 

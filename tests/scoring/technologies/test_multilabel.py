@@ -8,7 +8,7 @@ import pytest
 from sklearn import metrics
 
 import evalsite
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests.scoring.technologies import numeric_files
 
 scores = partial(numeric_files.scores, "multilabel")

@@ -7,8 +7,8 @@ import pytrec_eval
 
 import evalsite
 from evalsite.common.errors import InputError
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tests.scoring.mutations import mutated
 from tests.scoring.technologies.bare_scores import bare_scores, check_shared_task, refusal

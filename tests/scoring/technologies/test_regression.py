@@ -11,8 +11,8 @@ from scipy import stats
 from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
 import evalsite
-from evalsite.scoring import ranks
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.formulas import ranks
 from tests.scoring.technologies import numeric_files
 from tests.shared_data import shared
 

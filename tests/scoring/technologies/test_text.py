@@ -10,8 +10,8 @@ from rouge_score.rouge_scorer import RougeScorer
 
 import evalsite
 from evalsite.common.errors import InputError
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tests.scoring.mutations import mutated
 from tests.scoring.technologies.bare_scores import bare_scores, check_shared_task, refusal

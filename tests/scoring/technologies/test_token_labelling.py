@@ -14,8 +14,8 @@ from sklearn import metrics as sklearn
 
 import evalsite
 from evalsite.common.errors import InputError
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -9,8 +9,8 @@ from sacrebleu.metrics import BLEU, CHRF
 from evalsite.common import limits
 from evalsite.common.errors import InputError
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technologies.translation import ngrams
 from evalsite.scoring.technology import SideFiles
 from tests.shared_data import expected, gold_file, shared, system_files

@@ -5,13 +5,13 @@ import random
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services import archives
+from tasks.services.files.zips import write_zip
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.setup import content, phases, tracks
-from tasks.services.zips import write_zip
 from tests.tasks.builders import THREE_PHASES, gold_file, make_task, standings
 
 LABELS = """\

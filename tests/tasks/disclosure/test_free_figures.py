@@ -6,9 +6,9 @@ from itertools import combinations
 import pytest
 
 from evalsite.common.scales import PROPORTION
-from evalsite.scoring.sources import Source
-from tasks.api.boards import describe_board
-from tasks.api.head_to_head import describe_head_to_head
+from evalsite.scoring.files.sources import Source
+from tasks.api.results.boards import describe_board
+from tasks.api.results.head_to_head import describe_head_to_head
 from tasks.disclosure import Viewer, rounded
 from tasks.models import Evaluation
 from tasks.services.comparisons import boards

@@ -4,8 +4,8 @@ import re
 
 import msgspec
 
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.scorers.figures import Failed
-from evalsite.scoring.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services.submissions import accepting
 from tests.scorers import hosted

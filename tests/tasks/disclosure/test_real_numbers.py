@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services.comparisons.head_to_head import head_to_head
 from tasks.services.submissions import accepting

@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from evalsite.scoring.registry import technology_keys
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import technology_keys
 from tasks.disclosure import Viewer
-from tasks.services.errors import NotFound
+from tasks.services.common.errors import NotFound
 from tasks.services.golds import inputs
 from tasks.services.setup import content
 from tests.tasks.builders import make_task, make_user

@@ -15,7 +15,7 @@ from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.urls import reverse
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 
 _WRITE = re.compile(r'(INSERT|UPDATE|DELETE)\b[^"]*"(?!django_session)')
 

@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils.timezone import now
 
 import evalsite
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.jobs.kinds import OWN_SCORER
 from tasks.jobs.leases import claim_next

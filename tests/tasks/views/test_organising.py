@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 from django.urls import reverse
 
-from evalsite.scoring.registry import technology_keys
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import technology_keys
 from tasks.disclosure import Viewer
 from tasks.forms.structure import TrackForm
 from tasks.models import Task

@@ -1,6 +1,6 @@
 import pytest
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Submission
 from tasks.services.setup import phases

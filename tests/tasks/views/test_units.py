@@ -3,7 +3,7 @@
 import pytest
 
 from evalsite.common.scales import Correlation, Loss
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services.leaderboards.standings import Column
 from tasks.services.submissions import accepting

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalsite.common.arrays import Bools
 from evalsite.reliability.comparison.league.ranking import League
-from evalsite.scoring.arrays import Bools
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from evalsite.common.scales import none_if_nan
-from evalsite.reliability.comparison.explanations import FURTHER_CORPORA, explain_pair, origin_notes
 from evalsite.reliability.comparison.league.advice import Advice, advice_in_words
 from evalsite.reliability.comparison.league.one_corpus import independent_differences
 from evalsite.reliability.comparison.league.ranking import League
 from evalsite.reliability.comparison.probabilities import chance_in_words
+from evalsite.reliability.comparison.unshared.explanations import FURTHER_CORPORA, explain_pair, origin_notes
 from evalsite.reliability.comparison.verdicts import (
     Difference,
     Verdict,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evalsite.common.errors import InputError
-from evalsite.reliability.comparison.contenders import Contender, CorpusFacts, name_key
+from evalsite.reliability.comparison.unshared.contenders import Contender, CorpusFacts, name_key
 
 MAX_SYSTEMS = 200
 MAX_CORPORA = 200

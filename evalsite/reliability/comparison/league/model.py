@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalsite.reliability.comparison.constants import Spreads
-from evalsite.scoring.arrays import Floats, Ints
+from evalsite.common.arrays import Floats, Ints
+from evalsite.reliability.comparison.unshared.constants import Spreads
 
 ROUNDS = 12
 # These four were chosen on other draws than those that `benchmarks.league` reports.

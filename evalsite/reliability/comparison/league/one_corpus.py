@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from evalsite.reliability.comparison.contenders import Contender
-from evalsite.reliability.comparison.item_shares import card_metric
+from evalsite.common.arrays import Floats, Ints
+from evalsite.reliability.comparison.cards.item_shares import card_metric
 from evalsite.reliability.comparison.league.grid import Grid
 from evalsite.reliability.comparison.paired import ALPHA, compare_documents
-from evalsite.scoring.arrays import Floats, Ints
+from evalsite.reliability.comparison.unshared.contenders import Contender
 
 
 @dataclass(frozen=True, eq=False)

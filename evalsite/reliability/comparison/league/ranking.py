@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.special import stdtr, stdtrit
 
+from evalsite.common.arrays import Bools, Floats
 from evalsite.common.scales import HOSTED_DECIMALS, Proportion
-from evalsite.reliability.comparison.adjustments import why_unlike
-from evalsite.reliability.comparison.constants import Spreads, constants_for
-from evalsite.reliability.comparison.contenders import Contender, require_one_signature
 from evalsite.reliability.comparison.league.grid import Grid
 from evalsite.reliability.comparison.league.model import Effects, fit_effects
 from evalsite.reliability.comparison.league.one_corpus import (
@@ -23,7 +21,6 @@ from evalsite.reliability.comparison.league.one_corpus import (
     pair_scores,
     unshared_part,
 )
-from evalsite.reliability.comparison.logits import Z
 from evalsite.reliability.comparison.paired import ALPHA
 from evalsite.reliability.comparison.probabilities import (
     chances_from_intervals,
@@ -32,9 +29,12 @@ from evalsite.reliability.comparison.probabilities import (
     spreads_in_units_of,
 )
 from evalsite.reliability.comparison.standings import Standing, rank_systems, told_apart_by_row
-from evalsite.reliability.comparison.unshared import UnsharedComparison, tolerance_among
+from evalsite.reliability.comparison.unshared.adjustments import why_unlike
+from evalsite.reliability.comparison.unshared.constants import Spreads, constants_for
+from evalsite.reliability.comparison.unshared.contenders import Contender, require_one_signature
+from evalsite.reliability.comparison.unshared.logits import Z
+from evalsite.reliability.comparison.unshared.pairs import UnsharedComparison, tolerance_among
 from evalsite.reliability.comparison.verdicts import verdicts
-from evalsite.scoring.arrays import Bools, Floats
 
 # A run failed if it scored at most the first of these shares, where the middle score is over the second.
 FAILED_SHARE = 0.01

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from evalsite.common.arrays import Floats
 from evalsite.reliability.fitting.classic import UNITS_IN_A_SET, ClassicFit, UnitObservations
 from evalsite.reliability.portable.linear import DESCRIPTIONS, describe
 from evalsite.reliability.study.methods.findings import Findings, UnitScores
-from evalsite.scoring.arrays import Floats
 
 
 def classic_findings(fit: ClassicFit) -> Findings:

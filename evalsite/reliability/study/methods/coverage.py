@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from evalsite.common.arrays import Ints
 from evalsite.reliability.fitting.classic import ClassicFit, GoldVariables
 from evalsite.reliability.intervals.dependence import MEASURED
 from evalsite.reliability.intervals.estimates import estimate_documents
 from evalsite.reliability.sampling.documents import cut_blocks
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.tables import Column, Table
-from evalsite.scoring.arrays import Ints
 
 TEST_SETS = 200
 MOST_SYSTEMS = 4

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evalsite.common.arrays import Floats
 from evalsite.reliability.fitting.model import unit_observations
 from evalsite.reliability.fitting.variables import DESCRIPTIONS, describe
 from evalsite.reliability.fitting.verification import predict_hidden_units
@@ -9,7 +10,6 @@ from evalsite.reliability.intervals.jackknife import t_quantile
 from evalsite.reliability.portable.saved import SavedModel
 from evalsite.reliability.study.methods.findings import Findings, UnitScores
 from evalsite.reliability.test_set import ScoredSystems
-from evalsite.scoring.arrays import Floats
 
 
 def default_findings(scored: ScoredSystems) -> Findings | None:

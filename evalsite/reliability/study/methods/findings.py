@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from evalsite.common.arrays import Bools, Floats, Ints
 from evalsite.reliability.fitting.stepwise import Step
 from evalsite.reliability.portable.saved import AnyModel
-from evalsite.scoring.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from typing import Literal
 
 import numpy as np
 
+from evalsite.common.arrays import Bools, Floats
 from evalsite.reliability.study.methods.findings import Findings, UnitScores
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.charts import AxisLabel, Chart, Dot, Line
-from evalsite.scoring.arrays import Bools, Floats
 
 MOST_SIZE_CHARTS = 4
 MOST_DOTS = 600

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from evalsite.common.arrays import Floats
 from evalsite.common.errors import InputError, quote
 from evalsite.common.scales import Correlation
 from evalsite.common.user_values import DECIMAL
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.counts import Tally
-from evalsite.scoring.labels import match_labels
+from evalsite.scoring.labels.label_metrics import CONFUSION_SEPARATOR, TALLIES
+from evalsite.scoring.labels.matching import match_labels
 from evalsite.scoring.metrics import Metric, ratio
-from evalsite.scoring.technologies.label_metrics import CONFUSION_SEPARATOR, TALLIES
 
 # Beyond this a number is no step of a scale, and its square would drown the others.
 LARGEST_STEP = 1e6

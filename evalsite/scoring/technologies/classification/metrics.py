@@ -7,14 +7,20 @@ from typing import Annotated, Any
 import msgspec
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.column_choice import GoldColumn, IdColumn, SystemColumn, TextColumn, with_signed_columns
+from evalsite.scoring.files.column_choice import (
+    GoldColumn,
+    IdColumn,
+    SystemColumn,
+    TextColumn,
+    with_signed_columns,
+)
+from evalsite.scoring.labels import label_metrics
+from evalsite.scoring.labels.chosen_labels import PositiveOptions, WithPositiveLabel
+from evalsite.scoring.labels.task_labels import signed_labels
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.tables.headings import plain_heading
-from evalsite.scoring.technologies import label_metrics
-from evalsite.scoring.technologies.chosen_labels import PositiveOptions, WithPositiveLabel
 from evalsite.scoring.technologies.classification import whole_answers
 from evalsite.scoring.technologies.classification.agreement import KAPPA, MCC, QUADRATIC_KAPPA
-from evalsite.scoring.technologies.task_labels import signed_labels
 from evalsite.scoring.technology import GoldT
 
 NOUN = "rows"

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common import limits
+from evalsite.common.arrays import Ints, distinct, matches, take
 from evalsite.common.errors import quote, refuse_any
-from evalsite.scoring.arrays import Ints, distinct, matches, take
-from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, first_lines
-from evalsite.scoring.labels import plain_labels
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, first_lines
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.matching import plain_labels
 from evalsite.scoring.tables import Table, find_table, json_lines, table_without_header
 from evalsite.scoring.tables.choice import ANSWER, INPUT, SIDE_COLUMNS, Layout
 from evalsite.scoring.tables.headings import plain_heading

@@ -7,14 +7,17 @@ from typing import Any, cast
 
 import numpy as np
 
+from evalsite.common.arrays import Ints, strings
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.arrays import Ints, strings
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts, Tally
-from evalsite.scoring.labels import is_sorted_by_label, match_labels, merged, stray_label_warnings
-from evalsite.scoring.memory import as_text
+from evalsite.scoring.files.memory import as_text
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.label_metrics import CONFUSION
+from evalsite.scoring.labels.matching import is_sorted_by_label, match_labels, merged, stray_label_warnings
+from evalsite.scoring.labels.task_labels import WITHHELD
+from evalsite.scoring.labels.token_labels import label_totals
 from evalsite.scoring.metrics import Metric
-from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, write_table
 from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.headings import plain_heading
@@ -44,9 +47,6 @@ from evalsite.scoring.technologies.classification.whole_answers import (
     group_columns,
     of_column,
 )
-from evalsite.scoring.technologies.label_metrics import CONFUSION
-from evalsite.scoring.technologies.task_labels import WITHHELD
-from evalsite.scoring.technologies.token_labels import label_totals
 from evalsite.scoring.technology import Gold, Mistake, SideFiles
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalsite.scoring.arrays import Floats, Ints
+from evalsite.common.arrays import Floats, Ints
 from evalsite.scoring.metrics import Breakdown, Metric, share
 
 ROWS = "rows"

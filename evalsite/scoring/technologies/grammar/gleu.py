@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evalsite.scoring.arrays import Floats
+from evalsite.common.arrays import Floats
 from evalsite.scoring.metrics import Metric, ratio
 
 ORDERS = range(1, 5)

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common import limits
+from evalsite.common.arrays import Bools, Ints, Strings, encode, ints, take
 from evalsite.common.errors import MAX_PROBLEMS, Problem, quote, refuse_any
-from evalsite.scoring.arrays import Bools, Ints, Strings, encode, ints, take
-from evalsite.scoring.labels import merged
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.matching import merged
 
 NO_CORRECTION = "-NONE-"
 # ERRANT's type for an error that is marked but not corrected.

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from evalsite.scoring.arrays import Bools, Ints
+from evalsite.common.arrays import Bools, Ints
 from evalsite.scoring.technologies.grammar.m2 import M2, NO_CORRECTION, UNCORRECTED, Edits
 
 # From a corpus's right, wrong and missed edits, a key that is highest for the best annotator.

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from evalsite.common.arrays import Bools, Ints
 from evalsite.common.errors import counted
 from evalsite.scoring import segments
-from evalsite.scoring.arrays import Bools, Ints
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.technologies.grammar import matching
 from evalsite.scoring.technologies.grammar.arcs import GoldEdit
 from evalsite.scoring.technologies.grammar.corrected_text import corrected_readings

@@ -9,16 +9,16 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
+from evalsite.common.arrays import Bools, Floats, Ints, strings
 from evalsite.common.errors import counted
 from evalsite.common.user_values import plain_name
 from evalsite.scoring.answer_keys import AnswerKey
-from evalsite.scoring.arrays import Bools, Floats, Ints, strings
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts, Tally
 from evalsite.scoring.documents_file import read_marks
-from evalsite.scoring.memory import as_text, is_list
+from evalsite.scoring.files.memory import as_text, is_list
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
-from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies.grammar import matching, outputs
 from evalsite.scoring.technologies.grammar.answer_keys import grammar_answer_keys
 from evalsite.scoring.technologies.grammar.arcs import GoldEdit

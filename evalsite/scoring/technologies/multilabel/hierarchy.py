@@ -8,7 +8,7 @@ import numpy as np
 from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.counts import Tally
-from evalsite.scoring.labels import match_labels, plain_label
+from evalsite.scoring.labels.matching import match_labels, plain_label
 from evalsite.scoring.technologies.multilabel.label_sets import spread_over, without_repeats
 
 MAX_ANCESTORS = 100

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common import limits
+from evalsite.common.arrays import Bools, Ints, Strings, distinct, encode, ints, matches, strings, take
 from evalsite.common.errors import quote
-from evalsite.scoring.arrays import Bools, Ints, Strings, distinct, encode, ints, matches, strings, take
 from evalsite.scoring.counts import Tally
-from evalsite.scoring.labels import plain_label, plain_labels
+from evalsite.scoring.labels.matching import plain_label, plain_labels
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.answer_tables import as_columns
 from evalsite.scoring.tables.choice import ANSWER

@@ -8,32 +8,32 @@ from typing import Annotated, Any, Self
 import msgspec
 import numpy as np
 
+from evalsite.common.arrays import Bools, Ints
 from evalsite.common.errors import InputError
 from evalsite.common.scales import Proportion
-from evalsite.scoring.arrays import Bools, Ints
-from evalsite.scoring.column_choice import PREDICTION
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts, Tally
-from evalsite.scoring.labels import match_labels
+from evalsite.scoring.files.column_choice import PREDICTION
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels import label_metrics
+from evalsite.scoring.labels.matching import match_labels
+from evalsite.scoring.labels.task_labels import OF_GOLD, Labelling
+from evalsite.scoring.labels.token_labels import label_totals
 from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
-from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.answer_tables import answer_headings, heading_of, holds_numbers, in_order_of
 from evalsite.scoring.tables.choice import ANSWER
 from evalsite.scoring.tables.layouts import answer_columns, describe_gold_reading
 from evalsite.scoring.tables.records import GoldRecords
-from evalsite.scoring.technologies import label_metrics
 from evalsite.scoring.technologies.multilabel import label_sets
 from evalsite.scoring.technologies.multilabel.hierarchy import find_ancestors, with_ancestors
-from evalsite.scoring.technologies.numeric_records import (
+from evalsite.scoring.technologies.numeric.numeric_records import (
     NOUN,
     ColumnChoices,
     NumericRecords,
     RecordGold,
     listed_mistakes,
 )
-from evalsite.scoring.technologies.task_labels import OF_GOLD, Labelling
-from evalsite.scoring.technologies.token_labels import label_totals
 from evalsite.scoring.technology import Mistake, SideFiles
 
 _HIERARCHICAL = ("correct_with_ancestors", "predicted_with_ancestors", "gold_with_ancestors")

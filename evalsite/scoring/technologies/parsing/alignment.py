@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from evalsite.scoring.arrays import Bools, Ints, take
+from evalsite.common.arrays import Bools, Ints, take
 from evalsite.scoring.technologies.parsing.treebank import FORM, Treebank
 
 UNALIGNED = -2

@@ -7,7 +7,7 @@ from itertools import accumulate
 from os.path import commonprefix
 
 from evalsite.common.errors import quote
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.technologies.parsing.treebank import FORM, SPACES
 
 QUOTED = 30

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from evalsite.scoring.arrays import Bools, matches, take
+from evalsite.common.arrays import Bools, matches, take
 from evalsite.scoring.technologies.parsing.treebank import FORM, MISC, SPACES, Treebank
 
 SAMPLE_SENTENCE_WORDS = 20

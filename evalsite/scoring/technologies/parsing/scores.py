@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.scoring.arrays import Bools, Floats, Ints, Strings, bools, positions_in, strings, take
+from evalsite.common.arrays import Bools, Floats, Ints, Strings, bools, positions_in, strings, take
 from evalsite.scoring.counts import Column, Tally
+from evalsite.scoring.labels import label_metrics
 from evalsite.scoring.metrics import Metric, ratio
-from evalsite.scoring.technologies import label_metrics
 from evalsite.scoring.technologies.parsing.alignment import UNALIGNED
 from evalsite.scoring.technologies.parsing.treebank import LEMMA, ROOT, UPOS, XPOS, Spans, Treebank
 

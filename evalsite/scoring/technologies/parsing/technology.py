@@ -10,18 +10,18 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from evalsite.common.arrays import distinct
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.answer_keys import AnswerKey, TokenAnswers
-from evalsite.scoring.arrays import distinct
 from evalsite.scoring.columns.marks import marks_from_comments
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.documents_file import read_marks
-from evalsite.scoring.file_kinds import ENTITY_TAGS, NOT_COLUMNS, TEXT, WORD_TAGS, explaining_failure
-from evalsite.scoring.memory import as_text
+from evalsite.scoring.files.kinds import ENTITY_TAGS, NOT_COLUMNS, TEXT, WORD_TAGS, explaining_failure
+from evalsite.scoring.files.memory import as_text
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels import label_metrics
 from evalsite.scoring.metrics import Breakdown, Metric
-from evalsite.scoring.sources import Source
-from evalsite.scoring.technologies import label_metrics
 from evalsite.scoring.technologies.parsing.alignment import UNALIGNED, align
 from evalsite.scoring.technologies.parsing.own_input import check_own_input
 from evalsite.scoring.technologies.parsing.raw_text import flat_parse, raw_text, shows_spacing

@@ -11,8 +11,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common import limits
-from evalsite.common.errors import Problem, counted, quote, refuse_any
-from evalsite.scoring.arrays import (
+from evalsite.common.arrays import (
     Bools,
     Ints,
     Strings,
@@ -24,8 +23,9 @@ from evalsite.scoring.arrays import (
     strings,
     take,
 )
-from evalsite.scoring.labels import merged
-from evalsite.scoring.sources import Source
+from evalsite.common.errors import Problem, counted, quote, refuse_any
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.matching import merged
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 WIDTH = 10

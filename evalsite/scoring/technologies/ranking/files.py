@@ -8,10 +8,10 @@ import msgspec
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Floats, Ints, Strings, distinct, strings
 from evalsite.common.errors import Problem, quote, refuse_any
 from evalsite.scoring import tables
-from evalsite.scoring.arrays import Floats, Ints, Strings, distinct, strings
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, delimited, json_lines
 from evalsite.scoring.tables.choice import ANSWER, REMARKS, Layout
 from evalsite.scoring.tables.headings import plain_heading

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from evalsite.common.arrays import Floats, Ints
 from evalsite.common.scales import Proportion
-from evalsite.scoring.arrays import Floats, Ints
 from evalsite.scoring.metrics import Metric, ratio, share
 
 QUERIES = "queries"

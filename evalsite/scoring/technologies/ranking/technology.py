@@ -12,14 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsite.common import limits
+from evalsite.common.arrays import Ints, arrow, distinct, ints, positions_in, take
 from evalsite.common.errors import MAX_PROBLEMS, quote
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
-from evalsite.scoring.arrays import Ints, arrow, distinct, ints, positions_in, take
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.memory import is_list
+from evalsite.scoring.files.memory import is_list
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.metrics import Breakdown, Metric
-from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import write_table
 from evalsite.scoring.tables.from_memory import is_record, records_from_memory, write_json_lines
 from evalsite.scoring.tables.records import GoldRecords

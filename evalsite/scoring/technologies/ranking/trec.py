@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from evalsite.common.arrays import Strings, ints, matches, take
 from evalsite.common.errors import Problem, counted, refuse_any
-from evalsite.scoring.arrays import Strings, ints, matches, take
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, tidy_table
 
 COLUMNS = ("query", "document", "value")

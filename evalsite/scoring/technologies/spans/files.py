@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 
 from evalsite.common import limits
+from evalsite.common.arrays import Ints, Strings, take
 from evalsite.common.errors import Problem, counted, quote, refuse_any
-from evalsite.scoring.arrays import Ints, Strings, take
-from evalsite.scoring.labels import plain_label
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.matching import plain_label
 from evalsite.scoring.tables import Table, json_lines
 from evalsite.scoring.tables.choice import ANSWER
 from evalsite.scoring.tables.headings import plain_heading

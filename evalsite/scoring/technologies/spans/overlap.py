@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalsite.scoring.arrays import Bools, Ints
+from evalsite.common.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)

@@ -8,22 +8,24 @@ import msgspec
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Ints, bools, ints, strings
 from evalsite.common.errors import refuse_any
 from evalsite.common.scales import Proportion
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
-from evalsite.scoring.arrays import Ints, bools, ints, strings
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts, Tally
-from evalsite.scoring.labels import match_labels
-from evalsite.scoring.memory import is_list
+from evalsite.scoring.files.memory import is_list
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels import label_metrics
+from evalsite.scoring.labels.matching import match_labels
+from evalsite.scoring.labels.task_labels import Labelling, LabelOptions
+from evalsite.scoring.labels.token_labels import label_totals
 from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
-from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.from_memory import is_record, records_from_memory, write_json_lines
 from evalsite.scoring.tables.layouts import read_records
 from evalsite.scoring.tables.records import GoldRecords
-from evalsite.scoring.technologies import label_metrics
 from evalsite.scoring.technologies.spans.files import (
     FIX,
     HEADINGS,
@@ -36,8 +38,6 @@ from evalsite.scoring.technologies.spans.files import (
     written_texts,
 )
 from evalsite.scoring.technologies.spans.overlap import LabelledSpans, Overlap
-from evalsite.scoring.technologies.task_labels import Labelling, LabelOptions
-from evalsite.scoring.technologies.token_labels import label_totals
 from evalsite.scoring.technology import Gold, Mistake, SideFiles
 
 NOUN = "spans"

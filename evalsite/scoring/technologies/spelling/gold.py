@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import Prefix
 
+from evalsite.common.arrays import Bools, Ints, Strings, bools, distinct, ints, take
 from evalsite.common.errors import counted, quote
-from evalsite.scoring.arrays import Bools, Ints, Strings, bools, distinct, ints, take
 from evalsite.scoring.columns import Column, ColumnFile, read_columns
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Tally
 from evalsite.scoring.documents_file import read_marks
-from evalsite.scoring.file_kinds import first_lines
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.kinds import first_lines
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.technology import Gold, SideFiles
 
 KINDS = ("insertion", "deletion", "substitution", "transposition", "several")

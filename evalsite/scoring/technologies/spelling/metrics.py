@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from evalsite.common.arrays import Floats
 from evalsite.common.scales import RATE_PER_PAGE, Proportion
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.metrics import Metric, f_measure, ratio
 from evalsite.scoring.technology import Options
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Ints, ints, matches, take
 from evalsite.common.errors import Problem, counted, quote, refuse_any
-from evalsite.scoring.arrays import Ints, ints, matches, take
 from evalsite.scoring.columns import ColumnFile
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.technologies.spelling.verdicts import Flag, Verdicts, flag_everywhere
 
 _BANNER = r"^\x{feff}?(@\(#\)|Hunspell \d)"

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Ints, Strings, distinct, ints, matches, take
 from evalsite.common.errors import InputError, counted, quote
 from evalsite.common.saving import write_file
-from evalsite.scoring.arrays import Ints, Strings, distinct, ints, matches, take
 from evalsite.scoring.columns import Column
-from evalsite.scoring.sources import PathLike, Source
+from evalsite.scoring.files.sources import PathLike, Source
 from evalsite.scoring.technologies.spelling.slips import (
     EDIT_WEIGHTS,
     Slip,

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Headings, find_table, table_without_header
 
 # Gives misspellings of a word in random order, each with its category if it has one.

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from evalsite.common.arrays import Bools, Ints
 from evalsite.scoring.answer_keys import AnswerKey, TextAnswers
-from evalsite.scoring.arrays import Bools, Ints
 from evalsite.scoring.columns import NO_TOKEN, ColumnFile, read_columns
 from evalsite.scoring.counts import Counts, Tally
-from evalsite.scoring.memory import columns_from_memory
+from evalsite.scoring.files.memory import columns_from_memory
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.token_labels import token_answers, tokens_file
 from evalsite.scoring.metrics import Breakdown, Metric
-from evalsite.scoring.sources import Source
 from evalsite.scoring.technologies.spelling.gold import BANDS, KINDS, SpellingGold, read_gold
 from evalsite.scoring.technologies.spelling.metrics import (
     OUTCOMES,
@@ -31,7 +32,6 @@ from evalsite.scoring.technologies.spelling.verdicts import (
     from_word_list,
     is_corrected_text,
 )
-from evalsite.scoring.technologies.token_labels import token_answers, tokens_file
 from evalsite.scoring.technology import Mistake, SideFiles, Technology
 
 RANKS = ("first", "2 to 4", "lower", "absent", "no list")

@@ -10,8 +10,8 @@ from itertools import combinations
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Bools, bools, matches, positions_in, strings
 from evalsite.common.errors import counted, quote, refuse_any
-from evalsite.scoring.arrays import Bools, bools, matches, positions_in, strings
 from evalsite.scoring.columns import ColumnFile
 from evalsite.scoring.columns.alignment import check_alignment
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 import msgspec
 
 from evalsite.common.errors import quote
-from evalsite.scoring.file_kinds import CHECKER_OUTPUT, CONLLU, M2, first_lines, refuse_kinds
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.kinds import CHECKER_OUTPUT, CONLLU, M2, first_lines, refuse_kinds
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, json_lines
 from evalsite.scoring.tables.choice import NO_ID
 from evalsite.scoring.tables.headings import plain_heading

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow.compute as pc
 from rapidfuzz.distance import LCSseq, Levenshtein
 
+from evalsite.common.arrays import Floats, Ints, Strings, arrow, distinct, ints
 from evalsite.common.scales import Proportion, Rate, Scale
-from evalsite.scoring.arrays import Floats, Ints, Strings, arrow, distinct, ints
 from evalsite.scoring.metrics import Metric, ratio, share
 from evalsite.scoring.technologies.text.words import spaced_rouge_words, spaced_words
 

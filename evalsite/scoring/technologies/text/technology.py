@@ -9,16 +9,16 @@ import msgspec
 import numpy as np
 import pyarrow.compute as pc
 
+from evalsite.common.arrays import Ints, bools, ints, strings, take
 from evalsite.common.errors import counted, quote, refuse_any
 from evalsite.scoring import segments
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers, TextAnswers
-from evalsite.scoring.arrays import Ints, bools, ints, strings, take
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.lazy_columns import LazyColumns
-from evalsite.scoring.memory import lines_from_memory
+from evalsite.scoring.files.memory import lines_from_memory
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.formulas.lazy_columns import LazyColumns
 from evalsite.scoring.metrics import Breakdown, Metric
-from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, json_lines
 from evalsite.scoring.tables.choice import ANSWER, NO_ID, Layout
 from evalsite.scoring.tables.from_memory import is_record, records_from_memory

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from evalsite.scoring.arrays import Strings, strings, strings_between
+from evalsite.common.arrays import Strings, strings, strings_between
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SPACES = re.compile(r"\s\s+")

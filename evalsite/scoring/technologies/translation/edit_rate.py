@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from evalsite.common.arrays import Floats
 from evalsite.common.scales import Rate
-from evalsite.scoring.arrays import Floats
 from evalsite.scoring.metrics import Metric, ratio
 
 COLUMNS = ("ter_edits", "ter_reference_length")

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from evalsite.scoring.arrays import Ints
+from evalsite.common.arrays import Ints
 
 # Each segment is a string of characters or a list of words.
 Segments = Sequence[Sequence[str]]

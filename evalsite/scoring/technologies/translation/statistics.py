@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evalsite.scoring.arrays import Floats, Ints
+from evalsite.common.arrays import Floats, Ints
 from evalsite.scoring.metrics import f_measure, ratio
 from evalsite.scoring.technologies.translation.ngrams import References, Segments
 

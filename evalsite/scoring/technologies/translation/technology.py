@@ -10,23 +10,23 @@ import msgspec
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from evalsite.common.arrays import Floats, Ints, strings
 from evalsite.common.errors import quote
 from evalsite.scoring import segments
 from evalsite.scoring.answer_keys import AnswerKey, TextAnswers
-from evalsite.scoring.arrays import Floats, Ints, strings
-from evalsite.scoring.column_choice import (
+from evalsite.scoring.corpus import Corpus
+from evalsite.scoring.counts import Column, Counts
+from evalsite.scoring.documents_file import read_marks
+from evalsite.scoring.files.column_choice import (
     SHOWN_ITEMS,
     IdColumn,
     TextColumn,
     reading_note,
     with_signed_columns,
 )
-from evalsite.scoring.corpus import Corpus
-from evalsite.scoring.counts import Column, Counts
-from evalsite.scoring.documents_file import read_marks
-from evalsite.scoring.file_kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
+from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.metrics import Metric, ratio
-from evalsite.scoring.sources import Source
 from evalsite.scoring.tables import Table, json_lines
 from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.layouts import (
@@ -36,6 +36,7 @@ from evalsite.scoring.tables.layouts import (
     input_columns,
 )
 from evalsite.scoring.tables.records import GoldRecords, join_records
+from evalsite.scoring.technologies.translation import files, markup
 from evalsite.scoring.technologies.translation.edit_rate import TER, ter_columns
 from evalsite.scoring.technologies.translation.statistics import (
     BLEU_COLUMNS,
@@ -49,7 +50,6 @@ from evalsite.scoring.technologies.translation.statistics import (
 )
 from evalsite.scoring.technologies.translation.tokenizers import SEGMENTING, require_tokenizer, tokenizer_for
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
-from evalsite.scoring.translations import files, markup
 
 DRIFT_WINDOW = 30
 _EXACT = "The option compose_accents=false gives sacrebleu's own scores."

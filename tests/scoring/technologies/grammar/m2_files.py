@@ -1,7 +1,7 @@
 """Builds small synthetic M2 files, and scores them."""
 
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 
 WORDS = ["the", "a", "café", "cat", "sat", "on", "#", "NA", '"', ",", "S", "A"]

@@ -6,7 +6,7 @@ import pytest
 
 from evalsite.common import limits
 from evalsite.common.errors import MAX_PROBLEMS, InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tests.scoring.technologies.grammar.m2_files import (
     block,
     count,

@@ -8,7 +8,7 @@ import pytest
 import evalsite
 from evalsite.common.errors import InputError
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.technology import SideFiles
 from tests.scoring.technologies.grammar.m2_files import (
     block,

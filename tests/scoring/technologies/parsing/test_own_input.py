@@ -3,8 +3,8 @@
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 
 GOLD = (

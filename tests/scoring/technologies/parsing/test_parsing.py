@@ -7,8 +7,8 @@ import pytest
 
 import evalsite
 from evalsite.common.errors import InputError
-from evalsite.scoring.registry import load_technology
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tests.scoring.technologies.parsing.treebanks import conllu, random_treebank, udeval_scores
 from tests.shared_data import shared

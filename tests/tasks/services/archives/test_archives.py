@@ -6,11 +6,12 @@ import msgspec
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Task
-from tasks.services import archives, audit
-from tasks.services.errors import Conflict, Forbidden
+from tasks.services import archives
+from tasks.services.common import audit
+from tasks.services.common.errors import Conflict, Forbidden
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.people import teams

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.models import GoldVersion
 from tasks.services.golds import overlaps
 from tasks.services.golds.copies import are_same_gold

@@ -3,12 +3,12 @@ import gzip
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.jobs.leases import claim_next
 from tasks.jobs.running import run
 from tasks.models import Leaderboard
-from tasks.services.errors import Conflict
+from tasks.services.common.errors import Conflict
 from tasks.services.golds import gold_versions, inputs, parsing
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.setup import content, tracks

@@ -10,11 +10,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Download, GoldVersion
-from tasks.services import archives, files
-from tasks.services.errors import Conflict
+from tasks.services import archives
+from tasks.services.common.errors import Conflict
+from tasks.services.files import stored_files
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.setup import content, notices, tasks, tracks
@@ -132,7 +133,7 @@ def test_a_refusal_names_the_file_in_the_archive_and_the_share(task, organiser):
 
 def hand_out_unchecked(task):
     """As a release that did not recognise this copy would have stored it."""
-    return Download.objects.create(task=task, file=files.store(conll(PARTS["half"])))
+    return Download.objects.create(task=task, file=stored_files.store(conll(PARTS["half"])))
 
 
 def test_a_stored_task_with_such_a_download_can_still_be_changed(task, organiser):

@@ -3,7 +3,7 @@ from unittest import mock
 import pytest
 
 from evalsite.reliability.sampling import documents
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard
 from tasks.services.golds import first_golds, gold_versions, parsing, recutting

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
 from tasks.services.golds import gold_versions

@@ -1,6 +1,6 @@
 """After a correction or a change of settings, the leaderboard and each submission say so."""
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services import archives
 from tasks.services.golds import gold_versions

@@ -7,9 +7,9 @@ import zipfile
 
 import pytest
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
-from tasks.services.errors import Forbidden
+from tasks.services.common.errors import Forbidden
 from tasks.services.leaderboards import exports
 from tasks.services.people import teams
 from tasks.services.submissions import accepting

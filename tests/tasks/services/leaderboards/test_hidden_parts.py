@@ -6,11 +6,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
 from tasks.services import archives
-from tasks.services.errors import Conflict, Forbidden
+from tasks.services.common.errors import Conflict, Forbidden
 from tasks.services.golds.gold_versions import set_gold
 from tasks.services.golds.parsing import GoldFiles, load_gold
 from tasks.services.leaderboards.exports import export_results

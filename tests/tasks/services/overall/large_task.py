@@ -4,7 +4,7 @@ from copy import copy
 
 import numpy as np
 
-from evalsite.scoring.registry import load_technology
+from evalsite.scoring.technologies.registry import load_technology
 from tasks.models import Entry, Evaluation, Fit, Leaderboard, StoredFile, Submission, Team
 from tasks.services.comparisons.shown_scores import compare_shown
 from tasks.services.leaderboards.live_ranges import told_apart

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tasks.disclosure import Viewer
 from tasks.models import Submission, Task, Team
-from tasks.services.errors import Forbidden, NotFound
+from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.leaderboards.exports import CONTENTS, export_results
 from tasks.services.overall.matrix import matrix
 from tasks.services.overall.progress import progress

@@ -3,12 +3,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Fit
 from tasks.services import archives
+from tasks.services.common.errors import Conflict, NotFound
 from tasks.services.comparisons.head_to_head import head_to_head
-from tasks.services.errors import Conflict, NotFound
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.overall.head_to_head import overall_head_to_head

@@ -4,7 +4,7 @@ from knox.auth import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from evalsite.common.errors import InputError
-from tasks.services.errors import Conflict, Forbidden, NotFound
+from tasks.services.common.errors import Conflict, Forbidden, NotFound
 from tasks.services.people import accounts
 from tasks.services.setup import tasks
 from tests.tasks.builders import make_user

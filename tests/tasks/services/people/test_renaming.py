@@ -1,7 +1,7 @@
 import pytest
 
 from tasks.disclosure import Viewer
-from tasks.services.errors import Conflict
+from tasks.services.common.errors import Conflict
 from tasks.services.people import teams
 from tasks.services.setup import phases
 from tests.tasks.builders import make_user, send, standings

@@ -5,7 +5,7 @@ import pytest
 from evalsite.common.errors import InputError
 from tasks.disclosure import Viewer
 from tasks.models import Team
-from tasks.services.errors import Conflict, Forbidden, NotFound, QuotaExceeded
+from tasks.services.common.errors import Conflict, Forbidden, NotFound, QuotaExceeded
 from tasks.services.people import placements, registration, teams
 from tasks.services.submissions import history
 from tests.tasks.builders import make_task, make_user, ranked, report, send, team_up

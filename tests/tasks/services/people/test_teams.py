@@ -2,7 +2,7 @@ import pytest
 
 from evalsite.common.errors import InputError
 from tasks.disclosure import Viewer
-from tasks.services.errors import Conflict, Forbidden, NotFound, QuotaExceeded
+from tasks.services.common.errors import Conflict, Forbidden, NotFound, QuotaExceeded
 from tasks.services.golds import inputs
 from tasks.services.people import registration, teams
 from tasks.services.setup import phases, tasks

@@ -7,23 +7,24 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from evalsite.scoring.files.sources import Source
 from evalsite.scoring.scorers.description import StatedMetric
 from evalsite.scoring.scorers.figures import Failed, MetricFigures, Scored
-from evalsite.scoring.sources import Source
 from tasks.disclosure import Viewer
 from tasks.jobs.sweeper import sweep
 from tasks.models import Evaluation, GoldVersion, ScorerContact, Submission
 from tasks.models.jobs import Job
 from tasks.operations import health
 from tasks.services import archives
-from tasks.services.errors import Conflict, Forbidden, QuotaExceeded
+from tasks.services.common.errors import Conflict, Forbidden, QuotaExceeded
 from tasks.services.golds import copies, gold_versions, inputs
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.leaderboards import exports
 from tasks.services.scorers import claiming, logs, status
 from tasks.services.setup import notices, phases, task_files
 from tasks.services.studies import task_studies
-from tasks.services.submissions import accepting, allowances, entries, quotas, retries
+from tasks.services.submissions import accepting, entries, retries
+from tasks.services.submissions.limits import allowances, quotas
 from tests.scorers.hosted import COMMAND, VERSION, accuracy, as_organiser, claim, post, run, serve, tags
 from tests.tasks.builders import gold_file, make_task, make_user, report, send, standings, system_file
 

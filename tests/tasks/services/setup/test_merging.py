@@ -4,10 +4,10 @@ import pytest
 from django.core.files.storage import default_storage
 from rest_framework.test import APIClient
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import AppliedFile, GoldVersion, Submission
-from tasks.services.errors import Conflict
+from tasks.services.common.errors import Conflict
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.setup import content, phases, task_files, tasks

@@ -3,7 +3,7 @@
 import pytest
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from evalsite.task_file.reader import named_files
 from tasks.disclosure import Viewer
 from tasks.forms.structure import TrackForm

@@ -6,15 +6,15 @@ import pytest
 from django.core.files.storage import default_storage
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import StoredFile, Task
-from tasks.services import audit
-from tasks.services.errors import Conflict, Forbidden
+from tasks.services.common import audit
+from tasks.services.common.errors import Conflict, Forbidden
 from tasks.services.golds import inputs
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.setup import content, phases, task_files, tasks
-from tests.scoring.test_archives import tar_of
+from tests.scoring.files.test_archives import tar_of
 from tests.shared_data import ROOT
 from tests.tasks.builders import (
     SMALLEST,

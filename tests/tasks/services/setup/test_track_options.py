@@ -3,11 +3,11 @@
 import pytest
 from sklearn.metrics import f1_score
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Track
 from tasks.models.jobs import Job
-from tasks.services.errors import Conflict
+from tasks.services.common.errors import Conflict
 from tasks.services.golds import gold_versions, inputs
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.setup import notices, phases, tracks

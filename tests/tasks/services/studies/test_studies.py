@@ -9,7 +9,7 @@ import evalsite
 from tasks.disclosure import Viewer
 from tasks.models import Phase, Task
 from tasks.models.studies import Study
-from tasks.services.errors import Conflict, Forbidden, NotFound
+from tasks.services.common.errors import Conflict, Forbidden, NotFound
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.leaderboards import reading

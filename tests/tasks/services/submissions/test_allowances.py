@@ -7,12 +7,13 @@ from django.db.models import F
 from django.utils import timezone
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.jobs.leases import claim_next
 from tasks.models.jobs import Job
 from tasks.services.people import teams
-from tasks.services.submissions import accepting, allowances
+from tasks.services.submissions import accepting
+from tasks.services.submissions.limits import allowances
 from tests.tasks.builders import make_user, report, send, team_up
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from evalsite.common.errors import InputError
 from tasks.disclosure import Viewer
-from tasks.services import audit
-from tasks.services.errors import Conflict, Forbidden, NotFound
+from tasks.services.common import audit
+from tasks.services.common.errors import Conflict, Forbidden, NotFound
 from tasks.services.people import teams
 from tasks.services.setup import phases
 from tasks.services.submissions import entries, history

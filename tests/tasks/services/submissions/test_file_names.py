@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tasks.services.submissions.file_names import tracks_named
+from tasks.services.submissions.uploads.file_names import tracks_named
 
 SLUGS = ["ha", "en", "en-ewt", "de-en", "en-de", "pt", "pt_br"]
 

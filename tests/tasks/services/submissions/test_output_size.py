@@ -4,13 +4,13 @@ import gzip
 import pytest
 
 from evalsite.common.limits import MEGABYTE
-from evalsite.scoring.sources import Source
-from evalsite.scoring.technologies.ner import Ner
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.technologies.ner.technology import Ner
 from tasks.disclosure import Viewer
 from tasks.services.golds import inputs
 from tasks.services.golds.parsing import load_gold
 from tasks.services.submissions import accepting
-from tasks.services.submissions.output_size import largest_output
+from tasks.services.submissions.limits.output_size import largest_output
 from tests.tasks.builders import gold_file, make_task, make_user, report, system_file
 
 SWOLLEN = b"a\tO\n" * (4 * MEGABYTE + 1)

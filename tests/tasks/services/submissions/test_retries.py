@@ -3,13 +3,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.jobs.leases import claim_next
 from tasks.jobs.queue import retry_failed
 from tasks.jobs.sweeper import sweep
 from tasks.models import ChangeNote
-from tasks.services.errors import Conflict, QuotaExceeded
+from tasks.services.common.errors import Conflict, QuotaExceeded
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.leaderboards import refits

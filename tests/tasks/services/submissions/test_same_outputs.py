@@ -2,9 +2,9 @@ import gzip
 
 import pytest
 
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
-from tasks.services.errors import Forbidden
+from tasks.services.common.errors import Forbidden
 from tasks.services.golds.inputs import sample_submission
 from tasks.services.setup.notices import task_notices
 from tasks.services.submissions import accepting

@@ -9,14 +9,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.jobs.leases import claim_next
 from tasks.jobs.queue import retry_failed
 from tasks.jobs.running import attempt
 from tasks.models import Submission
 from tasks.models.jobs import Job
-from tasks.services.errors import Conflict, Forbidden, QuotaExceeded
+from tasks.services.common.errors import Conflict, Forbidden, QuotaExceeded
 from tasks.services.golds import inputs
 from tasks.services.setup import phases
 from tasks.services.submissions import accepting, entries, history, scoring

@@ -7,15 +7,17 @@ import pytest
 from django.utils import timezone
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.sources import Source
+from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, StoredFile, Submission, TeamUpload
 from tasks.services import archives
-from tasks.services.errors import Conflict, Forbidden, NotFound, QuotaExceeded
+from tasks.services.common.errors import Conflict, Forbidden, NotFound, QuotaExceeded
 from tasks.services.golds import all_tracks
 from tasks.services.setup import phases
-from tasks.services.submissions import accepting, allowances, uploading, uploads
+from tasks.services.submissions import accepting
+from tasks.services.submissions.limits import allowances
 from tasks.services.submissions.scoring import give_up_evaluation
+from tasks.services.submissions.uploads import uploading, whole_uploads
 from tests.tasks import builders
 from tests.tasks.several_tracks import SLUGS, make_task, outputs, report, send, statuses, zipped
 
@@ -43,7 +45,7 @@ def test_valid_tracks_are_scored_and_stray_files_are_named(run_jobs):
     ]
     assert len(set(Submission.objects.values_list("received_at", "upload", "name"))) == 1
     with pytest.raises(NotFound):
-        uploads.upload_report(builders.make_user("team-b"), receipt.submission.pk)
+        whole_uploads.upload_report(builders.make_user("team-b"), receipt.submission.pk)
 
 
 def test_two_files_for_one_track_are_not_chosen_between():
@@ -90,14 +92,14 @@ def test_sending_again_scores_only_what_changed_and_the_choice_covers_the_rest(r
     assert [line.unchanged for line in report(mended).tracks] == [True, True, False]
     later = send(task, outputs(0.5), name="later")
     with pytest.raises(Conflict, match="still being scored"):
-        uploads.choose_upload(later.viewer.user, later.submission.pk)
+        whole_uploads.choose_upload(later.viewer.user, later.submission.pk)
     run_jobs("score")
     assert ranked_names(task) == [["later"]] * 3
-    uploads.choose_upload(mended.viewer.user, mended.submission.pk)
+    whole_uploads.choose_upload(mended.viewer.user, mended.submission.pk)
     assert ranked_names(task) == [["run"]] * 3
-    uploads.choose_upload(mended.viewer.user, mended.submission.pk, chosen=False)
+    whole_uploads.choose_upload(mended.viewer.user, mended.submission.pk, chosen=False)
     assert ranked_names(task) == [["later"]] * 3
-    uploads.withdraw_upload(later.viewer.user, later.submission.pk)
+    whole_uploads.withdraw_upload(later.viewer.user, later.submission.pk)
     assert ranked_names(task) == [["run"]] * 3
 
 
@@ -130,8 +132,8 @@ def test_organisers_retry_one_uploads_failures():
     for evaluation in Evaluation.objects.exclude(gold__track__slug="en"):
         give_up_evaluation(evaluation.pk, "The worker stopped.")
     with pytest.raises(Forbidden):
-        uploads.retry_upload(first.viewer.user, first.submission.pk)
-    assert len(uploads.retry_upload(builders.make_user("organiser"), first.submission.pk).queued) == 2
+        whole_uploads.retry_upload(first.viewer.user, first.submission.pk)
+    assert len(whole_uploads.retry_upload(builders.make_user("organiser"), first.submission.pk).queued) == 2
     assert (statuses(first), statuses(other)) == (["queued"] * 3, ["queued", "failed", "failed"])
 
 
@@ -171,7 +173,7 @@ def test_an_upload_travels_in_the_tasks_archive(run_jobs):
     archive = Source("task.zip", archives.export_task(Viewer.of(organiser, task)).read())
     copy = archives.import_task(organiser, archive, slug="copy")
     assert (copy.contact, copy.submission_pattern) == ("chairs@example.org", "pred_{track}.conll")
-    moved = uploads.upload_report(organiser, Submission.objects.filter(team__task=copy)[0].pk)
+    moved = whole_uploads.upload_report(organiser, Submission.objects.filter(team__task=copy)[0].pk)
     assert [line.status for line in moved.tracks] == ["scored", "scored", "invalid"]
     assert [problem.file for problem in moved.unplaced] == ["notes.txt"]
 
@@ -183,8 +185,8 @@ def test_withdrawing_an_upload_takes_no_track_from_its_mended_copy(run_jobs):
     run_jobs("score")
     user = first.viewer.user
     with pytest.raises(Conflict, match=f"upload {mended.submission.pk} repeats 2 files"):
-        uploads.withdraw_upload(user, first.submission.pk)
+        whole_uploads.withdraw_upload(user, first.submission.pk)
     assert ranked_names(task) == [["run"]] * 3
-    uploads.withdraw_upload(user, mended.submission.pk)
-    uploads.withdraw_upload(user, first.submission.pk)
+    whole_uploads.withdraw_upload(user, mended.submission.pk)
+    whole_uploads.withdraw_upload(user, first.submission.pk)
     assert ranked_names(task) == [[]] * 3

@@ -1,0 +1,1 @@
+"""Scores from papers, which come without counts."""

@@ -1,0 +1,1 @@
+"""The arithmetic of metrics that several technologies share."""

@@ -1,0 +1,1 @@
+"""What the technologies share whose answers are labels."""

@@ -1,0 +1,1 @@
+"""Regression and probabilities, whose answers are numbers."""

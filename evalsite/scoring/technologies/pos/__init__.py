@@ -1,0 +1,1 @@
+"""Part-of-speech tags, or any one label for each token."""

@@ -1,0 +1,209 @@
+"""Part-of-speech tags, or any one label for each token."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+import pyarrow.compute as pc
+
+from evalsite.common.arrays import arrow, bools, matches
+from evalsite.common.errors import quote, refuse_any
+from evalsite.scoring.columns import Column, ColumnFile, conllu, read_columns, write_columns
+from evalsite.scoring.columns.alignment import check_alignment, holds_tokens
+from evalsite.scoring.columns.choice import Chosen, cells_at, choose_tags, describe_reading
+from evalsite.scoring.columns.layouts import read_tokens
+from evalsite.scoring.columns.sentences import is_json
+from evalsite.scoring.counts import Counts, Tally
+from evalsite.scoring.files.column_choice import answer_option
+from evalsite.scoring.files.kinds import (
+    CONLLU,
+    NOT_COLUMNS,
+    explaining_failure,
+    first_lines,
+    refuse_kinds,
+)
+from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels import label_metrics
+from evalsite.scoring.labels.chosen_labels import PositiveOptions, WithPositiveLabel
+from evalsite.scoring.labels.matching import match_labels, plain_labels
+from evalsite.scoring.labels.token_labels import (
+    ColumnGold,
+    GoldTags,
+    SystemTags,
+    TagNames,
+    TokenLabelling,
+    column_corpus,
+    label_totals,
+    other_kinds,
+    tokens_file,
+)
+from evalsite.scoring.metrics import Breakdown, Metric
+from evalsite.scoring.technologies.pos.pos_columns import (
+    UNIVERSAL,
+    are_entity_tags,
+    first_release_place,
+    pos_tags,
+)
+from evalsite.scoring.technology import Mistake, SideFiles
+
+NOUN = "tokens"
+_EMPTY = "_"
+_FIX = "Give CoNLL-U, or `token<TAB>tag` on each line."
+
+
+class PosOptions(PositiveOptions, frozen=True):
+    tagset: Annotated[Literal["upos", "xpos"], msgspec.Meta(description="The CoNLL-U column to score.")] = (
+        "upos"
+    )
+    gold_column: GoldTags = ""
+    system_column: SystemTags = ""
+    tag_names: TagNames = ""
+
+
+@dataclass(frozen=True)
+class PosGold(ColumnGold):
+    tags: Tally
+    # The share of its tags that are Universal Dependencies', which tells the task's tag set.
+    universal: float
+    # Whether the input is handed out as CoNLL-U.
+    is_treebank: bool
+
+
+class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
+    key = "pos"
+    title = "Part-of-speech tagging"
+    gold_format = (
+        "CoNLL-U, or `token<TAB>tag` with a blank line after each sentence. "
+        "`# newdoc id = …` starts a document, and `# domain = …` names its domain."
+    )
+    system_format = "CoNLL-U, or `token<TAB>tag` for each word with a blank line after each sentence."
+    options_type = PosOptions
+    count_limits = (("gold", "tokens"), ("predicted", "gold"), ("gold", "predicted"))
+
+    @property
+    def metrics(self) -> Sequence[Metric]:
+        of_task = bool(self.options.labels)
+        metrics = [label_metrics.accuracy(NOUN), label_metrics.macro_f1(NOUN, of_task=of_task)]
+        return [*metrics, self.f_beta(NOUN)] if self.options.positive else metrics
+
+    @property
+    def further_metrics(self) -> Sequence[Metric]:
+        return [] if self.options.positive else [self.f_beta(NOUN)]
+
+    @property
+    def breakdowns(self) -> Sequence[Breakdown]:
+        return [label_metrics.by_label("tag", "By tag", NOUN)]
+
+    def read_gold(self, source: Source, side: SideFiles) -> PosGold:
+        with explaining_failure(source, other_kinds(source), self.gold_format):
+            if self.reads_as_first_release:
+                is_treebank = CONLLU.fits(first_lines(source, comments=False))
+                file = read_columns(conllu.words_and_tags(source) if is_treebank else source)
+                chosen, column = first_release_place(file, self.options.tagset)
+            else:
+                file = self._read_tokens(source, None)
+                if not file.has_tokens:
+                    raise file.error("The line has one column.", _FIX, 0)
+                chosen, column = self._tags(file, None)
+        tags = Tally(file.sentence, *plain_labels(column.code, file.labels(column)))
+        universal = float(column.matches(UNIVERSAL).mean())
+        corpus = column_corpus(file, side, tags, _reading(file, chosen, column))
+        is_treebank = file.numbered and file.width >= len(conllu.KEPT_HEADINGS)
+        return PosGold(corpus, file, chosen, column, tags, universal, is_treebank)
+
+    def count(self, gold: PosGold, system: Source) -> Counts:
+        _, given, warnings, reading = self._read_system(gold, system)
+        columns = self.count_one_label_each(system, given, gold.tags, gold.corpus.sentences)
+        return Counts(gold.corpus.sentences, columns, tuple(warnings), label_totals(given), reading)
+
+    def mistakes(self, gold: PosGold, system: Source) -> Iterator[Mistake]:
+        file, given, _, _ = self._read_system(gold, system)
+        codes, labels = match_labels(given.labels, gold.tags.labels)
+        answer = gold.tags.label
+        predicted = codes[given.label]
+        for token in np.flatnonzero(answer != predicted).tolist():
+            line = int(file.line[token])
+            yield Mistake(line, gold.file.tokens[token], labels[answer[token]], labels[predicted[token]])
+
+    def input_file(self, gold: PosGold) -> Source:
+        file = gold.file
+        if not gold.is_treebank:
+            return tokens_file("input.tsv", file)
+        positions = np.arange(len(file)) - file.sentence_offsets[file.sentence]
+        ids = pc.cast(arrow(positions + 1), "string")
+        empty_columns = [_EMPTY] * (len(conllu.HEADINGS) - 2)
+        return write_columns("input.conllu", file, ids, file.tokens.strings(), *empty_columns)
+
+    def sample_submission(self, gold: PosGold, labels: Sequence[str]) -> Source:
+        return tokens_file("sample.tsv", gold.file, labels[0] if labels else "X")
+
+    def _read_system(self, gold: PosGold, system: Source) -> tuple[ColumnFile, Tally, list[str], str]:
+        """The file, its tags, the warnings about it, and which column was read."""
+        with explaining_failure(system, other_kinds(system), self.system_format):
+            file = self._read_tokens(system, gold)
+            if file.width == 1 and _share_of_gold_words(gold, file.tokens) > 0.5:
+                raise file.error("The line has one column: a token without its tag.", _FIX, 0)
+            chosen, tags = self._tags(file, gold)
+            warnings = check_alignment(gold.file, file, has_tokens=file.has_tokens)
+        _refuse_other_tag_set(gold, file, tags)
+        given = Tally(gold.tags.sentence, *plain_labels(tags.code, file.labels(tags)))
+        return file, given, warnings, _reading(file, chosen, tags)
+
+    def _read_tokens(self, source: Source, gold: PosGold | None) -> ColumnFile:
+        if not is_json(source):
+            refuse_kinds(source, NOT_COLUMNS, self.system_format if gold else self.gold_format)
+        if self.column_option(is_gold=gold is None) or not conllu.is_conllu(source):
+            return read_tokens(source, gold.file if gold else None)
+        file = read_columns(conllu.words_and_tags(source))
+        return replace(file, headings=conllu.KEPT_HEADINGS)
+
+    def _tags(self, file: ColumnFile, gold: PosGold | None) -> tuple[Chosen, Column]:
+        """From a system's file for this gold or, with None, from a gold."""
+        option = self.column_option(is_gold=gold is None)
+        if file.headings in (conllu.HEADINGS, conllu.KEPT_HEADINGS):
+            refuse_any(file.problems(file.widths < len(conllu.KEPT_HEADINGS), "The line is cut short.", _FIX))
+        chosen = choose_tags(file, pos_tags(self.options.tagset), option, gold.chosen if gold else None)
+        if not chosen.levels and not option:
+            cause = f"It is not clear which of the {file.width} columns holds the tags."
+            raise file.error(cause, f"Name it with the option {answer_option(is_gold=gold is None)}.", 0)
+        is_only = file.width <= file.numbered + 2
+        tags = cells_at(file, chosen.place) if is_only else file.column(chosen.place.position)
+        tags = self.with_names(file, tags)
+        untagged = tags.matches("^$") | (file.widths < min(file.width, 2))
+        refuse_any(file.problems(untagged, "The line has no tag.", _FIX))
+        if matches(tags.values, f"^{_EMPTY}$").all():
+            raise file.error(
+                f"The {chosen.place.heading or 'tag'} column is empty throughout.", "Put the tags there.", 0
+            )
+        if len(tags.values) > 2 * len(file.tokens.values) and file.has_tokens and holds_tokens(file):
+            cause = "There are far more distinct tags than tokens."
+            raise file.error(cause, "Put the token before its tag.", 0)
+        if are_entity_tags(tags):
+            cause = "These are entity tags, and part-of-speech tags were expected."
+            raise file.error(cause, "Use the technology ner for entities and chunks.", 0)
+        return chosen, tags
+
+
+def _reading(file: ColumnFile, chosen: Chosen, tags: Column) -> str:
+    """CoNLL-U leaves nothing to choose."""
+    return "" if file.headings == conllu.KEPT_HEADINGS else describe_reading(file, chosen.place, tags)
+
+
+def _share_of_gold_words(gold: PosGold, column: Column) -> float:
+    is_word = bools(pc.is_in(column.values, gold.file.tokens.values))
+    return float(is_word[column.code].mean())
+
+
+def _refuse_other_tag_set(gold: PosGold, file: ColumnFile, tags: Column) -> None:
+    """Refuse tags of another tag set. A few prove nothing, since a baseline may give just one."""
+    is_universal = matches(tags.values, UNIVERSAL)
+    share = is_universal[tags.code].mean()
+    if gold.universal > 0.9 and share < 0.5 and np.count_nonzero(~is_universal) > 2:
+        token = int(is_universal[tags.code].argmin())
+        cause = f"Most tags, such as {quote(tags[token])}, are of another tag set."
+        raise file.error(cause, "Give Universal Dependencies tags (UPOS).", token)
+    if gold.universal < 0.1 and share > 0.9 and np.count_nonzero(is_universal) > 2:
+        cause = "These are Universal Dependencies tags (UPOS), and the task has another tag set."
+        raise file.error(cause, "Give the task's tags. The option tagset=xpos reads them from CoNLL-U.", 0)

@@ -1,1 +1,0 @@
-"""Reads translations that come with structure."""

@@ -1,0 +1,1 @@
+"""What all endpoints share: tokens, rates, errors and the schema."""

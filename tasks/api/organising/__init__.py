@@ -1,0 +1,1 @@
+"""The endpoints that set a task up and run it."""

@@ -1,0 +1,1 @@
+"""The endpoints that rank and compare systems."""

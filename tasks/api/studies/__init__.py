@@ -1,0 +1,1 @@
+"""The endpoints of reliability studies and the model library."""

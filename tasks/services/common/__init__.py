@@ -1,0 +1,1 @@
+"""What all services share: access, the audit log, refusals and validation."""

@@ -1,0 +1,122 @@
+"""Finds a task and its parts for a user, and takes the lock under which a task changes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from django.db import transaction
+from django.db.models import F
+
+from evalsite.common.errors import InputError, quote
+from tasks.disclosure import Viewer
+from tasks.models import Leaderboard, Phase, Task, Track
+from tasks.services.common.errors import Forbidden, NotFound
+from tasks.services.files import stored_files
+from tasks.services.people.accounts import signed_in
+
+Part = TypeVar("Part", Phase, Track)
+
+
+def lock_task(task_id: int, *, changed: bool = True) -> None:
+    """Hold the task until the transaction ends. With one lock a task, no two writers can deadlock.
+
+    SQLite has no row locks, and needs none: its transactions here are IMMEDIATE.
+    """
+    task = Task.objects.filter(pk=task_id)
+    if changed:
+        task.update(version=F("version") + 1)
+    else:
+        list(task.select_for_update(no_key=True).values_list("pk"))
+
+
+def require_organiser(viewer: Viewer) -> Viewer:
+    signed_in(viewer.user)
+    if not viewer.is_organiser:
+        raise Forbidden("Only this task's organisers may do that.")
+    return viewer
+
+
+@contextmanager
+def changing(viewer: Viewer) -> Iterator[Viewer]:
+    """A signed-in user's change: all or nothing, and no cached leaderboard outlives it.
+
+    It gives the viewer as things stand under the lock, since someone else's change may have come first.
+    """
+    signed_in(viewer.user)
+    with transaction.atomic(), stored_files.undoing_writes():
+        lock_task(viewer.task.pk)
+        yield Viewer.of(viewer.user, viewer.task)
+
+
+@contextmanager
+def organising(viewer: Viewer) -> Iterator[Viewer]:
+    with changing(require_organiser(viewer)) as locked:
+        yield require_organiser(locked)
+
+
+def find_phase(viewer: Viewer, slug: str | None) -> Phase:
+    """Without a slug, the task's only phase."""
+    return _one(viewer.phases, slug, "phase")
+
+
+def find_track(viewer: Viewer, slug: str | None) -> Track:
+    """Without a slug, the task's only track."""
+    return _one(list(viewer.task.tracks.all()), slug, "track")
+
+
+def find_board(viewer: Viewer, phase: str | None = None, track: str | None = None) -> Leaderboard:
+    """For reading. By default, the first track of the phase that began last."""
+    boards = matching_boards(viewer, phase, track)
+    begun = [
+        board
+        for board in boards
+        if not (board.phase.opens_at and viewer.now < board.phase.opens_at) and not viewer.waits_for(board)
+    ]
+    current = begun[-1].phase_id if begun else boards[0].phase_id
+    return next(board for board in boards if board.phase_id == current)
+
+
+def exact_board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
+    """For changing. A phase or a track may be left out only where there is no choice."""
+    if phase and track:
+        named = Leaderboard.objects.filter(phase__task=viewer.task, phase__slug=phase, track__slug=track)
+        if board := named.select_related("phase", "track", "gold").defer("gold__profile").first():
+            return board
+    return only_board(matching_boards(viewer, phase, track))
+
+
+def only_board(boards: Sequence[Leaderboard]) -> Leaderboard:
+    _one(list(dict.fromkeys(board.track for board in boards)), None, "track")
+    _one([board.phase for board in boards], None, "phase")
+    return boards[0]
+
+
+def one_phase(boards: list[Leaderboard]) -> list[Leaderboard]:
+    _one(list(dict.fromkeys(board.phase for board in boards)), None, "phase")
+    return boards
+
+
+def matching_boards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
+    """At least one, in the order of the phases."""
+    boards = [
+        board
+        for board in viewer.boards
+        if (not phase or phase == board.phase.slug) and (not track or track == board.track.slug)
+    ]
+    if not boards:
+        if phase:
+            find_phase(viewer, phase)
+        if track:
+            find_track(viewer, track)
+        raise NotFound("The organisers have not added a gold here yet.")
+    return boards
+
+
+def _one(parts: Sequence[Part], slug: str | None, noun: str) -> Part:
+    choices = f"Choose from: {', '.join(part.slug for part in parts)}." if parts else "The task has none yet."
+    found = [part for part in parts if not slug or part.slug == slug]
+    if not found:
+        raise NotFound(f"There is no {noun}{f' {quote(slug)}' if slug else ''}. {choices}")
+    if len(found) > 1:
+        raise InputError(f"Say which {noun} this is for.", choices)
+    return found[0]

@@ -1,0 +1,1 @@
+"""Users' files: storing them, zipping them, and reading them apart from the web process."""

@@ -1,0 +1,1 @@
+"""How much a team may send."""

@@ -1,0 +1,1 @@
+"""One upload for several tracks."""

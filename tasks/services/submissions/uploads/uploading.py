@@ -1,0 +1,187 @@
+"""Accepts one upload for several tracks: a submission for each, with one time of arrival."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import msgspec
+from django.db import transaction
+
+from evalsite.common.errors import InputError, refuse_any
+from evalsite.scoring.files.sources import Source
+from tasks.disclosure import Viewer
+from tasks.models import Leaderboard, Submission, Team, TeamUpload
+from tasks.services.common.access import lock_task, matching_boards, one_phase
+from tasks.services.common.errors import Conflict, QuotaExceeded, Refusal
+from tasks.services.files import stored_files
+from tasks.services.files.apart import for_each, reads_for_participant
+from tasks.services.people.accounts import signed_in
+from tasks.services.people.registration import admitted_team, require_admitted
+from tasks.services.setup.schedule import open_boards, why_closed
+from tasks.services.submissions import accepting
+from tasks.services.submissions.accepting import Receipt
+from tasks.services.submissions.entries import require_room_for_contrastive
+from tasks.services.submissions.limits.allowances import why_read_first
+from tasks.services.submissions.limits.quotas import require_quota
+from tasks.services.submissions.uploads.sorting import LeftOut, SortedFiles, sort_files
+
+# Of several loose files, which have no name in common.
+DEFAULT_NAME = "run"
+
+
+def has_several_tracks(viewer: Viewer, phase: str | None, track: str | None) -> bool:
+    """Whether the files' names must tell their tracks. Otherwise a file, packed or not, is one submission."""
+    if track:
+        return False
+    boards = matching_boards(viewer, phase, None)
+    is_open = [board for board in boards if not why_closed(viewer, board)]
+    return len({board.track_id for board in is_open or boards}) > 1
+
+
+def only_file(uploads: Sequence[stored_files.Upload]) -> stored_files.Upload:
+    if len(uploads) != 1:
+        raise InputError("One track takes one file.", "Send one, or a zip if the track takes many files.")
+    return uploads[0]
+
+
+@reads_for_participant
+def submit_upload(
+    viewer: Viewer,
+    uploads: Sequence[stored_files.Upload],
+    *,
+    name: str = "",
+    description: str = "",
+    link: str = "",
+    phase: str | None = None,
+    contrastive: bool = False,
+    idempotency_key: str = "",
+    arrived_at: datetime | None = None,
+) -> Receipt:
+    """The receipt has its first submission. A track that cannot take its file leaves the others alone."""
+    # A copy, which has not kept a team that an earlier, rolled-back round made.
+    viewer = replace(viewer, now=arrived_at or viewer.now)
+    signed_in(viewer.user)
+    require_admitted(viewer)
+    digest = _digest(uploads, name, description, link, contrastive)
+    if earlier := _with_same_key(viewer, idempotency_key, digest, phase):
+        return Receipt(earlier, repeated=True, viewer=viewer)
+    sent = sort_files(viewer, one_phase(open_boards(viewer, phase, None)), uploads)
+    if not name.strip():
+        name = (
+            Source(stored_files.file_name(uploads[0]), b"").stem[:100] if len(uploads) == 1 else DEFAULT_NAME
+        )
+    drafts = {
+        slug: accepting.draft_submission(viewer, upload, name, description, link, idempotency_key)
+        for slug, upload in sent.by_track.items()
+    }
+    # Storing the files is slow, so it comes before the lock, and is undone for those that are not kept.
+    for slug, draft in drafts.items():
+        stored_files.write(draft.file, sent.by_track[slug])
+    try:
+        with transaction.atomic():
+            lock_task(viewer.task.pk, changed=False)
+            # Afresh, since a gold may have been corrected while the files were being read.
+            viewer = replace(viewer, task=Viewer.of(viewer.user, viewer.task).task)
+            team = admitted_team(viewer)
+            if earlier := _with_same_key(viewer, idempotency_key, digest, phase):
+                receipt = Receipt(earlier, repeated=True, viewer=viewer)
+            else:
+                boards = {board.track.slug: board for board in one_phase(open_boards(viewer, phase, None))}
+                receipt = _Admission(viewer, team, boards, sent, contrastive).run(drafts, digest)
+    except (Refusal, InputError):
+        for draft in drafts.values():
+            stored_files.discard(draft.file)
+        raise
+    for draft in drafts.values():
+        if draft.pk is None:
+            stored_files.discard(draft.file)
+    return receipt
+
+
+@dataclass
+class _Admission:
+    """Runs under the task's lock."""
+
+    viewer: Viewer
+    team: Team
+    # By the track's slug.
+    boards: dict[str, Leaderboard]
+    sent: SortedFiles
+    contrastive: bool
+
+    def run(self, drafts: dict[str, Submission], digest: str) -> Receipt:
+        read_first = why_read_first(self.team, sum(draft.file.size for draft in drafts.values()))
+        admitted: list[Submission] = []
+        unchanged: list[Submission] = []
+        over_quota: list[QuotaExceeded] = []
+        left_out = list(self.sent.left_out)
+
+        def admit(slug: str) -> None:
+            draft = drafts[slug]
+            try:
+                if earlier := self._admit(draft, slug, read_first):
+                    unchanged.append(earlier)
+                    left_out.append(LeftOut(draft.file.name, [], slug, unchanged=True))
+                else:
+                    admitted.append(draft)
+            except InputError as error:
+                left_out.append(LeftOut(draft.file.name, error.problems, slug))
+            except (QuotaExceeded, Conflict) as error:
+                left_out.append(LeftOut.because(draft.file.name, str(error), track=slug))
+                if isinstance(error, QuotaExceeded):
+                    over_quota.append(error)
+
+        for_each(drafts, admit)
+        if admitted:
+            self._save(admitted, digest, left_out)
+            return Receipt(admitted[0], repeated=False, viewer=self.viewer)
+        for earlier in unchanged:
+            if earlier.upload and earlier.upload.digest == digest:
+                return Receipt(earlier, repeated=True, viewer=self.viewer)
+        if over_quota:
+            raise over_quota[0]
+        refuse_any(problem for each in left_out for problem in each.problems)
+        return Receipt(max(unchanged, key=lambda each: each.pk), repeated=True, viewer=self.viewer)
+
+    def _admit(self, draft: Submission, slug: str, read_first: str | None) -> Submission | None:
+        """Gives the earlier submission that this one repeats. Raises where its track cannot take it."""
+        if slug not in self.boards:
+            raise Conflict("The track has just closed.")
+        draft.team = self.team
+        draft.leaderboard = self.boards[slug]
+        if earlier := accepting.same_as_latest(self.viewer, draft, self.contrastive):
+            return earlier
+        require_quota(self.viewer, draft.leaderboard)
+        if self.contrastive:
+            require_room_for_contrastive(draft.leaderboard, self.team.pk)
+        if read_first:
+            accepting.require_valid(draft.leaderboard, self.sent.by_track[slug], read_first)
+        return None
+
+    def _save(self, admitted: list[Submission], digest: str, left_out: list[LeftOut]) -> None:
+        phase = admitted[0].leaderboard.phase
+        upload = TeamUpload.objects.create(phase=phase, digest=digest, left_out=msgspec.to_builtins(left_out))
+        for later in admitted[1:]:
+            # A key names one submission.
+            later.idempotency_key = ""
+        for submission in admitted:
+            submission.upload = upload
+        accepting.save_and_queue(admitted, contrastive=self.contrastive)
+
+
+def _digest(uploads: Sequence[stored_files.Upload], *details: str | bool) -> str:
+    described = sorted((file.name, file.sha256) for file in map(stored_files.describe, uploads))
+    return hashlib.sha256(msgspec.json.encode([described, [repr(each) for each in details]])).hexdigest()
+
+
+def _with_same_key(viewer: Viewer, key: str, digest: str, phase: str | None) -> Submission | None:
+    if not key or not key.isprintable() or viewer.team is None:
+        return None
+    earlier = viewer.team.submissions.filter(idempotency_key=key).first()
+    if earlier is None:
+        return None
+    upload = earlier.upload
+    if upload is None or upload.digest != digest or (phase and phase != upload.phase.slug):
+        raise Conflict("This Idempotency-Key was used for another submission. Use a new key.")
+    return earlier

@@ -1,0 +1,40 @@
+"""Rank correlations without each group, against SciPy on the items that remain."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from evalsite.local.inputs import read_inputs
+from evalsite.scoring.formulas.ranks_left_out import kendall_without_each, spearman_without_each
+
+
+@pytest.mark.parametrize(
+    ("ours", "peer"), [(spearman_without_each, stats.spearmanr), (kendall_without_each, stats.kendalltau)]
+)
+@pytest.mark.parametrize(("items", "values"), [(6, 2), (12, 1), (60, 4), (200, 10_000), (15_000, 900)])
+def test_each_score_is_scipys_on_the_other_groups(ours, peer, items, values):
+    random = np.random.default_rng(items)
+    x = random.integers(values, size=items)
+    y = x // 2 + random.integers(values, size=items)
+    # The last group is empty.
+    group = random.integers(6, size=items)
+    with warnings.catch_warnings(action="ignore"):
+        expected = [peer(x[group != each], y[group != each]).statistic for each in range(7)]
+    assert ours(group, 7, x, y) == pytest.approx(expected, abs=1e-12, nan_ok=True)
+
+
+@pytest.mark.parametrize("key", ["spearman", "kendall"])
+def test_the_interval_is_that_of_scoring_every_part_by_itself(key):
+    random = np.random.default_rng(0)
+    gold = random.normal(size=(250, 2)).round(1)
+    inputs = read_inputs(gold, {"a": gold + random.normal(size=gold.shape)}, "regression")
+    test_set = inputs.test_set
+    quick = test_set.metric(key)
+    bounds = []
+    for metric in (quick, replace(quick, without_each=None)):
+        found = test_set.estimate(metric, test_set.sum(inputs.counts["a"], [metric]))
+        bounds.append((found.low, found.high))
+    assert bounds[0] == pytest.approx(bounds[1], abs=1e-10)
