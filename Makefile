@@ -2,6 +2,9 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
+# Container images often set this. Each of the tests' hundreds of processes would then compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test lint format
 
 install: .venv/.installed
@@ -9,6 +12,9 @@ install: .venv/.installed
 demo: install
 	$(BIN)/evalsite demo $(if $(PORT),--port $(PORT))
 
+# The tests already keep every core busy.
+test: export OPENBLAS_NUM_THREADS = 1
+test: export OMP_NUM_THREADS = 1
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadfile $(PYTEST_ARGS)
 

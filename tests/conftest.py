@@ -1,3 +1,4 @@
+import gc
 import os
 from datetime import timedelta
 
@@ -6,6 +7,16 @@ from django.core.cache import caches
 from django.utils import timezone
 
 pytest_plugins = ["tests.live"]
+
+
+def pytest_configure():
+    # As the command does. By default, looking for garbage takes a fifth of the tests' time.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    # The libraries and the collected tests last to the end, so the collector need not walk them again.
+    gc.freeze()
 
 
 def _fail_skips_in_ci(report):
