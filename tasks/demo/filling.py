@@ -17,7 +17,7 @@ from tasks.models.jobs import Job
 from tasks.operations.logins import Login, create_login
 from tasks.services.common.errors import Conflict
 from tasks.services.people.accounts import create_user
-from tasks.services.setup.task_files import create_task_from_file
+from tasks.services.setup.from_file.task_files import create_task_from_file
 from tasks.services.studies.library import publish_model
 from tasks.services.studies.task_studies import start_study
 from tasks.services.submissions.accepting import submit

@@ -8,7 +8,7 @@ from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services.leaderboards import reading
 from tasks.services.people import accounts, teams
-from tasks.services.setup import task_files
+from tasks.services.setup.from_file import task_files
 from tasks.services.submissions import accepting, history
 
 PASSWORD = "correct horse battery"

@@ -3,7 +3,7 @@ import pytest
 import evalsite
 from evalsite.scoring.files.sources import Source
 from evalsite.task_file import named_files
-from tasks.services.setup import task_files
+from tasks.services.setup.from_file import task_files
 from tests.bundles import examples
 
 

@@ -11,10 +11,11 @@ from tasks.services.common import audit
 from tasks.services.common.errors import Conflict, Forbidden, NotFound
 from tasks.services.golds import gold_versions, inputs
 from tasks.services.golds.parsing import GoldFiles
-from tasks.services.leaderboards import exports
+from tasks.services.paper import exports
 from tasks.services.people import registration, teams
 from tasks.services.setup import content, phases, tasks, tracks
 from tasks.services.submissions import accepting, entries, history
+from tasks.services.submissions.zip_export import export_submissions
 from tests.tasks.builders import (
     THREE_PHASES,
     gold_file,
@@ -30,7 +31,7 @@ from tests.tasks.builders import (
 FOR_ORGANISERS = [
     audit.audit_log,
     archives.export_task,
-    exports.export_submissions,
+    export_submissions,
     gold_versions.gold_versions,
     phases.close_phase,
     phases.list_extensions,

@@ -13,7 +13,8 @@ from tasks.api.organising.tasks import TaskWithNoticesSerializer, task_with_noti
 from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.services import archives
-from tasks.services.leaderboards import exports
+from tasks.services.paper import exports
+from tasks.services.submissions.zip_export import export_submissions
 
 
 class ArchiveSerializer(Shape):
@@ -43,9 +44,7 @@ class SubmissionFilesView(SignedInView):
     @extend_schema(parameters=[PlaceQuery], responses=FILE)
     def get(self, request: Request, slug: str) -> FileResponse:
         """For organisers: every submitted file, as a zip with an index."""
-        return attachment(
-            exports.export_submissions(Viewer.of(request.user, slug), **query(PlaceQuery, request))
-        )
+        return attachment(export_submissions(Viewer.of(request.user, slug), **query(PlaceQuery, request)))
 
 
 class ArchiveView(SignedInView):

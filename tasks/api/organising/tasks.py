@@ -26,7 +26,8 @@ from tasks.disclosure import Viewer
 from tasks.models import AuditEvent, Task
 from tasks.services.common import audit
 from tasks.services.files import stored_files
-from tasks.services.setup import notices, task_files, tasks
+from tasks.services.setup import notices, tasks
+from tasks.services.setup.from_file import task_files
 
 
 class TaskSerializer(serializers.ModelSerializer[Task]):

@@ -36,8 +36,8 @@ from tasks.services.common import audit
 from tasks.services.common.validation import check
 from tasks.services.files import stored_files
 from tasks.services.files.apart import read_apart, reads_files
-from tasks.services.golds.copies import admit_imported_golds
 from tasks.services.golds.gold_versions import gold_digest, store_gold
+from tasks.services.golds.leaks.copies import admit_imported_golds
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.leaderboards.shown_entries import mark_primaries, schedule_refit
 from tasks.services.people.accounts import require_approved_organiser

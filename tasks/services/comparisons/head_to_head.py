@@ -19,7 +19,7 @@ from tasks.services.common.access import find_board
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.comparisons.live_pairs import compare_live
 from tasks.services.golds.parsing import load_gold
-from tasks.services.leaderboards.rows import columns_of, rounded_scores, row_of, sort_key
+from tasks.services.leaderboards.rows_and_columns import columns_of, rounded_scores, row_of, sort_key
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, shown
 from tasks.services.leaderboards.standings import Column, Row
 

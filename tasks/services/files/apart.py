@@ -22,8 +22,8 @@ from tasks.jobs.readers import ReaderStoppedError, run_in_reader
 from tasks.operations.requests.held_turn import stepping_aside
 from tasks.services.common.errors import Conflict
 from tasks.services.files import stored_files
-from tasks.services.files.calls import Call, Outcome, answer
-from tasks.services.files.turns import ORGANISERS, PARTICIPANTS, Line
+from tasks.services.files.reader_calls import Call, Outcome, answer
+from tasks.services.files.reading_turns import ORGANISERS, PARTICIPANTS, Line
 
 MAX_ROUNDS = 100
 P = ParamSpec("P")

@@ -10,11 +10,11 @@ from tasks.models import GoldVersion, Leaderboard
 from tasks.services.common import audit
 from tasks.services.common.access import organising
 from tasks.services.files.apart import for_each, read_apart
-from tasks.services.golds.copies import admit_golds
-from tasks.services.golds.examining import examine_gold
 from tasks.services.golds.gold_versions import NEW_CUTTING, gold_digest, refuse_shown_blind_gold, store_gold
 from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hidden_part
+from tasks.services.golds.leaks.copies import admit_golds
 from tasks.services.golds.parsing import GoldFiles
+from tasks.services.golds.profiles import examine_gold
 
 
 @dataclass(frozen=True)

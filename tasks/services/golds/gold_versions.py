@@ -25,13 +25,13 @@ from tasks.models import (
 from tasks.services.common import audit
 from tasks.services.common.access import exact_board, find_phase, find_track, organising, require_organiser
 from tasks.services.common.validation import check, values_of
-from tasks.services.files import stored_files as files
+from tasks.services.files import stored_files
 from tasks.services.files.apart import for_each, read_apart, reads_files
-from tasks.services.golds.copies import admit_gold, same_gold_as
-from tasks.services.golds.examining import examine_gold
-from tasks.services.golds.handouts import latest_golds
 from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hidden_part
-from tasks.services.golds.parsing import GoldFiles, stored_files
+from tasks.services.golds.leaks.copies import admit_gold, same_gold_as
+from tasks.services.golds.leaks.handouts import latest_golds
+from tasks.services.golds.parsing import GoldFiles, read_gold_files
+from tasks.services.golds.profiles import examine_gold
 from tasks.services.golds.shared_golds import boards_sharing, is_correction, mended_files
 from tasks.services.leaderboards.change_notes import kind_of_change
 
@@ -66,7 +66,7 @@ def set_gold(
         if board and keep_side_files:
             given = list(uploads.by_role())
             roles = {role for role, _ in given}
-            kept = [pair for pair in stored_files(latest_gold(board)).by_role() if pair[0] not in roles]
+            kept = [pair for pair in read_gold_files(latest_gold(board)).by_role() if pair[0] not in roles]
             uploads = GoldFiles.from_roles(given + kept)
         earlier = latest_gold(board) if board else None
         version = install_gold(viewer, *place, uploads, reason, allow_invalid=allow_invalid)
@@ -157,13 +157,13 @@ def _keeps_first_reading(earlier: GoldVersion, track: Track, uploads: GoldFiles[
     names_columns = any(track.options.get(name) for name in COLUMN_OPTIONS)
     if not earlier.first_reading or earlier.technology != track.technology or names_columns:
         return False
-    return earlier.files.filter(role="gold", file__sha256=files.describe(uploads.gold).sha256).exists()
+    return earlier.files.filter(role="gold", file__sha256=stored_files.describe(uploads.gold).sha256).exists()
 
 
 def gold_digest(
     rules: ScoringRules, uploads: GoldFiles[Any], seed: int, cutting: str, first_reading: bool = False
 ) -> str:
-    hashes = [(role, files.describe(upload).sha256) for role, upload in uploads.by_role()]
+    hashes = [(role, stored_files.describe(upload).sha256) for role, upload in uploads.by_role()]
     facts = [values_of(rules, RULES), hashes, seed]
     # The digests that release 0.1.0 stored name no cutting and no reading.
     if cutting != GoldVersion.Cutting.BLOCKS:
@@ -181,7 +181,7 @@ def store_gold(
     check(version)
     version.save()
     for role, upload in uploads.by_role():
-        GoldFile.objects.create(gold=version, role=role, file=files.store(upload))
+        GoldFile.objects.create(gold=version, role=role, file=stored_files.store(upload))
 
 
 def refuse_shown_blind_gold(changed: Phase) -> None:

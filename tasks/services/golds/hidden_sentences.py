@@ -13,8 +13,8 @@ from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Phase, Submission
 from tasks.services.common.validation import FieldError
 from tasks.services.files.apart import read_apart
-from tasks.services.golds.copies import same_gold_as
-from tasks.services.golds.handouts import latest_golds
+from tasks.services.golds.leaks.copies import same_gold_as
+from tasks.services.golds.leaks.handouts import latest_golds
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.golds.profiles import part_facts
 

@@ -22,7 +22,7 @@ from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tasks.models import GoldVersion, ScoringRules
-from tasks.services.files import stored_files as files
+from tasks.services.files import stored_files
 from tasks.services.files.apart import read_here
 
 # Enough for all the tracks of a phase, and those of the next.
@@ -149,7 +149,7 @@ def parse_gold(
     first_reading: bool = False,
 ) -> ParsedGold:
     """Errors may quote the gold, so they are for organisers. A new gold is checked more than a stored one."""
-    sources = _unpack(rules, uploads, files.unpacked)
+    sources = _unpack(rules, uploads, stored_files.unpacked)
     return ParsedGold(rules, sources, seed, cutting, is_stored=is_stored, first_reading=first_reading)
 
 
@@ -160,14 +160,14 @@ def _unpack(
     sources = []
     for role, file in uploads.by_role():
         stays_packed = role == "gold" and rules.has_own_scorer
-        sources.append((role, files.as_source(file) if stays_packed else unpack(file)))
+        sources.append((role, stored_files.as_source(file) if stays_packed else unpack(file)))
     return GoldFiles.from_roles(sources)
 
 
-def stored_files(version: GoldVersion) -> GoldFiles[Source]:
+def read_gold_files(version: GoldVersion) -> GoldFiles[Source]:
     prefetch_related_objects([version], "files__file")
     rows = version.files.all()
-    return GoldFiles.from_roles([(row.role, files.read(row.file)) for row in rows])
+    return GoldFiles.from_roles([(row.role, stored_files.read(row.file)) for row in rows])
 
 
 _cache: OrderedDict[str, ParsedGold] = OrderedDict()
@@ -176,7 +176,7 @@ _cache_lock = threading.Lock()
 
 def load_gold(version: GoldVersion) -> ParsedGold:
     """Scored on the part that is in use. Checks no permission."""
-    if files.in_transaction():
+    if stored_files.in_transaction():
         prefetch_related_objects([version], "files__file", "phase__task")
         whole = read_here(version.digest, lambda: _load_whole(version))
     else:
@@ -191,7 +191,7 @@ def _load_whole(version: GoldVersion) -> ParsedGold:
             return _cache[version.digest]
     try:
         # Not by `parse_gold`: these files have passed a reader's limits, and may be needed under a lock.
-        sources = _unpack(version, stored_files(version), lambda file: Source.unpack(file.name, file.data))
+        sources = _unpack(version, read_gold_files(version), lambda file: Source.unpack(file.name, file.data))
         parsed = ParsedGold(
             version,
             sources,

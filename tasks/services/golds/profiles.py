@@ -6,12 +6,15 @@ from typing import Any, get_args
 import msgspec
 import numpy as np
 
-from evalsite.common.errors import counted, quote
+from evalsite.common.errors import InputError, counted, quote
 from evalsite.common.json_form import json_form
 from evalsite.reliability.sampling.parts import Part
 from evalsite.scoring.labels.matching import match_labels
 from evalsite.scoring.technologies.registry import load_technology
-from tasks.services.golds.parsing import ParsedGold
+from tasks.models import ScoringRules, StoredFile
+from tasks.services.common.errors import Conflict
+from tasks.services.files import stored_files
+from tasks.services.golds.parsing import GoldFiles, ParsedGold, parse_gold
 
 LISTED = 100
 
@@ -113,3 +116,29 @@ def _domain_tokens(parsed: ParsedGold) -> dict[str, int]:
     scored = parsed.design.scored_sentences & (corpus.marks.domain >= 0)
     tokens = np.bincount(corpus.marks.domain[scored], corpus.tokens[scored], len(corpus.marks.domains))
     return {name: int(size) for name, size in zip(corpus.marks.domains, tokens, strict=True) if size}
+
+
+def examine_gold(
+    rules: ScoringRules,
+    uploads: GoldFiles[Any],
+    seed: int,
+    cutting: str,
+    is_stored: bool,
+    must_fit: tuple[str, StoredFile] | None,
+    first_reading: bool = False,
+) -> dict[str, Any]:
+    """Fields of its `GoldVersion`. `must_fit` is the name and the file of a submission that was scored."""
+    parsed = parse_gold(
+        rules, uploads, seed, cutting=cutting, is_stored=is_stored, first_reading=first_reading
+    )
+    if must_fit and not rules.has_own_scorer:
+        # The wrong file, sent as a correction, would empty the leaderboard.
+        name, file = must_fit
+        try:
+            parsed.technology.count(parsed.gold, stored_files.unpacked(stored_files.read(file)))
+        except InputError as error:
+            raise Conflict(
+                f"The scored submission {quote(name)} does not fit this gold. {error.problems[0]} "
+                "If the gold is the right one, send it again and allow submissions to become invalid."
+            ) from None
+    return gold_facts(parsed)

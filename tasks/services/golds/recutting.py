@@ -5,7 +5,7 @@ from tasks.models import GoldVersion, Leaderboard
 from tasks.services.common.access import organising
 from tasks.services.files.apart import for_each, reads_files
 from tasks.services.golds.gold_versions import install_gold, latest_gold
-from tasks.services.golds.parsing import stored_files
+from tasks.services.golds.parsing import read_gold_files
 
 REASON = "Intervals now follow the test set's own structure, in place of ten blocks."
 
@@ -18,7 +18,7 @@ def rescore_blocks(viewer: Viewer) -> list[Leaderboard]:
         chosen = [board for board in boards if can_be_sharper(board)]
 
         def reinstall(board: Leaderboard) -> None:
-            uploads = stored_files(latest_gold(board))
+            uploads = read_gold_files(latest_gold(board))
             install_gold(viewer, board.phase, board.track, uploads, REASON, cut_anew=True)
 
         for_each(chosen, reinstall)

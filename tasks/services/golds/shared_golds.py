@@ -6,10 +6,10 @@ from typing import Any
 
 from evalsite.scoring.scorers.folders import read_files
 from tasks.models import GoldFile, GoldVersion, Leaderboard, StoredFile
-from tasks.services.files import stored_files as files
+from tasks.services.files import stored_files
 from tasks.services.files.apart import read_apart
-from tasks.services.golds.copies import are_same_gold
-from tasks.services.golds.parsing import GoldFiles, stored_files
+from tasks.services.golds.leaks.copies import are_same_gold
+from tasks.services.golds.parsing import GoldFiles, read_gold_files
 from tasks.services.leaderboards.change_notes import file_digests
 
 # A new gold that keeps this share of an old one's lines is a correction of it.
@@ -53,8 +53,8 @@ def mended_files(other: GoldVersion, earlier: GoldVersion, later: GoldVersion) -
     own = file_digests(other)
     old = file_digests(earlier)
     apart = {role for role in own | old if own.get(role) != old.get(role)}
-    kept = [pair for pair in stored_files(other).by_role() if pair[0] in apart]
-    mended = [pair for pair in stored_files(later).by_role() if pair[0] not in apart]
+    kept = [pair for pair in read_gold_files(other).by_role() if pair[0] in apart]
+    mended = [pair for pair in read_gold_files(later).by_role() if pair[0] not in apart]
     return GoldFiles.from_roles(kept + mended)
 
 
@@ -72,7 +72,7 @@ def sharing_in_words(gold: GoldVersion) -> list[str]:
 
 def _lines(gold: StoredFile) -> list[bytes]:
     """The gold of an organiser's own scorer may be several files."""
-    return b"\n".join(read_files(files.read(gold)).contents.values()).splitlines()
+    return b"\n".join(read_files(stored_files.read(gold)).contents.values()).splitlines()
 
 
 def _gold_file(gold: GoldVersion) -> StoredFile:

@@ -1,4 +1,4 @@
-"""Keeps a broken scorer, or a gold that it cannot use, from taking over and emptying a leaderboard.
+"""What keeps a corrected gold from taking over: a failed refit, or a rescoring that would lose scores.
 
 A built-in technology is tried on a scored file before a correction is accepted. An organiser's own scorer
 runs elsewhere, so only the rescoring shows whether it works.
@@ -6,10 +6,11 @@ runs elsewhere, so only the rescoring shows whether it works.
 
 from collections.abc import Iterable, Iterator
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from evalsite.common.errors import counted
 from tasks.models import Evaluation, Leaderboard
+from tasks.models.jobs import Job
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, eligible
 
 Status = Evaluation.Status
@@ -27,7 +28,7 @@ def in_the_way(board: Leaderboard) -> QuerySet[Evaluation]:
     return rescored
 
 
-def why_held_back(boards: Iterable[Leaderboard]) -> Iterator[str]:
+def _why_held_back(boards: Iterable[Leaderboard]) -> Iterator[str]:
     """A sentence for the organisers about each such leaderboard."""
     for board in boards:
         ids = sorted(in_the_way(board).values_list("submission", flat=True))
@@ -39,3 +40,16 @@ def why_held_back(boards: Iterable[Leaderboard]) -> Iterator[str]:
                 "Mend the scorer or the gold and update the task, retry the failed submissions, "
                 "or hide those entries."
             )
+
+
+def why_not_refitted(boards: Iterable[Leaderboard]) -> Iterator[str]:
+    """A sentence for the organisers about each such leaderboard."""
+    by_id = {board.pk: board for board in boards}
+    yield from _why_held_back(by_id.values())
+    refits = Job.objects.filter(kind="refit", target__in=by_id)
+    last_of_each = refits.values("target").annotate(last=Max("pk")).values("last")
+    for job in Job.objects.filter(pk__in=last_of_each, state=Job.State.FAILED):
+        yield (
+            f"The intervals and rank ranges of {by_id[job.target]} could not be brought up to date. "
+            f"{job.error} Ask the operator to retry the job, or hide the entry after which this began."
+        )

@@ -36,3 +36,9 @@ def file_digests(gold: GoldVersion) -> dict[str, list[str]]:
     for role, digest in gold.files.values_list("role", "file__sha256"):
         digests.setdefault(role, []).append(digest)
     return digests
+
+
+def note_if_published(board: Leaderboard, change: str) -> None:
+    """Anyone may read `change`. The caller holds the task's lock."""
+    if board.phase.results_published_at:
+        add_note(board, ChangeNote.Kind.RESULTS, change)

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalsite.reliability.comparison.overfitting import public_exceeds_hidden
 from tasks.models import GoldVersion
-from tasks.services.leaderboards.rows import rounded_scores
+from tasks.services.leaderboards.rows_and_columns import rounded_scores
 from tasks.services.leaderboards.standings import Column, Row
 
 

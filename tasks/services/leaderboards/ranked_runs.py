@@ -5,7 +5,7 @@ from django.db.models import Q
 from evalsite.common.errors import counted
 from tasks.models import Entry, Phase, Submission
 from tasks.services.common.errors import Conflict
-from tasks.services.leaderboards.published import note_if_published
+from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.leaderboards.shown_entries import mark_primaries, schedule_refit
 
 

@@ -8,7 +8,7 @@ from tasks.services.common.errors import NotFound
 from tasks.services.leaderboards.domains import domain_estimates
 from tasks.services.leaderboards.live_ranges import live_ranges
 from tasks.services.leaderboards.part_scores import add_part_scores, part_note
-from tasks.services.leaderboards.rows import columns_of, rounded_scores, row_of, sort_key
+from tasks.services.leaderboards.rows_and_columns import columns_of, rounded_scores, row_of, sort_key
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.shown_entries import shown
 from tasks.services.leaderboards.standings import ModelFacts, Standings

@@ -42,7 +42,7 @@ RULINGS = ("entry hidden", "entry disqualified", "entry restored", "team disqual
 
 
 @dataclass(frozen=True)
-class _Lineup:
+class _ShownRows:
     """A leaderboard's rows under one gold, as they stood at one moment. Their counts are not loaded."""
 
     gold: GoldVersion
@@ -74,36 +74,36 @@ def finish_refits(phase: Phase) -> None:
 
 
 def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]]) -> None:
-    lineup = _read_lineup(board)
-    parsed = load_gold(lineup.gold)
-    evaluations = [*lineup.ranked, *lineup.contrastive]
+    rows = _read_rows(board)
+    parsed = load_gold(rows.gold)
+    evaluations = [*rows.ranked, *rows.contrastive]
     stored = Evaluation.objects.filter(pk__in=[each.pk for each in evaluations]).values_list("pk", "counts")
     sums = {pk: parsed.sums(counts) for pk, counts in stored.iterator(BATCH)}
-    systems = [sums[evaluation.pk] for evaluation in lineup.ranked]
+    systems = [sums[evaluation.pk] for evaluation in rows.ranked]
 
-    fit = _fit(board, lineup, parsed, systems)
+    fit = _fit(board, rows, parsed, systems)
     models = models_of(fit)
-    stale = _stale(board, lineup, fit) if fit else []
+    stale = _stale(board, rows, fit) if fit else []
     for evaluation in stale:
         evaluation.estimates = estimates_of(parsed, sums[evaluation.pk], models)
     compared = parsed.compare(parsed.ranking, systems, parsed.tolerance(parsed.ranking))
-    if fit and not fit.told_apart and fit.digest == _digest_of_files(lineup.hashes):
-        fit.told_apart = told_apart(compared, lineup.hashes)
-    standings = compared.joint_standings if has_joint_ranges(board.phase, lineup.gold) else compared.standings
+    if fit and not fit.told_apart and fit.digest == _digest_of_files(rows.hashes):
+        fit.told_apart = told_apart(compared, rows.hashes)
+    standings = compared.joint_standings if has_joint_ranges(board.phase, rows.gold) else compared.standings
     ranks = [
         Entry(pk=evaluation.submission_id, best_rank=at.best_rank, worst_rank=at.worst_rank, group=at.group)
-        for evaluation, at in zip(lineup.ranked, standings, strict=True)
+        for evaluation, at in zip(rows.ranked, standings, strict=True)
     ]
 
     with commit():
         lock_task(board.phase.task_id)
         board.refresh_from_db()
-        if lineup.gold.pk not in (board.gold_id, board.next_gold_id):
+        if rows.gold.pk not in (board.gold_id, board.next_gold_id):
             return
-        if Phase.objects.filter(pk=board.phase_id, results_published_at__gt=lineup.read_at).exists():
+        if Phase.objects.filter(pk=board.phase_id, results_published_at__gt=rows.read_at).exists():
             # Publishing has refitted since, on later rows.
             return
-        if lineup.gold.pk == board.gold_id and lineup.gold.part != board.gold.part:
+        if rows.gold.pk == board.gold_id and rows.gold.part != board.gold.part:
             # The results were published meanwhile, and have a fit of their own.
             return
         if fit:
@@ -112,8 +112,8 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
             fit.save()
         Evaluation.objects.bulk_update(stale, ["estimates"], BATCH)
         Evaluation.objects.filter(pk__in=[each.pk for each in stale]).update(fit=fit)
-        if lineup.gold.pk == board.next_gold_id:
-            _switch(board, lineup.gold)
+        if rows.gold.pk == board.next_gold_id:
+            _switch(board, rows.gold)
         board.fit = fit
         board.save()
         # Rows that arrived during the fit move to its version too.
@@ -126,14 +126,14 @@ def has_joint_ranges(phase: Phase, gold: GoldVersion) -> bool:
     return gold.cutting == GoldVersion.Cutting.BLOCKS and phase.results_published_at is not None
 
 
-def _stale(board: Leaderboard, lineup: _Lineup, fit: Fit) -> list[Evaluation]:
+def _stale(board: Leaderboard, rows: _ShownRows, fit: Fit) -> list[Evaluation]:
     """The rows that get their intervals from this version of the models, and do not have them yet."""
     is_new = fit.pk is None
-    owed = owed_an_interval(board, eligible(lineup.gold.pk), fit)
+    owed = owed_an_interval(board, eligible(rows.gold.pk), fit)
     moving = set(owed.values_list("pk", flat=True))
     if is_new:
-        moving.update(each.pk for each in lineup.ranked)
-    return [each for each in (*lineup.ranked, *lineup.contrastive) if each.pk in moving]
+        moving.update(each.pk for each in rows.ranked)
+    return [each for each in (*rows.ranked, *rows.contrastive) if each.pk in moving]
 
 
 def _can_wait(board: Leaderboard) -> bool:
@@ -145,7 +145,7 @@ def _can_wait(board: Leaderboard) -> bool:
 
 
 @transaction.atomic
-def _read_lineup(board: Leaderboard) -> _Lineup:
+def _read_rows(board: Leaderboard) -> _ShownRows:
     # Under the lock, every evaluation that finished before `read_at` is seen.
     lock_task(board.phase.task_id, changed=False)
     board.refresh_from_db()
@@ -156,7 +156,7 @@ def _read_lineup(board: Leaderboard) -> _Lineup:
     standing = eligible(gold.pk).exclude(DISQUALIFIED).select_related("submission__file")
     standing = standing.only("fit", "finished_at", "submission__team", "submission__file__sha256")
     ranked = standing.filter(pk__in=primaries(eligible(gold.pk)))
-    return _Lineup(
+    return _ShownRows(
         gold, timezone.now(), list(ranked), list(standing.filter(submission__entry__contrastive=True))
     )
 
@@ -172,32 +172,32 @@ def _digest_of_files(hashes: Iterable[str]) -> str:
     return hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest()
 
 
-def _fit(board: Leaderboard, lineup: _Lineup, parsed: ParsedGold, systems: list[Sums]) -> Fit | None:
+def _fit(board: Leaderboard, rows: _ShownRows, parsed: ParsedGold, systems: list[Sums]) -> Fit | None:
     """The present models where they still apply, or else the next version, unsaved."""
-    present = board.fit if lineup.gold.pk == board.gold_id else None
-    digest = _digest_of_files(lineup.hashes)
-    if not systems or (present and (present.digest == digest or _is_frozen(board, present, lineup))):
+    present = board.fit if rows.gold.pk == board.gold_id else None
+    digest = _digest_of_files(rows.hashes)
+    if not systems or (present and (present.digest == digest or _is_frozen(board, present, rows))):
         return present
     started = time.thread_time()
     models = {metric.key: parsed.fit(metric, systems, report=True) for metric in parsed.metrics}
     return Fit(
-        gold=lineup.gold,
+        gold=rows.gold,
         version=board.fit.version + 1 if board.fit else 1,
         by_metric=json_form(models),
         systems=len(systems),
         digest=digest,
-        created_at=lineup.read_at,
+        created_at=rows.read_at,
         seconds=time.thread_time() - started,
     )
 
 
-def _is_frozen(board: Leaderboard, fit: Fit, lineup: _Lineup) -> bool:
+def _is_frozen(board: Leaderboard, fit: Fit, rows: _ShownRows) -> bool:
     """Only a newly scored row or a ruling moves the models, so that a team's choices yield no new figure.
 
     Once the phase is over, only a team's newly scored row does.
     """
-    arrivals = [each for each in lineup.ranked if each.finished_at and each.finished_at > fit.created_at]
-    if is_over(board.phase, lineup.read_at):
+    arrivals = [each for each in rows.ranked if each.finished_at and each.finished_at > fit.created_at]
+    if is_over(board.phase, rows.read_at):
         return not any(each.submission.team_id for each in arrivals)
     rulings = AuditEvent.objects.filter(task=board.phase.task_id, action__in=RULINGS, at__gt=fit.created_at)
     return not arrivals and not rulings.exists()

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from tasks.disclosure import Viewer, rounded
 from tasks.models import ChangeNote, Evaluation, GoldVersion, Leaderboard
-from tasks.services.leaderboards.rows import columns_of
+from tasks.services.leaderboards.rows_and_columns import columns_of
 from tasks.services.leaderboards.standings import EarlierScore, ShownChange
 
 

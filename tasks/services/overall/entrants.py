@@ -13,7 +13,7 @@ from django.db.models.functions import Cast
 from evalsite.reports.scores import Score
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Leaderboard
-from tasks.services.leaderboards.rows import row_of
+from tasks.services.leaderboards.rows_and_columns import row_of
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, STANDING
 from tasks.services.leaderboards.standings import Row
 

@@ -5,7 +5,7 @@ import numpy as np
 from evalsite.reliability.comparison.paired import compare_values, explain
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.comparisons.head_to_head import HeadToHead, full_name, rounded_figures
-from tasks.services.leaderboards.rows import sort_key
+from tasks.services.leaderboards.rows_and_columns import sort_key
 from tasks.services.leaderboards.standings import Row
 from tasks.services.overall.lineup import Lineup
 from tasks.services.overall.ranking import ranked_rows

@@ -9,7 +9,7 @@ from tasks.disclosure import Viewer, rounded
 from tasks.models import GoldVersion
 from tasks.services.common.errors import NotFound
 from tasks.services.leaderboards.part_scores import add_part_scores
-from tasks.services.leaderboards.rows import sort_key
+from tasks.services.leaderboards.rows_and_columns import sort_key
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import Column, Row, Standings
 from tasks.services.overall.entrants import Entrant, read_field

@@ -11,7 +11,7 @@ from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Task
 from tasks.services.common.validation import FieldError
-from tasks.services.leaderboards.published import note_if_published
+from tasks.services.leaderboards.change_notes import note_if_published
 
 OVERALL = "overall"
 SETTINGS = ("overall_weights", "overall_subsets", "missing_track")

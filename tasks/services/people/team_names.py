@@ -12,7 +12,7 @@ from tasks.models import ChangeNote, Task, Team
 from tasks.services.common import audit
 from tasks.services.common.errors import Conflict
 from tasks.services.common.validation import FieldError, check, values_of
-from tasks.services.leaderboards.published import note_if_published
+from tasks.services.leaderboards.change_notes import note_if_published
 
 # What leaderboards and lists call rows that are no named team's.
 _RESERVED = re.compile(r"baselines?|(the )?organi[sz]ers|anonymous [0-9a-f]{6}")

@@ -9,7 +9,7 @@ from tasks.services.common import audit
 from tasks.services.common.access import changing, organising, require_organiser
 from tasks.services.common.errors import Conflict, Forbidden, NotFound
 from tasks.services.common.validation import one_line, required_reason
-from tasks.services.leaderboards.published import note_if_published
+from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.leaderboards.shown_entries import schedule_refit
 from tasks.services.people.accounts import find_user, signed_in
 from tasks.services.people.memberships import end_membership, members, require_room

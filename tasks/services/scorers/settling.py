@@ -13,8 +13,8 @@ from evalsite.scoring.technologies.registry import load_technology
 from tasks.models import AppliedFile, GoldVersion, ScoringRules, Task, Track
 from tasks.services.common.access import lock_task
 from tasks.services.golds.gold_versions import gold_digest
-from tasks.services.golds.parsing import stored_files
-from tasks.services.setup.snapshots import Snapshot, take_snapshot
+from tasks.services.golds.parsing import read_gold_files
+from tasks.services.setup.from_file.snapshots import Snapshot, take_snapshot
 
 
 def settle_scorer(track: Track, version: str, metrics: Sequence[StatedMetric]) -> None:
@@ -60,7 +60,7 @@ def _sign_again(gold: GoldVersion, task: Task) -> None:
     gold.overlaps.add(*twins)
     technology = load_technology(gold.technology, gold.options)
     gold.signatures = {key: technology.signature(technology.metric(key)) for key in gold.metrics}
-    gold.digest = gold_digest(gold, stored_files(gold), task.seed, gold.cutting, gold.first_reading)
+    gold.digest = gold_digest(gold, read_gold_files(gold), task.seed, gold.cutting, gold.first_reading)
     gold.save()
 
 

@@ -12,7 +12,7 @@ from tasks.services.common.access import organising
 from tasks.services.common.errors import Conflict, NotFound
 from tasks.services.common.validation import check
 from tasks.services.files.apart import reads_files
-from tasks.services.golds.copies import refuse_gold_in_text
+from tasks.services.golds.leaks.copies import refuse_gold_in_text
 
 MAX_ANNOUNCEMENTS = 200
 

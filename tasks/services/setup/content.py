@@ -14,7 +14,7 @@ from tasks.services.common.errors import Conflict, NotFound
 from tasks.services.common.validation import FieldError, assign, check, one_line, values_of
 from tasks.services.files import stored_files
 from tasks.services.files.apart import reads_files
-from tasks.services.golds.copies import refuse_gold_in_file, refuse_gold_in_text
+from tasks.services.golds.leaks.copies import refuse_gold_in_file, refuse_gold_in_text
 
 PAGE_SETTINGS = ("title", "text", "position")
 MAX_PAGES = 50

@@ -9,7 +9,7 @@ from tasks.services.common.errors import Conflict
 from tasks.services.common.validation import FieldError
 from tasks.services.files.apart import for_each
 from tasks.services.golds.gold_versions import install_gold, latest_gold
-from tasks.services.golds.parsing import stored_files
+from tasks.services.golds.parsing import read_gold_files
 
 DEFAULT_SHARE = 0.7
 
@@ -41,7 +41,7 @@ def apply_share(viewer: Viewer, phase: Phase) -> None:
         )
 
     def reinstall(board: Leaderboard) -> None:
-        uploads = stored_files(latest_gold(board))
+        uploads = read_gold_files(latest_gold(board))
         install_gold(viewer, phase, board.track, uploads, "The hidden share changed.")
 
     for_each(phase.leaderboards.select_related("track"), reinstall)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
 from tasks.services.common.access import require_organiser
-from tasks.services.golds.copies import exposed_golds
-from tasks.services.leaderboards.failed_refits import why_not_refitted
+from tasks.services.golds.leaks.copies import exposed_golds
+from tasks.services.golds.takeovers import why_not_refitted
 from tasks.services.scorers.status import scorer_notices
 from tasks.services.setup.hidden_shares import share_notices
 from tasks.services.submissions.same_outputs import same_output_notices

@@ -16,7 +16,7 @@ from tasks.services.common.validation import FieldError, about, assign, check, v
 from tasks.services.files.apart import for_each, reads_files
 from tasks.services.golds.gold_versions import refuse_shown_blind_gold
 from tasks.services.golds.parsing import load_gold
-from tasks.services.leaderboards.failed_refits import why_not_refitted
+from tasks.services.golds.takeovers import why_not_refitted
 from tasks.services.leaderboards.hidden_parts import rank_on_hidden_parts
 from tasks.services.leaderboards.ranked_runs import apply_ranked_runs
 from tasks.services.leaderboards.refits import finish_refits

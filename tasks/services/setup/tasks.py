@@ -17,8 +17,8 @@ from tasks.services.common.errors import Conflict, NotFound
 from tasks.services.common.validation import FieldError, about, assign, one_line, values_of
 from tasks.services.files import stored_files
 from tasks.services.files.apart import reads_files, same_each_round
-from tasks.services.golds.copies import exposed_golds, refuse_gold_in_text
-from tasks.services.golds.handouts import PUBLIC_TEXTS
+from tasks.services.golds.leaks.copies import exposed_golds, refuse_gold_in_text
+from tasks.services.golds.leaks.handouts import PUBLIC_TEXTS
 from tasks.services.overall import rules as overall_rules
 from tasks.services.people.accounts import find_user, require_approved_organiser
 from tasks.services.people.registration import follow_task_changes

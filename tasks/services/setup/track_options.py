@@ -1,11 +1,16 @@
-"""A track's options, among them the one that follows from its labels."""
+"""A track's options, among them the one that follows from its labels and the one that comes as a file."""
 
 from typing import Any
 
 from evalsite.common.json_form import json_form
+from evalsite.scoring.files.option_files import read_parents
 from evalsite.scoring.labels.task_labels import OF_GOLD, Labelling
 from evalsite.scoring.technologies.registry import load_technology
+from tasks.disclosure import Viewer
 from tasks.models import Track
+from tasks.services.common.access import require_organiser
+from tasks.services.files import stored_files
+from tasks.services.files.apart import read_apart, reads_files
 
 
 def with_task_labels(track: Track, before: Track) -> dict[str, Any]:
@@ -40,3 +45,14 @@ def options_to_store(track: Track, before: Track) -> dict[str, Any]:
         if options == earlier:
             return before.options
     return json_form(options)
+
+
+@reads_files
+def read_parents_file(viewer: Viewer, upload: stored_files.Upload) -> dict[str, list[str]]:
+    require_organiser(viewer)
+    return read_apart(parents_in, upload)
+
+
+def parents_in(upload: stored_files.Upload) -> dict[str, list[str]]:
+    """For `read_apart`."""
+    return read_parents(stored_files.unpacked(upload))

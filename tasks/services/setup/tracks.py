@@ -17,7 +17,7 @@ from tasks.services.common.errors import Conflict
 from tasks.services.common.validation import FieldError, about, assign, one_line, values_of
 from tasks.services.files.apart import reads_files
 from tasks.services.golds.gold_versions import RULES, install_gold, latest_gold
-from tasks.services.golds.parsing import stored_files
+from tasks.services.golds.parsing import read_gold_files
 from tasks.services.overall.rules import OVERALL, require_comparable_tracks
 from tasks.services.setup.tasks import delete_part
 from tasks.services.setup.track_options import options_to_store, with_task_labels
@@ -78,7 +78,7 @@ def apply_rules(viewer: Viewer, track: Track) -> None:
     for board in track.leaderboards.all():
         gold = latest_gold(board)
         if changed := _changed_rules(gold, track):
-            install_gold(viewer, board.phase, track, stored_files(gold), f"Changed: {', '.join(changed)}.")
+            install_gold(viewer, board.phase, track, read_gold_files(gold), f"Changed: {', '.join(changed)}.")
 
 
 def _changed_rules(earlier: ScoringRules, later: ScoringRules) -> list[str]:

@@ -19,7 +19,7 @@ from tasks.services.files import stored_files
 from tasks.services.files.apart import read_apart, reads_files, reads_for_participant
 from tasks.services.golds.gold_versions import latest_gold
 from tasks.services.golds.inputs import format_warnings
-from tasks.services.leaderboards.published import note_if_published
+from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.people.accounts import signed_in
 from tasks.services.people.registration import admitted_team

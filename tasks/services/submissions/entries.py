@@ -11,7 +11,7 @@ from tasks.services.common import audit
 from tasks.services.common.access import changing, organising
 from tasks.services.common.errors import Conflict, Forbidden
 from tasks.services.common.validation import required_reason
-from tasks.services.leaderboards.published import note_if_published
+from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.leaderboards.ranked_runs import make_room_for_choice
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.setup.schedule import phase_state

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, overload
+from typing import Any, TypedDict, overload
 
 import msgspec
 from django.core.files import File
@@ -14,17 +14,16 @@ from evalsite.reports.scores import Score
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import Actor, Viewer
 from tasks.jobs.queue import waiting
-from tasks.models import Evaluation, Submission
+from tasks.models import Entry, Evaluation, Submission
 from tasks.services.common.access import matching_boards
 from tasks.services.common.errors import Conflict, Forbidden, NotFound
 from tasks.services.files import stored_files
 from tasks.services.golds.parsing import load_gold
-from tasks.services.leaderboards.rows import columns_of, rounded_scores
+from tasks.services.leaderboards.rows_and_columns import columns_of, rounded_scores
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import ShownChange
 from tasks.services.people.accounts import signed_in
 from tasks.services.scorers.status import NOT_RUNNING, is_running, places_in_queue
-from tasks.services.submissions.marks import marks_of
 
 Metrics = dict[str, Score]
 
@@ -280,3 +279,28 @@ def _report(
         **marks_of(submission),
         has_diagnosis=status == Evaluation.Status.SCORED and viewer.sees_details(board),
     )
+
+
+class Marks(TypedDict):
+    primary: bool
+    contrastive: bool
+    withdrawn: bool
+    moderation: str
+    reason: str
+
+
+def marks_of(submission: Submission) -> Marks:
+    entry = submission.entry
+    marks = Marks(
+        primary=entry.primary,
+        contrastive=entry.contrastive,
+        withdrawn=entry.withdrawn,
+        moderation=entry.moderation,
+        reason=entry.reason,
+    )
+    if submission.team and submission.team.disqualified_for:
+        marks["primary"] = False
+        if not entry.moderation:
+            marks["moderation"] = Entry.Moderation.DISQUALIFIED.value
+            marks["reason"] = submission.team.disqualified_for
+    return marks

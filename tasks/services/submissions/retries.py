@@ -14,7 +14,7 @@ from tasks.services.common import audit
 from tasks.services.common.access import find_phase, lock_task, organising
 from tasks.services.common.errors import Conflict
 from tasks.services.golds.takeovers import in_the_way
-from tasks.services.leaderboards.published import note_if_published
+from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.submissions.limits.revivals import BY_ARRIVAL, why_no_room
 
 Status = Evaluation.Status

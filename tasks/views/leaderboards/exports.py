@@ -6,7 +6,8 @@ from django.urls import path
 from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.services import archives
-from tasks.services.leaderboards import exports
+from tasks.services.paper import exports
+from tasks.services.submissions.zip_export import export_submissions
 from tasks.views.requests import chosen_board
 
 
@@ -17,7 +18,7 @@ def results(request: HttpRequest, slug: str, file_format: str) -> FileResponse:
 
 
 def submissions(request: HttpRequest, slug: str) -> FileResponse:
-    return attachment(exports.export_submissions(Viewer.of(request.user, slug), **chosen_board(request)))
+    return attachment(export_submissions(Viewer.of(request.user, slug), **chosen_board(request)))
 
 
 def archive(request: HttpRequest, slug: str) -> FileResponse:

@@ -14,7 +14,8 @@ from tasks.models import Task
 from tasks.services import archives
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.people.accounts import require_approved_organiser
-from tasks.services.setup import task_files, tasks
+from tasks.services.setup import tasks
+from tasks.services.setup.from_file import task_files
 from tasks.views.errors import errors_on
 from tasks.views.requests import bind
 

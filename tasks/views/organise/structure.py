@@ -13,8 +13,8 @@ from tasks.disclosure import Viewer
 from tasks.forms.structure import PARENTS_FILE, EditPhaseForm, NewTrackForm, PhaseForm, TrackForm
 from tasks.services.common.access import find_phase, find_track, require_organiser
 from tasks.services.setup import phases, tracks
-from tasks.services.setup.option_files import read_parents_file
 from tasks.services.setup.schedule import board_state, phase_state
+from tasks.services.setup.track_options import read_parents_file
 from tasks.views.errors import reporting
 from tasks.views.organise.editing import form_page
 from tasks.views.requests import bind, task_page

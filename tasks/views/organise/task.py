@@ -16,7 +16,8 @@ from tasks.services.common.access import require_organiser
 from tasks.services.common.validation import values_of
 from tasks.services.people import registration
 from tasks.services.scorers.status import scorer_statuses
-from tasks.services.setup import notices, task_files, tasks
+from tasks.services.setup import notices, tasks
+from tasks.services.setup.from_file import task_files
 from tasks.services.submissions import history
 from tasks.views.errors import errors_on, reporting
 from tasks.views.organise.editing import form_page

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from tasks.attachments import attachment
 from tasks.disclosure import Actor
 from tasks.forms.submissions import RulingForm
-from tasks.services.leaderboards.rows import columns_of
+from tasks.services.leaderboards.rows_and_columns import columns_of
 from tasks.services.scorers.logs import read_log
 from tasks.services.submissions import entries, history
 from tasks.views.errors import errors_on, reporting

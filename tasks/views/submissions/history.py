@@ -10,7 +10,7 @@ from django.urls import path
 
 from tasks.disclosure import Viewer
 from tasks.services.common.access import require_organiser
-from tasks.services.leaderboards.rows import columns_of
+from tasks.services.leaderboards.rows_and_columns import columns_of
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import Column
 from tasks.services.overall.progress import progress

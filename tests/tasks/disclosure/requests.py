@@ -10,7 +10,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services import archives
-from tasks.services.leaderboards import exports
+from tasks.services.paper import exports
 from tests.tasks import builders
 from tests.tasks.disclosure.policy import RULES, Rule
 from tests.tasks.disclosure.world import SLUG, card, gold_file, system_file

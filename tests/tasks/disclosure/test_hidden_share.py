@@ -12,7 +12,7 @@ from tasks.disclosure import Viewer
 from tasks.models import GoldVersion
 from tasks.services.comparisons.head_to_head import head_to_head
 from tasks.services.golds.parsing import load_gold
-from tasks.services.leaderboards.exports import export_results
+from tasks.services.paper.exports import export_results
 from tasks.services.setup import phases
 from tasks.services.studies import task_studies
 from tasks.services.submissions import accepting

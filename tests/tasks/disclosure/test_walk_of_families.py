@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
-from tasks.services.leaderboards import exports
+from tasks.services.paper import exports
 from tasks.services.people import accounts
 from tasks.services.submissions import accepting
 from tests.tasks.builders import make_task, make_user, standings

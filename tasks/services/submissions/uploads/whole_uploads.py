@@ -14,7 +14,7 @@ from tasks.disclosure import Actor
 from tasks.models import Evaluation, Leaderboard, Submission
 from tasks.services.common.access import changing, organising
 from tasks.services.common.errors import Conflict
-from tasks.services.leaderboards.rows import columns_of
+from tasks.services.leaderboards.rows_and_columns import columns_of
 from tasks.services.submissions import entries, retries
 from tasks.services.submissions.history import Report, find_submission, reports_of, with_details
 from tasks.services.submissions.uploads.sorting import LeftOut

@@ -7,8 +7,8 @@ import pytest
 from evalsite.common.errors import InputError
 from evalsite.scoring.files.sources import Source
 from tasks.models import GoldVersion
-from tasks.services.golds import overlaps
-from tasks.services.golds.copies import are_same_gold
+from tasks.services.golds.leaks import overlaps
+from tasks.services.golds.leaks.copies import are_same_gold
 from tests.tasks import builders
 
 pytestmark = pytest.mark.django_db

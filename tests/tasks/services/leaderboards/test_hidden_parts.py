@@ -13,7 +13,7 @@ from tasks.services import archives
 from tasks.services.common.errors import Conflict, Forbidden
 from tasks.services.golds.gold_versions import set_gold
 from tasks.services.golds.parsing import GoldFiles, load_gold
-from tasks.services.leaderboards.exports import export_results
+from tasks.services.paper.exports import export_results
 from tasks.services.people.accounts import create_token
 from tasks.services.setup import phases, tracks
 from tasks.services.setup.notices import task_notices

@@ -11,9 +11,9 @@ from django.test.utils import CaptureQueriesContext
 from tasks.disclosure import Viewer
 from tasks.models import Submission, Task, Team
 from tasks.services.common.errors import Forbidden, NotFound
-from tasks.services.leaderboards.exports import CONTENTS, export_results
 from tasks.services.overall.matrix import matrix
 from tasks.services.overall.progress import progress
+from tasks.services.paper.exports import CONTENTS, export_results
 from tests.tasks.builders import THREE_PHASES, make_task, make_user, report, send, standings
 from tests.tasks.services.overall.large_task import large_task
 from tests.tasks.services.overall.test_ranking import TWO_TRACKS, send_both

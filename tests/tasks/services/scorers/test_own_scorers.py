@@ -17,11 +17,13 @@ from tasks.models.jobs import Job
 from tasks.operations import health
 from tasks.services import archives
 from tasks.services.common.errors import Conflict, Forbidden, QuotaExceeded
-from tasks.services.golds import copies, gold_versions, inputs
+from tasks.services.golds import gold_versions, inputs
+from tasks.services.golds.leaks import copies
 from tasks.services.golds.parsing import GoldFiles
-from tasks.services.leaderboards import exports
+from tasks.services.paper import exports
 from tasks.services.scorers import claiming, logs, status
-from tasks.services.setup import notices, phases, task_files
+from tasks.services.setup import notices, phases
+from tasks.services.setup.from_file import task_files
 from tasks.services.studies import task_studies
 from tasks.services.submissions import accepting, entries, retries
 from tasks.services.submissions.limits import allowances, quotas

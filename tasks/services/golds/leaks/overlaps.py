@@ -9,11 +9,11 @@ from evalsite.scoring.files.sources import Source
 from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tasks.models import GoldVersion, StoredFile
-from tasks.services.files import stored_files as files
-from tasks.services.golds.parsing import load_gold, stored_files
+from tasks.services.files import stored_files
+from tasks.services.golds.parsing import load_gold, read_gold_files
 
 # A file that is stored already, or one that is about to be.
-Handed = StoredFile | files.Upload
+Handed = StoredFile | stored_files.Upload
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,9 @@ class Findings:
     held: list[tuple[int, int, Overlap]]
 
 
-def find_gold(upload: files.Upload, golds: Sequence[GoldVersion]) -> list[Overlap | None]:
+def find_gold(upload: stored_files.Upload, golds: Sequence[GoldVersion]) -> list[Overlap | None]:
     """Raises `InputError` for an archive that cannot be searched."""
-    return find_overlaps(files.as_source(upload), [_all_answers(gold) for gold in golds])
+    return find_overlaps(stored_files.as_source(upload), [_all_answers(gold) for gold in golds])
 
 
 def compare(
@@ -42,7 +42,7 @@ def compare(
         whole = ManyGolds([_all_answers(gold) for gold in golds])
     held = []
     for position, (file, sought) in enumerate(searches):
-        source = files.read(file) if isinstance(file, StoredFile) else files.as_source(file)
+        source = stored_files.read(file) if isinstance(file, StoredFile) else stored_files.as_source(file)
         try:
             overlaps = whole.held_by(source, whole.suspects(source).intersection(sought))
         except InputError:
@@ -58,7 +58,7 @@ def _has_modelling_gold(version: GoldVersion) -> bool:
 def _all_answers(version: GoldVersion) -> Answers:
     """With those of its modelling gold and its further references."""
     parsed = load_gold(version)
-    stored = stored_files(version)
+    stored = read_gold_files(version)
     sources = [stored.gold, *filter(None, [stored.modelling_gold]), *stored.references]
     return Answers(sources, parsed.technology.answer_keys(parsed.gold), parsed.input)
 
@@ -67,7 +67,7 @@ def _scored_answers(version: GoldVersion) -> Answers:
     """Without its modelling gold, which may well be the gold of a development phase."""
     if not _has_modelling_gold(version):
         return _all_answers(version)
-    stored = stored_files(version)
+    stored = read_gold_files(version)
     technology = load_technology(version.technology, version.options)
     technology.reads_as_first_release = version.first_reading
     gold = technology.read_gold(Source.unpack(stored.gold.name, stored.gold.data), SideFiles())

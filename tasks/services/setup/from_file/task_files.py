@@ -22,8 +22,9 @@ from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.people.accounts import require_approved_organiser
 from tasks.services.setup import phases, tasks, tracks
-from tasks.services.setup.applying import MAIN_PHASE, MAIN_TRACK, Application, SentFile
-from tasks.services.setup.merging import Merge, Outcome, Side
+from tasks.services.setup.from_file.applying import MAIN_PHASE, MAIN_TRACK, Application
+from tasks.services.setup.from_file.merging import Merge, Outcome, Side
+from tasks.services.setup.from_file.sent_files import SentFile
 
 
 @reads_files

@@ -13,7 +13,8 @@ from tasks.services.common import audit
 from tasks.services.common.errors import Conflict, Forbidden
 from tasks.services.golds import inputs
 from tasks.services.golds.parsing import GoldFiles
-from tasks.services.setup import content, phases, task_files, tasks
+from tasks.services.setup import content, phases, tasks
+from tasks.services.setup.from_file import task_files
 from tests.scoring.files.test_archives import tar_of
 from tests.shared_data import ROOT
 from tests.tasks.builders import (

@@ -1,8 +1,5 @@
 """Applies what is new in a task file to its task, through the same services as the forms."""
 
-import posixpath
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,91 +7,27 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
-from evalsite.common.errors import InputError, quote
-from evalsite.scoring.files.option_files import PARENTS
 from evalsite.scoring.files.sources import Source
-from evalsite.task_file import TaskFile, read_task_file
-from evalsite.task_file.values import Block, Path
+from evalsite.task_file.values import Block
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Task
 from tasks.services.common.access import organising
-from tasks.services.common.errors import NotFound
-from tasks.services.common.validation import FieldError, one_line
-from tasks.services.files import stored_files as files
-from tasks.services.files.apart import for_each, gathering_reads, read_apart
+from tasks.services.common.validation import one_line
+from tasks.services.files import stored_files
+from tasks.services.files.apart import for_each, gathering_reads
 from tasks.services.golds import gold_versions
 from tasks.services.golds.first_golds import FirstGold, add_first_golds
-from tasks.services.golds.parsing import GoldFiles, stored_files
+from tasks.services.golds.parsing import GoldFiles, read_gold_files
 from tasks.services.overall.rules import SETTINGS as OVERALL_SETTINGS
 from tasks.services.setup import content, phases, tasks, tracks
-from tasks.services.setup.merging import Merge
-from tasks.services.setup.option_files import parents_in
+from tasks.services.setup.from_file.merging import Merge
+from tasks.services.setup.from_file.sent_files import SentFile
 from tasks.services.submissions import accepting
 
 MAIN_TRACK: dict[str, Any] = {"title": "Main track"}
 # A task without phases runs for as long as it is wanted, so it has no total quota.
 MAIN_PHASE: dict[str, Any] = {"title": "Main phase", "total_quota": None}
 _MOMENTS = {"opens": "opens_at", "closes": "closes_at"}
-
-
-@dataclass(frozen=True)
-class SentFile:
-    """A task file, with the files that came with it."""
-
-    source: Source
-    file: TaskFile
-    named: Mapping[str, files.Upload]
-
-    @classmethod
-    def read(cls, task_file: files.Upload, named: Mapping[str, files.Upload]) -> "SentFile":
-        source = files.as_source(task_file)
-        sent = cls(source, read_apart(read_task_file, source, list(named)), named)
-        for track in sent.file.tracks:
-            options = track.values.get("options", {})
-            if isinstance(options.get(PARENTS), Path):
-                parents = read_apart(parents_in, sent.upload(options[PARENTS]))
-                track.values["options"] = options | {PARENTS: parents}
-        return sent
-
-    def upload(self, path: Path) -> files.Upload:
-        """Only from what was sent: a path never names a file on the server."""
-        for key in (path.name, posixpath.normpath(path.name)):
-            if key in self.named:
-                return self.named[key]
-        # A browser sends no folders.
-        name = posixpath.basename(path.name)
-        namesakes = {posixpath.normpath(each) for each in self.file.files if posixpath.basename(each) == name}
-        if name in self.named and len(namesakes) == 1:
-            return self.named[name]
-        fix = "Send it with the task file."
-        if name in self.named:
-            fix = "Several files have that name: rename them, or use `evalsite task create`."
-        raise self.source.error(f"The file {quote(path.name)} was not sent.", fix, path.line)
-
-    def text(self, value: str | Path) -> str:
-        if isinstance(value, Path):
-            return read_apart(_text_of, self.upload(value), meanwhile="")
-        return value
-
-    @contextmanager
-    def at(self, block: Block) -> Iterator[None]:
-        """Give an error the line of its key, unless it is about another file."""
-        try:
-            yield
-        except InputError as error:
-            problem = error.problems[0]
-            if problem.file:
-                raise
-            key = error.field.removesuffix("_at") if isinstance(error, FieldError) else ""
-            raise self.source.error(problem.cause, problem.fix, block.lines.get(key, block.line)) from None
-        except NotFound as error:
-            raise self.source.error(str(error), line=block.line) from None
-
-    def digests(self, value: Path | tuple[Path, ...]) -> dict[str, list[str]] | None:
-        """As a snapshot has them."""
-        paths = value if isinstance(value, tuple) else (value,)
-        digests = [files.describe(self.upload(path)).sha256 for path in paths]
-        return {"sha256": digests} if digests else None
 
 
 @dataclass(frozen=True)
@@ -230,7 +163,7 @@ class Application:
             is_present = phase in phase_slugs and track in track_slugs
             if place in boards and due:
                 # An earlier step may have mended a gold that this one shares.
-                stored = stored_files(gold_versions.latest_gold(self._boards().get(pk=boards[place].pk)))
+                stored = read_gold_files(gold_versions.latest_gold(self._boards().get(pk=boards[place].pk)))
                 uploads = self._uploads(data, due, vars(stored))
                 with self.sent.at(data):
                     gold_versions.set_gold(
@@ -263,7 +196,7 @@ class Application:
         settings = dict(baseline.values)
         path = settings.pop("file")
         upload = self.sent.upload(path)
-        name = one_line(settings.get("name") or Source(files.file_name(upload), b"").stem[:100])
+        name = one_line(settings.get("name") or Source(stored_files.file_name(upload), b"").stem[:100])
         said = settings | {"file": self.sent.digests(path)}
         is_due = self.merge.is_replaced(("baseline", phase, track, name), said)
         is_new_board = ("gold", phase, track, "gold") not in self.merge.before
@@ -290,7 +223,7 @@ class Application:
                 upload = self.sent.upload(path)
                 description = download.values.get("description", "")
                 said = {"file": self.sent.digests(path), "description": description}
-                if self.merge.is_replaced(("download", files.file_name(upload)), said):
+                if self.merge.is_replaced(("download", stored_files.file_name(upload)), said):
                     content.add_download(self.viewer, upload, description)
 
     def _apply_organisers(self) -> None:
@@ -305,10 +238,6 @@ class Application:
 
     def _board(self, phase: str, track: str) -> Leaderboard | None:
         return self._boards().filter(phase__slug=phase, track__slug=track).first()
-
-
-def _text_of(upload: files.Upload) -> str:
-    return files.unpacked(upload).text()
 
 
 def _only(settings: dict[str, Any], keys: set[str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import pytest
 
 from tasks.operations.serving.process import THREADS
 from tasks.services.common.errors import QuotaExceeded, Unavailable
-from tasks.services.files.turns import READING_AT_ONCE, WAITING_FOR_ONE_PERSON, WAITING_IN_ALL, Line
+from tasks.services.files.reading_turns import READING_AT_ONCE, WAITING_FOR_ONE_PERSON, WAITING_IN_ALL, Line
 from tests.processes.running import wait_for
 
 

@@ -10,9 +10,10 @@ import pytest
 from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.services.common.errors import Forbidden
-from tasks.services.leaderboards import exports
+from tasks.services.paper import exports
 from tasks.services.people import teams
 from tasks.services.submissions import accepting
+from tasks.services.submissions.zip_export import export_submissions
 from tests.tasks.builders import THREE_PHASES, make_task, make_user, send, standings, system_file
 
 AWKWARD = r"=1+1 \input{x} 50% $_#&^^M~ é ħ 中文 Ж 😀 ../.."
@@ -88,10 +89,10 @@ def test_latex_has_a_line_between_two_bands_and_fits_its_page(task, organiser, r
 def test_the_zip_has_each_file_as_sent_under_a_harmless_path(filled, organiser):
     upload = Source("../../e v:il.conll", system_file(0.7).data)
     accepting.submit(Viewer.of(make_user("team-a"), filled), upload)
-    with exports.export_submissions(Viewer.of(organiser, filled)) as file, zipfile.ZipFile(file) as archive:
+    with export_submissions(Viewer.of(organiser, filled)) as file, zipfile.ZipFile(file) as archive:
         index = list(csv.DictReader(io.StringIO(archive.read("index.csv").decode("utf-8-sig"))))
         assert [row["status"] for row in index] == ["scored"] * 3 + ["queued"]
         assert archive.read(index[-1]["file"]) == upload.data
         assert not any(".." in name or ":" in name for name in archive.namelist())
     with pytest.raises(Forbidden):
-        exports.export_submissions(Viewer.of(make_user("team-a"), filled))
+        export_submissions(Viewer.of(make_user("team-a"), filled))

@@ -10,11 +10,12 @@ from tasks.models import AppliedFile, GoldVersion, Submission
 from tasks.services.common.errors import Conflict
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
-from tasks.services.setup import content, phases, task_files, tasks
-from tasks.services.setup.snapshots import take_snapshot
+from tasks.services.setup import content, phases, tasks
+from tasks.services.setup.from_file import task_files
+from tasks.services.setup.from_file.snapshots import take_snapshot
 from tasks.services.submissions import entries
 from tests.tasks.builders import SMALLEST, THREE_PHASES, gold_file, make_task, make_user, send
-from tests.tasks.services.setup.test_task_files import CONTENT, FILES
+from tests.tasks.services.setup.from_file.test_task_files import CONTENT, FILES
 from tests.tasks.views.pages import client_of, post, upload
 
 OPEN = "closes: 2099-01-31\n"

@@ -9,7 +9,7 @@ import msgspec
 
 from tasks.models import AppliedFile, Task
 from tasks.services.common.errors import Conflict
-from tasks.services.setup.snapshots import (
+from tasks.services.setup.from_file.snapshots import (
     Address,
     Change,
     Snapshot,

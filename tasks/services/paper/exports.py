@@ -1,25 +1,21 @@
-"""Results as tables, figures and a paragraph on the method, and all submissions as a zip."""
+"""Results as tables, figures and a paragraph on the method."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from django.core.files import File
-from django.utils.text import slugify
 
 from evalsite.common.errors import quote
 from evalsite.reports import latex
 from evalsite.reports.figures import canvas
 from evalsite.reports.figures.canvas import Figure
-from evalsite.reports.spreadsheets import to_csv
 from evalsite.reports.tables import Column, Table
 from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
-from tasks.models import Leaderboard, StoredFile, Submission
+from tasks.models import Leaderboard
 from tasks.page_cache import cached
-from tasks.services.common.access import find_board, matching_boards, require_organiser
+from tasks.services.common.access import find_board
 from tasks.services.common.errors import Forbidden, NotFound
-from tasks.services.files.zips import write_zip
 from tasks.services.leaderboards.reading import standings_of
 from tasks.services.leaderboards.refits import has_joint_ranges
 from tasks.services.leaderboards.standings import Row, Standings
@@ -31,7 +27,6 @@ from tasks.services.paper import figures
 from tasks.services.paper.matrix_tables import matrix_csv, matrix_latex
 from tasks.services.paper.method import describe_method
 from tasks.services.paper.ranking_table import ranking_latex
-from tasks.services.submissions.marks import marks_of
 
 FORMATS = ("csv", "json", "tex")
 CONTENTS = {
@@ -146,18 +141,6 @@ def _json(found: Standings | Matrix) -> bytes:
     return msgspec.json.format(msgspec.json.encode({"format": FORMAT_VERSION} | msgspec.to_builtins(found)))
 
 
-def export_submissions(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> "File[Any]":
-    """For organisers: every file as it was sent, by phase, track and team, with an index."""
-    require_organiser(viewer)
-    submissions = (
-        Submission.objects.filter(leaderboard__in=matching_boards(viewer, phase, track))
-        .select_related("team", "file", "entry__evaluation", "leaderboard__phase", "leaderboard__track")
-        .defer("entry__evaluation__counts", "entry__evaluation__estimates", "entry__evaluation__influence")
-        .order_by("id")
-    )
-    return write_zip(f"{viewer.task.slug}-submissions.zip", _with_index(list(submissions)))
-
-
 def _results_table(standings: Standings) -> Table:
     rows = standings.rows + standings.contrastive + standings.disqualified + standings.unranked
     kinds = ["baseline" if row.baseline else "primary" for row in standings.rows]
@@ -191,34 +174,3 @@ def _fields(rows: list[Row], *names: str) -> dict[Column, list[Any]]:
 
 def _figure(scores: Mapping[str, Mapping[str, object]], metric: str, field: str = "value") -> object:
     return scores.get(metric, {}).get(field)
-
-
-def _with_index(submissions: list[Submission]) -> Iterator[tuple[str, bytes | StoredFile]]:
-    index = []
-    for each in submissions:
-        board, entry = each.leaderboard, each.entry
-        # Users' names stay out of paths but for their letters and digits; the index has them in full.
-        folder = f"{each.team_id}-{slugify(each.team.name)[:40]}" if each.team else "baselines"
-        name = ".".join(filter(None, map(slugify, each.file.name.split("."))))[-80:]
-        path = f"{board.phase.slug}/{board.track.slug}/{folder}/{each.pk}-{name}"
-        yield path, each.file
-        marks = marks_of(each)
-        index.append(
-            {
-                "id": each.pk,
-                "file": path,
-                "team": each.team.name if each.team else None,
-                "sender": each.sender,
-                "name": each.name,
-                "received_at": each.received_at.isoformat(timespec="seconds"),
-                "status": entry.evaluation.status,
-                "primary": marks["primary"],
-                "contrastive": marks["contrastive"],
-                "withdrawn": marks["withdrawn"],
-                "moderation": marks["moderation"],
-                "description": each.description,
-                "link": each.link,
-                "reason": marks["reason"],
-            }
-        )
-    yield "index.csv", to_csv(list(index[0] if index else ["id"]), [list(row.values()) for row in index])

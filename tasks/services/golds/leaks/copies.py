@@ -12,8 +12,8 @@ from tasks.models import GoldVersion, Task
 from tasks.services.common.validation import FieldError
 from tasks.services.files import stored_files
 from tasks.services.files.apart import read_apart
-from tasks.services.golds import overlaps
-from tasks.services.golds.handouts import (
+from tasks.services.golds.leaks import overlaps
+from tasks.services.golds.leaks.handouts import (
     Handout,
     golds_in_use,
     handouts_of,

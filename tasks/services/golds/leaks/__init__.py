@@ -1,0 +1,1 @@
+"""Keeps a live gold out of all that participants get."""

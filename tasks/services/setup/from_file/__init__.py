@@ -1,0 +1,1 @@
+"""Creating and updating a task from its task file."""
