@@ -3,11 +3,11 @@
 import json
 import sys
 import threading
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from evalsite.reports.terminal import aligned, printable
+from evalsite.reports.terminal import printable
 
 PROGRESS_AFTER_SECONDS = 1.0
 
@@ -20,8 +20,8 @@ def warn(text: object) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def warn_notes(notes: Iterable[str]) -> None:
-    for note in notes:
+def warn_notes(notes: Iterable[str | None]) -> None:
+    for note in filter(None, notes):
         warn(f"Note: {note}")
 
 
@@ -37,13 +37,6 @@ def warn_about_systems(result: Mapping[str, Any]) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
-
-
-def print_table(
-    header: Sequence[str], rows: Iterable[Sequence[object]], numbers: Container[int] = ()
-) -> None:
-    """`numbers` are the positions of the columns to align right."""
-    print(aligned(header, rows, numbers))
 
 
 @contextmanager

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Protocol
 
-from evalsite.reports.terminal import RULE
-
 # Where more bands than this would overlap, only a chain of them is shown.
 MOST_LANES = 4
 LEGEND = (
@@ -54,14 +52,14 @@ def is_certain(row: Ranged) -> bool:
     return row.best_rank is not None and row.best_rank == row.worst_rank
 
 
-def with_lines(rows: Sequence[Sequence[object]], places: Sequence[Place]) -> list[Sequence[object]]:
-    """The rows of a table in a terminal, with a rule for each line."""
-    lined: list[Sequence[object]] = []
-    for row, place in zip(rows, places, strict=True):
-        if place.line_above:
-            lined.append(RULE)
-        lined.append(row)
-    return lined
+def rank_range(best: int | None, worst: int | None, joiner: str) -> str:
+    """A certain rank stands alone, and a range that is not yet known is empty."""
+    return joiner.join(dict.fromkeys(str(rank) for rank in (best, worst) if rank))
+
+
+def lines_before(places: Sequence[Place]) -> list[int]:
+    """The positions of the rows that have a line above them."""
+    return [at for at, place in enumerate(places) if place.line_above]
 
 
 def lay_out(rows: Sequence[Ranged]) -> list[Place]:

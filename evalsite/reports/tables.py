@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 import msgspec
 
-from evalsite.common.scales import Scale
-from evalsite.reports import latex, spreadsheets, templating, terminal
+from evalsite.common.scales import PROPORTION, Scale
+from evalsite.reports import spreadsheets, templating, terminal
 
 MOST_HTML_ROWS = 200
 Cell = str | bool | int | float | None
 # A "score" is in the metric's units and a "width" is one with ±. A "share" is any other fraction.
-# A "name" is text that may be long.
-Style = Literal["text", "name", "count", "score", "width", "share", "number", "p", "flag"]
+# A "name" is text that may be long. A "figure" is shown as it is, and aligned as a number.
+Style = Literal["text", "name", "figure", "count", "score", "width", "share", "number", "p", "flag"]
 
 
 class Column(msgspec.Struct, frozen=True):
@@ -27,12 +27,27 @@ class Column(msgspec.Struct, frozen=True):
         return self.style not in ("text", "name", "flag")
 
 
+def figures(*titles: str) -> list[Column]:
+    """Columns of numbers that need no rounding, such as ids, or scores that are in words already."""
+    return [Column(title, title, "figure") for title in titles]
+
+
+# For `ShownScore.cells`.
+SCORE_COLUMNS = (*figures("Score", "95% interval"), "Reliability")
+
+
 class Table(msgspec.Struct, frozen=True):
     key: str
     title: str
     columns: tuple[Column, ...]
     rows: tuple[tuple[Cell, ...], ...]
     note: str = ""
+
+    @classmethod
+    def of(cls, header: Iterable[Column | str], rows: Iterable[Iterable[Any]]) -> "Table":
+        """A table without a title. A string in the header is the title of a column of text."""
+        columns = [Column(each, each) if isinstance(each, str) else each for each in header]
+        return cls.from_rows("", "", columns, rows)
 
     @classmethod
     def from_rows(
@@ -57,9 +72,10 @@ class Table(msgspec.Struct, frozen=True):
     def to_csv(self) -> bytes:
         return spreadsheets.to_csv([column.key for column in self.columns], self.rows)
 
-    def to_text(self, scale: Scale) -> str:
+    def to_text(self, scale: Scale = PROPORTION, rules_before: Sequence[int] = ()) -> str:
+        """A rule stands above each of the rows at these positions."""
         numbers = {position for position, column in enumerate(self.columns) if column.is_number}
-        return terminal.aligned(self._titles(), self._shown_rows(scale), numbers)
+        return terminal.aligned(self._titles(), self._shown_rows(scale), numbers, rules_before)
 
     def to_html(self, scale: Scale) -> str:
         return templating.render(
@@ -68,10 +84,13 @@ class Table(msgspec.Struct, frozen=True):
 
     def to_latex(self, scale: Scale, rules_before: Sequence[int]) -> bytes:
         """A whole document."""
+        from evalsite.reports import latex
+
         return latex.document(self.latex_table(scale, rules_before))
 
     def latex_table(self, scale: Scale, rules_before: Sequence[int]) -> str:
-        """A rule stands above each of the rows at these positions."""
+        from evalsite.reports import latex
+
         alignment = []
         for column in self.columns:
             if column.style == "name":
@@ -83,7 +102,19 @@ class Table(msgspec.Struct, frozen=True):
         return latex.table(f"{self.title} {self.note}", self._titles(), alignment, groups)
 
     def without_empty_columns(self) -> "Table":
-        kept = [at for at in range(len(self.columns)) if any(row[at] is not None for row in self.rows)]
+        return self._only(
+            [at for at in range(len(self.columns)) if any(row[at] is not None for row in self.rows)]
+        )
+
+    def without_blank(self, *keys: str) -> "Table":
+        """Leave out each of these columns in which no row has any text."""
+        kept = []
+        for at, column in enumerate(self.columns):
+            if column.key not in keys or any(row[at] for row in self.rows):
+                kept.append(at)
+        return self._only(kept)
+
+    def _only(self, kept: Sequence[int]) -> "Table":
         rows = tuple(tuple(row[at] for at in kept) for row in self.rows)
         return msgspec.structs.replace(self, columns=tuple(self.columns[at] for at in kept), rows=rows)
 
@@ -102,8 +133,8 @@ class Table(msgspec.Struct, frozen=True):
 def shown(cell: Cell, style: Style, scale: Scale) -> str:
     if cell is None:
         return "–"
-    if isinstance(cell, str):
-        return cell
+    if isinstance(cell, str) or style == "figure":
+        return str(cell)
     match style:
         case "flag":
             return "yes" if cell else "no"

@@ -1,7 +1,7 @@
 """Text that is safe to print in a terminal, and cells aligned in columns."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -11,17 +11,14 @@ def printable(text: object) -> str:
     return _CONTROL_CHARACTERS.sub(lambda match: repr(match[0])[1:-1], str(text))
 
 
-# In place of a row: a line across the table.
-RULE: tuple[()] = ()
-
-
-def aligned(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: Container[int]) -> str:
+def aligned(
+    header: Sequence[str], rows: Sequence[Sequence[str]], numbers: Container[int], rules_before: Sequence[int]
+) -> str:
     """Lines that are never cut or wrapped. `numbers` are the positions of the columns to align right."""
     from rich.cells import cell_len
 
-    rows = list(rows)
     columns = []
-    for position, cells in enumerate(zip(header, *filter(None, rows), strict=True)):
+    for position, cells in enumerate(zip(header, *rows, strict=True)):
         texts = [printable(cell).replace("\n", " ") for cell in cells]
         width = max(map(cell_len, texts))
         texts.insert(1, "-" * width)
@@ -29,7 +26,6 @@ def aligned(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: Co
         # A wide character fills two cells of the terminal.
         columns.append([justify(text, width + len(text) - cell_len(text)) for text in texts])
     lines = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
-    for at, row in enumerate(rows):
-        if not row:
-            lines.insert(at + 2, lines[1])
+    for at in sorted(rules_before, reverse=True):
+        lines.insert(at + 2, lines[1])
     return "\n".join(lines)

@@ -5,8 +5,8 @@ import numpy as np
 from evalsite.common.scales import Proportion
 from evalsite.reports.axis import Axis
 from evalsite.reports.precision import describe_precision
-from evalsite.reports.ranks import MOST_LANES, UNPLACED, lay_out, with_lines
-from evalsite.reports.terminal import aligned
+from evalsite.reports.ranks import MOST_LANES, UNPLACED, lay_out, lines_before
+from evalsite.reports.tables import Table
 
 
 def placed(*rows):
@@ -19,7 +19,7 @@ def test_close_neighbours_share_overlapping_bands_and_only_a_clear_gap_gets_a_li
     places = placed((1, 2, 1), (1, 3, 1), (2, 3, 1), (4, 4, 2))
     assert [place.band_names for place in places] == ["a", "a b", "b", ""]
     assert [place.line_above for place in places] == [False, False, False, True]
-    table = aligned(["Name"], with_lines([["w"], ["x"], ["y"], ["z"]], places), ())
+    table = Table.of(["Name"], [["w"], ["x"], ["y"], ["z"]]).to_text(rules_before=lines_before(places))
     assert table.split() == ["Name", "----", "w", "x", "y", "----", "z"]
 
 

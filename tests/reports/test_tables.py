@@ -7,7 +7,7 @@ import pytest
 
 from evalsite.common.scales import PROPORTION
 from evalsite.reports.latex import Italic, document
-from evalsite.reports.tables import Column, Table
+from evalsite.reports.tables import Column, Table, figures
 
 TABLE = Table.from_columns(
     "results",
@@ -26,6 +26,16 @@ def test_text_aligns_wide_characters_and_numbers():
         "<b>&    50.00",
         "=東京    6.25",
         "Base        –",
+    ]
+
+
+def test_a_figure_stays_as_it_is_and_only_a_named_column_is_left_out_when_blank():
+    table = Table.of((*figures("ID"), "Band", "Team", "Earlier"), [(12345, "", "a", ""), (7, "", "", "")])
+    assert table.without_blank("Team", "Earlier").to_text().splitlines() == [
+        "   ID  Band  Team",
+        "-----  ----  ----",
+        "12345        a",
+        "    7",
     ]
 
 

@@ -1,21 +1,18 @@
 """Commands that read results across a task's tracks, and set two results side by side."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import evalsite
+from evalsite.cli.hosted import tables
 from evalsite.cli.hosted.options import Phase, Task
 from evalsite.cli.options import AsJson
-from evalsite.cli.output import print_json, print_table, say, warn_notes
-from evalsite.common.scales import read_scale
-from evalsite.reports.scores import ShownScore
+from evalsite.cli.output import print_json, say, warn_notes
 
 app = typer.Typer()
 
 Subset = Annotated[str | None, typer.Option(help="The name of a subset of the tracks.")]
-# So that a table fits a terminal of 120 columns.
-_ROOM = 70
 
 
 @app.command()
@@ -25,14 +22,13 @@ def matrix(task: Task, phase: Phase = None, subset: Subset = None, as_json: AsJs
     if as_json:
         print_json(found)
         return
-    rows = found["rows"]
-    if rows:
-        for columns in _parts(found["columns"]):
-            _print_part(found, columns)
+    if found["rows"]:
+        for table in tables.matrix_tables(found):
+            say(f"{table.to_text()}\n")
         say("A star marks the systems that could be first in a track.")
     elif not found["hidden"]:
         say("Nothing is scored yet.")
-    warn_notes(filter(None, [found["hidden"], *found["notes"]]))
+    warn_notes([found["hidden"], *found["notes"]])
 
 
 @app.command()
@@ -42,18 +38,11 @@ def progress(task: Task, phase: Phase = None, subset: Subset = None, as_json: As
     if as_json:
         print_json(found)
         return
-    rows = []
-    for step in found["steps"]:
-        value = interval = ""
-        if step["overall"]:
-            value, interval, _ = ShownScore.of(step["overall"], read_scale(found["overall"]["scale"])).cells
-        sent = step["received_at"][:16].replace("T", " ")
-        rows.append((sent, step["name"], f"{step['tracks']} of {len(found['columns'])}", value, interval))
-    if rows:
-        print_table(("Sent (UTC)", "System", "Tracks", "Overall", "95% interval"), rows, numbers={2, 3, 4})
+    if found["steps"]:
+        say(tables.progress_table(found).to_text())
     elif not found["hidden"]:
         say("Your team has no scores here yet.")
-    warn_notes(filter(None, [found["hidden"]]))
+    warn_notes([found["hidden"]])
 
 
 @app.command("head-to-head")
@@ -74,39 +63,3 @@ def head_to_head(
         print_json(found)
     else:
         say(found["explanation"])
-
-
-def _parts(columns: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
-    parts: list[list[dict[str, Any]]] = []
-    room = 0
-    for column in columns:
-        width = max(len(column["key"]), len("100.00*")) + 2
-        if width > room:
-            parts.append([])
-            room = _ROOM
-        parts[-1].append(column)
-        room -= width
-    return parts
-
-
-def _print_part(found: dict[str, Any], columns: list[dict[str, Any]]) -> None:
-    header = ["Team", "System"]
-    lines = [[row["team"], row["name"]] for row in found["rows"]]
-    if found["overall"]:
-        header = ["Rank", *header, "Overall"]
-        scale = read_scale(found["overall"]["scale"])
-        for line, row in zip(lines, found["rows"], strict=True):
-            line.insert(0, row["rank"] or "-")
-            line.append(scale.display_score(row["overall"]) if row["rank"] else "-")
-    numbers = set(range(header.index("System") + 1, len(header) + len(columns)))
-    for column in columns:
-        slug = column["key"]
-        header.append(slug)
-        scale = read_scale(column["scale"])
-        for line, row in zip(lines, found["rows"], strict=True):
-            star = "*" if slug in row["could_be_first"] else ""
-            line.append(
-                star + scale.display_score(row["scores"][slug]["value"]) if slug in row["scores"] else "-"
-            )
-    print_table(header, lines, numbers=numbers)
-    say("")

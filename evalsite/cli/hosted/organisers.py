@@ -1,8 +1,7 @@
 """`evalsite task`: an organiser's commands. They go to EVALSITE_URL, as the user of EVALSITE_TOKEN."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -10,8 +9,9 @@ import evalsite
 from evalsite.cli.hosted.changes import print_outcome
 from evalsite.cli.hosted.options import Out, Phase, Task, Track, deliver, require_track
 from evalsite.cli.options import AsJson, DocumentsFile, ReferenceFiles
-from evalsite.cli.output import print_json, print_table, progress_bar, say, warn
+from evalsite.cli.output import print_json, progress_bar, say, warn, warn_notes
 from evalsite.common.errors import counted
+from evalsite.reports.tables import Table
 
 tasks = typer.Typer(help="Create and run tasks on a service.", no_args_is_help=True, rich_markup_mode=None)
 app = typer.Typer()
@@ -25,44 +25,23 @@ PhaseSlug = Annotated[
 ]
 Zip = Annotated[Path, typer.Option("--out", help="Where to save the zip.")]
 Reason = Annotated[str, typer.Option(help="For the audit log.")]
-
-
 PublicReason = Annotated[
     str, typer.Option(help="Why the gold changes. Everyone reads it on the leaderboard.")
 ]
-
-
-class Side(StrEnum):
-    FILE = "file"
-    TASK = "task"
-
-
-class Format(StrEnum):
-    CSV = "csv"
-    JSON = "json"
-    TEX = "tex"
-    SVG = "svg"
-    PDF = "pdf"
-    TXT = "txt"
-    BIB = "bib"
-
-
-class Content(StrEnum):
-    RANKING = "ranking"
-    MATRIX = "matrix"
-    INTERVALS = "intervals"
-    PAIRS = "pairs"
-    METHOD = "method"
-
-
-_DEFAULT_FORMATS = {Content.INTERVALS: Format.SVG, Content.PAIRS: Format.SVG, Content.METHOD: Format.TXT}
+Side = Literal["file", "task"]
+Format = Literal["csv", "json", "tex", "svg", "pdf", "txt", "bib"]
+Content = Literal["ranking", "matrix", "intervals", "pairs", "method"]
+_DEFAULT_FORMATS = {"intervals": "svg", "pairs": "svg", "method": "txt"}
 
 
 @tasks.command()
 def create(file: TaskFile, as_json: AsJson = False) -> None:
     """Create a task from its task.yaml."""
     _refuse_bundle(file)
-    _send("create_task", "Created", as_json, file)
+    client = evalsite.Client()
+    with progress_bar():
+        task = client.create_task(file)
+    _print_task(client, task, "Created", as_json)
 
 
 @tasks.command()
@@ -97,12 +76,12 @@ def update(
     """Apply what has changed in task.yaml since it was last sent. A changed gold is rescored."""
     client = evalsite.Client()
     with progress_bar():
-        task = client.update_task(file, dry_run=dry_run, prefer=prefer and prefer.value, reason=reason)
+        task = client.update_task(file, dry_run=dry_run, prefer=prefer, reason=reason)
     if not as_json:
         print_outcome(task, dry_run)
     if as_json or not dry_run:
         _print_task(client, task, "Updated", as_json)
-    elif task["conflicts"] and prefer != Side.FILE:
+    elif task["conflicts"] and prefer != "file":
         say(
             "A conflict is refused. Make the file agree with the task, or add --prefer file or --prefer task."
         )
@@ -115,9 +94,8 @@ def list_tasks(as_json: AsJson = False) -> None:
     if as_json:
         print_json({"tasks": found})
     else:
-        print_table(
-            ("Slug", "Title", ""), ((task["slug"], task["title"], "draft" * task["draft"]) for task in found)
-        )
+        rows = [(task["slug"], task["title"], "draft" if task["draft"] else "") for task in found]
+        say(Table.of(("Slug", "Title", ""), rows).to_text())
 
 
 @tasks.command("correct-gold")
@@ -275,7 +253,7 @@ def same_outputs(task: Task, as_json: AsJson = False) -> None:
             (each["phase"], each["track"], ", ".join(each["teams"]), ", ".join(map(str, each["submissions"])))
             for each in groups
         ]
-        print_table(("Phase", "Track", "Teams", "Submissions"), rows)
+        say(Table.of(("Phase", "Track", "Teams", "Submissions"), rows).to_text())
     else:
         say("No two teams have sent the same output.")
 
@@ -310,11 +288,10 @@ def results(
 ) -> None:
     """Export a leaderboard, the matrix of all tracks, a figure, or a paragraph on the method."""
     client = evalsite.Client()
-    if content != Content.MATRIX:
+    if content != "matrix":
         require_track(client, task, track)
-    format = format or _DEFAULT_FORMATS.get(content or Content.RANKING, Format.CSV)
-    asked = {"phase": phase, "track": track, "content": content and content.value}
-    deliver(client.export_results(task, format.value, out, **asked), out)
+    ending = format or _DEFAULT_FORMATS.get(content or "ranking", "csv")
+    deliver(client.export_results(task, ending, out, phase=phase, track=track, content=content), out)
 
 
 @tasks.command("submissions")
@@ -341,7 +318,10 @@ def import_task(
 ) -> None:
     """Create a task from another instance's archive."""
     _refuse_bundle(archive)
-    _send("import_task", "Imported", as_json, archive, slug)
+    client = evalsite.Client()
+    with progress_bar():
+        task = client.import_task(archive, slug)
+    _print_task(client, task, "Imported", as_json)
 
 
 def _refuse_bundle(path: Path) -> None:
@@ -351,16 +331,8 @@ def _refuse_bundle(path: Path) -> None:
     refuse_bundle_at(path)
 
 
-def _send(method: str, verb: str, as_json: bool, *arguments: Any) -> None:
-    client = evalsite.Client()
-    with progress_bar():
-        task = getattr(client, method)(*arguments)
-    _print_task(client, task, verb, as_json)
-
-
 def _print_task(client: "evalsite.Client", task: dict[str, Any], verb: str, as_json: bool) -> None:
-    for notice in task.get("notices", []):
-        warn(f"Note: {notice}")
+    warn_notes(task.get("notices", []))
     if as_json:
         print_json(task)
     else:

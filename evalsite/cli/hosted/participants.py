@@ -1,6 +1,5 @@
 """A participant's commands. They go to EVALSITE_URL, as the user of EVALSITE_TOKEN."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Annotated, Any
@@ -8,16 +7,15 @@ from typing import Annotated, Any
 import typer
 
 import evalsite
-from evalsite.cli.hosted import across_tracks, uploads
+from evalsite.cli.hosted import across_tracks, tables, uploads
 from evalsite.cli.hosted.changes import change_note
 from evalsite.cli.hosted.options import Out, Phase, SubmissionId, Task, Track, deliver, require_track
 from evalsite.cli.options import AsJson
-from evalsite.cli.output import print_json, print_table, progress_bar, say, warn, warn_notes
+from evalsite.cli.output import print_json, progress_bar, say, warn, warn_notes
 from evalsite.common.errors import Problem, refuse_any
 from evalsite.common.scales import read_scale
 from evalsite.reports.precision import describe_precision
-from evalsite.reports.ranks import LEGEND, UNPLACED, Place, lay_out, with_lines
-from evalsite.reports.scores import SCORE_HEADER, ShownScore
+from evalsite.reports.ranks import LEGEND, UNPLACED, lay_out, lines_before
 
 app = typer.Typer()
 app.add_typer(across_tracks.app)
@@ -58,9 +56,12 @@ def download_input(
     if all_tracks and track:
         raise evalsite.InputError("There is both --all and --track.", "Keep one.")
     if all_tracks:
-        deliver(client.inputs(task, out, phase=phase, sample=sample), out)
+        content = client.inputs(task, out, phase=phase, sample=sample)
+    elif sample:
+        content = client.sample(task, out, phase=phase, track=track)
     else:
-        deliver((client.sample if sample else client.input)(task, out, phase=phase, track=track), out)
+        content = client.input(task, out, phase=phase, track=track)
+    deliver(content, out)
 
 
 @app.command()
@@ -102,15 +103,17 @@ def submit(
                 result = client.wait(result["id"], lambda state: progress(_status(state), 1, 2))
     if as_json:
         print_json(result)
+    elif "tracks" in result and dry_run:
+        uploads.print_check(result)
+    elif "tracks" in result:
+        uploads.print_upload(result)
+    elif not dry_run:
+        _print_submission(client, result)
+    elif result["valid"]:
+        say("The format is right. Nothing was submitted.")
     if "tracks" in result:
-        if not as_json:
-            (uploads.print_check if dry_run else uploads.print_upload)(result)
         uploads.report_faults(result)
         return
-    if not as_json and not dry_run:
-        _print_submission(client, result)
-    elif not as_json and result["valid"]:
-        say("The format is right. Nothing was submitted.")
     for warning in result["warnings"]:
         warn(f"Warning: {warning}")
     if result.get("status") == "failed":
@@ -134,27 +137,19 @@ def submissions(
         return
     places = {(each["phase"], each["track"]) for each in found if each["metrics"]}
     rankings = {place: _columns(client, task, *place)[0] for place in places}
-    rows = []
-    for each in found:
-        value = interval = ""
-        if each["metrics"]:
-            value, interval, _ = _score_cells(each["metrics"], rankings[each["phase"], each["track"]])
-        marks = [mark for mark in ("primary", "contrastive", "withdrawn") if each[mark]]
-        status = ", ".join(filter(None, [each["status"], *marks, each["moderation"]]))
-        names = (each["team"] or "Baseline", each["name"], each["phase"], each["track"])
-        earlier = dict.fromkeys(change["earlier"]["text"] for change in each["changes"] if change["earlier"])
-        rows.append((each["id"], *names, status, value, interval, ", ".join(earlier)))
-    header = ("ID", "Team", "System", "Phase", "Track", "Status", *SCORE_HEADER[:2])
-    _print_with_earlier(header, rows, numbers={0, 6, 7})
+    say(tables.submissions_table(found, rankings).to_text())
     warn_notes(dict.fromkeys(change_note(change) for each in found for change in each["changes"]))
-    warn_notes({each["waiting_for"] for each in found if each.get("waiting_for")})
+    warn_notes({each.get("waiting_for") for each in found})
 
 
 @app.command()
 def upload(number: SubmissionId, as_json: AsJson = False) -> None:
     """Show an upload for several tracks, with a line for each."""
     found = evalsite.Client().upload(number)
-    (print_json if as_json else uploads.print_upload)(found)
+    if as_json:
+        print_json(found)
+    else:
+        uploads.print_upload(found)
 
 
 @app.command()
@@ -169,7 +164,8 @@ def primary(
     client = evalsite.Client()
     is_whole = uploads.means_whole_upload(client, submission, whole)
     if release:
-        released = (client.choose_upload if is_whole else client.choose)(submission, primary=False)
+        choose = client.choose_upload if is_whole else client.choose
+        released = choose(submission, primary=False)
         say(f"Later submissions may now take the place of {released['name']}.")
     elif is_whole:
         chosen = client.choose_upload(submission, primary=True)
@@ -219,76 +215,31 @@ def leaderboard(
     """Show a task's leaderboard."""
     client = evalsite.Client()
     require_track(client, task, track)
-    board = client.leaderboard(task, phase=phase, track=track, sort=metric, domain=domain)
+    standings = client.leaderboard(task, phase=phase, track=track, sort=metric, domain=domain)
     if as_json:
-        print_json(board)
+        print_json(standings)
         return
-    column = next(column for column in board["columns"] if column["key"] == board["sort"])
-    rows = []
-    places = [UNPLACED] * len(board["rows"])
-    if board["sort"] == board["ranking_metric"]:
-        places = lay_out([SimpleNamespace(**row) for row in board["rows"]])
-    has_legend = any(place != UNPLACED for place in places)
-    places += [UNPLACED] * len(board["contrastive"])
-    for row, place in zip(board["rows"] + board["contrastive"], places, strict=True):
-        cells = _score_cells(row["metrics"], column)
-        earlier = row["earlier"]["text"] if row["earlier"] else ""
-        rows.append(
-            (
-                row["rank"] or "-",
-                _rank_range(row),
-                place.band_names,
-                f"{row['team']} (organiser)" if row["by_organiser"] else row["team"],
-                row["name"],
-                *cells,
-                *_part_cells(row, column),
-                earlier,
-            )
-        )
-    if rows:
-        header = ("Rank", "Could be", "Band", "Team", "System", column["title"], *SCORE_HEADER[1:])
-        parts = ("Public", "Whole") if board["part"] == "hidden" and not domain else ()
-        scores = (row["metrics"][column["key"]] for row in board["rows"])
-        say(describe_precision(scores, read_scale(column["scale"]), column["size_noun"], column["tolerance"]))
-        _print_with_earlier((*header, *parts), rows, numbers={0, 1, 5, 6}, places=places)
-        if has_legend:
-            say(LEGEND)
-    elif not board["hidden"] and not board["unranked"]:
+    if standings["rows"] or standings["contrastive"]:
+        _print_ranking(standings)
+    elif not standings["hidden"] and not standings["unranked"]:
         say("Nothing is scored yet.")
-    for row in board["unranked"]:
+    for row in standings["unranked"]:
         say(f"Not ranked: {row['team']} ({row['name']}) lacks {', '.join(row['missing'])}.")
-    notes = [board["hidden"], board["rule"], *board["notes"], *map(change_note, board["changes"])]
-    warn_notes(filter(None, notes))
+    warn_notes([standings["hidden"], standings["rule"], *standings["notes"]])
+    warn_notes(map(change_note, standings["changes"]))
 
 
-def _print_with_earlier(
-    header: tuple[str, ...], rows: list[Any], numbers: set[int], places: Sequence[Place] = ()
-) -> None:
-    """Each row ends with its earlier score, which gets a column only if some row has one."""
-    if any(row[-1] for row in rows):
-        header = (*header, "Earlier")
-    else:
-        rows = [row[:-1] for row in rows]
-    print_table(header, with_lines(rows, places) if places else rows, numbers=numbers)
-
-
-def _score_cells(scores: dict[str, Any], column: dict[str, Any]) -> tuple[str, str, str]:
-    return ShownScore.of(scores[column["key"]], read_scale(column["scale"]), column["size_noun"]).cells
-
-
-def _part_cells(row: dict[str, Any], column: dict[str, Any]) -> list[str]:
-    """Beside a score on the hidden part: those on the public part and on the whole gold."""
-    if not row["public_metrics"]:
-        return []
-    public = _score_cells(row["public_metrics"], column)[0]
-    if row["public_exceeds_hidden"]:
-        public += "*"
-    return [public, _score_cells(row["whole_metrics"], column)[0]]
-
-
-def _rank_range(row: dict[str, Any]) -> str:
-    ends = dict.fromkeys(str(row[end]) for end in ("best_rank", "worst_rank") if row[end])
-    return " to ".join(ends)
+def _print_ranking(standings: dict[str, Any]) -> None:
+    column = next(column for column in standings["columns"] if column["key"] == standings["sort"])
+    places = [UNPLACED] * len(standings["rows"])
+    if standings["sort"] == standings["ranking_metric"]:
+        places = lay_out([SimpleNamespace(**row) for row in standings["rows"]])
+    places += [UNPLACED] * len(standings["contrastive"])
+    scores = (row["metrics"][column["key"]] for row in standings["rows"])
+    say(describe_precision(scores, read_scale(column["scale"]), column["size_noun"], column["tolerance"]))
+    say(tables.leaderboard_table(standings, column, places).to_text(rules_before=lines_before(places)))
+    if any(place != UNPLACED for place in places):
+        say(LEGEND)
 
 
 def _status(submission: dict[str, Any]) -> str:
@@ -303,10 +254,8 @@ def _print_submission(client: "evalsite.Client", submission: dict[str, Any]) -> 
     say(f"{_status(submission)}. {submission['scores_hidden'] or ''}".strip())
     if submission["metrics"]:
         columns = _columns(client, submission["task"], submission["phase"], submission["track"])
-        rows = [(column["title"], *_score_cells(submission["metrics"], column)) for column in columns]
-        print_table(("Metric", *SCORE_HEADER), rows, numbers={1, 2})
-        if submission["part"] != "whole":
-            warn_notes([f"These scores are from the {submission['part']} part of the test set."])
+        say(tables.submission_table(submission, columns).to_text())
+        warn_notes([uploads.part_note(submission)])
 
 
 def _columns(client: "evalsite.Client", task: str, phase: str, track: str) -> list[dict[str, Any]]:

@@ -11,7 +11,8 @@ import evalsite
 from evalsite.cli.hosted.options import SubmissionId, Task
 from evalsite.cli.hosted.organisers import TaskFile, tasks
 from evalsite.cli.options import AsJson
-from evalsite.cli.output import print_json, print_table, say, warn
+from evalsite.cli.output import print_json, say, warn, warn_notes
+from evalsite.reports.tables import Table, figures
 
 app = typer.Typer()
 
@@ -64,15 +65,13 @@ def scorers(task: Task, as_json: AsJson = False) -> None:
     rows = []
     for each in found:
         state = "running" if each["running"] else "not running"
-        rows.append((each["track"], each["version"], state, str(each["waiting"]), str(each["failed"])))
-        for refusal in each["refusals"]:
-            warn(f"Note: {refusal}")
-    print_table(("Track", "Version", "Scorer", "Waiting", "Failed"), rows, numbers={3, 4})
+        rows.append((each["track"], each["version"], state, each["waiting"], each["failed"]))
+        warn_notes(each["refusals"])
+    say(Table.of(("Track", "Version", "Scorer", *figures("Waiting", "Failed")), rows).to_text())
     if tokens:
-        say("")
-        print_table(
-            ("Token", "Name", "Made by"), ((str(one["id"]), one["name"], one["maker"]) for one in tokens)
-        )
+        listed = [(str(token["id"]), token["name"], token["maker"]) for token in tokens]
+        say()
+        say(Table.of(("Token", "Name", "Made by"), listed).to_text())
 
 
 @tasks.command("scorer-log")

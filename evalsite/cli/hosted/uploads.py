@@ -5,9 +5,10 @@ from typing import Annotated, Any
 import typer
 
 import evalsite
-from evalsite.cli.output import print_table, say, warn, warn_notes
+from evalsite.cli.hosted.tables import upload_table
+from evalsite.cli.output import say, warn, warn_notes
 from evalsite.common.errors import InputError, Problem, refuse_any
-from evalsite.reports.scores import SCORE_HEADER
+from evalsite.reports.tables import Table
 
 WholeUpload = Annotated[
     bool | None,
@@ -35,28 +36,25 @@ def count_ended(upload: dict[str, Any]) -> tuple[int, int]:
 
 def print_upload(upload: dict[str, Any]) -> None:
     say(f"Upload {upload['id']} arrived at {upload['received_at']}.")
-    rows = []
+    say(upload_table(upload).to_text())
     notes = []
     for line in upload["tracks"]:
-        submission = line["submission"] or {}
-        status = line["status"] + (", sent before" if line["unchanged"] else "")
-        score = (line["metric"], *line["score"]) if line["score"] else ("",) * 4
-        rows.append(
-            (line["track"], submission.get("id", ""), submission.get("file_name", ""), status, *score)
-        )
-        notes.append(submission.get("scores_hidden"))
-        if line["score"] and submission["part"] != "whole":
-            notes.append(f"These scores are from the {submission['part']} part of the test set.")
-    header = ("Track", "ID", "File", "Status", "Metric", *SCORE_HEADER)
-    if any(line["score"] for line in upload["tracks"]):
-        print_table(header, rows, numbers={1, 5, 6})
-    else:
-        print_table(header[:4], [row[:4] for row in rows], numbers={1})
-    warn_notes(dict.fromkeys(filter(None, notes)))
+        if submission := line["submission"]:
+            notes.append(submission["scores_hidden"])
+        if line["score"]:
+            notes.append(part_note(submission))
+    warn_notes(dict.fromkeys(notes))
+
+
+def part_note(submission: dict[str, Any]) -> str:
+    if submission["part"] == "whole":
+        return ""
+    return f"These scores are from the {submission['part']} part of the test set."
 
 
 def print_check(check: dict[str, Any]) -> None:
-    print_table(("Track", "Format"), [(line["track"], line["status"]) for line in check["tracks"]])
+    rows = [(line["track"], line["status"]) for line in check["tracks"]]
+    say(Table.of(("Track", "Format"), rows).to_text())
     say("The format is right. Nothing was submitted." if check["valid"] else "Nothing was submitted.")
 
 

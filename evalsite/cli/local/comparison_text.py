@@ -5,12 +5,13 @@ from itertools import combinations, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evalsite.cli.output import print_table, say
+from evalsite.cli.output import say
 from evalsite.local.compare import SystemComparison
 from evalsite.reliability.comparison.paired import explain
 from evalsite.reliability.comparison.verdicts import signed, signed_range
 from evalsite.reliability.test_set import ScoredSystems
-from evalsite.reports.ranks import LEGEND, is_certain, lay_out, with_lines
+from evalsite.reports.ranks import LEGEND, is_certain, lay_out, lines_before
+from evalsite.reports.tables import Table, figures
 
 if TYPE_CHECKING:
     from evalsite.local.compare_cards import CardComparison
@@ -80,14 +81,15 @@ def print_card(card: "Card", path: Path) -> None:
         "Notes": " ".join(card.corpus.notes),
         "Counts": counts,
     }
-    print_table(("Field", "Value"), [row for row in facts.items() if row[1]])
+    stated = [(field, text) for field, text in facts.items() if text]
+    say(Table.of(("Field", "Value"), stated).to_text())
     say()
     rows = []
     for key, score in card.scores.items():
         metric = technology.metric(key)
         interval = " to ".join(map(metric.display, score.interval or ())) or "none"
         rows.append((metric.title, metric.display(score.value), interval, score.signature))
-    print_table(("Metric", "Score", "95% interval", "Signature"), rows, numbers={1, 2})
+    say(Table.of(("Metric", *figures("Score", "95% interval"), "Signature"), rows).to_text())
 
 
 def _print_ranking(systems: ScoredSystems) -> None:
@@ -101,8 +103,8 @@ def _print_ranking(systems: ScoredSystems) -> None:
         if is_certain(standing):
             ranks = f"{standing.best_rank}, certain"
         rows.append((standing.rank, name, metric.display(standing.value), ranks, place.band_names))
-    header = ("Rank", "System", metric.title, "Possible ranks", "Band")
-    print_table(header, with_lines(rows, places), numbers={0, 2})
+    header = (*figures("Rank"), "System", *figures(metric.title), "Possible ranks", "Band")
+    say(Table.of(header, rows).to_text(rules_before=lines_before(places)))
     say()
     _paragraph(LEGEND)
     say()
@@ -120,7 +122,7 @@ def _print_pairs(systems: ScoredSystems) -> None:
         interval = signed_range(metric, pair.low, pair.high)
         corrected = signed_range(metric, pair.corrected_low, pair.corrected_high)
         rows.append((names[a], names[b], signed(metric, pair.difference), interval, corrected, pair.verdict))
-    print_table(("A", "B", "A - B", "95% interval", "Corrected", "Verdict on A"), rows, numbers={2, 3, 4})
+    say(Table.of(("A", "B", *figures("A - B", "95% interval", "Corrected"), "Verdict on A"), rows).to_text())
     say()
     _paragraph(
         f"Verdicts read the interval corrected for {comparison.pair_count:,} pairs, by Holm's method. "
@@ -142,7 +144,7 @@ def _print_domains(systems: ScoredSystems) -> None:
         if not rows:
             say("The gold does not mark several domains.")
             return
-        print_table(("Domain", *names, "Difference", "95% interval", "Verdict"), rows, numbers={1, 2, 3, 4})
+        say(Table.of(("Domain", *figures(*names, "Difference", "95% interval"), "Verdict"), rows).to_text())
 
 
 def _print_unshared(comparison: "UnsharedComparison") -> None:
@@ -155,11 +157,12 @@ def _print_unshared(comparison: "UnsharedComparison") -> None:
     for name, contender in named:
         interval = " to ".join(map(metric.display, contender.interval or ())) or "unknown"
         rows.append((name, metric.display(contender.value), interval, contender.origin, contender.method))
-    print_table(("System", metric.title, "95% interval", "From", "Method"), rows, numbers={1, 2})
+    say(Table.of(("System", *figures(metric.title, "95% interval"), "From", "Method"), rows).to_text())
     say()
     corpora = corpus_table(comparison)
     header = [_shortened(column.title) for column in corpora.columns]
-    print_table(header, [(title, *map(_shortened, map(str, cells))) for title, *cells in corpora.rows])
+    shortened = [[_shortened(str(cell)) for cell in row] for row in corpora.rows]
+    say(Table.of(header, shortened).to_text())
     for name, contender in named:
         if contender.remarks:
             say()

@@ -7,12 +7,13 @@ import typer
 
 import evalsite
 from evalsite.cli import options as shared
-from evalsite.cli.output import print_json, print_table, progress_bar, say, warn_about_systems
-from evalsite.reports.scores import SCORE_HEADER, ShownScore
+from evalsite.cli.output import print_json, progress_bar, say, warn_about_systems
+from evalsite.reports.scores import ShownScore
+from evalsite.reports.tables import SCORE_COLUMNS, Table, figures
 
 if TYPE_CHECKING:
     from evalsite.local.score import Scores
-    from evalsite.reliability.diagnosis import Diagnosis
+    from evalsite.reliability.diagnosis import Diagnosis, ScoredBreakdown
 
 app = typer.Typer()
 # A larger confusion table is wider than a screen, and is shown as its commonest cells.
@@ -62,15 +63,14 @@ def score(
                 system["errors"] = [asdict(mistake) for mistake in result.mistakes(system["name"])]
         print_json(output)
     else:
-        _print_scores(result, interval)
+        say(_scores_table(result, interval).to_text())
         for name in result.values:
             if breakdown:
-                _print_breakdowns(name, result.diagnoses[name], interval)
-                _print_confusion(name, result.diagnoses[name])
+                _print_diagnosis(name, result.diagnoses[name], interval)
             if errors:
                 say(f"\n{name}: errors")
                 rows = map(astuple, result.mistakes(name))
-                print_table(("Line", "Text", "Gold", "System"), rows, numbers={0})
+                say(Table.of((*figures("Line"), "Text", "Gold", "System"), rows).to_text())
     warn_about_systems(output)
 
 
@@ -92,7 +92,7 @@ def technologies() -> None:
         say()
 
 
-def _print_scores(result: "Scores", interval: bool) -> None:
+def _scores_table(result: "Scores", interval: bool) -> Table:
     size_noun = result.inputs.test_set.technology.size_noun
     rows = []
     for metric in result.metrics:
@@ -102,35 +102,35 @@ def _print_scores(result: "Scores", interval: bool) -> None:
                 rows.append([metric.title, name, *ShownScore.of(score, metric.scale, size_noun).cells])
             else:
                 rows.append([metric.title, name, metric.display(score["value"])])
-    score_header = SCORE_HEADER if interval else ("Score",)
-    print_table(("Metric", "System", *score_header), rows, numbers={2, 3})
+    score_columns = SCORE_COLUMNS if interval else figures("Score")
+    return Table.of(("Metric", "System", *score_columns), rows)
 
 
-def _print_breakdowns(name: str, diagnosis: "Diagnosis", interval: bool) -> None:
+def _breakdown_table(breakdown: "ScoredBreakdown", interval: bool) -> Table:
+    rows = []
+    for part in breakdown.parts:
+        row = [part.label]
+        row += [f"{count:,}" for count in part.counts.values()]
+        for score in breakdown.shown_scores(part):
+            row.append(f"{score.value} ({score.interval})" if interval else score.value)
+        rows.append(row)
+    titles = [metric.title for metric in breakdown.metrics]
+    return Table.of(("", *figures(*breakdown.parts[0].counts, *titles)), rows)
+
+
+def _print_diagnosis(name: str, diagnosis: "Diagnosis", interval: bool) -> None:
     for breakdown in diagnosis.breakdowns:
         say(f"\n{name}: {breakdown.title.lower()}")
-        header = ["", *breakdown.parts[0].counts]
-        header += [metric.title for metric in breakdown.metrics]
-        rows = []
-        for part in breakdown.parts:
-            row = [part.label]
-            row += [f"{count:,}" for count in part.counts.values()]
-            for score in breakdown.shown_scores(part):
-                row.append(f"{score.value} ({score.interval})" if interval else score.value)
-            rows.append(row)
-        print_table(header, rows, numbers=range(1, len(header)))
-
-
-def _print_confusion(name: str, diagnosis: "Diagnosis") -> None:
+        say(_breakdown_table(breakdown, interval).to_text())
     labels = diagnosis.confusion_labels
     if len(labels) > MAX_CONFUSION_LABELS:
         say(f"\n{name}: commonest confusions")
         commonest = diagnosis.commonest_confusions(MAX_CONFUSION_LABELS)
-        print_table(("Gold", "System", "Count"), commonest, numbers={2})
+        say(Table.of(("Gold", "System", *figures("Count")), commonest).to_text())
     elif labels:
         say(f"\n{name}: confusion (gold in rows, system in columns)")
         rows = []
         for gold, given in diagnosis.confusion.items():
             counts = [given.get(label, "") for label in labels]
             rows.append([gold, *counts])
-        print_table(["", *labels], rows, numbers=range(1, len(labels) + 1))
+        say(Table.of(("", *figures(*labels)), rows).to_text())

@@ -2,21 +2,19 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import evalsite
 from evalsite.cli import options as shared
-from evalsite.cli.output import print_json, print_table, progress_bar, say, warn_notes
+from evalsite.cli.output import print_json, progress_bar, say, warn_notes
 from evalsite.common.errors import InputError
 from evalsite.common.saving import write_file
+from evalsite.common.scales import Scale
 from evalsite.common.user_values import read_count, read_fraction, read_variables
 from evalsite.reports.scores import ShownScore
-
-if TYPE_CHECKING:
-    from evalsite.common.scales import Scale
-    from evalsite.reports.tables import Table
+from evalsite.reports.tables import Column, Table, figures
 
 app = typer.Typer()
 MODEL_HELP = "A saved model's file, or a name from `evalsite models`."
@@ -154,8 +152,6 @@ def predict(
     as_json: shared.AsJson = False,
 ) -> None:
     """Give a bare score an interval from a saved or published model."""
-    from evalsite.reports.tables import shown
-
     result = evalsite.predict(
         model,
         score=score,
@@ -169,9 +165,10 @@ def predict(
         print_json(result.to_dict())
     else:
         value, bounds, flag = ShownScore.of(result.to_dict(), result.model.scale).cells
-        half_width = shown(result.prediction.half_width, "width", result.model.scale)
-        header = ("Metric", "Score", "95% interval", "Half-width", "Reliability")
-        print_table(header, [(result.model.metric_title, value, bounds, half_width, flag)], numbers={1, 2, 3})
+        half_width = Column("half_width", "Half-width", "width")
+        header = ("Metric", *figures("Score", "95% interval"), half_width, "Reliability")
+        row = (result.model.metric_title, value, bounds, result.prediction.half_width, flag)
+        say(Table.of(header, [row]).to_text(result.model.scale))
     warn_notes(result.prediction.warnings)
 
 
@@ -192,11 +189,11 @@ def models(as_json: shared.AsJson = False) -> None:
             rows.append((model.name, model.symbol, ", ".join(model.inputs), model.describe_range()))
         else:
             rows.append((model.name, model.symbol, "", "not offered: it does not reproduce its own table"))
-    print_table(("Name", "Symbol", "Also needs", "Range"), rows)
+    say(Table.of(("Name", "Symbol", "Also needs", "Range"), rows).to_text())
     say(f"\nFrom {found[0].citation}")
 
 
-def _print(table: "Table", scale: "Scale", *, note: bool = True) -> None:
+def _print(table: Table, scale: Scale, *, note: bool = True) -> None:
     if table.rows:
         say()
         say(table.without_empty_columns().to_text(scale))
