@@ -133,9 +133,11 @@ class Table(msgspec.Struct, frozen=True):
 def shown(cell: Cell, style: Style, scale: Scale) -> str:
     if cell is None:
         return "–"
-    if isinstance(cell, str) or style == "figure":
-        return str(cell)
+    if isinstance(cell, str):
+        return cell
     match style:
+        case "figure":
+            return str(cell)
         case "flag":
             return "yes" if cell else "no"
         case "score":
