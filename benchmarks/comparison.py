@@ -166,9 +166,9 @@ def borrowed(dataset: Dataset, metric: Metric, trials: int) -> Shares:
             }
             for name, (source, *sizes) in cases.items():
                 if targets and own_width and source.design_effect:
-                    low, high, _ = borrow_interval(metric, source, value, targets, *sizes)
-                    seen[name].append(low <= truth <= high)
-                    widths[f"{name}: width"].append((high - low) / own_width)
+                    score, _ = borrow_interval(metric, source, value, targets, *sizes)
+                    seen[name].append(score.low <= truth <= score.high)
+                    widths[f"{name}: width"].append((score.high - score.low) / own_width)
     return seen.shares() | {name: float(np.median(ratios)) for name, ratios in widths.items()}
 
 

@@ -10,7 +10,7 @@ from benchmarks.corpora import Dataset, load
 from benchmarks.coverage_cases import Case
 from benchmarks.coverage_rivals import Rivals
 from evalsite.reliability.fitting.model import fit_unverified, verify
-from evalsite.reliability.intervals.estimates import GUARD, Estimate, estimate
+from evalsite.reliability.intervals.estimates import GUARD, MeasuredEstimate, estimate
 from evalsite.reliability.intervals.jackknife import degrees_of_freedom
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.metrics import Metric
@@ -144,11 +144,11 @@ def _add_default(cell: Cell, test_set: Dataset, design: Design) -> None:
     )
 
 
-def _holds(found: Estimate, truth: float) -> bool:
+def _holds(found: MeasuredEstimate, truth: float) -> bool:
     return found.low <= truth <= found.high
 
 
-def _is_close_call(found: Estimate, truth: float) -> bool:
+def _is_close_call(found: MeasuredEstimate, truth: float) -> bool:
     """Whether the jackknife's interval might disagree. The guard keeps its arms this close to the model's."""
     arm = found.high - found.value if truth > found.value else found.value - found.low
     return found.method == "model" and GUARD[0] * arm <= abs(truth - found.value) <= GUARD[1] * arm

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from evalsite.common.errors import InputError
 from evalsite.common.json_form import json_form
 from evalsite.common.saving import write_file
+from evalsite.common.scales import none_if_nan
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards.card import Card, corpus_key, looks_like_card, make_card
@@ -27,10 +28,11 @@ class CardResult(Result):
         return json_form(self.card)
 
     def records(self) -> list[dict[str, Any]]:
-        return [
-            {"system": self.card.system, "metric": key, "value": s.value, "low": s.low, "high": s.high}
-            for key, s in self.card.scores.items()
-        ]
+        records = []
+        for key, score in self.card.scores.items():
+            figures = {name: none_if_nan(getattr(score, name)) for name in ("value", "low", "high")}
+            records.append({"system": self.card.system, "metric": key, **figures})
+        return records
 
     def save(self, path: PathLike) -> None:
         """Replaces an earlier card, and refuses to write over any other file."""

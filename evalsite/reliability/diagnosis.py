@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalsite.common.scales import none_if_nan
-from evalsite.reliability.intervals.estimates import Estimate, estimate
+from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.test_set import TestSet, count_columns
-from evalsite.reports.scores import ShownScore
+from evalsite.reports.scores import Estimate, ShownScore
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.labels.label_metrics import CONFUSION, CONFUSION_SEPARATOR
 from evalsite.scoring.metrics import Breakdown, Metric

@@ -26,7 +26,7 @@ from evalsite.scoring.technology import SideFiles, Technology
 if TYPE_CHECKING:
     from evalsite.reliability.comparison.paired import DomainDifference, PairedComparison
     from evalsite.reliability.fitting.model import Model
-    from evalsite.reliability.intervals.estimates import Estimate
+    from evalsite.reliability.intervals.estimates import MeasuredEstimate
     from evalsite.reliability.planning.from_pilot import Plan
     from evalsite.reliability.sampling.design import Design, PassageStarts, Validation
     from evalsite.reliability.sampling.documents import Cutting
@@ -153,7 +153,7 @@ class TestSet:
 
     def estimate(
         self, metric: Metric, sums: Sums, model: Model | None = None, tolerance: float | None = None
-    ) -> Estimate:
+    ) -> MeasuredEstimate:
         """Without a usable model, the interval is the jackknife's."""
         from evalsite.reliability.intervals.estimates import estimate
 
@@ -197,7 +197,7 @@ class ScoredSystems:
         return self.test_set.fit(self.metric, self.sums)
 
     @cached_property
-    def estimates(self) -> list[Estimate]:
+    def estimates(self) -> list[MeasuredEstimate]:
         return [
             self.test_set.estimate(self.metric, sums, self.model, self.asked_tolerance) for sums in self.sums
         ]

@@ -1,27 +1,83 @@
-"""A score as results, the database and the REST API hold it, and as people read it."""
+"""A score with its interval: as it is worked out, as JSON holds it, and as people read it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, Self, TypedDict
 
+import msgspec
+
+from evalsite.common.json_form import json_form
 from evalsite.common.scales import Scale
 
 SCORE_HEADER = ("Score", "95% interval", "Reliability")
+if TYPE_CHECKING:
+    _FloatOrNull = float
+else:
+    # Null is accepted in JSON, and becomes NaN at once.
+    _FloatOrNull = float | None
+
+
+class Bounded(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A score with the ends of its 95% interval. What it lacks is NaN here, and null in JSON."""
+
+    value: _FloatOrNull
+    low: _FloatOrNull
+    high: _FloatOrNull
+    # Of the t quantile within the arms, where that is known.
+    df: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("value", "low", "high"):
+            if getattr(self, name) is None:
+                msgspec.structs.force_setattr(self, name, math.nan)
+
+    @staticmethod
+    def on_scale(scale: Scale, value: float, low: float, high: float) -> "Bounded":
+        """Every score's interval is finished here: it stays in the scale's range, and holds the score."""
+        lowest, highest = scale.bounds
+        return Bounded(value, min(max(low, lowest), value), max(min(high, highest), value))
+
+    @classmethod
+    def read(cls, score: Mapping[str, Any]) -> Self:
+        """From its JSON."""
+        return msgspec.convert(score, cls)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        if math.isnan(self.half_width):
+            return None
+        return self.low, self.high
+
+    @property
+    def half_width(self) -> float:
+        return (self.high - self.low) / 2
+
+
+class Estimate(Bounded, frozen=True, kw_only=True):
+    """A score as users get it: with its interval, its reliability flag, and where these came from."""
+
+    reliable: bool
+    method: str
+    # The size of a whole gold that would make the score reliable. None if it is, or if it has no targets.
+    tokens_needed: int | None = None
+    # Why it has no value or no interval.
+    reason: str | None = None
+
+    def to_dict(self) -> "Score":
+        """Only the fields of `Score`: a subclass's own could give away the counts behind it."""
+        return msgspec.convert(json_form(self), Score)
 
 
 class Score(TypedDict):
-    """A value with its 95% interval."""
+    """The JSON of an `Estimate`, as results, the database and the REST API hold it."""
 
-    # Null where the score is undefined, as a constant's correlation is.
     value: float | None
-    # Null where it has no interval.
     low: float | None
     high: float | None
     reliable: bool
     method: str
-    # The size of a corpus that would make the score reliable, where it is not.
     tokens_needed: NotRequired[int]
-    # Why it has no value or no interval.
     reason: NotRequired[str]
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evalsite.reliability.comparison.unshared.contenders import Bounded
 from evalsite.reliability.comparison.unshared.logits import newcombe
+from evalsite.reports.scores import Bounded
 
 
 def public_exceeds_hidden(
@@ -17,5 +17,5 @@ def public_exceeds_hidden(
     """
     if public["low"] is None or hidden["low"] is None:
         return False
-    lead = newcombe(*(Bounded(score["value"], score["low"], score["high"]) for score in (public, hidden)))
+    lead = newcombe(Bounded.read(public), Bounded.read(hidden))
     return bool(lead.low > 0 if higher_is_better else lead.high < 0)

@@ -3,17 +3,16 @@
 import math
 from typing import Literal
 
-import msgspec
 from scipy.special import chdtri
 
-from evalsite.common.scales import Scale, none_if_nan
+from evalsite.common.scales import Scale
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.intervals.dependence import Overlap
 from evalsite.reliability.intervals.evidence import Evidence, weigh_evidence
 from evalsite.reliability.intervals.jackknife import LEVEL, t_quantile
 from evalsite.reliability.intervals.widths import effective_targets_for, growth_needed, scaled_interval
 from evalsite.reliability.sampling.design import Design
-from evalsite.reports.scores import Score
+from evalsite.reports.scores import Bounded, Estimate
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 
@@ -27,49 +26,22 @@ SKEW_ALLOWANCE = 0.72
 ARM_BEYOND_UNSEEN = 0.6
 
 
-class Estimate(msgspec.Struct, frozen=True):
-    """A score with its interval. The bounds are NaN where it has none, and so is an undefined score."""
+class MeasuredEstimate(Estimate, frozen=True, kw_only=True):
+    """An estimate from a system's own documents, with the figures that plans and saved models build on."""
 
-    value: float
-    low: float
-    high: float
-    reliable: bool
-    method: Method
+    df: float
     # In the metric's own units.
     variance: float
-    df: float
-    # The size of a whole gold that would make the score reliable. None if it is, or if it has no targets.
-    tokens_needed: int | None
     # As many independent targets would give this half-width, through `widths.half_width`.
-    effective_targets: float
-    targets: float
+    effective_targets: float = 0.0
+    targets: float = 0.0
     # The largest half-width at which this score is reliable.
     tolerance: float
-    # Why there is no interval, or no score.
-    reason: str | None = None
-
-    @property
-    def half_width(self) -> float:
-        return (self.high - self.low) / 2
-
-    def to_dict(self) -> Score:
-        described: Score = {
-            "value": none_if_nan(self.value),
-            "low": none_if_nan(self.low),
-            "high": none_if_nan(self.high),
-            "reliable": self.reliable,
-            "method": self.method,
-        }
-        if self.tokens_needed is not None:
-            described["tokens_needed"] = self.tokens_needed
-        if self.reason:
-            described["reason"] = self.reason
-        return described
 
 
 def estimate(
     design: Design, metric: Metric, sums: Sums, model: Model | None = None, tolerance: float | None = None
-) -> Estimate:
+) -> MeasuredEstimate:
     """From a system's `design.sum_documents`. Without a usable model, the interval is the jackknife's."""
     documents = design.scored_sums(sums, metric.columns)
     return estimate_documents(
@@ -96,7 +68,7 @@ def estimate_documents(
     overlap: Overlap = 0.0,
     sentences: float = math.inf,
     whole_over_scored: float = 1.0,
-) -> Estimate:
+) -> MeasuredEstimate:
     """From the sums of each scored document. `fixed_df`: they are blocks, and more data adds none."""
     scale = metric.scale
     evidence = weigh_evidence(metric, documents, overlap)
@@ -106,20 +78,17 @@ def estimate_documents(
         return _without_evidence(scale, evidence, tolerance)
 
     variance, method = _choose_variance(evidence, model, tokens)
-    low, high = _bounds(scale, evidence, variance, sentences)
-    low = min(scale.unscaled(low), evidence.value)
-    high = max(scale.unscaled(high), evidence.value)
-    half_width = (high - low) / 2
-    effective = effective_targets_for(scale, evidence.q, half_width, evidence.df)
-    reliable = half_width <= tolerance
+    score = _interval(scale, evidence, variance, sentences)
+    effective = effective_targets_for(scale, evidence.q, score.half_width, evidence.df)
+    reliable = score.half_width <= tolerance
     needed = None
     if not reliable:
         growth = growth_needed(scale, evidence.q, effective, evidence.df, tolerance, fixed_df=fixed_df)
         needed = rounded_up(max(tokens * growth, tokens + 1) * whole_over_scored)
-    return Estimate(
-        value=evidence.value,
-        low=low,
-        high=high,
+    return MeasuredEstimate(
+        value=score.value,
+        low=score.low,
+        high=score.high,
         reliable=reliable,
         method=method,
         variance=variance * scale.span**2,
@@ -131,24 +100,20 @@ def estimate_documents(
     )
 
 
-def _without_evidence(scale: Scale, evidence: Evidence, tolerance: float) -> Estimate:
+def _without_evidence(scale: Scale, evidence: Evidence, tolerance: float) -> MeasuredEstimate:
     """A score without targets may be anything. One with a problem gets no interval."""
     low = high = math.nan
     if not evidence.problem:
         low, high = scale.bounds if scale.is_bounded else scaled_interval(scale, evidence.q, 1.0, evidence.df)
-        low = min(low, evidence.value)
-        high = max(high, evidence.value)
-    return Estimate(
-        value=evidence.value,
-        low=low,
-        high=high,
+    score = Bounded.on_scale(scale, evidence.value, low, high)
+    return MeasuredEstimate(
+        value=score.value,
+        low=score.low,
+        high=score.high,
         reliable=False,
         method="none" if evidence.problem else "counts",
-        variance=((high - low) / 2) ** 2,
+        variance=score.half_width**2,
         df=evidence.df,
-        tokens_needed=None,
-        effective_targets=0.0,
-        targets=0.0,
         tolerance=tolerance,
         reason=evidence.problem,
     )
@@ -169,7 +134,7 @@ def _choose_variance(evidence: Evidence, model: Model | None, tokens: int) -> tu
     return evidence.variance, "jackknife"
 
 
-def _bounds(scale: Scale, evidence: Evidence, variance: float, sentences: float) -> tuple[float, float]:
+def _interval(scale: Scale, evidence: Evidence, variance: float, sentences: float) -> Bounded:
     q = evidence.q
     df = evidence.df
     effective = evidence.targets * evidence.independent_variance / variance
@@ -182,9 +147,9 @@ def _bounds(scale: Scale, evidence: Evidence, variance: float, sentences: float)
         unseen = 3 / (sentences + 3)
         low = min(low, 1 - unseen)
         high = max(high, unseen)
-        low = max(min(low, q * (1 - evidence.unseen_labels) - ARM_BEYOND_UNSEEN * (q - low)), 0.0)
-        high = min(high + evidence.shortfall, 1.0)
-    return low, high
+        low = min(low, q * (1 - evidence.unseen_labels) - ARM_BEYOND_UNSEEN * (q - low))
+        high += evidence.shortfall
+    return Bounded.on_scale(scale, evidence.value, scale.unscaled(low), scale.unscaled(high))
 
 
 def rounded_up(tokens: float) -> int:

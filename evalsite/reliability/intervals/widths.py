@@ -7,6 +7,7 @@ import math
 
 from evalsite.common.scales import Scale
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
+from evalsite.reports.scores import Bounded
 
 LARGEST_GROWTH = 1e12
 _NEAR_ZERO = 1e-12
@@ -25,10 +26,10 @@ def scaled_interval(
 
 def score_interval(
     scale: Scale, value: float, effective_targets: float, df: float, stretch: tuple[float, float] = (1, 1)
-) -> tuple[float, float]:
-    """In the metric's own units. It always holds the score."""
+) -> Bounded:
+    """The interval of a score, in the metric's own units."""
     low, high = scaled_interval(scale, scale.clamped(scale.scaled(value)), effective_targets, df, stretch)
-    return min(scale.unscaled(low), value), max(scale.unscaled(high), value)
+    return Bounded.on_scale(scale, value, scale.unscaled(low), scale.unscaled(high))
 
 
 def half_width(scale: Scale, q: float, effective_targets: float, df: float) -> float:

@@ -12,7 +12,7 @@ from evalsite.common.scales import Scale, none_if_nan
 from evalsite.reliability.comparison.paired import compare_paired
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.intervals.dependence import MEASURED
-from evalsite.reliability.intervals.estimates import Estimate, estimate, rounded_up
+from evalsite.reliability.intervals.estimates import MeasuredEstimate, estimate, rounded_up
 from evalsite.reliability.intervals.evidence import weigh_evidence
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, score_effects, t_quantile
 from evalsite.reliability.intervals.widths import grown_df, growth_needed, half_width
@@ -206,7 +206,7 @@ def plan_from_pilot(
 
 
 def _pilots(
-    design: Design, metric: Metric, systems: Mapping[str, Sums], estimates: Mapping[str, Estimate]
+    design: Design, metric: Metric, systems: Mapping[str, Sums], estimates: Mapping[str, MeasuredEstimate]
 ) -> dict[str, Pilot]:
     paired = compare_paired(design, metric, list(systems.values()))
     names = list(systems)

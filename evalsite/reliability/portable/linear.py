@@ -15,6 +15,7 @@ from evalsite.reliability.portable.prediction import (
     Size,
     require_within,
 )
+from evalsite.reports.scores import Bounded
 
 SIZE = "size"
 QUALITY = "quality"
@@ -99,11 +100,9 @@ class LinearModel(ModelFile, frozen=True, kw_only=True, tag="classic"):
                 "These values lie outside the model's range: its equation gives no width above zero.",
                 f"It was checked on {self.describe_range()}.",
             )
-        low, high = self.scale.bounds
+        score = Bounded.on_scale(self.scale, query.score, query.score - half_width, query.score + half_width)
         return Prediction(
-            value=query.score,
-            low=max(query.score - half_width, low),
-            high=min(query.score + half_width, high),
+            **msgspec.structs.asdict(score),
             half_width=half_width,
             reliable=half_width <= self.tolerance_of(query),
             method=self.method,

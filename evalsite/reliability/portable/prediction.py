@@ -8,6 +8,7 @@ import msgspec
 
 from evalsite.common.errors import InputError, quote
 from evalsite.common.scales import Scale, scale_of_kind
+from evalsite.reports.scores import Estimate
 from evalsite.scoring.metrics import Metric
 
 FORMAT_VERSION = 1
@@ -53,14 +54,12 @@ class Query:
             require_within(f"The variable {quote(name)}", value, -LARGEST, LARGEST)
 
 
-class Prediction(msgspec.Struct, frozen=True):
-    value: float
-    low: float
-    high: float
+class Prediction(Estimate, frozen=True, kw_only=True):
+    """The estimate that a model gives for a bare score."""
+
+    # An equation's own stays whole where the scale's range cuts the interval short.
     half_width: float
-    reliable: bool
-    method: str
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...]
 
 
 class ModelFile(msgspec.Struct, frozen=True, kw_only=True, tag_field="type"):

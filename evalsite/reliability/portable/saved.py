@@ -13,7 +13,7 @@ from evalsite.common.errors import InputError, counted, quote
 from evalsite.common.scales import Scale
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.fitting.variables import DENSITY, QUALITY
-from evalsite.reliability.intervals.estimates import Estimate, estimate
+from evalsite.reliability.intervals.estimates import MeasuredEstimate, estimate
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
 from evalsite.reliability.intervals.widths import grown_df, score_interval
@@ -164,16 +164,20 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
 
     def predict(self, query: Query) -> Prediction:
         self.require_score(query.score)
-        scale = self.scale
         warnings = list(self.warnings(query))
         effective, df = self.evidence_at(query)
         if self._has_few_events(query):
             warnings.append(
                 f"With under {FEWEST_EVENTS} hits or misses, the interval is only a cautious guess."
             )
-        low, high = score_interval(scale, query.score, effective, df, self.stretch)
-        reliable = (high - low) / 2 <= self.tolerance_of(query)
-        return Prediction(query.score, low, high, (high - low) / 2, reliable, "model", tuple(warnings))
+        score = score_interval(self.scale, query.score, effective, df, self.stretch)
+        return Prediction(
+            **msgspec.structs.asdict(score),
+            half_width=score.half_width,
+            reliable=score.half_width <= self.tolerance_of(query),
+            method="model",
+            warnings=tuple(warnings),
+        )
 
     def evidence_at(self, query: Query) -> tuple[float, float]:
         """The effective targets and the degrees of freedom of an evaluation."""
@@ -248,7 +252,7 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
 AnyModel = SavedModel | LinearModel
 
 
-def _stretch(scale: Scale, estimates: Iterable[Estimate]) -> tuple[float, float]:
+def _stretch(scale: Scale, estimates: Iterable[MeasuredEstimate]) -> tuple[float, float]:
     """The mean ratio of the standard error that would put each bound where it is, to the real one."""
     ratios = []
     for found in estimates:

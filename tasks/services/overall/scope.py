@@ -13,7 +13,7 @@ from evalsite.common.arrays import Floats
 from evalsite.common.errors import quote
 from evalsite.common.scales import RELATIVE_TOLERANCE
 from evalsite.reliability.comparison.across_tracks import Texts, TrackScores
-from evalsite.reports.scores import Score
+from evalsite.reports.scores import Bounded, Estimate, Score
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
@@ -112,7 +112,7 @@ class Scope:
         worst = min(scale.bounds, key=scale.merit)
         if self.viewer.task.missing_track != Task.MissingTrack.WORST or not np.isfinite(worst):
             return None
-        return {"value": worst, "low": worst, "high": worst, "reliable": False, "method": "missing"}
+        return Estimate(worst, worst, worst, reliable=False, method="missing").to_dict()
 
     @property
     def split_gold(self) -> GoldVersion:
@@ -154,22 +154,15 @@ class Scope:
         """Each system's, unrounded."""
         lows, highs = track_scores.intervals()
         figures = zip(scores, track_scores.means.tolist(), lows.tolist(), highs.tolist(), strict=True)
-        return [self._overall_score(*each) for each in figures]
+        return [self._overall_score(*each).to_dict() for each in figures]
 
-    def _overall_score(self, scores: Sequence[Score], mean: float, low: float, high: float) -> Score:
+    def _overall_score(self, scores: Sequence[Score], mean: float, low: float, high: float) -> Estimate:
         for score in scores:
             if score["low"] is None:
-                value = None if np.isnan(mean) else mean
-                lacking: Score = {
-                    "value": value,
-                    "low": None,
-                    "high": None,
-                    "reliable": False,
-                    "method": "none",
-                }
-                return lacking | {"reason": score["reason"]}
-        reliable = (high - low) / 2 <= (self.overall.tolerance or RELATIVE_TOLERANCE * abs(mean))
-        return {"value": mean, "low": low, "high": high, "reliable": reliable, "method": "combined"}
+                return Estimate(mean, np.nan, np.nan, reliable=False, method="none", reason=score["reason"])
+        overall = Bounded.on_scale(self.overall.scale, mean, low, high)
+        reliable = overall.half_width <= (self.overall.tolerance or RELATIVE_TOLERANCE * abs(mean))
+        return Estimate(mean, overall.low, overall.high, reliable=reliable, method="combined")
 
     def _texts(self, groups: Sequence[int]) -> Texts:
         """Golds with as many sentences are taken to be one text, or its translations."""

@@ -8,8 +8,8 @@ import evalsite
 from evalsite.common.errors import InputError
 from evalsite.common.scales import Proportion, Rate
 from evalsite.reliability.comparison.unshared.constants import constants_for
-from evalsite.reliability.comparison.unshared.contenders import Bounded
 from evalsite.reliability.comparison.unshared.logits import moved, newcombe
+from evalsite.reports.scores import Bounded
 from evalsite.scoring.files.sources import Source
 from tests.reliability.comparison.synthetic import card, first_pair
 

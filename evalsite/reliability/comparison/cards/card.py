@@ -13,7 +13,6 @@ import numpy as np
 
 from evalsite.common.arrays import Ints
 from evalsite.common.errors import InputError, quote
-from evalsite.common.scales import none_if_nan
 from evalsite.reliability.comparison.cards.groups import (
     ANSWERS,
     SENTENCES,
@@ -34,6 +33,7 @@ from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.units import cut_units
 from evalsite.reliability.test_set import count_columns
+from evalsite.reports.scores import Bounded
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.files.sources import PathLike
@@ -50,23 +50,14 @@ Number = int | float
 Size = Annotated[int, msgspec.Meta(ge=0, le=int(MAX_COUNT))]
 
 
-class CardScore(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class CardScore(Bounded, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A score on a card. Its interval is from single documents, which say more than the groups do."""
+
     signature: Annotated[str, msgspec.Meta(max_length=2000)]
-    # None where the score is undefined.
-    value: float | None
-    # From single documents, which say more than the groups do. None where the score has no interval.
-    low: float | None
-    high: float | None
     df: Annotated[float, msgspec.Meta(ge=1, le=MAX_COUNT)]
     method: Name
     # On this corpus, where the metric's tolerance is relative.
     tolerance: Annotated[float, msgspec.Meta(gt=0, le=MAX_COUNT)] | None = None
-
-    @property
-    def interval(self) -> tuple[float, float] | None:
-        if self.low is None or self.high is None:
-            return None
-        return self.low, self.high
 
 
 class CardGroups(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -106,7 +97,7 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return False
         if isinstance(metric, ItemMetric):
             return card_metric(metric).columns[0] in self.groups.counts
-        return self.scores[metric.key].value is not None
+        return not math.isnan(self.scores[metric.key].value)
 
     def contender(self, metric_key: str | None = None, source: str = "") -> Contender:
         technology = self.load_technology()
@@ -114,7 +105,7 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if metric.key not in self.scores:
             raise InputError(f"The card of {quote(self.system)} has no {metric.key}.", "Make it again.")
         score = self.scores[metric.key]
-        if score.value is None:
+        if math.isnan(score.value):
             cause = f"The card of {quote(self.system)} has no {metric.key}. {metric.undefined}"
             raise InputError(cause, "Leave it out, or compare by another metric.")
         groups = pairing = None
@@ -186,9 +177,9 @@ def make_card(
         found = estimate(design, metric, design.sum_documents(counts, metric.columns))
         scores[metric.key] = CardScore(
             signature=signatures[metric.key],
-            value=none_if_nan(found.value),
-            low=none_if_nan(found.low),
-            high=none_if_nan(found.high),
+            value=found.value,
+            low=found.low,
+            high=found.high,
             df=found.df,
             method=found.method,
             tolerance=None if metric.tolerance else found.tolerance,

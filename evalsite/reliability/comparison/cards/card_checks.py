@@ -65,7 +65,7 @@ def _faults(card: Card, technology: Technology[Any], metrics: Sequence[Metric]) 
             if card.corpus.variables.get(name, 0) != total[column]:
                 yield f"its groups' {name} do not add up to the corpus's"
         for metric in metrics:
-            stated_value = card.scores[metric.key].value or 0.0
+            stated_value = np.nan_to_num(card.scores[metric.key].value)
             if not math.isclose(metric.value(total), stated_value, abs_tol=SLACK):
                 yield f"its counts do not give its {metric.key}"
     except (ValueError, TypeError, IndexError):
@@ -73,17 +73,16 @@ def _faults(card: Card, technology: Technology[Any], metrics: Sequence[Metric]) 
 
 
 def _score_faults(metric: Metric, score: CardScore) -> Iterator[str]:
-    if score.value is None and (score.low, score.high) == (None, None):
-        return
-    lowest, highest = metric.scale.bounds
     figures = [score.low, score.value, score.high]
-    if (score.low, score.high) == (None, None):
+    if np.isnan(figures).all():
+        return
+    if math.isnan(score.low) and math.isnan(score.high):
         figures = [score.value]
-    stated = [figure for figure in figures if figure is not None]
-    rising = [max(lowest - SLACK, -MAX_COUNT), *stated, min(highest + SLACK, MAX_COUNT)]
-    if stated != figures or rising != sorted(rising):
+    lowest, highest = metric.scale.bounds
+    rising = [max(lowest - SLACK, -MAX_COUNT), *figures, min(highest + SLACK, MAX_COUNT)]
+    if np.isnan(figures).any() or rising != sorted(rising):
         yield f"its {metric.key} lies outside its interval, or that outside the metric's range"
-    if score.interval and score.low == score.high:
+    if score.low == score.high:
         yield f"the interval of its {metric.key} has no width"
 
 

@@ -5,6 +5,7 @@ import math
 from evalsite.reliability.comparison.unshared.constants import Constants
 from evalsite.reliability.intervals.jackknife import FEWEST_DF
 from evalsite.reliability.intervals.widths import score_interval
+from evalsite.reports.scores import Bounded
 from evalsite.scoring.metrics import Metric
 
 # A design effect from other corpora is known no better than one from this many documents.
@@ -23,8 +24,8 @@ def borrow_interval(
     targets: float,
     tokens: float | None,
     documents: float | None,
-) -> tuple[float, float, float]:
-    """The two bounds, and the design effect behind them. `known` must have a design effect."""
+) -> tuple[Bounded, float]:
+    """The score's interval, and the design effect behind it. `known` must have a design effect."""
     assert known.design_effect is not None
     effect = known.design_effect
     df = BORROWED_DF
@@ -33,4 +34,4 @@ def borrow_interval(
     if documents and known.clustering and known.tokens_per_target:
         length = (tokens or targets * known.tokens_per_target) / documents
         effect = clustered_effect(known.clustering, length)
-    return *score_interval(metric.scale, value, targets / effect, df), effect
+    return score_interval(metric.scale, value, targets / effect, df), effect

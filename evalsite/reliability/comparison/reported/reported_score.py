@@ -92,18 +92,16 @@ class Reported(msgspec.Struct, frozen=True, kw_only=True):
             return None, ""
         if known.design_effect is None:
             return None, f"No design effect is known for {metric.title} in {self.technology}."
-        low, high, effect = borrow_interval(
-            metric, known, self.value, self.targets, self.tokens, self.documents
-        )
+        score, effect = borrow_interval(metric, known, self.value, self.targets, self.tokens, self.documents)
         if self.documents and known.clustering:
             return (
-                low,
-                high,
-            ), f"Its {self.documents:,.0f} documents predict a design effect of {effect:.3g}."
+                score.interval,
+                f"Its {self.documents:,.0f} documents predict a design effect of {effect:.3g}.",
+            )
         basis = f"Borrows a cautious design effect for {metric.title} in {self.technology}: {effect:.3g}."
         if known.clustering:
             basis += " The number of documents would give a closer one."
-        return (low, high), basis
+        return score.interval, basis
 
     def _from_model(
         self, model: AnyModel, technology: Technology[Any], metric: Metric

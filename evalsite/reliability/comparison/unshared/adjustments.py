@@ -13,10 +13,11 @@ from evalsite.common.arrays import Floats
 from evalsite.common.scales import Scale
 from evalsite.reliability.comparison.cards.groups import ANSWERS, SENTENCES, TOKENS, Groups, Statistic
 from evalsite.reliability.comparison.reported.languages import plain_language
-from evalsite.reliability.comparison.unshared.contenders import Bounded, Contender, CorpusFacts
+from evalsite.reliability.comparison.unshared.contenders import Contender, CorpusFacts
 from evalsite.reliability.comparison.unshared.logits import Logit, excess_spread
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
 from evalsite.reliability.intervals.widths import score_interval
+from evalsite.reports.scores import Bounded
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric, ratio
 from evalsite.scoring.technology import Technology
@@ -99,7 +100,7 @@ def adjusted_score(
         effective = targets
     elif scale.counts_events and unit_variance * targets < FEWEST_EVENTS:
         effective = min(effective, targets)
-    return Bounded(value, *score_interval(scale, value, effective, df))
+    return score_interval(scale, value, effective, df)
 
 
 def own_spread(contender: Contender, density: float | None) -> float:

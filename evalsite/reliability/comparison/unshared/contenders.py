@@ -14,6 +14,7 @@ from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.cards.groups import Groups
 from evalsite.reliability.comparison.reported.languages import plain_language
 from evalsite.reliability.intervals.dependence import Overlap
+from evalsite.reports.scores import Bounded
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technology import Technology
@@ -58,17 +59,6 @@ class CorpusFacts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.fingerprint and other.fingerprint:
             return self.fingerprint == other.fingerprint
         return bool(self.name) and name_key(self.name) == name_key(other.name)
-
-
-@dataclass(frozen=True)
-class Bounded:
-    """A score with the ends of its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-    # Of the t quantile within the arms, where that is known.
-    df: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evalsite.common.scales import Scale
-from evalsite.reliability.comparison.unshared.contenders import Bounded
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
+from evalsite.reports.scores import Bounded
 
 Z = 1.96
 
@@ -41,7 +41,7 @@ def moved(scale: Scale, score: Bounded, spread: float, shift: float = 0.0) -> Bo
     value = _score(scale, centre) if shift else score.value
     low = _score(scale, centre - math.hypot(logit.down, Z * spread))
     high = _score(scale, centre + math.hypot(logit.up, Z * spread))
-    return Bounded(value, min(low, value), max(high, value))
+    return Bounded.on_scale(scale, value, low, high)
 
 
 def excess_spread(estimates: Iterable[tuple[float, float]]) -> float:

@@ -19,7 +19,6 @@ from evalsite.reliability.comparison.unshared import adjustments
 from evalsite.reliability.comparison.unshared.adjustments import Link
 from evalsite.reliability.comparison.unshared.constants import Constants, constants_for
 from evalsite.reliability.comparison.unshared.contenders import (
-    Bounded,
     Contender,
     distinct_names,
     name_key,
@@ -28,6 +27,7 @@ from evalsite.reliability.comparison.unshared.contenders import (
 from evalsite.reliability.comparison.unshared.logits import Z, moved, newcombe
 from evalsite.reliability.comparison.verdicts import Verdict, verdict
 from evalsite.reliability.intervals.jackknife import t_quantile
+from evalsite.reports.scores import Bounded
 
 MAX_CONTENDERS = 100
 # Where no spread was measured, the linking systems must show it themselves.
