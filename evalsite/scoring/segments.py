@@ -3,7 +3,7 @@
 import unicodedata
 
 from evalsite.common.errors import counted
-from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
+from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, explaining_failure, refuse_other_formats
 from evalsite.scoring.files.sources import Source
 
 
@@ -20,12 +20,12 @@ def read_exactly(
 ) -> list[str]:
     """`wanted` lines of text and `spare` more, which may be absent. Further blank lines are dropped."""
     lines = read_lines(source, compose_accents=compose_accents)
-    refuse_kinds(source, NOT_TEXT, expected)
     if len(lines) < wanted or any(lines[wanted + spare :]):
-        refuse_kinds(source, [WORD_TAGS], expected)
         cause = f"It has {counted(len(lines), 'line')}, but the test set has {wanted:,}."
         fix = f"Keep the order, and leave a line empty where there is no text. Expected: {expected}"
-        raise source.error(cause, fix, min(len(lines), wanted + 1))
+        with explaining_failure(source, (*NOT_TEXT, WORD_TAGS), expected):
+            raise source.error(cause, fix, min(len(lines), wanted + 1))
+    refuse_other_formats(source, NOT_TEXT, expected)
     return (lines + [""] * spare)[: wanted + spare]
 
 

@@ -1,9 +1,10 @@
-"""Tells from its first lines what kind of file a user has sent, so that a refusal can name it.
+"""Tells what kind of file a user has sent, so that a message can name it.
 
-A kind is either marked or guessed. Markup, a header or tabs mark a file as structured, and a reader that
-would score them as data refuses it. A guess from the shape of lines only explains a read that has failed.
+The look of its first lines only explains a read that has failed, or adds a warning to one that has not. A
+file that could be read is refused only if every line of it is valid in another format.
 """
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +16,11 @@ from evalsite.scoring.files.sources import Source
 
 _SAMPLED_BYTES = 20_000
 _SAMPLED_LINES = 100
+_ENDS_IN_TAG = r"(\S+\s+){0,8}(O|[BIESLU]-\S+)\s*$"
+_M2_EDIT = r"A\s+-?\d+\s+-?\d+\s*\|\|\|"
+_ISPELL_BANNER = r"@\(#\) International Ispell"
+_JSON_OBJECT = r'\s*\{\s*".*\},?\s*$'
+_CONLLU_WORD = r"[\d.-]+(\t[^\t]+){9}$"
 
 Test = Callable[[list[str]], bool]
 
@@ -22,7 +28,20 @@ Test = Callable[[list[str]], bool]
 @dataclass(frozen=True)
 class FileKind:
     description: str
+    # Whether the first lines have this look.
     fits: Test
+    # Whether all the lines of a file with this look are valid as this kind. Some kinds have no such rules.
+    parses: Test | None = None
+
+    def is_look_of(self, source: Source) -> bool:
+        lines = first_lines(source, comments=False)
+        return bool(lines) and self.fits(lines)
+
+    def is_format_of(self, source: Source) -> bool:
+        if self.parses is None or not self.is_look_of(source):
+            return False
+        lines = source.lines().to_pylist()
+        return self.parses([line for line in lines if line.strip() and not line.startswith("#")])
 
 
 def _matching(pattern: str, lines: list[str]) -> int:
@@ -37,6 +56,23 @@ def _most_lines(pattern: str, share: float = 0.9) -> Test:
     return lambda lines: _matching(pattern, lines) >= max(2, share * len(lines))
 
 
+def _every_line(pattern: str) -> Test:
+    return lambda lines: all(map(re.compile(pattern).match, lines))
+
+
+def _is_table(lines: list[str]) -> bool:
+    separator = max(",;\t", key=lines[0].count)
+    try:
+        return len({len(row) for row in csv.reader(lines, delimiter=separator)}) == 1
+    except csv.Error:
+        return False
+
+
+def _are_entity_columns(lines: list[str]) -> bool:
+    tokens = [line for line in lines if not line.startswith("-DOCSTART-")]
+    return len({len(line.split()) for line in tokens}) == 1 and _every_line(_ENDS_IN_TAG)(tokens)
+
+
 def _has_id_and_label(lines: list[str]) -> bool:
     cells = {cell.strip('" ') for cell in re.split("[,;\t]", lines[0].lower())}
     return {"id", "label"} <= cells and not cells & {"token", "word", "form"}
@@ -44,7 +80,7 @@ def _has_id_and_label(lines: list[str]) -> bool:
 
 def _has_entity_markup(lines: list[str]) -> bool:
     """Whether lines end in tags, of which some are O and some open an entity."""
-    ends_in_tags = _most_lines(r"(\S+\s+){0,8}(O|[BIESLU]-\S+)\s*$")(lines)
+    ends_in_tags = _most_lines(_ENDS_IN_TAG)(lines)
     return ends_in_tags and _any_line(r"(.*\s)?O\s*$")(lines) and _any_line(r"(.*\s)?[BISU]-\D")(lines)
 
 
@@ -67,18 +103,24 @@ def _is_tabbed(lines: list[str]) -> bool:
 
 
 _TAGGED = "a column file of tagged tokens"
-M2 = FileKind("an M2 file", _any_line(r"A\s+-?\d+\s+-?\d+\s*\|\|\|"))
-CHECKER_OUTPUT = FileKind("the output of a spelling checker", _any_line(r"@\(#\) International Ispell"))
-JSON_LINES = FileKind("JSON Lines", _most_lines(r'\s*\{\s*".*\},?\s*$'))
-TABLE = FileKind("a table of labels", _has_id_and_label)
-CONLLU = FileKind("CoNLL-U", _most_lines(r"[\d.-]+(\t[^\t]+){9}$"))
-ENTITY_TAGS = FileKind(_TAGGED, _has_entity_markup)
-SPELLING_GOLD = FileKind("a spelling gold", _most_lines(r"[!-~\u00a1-\u2dff]{1,30}\t$", 0.7))
-TABBED = FileKind("a file of tab-separated columns", _is_tabbed)
-WORD_TAGS = FileKind(_TAGGED, _has_tagged_words)
+M2 = FileKind("an M2 file", _any_line(_M2_EDIT), _every_line(rf"S(\s|$)|T\d+-A\d+ |{_M2_EDIT}"))
+CHECKER_OUTPUT = FileKind(
+    "the output of a spelling checker",
+    _any_line(_ISPELL_BANNER),
+    _every_line(rf"{_ISPELL_BANNER}|[*+&?-](\s|$)"),
+)
+JSON_LINES = FileKind("JSON Lines", _most_lines(_JSON_OBJECT), _every_line(r'\s*\{\s*"[^"]*"\s*:.*\},?\s*$'))
+TABLE = FileKind("a table of labels", _has_id_and_label, _is_table)
+CONLLU = FileKind("CoNLL-U", _most_lines(_CONLLU_WORD), _every_line(_CONLLU_WORD))
+ENTITY_TAGS = FileKind(_TAGGED, _has_entity_markup, _are_entity_columns)
+SPELLING_GOLD = FileKind(
+    "a spelling gold", _most_lines(r"[!-~\u00a1-\u2dff]{1,30}\t$", 0.7), _every_line(r"\S+\t")
+)
+TABBED = FileKind("a file of tab-separated columns", _is_tabbed, _every_line(r"[^\t]*\t"))
+WORD_TAGS = FileKind(_TAGGED, _has_tagged_words, _every_line(r"\S+\s+\S+\s*$"))
 TEXT = FileKind("running text", _is_text)
 
-# The marked kinds that a reader of token columns, and a reader of plain lines, would take for data.
+# The kinds that a reader of token columns, and a reader of plain lines, would take for data.
 NOT_COLUMNS = (M2, CHECKER_OUTPUT, JSON_LINES, TABLE)
 NOT_TEXT = (*NOT_COLUMNS, CONLLU, ENTITY_TAGS, SPELLING_GOLD, TABBED)
 
@@ -94,13 +136,19 @@ def first_lines(source: Source, *, comments: bool = True) -> list[str]:
     return [line for line in lines if line.strip()][:_SAMPLED_LINES]
 
 
-def refuse_kinds(source: Source, kinds: Iterable[FileKind], expected: str) -> None:
-    """Refuse a file of one of these kinds. Before a read, give only marked ones."""
-    lines = first_lines(source, comments=False)
+def refuse_other_formats(source: Source, kinds: Iterable[FileKind], expected: str) -> None:
+    """Refuse a file that is one of these kinds from its first line to its last."""
     for kind in kinds:
-        if lines and kind.fits(lines):
-            source.check_text()
-            raise source.error(f"This looks like {kind.description}.", f"Expected: {expected}", 1)
+        if kind.is_format_of(source):
+            raise _refusal(source, kind, expected)
+
+
+def likeness_warnings(source: Source, kinds: Iterable[FileKind]) -> list[str]:
+    """For a file that was read although it looks like one of these kinds."""
+    for kind in kinds:
+        if kind.is_look_of(source):
+            return [f"The file looks like {kind.description}. Check that it is the right one."]
+    return []
 
 
 @contextmanager
@@ -109,5 +157,12 @@ def explaining_failure(source: Source, kinds: Iterable[FileKind], expected: str)
     try:
         yield
     except InputError:
-        refuse_kinds(source, kinds, expected)
+        for kind in kinds:
+            if kind.is_look_of(source):
+                source.check_text()
+                raise _refusal(source, kind, expected) from None
         raise
+
+
+def _refusal(source: Source, kind: FileKind, expected: str) -> InputError:
+    return source.error(f"This looks like {kind.description}.", f"Expected: {expected}", 1)

@@ -20,6 +20,8 @@ from evalsite.scoring.tables.headings import plain_heading
 
 _OBJECTS = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 _LIST = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[\s*["\d\[{tf-]')
+# Neither the end of the first line nor the start of the next is JSON's punctuation.
+_RUNS_ON_AS_TEXT = re.compile(rb'[^\n]{0,5000}[^\s{}\[\],:][ \t\r]*+\n\s*+[^{}\[\],:"]')
 _GAP = re.compile(r"[\s,:]*")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _FIX = "Write one JSON object on each line."
@@ -47,7 +49,8 @@ _RECORD_KEYS = {
 
 
 def has_objects(source: Source) -> bool:
-    return bool(_OBJECTS.match(source.data))
+    """Whether the file starts with a JSON object, and is no text whose first line happens to start as one."""
+    return bool(_OBJECTS.match(source.data)) and not _RUNS_ON_AS_TEXT.match(source.data)
 
 
 def is_json(source: Source) -> bool:

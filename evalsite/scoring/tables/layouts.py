@@ -78,20 +78,21 @@ def _is_side(column: str) -> bool:
     return column in SIDE_COLUMNS or column.startswith(INPUT)
 
 
-def checked_records(table: Table, answers: Sequence[str]) -> Table:
+def checked_records(table: Table, answers: Sequence[str], noun: str = ANSWER) -> Table:
     """The table with plain ids, once every row is known to have its id, its document and these answers."""
     if "id" in table.columns:
         table = replace(table, columns={**table.columns, "id": tables.whole_numbers(table.columns["id"])})
-    refuse_any(_empty_cells(table, ["id", *answers, "document"]))
+    refuse_any(_empty_cells(table, ["id", *answers, "document"], noun))
     return table
 
 
-def _empty_cells(table: Table, columns: Sequence[str]) -> Iterator[Problem]:
+def _empty_cells(table: Table, columns: Sequence[str], noun: str) -> Iterator[Problem]:
     for column in columns:
         if column in table.columns:
             empty = ints(pc.binary_length(table.columns[column])) == 0
             if column != "document" or not empty.all():
-                yield from table.problems(empty, f"The row has no {column}.", "Fill it in.")
+                lacking = noun if column == ANSWER else column
+                yield from table.problems(empty, f"The row has no {lacking}.", "Fill it in.")
 
 
 def under_header(source: Source, layout: Layout) -> Table | None:

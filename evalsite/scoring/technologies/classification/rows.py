@@ -1,6 +1,7 @@
 """Reads files of labelled rows: a table, or one label a line."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from evalsite.common import limits
 from evalsite.common.arrays import Ints, distinct, matches, take
-from evalsite.common.errors import quote, refuse_any
+from evalsite.common.errors import InputError, quote, refuse_any
 from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, first_lines
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.matching import plain_labels
@@ -28,6 +29,7 @@ _LONE_HEADINGS = (
 _LISTED_NUMBERS = r"^\d+(, ?\d+)+$"
 _QUOTED_LIST = r"""^\[ *(?:'([^']*)'|"([^"]*)"|(-?\d+)) *\]$"""
 _SEVERAL = r"""^\[ *['"\d].*,.*\]$"""
+_OTHER_KINDS = (*NOT_TEXT, WORD_TAGS)
 _ID = re.compile(r'"?[^\s()]+"? *')
 _PROBABILITY = r"^-?\d*[.,]\d{2,}(e-?\d+)?$"
 
@@ -55,7 +57,7 @@ def read_rows(source: Source, layout: Layout, group: str = "") -> Table:
     if group and plain_heading(table.read_from.get("document", "")) != group:
         cause = f"The column {quote(group)} is missing, or cannot be read as the groups."
         raise source.error(cause, "Head the column of groups `document`, and leave the option out.", 1)
-    return _checked(table)
+    return checked_records(table, answer_columns(table), "label")
 
 
 def read_as_first_release(source: Source, *, is_gold: bool) -> Table:
@@ -65,7 +67,7 @@ def read_as_first_release(source: Source, *, is_gold: bool) -> Table:
     table = None if is_list else find_table(source, columns, ["label"], first_release=True)
     if table is None or _heading_is_a_label(table := _renamed(table, "label", ANSWER)):
         table = _without_header(source, is_gold=is_gold)
-    return _checked(table)
+    return checked_records(table, [ANSWER], "label")
 
 
 def without_lone_heading(table: Table, rows: int) -> Table:
@@ -111,14 +113,6 @@ def _stands_out(code: Ints) -> bool:
     """Whether the first label occurs once, where labels usually recur."""
     times = np.bincount(code)
     return bool(times[0] == 1 and len(times) > 1 and (times[1:].min() > 1 or np.median(times[1:]) > 2))
-
-
-def _checked(table: Table) -> Table:
-    if ANSWER not in table.columns:
-        # Several label columns keep their headings, of which `label` may be one.
-        return checked_records(table, answer_columns(table))
-    labels = _renamed(table, ANSWER, "label")
-    return _renamed(checked_records(labels, answer_columns(labels)), "label", ANSWER)
 
 
 def _renamed(table: Table, old: str, new: str) -> Table:
@@ -172,17 +166,49 @@ def _without_header(source: Source, *, is_gold: bool) -> Table:
                 fix = f"{FIX} The options id_column and gold_column name other headings."
                 raise source.error("No row names the columns `id` and `label`.", fix, 1)
             return table_without_header(source, separator, ["id", ANSWER])
-    if not _are_labels(sample):
+    try:
+        return table_without_header(source, "\t", [ANSWER])
+    except InputError:
+        if _look_like_labels(sample):
+            raise
         source.check_text()
-        raise source.error("These lines are not labels, and no row names a column `label`.", FIX, 1)
-    return table_without_header(source, "\t", [ANSWER])
+        raise _not_labels(source) from None
 
 
-def _are_labels(lines: list[str]) -> bool:
-    """Whether the lines are labels. Those that do not repeat may be text, or another kind of file."""
+def check_lines_are_labels(table: Table, gold: Table | None = None) -> list[str]:
+    """Warnings for one label a line that looks like something else. It is refused if all of it is that."""
+    source = table.source
+    if table.header or "id" in table.columns or _look_like_labels(first_lines(source)):
+        return []
+    if gold is not None and not _look_like_labels(pc.unique(gold.columns[ANSWER])[:100].to_pylist()):
+        return []
+    hardly_repeat = len(pc.unique(table.columns[ANSWER])) > 0.9 * len(table)
+    is_text = hardly_repeat and _are_long(first_lines(source))
+    does_not_fit = gold is not None and len(table) != len(gold)
+    if is_text or does_not_fit or _is_other_format(source):
+        raise _not_labels(source)
+    return ["The lines look like text or another kind of file, but each is read as a label."]
+
+
+def _is_other_format(source: Source) -> bool:
+    # Tagged words differ from labels of two words only by the blank lines between their sentences.
+    has_sentences = re.search(rb"\n\r?\n", source.with_line_feeds.strip())
+    return any(kind.is_format_of(source) for kind in (_OTHER_KINDS if has_sentences else NOT_TEXT))
+
+
+def _look_like_labels(lines: Sequence[str]) -> bool:
+    """Lines that do not repeat may be text, or another kind of file."""
+    lines = [line.strip() for line in lines]
     if any("\t" in line or line.startswith(("@(#)", '{"')) for line in lines):
         return False
     if len(set(lines)) <= max(2, len(lines) / 2):
         return True
-    long = sum(line.count(" ") > 4 or line.count(",") > 1 for line in lines)
-    return long <= len(lines) / 2 and not any(other.fits(lines) for other in (*NOT_TEXT, WORD_TAGS))
+    return not _are_long(lines) and not any(kind.fits(lines) for kind in _OTHER_KINDS)
+
+
+def _are_long(lines: Sequence[str]) -> bool:
+    return sum(line.count(" ") > 4 or line.count(",") > 1 for line in lines) > len(lines) / 2
+
+
+def _not_labels(source: Source) -> InputError:
+    return source.error("These lines are not labels, and no row names a column `label`.", FIX, 1)

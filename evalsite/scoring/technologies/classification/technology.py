@@ -33,6 +33,7 @@ from evalsite.scoring.technologies.classification.rows import (
     FIX,
     GOLD_HEADINGS,
     SYSTEM_HEADINGS,
+    check_lines_are_labels,
     read_as_first_release,
     read_labels,
     read_rows,
@@ -73,10 +74,10 @@ class Classification(ClassificationMetrics[ClassificationGold]):
 
     def read_gold(self, source: Source, side: SideFiles) -> ClassificationGold:
         table = self._read_gold_rows(source)
+        warnings = check_lines_are_labels(table)
         records = GoldRecords(table, side, "label")
         rows = np.arange(len(table), dtype=np.int32)
         by_column = {column: Tally(rows, *read_labels(table, column)) for column in self._label_columns}
-        warnings: list[str] = []
         for answers in by_column.values():
             warnings += _possible_heading(table, answers)
             warnings += _two_spellings(answers)
@@ -112,7 +113,9 @@ class Classification(ClassificationMetrics[ClassificationGold]):
         else:
             columns = self.count_one_label_each(system, given[ANSWER], gold.by_column[ANSWER], rows)
         predicted = label_totals(_pooled(list(given.values())))
-        return Counts(rows, columns, predicted_labels=predicted, reading=describe_reading(table, "labels"))
+        warnings = tuple(check_lines_are_labels(table, gold.records.table))
+        reading = describe_reading(table, "labels")
+        return Counts(rows, columns, warnings, predicted_labels=predicted, reading=reading)
 
     def count_further(
         self, gold: ClassificationGold, system: Source, counts: Counts, metric: Metric
@@ -202,6 +205,7 @@ class Classification(ClassificationMetrics[ClassificationGold]):
     def _read_system(self, gold: ClassificationGold, system: Source) -> tuple[Table, Ints, dict[str, Tally]]:
         """The table, its row for each gold row, and each column's labels in the gold's order."""
         table = self._read_system_rows(gold, system)
+        check_lines_are_labels(table, gold.records.table)
         answering = gold.records.match(table, FIX)
         given = {}
         for column, answers in gold.by_column.items():

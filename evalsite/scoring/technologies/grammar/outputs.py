@@ -10,6 +10,7 @@ import numpy as np
 from evalsite.common.arrays import Bools, Ints
 from evalsite.common.errors import counted
 from evalsite.scoring import segments
+from evalsite.scoring.files.kinds import NOT_TEXT, likeness_warnings
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.technologies.grammar import matching
 from evalsite.scoring.technologies.grammar.arcs import GoldEdit
@@ -48,7 +49,8 @@ class Output:
 
 def is_m2(gold: M2, source: Source) -> bool:
     if _EDIT_LINE.search(source.with_line_feeds):
-        return True
+        # With an edit, M2 has more lines than sentences.
+        return source.with_line_feeds.rstrip().count(b"\n") + 1 != len(gold.sentences)
     only_sentences = not _OTHER_LINE.search(source.text())
     return only_sentences and not all(tokens[:1] in (["S"], ["#"]) for tokens in gold.tokens)
 
@@ -123,6 +125,7 @@ def read_corrected(
     warnings = [
         *segments.empty_line_warnings([n + 1 for n, line in enumerate(lines) if gold.tokens[n] and not line]),
         *_about("line", unsearched, "too long and too unlike the input to align, counted as one wrong edit"),
+        *likeness_warnings(source, NOT_TEXT),
         *_drift_warnings(gold.tokens, lines),
         *_tokenisation_warnings(gold.sentences, lines),
     ]

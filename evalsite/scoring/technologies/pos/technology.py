@@ -21,8 +21,8 @@ from evalsite.scoring.files.kinds import (
     CONLLU,
     NOT_COLUMNS,
     explaining_failure,
-    first_lines,
-    refuse_kinds,
+    likeness_warnings,
+    refuse_other_formats,
 )
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels import label_metrics
@@ -99,7 +99,7 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
     def read_gold(self, source: Source, side: SideFiles) -> PosGold:
         with explaining_failure(source, other_kinds(source), self.gold_format):
             if self.reads_as_first_release:
-                is_treebank = CONLLU.fits(first_lines(source, comments=False))
+                is_treebank = CONLLU.is_look_of(source)
                 file = read_columns(conllu.words_and_tags(source) if is_treebank else source)
                 chosen, column = first_release_place(file, self.options.tagset)
             else:
@@ -110,6 +110,8 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
         tags = Tally(file.sentence, *plain_labels(column.code, file.labels(column)))
         universal = float(column.matches(UNIVERSAL).mean())
         corpus = column_corpus(file, side, tags, _reading(file, chosen, column))
+        if not is_json(source):
+            corpus = replace(corpus, warnings=(*corpus.warnings, *likeness_warnings(source, NOT_COLUMNS)))
         is_treebank = file.numbered and file.width >= len(conllu.KEPT_HEADINGS)
         return PosGold(corpus, file, chosen, column, tags, universal, is_treebank)
 
@@ -153,7 +155,7 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
 
     def _read_tokens(self, source: Source, gold: PosGold | None) -> ColumnFile:
         if not is_json(source):
-            refuse_kinds(source, NOT_COLUMNS, self.system_format if gold else self.gold_format)
+            refuse_other_formats(source, NOT_COLUMNS, self.system_format if gold else self.gold_format)
         if self.column_option(is_gold=gold is None) or not conllu.is_conllu(source):
             return read_tokens(source, gold.file if gold else None)
         file = read_columns(conllu.words_and_tags(source))

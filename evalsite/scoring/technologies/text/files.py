@@ -9,7 +9,7 @@ from contextlib import suppress
 import msgspec
 
 from evalsite.common.errors import quote
-from evalsite.scoring.files.kinds import CHECKER_OUTPUT, CONLLU, M2, first_lines, refuse_kinds
+from evalsite.scoring.files.kinds import CHECKER_OUTPUT, CONLLU, M2, first_lines, refuse_other_formats
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, json_lines
 from evalsite.scoring.tables.choice import NO_ID
@@ -24,6 +24,7 @@ GOLD_HEADINGS = (*_EITHER, *_LISTING, "reference", "target", "gold")
 SYSTEM_HEADINGS = (*_EITHER, "prediction", "predictions", "hypothesis", "hyp", "generated", "generated_text")
 # What participants work on. Only these and `text` go into the input.
 INPUT_HEADINGS = ("question", "context", "passage", "source", "src", "input", "prompt", "article", "word")
+OTHER_KINDS = (M2, CHECKER_OUTPUT, CONLLU)
 # Kaldi writes `utt-1 the words`, and sclite `the words (utt-1)`.
 _UTTERANCE_IDS = (r"(\S*\d\S*)(?: .*)?", r".*\((\S*\d\S*)\)\s*")
 _LEAST_LINES_TO_TELL = 3
@@ -38,7 +39,7 @@ class _TextObject(msgspec.Struct):
 
 
 def refuse_other_kinds(source: Source, id_column: str) -> None:
-    refuse_kinds(source, (M2, CHECKER_OUTPUT, CONLLU), FIX)
+    refuse_other_formats(source, OTHER_KINDS, FIX)
     lines = first_lines(source)
     if id_column == NO_ID or len(lines) < _LEAST_LINES_TO_TELL or not any(" " in line for line in lines):
         return

@@ -15,6 +15,7 @@ from evalsite.scoring import segments
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers, TextAnswers
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
+from evalsite.scoring.files.kinds import explaining_failure, likeness_warnings
 from evalsite.scoring.files.memory import lines_from_memory
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.formulas.lazy_columns import LazyColumns
@@ -113,6 +114,7 @@ class Text(Technology[TextGold]):
         records = GoldRecords(_with_one_answer(table, first, without=telling), side)
         warnings = _empty_warnings(table, first, "The right output there is empty.")
         warnings += _joined_word_warnings(table, first)
+        warnings += likeness_warnings(source, files.OTHER_KINDS)
         for column in telling:
             heading = quote(table.read_from[column])
             warnings.append(f"The column {heading} repeats the answers, so it is left out of the input.")
@@ -134,6 +136,7 @@ class Text(Technology[TextGold]):
         outputs = table.columns[ANSWER].to_pylist()
         warnings = _empty_warnings(table, outputs, "An empty answer is scored as such.")
         warnings += _joined_word_warnings(table, outputs)
+        warnings += likeness_warnings(system, files.OTHER_KINDS)
         columns = LazyColumns(self._comparison(gold, outputs).counters())
         return Counts(
             len(table),
@@ -221,15 +224,17 @@ class Text(Technology[TextGold]):
     def _read_gold_table(self, source: Source) -> Table:
         files.refuse_other_kinds(source, self.options.id_column)
         layout = self._layout(files.GOLD_HEADINGS, self.options.gold_column, self.options.id_column)
-        return _without_blank_end(read_records(source, replace(layout, nested=True)), 0)
+        with explaining_failure(source, files.OTHER_KINDS, files.FIX):
+            return _without_blank_end(read_records(source, replace(layout, nested=True)), 0)
 
     def _read_system(self, gold: TextGold, system: Source) -> Table:
         no_id = NO_ID if self.options.id_column == NO_ID else ""
         files.refuse_other_kinds(system, no_id)
         layout = self._layout(files.SYSTEM_HEADINGS, self.options.system_column, no_id)
-        table = read_records(system, gold.records.system_layout(layout))
-        table = _without_blank_end(table, len(gold.records))
-        table = table.take(gold.records.match(table, files.FIX))
+        with explaining_failure(system, files.OTHER_KINDS, files.FIX):
+            table = read_records(system, gold.records.system_layout(layout))
+            table = _without_blank_end(table, len(gold.records))
+            table = table.take(gold.records.match(table, files.FIX))
         _refuse_other_order(table, gold.records.table)
         return table
 

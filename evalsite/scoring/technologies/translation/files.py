@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from evalsite.common.arrays import bools, strings
 from evalsite.common.errors import quote
 from evalsite.scoring.files.column_choice import answer_option, several_fit
-from evalsite.scoring.files.kinds import TABLE, first_lines, refuse_kinds
+from evalsite.scoring.files.kinds import TABLE, first_lines
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, delimited, json_lines, table_without_header
 from evalsite.scoring.tables.choice import ANSWER, INPUT, Layout, possible_ids
@@ -55,7 +55,6 @@ def read_structured(source: Source, layout: Layout) -> Table | None:
         return _from_markup(source, layout)
     source = _with_language_columns(_as_json_list(source))
     if source.is_workbook or json_lines.is_json(source) or _has_header(source, layout):
-        refuse_kinds(source, [TABLE], FIX)
         table = read_records(source, layout)
         if plain_heading(table.read_from[ANSWER]) in ("label", "labels") and not layout.answer_columns:
             raise source.error("This looks like a table of labels.", FIX, 1)
@@ -129,13 +128,15 @@ def _has_header(source: Source, layout: Layout) -> bool:
     }
     for row in delimited.possible_headers(strings([line.replace("\r", " ") for line in lines])):
         if len(row.cells) > 1 and all(map(_HEADING.fullmatch, row.cells)):
-            evidence = len(known.intersection(map(plain_heading, row.cells))) + len(
-                possible_ids(row.cells, layout)
-            )
-            if ", " in lines[row.line - 1] and not possible_ids(row.cells, layout):
+            headings = known.intersection(map(plain_heading, row.cells))
+            ids = possible_ids(row.cells, layout)
+            if ", " in lines[row.line - 1] and not ids:
+                continue
+            if not headings and TABLE.is_look_of(source):
+                # Whether this is a table of labels or a segment such as "ID, label", the plain reading tells.
                 continue
             # Below the first line, one such word is more likely part of a segment.
-            if evidence >= min(row.line, 2):
+            if len(headings) + len(ids) >= min(row.line, 2):
                 return True
     return False
 

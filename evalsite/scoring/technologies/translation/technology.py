@@ -24,7 +24,7 @@ from evalsite.scoring.files.column_choice import (
     reading_note,
     with_signed_columns,
 )
-from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, refuse_kinds
+from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, likeness_warnings, refuse_other_formats
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.metrics import Metric, ratio
 from evalsite.scoring.tables import Table, json_lines
@@ -159,11 +159,11 @@ class Translation(Technology[TranslationGold]):
                 raise source.error("Every reference is empty.", files.FIX, 1)
         else:
             own = [segments.read_lines(source, compose_accents=options.compose_accents)]
-            refuse_kinds(source, NOT_TEXT, self.gold_format)
+            refuse_other_formats(source, NOT_TEXT, self.gold_format)
             size = _count_segments(own[0], side.documents)
             if len(_empty(own[0][:size])) > 1:
                 # The missing references may be the sentence breaks of a column file.
-                refuse_kinds(source, [WORD_TAGS], self.gold_format)
+                refuse_other_formats(source, [WORD_TAGS], self.gold_format)
         lines = own[0]
         further = [self._read_further(file, records, size, len(lines) - size) for file in side.references]
         references = (*own, *further)
@@ -184,13 +184,16 @@ class Translation(Technology[TranslationGold]):
             for column in input_columns(records.table)[:1]:
                 inputs = self._segments(records.table, column)
         marks = records.marks() if records else read_marks(side.documents, len(lines))
+        warnings = [*segments.empty_line_warnings(_empty(lines)), *_tokenizer_warnings(lines, tokenizer)]
+        if not records:
+            warnings += likeness_warnings(source, (*NOT_TEXT, WORD_TAGS))
         corpus = Corpus(
             tokens=np.array([len(line.split()) for line in spaced]),
             marks=replace(marks, read_text=lambda: strings(inputs) if inputs else None),
             read_words=lambda: strings(" ".join(spaced).split()),
             words_are_answers=True,
             notes=(note,),
-            warnings=(*segments.empty_line_warnings(_empty(lines)), *_tokenizer_warnings(lines, tokenizer)),
+            warnings=tuple(warnings),
             reading=_reading(records.table, is_gold=True) if records else "",
         )
         return TranslationGold(corpus, references, (for_chrf, for_bleu), inputs, tokenizer, records)
@@ -217,9 +220,11 @@ class Translation(Technology[TranslationGold]):
         return gold.corpus.notes
 
     def count(self, gold: TranslationGold, system: Source) -> Counts:
-        output, reading = self._read_output(gold, system)
+        output, table = self._read_output(gold, system)
         lines = output[: gold.corpus.sentences]
         warnings = segments.empty_line_warnings(_empty(lines))
+        if table is None:
+            warnings += likeness_warnings(system, NOT_TEXT)
         tokenised = sum(line.endswith(" .") for line in lines)
         if self.options.tokenize != "none" and tokenised > max(10, len(lines) / 4):
             warnings.append(
@@ -229,6 +234,7 @@ class Translation(Technology[TranslationGold]):
             warnings.append(_OUTPUT_COMPOSED)
         if gold.input and (line := _first_drift(gold.input, lines)):
             warnings.append(segments.drift_warning(line))
+        reading = "" if table is None else _reading(table, is_gold=False)
         return Counts(
             len(lines), _Columns(gold.statistics, output, len(lines)), tuple(warnings), reading=reading
         )
@@ -304,8 +310,8 @@ class Translation(Technology[TranslationGold]):
             return self._read_lines(source, size, self.gold_format, spare)
         return self._segments(files.in_gold_order(table, records, size), ANSWER) + [""] * spare
 
-    def _read_output(self, gold: TranslationGold, system: Source) -> tuple[list[str], str]:
-        """The segments in the gold's order, and where in the file they were read."""
+    def _read_output(self, gold: TranslationGold, system: Source) -> tuple[list[str], Table | None]:
+        """The segments in the gold's order, and their table unless the file is plain text."""
         size = gold.corpus.sentences
         spare = len(gold.references[0]) - size
         layout = self._layout(is_gold=False)
@@ -315,12 +321,12 @@ class Translation(Technology[TranslationGold]):
         table = None if self.reads_as_first_release else files.read_structured(system, layout)
         if table is not None:
             lines = self._segments(files.in_gold_order(table, gold.records, size), ANSWER)
-            return lines + [""] * spare, _reading(table, is_gold=False)
+            return lines + [""] * spare, table
         lines = self._read_lines(system, size, self.system_format, spare)
         if gold.records:
             rows = gold.records.match(Table(system, {}, np.arange(size) + 1), files.FIX)
             lines = [lines[row] for row in rows.tolist()]
-        return lines, ""
+        return lines, None
 
     def _segments(self, table: Table, column: str) -> list[str]:
         lines = files.on_one_line(table, column)
