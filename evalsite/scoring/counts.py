@@ -30,6 +30,16 @@ class Tally:
         table = np.bincount(cells, minlength=(groups + 1) * width).reshape(groups + 1, width)
         return table[1:].astype(np.float64)
 
+    def totals(self) -> Ints:
+        """How often each label occurs."""
+        return np.bincount(self.label, minlength=len(self.labels))
+
+    def totals_by_label(self) -> dict[str, int]:
+        """The same by name, for the labels that occur."""
+        return {
+            label: total for label, total in zip(self.labels, self.totals().tolist(), strict=True) if total
+        }
+
 
 @dataclass(frozen=True)
 class Amounts:
@@ -115,7 +125,7 @@ class Counts:
     def total(self, columns: Iterable[str]) -> Sums:
         def summed(column: Column) -> Any:
             if isinstance(column, Tally):
-                return np.bincount(column.label, minlength=len(column.labels)).astype(np.float64)
+                return column.totals().astype(np.float64)
             if isinstance(column, Amounts):
                 return column.values.sum(axis=0, dtype=np.float64)
             if isinstance(column, Items):
@@ -203,7 +213,9 @@ def _stored_column(stored: Mapping[str, np.ndarray], header: Mapping[str, Any], 
 def _narrowed(values: np.ndarray) -> np.ndarray:
     if values.dtype.kind == "f":
         return values
-    return values.astype(np.min_scalar_type(min(int(values.min(initial=0)), -int(values.max(initial=0)) - 1)))
+    # A signed type holds n just if it holds -n - 1.
+    lowest = min(int(values.min(initial=0)), -int(values.max(initial=0)) - 1)
+    return values.astype(np.min_scalar_type(lowest))
 
 
 def _widened(values: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import chain
 from statistics import median
 from typing import Any
 
@@ -188,6 +189,21 @@ class Breakdown:
     # The columns that are shown as counts, where the others are sums of real numbers. None shows all.
     counted: tuple[str, ...] | None = None
 
+    @classmethod
+    def of_metrics(
+        cls,
+        key: str,
+        title: str,
+        metrics: Sequence[Metric],
+        *,
+        ordered: bool = False,
+        counted: tuple[str, ...] | None = None,
+    ) -> "Breakdown":
+        """The breakdown that has a tally `<column>_by_<key>` for each column of these metrics."""
+        columns = chain(counted or (), *(metric.columns for metric in metrics))
+        tallies = {column: f"{column}_by_{key}" for column in columns}
+        return cls(key, title, tallies, tuple(metrics), ordered, counted)
+
     def for_label(self, sums: Sums, label: int) -> Sums:
         """One label's share of summed tallies, under the names that the metrics expect."""
         return Sums({column: sums[tally][..., label] for column, tally in self.tallies.items()})
@@ -211,10 +227,40 @@ def share(
     empty: float = 0.0,
     *,
     scale: Scale = PROPORTION,
+    options: tuple[str, ...] | None = None,
 ) -> Metric:
     """The metric that is one column over another."""
 
     def formula(parts: Floats, wholes: Floats) -> Floats:
         return ratio(parts, wholes, empty)
 
-    return Metric(key, title, (part, whole), formula, lambda _, wholes: wholes, target_noun, scale=scale)
+    return Metric(
+        key,
+        title,
+        (part, whole),
+        formula,
+        lambda _, wholes: wholes,
+        target_noun,
+        scale=scale,
+        options=options,
+    )
+
+
+def f_score(
+    key: str, title: str, columns: tuple[str, ...], target_noun: str, beta: float = 1.0, empty: float = 0.0
+) -> Metric:
+    """The F-measure of three columns: what is correct, what is predicted and what the gold has."""
+    weight = beta**2
+
+    def targets(_correct: Floats, predicted: Floats, gold: Floats) -> Floats:
+        return (predicted + weight * gold) / (1 + weight)
+
+    def formula(correct: Floats, predicted: Floats, gold: Floats) -> Floats:
+        return ratio(correct, targets(correct, predicted, gold), empty)
+
+    return Metric(key, title, columns, formula, targets, target_noun)
+
+
+def first_column(first: Floats, *_: Floats) -> Floats:
+    """`count_targets` for a metric whose first column counts its targets."""
+    return first

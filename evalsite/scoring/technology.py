@@ -201,10 +201,13 @@ class Technology(ABC, Generic[GoldT]):
     def described_options(self) -> dict[str, tuple[object, str]]:
         """Each option's default, and what it means."""
         schema = msgspec.json.schema(self.options_type)["$defs"][self.options_type.__name__]
-        return {
-            name: (field["default"], " ".join([field.get("description", ""), *_choices(field.get("enum"))]))
-            for name, field in schema["properties"].items()
-        }
+        described = {}
+        for name, field in schema["properties"].items():
+            meaning = field.get("description", "")
+            if choices := field.get("enum"):
+                meaning += f" One of: {', '.join(map(str, choices))}."
+            described[name] = (field["default"], meaning)
+        return described
 
     def metric(self, key: str | None = None) -> Metric:
         """The named metric, or else the one that ranks."""
@@ -234,5 +237,7 @@ class Technology(ABC, Generic[GoldT]):
         return "|".join(f"{name}:{value}" for name, value in parts.items())
 
 
-def _choices(values: Sequence[object] | None) -> list[str]:
-    return [f"One of: {', '.join(map(str, values))}."] if values else []
+def listed_names(option: str | int | Sequence[str | int]) -> list[str]:
+    """The names in an option, which is a list or one text with commas. YAML may make a number of either."""
+    texts = str(option).split(",") if isinstance(option, str | int) else list(map(str, option))
+    return [text.strip() for text in texts if text.strip()]

@@ -4,7 +4,7 @@ import numpy as np
 
 from evalsite.common.arrays import Floats
 from evalsite.common.scales import Correlation, Loss
-from evalsite.scoring.metrics import Metric, ratio
+from evalsite.scoring.metrics import Metric, first_column, ratio
 
 NO_CORRELATION = "A constant has no correlation."
 # A variance below this share of the mean square is only rounding.
@@ -55,7 +55,7 @@ PEARSON = Metric(
     "Pearson's r",
     ("items", "gold_sum", "gold_squares", "predicted_sum", "predicted_squares", "products"),
     _pearson,
-    lambda items, *_: items,
+    first_column,
     "items",
     scale=Correlation(),
     undefined=NO_CORRELATION,
@@ -65,7 +65,7 @@ RMSE = Metric(
     "RMSE",
     ("items", "squared_errors", "gold_sum", "gold_squares"),
     _rmse,
-    lambda items, *_: items,
+    first_column,
     "items",
     scale=Loss(),
     spread=lambda items, _, total, squares: deviation(items, total, squares),

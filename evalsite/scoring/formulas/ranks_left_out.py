@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from evalsite.common.arrays import Floats, Ints
+from evalsite.scoring.metrics import ratio
 
 # Few enough to stay in the processor's cache.
 _CELLS_AT_ONCE = 50_000
@@ -71,8 +72,7 @@ def _dots(first: Floats, second: Floats) -> Floats:
 
 def _correlations(products: Floats, x_squares: Floats, y_squares: Floats) -> Floats:
     """NaN where a side is constant."""
-    scale = np.sqrt(x_squares * y_squares)
-    return np.divide(products, scale, out=np.full(len(scale), np.nan), where=scale > 0).clip(-1, 1)
+    return ratio(products, np.sqrt(x_squares * y_squares), empty=np.nan).clip(-1, 1)
 
 
 def _tied_partners(ranks: Ints) -> Ints:

@@ -6,14 +6,14 @@ from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
 
-from evalsite.common.arrays import Floats, Ints
+from evalsite.common.arrays import Ints
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.counts import Tally
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.labels.label_metrics import COLUMNS, TALLIES, restricted
+from evalsite.scoring.labels.label_metrics import COLUMNS, TALLIES, over_all_labels, restricted
 from evalsite.scoring.labels.matching import match_labels
 from evalsite.scoring.labels.task_labels import Labelling, LabelOptions, signed_labels
-from evalsite.scoring.metrics import Metric, ratio
+from evalsite.scoring.metrics import Metric, f_score
 from evalsite.scoring.technology import GoldT, Options
 
 F_BETA = "f_beta"
@@ -35,9 +35,8 @@ class WithPositiveLabel(Labelling[GoldT]):
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         super().__init__(options)
         # YAML reads `positive: 1` as a number.
-        self.options = msgspec.structs.replace(
-            self.options, positive=self.read_label(str(self.options.positive))
-        )
+        positive = self.read_label(str(self.options.positive))
+        self.options = msgspec.structs.replace(self.options, positive=positive)
 
     @property
     def chosen_labels(self) -> dict[tuple[str, ...], Sequence[str]]:
@@ -45,16 +44,8 @@ class WithPositiveLabel(Labelling[GoldT]):
         return {POSITIVE_TALLIES: [self.options.positive]} if self.options.positive else {}
 
     def f_beta(self, noun: str) -> Metric:
-        weight = self.options.beta**2
-
-        def targets(_correct: Floats, predicted: Floats, gold: Floats) -> Floats:
-            return (predicted + weight * gold).sum(axis=-1) / (1 + weight)
-
-        def formula(correct: Floats, predicted: Floats, gold: Floats) -> Floats:
-            return ratio(correct.sum(axis=-1), targets(correct, predicted, gold))
-
         title = f"F{self.options.beta:g} of {self.options.positive or 'one label'}"
-        return Metric(F_BETA, title, POSITIVE_TALLIES, formula, targets, noun)
+        return over_all_labels(f_score(F_BETA, title, POSITIVE_TALLIES, noun, self.options.beta))
 
     def metric(self, key: str | None = None) -> Metric:
         metric = super().metric(key)

@@ -1,12 +1,13 @@
 """Precision, recall and F1 over labelled things: entities, tagged tokens or classified rows."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from evalsite.common.arrays import Bools, Floats, Ints
 from evalsite.scoring.counts import Tally
-from evalsite.scoring.metrics import Breakdown, Metric, f_measure, ratio, share
+from evalsite.scoring.metrics import Breakdown, Metric, f_measure, f_score, ratio, share
 
 COLUMNS = ("correct", "predicted", "gold")
 TALLIES = tuple(f"{column}_by_label" for column in COLUMNS)
@@ -47,7 +48,8 @@ def confusion(sentence: Ints, gold: Ints, predicted: Ints, labels: Sequence[str]
         pairs, pair = np.unique(codes, return_inverse=True)
     else:
         seen = np.bincount(codes, minlength=size**2) > 0
-        pairs, pair = np.flatnonzero(seen), (np.cumsum(seen) - 1)[codes]
+        pairs = np.flatnonzero(seen)
+        pair = (np.cumsum(seen) - 1)[codes]
     names = (labels[code // size] + CONFUSION_SEPARATOR + labels[code % size] for code in pairs.tolist())
     return Tally(sentence, pair, tuple(names))
 
@@ -65,7 +67,7 @@ def accuracy(noun: str) -> Metric:
 
 
 def f1(noun: str) -> Metric:
-    return Metric("f1", "F1", COLUMNS, _f1, lambda _, predicted, gold: (predicted + gold) / 2, noun)
+    return f_score("f1", "F1", COLUMNS, noun)
 
 
 def macro_f1(noun: str, *, of_task: bool = False) -> Metric:
@@ -92,10 +94,16 @@ def harmonic_macro_f1(noun: str, *, of_task: bool = False) -> Metric:
 
 
 def micro_f1(noun: str) -> Metric:
-    def formula(*tallies: Floats) -> Floats:
-        return _f1(*(tally.sum(axis=-1) for tally in tallies))
+    return over_all_labels(f_score("micro_f1", "Micro F1", TALLIES, noun))
 
-    return Metric("micro_f1", "Micro F1", TALLIES, formula, _all_targets, noun)
+
+def over_all_labels(metric: Metric) -> Metric:
+    """A metric whose columns are tallies, of their sums over the labels."""
+
+    def of_sums(function: Callable[..., Floats]) -> Callable[..., Floats]:
+        return lambda *tallies: function(*(tally.sum(axis=-1) for tally in tallies))
+
+    return replace(metric, formula=of_sums(metric.formula), count_targets=of_sums(metric.count_targets))
 
 
 def _macro(key: str, title: str, noun: str, score: Callable[..., Floats], of_task: bool) -> Metric:

@@ -13,6 +13,7 @@ from evalsite.common.user_values import plain_number
 from evalsite.scoring.counts import Counts, Tally
 
 MAX_REPORTED = 5
+_NUMERAL = re.compile(r"[-+\d]")
 
 
 def plain_label(label: str) -> str:
@@ -65,17 +66,15 @@ def match_labels(given: Sequence[str], known: Sequence[str]) -> tuple[Ints, tupl
 
 def stray_label_warnings(answers: Tally) -> list[str]:
     """For a gold's owner: labels that occur once, and are a slip of the hand away from one that recurs."""
-    times = dict(zip(answers.labels, np.bincount(answers.label, minlength=len(answers.labels)), strict=True))
+    times = answers.totals_by_label()
     singles = [label for label in times if times[label] == 1]
     # Where many labels are rare, a near one is no sign of a slip.
-    if not singles or len(singles) > max(MAX_REPORTED, len(times) / 10):
+    if not singles or len(singles) > max(MAX_REPORTED, len(answers.labels) / 10):
         return []
     from rapidfuzz.distance import OSA
 
     def is_near(stray: str, label: str) -> bool:
-        if stray.casefold() == label.casefold() or re.findall(r"[-+\d]", stray) != re.findall(
-            r"[-+\d]", label
-        ):
+        if stray.casefold() == label.casefold() or _NUMERAL.findall(stray) != _NUMERAL.findall(label):
             return False
         return stray.strip(".,;:!'\"") == label or (len(label) > 3 and OSA.distance(stray, label) == 1)
 

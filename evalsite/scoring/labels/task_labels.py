@@ -118,7 +118,7 @@ class Labelling(Technology[GoldT]):
         if not self.published_labels:
             return None
         codes, _ = match_labels(tally.labels, self.published_labels)
-        times = np.bincount(tally.label, minlength=len(tally.labels))
+        times = tally.totals()
         unknown = np.where(codes >= len(self.published_labels), times, 0)
         if 2 * unknown.sum() <= times.sum():
             return None

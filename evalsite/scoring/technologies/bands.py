@@ -24,10 +24,9 @@ class Bands:
 
     @property
     def breakdown(self) -> Breakdown:
-        columns = [self.sentences, *(column for metric in self.metrics for column in metric.columns)]
-        tallies = {column: f"{column}_by_{self.key}" for column in columns}
-        metrics = tuple(self.metrics)
-        return Breakdown(self.key, self.title, tallies, metrics, ordered=True, counted=(self.sentences,))
+        return Breakdown.of_metrics(
+            self.key, self.title, self.metrics, ordered=True, counted=(self.sentences,)
+        )
 
     def added_to(self, plain: Mapping[str, Column], sizes: Ints) -> LazyColumns:
         """The plain columns, and those of the breakdown for the bands that these sizes fall in."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from evalsite.common.user_values import DECIMAL
 from evalsite.scoring.counts import Tally
 from evalsite.scoring.labels.label_metrics import CONFUSION_SEPARATOR, TALLIES
 from evalsite.scoring.labels.matching import match_labels
-from evalsite.scoring.metrics import Metric, ratio
+from evalsite.scoring.metrics import Metric, first_column, ratio
 
 # Beyond this a number is no step of a scale, and its square would drown the others.
 LARGEST_STEP = 1e6
@@ -67,7 +68,7 @@ QUADRATIC_KAPPA = Metric(
     "Quadratic kappa",
     _STEP_COLUMNS,
     _quadratic_kappa,
-    lambda rows, *_: rows,
+    first_column,
     "rows",
     scale=Correlation(),
     undefined=_NO_CHANCE,
@@ -95,7 +96,7 @@ def require_steps(gold_labels: Sequence[str], order: Sequence[str]) -> None:
 def step_columns(confusion: Tally, order: Sequence[str]) -> dict[str, Floats]:
     """The further columns of quadratic kappa. A label off the scale counts as its farther end."""
     pairs = [pair.split(CONFUSION_SEPARATOR, 1) for pair in confusion.labels]
-    labels = list(dict.fromkeys(label for pair in pairs for label in pair))
+    labels = list(dict.fromkeys(chain.from_iterable(pairs)))
     step = dict(zip(labels, steps_of(labels, order), strict=True))
     gold = np.array([step[wanted] for wanted, _ in pairs])
     predicted = np.array([step[given] for _, given in pairs])

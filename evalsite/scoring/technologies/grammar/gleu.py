@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evalsite.common.arrays import Floats
-from evalsite.scoring.metrics import Metric, ratio
+from evalsite.scoring.metrics import Metric, first_column, ratio
 
 ORDERS = range(1, 5)
 COLUMNS = (
@@ -28,7 +28,7 @@ def _gleu(reference_length: Floats, *ngrams: Floats) -> Floats:
     return brevity * np.maximum(ratio(matched, total), 0).prod(axis=0) ** (1 / len(ORDERS))
 
 
-GLEU = Metric("gleu", "GLEU", COLUMNS, _gleu, lambda reference_length, *_: reference_length, options=())
+GLEU = Metric("gleu", "GLEU", COLUMNS, _gleu, first_column, options=())
 
 
 def gleu_columns(

@@ -111,7 +111,8 @@ def _lines_by_kind(source: Source, expected: str) -> tuple[Strings, Ints, Ints, 
         lines = pc.utf8_normalize(lines, "NFC")
     code, heads = encode(pc.utf8_slice_codeunits(lines, 0, 2))
     kinds = np.array([_kind(head) for head in heads])
-    sentence_rows, edit_rows = (np.flatnonzero((kinds == kind)[code]) for kind in "SA")
+    sentence_rows = np.flatnonzero((kinds == "S")[code])
+    edit_rows = np.flatnonzero((kinds == "A")[code])
     stray = np.flatnonzero(~np.isin(kinds, ["S", "A", "T", ""])[code])
     if not len(sentence_rows) or len(stray) > len(sentence_rows):
         line = stray[0] + 1 if len(stray) else 1
@@ -187,8 +188,10 @@ def _corrects_without_types(m2: M2) -> bool:
 
 
 def _problems(source: Source, lines: Strings, faults: list[tuple[Ints, str, str]]) -> Iterator[Problem]:
-    found = sorted((int(row), cause, fix) for rows, cause, fix in faults for row in rows[:MAX_PROBLEMS])
-    for row, cause, fix in found:
+    found = []
+    for rows, cause, fix in faults:
+        found += [(int(row), cause, fix) for row in rows[:MAX_PROBLEMS]]
+    for row, cause, fix in sorted(found):
         yield Problem(f"{cause}: {quote(lines[row].as_py())}.", fix, source.name, row + 1)
 
 

@@ -1,9 +1,9 @@
 """MaxMatch (Dahlmeier & Ng 2012): the edits behind a corrected sentence that agree best with the gold.
 
-The best path through the lattice makes the most gold edits, then takes the fewest other steps, then joins
-those steps into the fewest edits. The paper adds an arc for every possible joined edit, which takes cubic
-time. Here a node's cost also says how many words the edit in progress has kept, so that single steps are
-enough, and the nodes of a row that cost the same move together as one bit set.
+A system sends only its corrected sentence, and several sets of edits may lead there. MaxMatch credits it with
+the set that is closest to an annotator's. It draws every cheapest alignment of the two sentences as a lattice
+(`lattice`), adds an arc for each gold edit that the output allows (`arcs`), finds the best path (here) and
+reads the edits off it (`paths`).
 
 For example, a system corrects "She have new car" to "She has a new car". Node (i, j) stands after i source
 words and j output words. Every cheapest alignment keeps "She", "new" and "car", but between (1, 1) and
@@ -22,6 +22,14 @@ Each annotator's edits become arcs across this lattice, and the search prefers p
   two words, as `max_unchanged` = 2 allows. Again both edits are right.
 - A third finds no error, so there are no arcs. The shortest path replaces one word and inserts one, and
   these steps join into a single wrong edit, have → "has a".
+
+The sentence then counts against the annotator who suits the system best (`matching`): here two right edits,
+no wrong one and none missed, so F0.5 is 1. With the third annotator alone it would be 0.
+
+The best path through the lattice makes the most gold edits, then takes the fewest other steps, then joins
+those steps into the fewest edits. The paper adds an arc for every possible joined edit, which takes cubic
+time. Here a node's cost also says how many words the edit in progress has kept, so that single steps are
+enough, and the nodes of a row that cost the same move together as one bit set.
 """
 
 from collections import defaultdict

@@ -130,8 +130,7 @@ class Regression(NumericRecords[RegressionGold]):
 
     @property
     def breakdowns(self) -> Sequence[Breakdown]:
-        columns = {name: _by_column(name) for metric in _OF_ONE_NUMBER for name in metric.columns}
-        return [Breakdown("column", "By column", columns, _OF_ONE_NUMBER, ordered=True, counted=("items",))]
+        return [Breakdown.of_metrics("column", "By column", _OF_ONE_NUMBER, ordered=True, counted=("items",))]
 
     def read_gold(self, source: Source, side: SideFiles) -> RegressionGold:
         records = GoldRecords(self.read_gold_table(source), side, "score")

@@ -96,8 +96,10 @@ def _multiword_spans(gold: list[_Word], system: list[_Word]) -> Iterator[tuple[r
                 in_system += 1
             continue
         # One plain word that starts before the multiword token is passed over.
-        in_gold += not wanted.in_multiword and wanted.start < opening.start
-        in_system += not given.in_multiword and given.start < opening.start
+        if not wanted.in_multiword and wanted.start < opening.start:
+            in_gold += 1
+        if not given.in_multiword and given.start < opening.start:
+            in_system += 1
         gold_end, system_end = _span_ends(gold, system, in_gold, in_system, opening.end)
         yield range(in_gold, gold_end), range(in_system, system_end)
         in_gold = gold_end

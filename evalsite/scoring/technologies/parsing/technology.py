@@ -23,10 +23,11 @@ from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels import label_metrics
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.technologies.parsing.alignment import UNALIGNED, align
+from evalsite.scoring.technologies.parsing.conllu import read_treebank
+from evalsite.scoring.technologies.parsing.metrics import METRICS, AlignedWords, count_columns
 from evalsite.scoring.technologies.parsing.own_input import check_own_input
 from evalsite.scoring.technologies.parsing.raw_text import flat_parse, raw_text, shows_spacing
-from evalsite.scoring.technologies.parsing.scores import METRICS, AlignedWords, count_columns
-from evalsite.scoring.technologies.parsing.treebank import DEPREL, FORM, HEAD, ROOT, Treebank, read_treebank
+from evalsite.scoring.technologies.parsing.treebank import DEPREL, FORM, HEAD, ROOT, Treebank
 from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
 
 QUOTED_BYTES = 30
@@ -180,9 +181,9 @@ def _other_text(wanted: bytes, system: Treebank) -> InputError:
     offset = int(differs.argmax()) if differs.any() else shared
     # Back to the first byte of the character.
     offset = len(given[:offset].decode(errors="ignore").encode())
-    in_input, in_system = (
-        quote(text[offset : offset + QUOTED_BYTES].decode(errors="ignore")) for text in (wanted, given)
-    )
+    shown = slice(offset, offset + QUOTED_BYTES)
+    in_input = quote(wanted[shown].decode(errors="ignore"))
+    in_system = quote(given[shown].decode(errors="ignore"))
     if offset == len(given):
         cause = f"The file ends here, but the input goes on with {in_input}."
     elif offset == len(wanted):

@@ -1,6 +1,6 @@
 """Each query's scores, as trec_eval defines them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -76,4 +76,4 @@ def ranking_metrics(k: int, depth: int) -> list[Metric]:
 
 def _mean(key: str, title: str, options: tuple[str, ...]) -> Metric:
     scale = Proportion(counted=key == "success")
-    return replace(share(key, title, key, QUERIES, QUERIES, scale=scale), options=options)
+    return share(key, title, key, QUERIES, QUERIES, scale=scale, options=options)

@@ -2,17 +2,16 @@
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from evalsite.common import limits
-from evalsite.common.arrays import Ints, arrow, distinct, ints, positions_in, take
+from evalsite.common.arrays import Ints, positions_in, take
 from evalsite.common.errors import MAX_PROBLEMS, quote
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
 from evalsite.scoring.corpus import Corpus, Marks
@@ -32,7 +31,8 @@ from evalsite.scoring.technologies.ranking.metrics import (
     query_scores,
     ranking_metrics,
 )
-from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
+from evalsite.scoring.technologies.ranking.runs import RankingGold, Run, in_order_of_rank, with_grades
+from evalsite.scoring.technology import Mistake, Options, SideFiles, Technology
 
 # Room for some thousands of documents a query, and for queries that are not judged.
 BYTES_A_QUERY = 256 * 1024
@@ -56,29 +56,6 @@ class RankingOptions(Options, frozen=True):
     id_column: Annotated[str, msgspec.Meta(description="The heading of the query ids.")] = ""
     gold_column: Annotated[str, msgspec.Meta(description="The heading of the gold's grades or lists.")] = ""
     system_column: Annotated[str, msgspec.Meta(description="The heading of a run's scores or lists.")] = ""
-
-
-@dataclass(frozen=True)
-class RankingGold(Gold):
-    queries: GoldRecords
-    judgements: Pairs
-    # The pairs with a grade above 0: by query with the best first, and their documents.
-    ideal: GradedLists
-    ideal_documents: pa.Array
-
-    @cached_property
-    def distinct_documents(self) -> tuple[Ints, pa.Array]:
-        return distinct(self.ideal_documents)
-
-
-@dataclass(frozen=True)
-class _Run:
-    """A run's pairs for the gold's queries, in order of query and rank."""
-
-    pairs: Pairs
-    order: Ints
-    query: Ints
-    warnings: tuple[str, ...]
 
 
 class Ranking(Technology[RankingGold]):
@@ -138,7 +115,7 @@ class Ranking(Technology[RankingGold]):
         run = self._read_run(gold, system)
         size = gold.corpus.sentences
         columns = query_scores(
-            _graded(gold, run), gold.ideal, size, self.options.k, self.options.relevant_from
+            with_grades(gold, run), gold.ideal, size, self.options.k, self.options.relevant_from
         )
         relevant = gold.ideal.relevant(size, self.options.relevant_from)
         return Counts(size, self._bands.added_to(columns, relevant), run.warnings)
@@ -147,11 +124,11 @@ class Ranking(Technology[RankingGold]):
         """Each query whose first k documents are not the best that there are."""
         run = self._read_run(gold, system)
         size = gold.corpus.sentences
-        scores = query_scores(_graded(gold, run), gold.ideal, size, self.options.k, 1)["ndcg"]
+        scores = query_scores(with_grades(gold, run), gold.ideal, size, self.options.k, 1)["ndcg"]
         shown = min(self.options.k, SHOWN_DOCUMENTS)
         for query in np.unique(gold.ideal.query[scores[gold.ideal.query] < 1 - 1e-9]).tolist():
-            best = gold.ideal_documents[slice(*np.searchsorted(gold.ideal.query, [query, query + 1]))]
-            given = run.order[slice(*np.searchsorted(run.query, [query, query + 1]))][:shown]
+            best = gold.ideal_documents[_rows_of(query, gold.ideal.query)]
+            given = run.order[_rows_of(query, run.query)][:shown]
             documents = take(run.pairs.documents, run.pairs.document[given])
             line = int(run.pairs.lines[given[0]]) if len(given) else 1
             name = gold.queries.ids[query].as_py()
@@ -202,8 +179,9 @@ class Ranking(Technology[RankingGold]):
                 if cells["id"] in records:
                     cause = f"The query {quote(cells['id'])} is in both gold files."
                     raise source.error(cause, "Give every query its own id.", line)
-                records[cells["id"]] = {**cells, self.options.gold_column or "documents": {}}
-                added.append(records[cells["id"]][self.options.gold_column or "documents"])
+                grades: dict[str, float] = {}
+                records[cells["id"]] = {**cells, self.options.gold_column or "documents": grades}
+                added.append(grades)
             documents = take(pairs.documents, pairs.document).to_pylist()
             for query, document, grade in zip(pairs.query, documents, pairs.value.tolist(), strict=True):
                 added[query][document] = grade
@@ -215,16 +193,16 @@ class Ranking(Technology[RankingGold]):
     def _read_judgements(self, source: Source) -> Pairs:
         return read_judgements(source, self.options.id_column, self.options.gold_column)
 
-    def _read_run(self, gold: RankingGold, system: Source) -> _Run:
+    def _read_run(self, gold: RankingGold, system: Source) -> Run:
         pairs = read_run(system, self.options.id_column, self.options.system_column)
         known = positions_in(pairs.queries.columns["id"], gold.queries.ids)
         warnings = self._check_queries(gold, system, known)
         query = known[pairs.query]
-        order = _in_order_of_rank(pairs, query)
+        order = in_order_of_rank(pairs, query)
         order = order[query[order] >= 0]
         if self.options.depth:
             order = order[places(query[order]) <= self.options.depth]
-        return _Run(pairs, order, query[order], warnings)
+        return Run(pairs, order, query[order], warnings)
 
     def _check_queries(self, gold: RankingGold, system: Source, known: Ints) -> tuple[str, ...]:
         warnings = []
@@ -251,35 +229,8 @@ class Ranking(Technology[RankingGold]):
             )
 
 
-def _in_order_of_rank(pairs: Pairs, query: Ints) -> Ints:
-    """By query and score. trec_eval compares in single precision, and puts the later id first in a tie."""
-    with np.errstate(over="ignore"):
-        score = pairs.value.astype(np.float32)
-    # Complex numbers sort by their real part first. One stable sort is quick on a run that is in order.
-    keys = query.astype(np.complex128)
-    keys.imag = -score
-    order = np.argsort(keys, kind="stable")
-    is_tie = keys[order[1:]] == keys[order[:-1]]
-    tied = np.flatnonzero(np.append(is_tie, False) | np.append(False, is_tie))
-    if len(tied):
-        group = np.cumsum(np.append(False, ~is_tie))[tied]
-        ids = take(pairs.documents, pairs.document[order[tied]])
-        ties = pa.Table.from_arrays([arrow(group), ids], ["group", "id"])
-        order[tied] = order[tied][ints(pc.sort_indices(ties, [("group", "ascending"), ("id", "descending")]))]
-    return order
-
-
-def _graded(gold: RankingGold, run: _Run) -> GradedLists:
-    """The run's lists with the gold's grades. A document that is not judged has grade 0."""
-    relevant, names = gold.distinct_documents
-    document = positions_in(run.pairs.documents, names)[run.pairs.document[run.order]]
-    candidates = np.flatnonzero(document >= 0)
-    gold_keys = gold.ideal.query.astype(np.int64) * len(names) + relevant
-    run_keys = run.query[candidates].astype(np.int64) * len(names) + document[candidates]
-    found = positions_in(arrow(run_keys), arrow(gold_keys))
-    grade = np.zeros(len(run.query))
-    grade[candidates] = np.where(found >= 0, gold.ideal.grade[found], 0.0)
-    return GradedLists(run.query, grade)
+def _rows_of(query: int, sorted_queries: Ints) -> slice:
+    return slice(*np.searchsorted(sorted_queries, [query, query + 1]))
 
 
 def _marks(queries: GoldRecords) -> Marks:

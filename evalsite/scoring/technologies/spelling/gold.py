@@ -79,7 +79,9 @@ class SpellingGold(Gold):
     def categories(self) -> tuple[Ints, tuple[str, ...]] | None:
         column = self.file.column(2)
         names = self.file.labels(column)
-        return (column.code[self.scored], tuple(n or NO_CATEGORY for n in names)) if any(names) else None
+        if not any(names):
+            return None
+        return column.code[self.scored], tuple(name or NO_CATEGORY for name in names)
 
 
 def read_gold(source: Source, side: SideFiles, *, types: bool, first_release: bool = False) -> SpellingGold:
@@ -93,7 +95,8 @@ def read_gold(source: Source, side: SideFiles, *, types: bool, first_release: bo
 
     marks = read_marks(side.documents, len(file.lengths), file.marks)
     # One number for each pair of a token and its correction.
-    pair = tokens.code.astype(np.int64) * (len(corrections.values) + 1) + (corrections.code + 1) * is_error
+    correction = np.where(is_error, corrections.code + 1, 0)
+    pair = tokens.code.astype(np.int64) * (len(corrections.values) + 1) + correction
     scored = np.arange(len(file), dtype=np.int32)
     row = file.sentence
     if types:

@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from evalsite.common.arrays import Floats
 from evalsite.common.scales import RATE_PER_PAGE, Proportion
-from evalsite.scoring.metrics import Metric, f_measure, ratio
+from evalsite.scoring.metrics import Metric, f_measure, first_column, ratio
 from evalsite.scoring.technology import Options
 
 OUTCOMES = ("tp", "fn", "tn", "fp")
@@ -132,7 +132,7 @@ def _adequacy(
         title,
         ("tn", *SUGGESTED),
         lambda tn, top, lower, absent: ratio(top + lower_weight * lower + absent_weight * absent, tn),
-        lambda tn, *_: tn,
+        first_column,
         "flagged errors",
         scale=Proportion(lowest=float(absent_weight)),
         options=("max_suggestions", *options),

@@ -1,7 +1,7 @@
 """Compares each string with its accepted answers. The answer that suits it best counts, metric by metric."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -21,7 +21,7 @@ _FRACTIONS = Proportion(counted=False)
 
 
 def _metric(key: str, title: str, part: str, whole: str, scale: Scale, *options: str) -> Metric:
-    return replace(share(key, title, part, whole, whole, scale=scale), options=(*NORMALISING, *options))
+    return share(key, title, part, whole, whole, scale=scale, options=(*NORMALISING, *options))
 
 
 METRICS = (

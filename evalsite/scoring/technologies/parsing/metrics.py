@@ -1,15 +1,15 @@
 """The F1 scores of parsing, and their counts for each gold sentence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import Bools, Floats, Ints, Strings, bools, positions_in, strings, take
+from evalsite.common.arrays import Bools, Ints, Strings, bools, positions_in, strings, take
 from evalsite.scoring.counts import Column, Tally
 from evalsite.scoring.labels import label_metrics
-from evalsite.scoring.metrics import Metric, ratio
+from evalsite.scoring.metrics import Metric, f_score
 from evalsite.scoring.technologies.parsing.alignment import UNALIGNED
 from evalsite.scoring.technologies.parsing.treebank import LEMMA, ROOT, UPOS, XPOS, Spans, Treebank
 
@@ -25,15 +25,9 @@ CONTENT_RELATIONS = frozenset(
 
 
 def _f1(key: str, title: str, noun: str = "words") -> Metric:
-    def formula(correct: Floats, predicted: Floats, gold: Floats) -> Floats:
-        return ratio(2 * correct, predicted + gold)
-
-    def targets(_correct: Floats, predicted: Floats, gold: Floats) -> Floats:
-        return (predicted + gold) / 2
-
     counted = noun.replace(" ", "_")
     columns = (f"correct_{key}", f"predicted_{counted}", f"gold_{counted}")
-    return Metric(key, title, columns, formula, targets, noun, options=())
+    return replace(f_score(key, title, columns, noun), options=())
 
 
 METRICS = (
