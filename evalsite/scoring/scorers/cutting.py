@@ -109,13 +109,18 @@ def ids_of(pieces: Pieces, id_column: str) -> list[str] | None:
         if heading.isdecimal() and 0 < int(heading) <= len(columns):
             return _plain_ids(columns[int(heading) - 1])
         return _plain_ids(pieces.columns[heading]) if heading in pieces.columns else None
-    candidates = [cells for name, cells in pieces.columns.items() if name and _ID.search(name)]
-    if len(columns) > 1:
-        candidates.append(columns[0])
-    for cells in candidates:
+    for cells in _possible_ids(pieces):
         if len(set(cells)) == len(cells):
             return _plain_ids(cells)
     return None
+
+
+def _possible_ids(pieces: Pieces) -> list[list[str]]:
+    """The columns that are headed as ids, and then the first of several."""
+    found = [cells for name, cells in pieces.columns.items() if name and _ID.search(name)]
+    if len(pieces.columns) > 1:
+        found.append(next(iter(pieces.columns.values())))
+    return found
 
 
 def _items_in(pieces: Pieces, id_column: str, path: str) -> Ints:
@@ -148,21 +153,15 @@ def _by_id(gold: CutFile, system: Pieces, id_column: str) -> Ints | None:
     if ids is None or not system.columns:
         return None
     item_of_id = dict(zip(ids, gold.item.tolist(), strict=True))
-    named = [cells for name, cells in system.columns.items() if name and _ID.search(name)]
-    if len(system.columns) > 1:
-        named.append(next(iter(system.columns.values())))
     stated = ids_of(system, id_column) if id_column else None
     best = None
     most = 0
-    for cells in [stated] if stated else named:
+    for cells in [stated] if stated else _possible_ids(system):
         item = np.array([item_of_id.get(each, ALWAYS) for each in _plain_ids(cells)])
-        distinct = len(np.unique(item[item != ALWAYS]))
+        known = item[item != ALWAYS]
+        distinct = len(np.unique(known))
         # Labels such as 0 and 1 may be ids too, but they are few.
-        if (
-            2 * np.count_nonzero(item != ALWAYS) > len(item)
-            and 2 * distinct > len(item_of_id)
-            and distinct > most
-        ):
+        if 2 * len(known) > len(item) and 2 * distinct > len(item_of_id) and distinct > most:
             best = item
             most = distinct
     if best is not None and len(best) == len(gold.item) and ((best == gold.item) | (best == ALWAYS)).all():

@@ -93,9 +93,8 @@ def counts_of(scored: Scored, subsets: Subsets, metrics: Sequence[Metric]) -> Co
         if figures.items is not None:
             columns[metric.key] = Items(np.array(figures.items, np.float64))
             continue
-        scores = [
-            math.nan if each is None else each for each in (figures.value, *figures.parts, *figures.cuts)
-        ]
+        given = (figures.value, *figures.parts, *figures.cuts)
+        scores = [math.nan if figure is None else figure for figure in given]
         reason = REASONS[figures.reason] if figures.reason else None
         columns[metric.key] = Items.scored_elsewhere(subsets.items, members[: len(scores)], scores, reason)
     return Counts(subsets.items, columns)

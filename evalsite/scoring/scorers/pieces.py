@@ -93,7 +93,8 @@ def _blocks(lines: list[str], head: str) -> Pieces:
         else:
             if has_ended:
                 blocks.append([])
-                has_content = has_ended = False
+                has_content = False
+                has_ended = False
             has_content = has_content or not is_comment(line)
         blocks[-1].append(line)
     tail = "" if has_content or len(blocks) == 1 else "".join(blocks.pop())

@@ -68,9 +68,8 @@ class Command(Program):
     def version(self) -> str:
         first, *rest = self.description.words
         is_interpreter = re.fullmatch(r"python[\d.]*(\.exe)?", Path(first).name)
-        return self.description.digest_with(
-            ["python" if is_interpreter else self._content(first), *map(self._content, rest)]
-        )
+        program = "python" if is_interpreter else self._content(first)
+        return self.description.digest_with([program, *map(self._content, rest)])
 
     def _content(self, word: str) -> str:
         """A file's digest in place of its name."""
@@ -105,10 +104,9 @@ class ScoringProgram(Command):
             raise InputError("The scoring program's folder is missing.", "Check the path.", str(self.folder))
 
     def version(self) -> str:
-        files = {path.relative_to(self.folder).as_posix(): path for path in sorted(files_under(self.folder))}
-        return self.description.digest_with(
-            [self.description.words, {name: _file_digest(files[name]) for name in files}]
-        )
+        paths = sorted(files_under(self.folder))
+        digests = {path.relative_to(self.folder).as_posix(): _file_digest(path) for path in paths}
+        return self.description.digest_with([self.description.words, digests])
 
     def _run_in(self, scratch: Path, gold: Files, system: Files, stop: threading.Event) -> Run:
         gold.write(scratch / "input/ref")
@@ -153,11 +151,10 @@ class Function(Program):
 
     def version(self) -> str:
         try:
-            return self.description.digest_with(inspect.getsource(self.function))
+            code = inspect.getsource(self.function)
         except (OSError, TypeError):
-            return self.description.digest_with(
-                getattr(self.function, "__qualname__", type(self.function).__qualname__)
-            )
+            code = getattr(self.function, "__qualname__", type(self.function).__qualname__)
+        return self.description.digest_with(code)
 
     def _run_in(self, scratch: Path, gold: Files, system: Files, stop: threading.Event) -> Run:
         arguments = [self._argument(gold, scratch / "gold"), self._argument(system, scratch / "system")]

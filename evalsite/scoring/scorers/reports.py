@@ -48,21 +48,18 @@ Run = Report | Invalid | Failed
 def read_report(reported: object, log: str, problem: str | None = None) -> Run:
     """`problem` is what went wrong with the run. A scorer that calls a file invalid may end as it likes."""
     log = _plain(log[-MAX_LOG:])
-    if (
-        isinstance(reported, Mapping)
-        and isinstance(message := reported.get(INVALID), str)
-        and message.strip()
-        # In a scores.txt, this is a metric that counts invalid answers.
-        and not re.fullmatch(DECIMAL, message.strip())
-    ):
+    if not isinstance(reported, Mapping):
+        reported = {}
+    message = reported.get(INVALID)
+    # In a scores.txt, a number under this key is a metric that counts invalid answers.
+    if isinstance(message, str) and message.strip() and not re.fullmatch(DECIMAL, message.strip()):
         return Invalid(_plain(message.strip()[:MAX_MESSAGE]), log)
     if problem:
         return Failed(_plain(f"The scorer {problem}."[:MAX_MESSAGE]), log)
     numbers = {}
-    if isinstance(reported, Mapping):
-        for key, value in reported.items():
-            with suppress(ValueError, TypeError, OverflowError):
-                numbers[msgspec.convert(_plain(str(key).strip()), MetricKey)] = _numbers(value)
+    for key, value in reported.items():
+        with suppress(ValueError, TypeError, OverflowError):
+            numbers[msgspec.convert(_plain(str(key).strip()), MetricKey)] = _numbers(value)
     if not numbers:
         return Failed('The scorer reported no scores. It must give a JSON object such as {"f1": 0.91}.', log)
     return Report(numbers, log)

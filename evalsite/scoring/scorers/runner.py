@@ -37,6 +37,14 @@ SAME_SCORE = 1e-6
 Progress = Callable[[int, int], None]
 
 
+@dataclass(frozen=True)
+class WholeScore:
+    system: Files
+    report: Report
+    # Of the metrics that count.
+    keys: list[str]
+
+
 class Runner:
     """One scorer with one gold, which may be an archive."""
 
@@ -62,7 +70,7 @@ class Runner:
         scored = self.score_cuts(whole, subsets, progress, stop)
         return Failed("The scorer was stopped.") if stop.is_set() else scored
 
-    def score_whole(self, output: Source, stop: threading.Event) -> "WholeScore | Invalid | Failed":
+    def score_whole(self, output: Source, stop: threading.Event) -> WholeScore | Invalid | Failed:
         try:
             first, *others = arrangements(output, self.gold.files)
         except InputError as error:
@@ -80,7 +88,7 @@ class Runner:
                 return other
         return whole
 
-    def _score_files(self, system: Files, stop: threading.Event) -> "WholeScore | Invalid | Failed":
+    def _score_files(self, system: Files, stop: threading.Event) -> WholeScore | Invalid | Failed:
         report = self.program.run(self.gold.files, system, stop)
         if not isinstance(report, Report):
             return report
@@ -92,7 +100,7 @@ class Runner:
         return WholeScore(system, report, keys[:MAX_METRICS])
 
     def score_cuts(
-        self, whole: "WholeScore", subsets: Subsets, progress: Progress | None, stop: threading.Event
+        self, whole: WholeScore, subsets: Subsets, progress: Progress | None, stop: threading.Event
     ) -> Scored | Failed:
         if subsets.items != self.gold.items:
             return Failed("The subsets are of other items than the scorer's description finds in the gold.")
@@ -111,7 +119,7 @@ class Runner:
 
     def _run_on_subsets(
         self,
-        whole: "WholeScore",
+        whole: WholeScore,
         totals: Sequence[str],
         subsets: Subsets,
         progress: Progress | None,
@@ -148,14 +156,6 @@ class Runner:
         if len(runs) < len(masks):
             return _Runs(parts, reason="unsteady")
         return _Runs(parts, runs[0], runs[1:])
-
-
-@dataclass(frozen=True)
-class WholeScore:
-    system: Files
-    report: Report
-    # Of the metrics that count.
-    keys: list[str]
 
 
 @dataclass(frozen=True)
@@ -204,9 +204,9 @@ def _has_read_files(whole: WholeScore | Invalid | Failed, nothing: Run) -> bool:
     """Whether it is a score, and another than the scorer gives to an empty folder."""
     if not isinstance(whole, WholeScore):
         return False
-    return not isinstance(nothing, Report) or not all(
-        _agree(whole.report, nothing, key) for key in whole.keys
-    )
+    if not isinstance(nothing, Report):
+        return True
+    return not all(_agree(whole.report, nothing, key) for key in whole.keys)
 
 
 def _are_all_reports(runs: Sequence[Run], count: int) -> bool:

@@ -18,7 +18,7 @@ from evalsite.scoring.counts import Column, Counts, Tally
 from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.files.memory import as_text, is_list
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.metrics import Breakdown, Metric
+from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technologies.grammar import outputs
 from evalsite.scoring.technologies.grammar.arcs import GoldEdit
 from evalsite.scoring.technologies.grammar.corrected_text import corrected_readings, grammar_answer_keys
@@ -67,18 +67,9 @@ class Grammar(Technology[GrammarGold]):
     )
     options_type = GrammarOptions
     count_limits = (("corrected", "detected"),)
-
-    @property
-    def metrics(self) -> Sequence[Metric]:
-        return METRICS
-
-    @property
-    def further_metrics(self) -> Sequence[Metric]:
-        return (GLEU,)
-
-    @property
-    def breakdowns(self) -> Sequence[Breakdown]:
-        return BREAKDOWNS
+    metrics = METRICS
+    further_metrics = (GLEU,)
+    breakdowns = BREAKDOWNS
 
     def read_gold(self, source: Source, side: SideFiles) -> GrammarGold:
         m2 = read_m2(source, self.gold_format)

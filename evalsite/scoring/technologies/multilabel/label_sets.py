@@ -110,10 +110,13 @@ def _listed(text: str) -> list[str] | None:
     if text == "set()":
         return []
     inner = text[1:-1]
-    if text[-1] not in "])}" or (not _QUOTED.search(inner) and re.search(r"[][{}:'\"]", inner)):
+    if text[-1] not in "])}":
         return None
     if not _QUOTED.search(inner):
-        return inner.split(",") if "," in inner or not inner.replace(" ", "").isdecimal() else inner.split()
+        if re.search(r"[][{}:'\"]", inner):
+            return None
+        are_spaced_numbers = inner.replace(" ", "").isdecimal()
+        return inner.split() if are_spaced_numbers else inner.split(",")
     if _QUOTED.sub("", inner).strip(", \n"):
         return None
     return [single or double for single, double in _QUOTED.findall(inner)]

@@ -1,7 +1,7 @@
 """Counts and metrics for multi-label classification."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
@@ -18,8 +18,7 @@ from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels import label_metrics
 from evalsite.scoring.labels.matching import match_labels
 from evalsite.scoring.labels.task_labels import OF_GOLD, Labelling
-from evalsite.scoring.labels.token_labels import label_totals
-from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
+from evalsite.scoring.metrics import Metric, f_score, ratio, share
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.answer_tables import answer_headings, heading_of, holds_numbers, in_order_of
 from evalsite.scoring.tables.choice import ANSWER
@@ -27,13 +26,7 @@ from evalsite.scoring.tables.layouts import answer_columns, describe_gold_readin
 from evalsite.scoring.tables.records import GoldRecords
 from evalsite.scoring.technologies.multilabel import label_sets
 from evalsite.scoring.technologies.multilabel.hierarchy import find_ancestors, with_ancestors
-from evalsite.scoring.technologies.numeric.numeric_records import (
-    NOUN,
-    ColumnChoices,
-    NumericRecords,
-    RecordGold,
-    listed_mistakes,
-)
+from evalsite.scoring.technologies.numeric.records import NOUN, ColumnChoices, NumericGold, NumericRecords
 from evalsite.scoring.technology import Mistake, SideFiles
 
 _HIERARCHICAL = ("correct_with_ancestors", "predicted_with_ancestors", "gold_with_ancestors")
@@ -52,7 +45,7 @@ class MultilabelOptions(ColumnChoices, frozen=True):
 
 
 @dataclass(frozen=True)
-class MultilabelGold(RecordGold):
+class MultilabelGold(NumericGold):
     """Its names are the headings of its 0/1 columns. A gold of lists has none."""
 
     answers: Tally
@@ -77,6 +70,7 @@ class Multilabel(NumericRecords[MultilabelGold], Labelling[MultilabelGold]):
     gold_is_numbers = False
     system_is_numbers = False
     may_be_empty = True
+    breakdowns = (label_metrics.by_label("label", "By label", NOUN),)
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         super().__init__(options)
@@ -84,26 +78,21 @@ class Multilabel(NumericRecords[MultilabelGold], Labelling[MultilabelGold]):
 
     @property
     def metrics(self) -> Sequence[Metric]:
-        f1 = label_metrics.f1("labels")
         metrics = [
             label_metrics.macro_f1("labels", of_task=bool(self.options.labels)),
-            replace(f1, key="micro_f1", title="Micro F1"),
+            f_score("micro_f1", "Micro F1", label_metrics.COLUMNS, "labels"),
             share("sample_f1", "Sample F1", "row_f1", "rows", NOUN, scale=_MEAN_OF_FRACTIONS),
             share("jaccard", "Jaccard index", "row_jaccard", "rows", NOUN, scale=_MEAN_OF_FRACTIONS),
             share("exact_match", "Exact match", "exact", "rows", NOUN),
         ]
         if self.ancestors:
-            metrics.append(replace(f1, key="hierarchical_f1", title="Hierarchical F1", columns=_HIERARCHICAL))
+            metrics.append(f_score("hierarchical_f1", "Hierarchical F1", _HIERARCHICAL, "labels"))
         return metrics
 
     def metric(self, key: str | None = None) -> Metric:
         if key and key.lower() == "hierarchical_f1" and not self.ancestors:
             raise InputError("hierarchical_f1 needs the labels' parents.", "Give them in the option parents.")
         return super().metric(key)
-
-    @property
-    def breakdowns(self) -> Sequence[Breakdown]:
-        return [label_metrics.by_label("label", "By label", NOUN)]
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:
         options = super().signed_options(metric)
@@ -167,7 +156,7 @@ class Multilabel(NumericRecords[MultilabelGold], Labelling[MultilabelGold]):
         columns["exact"] = (both == 2 * correct).astype(np.int8)
         if self.ancestors:
             columns.update(self._hierarchical_columns(gold.answers, given, rows))
-        return Counts(rows, columns, predicted_labels=label_totals(given))
+        return Counts(rows, columns, predicted_labels=given.totals_by_label())
 
     def mistakes(self, gold: MultilabelGold, system: Source) -> Iterator[Mistake]:
         lines, given = self._read_system(gold, system)
@@ -176,7 +165,8 @@ class Multilabel(NumericRecords[MultilabelGold], Labelling[MultilabelGold]):
         predicted = label_sets.without_repeats(Tally(given.sentence, codes[given.label], labels))
         missed = wanted.sentence[~_found(wanted, predicted)]
         added = predicted.sentence[~_found(predicted, wanted)]
-        return listed_mistakes(gold, lines, np.union1d(missed, added), _shown(wanted), _shown(predicted))
+        for row in np.union1d(missed, added).tolist():
+            yield gold.mistake(row, lines, _shown(wanted, row), _shown(predicted, row))
 
     def sample_submission(self, gold: MultilabelGold, labels: Sequence[str]) -> Source:
         if gold.names and self.published_labels:
@@ -204,10 +194,8 @@ class Multilabel(NumericRecords[MultilabelGold], Labelling[MultilabelGold]):
         wanted = with_ancestors(answers, self.ancestors, list(self.ancestors))
         predicted = with_ancestors(given, self.ancestors, wanted.labels)
         correct = predicted.sentence[_found(predicted, wanted)]
-        counted = (correct, predicted.sentence, wanted.sentence)
-        return {
-            name: np.bincount(row, minlength=rows) for name, row in zip(_HIERARCHICAL, counted, strict=True)
-        }
+        totals = [np.bincount(row, minlength=rows) for row in (correct, predicted.sentence, wanted.sentence)]
+        return dict(zip(_HIERARCHICAL, totals, strict=True))
 
 
 def _found(sets: Tally, others: Tally) -> Bools:
@@ -220,9 +208,6 @@ def _found(sets: Tally, others: Tally) -> Bools:
     return is_found
 
 
-def _shown(sets: Tally) -> Callable[[int], str]:
-    def labels_of(row: int) -> str:
-        start, stop = np.searchsorted(sets.sentence, np.array([row, row + 1], sets.sentence.dtype))
-        return ", ".join(sets.labels[code] for code in sets.label[start:stop]) or "(none)"
-
-    return labels_of
+def _shown(sets: Tally, row: int) -> str:
+    start, stop = np.searchsorted(sets.sentence, np.array([row, row + 1], sets.sentence.dtype))
+    return ", ".join(sets.labels[code] for code in sets.label[start:stop]) or "(none)"

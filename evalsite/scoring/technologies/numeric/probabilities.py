@@ -1,25 +1,19 @@
-"""Counts and metrics for probabilities: of one class or of each, against labels or distributions."""
+"""The technology `probabilities`: of one class or of each, against labels or distributions."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 import msgspec
 import numpy as np
 
-from evalsite.common.arrays import Bools, Floats, Ints, distinct, matches
+from evalsite.common.arrays import Floats, Ints, distinct, matches
 from evalsite.common.errors import InputError, quote, refuse_any
-from evalsite.common.scales import Loss, Proportion
-from evalsite.scoring.corpus import Corpus
-from evalsite.scoring.counts import Amounts, Column, Counts, Tally
+from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.formulas import ranks
-from evalsite.scoring.items import Items
-from evalsite.scoring.labels.label_metrics import CONFUSION, confusion
 from evalsite.scoring.labels.matching import match_labels, plain_label, plain_labels
 from evalsite.scoring.labels.task_labels import MOST_SINGLE_LABELS, WITHHELD, Labelling
-from evalsite.scoring.metrics import Breakdown, ItemMetric, Metric, share
+from evalsite.scoring.metrics import Metric
 from evalsite.scoring.tables import Table, delimited
 from evalsite.scoring.tables.answer_tables import (
     answer_headings,
@@ -29,23 +23,21 @@ from evalsite.scoring.tables.answer_tables import (
     spread_out,
 )
 from evalsite.scoring.tables.choice import ANSWER
-from evalsite.scoring.tables.layouts import answer_columns, describe_gold_reading
+from evalsite.scoring.tables.layouts import answer_columns
 from evalsite.scoring.tables.numbers import read_numbers
 from evalsite.scoring.tables.records import GoldRecords
-from evalsite.scoring.technologies.numeric.numeric_records import (
-    NOUN,
+from evalsite.scoring.technologies.numeric.probability_metrics import BY_CLASS, METRICS, count_columns
+from evalsite.scoring.technologies.numeric.records import (
     ColumnChoices,
+    NumericGold,
     NumericRecords,
-    RecordGold,
-    listed_mistakes,
     show_numbers,
 )
+from evalsite.scoring.technologies.record_technology import corpus_of_rows
 from evalsite.scoring.technology import Mistake, SideFiles
 
 # Each is a negative class and its positive one.
 _PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive"), ("-1", "1"))
-# As in scikit-learn, a probability of 0 costs 36.04 and not infinity.
-_SMALLEST = float(np.finfo(np.float64).eps)
 # What rounding to two decimals may do to a row's sum: for each class, and in all.
 _ROUNDING = 0.005
 _MOST_ROUNDING = 0.05
@@ -59,43 +51,8 @@ class ProbabilityOptions(ColumnChoices, frozen=True):
     positive: Annotated[str | int, msgspec.Meta(description=_POSITIVE)] = ""
 
 
-def _of_ranks(key: str, title: str, score: Callable[[Bools, Ints], float]) -> Metric:
-    def formula(place: Ints, ranks_by_class: Ints) -> float:
-        """The mean of each class against the rest, over the classes that the rows have."""
-        scores = []
-        for position, column in enumerate(ranks_by_class.T):
-            is_positive = place == position
-            if is_positive.any() and not is_positive.all():
-                scores.append(score(is_positive, column))
-        return float(np.mean(scores)) if scores else math.nan
-
-    return ItemMetric(
-        key,
-        title,
-        ("gold_place", "predicted_ranks"),
-        formula,
-        target_noun=NOUN,
-        scale=Proportion(counted=False),
-        undefined="It needs rows of more than one class.",
-    )
-
-
-LOSSES = (
-    share("log_loss", "Log loss", "log_loss", "rows", NOUN, scale=Loss()),
-    share("brier", "Brier score", "brier", "rows", NOUN, scale=Loss()),
-    share("cross_entropy", "Cross-entropy", "cross_entropy", "rows", NOUN, scale=Loss()),
-    share("jensen_shannon", "Jensen-Shannon distance", "jensen_shannon", "rows", NOUN, scale=Loss()),
-)
-METRICS = (
-    _of_ranks("auc", "AUC", ranks.auc),
-    _of_ranks("average_precision", "Average precision", ranks.average_precision),
-    *LOSSES,
-)
-_BY_CLASS = {"rows": "rows_by_class", "log_loss": "log_loss_by_class", "brier": "brier_by_class"}
-
-
 @dataclass(frozen=True)
-class ProbabilityGold(RecordGold):
+class ProbabilityGold(NumericGold):
     # Each row's class, which of a distribution is the first of the most probable.
     label: Ints
     # Rows by classes. None for a gold of labels.
@@ -120,14 +77,8 @@ class Probabilities(NumericRecords[ProbabilityGold], Labelling[ProbabilityGold])
     gold_headings = ("label", "labels", "gold", "gold_label", "class", "target", "soft_label", "distribution")
     system_headings = ("probability", "probabilities", "prob", "probs", "proba", "p", "score", "scores")
     gold_is_numbers = False
-
-    @property
-    def metrics(self) -> Sequence[Metric]:
-        return METRICS
-
-    @property
-    def breakdowns(self) -> Sequence[Breakdown]:
-        return [Breakdown("class", "By gold class", _BY_CLASS, LOSSES[:2], counted=("rows",))]
+    metrics = METRICS
+    breakdowns = (BY_CLASS,)
 
     def read_gold(self, source: Source, side: SideFiles) -> ProbabilityGold:
         if self.options.labels == WITHHELD:
@@ -146,12 +97,10 @@ class Probabilities(NumericRecords[ProbabilityGold], Labelling[ProbabilityGold])
             label, classes = self._read_labels(table)
         else:
             label = distributions.argmax(axis=1).astype(np.int32)
-        corpus = Corpus(
-            np.ones(len(table), np.int32),
-            records.marks(),
+        corpus = corpus_of_rows(
+            records,
             answers=Tally(np.arange(len(table), dtype=np.int32), label, classes),
             one_answer_each=True,
-            reading=describe_gold_reading(records.table),
         )
         return ProbabilityGold(corpus, records, classes, label, distributions, self._positive(classes))
 
@@ -163,36 +112,16 @@ class Probabilities(NumericRecords[ProbabilityGold], Labelling[ProbabilityGold])
 
     def count(self, gold: ProbabilityGold, system: Source) -> Counts:
         _, given, warnings = self._read_system(gold, system)
-        sentence = np.arange(len(given), dtype=np.int32)
-        is_class = gold.label[:, None] == np.arange(len(gold.names))
-        wanted = is_class.astype(np.float64) if gold.distributions is None else gold.distributions
-        losses = _losses(gold.label, wanted, given / given.sum(axis=1, keepdims=True))
-        columns: dict[str, Column] = {"rows": gold.corpus.tokens, **losses}
-        columns["rows_by_class"] = Tally(sentence, gold.label, gold.names)
-        for name in ("log_loss", "brier"):
-            columns[_BY_CLASS[name]] = Amounts(is_class * losses[name][:, None], gold.names)
-        columns[CONFUSION] = confusion(sentence, gold.label, given.argmax(axis=1), gold.names)
-        place = gold.label
-        if len(gold.names) == 2:
-            # Only the positive class is ranked. Unless it is known, it is the second, as in scikit-learn.
-            positive = 1 if gold.positive is None else gold.positive
-            place = (gold.label != positive).astype(np.int8)
-            given = given[:, [positive]]
-        columns["gold_place"] = Items(place)
-        columns["predicted_ranks"] = Items(ranks.dense_ranks(given))
+        columns = count_columns(gold.names, gold.label, gold.distributions, gold.positive, given)
         return Counts(len(given), columns, warnings)
 
     def mistakes(self, gold: ProbabilityGold, system: Source) -> Iterator[Mistake]:
         """The rows whose most probable class is not the gold's, with the least probable gold class first."""
         lines, given, _ = self._read_system(gold, system)
         wrong = np.flatnonzero(given.argmax(axis=1) != gold.label)
-        return listed_mistakes(
-            gold,
-            lines,
-            wrong[np.argsort(given[wrong, gold.label[wrong]], kind="stable")],
-            lambda row: gold.names[gold.label[row]],
-            lambda row: show_numbers([f"p({name})" for name in gold.names], given[row]),
-        )
+        headings = [f"p({name})" for name in gold.names]
+        for row in wrong[np.argsort(given[wrong, gold.label[wrong]], kind="stable")].tolist():
+            yield gold.mistake(row, lines, gold.names[gold.label[row]], show_numbers(headings, given[row]))
 
     def sample_submission(self, gold: ProbabilityGold, labels: Sequence[str]) -> Source:
         if gold.positive is not None:
@@ -248,28 +177,6 @@ class Probabilities(NumericRecords[ProbabilityGold], Labelling[ProbabilityGold])
             given = _read_distributions(table, in_order_of(table, gold.names, self.fix))
         rows = gold.records.match(table, self.fix)
         return table.lines[rows], given.T.take(rows, axis=1).T, warnings
-
-
-def _losses(label: Ints, wanted: Floats, given: Floats) -> dict[str, Floats]:
-    """For each row."""
-    wanted = wanted / wanted.sum(axis=1, keepdims=True)
-    surprise = -np.log(np.clip(given, _SMALLEST, 1 - _SMALLEST))
-    squares = ((given - wanted) ** 2).sum(axis=1)
-    middle = (given + wanted) / 2
-    divergence = (_relative_entropy(given, middle) + _relative_entropy(wanted, middle)) / 2
-    return {
-        "log_loss": surprise[np.arange(len(label)), label],
-        # Of two classes only one counts, as in scikit-learn.
-        "brier": squares / 2 if given.shape[1] == 2 else squares,
-        "cross_entropy": (wanted * surprise).sum(axis=1),
-        "jensen_shannon": np.sqrt(np.maximum(divergence, 0)),
-    }
-
-
-def _relative_entropy(first: Floats, second: Floats) -> Floats:
-    ratios = np.divide(first, second, out=np.ones_like(first), where=(first > 0) & (second > 0))
-    entropy: Floats = (first * np.log(ratios)).sum(axis=1)
-    return entropy
 
 
 def _read_distributions(table: Table, columns: Sequence[str]) -> Floats:

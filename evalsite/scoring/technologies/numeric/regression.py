@@ -8,7 +8,6 @@ import numpy as np
 from evalsite.common.arrays import Floats, Ints
 from evalsite.common.errors import quote
 from evalsite.common.scales import Correlation
-from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Amounts, Column, Counts
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.formulas import ranks
@@ -22,19 +21,18 @@ from evalsite.scoring.tables.answer_tables import (
     read_rows_of_numbers,
     spread_out,
 )
-from evalsite.scoring.tables.layouts import answer_columns, describe_gold_reading
+from evalsite.scoring.tables.layouts import answer_columns
 from evalsite.scoring.tables.records import GoldRecords
-from evalsite.scoring.technologies.numeric.numeric_records import (
+from evalsite.scoring.technologies.numeric.records import (
     NOUN,
     ColumnChoices,
+    NumericGold,
     NumericRecords,
-    RecordGold,
-    listed_mistakes,
     show_numbers,
 )
+from evalsite.scoring.technologies.record_technology import corpus_of_rows
 from evalsite.scoring.technology import Mistake, SideFiles
 
-_RANKS = ("gold_ranks", "predicted_ranks")
 # Neighbours of shuffled rows stay below a correlation of so many standard errors, and of one half.
 _TELLING_ERRORS = 5
 
@@ -82,7 +80,7 @@ def _of_ranks(
     return ItemMetric(
         key,
         title,
-        _RANKS,
+        ("gold_ranks", "predicted_ranks"),
         formula,
         target_noun=NOUN,
         scale=Correlation(),
@@ -99,10 +97,11 @@ METRICS = (
     _MAE,
     _RMSE,
 )
+BY_COLUMN = Breakdown.of_metrics("column", "By column", _OF_ONE_NUMBER, ordered=True, counted=("items",))
 
 
 @dataclass(frozen=True)
-class RegressionGold(RecordGold):
+class RegressionGold(NumericGold):
     # Both are rows by names.
     numbers: Floats
     ranks: Ints
@@ -123,14 +122,8 @@ class Regression(NumericRecords[RegressionGold]):
     fix = "Give a table with the ids and a column for each of the task's numbers, or one number a line."
     gold_headings = ("score", "scores", "label", "labels", "gold", "gold_score", "gold_label", "target")
     system_headings = ("prediction", "score", "scores", "label", "labels")
-
-    @property
-    def metrics(self) -> Sequence[Metric]:
-        return METRICS
-
-    @property
-    def breakdowns(self) -> Sequence[Breakdown]:
-        return [Breakdown.of_metrics("column", "By column", _OF_ONE_NUMBER, ordered=True, counted=("items",))]
+    metrics = METRICS
+    breakdowns = (BY_COLUMN,)
 
     def read_gold(self, source: Source, side: SideFiles) -> RegressionGold:
         records = GoldRecords(self.read_gold_table(source), side, "score")
@@ -138,13 +131,11 @@ class Regression(NumericRecords[RegressionGold]):
         names = answer_headings(table) if table.header else ("score",)
         numbers = read_rows_of_numbers(table, answer_columns(table))
         gold_ranks = ranks.dense_ranks(numbers)
-        corpus = Corpus(
-            np.ones(len(table), np.int32),
-            records.marks(),
+        corpus = corpus_of_rows(
+            records,
             answer_numbers=numbers.sum(axis=1),
             one_answer_each=True,
             warnings=(*_constants(names, gold_ranks, "value"), *_telling_ids(records, gold_ranks)),
-            reading=describe_gold_reading(records.table),
         )
         return RegressionGold(corpus, records, names, numbers, gold_ranks)
 
@@ -156,20 +147,17 @@ class Regression(NumericRecords[RegressionGold]):
         for name, values in amounts.items():
             columns[_by_column(name)] = Amounts(values, gold.names)
         predicted_ranks = ranks.dense_ranks(predicted)
-        columns.update(zip(_RANKS, (Items(gold.ranks), Items(predicted_ranks)), strict=True))
+        columns["gold_ranks"] = Items(gold.ranks)
+        columns["predicted_ranks"] = Items(predicted_ranks)
         return Counts(len(predicted), columns, tuple(_constants(gold.names, predicted_ranks, "prediction")))
 
     def mistakes(self, gold: RegressionGold, system: Source) -> Iterator[Mistake]:
         """The largest errors first, since hardly any prediction is exact."""
         lines, predicted = self._read_system(gold, system)
         errors = np.abs(predicted - gold.numbers).sum(axis=1)
-        return listed_mistakes(
-            gold,
-            lines,
-            np.argsort(-errors, kind="stable")[: np.count_nonzero(errors)],
-            lambda row: show_numbers(gold.names, gold.numbers[row]),
-            lambda row: show_numbers(gold.names, predicted[row]),
-        )
+        for row in np.argsort(-errors, kind="stable")[: np.count_nonzero(errors)].tolist():
+            wanted = show_numbers(gold.names, gold.numbers[row])
+            yield gold.mistake(row, lines, wanted, show_numbers(gold.names, predicted[row]))
 
     def sample_submission(self, gold: RegressionGold, labels: Sequence[str]) -> Source:
         headings = gold.names if len(gold.names) > 1 else ["prediction"]

@@ -21,7 +21,6 @@ from evalsite.scoring.files.kinds import ENTITY_TAGS, NOT_COLUMNS, TEXT, WORD_TA
 from evalsite.scoring.files.memory import as_text
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels import label_metrics
-from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.technologies.parsing.alignment import UNALIGNED, align
 from evalsite.scoring.technologies.parsing.conllu import read_treebank
 from evalsite.scoring.technologies.parsing.metrics import METRICS, AlignedWords, count_columns
@@ -67,14 +66,8 @@ class Parsing(Technology[ParsingGold]):
         ("gold_words", "tokens"),
         *((metric.columns[0], whole) for metric in METRICS for whole in metric.columns[1:]),
     )
-
-    @property
-    def metrics(self) -> Sequence[Metric]:
-        return METRICS
-
-    @property
-    def breakdowns(self) -> Sequence[Breakdown]:
-        return [label_metrics.by_label("relation", "LAS by relation", "words")]
+    metrics = METRICS
+    breakdowns = (label_metrics.by_label("relation", "LAS by relation", "words"),)
 
     def read_gold(self, source: Source, side: SideFiles) -> ParsingGold:
         treebank = self._read(source, self.gold_format)

@@ -19,31 +19,28 @@ from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels import label_metrics
 from evalsite.scoring.labels.matching import match_labels
 from evalsite.scoring.labels.task_labels import Labelling, LabelOptions
-from evalsite.scoring.labels.token_labels import label_totals
-from evalsite.scoring.metrics import Breakdown, Metric, ratio, share
+from evalsite.scoring.metrics import f_score, ratio, share
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.from_memory import is_record, records_from_memory, write_json_lines
 from evalsite.scoring.tables.layouts import read_records
 from evalsite.scoring.tables.records import GoldRecords
-from evalsite.scoring.technologies.spans.files import (
-    FIX,
-    HEADINGS,
-    START_KEYS,
-    UNLABELLED,
-    FileSpans,
-    read_spans,
-    require_json,
-    text_column,
-    written_texts,
-)
+from evalsite.scoring.technologies.record_technology import RecordGold
+from evalsite.scoring.technologies.spans import files
 from evalsite.scoring.technologies.spans.overlap import LabelledSpans, Overlap
-from evalsite.scoring.technology import Gold, Mistake, SideFiles
+from evalsite.scoring.technology import Mistake, SideFiles
 
 NOUN = "spans"
 NO_SPAN = "(none)"
 _CHARACTERS = ("correct_characters", "predicted_characters", "gold_characters")
-_SIGNED = ("labels", "ignore_labels")
+_METRICS = (
+    label_metrics.f1(NOUN),
+    label_metrics.precision(NOUN),
+    label_metrics.recall(NOUN),
+    f_score("overlap_f1", "Overlap F1", ("overlapping", "predicted", "gold"), NOUN),
+    f_score("char_f1", "Character F1", _CHARACTERS, "characters"),
+    share("iou", "IoU", "iou", "texts", "texts", scale=Proportion(counted=False)),
+)
 
 
 class SpanOptions(LabelOptions, frozen=True):
@@ -55,8 +52,7 @@ class SpanOptions(LabelOptions, frozen=True):
 
 
 @dataclass(frozen=True)
-class SpansGold(Gold):
-    records: GoldRecords
+class SpansGold(RecordGold):
     texts: list[str]
     text_lengths: Ints
     spans: LabelledSpans
@@ -64,7 +60,7 @@ class SpansGold(Gold):
 
     @property
     def has_labels(self) -> bool:
-        return self.labels != (UNLABELLED,)
+        return self.labels != (files.UNLABELLED,)
 
 
 class Spans(Labelling[SpansGold]):
@@ -80,6 +76,7 @@ class Spans(Labelling[SpansGold]):
     )
     options_type = SpanOptions
     sentence_break = b""
+    metrics = tuple(replace(metric, options=("labels", "ignore_labels")) for metric in _METRICS)
     count_limits = (
         ("correct", "overlapping"),
         ("overlapping", "gold"),
@@ -89,34 +86,17 @@ class Spans(Labelling[SpansGold]):
         ("iou", "texts"),
         ("texts", "sentences"),
     )
-
-    @property
-    def metrics(self) -> Sequence[Metric]:
-        f1 = label_metrics.f1(NOUN)
-        fractions = Proportion(counted=False)
-        metrics = [
-            f1,
-            label_metrics.precision(NOUN),
-            label_metrics.recall(NOUN),
-            replace(f1, key="overlap_f1", title="Overlap F1", columns=("overlapping", "predicted", "gold")),
-            replace(f1, key="char_f1", title="Character F1", columns=_CHARACTERS, target_noun="characters"),
-            share("iou", "IoU", "iou", "texts", "texts", scale=fractions),
-        ]
-        return [replace(metric, options=_SIGNED) for metric in metrics]
-
-    @property
-    def breakdowns(self) -> Sequence[Breakdown]:
-        return [label_metrics.by_label("label", "By label", NOUN)]
+    breakdowns = (label_metrics.by_label("label", "By label", NOUN),)
 
     def read_gold(self, source: Source, side: SideFiles) -> SpansGold:
-        require_json(source)
+        files.require_json(source)
         table = read_records(source, self._layout(self.options.gold_column, self.options.id_column))
         records = GoldRecords(table, side, "record")
-        texts = written_texts(table)
+        texts = files.written_texts(table)
         lengths = np.array([len(text) for text in texts], np.int64)
-        found = read_spans(table, lengths, with_labels=not self.options.ignore_labels)
+        found = files.read_spans(table, lengths, with_labels=not self.options.ignore_labels)
         if not found.labels:
-            raise source.error("No text has a span.", FIX, 1)
+            raise source.error("No text has a span.", files.FIX, 1)
         corpus = Corpus(
             np.array([len(text.split()) for text in texts]),
             records.marks(),
@@ -147,7 +127,7 @@ class Spans(Labelling[SpansGold]):
         columns |= characters
         columns["overlapping"] = overlap.pairs()
         columns["iou"] = ratio(both, predicted + wanted - both, empty=1.0)
-        return Counts(size, columns, found.warnings, label_totals(given))
+        return Counts(size, columns, found.warnings, given.totals_by_label())
 
     def mistakes(self, gold: SpansGold, system: Source) -> Iterator[Mistake]:
         table, found = self._read_system(gold, system)
@@ -156,7 +136,8 @@ class Spans(Labelling[SpansGold]):
         given = set(replace(found.spans, label=codes[found.spans.label]).rows())
         sides: dict[tuple[int, int, int], tuple[list[str], list[str]]] = {}
         for row in sorted(wanted ^ given):
-            sides.setdefault(row[:3], ([], []))[row in given].append(labels[row[3]])
+            missed, extra = sides.setdefault(row[:3], ([], []))
+            (extra if row in given else missed).append(labels[row[3]])
         for (record, start, end), (missed, extra) in sides.items():
             text = gold.texts[record][start:end]
             yield Mistake(
@@ -171,7 +152,9 @@ class Spans(Labelling[SpansGold]):
     def sample_submission(self, gold: SpansGold, labels: Sequence[str]) -> Source:
         """The first character of each text, as a span."""
         ids = gold.records.ids.to_pylist()
-        span = {"start": 0, "end": 1, **({"label": labels[0]} if labels else {})}
+        span: dict[str, object] = {"start": 0, "end": 1}
+        if labels:
+            span["label"] = labels[0]
         heading = self.options.system_column or "spans"
         records = ({"id": ids[row], heading: [span] if gold.texts[row] else []} for row in gold.records.by_id)
         return write_json_lines("sample.jsonl", records)
@@ -189,22 +172,22 @@ class Spans(Labelling[SpansGold]):
         if not isinstance(values, Mapping) and not hasattr(values, "columns"):
             values = [{"text": item[0], **item[1]} if _is_spacy_pair(item) else item for item in values]
         named = self.options.gold_column if gold else self.options.system_column
-        return records_from_memory(name, values, [named or "spans", *HEADINGS, "text"])
+        return records_from_memory(name, values, [named or "spans", *files.HEADINGS, "text"])
 
     def is_one_record(self, value: Any) -> bool:
         if isinstance(value, Mapping):
-            return is_record(value, ("id", "text", *HEADINGS))
+            return is_record(value, ("id", "text", *files.HEADINGS))
         if _is_spacy_pair(value):
             return True
         span = next(iter(value))
         if isinstance(span, Mapping):
-            return is_record(span, START_KEYS)
+            return is_record(span, files.START_KEYS)
         return is_list(span) and len(span) > 0 and not is_list(next(iter(span))) and not _is_spacy_pair(span)
 
     def _layout(self, column: str, id_column: str = "") -> Layout:
         return Layout(
-            FIX,
-            HEADINGS,
+            files.FIX,
+            files.HEADINGS,
             empty=True,
             nested=True,
             inputs=[self.options.text_column] if self.options.text_column else [],
@@ -212,11 +195,11 @@ class Spans(Labelling[SpansGold]):
             answer_columns=[column] if column else [],
         )
 
-    def _read_system(self, gold: SpansGold, system: Source) -> tuple[Table, FileSpans]:
-        require_json(system)
+    def _read_system(self, gold: SpansGold, system: Source) -> tuple[Table, files.FileSpans]:
+        files.require_json(system)
         table = gold.records.read_system(system, self._layout(self.options.system_column))
         _refuse_other_texts(table, gold.records.table)
-        return table, read_spans(table, gold.text_lengths, with_labels=gold.has_labels)
+        return table, files.read_spans(table, gold.text_lengths, with_labels=gold.has_labels)
 
 
 def _is_spacy_pair(value: Any) -> bool:
@@ -226,11 +209,11 @@ def _is_spacy_pair(value: Any) -> bool:
 
 def _refuse_other_texts(system: Table, gold: Table) -> None:
     """Offsets into another text would be scored as if they were into the input."""
-    column = text_column(system)
+    column = files.text_column(system)
     if column is None:
         return
     given = system.columns[column]
-    differs = bools(pc.not_equal(given, gold.columns[text_column(gold) or "text"]))
+    differs = bools(pc.not_equal(given, gold.columns[files.text_column(gold) or "text"]))
     differs &= ints(pc.binary_length(given)) > 0
     fix = "Give offsets into the text as the input has it. The text itself may be left out."
     refuse_any(system.problems(differs, "The text is not the input's.", fix))

@@ -36,7 +36,8 @@ from evalsite.scoring.technology import Mistake, SideFiles, Technology
 
 RANKS = ("first", "2 to 4", "lower", "absent", "no list")
 # The ranks of a correction that has none.
-_ABSENT, _NO_LIST = 0, -1
+_ABSENT = 0
+_NO_LIST = -1
 _ERROR_COLUMNS = ("tn", "fp", *SUGGESTED)
 _FLAG_AFTER_SPACES = re.compile(rb"^(\S+) +([01])(?: +|\r?$)", re.MULTILINE)
 _SHOWN_SUGGESTIONS = 5
@@ -71,9 +72,7 @@ class Spelling(Technology[SpellingGold]):
     @property
     def breakdowns(self) -> Sequence[Breakdown]:
         def scored(key: str, title: str, *keys: str, ordered: bool = True) -> Breakdown:
-            metrics = tuple(map(self.metric, keys))
-            tallies = {column: f"{column}_by_{key}" for metric in metrics for column in metric.columns}
-            return Breakdown(key, title, tallies, metrics, ordered)
+            return Breakdown.of_metrics(key, title, [self.metric(name) for name in keys], ordered=ordered)
 
         for_errors = ("error_recall", "suggestion_adequacy")
         return [
@@ -124,7 +123,8 @@ class Spelling(Technology[SpellingGold]):
         tally("band", list(counted), gold.band, BANDS)
         if gold.categories:
             tally("category", list(counted), *gold.categories)
-        group = np.select([rank == 1, rank > 4, rank > 1, rank == _ABSENT], [0, 2, 1, 3], 4)
+        in_group = [rank == 1, (rank >= 2) & (rank <= 4), rank > 4, rank == _ABSENT, rank == _NO_LIST]
+        group = np.select(in_group, range(len(RANKS)))
         columns["tn_by_rank"] = Tally(places["tn"], group, RANKS)
         return Counts(rows, columns, tuple(verdicts.warnings))
 
@@ -140,9 +140,8 @@ class Spelling(Technology[SpellingGold]):
                     continue
                 said = f"flagged: {'|'.join(verdicts.suggestions(token)[:_SHOWN_SUGGESTIONS])}".rstrip(": ")
             line = verdicts.line(token) or int(gold.file.line[token])
-            yield Mistake(
-                line, gold.file.tokens[token], gold.corrections[token] if is_error else "correct", said
-            )
+            wanted = gold.corrections[token] if is_error else "correct"
+            yield Mistake(line, gold.file.tokens[token], wanted, said)
 
     def answer_keys(self, gold: SpellingGold) -> Sequence[AnswerKey]:
         """The corrections beside their tokens, and the sentences as they read once corrected."""
@@ -184,9 +183,9 @@ def _read_system(tokens: ColumnFile, system: Source) -> Verdicts:
     has_flags = file.width > 1 or file.tokens.matches(FLAG).all() or file.column(1).matches(".").any()
     if has_flags:
         return from_columns(tokens, file)
-    return (
-        from_corrected_text(tokens, file) if is_corrected_text(tokens, file) else from_word_list(tokens, file)
-    )
+    if is_corrected_text(tokens, file):
+        return from_corrected_text(tokens, file)
+    return from_word_list(tokens, file)
 
 
 def _cells(token: object) -> tuple[object, ...]:

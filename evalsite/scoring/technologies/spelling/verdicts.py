@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -80,7 +80,7 @@ def is_corrected_text(tokens: ColumnFile, file: ColumnFile) -> bool:
     """Whether one word a line follows the input token by token, which no list of flagged words does."""
     if len(file) <= len(tokens) / 2:
         return False
-    compared = min(len(tokens), len(file), len(tokens) if len(file) == len(tokens) else _COMPARED_TOKENS)
+    compared = len(file) if len(file) == len(tokens) else min(len(tokens), len(file), _COMPARED_TOKENS)
     word = positions_in(file.tokens.values, tokens.tokens.values)[file.tokens.code[:compared]]
     is_same = word == tokens.tokens.code[:compared]
     has_the_breaks = len(tokens.lengths) > 1 and np.array_equal(tokens.starts_sentence, file.starts_sentence)
@@ -117,7 +117,7 @@ def from_word_list(tokens: ColumnFile, file: ColumnFile) -> Verdicts:
         )
     if verdicts.flagged.all():
         warnings.append("The file is read as a list of flagged words, and it flags every token of the input.")
-    return Verdicts(verdicts.flagged, verdicts.suggestions, verdicts.line, warnings)
+    return replace(verdicts, warnings=warnings)
 
 
 def flag_everywhere(tokens: ColumnFile, flags: Mapping[Flag, int]) -> tuple[Verdicts, list[Flag]]:

@@ -1,13 +1,13 @@
 """What the technologies share whose answer for each record is, or may be, a row of numbers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import msgspec
 import numpy as np
 
-from evalsite.common.arrays import Ints, take
+from evalsite.common.arrays import take
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
 from evalsite.scoring.files.column_choice import IdColumn, TextColumn, with_signed_columns
 from evalsite.scoring.files.sources import Source
@@ -23,8 +23,8 @@ from evalsite.scoring.tables.choice import Layout
 from evalsite.scoring.tables.from_memory import table_from_memory
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.layouts import answer_columns, read_records
-from evalsite.scoring.tables.records import GoldRecords, join_records
-from evalsite.scoring.technology import Gold, Mistake, Options, Technology
+from evalsite.scoring.technologies.record_technology import RecordGold, RecordTechnology
+from evalsite.scoring.technology import Options, listed_names
 
 NOUN = "rows"
 # In a table of many answers, so many columns are enough to know a copy by.
@@ -43,16 +43,15 @@ class ColumnChoices(Options, frozen=True):
 
 
 @dataclass(frozen=True)
-class RecordGold(Gold):
-    records: GoldRecords
+class NumericGold(RecordGold):
     # The headings of the numbers, or the labels.
     names: tuple[str, ...]
 
 
-RecordGoldT = TypeVar("RecordGoldT", bound=RecordGold)
+NumericGoldT = TypeVar("NumericGoldT", bound=NumericGold)
 
 
-class NumericRecords(Technology[RecordGoldT]):
+class NumericRecords(RecordTechnology[NumericGoldT]):
     size_noun = NOUN
     # The sentence that tells users what to give, and the headings that mark an answer.
     fix: ClassVar[str]
@@ -68,11 +67,11 @@ class NumericRecords(Technology[RecordGoldT]):
         table = read_records(source, layout)
         return with_answers(table, choose_in_gold(table, layout), layout, may_be_empty=self.may_be_empty)
 
-    def names_in(self, system: Table, gold: RecordGoldT) -> Sequence[str]:
+    def names_in(self, system: Table, gold: NumericGoldT) -> Sequence[str]:
         """What a system's table may have a column for each of."""
         return gold.names
 
-    def read_system_table(self, gold: RecordGoldT, source: Source) -> Table:
+    def read_system_table(self, gold: NumericGoldT, source: Source) -> Table:
         """In the file's own order. It has a column for each of the names, or one for all of an answer."""
         table = gold.records.table
         layout = self._layout(self.system_headings, self.options.system_column, self.system_is_numbers)
@@ -93,18 +92,15 @@ class NumericRecords(Technology[RecordGoldT]):
             without_header=True,
             id_column=self.options.id_column,
             text_column=self.options.text_column,
-            answer_columns=_listed(chosen),
+            answer_columns=listed_names(chosen),
         )
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:
         """Where the ids and a system's answers stand changes no score."""
-        chosen = ",".join(map(plain_heading, _listed(self.options.gold_column)))
+        chosen = ",".join(map(plain_heading, listed_names(self.options.gold_column)))
         return with_signed_columns(super().signed_options(metric) | {"gold_column": chosen})
 
-    def sentence_keys(self, gold: RecordGoldT) -> list[str]:
-        return gold.records.keys()
-
-    def answer_keys(self, gold: RecordGoldT) -> Sequence[AnswerKey]:
+    def answer_keys(self, gold: NumericGoldT) -> Sequence[AnswerKey]:
         columns = gold.records.table.columns
         keys = [columns[name].to_pylist() for name in ("id", "text") if name in columns]
         found = []
@@ -116,15 +112,9 @@ class NumericRecords(Technology[RecordGoldT]):
                 found.append(RowAnswers(as_handed_out))
         return found
 
-    def input_file(self, gold: RecordGoldT) -> Source | None:
-        return gold.records.input_file()
-
-    def largest_output(self, gold: RecordGoldT, input_bytes: int) -> int:
+    def largest_output(self, gold: NumericGoldT, input_bytes: int) -> int:
         numbers = len(self.published_labels or answer_columns(gold.records.table)) * len(gold.records)
         return super().largest_output(gold, input_bytes) + _BYTES_A_NUMBER * numbers
-
-    def join_golds(self, first: Source, second: Source) -> Source:
-        return join_records(self.read_gold_table(first), self.read_gold_table(second))
 
     def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
         """An answer for each row, a mapping from ids to answers, or a data frame with a file's columns."""
@@ -132,22 +122,7 @@ class NumericRecords(Technology[RecordGoldT]):
         return table_from_memory(name, values, heading, self.options.id_column or "id")
 
 
-def listed_mistakes(
-    gold: RecordGold, lines: Ints, rows: Ints, wanted: Callable[[int], str], given: Callable[[int], str]
-) -> Iterator[Mistake]:
-    """For these rows of the gold. `lines` has the system's line for each of the gold's rows."""
-    shown = gold.records.table.columns.get("text", gold.records.ids)
-    for row in rows.tolist():
-        yield Mistake(int(lines[row]), shown[row].as_py(), wanted(row), given(row))
-
-
 def show_numbers(names: Sequence[str], numbers: np.ndarray) -> str:
     if len(names) == 1:
         return f"{numbers[0]:g}"
     return ", ".join(f"{name} {number:g}" for name, number in zip(names, numbers, strict=True))
-
-
-def _listed(headings: str | Sequence[str]) -> list[str]:
-    if isinstance(headings, str):
-        headings = headings.split(",")
-    return [heading for heading in headings if heading.strip()]
