@@ -5,18 +5,21 @@ BIN := .venv/bin
 # Container images often set this. Each of the tests' hundreds of processes would then compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint format
+.PHONY: install demo test pytest lint format
 
 install: .venv/.installed
 
 demo: install
 	$(BIN)/evalsite demo $(if $(PORT),--port $(PORT))
 
+test: install
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
 # The tests already keep every core busy.
-test: export OPENBLAS_NUM_THREADS = 1
-test: export OMP_NUM_THREADS = 1
-test: lint
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(PYTEST_ARGS)
+pytest: export OPENBLAS_NUM_THREADS = 1
+pytest: export OMP_NUM_THREADS = 1
+pytest: install
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(PYTEST_ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -6,11 +6,11 @@ import pytest
 from django.core.cache import caches
 from django.utils import timezone
 
-pytest_plugins = ["tests.live"]
+pytest_plugins = ["tests.live", "tests.scheduling"]
 
 
 def pytest_configure():
-    # As the command does. By default, looking for garbage takes a fifth of the tests' time.
+    # As the command does. The default has the collector look for garbage far too often.
     gc.set_threshold(50_000)
 
 

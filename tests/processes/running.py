@@ -25,6 +25,12 @@ def wait_for(condition, what, seconds=120):
     return value
 
 
+def _watch_over(group):
+    """A shell that kills the group once its pipe closes, which it does however this process ends."""
+    command = ["sh", "-c", f"read -r never; kill -s KILL -- -{group}"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
+
+
 class Program:
     """It leads a process group of its own, so a signal can reach all that it started and nothing else."""
 
@@ -35,9 +41,11 @@ class Program:
         self._stop_signal = stop_signal
         self._popen = popen
         self._log_start = 0
+        self._watcher = None
         self.process = None
 
     def start(self, wait=True):
+        self._dismiss_watcher()
         with self.log.open("ab") as log:
             self._log_start = log.tell()
             self.process = subprocess.Popen(
@@ -48,6 +56,7 @@ class Program:
                 start_new_session=True,
                 **self._popen,
             )
+        self._watcher = _watch_over(self.process.pid)
         return self.wait_until_ready() if wait else self
 
     def wait_until_ready(self):
@@ -79,6 +88,13 @@ class Program:
     def kill(self):
         self.signal(signal.SIGKILL)
         self.process.wait()
+        self._dismiss_watcher()
+
+    def _dismiss_watcher(self):
+        if self._watcher:
+            self._watcher.kill()
+            self._watcher.communicate()
+            self._watcher = None
 
     def stop(self):
         """Returns its exit code."""
@@ -88,4 +104,5 @@ class Program:
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(30)
             self.kill()
+        self._dismiss_watcher()
         return self.process.returncode
