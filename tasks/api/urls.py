@@ -3,8 +3,8 @@ from django.urls import path, re_path
 from tasks.api.common.errors import no_such_endpoint
 from tasks.api.common.openapi import OpenApiView
 from tasks.api.organising import announcements, content, exports, phases, scorers, tasks, tracks
-from tasks.api.results import boards, head_to_head, leaderboards, overall
-from tasks.api.studies import studies
+from tasks.api.results import boards, head_to_head, leaderboards
+from tasks.api.studies import library, studies
 from tasks.api.taking_part import accounts, inputs, submissions, teams, uploads
 
 app_name = "api"
@@ -12,7 +12,6 @@ _MODULES = (
     submissions,
     uploads,
     leaderboards,
-    overall,
     inputs,
     tasks,
     tracks,
@@ -23,6 +22,7 @@ _MODULES = (
     teams,
     accounts,
     studies,
+    library,
     head_to_head,
     boards,
     scorers,

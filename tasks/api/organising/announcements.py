@@ -1,13 +1,13 @@
 """A task's dated announcements."""
 
-from django.urls import path
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from typing import Any
 
-from tasks.api.common.base import NOTHING, PageQuery, Shape, body, done, page_of, paged
+from django.urls import path
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from tasks.api.common.endpoints import BaseView, PageOf, endpoint
+from tasks.api.common.shapes import Shape
 from tasks.disclosure import Viewer
 from tasks.services.setup import announcements
 
@@ -23,27 +23,24 @@ class NewAnnouncementSerializer(AnnouncementSerializer):
     mails = serializers.IntegerField(read_only=True, help_text="How many were queued.")
 
 
-class AnnouncementsView(APIView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(AnnouncementSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+class AnnouncementsView(BaseView):
+    @endpoint(PageOf(AnnouncementSerializer))
+    def get(self, viewer: Viewer) -> object:
         """Newest first."""
-        found = announcements.list_announcements(Viewer.of(request.user, slug))
-        return paged(request, found, AnnouncementSerializer)
+        return announcements.list_announcements(viewer)
 
-    @extend_schema(request=AnnouncementSerializer, responses={201: NewAnnouncementSerializer})
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(NewAnnouncementSerializer, status=201, body=AnnouncementSerializer)
+    def post(self, viewer: Viewer, **sent: Any) -> object:
         """For organisers: announce something on the task's page and, with a mail server, by mail."""
-        sent = body(AnnouncementSerializer, request)
-        announcement, mails = announcements.announce(Viewer.of(request.user, slug), **sent)
+        announcement, mails = announcements.announce(viewer, **sent)
         return Response({**AnnouncementSerializer(announcement).data, "mails": mails}, 201)
 
 
-class AnnouncementView(APIView):
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, announcement: int) -> Response:
+class AnnouncementView(BaseView):
+    @endpoint()
+    def delete(self, viewer: Viewer, announcement: int) -> None:
         """For organisers: take it off the task's page."""
-        announcements.remove_announcement(Viewer.of(request.user, slug), announcement)
-        return done()
+        announcements.remove_announcement(viewer, announcement)
 
 
 urlpatterns = [

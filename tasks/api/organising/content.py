@@ -1,15 +1,12 @@
 """A task's Markdown pages and public downloads."""
 
-from django.http import FileResponse
-from django.urls import path
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from typing import Any
 
-from tasks.api.common.base import FILE, NOTHING, PageQuery, Shape, Upload, body, done, page_of, paged
-from tasks.attachments import attachment
+from django.urls import path
+from rest_framework import serializers
+
+from tasks.api.common.endpoints import FILE, BaseView, PageOf, endpoint
+from tasks.api.common.shapes import Shape, Upload
 from tasks.disclosure import Viewer
 from tasks.models import Page
 from tasks.services.setup import content
@@ -30,52 +27,47 @@ class DownloadSerializer(Shape):
     description = serializers.CharField(default="", allow_blank=True)
 
 
-class TaskPagesView(APIView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(TaskPageSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+class TaskPagesView(BaseView):
+    @endpoint(PageOf(TaskPageSerializer))
+    def get(self, viewer: Viewer) -> object:
         """The task's pages, in Markdown."""
-        return paged(request, content.list_pages(Viewer.of(request.user, slug)), TaskPageSerializer)
+        return content.list_pages(viewer)
 
 
-class TaskPageView(APIView):
-    @extend_schema(request=TaskPageSerializer, responses=TaskPageSerializer)
-    def put(self, request: Request, slug: str, page: str) -> Response:
+class TaskPageView(BaseView):
+    @endpoint(TaskPageSerializer, body=TaskPageSerializer)
+    def put(self, viewer: Viewer, page: str, **sent: Any) -> object:
         """Add or change a page."""
-        saved = content.save_page(Viewer.of(request.user, slug), page, **body(TaskPageSerializer, request))
-        return Response(TaskPageSerializer(saved).data)
+        return content.save_page(viewer, page, **sent)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, page: str) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, page: str) -> None:
         """Remove a page."""
-        content.remove_page(Viewer.of(request.user, slug), page)
-        return done()
+        content.remove_page(viewer, page)
 
 
-class DownloadsView(APIView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(DownloadSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+class DownloadsView(BaseView):
+    @endpoint(PageOf(DownloadSerializer))
+    def get(self, viewer: Viewer) -> object:
         """The files that the organisers hand out."""
-        return paged(request, content.list_downloads(Viewer.of(request.user, slug)), DownloadSerializer)
+        return content.list_downloads(viewer)
 
-    @extend_schema(request={"multipart/form-data": DownloadSerializer}, responses={201: DownloadSerializer})
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(DownloadSerializer, status=201, body=DownloadSerializer)
+    def post(self, viewer: Viewer, file: Any, description: str) -> object:
         """Hand out a file. It replaces one of the same name."""
-        sent = body(DownloadSerializer, request)
-        download = content.add_download(Viewer.of(request.user, slug), sent["file"], sent["description"])
-        return Response(DownloadSerializer(download).data, 201)
+        return content.add_download(viewer, file, description)
 
 
-class DownloadView(APIView):
-    @extend_schema(responses=FILE)
-    def get(self, request: Request, slug: str, download: int) -> FileResponse:
+class DownloadView(BaseView):
+    @endpoint(FILE)
+    def get(self, viewer: Viewer, download: int) -> object:
         """The file itself."""
-        return attachment(content.open_download(Viewer.of(request.user, slug), download))
+        return content.open_download(viewer, download)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, download: int) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, download: int) -> None:
         """Stop handing out a file."""
-        content.remove_download(Viewer.of(request.user, slug), download)
-        return done()
+        content.remove_download(viewer, download)
 
 
 urlpatterns = [

@@ -1,17 +1,15 @@
 """Results, submissions and whole tasks as files."""
 
-from django.http import FileResponse
-from django.urls import path
-from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from typing import Any
 
-from tasks.api.common.base import FILE, PlaceQuery, Shape, SignedInView, Upload, body, query
-from tasks.api.organising.tasks import TaskWithNoticesSerializer, task_with_notices
-from tasks.attachments import attachment
-from tasks.disclosure import Viewer
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
+
+from tasks.api.common.endpoints import FILE, BaseView, SignedInView, endpoint
+from tasks.api.common.shapes import PlaceQuery, Shape, Upload
+from tasks.api.organising.tasks import TaskWithNoticesSerializer
+from tasks.disclosure import Actor, Viewer
 from tasks.services import archives
 from tasks.services.paper import exports
 from tasks.services.submissions.zip_export import export_submissions
@@ -28,41 +26,36 @@ class ResultsQuery(PlaceQuery):
     )
 
 
-class ResultsView(APIView):
-    @extend_schema(
-        parameters=[ResultsQuery, OpenApiParameter("kind", location="path", enum=exports.ALL_FORMATS)],
-        responses=FILE,
+class ResultsView(BaseView):
+    @endpoint(
+        FILE,
+        query=ResultsQuery,
+        parameters=[OpenApiParameter("kind", location="path", enum=exports.ALL_FORMATS)],
     )
-    def get(self, request: Request, slug: str, kind: str) -> FileResponse:
+    def get(self, viewer: Viewer, kind: str, **asked: Any) -> object:
         """A leaderboard or the matrix as a table, a figure or the method, for whoever may see its scores."""
-        return attachment(
-            exports.export_results(Viewer.of(request.user, slug), kind, **query(ResultsQuery, request))
-        )
+        return exports.export_results(viewer, kind, **asked)
 
 
 class SubmissionFilesView(SignedInView):
-    @extend_schema(parameters=[PlaceQuery], responses=FILE)
-    def get(self, request: Request, slug: str) -> FileResponse:
+    @endpoint(FILE, query=PlaceQuery)
+    def get(self, viewer: Viewer, **asked: Any) -> object:
         """For organisers: every submitted file, as a zip with an index."""
-        return attachment(export_submissions(Viewer.of(request.user, slug), **query(PlaceQuery, request)))
+        return export_submissions(viewer, **asked)
 
 
 class ArchiveView(SignedInView):
-    @extend_schema(responses=FILE)
-    def get(self, request: Request, slug: str) -> FileResponse:
+    @endpoint(FILE)
+    def get(self, viewer: Viewer) -> object:
         """For organisers: the whole task, its gold included."""
-        return attachment(archives.export_task(Viewer.of(request.user, slug)))
+        return archives.export_task(viewer)
 
 
-class ImportView(APIView):
-    @extend_schema(
-        request={"multipart/form-data": ArchiveSerializer}, responses={201: TaskWithNoticesSerializer}
-    )
-    def post(self, request: Request) -> Response:
+class ImportView(BaseView):
+    @endpoint(TaskWithNoticesSerializer, status=201, body=ArchiveSerializer)
+    def post(self, user: Actor, archive: Any, slug: str) -> object:
         """Create a task from another instance's archive."""
-        sent = body(ArchiveSerializer, request)
-        task = archives.import_task(request.user, sent["archive"], slug=sent["slug"])
-        return Response(task_with_notices(request, task), 201)
+        return archives.import_task(user, archive, slug=slug)
 
 
 urlpatterns = [

@@ -1,27 +1,15 @@
 """A task's phases: deadlines, extensions and the publishing of results."""
 
-from django.urls import path
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from typing import Any
 
-from tasks.api.common.base import (
-    NOTHING,
-    Moment,
-    PageQuery,
-    Shape,
-    SignedInView,
-    body,
-    done,
-    page_of,
-    paged,
-    respond,
-)
+from django.urls import path
+from rest_framework import serializers
+
+from tasks.api.common.endpoints import BaseView, PageOf, SignedInView, endpoint
+from tasks.api.common.shapes import Moment, Shape
 from tasks.disclosure import Viewer
 from tasks.models import Phase
-from tasks.services.setup import phases, tasks
+from tasks.services.setup import phases
 from tasks.services.submissions import retries
 
 _MOMENT = "A date, or a date and time. It is in the task's time zone unless it names its own."
@@ -56,80 +44,68 @@ class PublishingSerializer(Shape):
     )
 
 
-class PhasesView(APIView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(PhaseSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+class PhasesView(BaseView):
+    @endpoint(PageOf(PhaseSerializer))
+    def get(self, viewer: Viewer) -> object:
         """The task's phases."""
-        return paged(request, tasks.get_task(request.user, slug).phases.all(), PhaseSerializer)
+        return viewer.task.phases.all()
 
-    @extend_schema(request=PhaseSerializer, responses={201: PhaseSerializer})
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(PhaseSerializer, status=201, body=PhaseSerializer)
+    def post(self, viewer: Viewer, **sent: Any) -> object:
         """Add a phase."""
-        phase = phases.add_phase(Viewer.of(request.user, slug), **body(PhaseSerializer, request))
-        return Response(PhaseSerializer(phase).data, 201)
+        return phases.add_phase(viewer, **sent)
 
 
-class PhaseView(APIView):
-    @extend_schema(request=PhaseChangeSerializer, responses=PhaseSerializer)
-    def patch(self, request: Request, slug: str, phase: str) -> Response:
+class PhaseView(BaseView):
+    @endpoint(PhaseSerializer, body=PhaseChangeSerializer)
+    def patch(self, viewer: Viewer, phase: str, **settings: Any) -> object:
         """Change a phase's dates, quotas or blindness."""
-        settings = body(PhaseChangeSerializer, request, partial=True)
-        return Response(
-            PhaseSerializer(phases.update_phase(Viewer.of(request.user, slug), phase, **settings)).data
-        )
+        return phases.update_phase(viewer, phase, **settings)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, phase: str) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, phase: str) -> None:
         """Remove a phase that no team has submitted to."""
-        phases.remove_phase(Viewer.of(request.user, slug), phase)
-        return done()
+        phases.remove_phase(viewer, phase)
 
 
-class ClosePhaseView(APIView):
-    @extend_schema(request=None, responses=PhaseSerializer)
-    def post(self, request: Request, slug: str, phase: str) -> Response:
+class ClosePhaseView(BaseView):
+    @endpoint(PhaseSerializer)
+    def post(self, viewer: Viewer, phase: str) -> object:
         """End a phase now, for teams with an extension too."""
-        return Response(PhaseSerializer(phases.close_phase(Viewer.of(request.user, slug), phase)).data)
+        return phases.close_phase(viewer, phase)
 
 
-class RetryFailedView(APIView):
-    @extend_schema(request=None, responses=retries.Retried)
-    def post(self, request: Request, slug: str, phase: str) -> Response:
+class RetryFailedView(BaseView):
+    @endpoint(retries.Retried)
+    def post(self, viewer: Viewer, phase: str) -> object:
         """Score a phase's failed submissions again, as far as their teams' quotas have room."""
-        return respond(retries.retry_submissions(Viewer.of(request.user, slug), phase))
+        return retries.retry_submissions(viewer, phase)
 
 
-class PublishResultsView(APIView):
-    @extend_schema(request=PublishingSerializer, responses=PhaseSerializer)
-    def post(self, request: Request, slug: str, phase: str) -> Response:
+class PublishResultsView(BaseView):
+    @endpoint(PhaseSerializer, body=PublishingSerializer)
+    def post(self, viewer: Viewer, phase: str, **sent: Any) -> object:
         """Show a closed phase's scores and names to everyone. It cannot be undone."""
-        published = phases.publish_results(
-            Viewer.of(request.user, slug), phase, **body(PublishingSerializer, request)
-        )
-        return Response(PhaseSerializer(published).data)
+        return phases.publish_results(viewer, phase, **sent)
 
 
 class ExtensionsView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(ExtensionSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(PageOf(ExtensionSerializer))
+    def get(self, viewer: Viewer) -> object:
         """For organisers: the teams that have a later deadline."""
-        return paged(request, phases.list_extensions(Viewer.of(request.user, slug)), ExtensionSerializer)
+        return phases.list_extensions(viewer)
 
 
-class ExtensionView(APIView):
-    @extend_schema(request=ExtensionSerializer, responses=ExtensionSerializer)
-    def put(self, request: Request, slug: str, phase: str, team: int) -> Response:
+class ExtensionView(BaseView):
+    @endpoint(ExtensionSerializer, body=ExtensionSerializer)
+    def put(self, viewer: Viewer, phase: str, team: int, **sent: Any) -> object:
         """Give one team a later deadline."""
-        extension = phases.grant_extension(
-            Viewer.of(request.user, slug), team, phase=phase, **body(ExtensionSerializer, request)
-        )
-        return Response(ExtensionSerializer(extension).data)
+        return phases.grant_extension(viewer, team, phase=phase, **sent)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, phase: str, team: int) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, phase: str, team: int) -> None:
         """Take an extension back."""
-        phases.revoke_extension(Viewer.of(request.user, slug), team, phase=phase)
-        return done()
+        phases.revoke_extension(viewer, team, phase=phase)
 
 
 _PHASE = "tasks/<slug:slug>/phases/<slug:phase>/"

@@ -4,12 +4,9 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 import msgspec
-from django.http import FileResponse
 from django.urls import path
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import AuthenticationFailed
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalsite.common.errors import InputError
@@ -17,20 +14,9 @@ from evalsite.common.limits import MEGABYTE
 from evalsite.scoring.scorers.figures import Subsets
 from evalsite.scoring.scorers.messages import MAX_RESULT_BYTES, Claim, ClaimAnswer, ScorerResult, Verdict
 from tasks.api.common.access import BearerToken, BearerTokenScheme
-from tasks.api.common.base import (
-    FILE,
-    NOTHING,
-    PageQuery,
-    Shape,
-    SignedInView,
-    body,
-    done,
-    page_of,
-    paged,
-    respond,
-)
-from tasks.attachments import attachment
-from tasks.disclosure import Viewer
+from tasks.api.common.endpoints import FILE, PageOf, SignedInView, endpoint
+from tasks.api.common.shapes import Shape
+from tasks.disclosure import Actor, Viewer
 from tasks.models import ScorerToken
 from tasks.services.common.access import require_organiser
 from tasks.services.common.errors import Forbidden
@@ -74,39 +60,37 @@ class ScorerLogSerializer(Shape):
 
 
 class ScorersView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(status.ScorerStatus))
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(PageOf(status.ScorerStatus))
+    def get(self, viewer: Viewer) -> object:
         """For organisers: whether each track's scorer is running, and what waits for it."""
-        return paged(request, status.scorer_statuses(Viewer.of(request.user, slug)), status.ScorerStatus)
+        return status.scorer_statuses(viewer)
 
 
 class ScorerTokensView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(ScorerTokenSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(PageOf(ScorerTokenSerializer))
+    def get(self, viewer: Viewer) -> object:
         """For organisers: the task's scorer tokens."""
-        return paged(request, tokens.list_tokens(Viewer.of(request.user, slug)), ScorerTokenSerializer)
+        return tokens.list_tokens(viewer)
 
-    @extend_schema(request=ScorerTokenSerializer, responses={201: NewScorerTokenSerializer})
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(NewScorerTokenSerializer, status=201, body=ScorerTokenSerializer)
+    def post(self, viewer: Viewer, **sent: Any) -> object:
         """For organisers: make a token that can only score this task's submissions."""
-        viewer = Viewer.of(request.user, slug)
-        token, secret = tokens.create_token(viewer, **body(ScorerTokenSerializer, request))
+        token, secret = tokens.create_token(viewer, **sent)
         return Response({**ScorerTokenSerializer(token).data, "token": secret}, 201)
 
 
 class ScorerTokenView(SignedInView):
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, token: int) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, token: int) -> None:
         """For organisers: revoke a scorer token."""
-        tokens.revoke_token(Viewer.of(request.user, slug), token)
-        return done()
+        tokens.revoke_token(viewer, token)
 
 
 class ScorerLogView(SignedInView):
-    @extend_schema(responses=ScorerLogSerializer)
-    def get(self, request: Request, id: int) -> Response:
+    @endpoint(ScorerLogSerializer)
+    def get(self, user: Actor, id: int) -> object:
         """For organisers: what the task's scorer printed when it last ran on this submission."""
-        return Response({"log": logs.read_log(*history.find_submission(request.user, id))})
+        return {"log": logs.read_log(*history.find_submission(user, id))}
 
 
 class _ForScorers(SignedInView):
@@ -116,7 +100,7 @@ class _ForScorers(SignedInView):
         token = self.request.auth
         if isinstance(token, ScorerToken) and token.task.slug != slug:
             raise Forbidden("This scorer token is for another task.")
-        return require_organiser(Viewer.of(self.request.user, slug))
+        return require_organiser(super().viewer(slug))
 
     def message(self, kind: type[Message], max_bytes: int) -> Message:
         sent = self.request.read(max_bytes + 1)
@@ -129,56 +113,53 @@ class _ForScorers(SignedInView):
 
 
 class ScorerJobsView(_ForScorers):
-    @extend_schema(request={"application/json": Claim}, responses=ClaimAnswer)
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(ClaimAnswer, request={"application/json": Claim})
+    def post(self, viewer: Viewer) -> object:
         """For a scorer: claim the next job, if there is one for this version."""
-        return respond(claiming.claim_job(self.viewer(slug), self.message(Claim, 4 * MEGABYTE)))
+        return claiming.claim_job(viewer, self.message(Claim, 4 * MEGABYTE))
 
 
 class ScorerJobView(_ForScorers):
-    @extend_schema(request=None, responses=NOTHING)
-    def put(self, request: Request, slug: str, lease: UUID) -> Response:
+    @endpoint()
+    def put(self, viewer: Viewer, lease: UUID) -> None:
         """For a scorer: renew the lease."""
-        claiming.renew_job(self.viewer(slug), lease)
-        return done()
+        claiming.renew_job(viewer, lease)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, lease: UUID) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, lease: UUID) -> None:
         """For a scorer: hand the job back unscored."""
-        claiming.hand_back_job(self.viewer(slug), lease)
-        return done()
+        claiming.hand_back_job(viewer, lease)
 
 
 class ScorerGoldView(_ForScorers):
-    @extend_schema(responses=FILE)
-    def get(self, request: Request, slug: str, lease: UUID) -> FileResponse:
+    @endpoint(FILE)
+    def get(self, viewer: Viewer, lease: UUID) -> object:
         """For a scorer: the job's gold."""
-        _, evaluation = claiming.held_job(self.viewer(slug), lease)
-        return attachment(stored_files.open_file(claiming.gold_file(evaluation)))
+        _, evaluation = claiming.held_job(viewer, lease)
+        return stored_files.open_file(claiming.gold_file(evaluation))
 
 
 class ScorerOutputView(_ForScorers):
-    @extend_schema(responses=FILE)
-    def get(self, request: Request, slug: str, lease: UUID) -> FileResponse:
+    @endpoint(FILE)
+    def get(self, viewer: Viewer, lease: UUID) -> object:
         """For a scorer: the submitted file."""
-        _, evaluation = claiming.held_job(self.viewer(slug), lease)
-        return attachment(stored_files.open_file(evaluation.submission.file))
+        _, evaluation = claiming.held_job(viewer, lease)
+        return stored_files.open_file(evaluation.submission.file)
 
 
 class ScorerSubsetsView(_ForScorers):
-    @extend_schema(responses=Subsets)
-    def get(self, request: Request, slug: str, lease: UUID) -> Response:
+    @endpoint(Subsets)
+    def get(self, viewer: Viewer, lease: UUID) -> object:
         """For a scorer: the subsets of the gold's items that it has to score."""
-        return respond(results.job_subsets(self.viewer(slug), lease))
+        return results.job_subsets(viewer, lease)
 
 
 class ScorerResultView(_ForScorers):
-    @extend_schema(request={"application/json": ScorerResult}, responses=Verdict)
-    def post(self, request: Request, slug: str, lease: UUID) -> Response:
+    @endpoint(Verdict, request={"application/json": ScorerResult})
+    def post(self, viewer: Viewer, lease: UUID) -> object:
         """For a scorer: post the figures, or say that the file is invalid or that scoring failed."""
-        viewer = self.viewer(slug)
         result = self.message(ScorerResult, MAX_RESULT_BYTES)
-        return respond(results.post_outcome(viewer, lease, result.outcome))
+        return results.post_outcome(viewer, lease, result.outcome)
 
 
 _JOB = "tasks/<slug:slug>/scorer-jobs/<uuid:lease>/"

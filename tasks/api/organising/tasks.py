@@ -3,26 +3,13 @@
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalsite.common.errors import InputError
-from tasks.api.common.base import (
-    NOTHING,
-    PageQuery,
-    Shape,
-    SignedInView,
-    Upload,
-    body,
-    done,
-    page_of,
-    paged,
-    query,
-)
-from tasks.disclosure import Viewer
+from tasks.api.common.endpoints import BaseView, PageOf, SignedInView, endpoint
+from tasks.api.common.shapes import SearchQuery, Shape, Upload
+from tasks.disclosure import Actor, Viewer
 from tasks.models import AuditEvent, Task
 from tasks.services.common import audit
 from tasks.services.files import stored_files
@@ -41,7 +28,7 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
 
 
 class TaskWithNoticesSerializer(TaskSerializer):
-    """For the organiser whose request is in the context."""
+    """For the organiser who asks."""
 
     notices = serializers.SerializerMethodField(help_text="What to know of the set-up, in sentences.")
 
@@ -49,21 +36,13 @@ class TaskWithNoticesSerializer(TaskSerializer):
         fields = (*TaskSerializer.Meta.fields, "notices")  # type: ignore[assignment]
 
     def get_notices(self, task: Task) -> list[str]:
-        return notices.task_notices(Viewer.of(self.context["request"].user, task))
-
-
-def task_with_notices(request: Request, task: Task) -> dict[str, Any]:
-    return TaskWithNoticesSerializer(task, context={"request": request}).data
+        return notices.task_notices(Viewer.of(self.context["user"], task))
 
 
 class TaskChangeSerializer(serializers.ModelSerializer[Task]):
     class Meta:
         model = Task
         fields = (*tasks.SETTINGS, "draft")
-
-
-class TaskQuery(PageQuery):
-    search = serializers.CharField(default="")
 
 
 class TaskFileSerializer(Shape):
@@ -115,92 +94,77 @@ class AuditEventSerializer(serializers.ModelSerializer[AuditEvent]):
         fields = ("at", "actor", "action", "detail")
 
 
-class TasksView(APIView):
-    @extend_schema(parameters=[TaskQuery], responses=page_of(TaskSerializer))
-    def get(self, request: Request) -> Response:
+class TasksView(BaseView):
+    @endpoint(PageOf(TaskSerializer), query=SearchQuery)
+    def get(self, user: Actor, search: str) -> object:
         """Published tasks, and the caller's own drafts."""
-        found = tasks.list_tasks(request.user, query(TaskQuery, request)["search"])
-        return paged(request, found.prefetch_related("organisers"), TaskSerializer)
+        return tasks.list_tasks(user, search).prefetch_related("organisers")
 
-    @extend_schema(request=TaskSerializer, responses={201: TaskSerializer})
-    def post(self, request: Request) -> Response:
+    @endpoint(TaskSerializer, status=201, body=TaskSerializer)
+    def post(self, user: Actor, **sent: Any) -> object:
         """Create a draft. Add a track, a phase and their gold, then set `draft` to false."""
-        return Response(
-            TaskSerializer(tasks.create_task(request.user, **body(TaskSerializer, request))).data, 201
-        )
+        return tasks.create_task(user, **sent)
 
 
-class TaskView(APIView):
-    @extend_schema(responses=TaskSerializer)
-    def get(self, request: Request, slug: str) -> Response:
+class TaskView(BaseView):
+    @endpoint(TaskSerializer)
+    def get(self, viewer: Viewer) -> object:
         """One task's settings."""
-        return Response(TaskSerializer(tasks.get_task(request.user, slug)).data)
+        return viewer.task
 
-    @extend_schema(request=TaskChangeSerializer, responses=TaskSerializer)
-    def patch(self, request: Request, slug: str) -> Response:
+    @endpoint(TaskSerializer, body=TaskChangeSerializer)
+    def patch(self, viewer: Viewer, **settings: Any) -> object:
         """Change settings, or publish the task."""
-        settings = body(TaskChangeSerializer, request, partial=True)
-        task = tasks.change_task(Viewer.of(request.user, slug), **settings)
-        return Response(TaskSerializer(task).data)
+        return tasks.change_task(viewer, **settings)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer) -> None:
         """Delete a task that no team has submitted to."""
-        tasks.delete_task(Viewer.of(request.user, slug))
-        return done()
+        tasks.delete_task(viewer)
 
 
-class NewTaskFileView(APIView):
-    @extend_schema(
-        request={"multipart/form-data": TaskFileSerializer}, responses={201: TaskWithNoticesSerializer}
-    )
-    def post(self, request: Request) -> Response:
+class NewTaskFileView(BaseView):
+    @endpoint(TaskWithNoticesSerializer, status=201, body=TaskFileSerializer)
+    def post(self, user: Actor, **sent: Any) -> object:
         """Create a task from `task.yaml` and the files that it names."""
-        task = task_files.create_task_from_file(
-            request.user, *_sent_files(request, body(TaskFileSerializer, request))
-        )
-        return Response(task_with_notices(request, task), 201)
+        return task_files.create_task_from_file(user, *_sent_files(user, sent))
 
 
-class TaskFileView(APIView):
-    @extend_schema(request={"multipart/form-data": UpdateFileSerializer}, responses=UpdatedTaskSerializer)
-    def put(self, request: Request, slug: str) -> Response:
+class TaskFileView(BaseView):
+    @endpoint(UpdatedTaskSerializer, body=UpdateFileSerializer)
+    def put(self, viewer: Viewer, **sent: Any) -> object:
         """Apply what has changed in `task.yaml` since the last one. A changed gold rescores."""
-        sent = body(UpdateFileSerializer, request)
         options = {name: sent[name] for name in ("dry_run", "prefer", "reason") if name in sent}
-        outcome = task_files.update_task_from_file(
-            Viewer.of(request.user, slug), *_sent_files(request, sent), **options
-        )
-        task = tasks.get_task(request.user, slug)
-        return Response({**task_with_notices(request, task), **OutcomeSerializer(outcome).data})
+        outcome = task_files.update_task_from_file(viewer, *_sent_files(viewer.user, sent), **options)
+        viewer.task.refresh_from_db()
+        updated = TaskWithNoticesSerializer(viewer.task, context={"user": viewer.user})
+        return Response({**updated.data, **OutcomeSerializer(outcome).data})
 
 
-class OrganiserView(APIView):
-    @extend_schema(request=None, responses=NOTHING)
-    def put(self, request: Request, slug: str, username: str) -> Response:
+class OrganiserView(BaseView):
+    @endpoint()
+    def put(self, viewer: Viewer, username: str) -> None:
         """Add a co-organiser, who gets the same rights, the gold included."""
-        tasks.add_organiser(Viewer.of(request.user, slug), username)
-        return done()
+        tasks.add_organiser(viewer, username)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, username: str) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, username: str) -> None:
         """Remove an organiser."""
-        tasks.remove_organiser(Viewer.of(request.user, slug), username)
-        return done()
+        tasks.remove_organiser(viewer, username)
 
 
 class AuditView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(AuditEventSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(PageOf(AuditEventSerializer))
+    def get(self, viewer: Viewer) -> object:
         """For organisers: what was done to the task, newest first."""
-        return paged(request, audit.audit_log(Viewer.of(request.user, slug)), AuditEventSerializer)
+        return audit.audit_log(viewer)
 
 
 def _sent_files(
-    request: Request, sent: dict[str, Any]
+    user: Actor, sent: dict[str, Any]
 ) -> tuple[stored_files.Upload, dict[str, stored_files.Upload], dict[str, str]]:
     if "packed_files" in sent:
-        sent["files"] += task_files.unpack_files(request.user, sent["packed_files"])
+        sent["files"] += task_files.unpack_files(user, sent["packed_files"])
     paths = sent["paths"] or [file.name for file in sent["files"]]
     if len(set(paths)) != len(paths) or len(paths) != len(sent["files"]):
         raise InputError("The files cannot be told apart.", "Give one distinct `paths` value for each file.")

@@ -3,30 +3,17 @@
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from tasks.api.common.base import (
-    NOTHING,
-    PageQuery,
-    PlaceQuery,
-    SignedInView,
-    Upload,
-    body,
-    done,
-    page_of,
-    paged,
-    query,
-)
+from tasks.api.common.endpoints import BaseView, PageOf, SignedInView, endpoint
+from tasks.api.common.shapes import PlaceQuery, Upload
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Track
 from tasks.services.golds import gold_versions, recutting
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.golds.shared_golds import sharing_in_words
-from tasks.services.setup import tasks, tracks
+from tasks.services.setup import tracks
 
 
 class TrackChangeSerializer(serializers.ModelSerializer[Track]):
@@ -81,53 +68,42 @@ class NewGoldSerializer(PlaceQuery):
     )
 
 
-class TracksView(APIView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(TrackSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+class TracksView(BaseView):
+    @endpoint(PageOf(TrackSerializer))
+    def get(self, viewer: Viewer) -> object:
         """The task's tracks."""
-        return paged(request, tasks.get_task(request.user, slug).tracks.all(), TrackSerializer)
+        return viewer.task.tracks.all()
 
-    @extend_schema(request=TrackSerializer, responses={201: TrackSerializer})
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(TrackSerializer, status=201, body=TrackSerializer)
+    def post(self, viewer: Viewer, **sent: Any) -> object:
         """Add a track."""
-        track = tracks.add_track(Viewer.of(request.user, slug), **body(TrackSerializer, request))
-        return Response(TrackSerializer(track).data, 201)
+        return tracks.add_track(viewer, **sent)
 
 
-class TrackView(APIView):
-    @extend_schema(request=TrackChangeSerializer, responses=TrackSerializer)
-    def patch(self, request: Request, slug: str, track: str) -> Response:
+class TrackView(BaseView):
+    @endpoint(TrackSerializer, body=TrackChangeSerializer)
+    def patch(self, viewer: Viewer, track: str, **settings: Any) -> object:
         """Change a track. A change that bears on scores rescores it."""
-        settings = body(TrackChangeSerializer, request, partial=True)
-        return Response(
-            TrackSerializer(tracks.update_track(Viewer.of(request.user, slug), track, **settings)).data
-        )
+        return tracks.update_track(viewer, track, **settings)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, track: str) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, track: str) -> None:
         """Remove a track that no team has submitted to."""
-        tracks.remove_track(Viewer.of(request.user, slug), track)
-        return done()
+        tracks.remove_track(viewer, track)
 
 
 class GoldsView(SignedInView):
-    @extend_schema(parameters=[PageQuery, PlaceQuery], responses=page_of(GoldSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(PageOf(GoldSerializer), query=PlaceQuery)
+    def get(self, viewer: Viewer, **asked: Any) -> object:
         """For organisers: each version of a gold, with its profile."""
-        return paged(
-            request,
-            gold_versions.gold_versions(Viewer.of(request.user, slug), **query(PlaceQuery, request)),
-            GoldSerializer,
-        )
+        return gold_versions.gold_versions(viewer, **asked)
 
-    @extend_schema(request={"multipart/form-data": NewGoldSerializer}, responses={201: SentGoldSerializer})
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(SentGoldSerializer, status=201, body=NewGoldSerializer)
+    def post(self, viewer: Viewer, **sent: Any) -> object:
         """Add a gold, or correct it. The leaderboard switches once every submission is rescored."""
-        sent = body(NewGoldSerializer, request)
         files = {role: sent.pop(role, None) for role in ("gold", "modelling_gold", "documents", "input")}
         uploads = GoldFiles(**files, references=tuple(sent.pop("references")))
-        version = gold_versions.set_gold(Viewer.of(request.user, slug), uploads, **sent)
-        return Response(SentGoldSerializer(version).data, 201)
+        return gold_versions.set_gold(viewer, uploads, **sent)
 
 
 class RescoredSerializer(serializers.Serializer[Any]):
@@ -136,11 +112,10 @@ class RescoredSerializer(serializers.Serializer[Any]):
 
 
 class RescoringView(SignedInView):
-    @extend_schema(request=None, responses=RescoredSerializer(many=True))
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(RescoredSerializer(many=True))
+    def post(self, viewer: Viewer) -> object:
         """Rescore the unpublished leaderboards whose intervals still rest on ten blocks."""
-        boards = recutting.rescore_blocks(Viewer.of(request.user, slug))
-        return Response(RescoredSerializer(boards, many=True).data)
+        return Response(RescoredSerializer(recutting.rescore_blocks(viewer), many=True).data)
 
 
 urlpatterns = [

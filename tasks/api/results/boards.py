@@ -1,18 +1,13 @@
 """Comparison boards: cards, reported scores and hosted results, as a league of systems."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
-from django.http import FileResponse
 from django.urls import path
-from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalsite.reliability.comparison.league.descriptions import DescribedLeague, describe_league
 from evalsite.reliability.comparison.unshared.descriptions import (
@@ -22,20 +17,9 @@ from evalsite.reliability.comparison.unshared.descriptions import (
     describe_systems,
 )
 from evalsite.reliability.comparison.unshared.explanations import comparison_notes
-from tasks.api.common.base import (
-    FILE,
-    NOTHING,
-    PageQuery,
-    Shape,
-    SignedInView,
-    Upload,
-    body,
-    done,
-    page_of,
-    paged,
-    respond,
-)
-from tasks.attachments import attachment
+from tasks.api.common.endpoints import FILE, BaseView, PageOf, SignedInView, endpoint
+from tasks.api.common.shapes import Shape, Upload
+from tasks.disclosure import Actor
 from tasks.services.comparisons import board_items, board_views, boards
 from tasks.services.comparisons.head_to_head import MAX_ID, rounded_figures
 
@@ -170,109 +154,104 @@ def describe_board(view: board_views.BoardView) -> ComparedBoard:
     return found
 
 
-def _compared(request: Request, board: int, status: int = 200) -> Response:
-    return respond(describe_board(boards.view_board(request.user, board)), status)
+def _compared(user: Actor, board: int) -> ComparedBoard:
+    return describe_board(boards.view_board(user, board))
 
 
 class BoardsView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(Board))
-    def get(self, request: Request) -> Response:
+    @endpoint(PageOf(Board))
+    def get(self, user: Actor) -> object:
         """The caller's comparison boards."""
-        return paged(request, list(map(_facts, boards.list_boards(request.user))), Board)
+        return list(map(_facts, boards.list_boards(user)))
 
-    @extend_schema(request=NewBoardSerializer, responses={201: ComparedBoard})
-    def post(self, request: Request) -> Response:
+    @endpoint(ComparedBoard, status=201, body=NewBoardSerializer)
+    def post(self, user: Actor, **sent: Any) -> object:
         """Start a private board."""
-        return _compared(
-            request, boards.create_board(request.user, **body(NewBoardSerializer, request)).pk, 201
-        )
+        return _compared(user, boards.create_board(user, **sent).pk)
 
 
 class BoardView(SignedInView):
-    @extend_schema(responses=ComparedBoard)
-    def get(self, request: Request, board: int) -> Response:
+    @endpoint(ComparedBoard)
+    def get(self, user: Actor, board: int) -> object:
         """One of the caller's boards, with its verdicts."""
-        return _compared(request, board)
+        return _compared(user, board)
 
-    @extend_schema(request=BoardChangeSerializer, responses=ComparedBoard)
-    def patch(self, request: Request, board: int) -> Response:
+    @endpoint(ComparedBoard, body=BoardChangeSerializer)
+    def patch(self, user: Actor, board: int, **sent: Any) -> object:
         """Change its settings, share it, or make it private again."""
-        boards.update_board(request.user, board, **body(BoardChangeSerializer, request, partial=True))
-        return _compared(request, board)
+        boards.update_board(user, board, **sent)
+        return _compared(user, board)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, board: int) -> Response:
+    @endpoint()
+    def delete(self, user: Actor, board: int) -> None:
         """Delete the board."""
-        boards.delete_board(request.user, board)
-        return done()
+        boards.delete_board(user, board)
 
 
-class SharedBoardView(APIView):
-    @extend_schema(responses=ComparedBoard)
-    def get(self, request: Request, key: str) -> Response:
+class SharedBoardView(BaseView):
+    @endpoint(ComparedBoard)
+    def get(self, user: Actor, key: str) -> object:
         """A board by its `link_key`, with the hosted results that are public."""
-        return respond(describe_board(boards.view_shared_board(request.user, key)))
+        return describe_board(boards.view_shared_board(user, key))
 
 
 class BoardFileView(SignedInView):
-    @extend_schema(responses=FILE)
-    def get(self, request: Request, board: int, file: str) -> FileResponse:
+    @endpoint(FILE)
+    def get(self, user: Actor, board: int, file: str) -> object:
         """`plot` as .svg or .pdf, or the table `league`, `pairs`, `corpora` or `scores` as .csv or .tex."""
-        return attachment(boards.export_board(boards.view_board(request.user, board), file))
+        return boards.export_board(boards.view_board(user, board), file)
 
 
-class SharedBoardFileView(APIView):
-    @extend_schema(responses=FILE)
-    def get(self, request: Request, key: str, file: str) -> FileResponse:
+class SharedBoardFileView(BaseView):
+    @endpoint(FILE)
+    def get(self, user: Actor, key: str, file: str) -> object:
         """The plot or a table of a shared board, named as for its owner."""
-        return attachment(boards.export_board(boards.view_shared_board(request.user, key), file))
+        return boards.export_board(boards.view_shared_board(user, key), file)
 
 
-class BoardCardsView(APIView):
-    @extend_schema(request=CardUploadSerializer, responses={201: ComparedBoard})
-    def post(self, request: Request, board: int) -> Response:
+class BoardCardsView(BaseView):
+    @endpoint(ComparedBoard, status=201, body=CardUploadSerializer)
+    def post(self, user: Actor, board: int, file: Any) -> object:
         """Add a card that `evalsite card` wrote."""
-        boards.add_card(request.user, board, body(CardUploadSerializer, request)["file"])
-        return _compared(request, board, 201)
+        boards.add_card(user, board, file)
+        return _compared(user, board)
 
 
-class BoardReportedView(APIView):
-    @extend_schema(request=ReportedSerializer, responses={201: ComparedBoard})
-    def post(self, request: Request, board: int) -> Response:
+class BoardReportedView(BaseView):
+    @endpoint(ComparedBoard, status=201, body=ReportedSerializer)
+    def post(self, user: Actor, board: int, **sent: Any) -> object:
         """Add a score from a paper. It gets a borrowed interval."""
-        boards.add_reported(request.user, board, body(ReportedSerializer, request))
-        return _compared(request, board, 201)
+        boards.add_reported(user, board, sent)
+        return _compared(user, board)
 
 
-class BoardTablesView(APIView):
-    @extend_schema(request=ReportedTableSerializer, responses={201: ComparedBoard})
-    def post(self, request: Request, board: int) -> Response:
+class BoardTablesView(BaseView):
+    @endpoint(ComparedBoard, status=201, body=ReportedTableSerializer)
+    def post(self, user: Actor, board: int, file: Any, technology: str = "") -> object:
         """Add a table of reported scores: all of its rows, or none."""
-        sent = body(ReportedTableSerializer, request)
-        boards.add_reported_table(request.user, board, sent["file"], sent.get("technology", ""))
-        return _compared(request, board, 201)
+        boards.add_reported_table(user, board, file, technology)
+        return _compared(user, board)
 
 
-class BoardResultsView(APIView):
-    @extend_schema(request=HostedResultsSerializer, responses={201: ComparedBoard})
-    def post(self, request: Request, board: int) -> Response:
+class BoardResultsView(BaseView):
+    @endpoint(ComparedBoard, status=201, body=HostedResultsSerializer)
+    def post(self, user: Actor, board: int, **sent: Any) -> object:
         """Add results from hosted tasks, by their submissions' ids."""
-        boards.add_results(request.user, board, **body(HostedResultsSerializer, request))
-        return _compared(request, board, 201)
+        boards.add_results(user, board, **sent)
+        return _compared(user, board)
 
 
-class BoardItemView(APIView):
-    @extend_schema(request=ItemChangeSerializer, responses=ComparedBoard)
-    def patch(self, request: Request, board: int, item: int) -> Response:
+class BoardItemView(BaseView):
+    @endpoint(ComparedBoard, body=ItemChangeSerializer)
+    def patch(self, user: Actor, board: int, item: int, **sent: Any) -> object:
         """Edit a score, or join its system or its corpus to another score's."""
-        board_items.update_item(request.user, board, item, body(ItemChangeSerializer, request, partial=True))
-        return _compared(request, board)
+        board_items.update_item(user, board, item, sent)
+        return _compared(user, board)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, board: int, item: int) -> Response:
+    @endpoint()
+    def delete(self, user: Actor, board: int, item: int) -> None:
         """Take a score off the board."""
-        board_items.remove_item(request.user, board, item)
-        return done()
+        board_items.remove_item(user, board, item)
 
 
 urlpatterns = [

@@ -1,19 +1,16 @@
 """Two results of one leaderboard, side by side."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalsite.reliability.comparison.paired import DomainDifference
 from evalsite.reliability.comparison.verdicts import Difference
 from evalsite.reports.scores import Score
-from tasks.api.common.base import Shape, query, respond
+from tasks.api.common.endpoints import BaseView, endpoint
+from tasks.api.common.shapes import Shape
 from tasks.disclosure import Viewer
 from tasks.services.comparisons import head_to_head as service
 from tasks.services.comparisons.head_to_head import MAX_ID
@@ -54,18 +51,14 @@ def describe_head_to_head(found: service.HeadToHead) -> HeadToHead:
     return HeadToHead(a, b, key, " ".join(found.explanation), found.domains, **figures)
 
 
-class HeadToHeadView(APIView):
-    @extend_schema(parameters=[HeadToHeadQuery], responses=HeadToHead)
-    def get(self, request: Request, slug: str) -> Response:
+class HeadToHeadView(BaseView):
+    @endpoint(HeadToHead, query=HeadToHeadQuery)
+    def get(self, viewer: Viewer, a: int, b: int, **asked: Any) -> object:
         """The paired difference between two results, judged by itself at 95%."""
-        asked = query(HeadToHeadQuery, request)
-        viewer = Viewer.of(request.user, slug)
         if is_overall(asked.get("track")):
             lineup = overall_lineup(viewer, asked.get("phase"), asked["track"])
-            found = overall_head_to_head(lineup, asked["a"], asked["b"], asked.get("metric"))
-        else:
-            found = service.head_to_head(viewer, asked["a"], asked["b"], asked.get("metric"))
-        return respond(describe_head_to_head(found))
+            return describe_head_to_head(overall_head_to_head(lineup, a, b, asked.get("metric")))
+        return describe_head_to_head(service.head_to_head(viewer, a, b, asked.get("metric")))
 
 
 urlpatterns = [path("tasks/<slug:slug>/head-to-head/", HeadToHeadView.as_view(), name="head-to-head")]

@@ -3,18 +3,16 @@
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalsite.common.user_values import read_variables
 from evalsite.reliability.planning.from_model import plan_from_model
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.portable.prediction import Prediction, Query
 from evalsite.reliability.portable.saved import AnyModel, read_model
-from tasks.api.common.base import PageQuery, Shape, Upload, body, page_of, paged, query, respond
+from tasks.api.common.endpoints import BaseView, PageOf, endpoint
+from tasks.api.common.shapes import Shape, Upload
+from tasks.disclosure import Actor
 from tasks.services.files import stored_files
 from tasks.services.studies import library
 from tasks.services.studies.library import LibraryEntry
@@ -46,62 +44,60 @@ class SavedPredictionSerializer(PredictionQuery):
     file = Upload(help_text="A study's model.json.")
 
 
-class LibraryView(APIView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(LibraryEntry))
-    def get(self, request: Request) -> Response:
+class LibraryView(BaseView):
+    @endpoint(PageOf(LibraryEntry))
+    def get(self, user: Actor) -> object:
         """The models from tasks and the published ones, each with its range and verification."""
-        return paged(request, library.library_models(), LibraryEntry)
+        return library.library_models()
 
 
-class LibraryModelView(APIView):
-    @extend_schema(responses=LibraryEntry)
-    def get(self, request: Request, name: str) -> Response:
+class LibraryModelView(BaseView):
+    @endpoint(LibraryEntry)
+    def get(self, user: Actor, name: str) -> object:
         """One model of the library."""
-        return respond(library.library_entry(name))
+        return library.library_entry(name)
 
 
-class LibraryPredictionView(APIView):
-    @extend_schema(parameters=[PredictionQuery], responses=Prediction)
-    def get(self, request: Request, name: str) -> Response:
+class LibraryPredictionView(BaseView):
+    @endpoint(Prediction, query=PredictionQuery)
+    def get(self, user: Actor, name: str, **asked: Any) -> object:
         """An interval for a bare score. Input outside the model's range is refused, with the range."""
-        return _predict(library.library_model(name), query(PredictionQuery, request))
+        return _predict(library.library_model(name), asked)
 
 
-class LibraryPlanView(APIView):
-    @extend_schema(parameters=[ModelPlanQuery], responses=Plan)
-    def get(self, request: Request, name: str) -> Response:
+class LibraryPlanView(BaseView):
+    @endpoint(Plan, query=ModelPlanQuery)
+    def get(self, user: Actor, name: str, **asked: Any) -> object:
         """The data that a tolerance needs, from this model alone."""
-        return _plan(library.library_model(name), query(ModelPlanQuery, request))
+        return _plan(library.library_model(name), asked)
 
 
-class SavedPredictionView(APIView):
+class SavedPredictionView(BaseView):
     rate_scopes = {"POST": "format_check"}
 
-    @extend_schema(request={"multipart/form-data": SavedPredictionSerializer}, responses=Prediction)
-    def post(self, request: Request) -> Response:
+    @endpoint(Prediction, body=SavedPredictionSerializer)
+    def post(self, user: Actor, file: Any, **sent: Any) -> object:
         """An interval for a bare score, from a saved model. The file is not kept."""
-        sent = body(SavedPredictionSerializer, request)
-        return _predict(read_model(stored_files.as_source(sent.pop("file"))), sent)
+        return _predict(read_model(stored_files.as_source(file)), sent)
 
 
-class SavedPlanView(APIView):
+class SavedPlanView(BaseView):
     rate_scopes = {"POST": "format_check"}
 
-    @extend_schema(request={"multipart/form-data": SavedPlanSerializer}, responses=Plan)
-    def post(self, request: Request) -> Response:
+    @endpoint(Plan, body=SavedPlanSerializer)
+    def post(self, user: Actor, file: Any, **sent: Any) -> object:
         """The data that a tolerance needs, from a saved model. The file is not kept."""
-        sent = body(SavedPlanSerializer, request)
-        return _plan(read_model(stored_files.as_source(sent.pop("file"))), sent)
+        return _plan(read_model(stored_files.as_source(file)), sent)
 
 
-def _predict(model: AnyModel, asked: dict[str, Any]) -> Response:
+def _predict(model: AnyModel, asked: dict[str, Any]) -> Prediction:
     variables = read_variables(" ".join(asked.pop("variable", ())))
-    return respond(model.predict(Query(**asked, variables=variables)))
+    return model.predict(Query(**asked, variables=variables))
 
 
-def _plan(model: AnyModel, asked: dict[str, Any]) -> Response:
+def _plan(model: AnyModel, asked: dict[str, Any]) -> Plan:
     variables = read_variables(" ".join(asked.pop("variable", ())))
-    return respond(plan_from_model(model, **asked, variables=variables))
+    return plan_from_model(model, **asked, variables=variables)
 
 
 urlpatterns = [

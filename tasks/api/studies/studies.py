@@ -1,31 +1,15 @@
 """Reliability studies of a task, and its planner."""
 
+from typing import Any
+
 import msgspec
-from django.http import FileResponse
 from django.urls import path
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.study.report import study_files
-from tasks.api.common.base import (
-    FILE,
-    NOTHING,
-    PageQuery,
-    PlaceQuery,
-    SignedInView,
-    body,
-    done,
-    page_of,
-    paged,
-    query,
-    respond,
-)
-from tasks.api.studies import library
-from tasks.attachments import attachment
+from tasks.api.common.endpoints import FILE, BaseView, PageOf, SignedInView, endpoint
+from tasks.api.common.shapes import PlaceQuery
 from tasks.disclosure import Viewer
 from tasks.services.studies import pilot_systems, task_studies
 from tasks.services.studies.library import LibraryEntry, publish_model, withdraw_model
@@ -55,73 +39,64 @@ class TaskPlanQuery(PlaceQuery):
 
 
 class StudiesView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(StudyFacts))
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(PageOf(StudyFacts))
+    def get(self, viewer: Viewer) -> object:
         """For organisers: the task's studies, newest first."""
-        return paged(request, task_studies.list_studies(Viewer.of(request.user, slug)), StudyFacts)
+        return task_studies.list_studies(viewer)
 
-    @extend_schema(request=NewStudySerializer, responses={202: StudyFacts})
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(StudyFacts, status=202, body=NewStudySerializer)
+    def post(self, viewer: Viewer, **sent: Any) -> object:
         """For organisers: queue a study of a leaderboard's baselines and primary entries."""
-        return respond(
-            task_studies.start_study(Viewer.of(request.user, slug), **body(NewStudySerializer, request)), 202
-        )
+        return task_studies.start_study(viewer, **sent)
 
 
 class StudyView(SignedInView):
-    @extend_schema(responses=StudyWithFiles)
-    def get(self, request: Request, slug: str, study: int) -> Response:
+    @endpoint(StudyWithFiles)
+    def get(self, viewer: Viewer, study: int) -> object:
         """For organisers: a study's status and, once it is done, its summary and the names of its files."""
-        facts = task_studies.get_study(Viewer.of(request.user, slug), study)
+        facts = task_studies.get_study(viewer, study)
         names = []
         if facts.status == "done":
-            names = [
-                task_studies.ARCHIVE,
-                *study_files(task_studies.read_study(Viewer.of(request.user, slug), study)),
-            ]
-        return respond(StudyWithFiles(**msgspec.structs.asdict(facts), files=names))
+            names = [task_studies.ARCHIVE, *study_files(task_studies.read_study(viewer, study))]
+        return StudyWithFiles(**msgspec.structs.asdict(facts), files=names)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, study: int) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, study: int) -> None:
         """For organisers: delete a study."""
-        task_studies.delete_study(Viewer.of(request.user, slug), study)
-        return done()
+        task_studies.delete_study(viewer, study)
 
 
 class StudyFileView(SignedInView):
-    @extend_schema(responses=FILE)
-    def get(self, request: Request, slug: str, study: int, name: str) -> FileResponse:
+    @endpoint(FILE)
+    def get(self, viewer: Viewer, study: int, name: str) -> object:
         """For organisers: report.html, study.json, model.json, a table's CSV, or all of them as study.zip."""
-        return attachment(task_studies.study_file(Viewer.of(request.user, slug), study, name))
+        return task_studies.study_file(viewer, study, name)
 
 
-class StudyPublicationView(APIView):
-    @extend_schema(request=None, responses=LibraryEntry)
-    def put(self, request: Request, slug: str, study: int) -> Response:
+class StudyPublicationView(BaseView):
+    @endpoint(LibraryEntry)
+    def put(self, viewer: Viewer, study: int) -> object:
         """For organisers: publish the study's model in the library."""
-        return respond(publish_model(Viewer.of(request.user, slug), study))
+        return publish_model(viewer, study)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, study: int) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, study: int) -> None:
         """For organisers: withdraw the study's model from the library."""
-        withdraw_model(Viewer.of(request.user, slug), study)
-        return done()
+        withdraw_model(viewer, study)
 
 
-class ReliabilityView(APIView):
-    @extend_schema(parameters=[PlaceQuery], responses=Reliability)
-    def get(self, request: Request, slug: str) -> Response:
+class ReliabilityView(BaseView):
+    @endpoint(Reliability, query=PlaceQuery)
+    def get(self, viewer: Viewer, **asked: Any) -> object:
         """Summaries of a leaderboard's latest studies. There are none while its scores are hidden."""
-        return respond(task_studies.reliability(Viewer.of(request.user, slug), **query(PlaceQuery, request)))
+        return task_studies.reliability(viewer, **asked)
 
 
 class TaskPlanView(SignedInView):
-    @extend_schema(parameters=[TaskPlanQuery], responses=Plan)
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(Plan, query=TaskPlanQuery)
+    def get(self, viewer: Viewer, **asked: Any) -> object:
         """For organisers: the data that a tolerance needs, from the baselines. It works on a draft."""
-        return respond(
-            pilot_systems.plan_task(Viewer.of(request.user, slug), **query(TaskPlanQuery, request))
-        )
+        return pilot_systems.plan_task(viewer, **asked)
 
 
 _STUDY = "tasks/<slug:slug>/studies/<int:study>/"
@@ -132,5 +107,4 @@ urlpatterns = [
     path(f"{_STUDY}publication/", StudyPublicationView.as_view(), name="study-publication"),
     path("tasks/<slug:slug>/reliability/", ReliabilityView.as_view(), name="reliability"),
     path("tasks/<slug:slug>/plan/", TaskPlanView.as_view(), name="task-plan"),
-    *library.urlpatterns,
 ]

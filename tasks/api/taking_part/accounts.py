@@ -1,28 +1,16 @@
 """The caller's account and tokens, and the operator's care of users."""
 
+from typing import Any
+
 from django.db import transaction
-from django.http import FileResponse
 from django.urls import path
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalsite.common.errors import InputError
-from tasks.api.common.base import (
-    FILE,
-    NOTHING,
-    PageQuery,
-    Shape,
-    SignedInView,
-    body,
-    done,
-    page_of,
-    paged,
-    query,
-)
-from tasks.attachments import attachment
+from tasks.api.common.endpoints import FILE, BaseView, PageOf, SignedInView, endpoint
+from tasks.api.common.shapes import SearchQuery, Shape
+from tasks.disclosure import Actor
 from tasks.operations.sign_in import limit_password_guesses
 from tasks.services.people import account_care, accounts, own_data
 
@@ -51,94 +39,88 @@ class NewTokenSerializer(TokenSerializer):
     token = serializers.CharField(source="secret", help_text="Shown this once.")
 
 
-class UserQuery(PageQuery):
-    search = serializers.CharField(default="")
-
-
 class UserChangeSerializer(Shape):
     organiser = serializers.BooleanField(required=False)
     active = serializers.BooleanField(required=False, help_text="False locks the account.")
 
+    def to_internal_value(self, data: Any) -> Any:
+        # In a form, a missing boolean would otherwise count as false.
+        self.partial = True
+        return super().to_internal_value(data)
+
 
 class MeView(SignedInView):
-    @extend_schema(responses=AccountSerializer)
-    def get(self, request: Request) -> Response:
+    @endpoint(AccountSerializer)
+    def get(self, user: Actor) -> object:
         """Whose token this is."""
-        user = accounts.signed_in(request.user)
-        return Response(
-            {"username": user.username, "organiser": accounts.may_organise(user), "operator": user.is_staff}
-        )
+        person = accounts.signed_in(user)
+        is_organiser = accounts.may_organise(person)
+        return {"username": person.username, "is_organiser": is_organiser, "is_staff": person.is_staff}
 
 
 class OwnDataView(SignedInView):
     rate_scopes = {"GET": "format_check"}
 
-    @extend_schema(responses=FILE)
-    def get(self, request: Request) -> FileResponse:
+    @endpoint(FILE)
+    def get(self, user: Actor) -> object:
         """A zip of the caller's details, boards and submissions."""
-        return attachment(own_data.export_own_data(request.user))
+        return own_data.export_own_data(user)
 
 
 class DeletionView(SignedInView):
-    @extend_schema(request=PasswordSerializer, responses=NOTHING)
-    def post(self, request: Request) -> Response:
+    @endpoint(body=PasswordSerializer)
+    def post(self, user: Actor, password: str) -> None:
         """Delete the caller's account for good. Its teams keep their results."""
-        limit_password_guesses(request)
-        own_data.delete_account(request.user, body(PasswordSerializer, request)["password"])
-        return done()
+        limit_password_guesses(self.request)
+        own_data.delete_account(user, password)
 
 
 class TokensView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(TokenSerializer))
-    def get(self, request: Request) -> Response:
+    @endpoint(PageOf(TokenSerializer))
+    def get(self, user: Actor) -> object:
         """The caller's API tokens."""
-        return paged(request, accounts.list_tokens(request.user), TokenSerializer)
+        return accounts.list_tokens(user)
 
-    @extend_schema(request=TokenSerializer, responses={201: NewTokenSerializer})
-    def post(self, request: Request) -> Response:
+    @endpoint(NewTokenSerializer, status=201, body=TokenSerializer)
+    def post(self, user: Actor, **sent: Any) -> object:
         """Make a token. It lasts until it is revoked."""
-        label, secret = accounts.create_token(request.user, **body(TokenSerializer, request))
+        label, secret = accounts.create_token(user, **sent)
         return Response({**TokenSerializer(label).data, "token": secret}, 201)
 
 
-class TokenView(APIView):
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, token: int) -> Response:
+class TokenView(BaseView):
+    @endpoint()
+    def delete(self, user: Actor, token: int) -> None:
         """Revoke a token."""
-        accounts.revoke_token(request.user, token)
-        return done()
+        accounts.revoke_token(user, token)
 
 
 class UsersView(SignedInView):
-    @extend_schema(parameters=[UserQuery], responses=page_of(UserSerializer))
-    def get(self, request: Request) -> Response:
+    @endpoint(PageOf(UserSerializer), query=SearchQuery)
+    def get(self, user: Actor, search: str) -> object:
         """For the operator: all accounts, newest first."""
-        return paged(
-            request, accounts.list_users(request.user, query(UserQuery, request)["search"]), UserSerializer
-        )
+        return accounts.list_users(user, search)
 
 
-class UserView(APIView):
-    @extend_schema(request=UserChangeSerializer, responses=NOTHING)
-    def put(self, request: Request, username: str) -> Response:
+class UserView(BaseView):
+    @endpoint(body=UserChangeSerializer)
+    def put(self, user: Actor, username: str, **changes: Any) -> None:
         """For the operator: let a user create tasks or stop them, and lock or unlock their account."""
-        accounts.require_operator(request.user)
-        changes = body(UserChangeSerializer, request, partial=True)
+        accounts.require_operator(user)
         if not changes:
             raise InputError("Nothing to change was given.", "Give `organiser` or `active`.")
         with transaction.atomic():
             if "organiser" in changes:
-                accounts.set_organiser(request.user, username, changes["organiser"])
+                accounts.set_organiser(user, username, changes["organiser"])
             if "active" in changes:
-                account_care.set_locked(request.user, username, not changes["active"])
-        return done()
+                account_care.set_locked(user, username, not changes["active"])
 
 
-class PasswordResetView(APIView):
-    @extend_schema(request=None, responses=PasswordSerializer)
-    def post(self, request: Request, username: str) -> Response:
+class PasswordResetView(BaseView):
+    @endpoint(PasswordSerializer)
+    def post(self, user: Actor, username: str) -> object:
         """For the operator: replace a user's password with a random one."""
-        return Response({"password": account_care.reset_password(request.user, username)})
+        return {"password": account_care.reset_password(user, username)}
 
 
 urlpatterns = [

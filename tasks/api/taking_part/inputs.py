@@ -1,30 +1,14 @@
 """What a participant gets before submitting: the input, a sample, a format check and the state of play."""
 
+from typing import Any
+
 import msgspec
-from django.http import FileResponse
 from django.urls import path
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalsite.common.errors import Problem
-from tasks.api.common.base import (
-    FILE,
-    FILES_HELP,
-    PageQuery,
-    PlaceQuery,
-    Shape,
-    SignedInView,
-    Upload,
-    body,
-    page_of,
-    paged,
-    query,
-    respond,
-)
-from tasks.attachments import attachment
+from tasks.api.common.endpoints import FILE, BaseView, PageOf, SignedInView, endpoint
+from tasks.api.common.shapes import FILES_HELP, PlaceQuery, Shape, Upload
 from tasks.disclosure import Viewer
 from tasks.services.golds import all_tracks, inputs
 from tasks.services.submissions.uploads import uploading
@@ -63,56 +47,49 @@ class OpeningSerializer(Shape):
     quota = QuotaSerializer(allow_null=True)
 
 
-class OpeningsView(APIView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(OpeningSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+class OpeningsView(BaseView):
+    @endpoint(PageOf(OpeningSerializer))
+    def get(self, viewer: Viewer) -> object:
         """Each track in each phase, with the caller's deadline and quota."""
-        return paged(request, inputs.openings(Viewer.of(request.user, slug)), OpeningSerializer)
+        return inputs.openings(viewer)
 
 
 class InputView(SignedInView):
-    @extend_schema(parameters=[PlaceQuery], responses=FILE)
-    def get(self, request: Request, slug: str) -> FileResponse:
+    @endpoint(FILE, query=PlaceQuery)
+    def get(self, viewer: Viewer, **asked: Any) -> object:
         """The test text without its answers."""
-        return attachment(inputs.input_file(Viewer.of(request.user, slug), **query(PlaceQuery, request)))
+        return inputs.input_file(viewer, **asked)
 
 
 class AllInputsView(SignedInView):
     rate_scopes = {"GET": "format_check"}
 
-    @extend_schema(parameters=[AllInputsQuery], responses=FILE)
-    def get(self, request: Request, slug: str) -> FileResponse:
+    @endpoint(FILE, query=AllInputsQuery)
+    def get(self, viewer: Viewer, **asked: Any) -> object:
         """A zip with the input of each track."""
-        return attachment(
-            all_tracks.all_inputs(Viewer.of(request.user, slug), **query(AllInputsQuery, request))
-        )
+        return all_tracks.all_inputs(viewer, **asked)
 
 
 class SampleView(SignedInView):
-    @extend_schema(parameters=[PlaceQuery], responses=FILE)
-    def get(self, request: Request, slug: str) -> FileResponse:
+    @endpoint(FILE, query=PlaceQuery)
+    def get(self, viewer: Viewer, **asked: Any) -> object:
         """A valid submission, made from the input alone."""
-        return attachment(
-            inputs.sample_submission(Viewer.of(request.user, slug), **query(PlaceQuery, request))
-        )
+        return inputs.sample_submission(viewer, **asked)
 
 
-class FormatCheckView(APIView):
+class FormatCheckView(BaseView):
     rate_scopes = {"POST": "format_check"}
 
-    @extend_schema(request={"multipart/form-data": FileToCheckSerializer}, responses=FormatCheck)
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(FormatCheck, query=PlaceQuery, body=FileToCheckSerializer)
+    def post(self, viewer: Viewer, file: list[Any], **place: Any) -> object:
         """List a file's problems without scoring it. It costs no quota.
 
         For an upload of several tracks, the answer has `valid`, `tracks` and `unplaced`.
         """
-        sent = query(PlaceQuery, request) | body(FileToCheckSerializer, request)
-        viewer = Viewer.of(request.user, slug)
-        files = sent.pop("file")
-        if uploading.has_several_tracks(viewer, sent.get("phase"), sent.get("track")):
-            return respond(all_tracks.check_upload(viewer, files, phase=sent.get("phase")))
-        check = inputs.check_format(viewer, uploading.only_file(files), **sent)
-        return respond(FormatCheck(check.valid, check.problems, check.warnings))
+        if uploading.has_several_tracks(viewer, place.get("phase"), place.get("track")):
+            return all_tracks.check_upload(viewer, file, phase=place.get("phase"))
+        check = inputs.check_format(viewer, uploading.only_file(file), **place)
+        return FormatCheck(check.valid, check.problems, check.warnings)
 
 
 urlpatterns = [

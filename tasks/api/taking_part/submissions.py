@@ -1,32 +1,17 @@
 """Sending a submission, following it, and changing how it stands."""
 
-from django.db import transaction
-from django.http import FileResponse
-from django.urls import path, reverse
-from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from typing import Any
 
-from tasks.api.common.base import (
-    FILE,
-    FILES_HELP,
-    NOTHING,
-    PageQuery,
-    PlaceQuery,
-    Shape,
-    SignedInView,
-    Upload,
-    body,
-    done,
-    page_of,
-    paged,
-    query,
-    respond,
-)
-from tasks.attachments import attachment
-from tasks.disclosure import Viewer
+from django.db import transaction
+from django.urls import path, reverse
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from evalsite.common.json_form import json_form
+from tasks.api.common.endpoints import FILE, BaseView, PageOf, SignedInView, endpoint
+from tasks.api.common.shapes import FILES_HELP, PlaceQuery, Shape, Upload
+from tasks.disclosure import Actor, Viewer
 from tasks.operations.requests.upload_turns import arrived_at
 from tasks.services.submissions import accepting, entries, history
 from tasks.services.submissions.history import Report, Scoring
@@ -77,114 +62,93 @@ class DiagnosisSerializer(Shape):
 class SubmissionsView(SignedInView):
     rate_scopes = {"POST": "upload"}
 
-    @extend_schema(parameters=[PageQuery, SubmissionQuery], responses=page_of(Report))
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(PageOf(Report), query=SubmissionQuery)
+    def get(self, viewer: Viewer, **asked: Any) -> object:
         """The caller's team's submissions, newest first."""
-        return paged(
-            request,
-            history.list_submissions(Viewer.of(request.user, slug), **query(SubmissionQuery, request)),
-            Report,
-        )
+        return history.list_submissions(viewer, **asked)
 
-    @extend_schema(
-        parameters=[_KEY], request={"multipart/form-data": NewSubmissionSerializer}, responses={202: Report}
-    )
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(Report, status=202, query=PlaceQuery, body=NewSubmissionSerializer, parameters=[_KEY])
+    def post(self, viewer: Viewer, file: list[Any], track: str | None = None, **sent: Any) -> object:
         """Submit a file. Sending the same request twice makes one submission.
 
         Where several tracks are open and none is named, each file goes to the track that its name tells.
         The answer is then an upload, as `uploads/{id}/` gives it.
         """
-        sent = query(PlaceQuery, request) | body(NewSubmissionSerializer, request)
-        sent |= {"idempotency_key": request.headers.get(_KEY.name, ""), "arrived_at": arrived_at(request)}
-        viewer = Viewer.of(request.user, slug)
-        files = sent.pop("file")
-        track = sent.pop("track", None)
-        if not uploading.has_several_tracks(viewer, sent.get("phase"), track):
-            return _accepted(
-                accepting.submit(viewer, uploading.only_file(files), track=track, **sent).report()
-            )
-        receipt = uploading.submit_upload(viewer, files, **sent)
-        report = whole_uploads.upload_report(request.user, receipt.submission.pk)
-        response = respond(report, 202)
-        response["Location"] = reverse("api:upload", args=[report.id])
-        return response
+        sent["idempotency_key"] = self.request.headers.get(_KEY.name, "")
+        sent["arrived_at"] = arrived_at(self.request)
+        if uploading.has_several_tracks(viewer, sent.get("phase"), track):
+            receipt = uploading.submit_upload(viewer, file, **sent)
+            return _accepted(whole_uploads.upload_report(viewer.user, receipt.submission.pk), "api:upload")
+        receipt = accepting.submit(viewer, uploading.only_file(file), track=track, **sent)
+        return _accepted(receipt.report(), "api:submission")
 
 
-class BaselinesView(APIView):
-    @extend_schema(request={"multipart/form-data": NewBaselineSerializer}, responses={202: Report})
-    def post(self, request: Request, slug: str) -> Response:
+class BaselinesView(BaseView):
+    @endpoint(Report, status=202, body=NewBaselineSerializer)
+    def post(self, viewer: Viewer, file: Any, **sent: Any) -> object:
         """For organisers: add a baseline. It replaces one of the same name."""
-        sent = body(NewBaselineSerializer, request)
-        baseline = accepting.add_baseline(Viewer.of(request.user, slug), sent.pop("file"), **sent)
-        return _accepted(history.submission_report(request.user, baseline.pk))
+        baseline = accepting.add_baseline(viewer, file, **sent)
+        return _accepted(history.submission_report(viewer.user, baseline.pk), "api:submission")
 
 
 class SubmissionView(SignedInView):
-    @extend_schema(responses=Report)
-    def get(self, request: Request, id: int) -> Response:
+    @endpoint(Report)
+    def get(self, user: Actor, id: int) -> object:
         """Its status and, once it is scored, its metrics."""
-        return respond(history.submission_report(request.user, id))
+        return history.submission_report(user, id)
 
-    @extend_schema(request=ChoiceSerializer, responses=Report)
-    def patch(self, request: Request, id: int) -> Response:
+    @endpoint(Report, body=ChoiceSerializer)
+    def patch(self, user: Actor, id: int, **choice: Any) -> object:
         """Choose it as the primary entry, or mark it contrastive."""
-        choice = body(ChoiceSerializer, request, partial=True)
         with transaction.atomic():
             if "contrastive" in choice:
-                entries.mark_contrastive(request.user, id, choice["contrastive"])
+                entries.mark_contrastive(user, id, choice["contrastive"])
             if "primary" in choice:
-                entries.choose_primary(request.user, id, choice["primary"])
-        return self.get(request, id)
+                entries.choose_primary(user, id, choice["primary"])
+        return history.submission_report(user, id)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, id: int) -> Response:
+    @endpoint()
+    def delete(self, user: Actor, id: int) -> None:
         """Withdraw it from the leaderboard for good. Its quota stays spent."""
-        entries.withdraw(request.user, id)
-        return done()
+        entries.withdraw(user, id)
 
 
 class SubmissionFileView(SignedInView):
-    @extend_schema(responses=FILE)
-    def get(self, request: Request, id: int) -> FileResponse:
+    @endpoint(FILE)
+    def get(self, user: Actor, id: int) -> object:
         """The file as it was sent."""
-        return attachment(history.submission_file(request.user, id))
+        return history.submission_file(user, id)
 
 
 class EvaluationsView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(Scoring))
-    def get(self, request: Request, id: int) -> Response:
+    @endpoint(PageOf(Scoring))
+    def get(self, user: Actor, id: int) -> object:
         """How it scored against each version of the gold."""
-        return paged(request, history.submission_scorings(request.user, id), Scoring)
+        return history.submission_scorings(user, id)
 
 
 class DiagnosisView(SignedInView):
-    @extend_schema(responses=DiagnosisSerializer)
-    def get(self, request: Request, id: int) -> Response:
+    @endpoint(DiagnosisSerializer)
+    def get(self, user: Actor, id: int) -> object:
         """Scores by domain and by label. Only organisers see them while the gold is live."""
-        return Response(history.submission_diagnosis(request.user, id).to_dict())
+        return Response(history.submission_diagnosis(user, id).to_dict())
 
 
-class RulingView(APIView):
-    @extend_schema(request=RulingSerializer, responses=NOTHING)
-    def put(self, request: Request, id: int) -> Response:
+class RulingView(BaseView):
+    @endpoint(body=RulingSerializer)
+    def put(self, user: Actor, id: int, moderation: str, reason: str) -> None:
         """For organisers: hide or disqualify an entry."""
-        ruling = body(RulingSerializer, request)
-        rule = entries.hide_entry if ruling["moderation"] == "hidden" else entries.disqualify_entry
-        rule(request.user, id, ruling["reason"])
-        return done()
+        rule = entries.hide_entry if moderation == "hidden" else entries.disqualify_entry
+        rule(user, id, reason)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, id: int) -> Response:
+    @endpoint()
+    def delete(self, user: Actor, id: int) -> None:
         """For organisers: restore an entry."""
-        entries.restore_entry(request.user, id)
-        return done()
+        entries.restore_entry(user, id)
 
 
-def _accepted(report: Report) -> Response:
-    response = respond(report, 202)
-    response["Location"] = reverse("api:submission", args=[report.id])
-    return response
+def _accepted(report: Report | whole_uploads.UploadReport, route: str) -> Response:
+    return Response(json_form(report), 202, headers={"Location": reverse(route, args=[report.id])})
 
 
 urlpatterns = [

@@ -1,14 +1,13 @@
 """Entering a task, teams and invitations."""
 
-from django.urls import path
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from typing import Any
 
-from tasks.api.common.base import NOTHING, PageQuery, Shape, SignedInView, body, done, page_of, paged, query
-from tasks.disclosure import Viewer
+from django.urls import path
+from rest_framework import serializers
+
+from tasks.api.common.endpoints import BaseView, PageOf, SignedInView, endpoint
+from tasks.api.common.shapes import Shape
+from tasks.disclosure import Actor, Viewer
 from tasks.models import Invitation, Team
 from tasks.services.common.errors import NotFound
 from tasks.services.people import placements, registration, teams
@@ -81,125 +80,107 @@ class ReasonSerializer(Shape):
 
 
 class ParticipantsView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(ParticipantSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(PageOf(ParticipantSerializer))
+    def get(self, viewer: Viewer) -> object:
         """For organisers: everyone who has entered."""
-        return paged(
-            request, registration.list_participants(Viewer.of(request.user, slug)), ParticipantSerializer
-        )
+        return registration.list_participants(viewer)
 
-    @extend_schema(request=EnteringSerializer, responses={201: ParticipantSerializer})
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(ParticipantSerializer, status=201, body=EnteringSerializer)
+    def post(self, viewer: Viewer, **sent: Any) -> object:
         """Enter the task. Where it is open and has no terms, a first submission does this."""
-        participant = registration.enter_task(
-            Viewer.of(request.user, slug), **body(EnteringSerializer, request)
-        )
-        return Response(ParticipantSerializer(participant).data, 201)
+        return registration.enter_task(viewer, **sent)
 
 
-class ParticipantView(APIView):
-    @extend_schema(request=ReviewSerializer, responses=ParticipantSerializer)
-    def put(self, request: Request, slug: str, username: str) -> Response:
+class ParticipantView(BaseView):
+    @endpoint(ParticipantSerializer, body=ReviewSerializer)
+    def put(self, viewer: Viewer, username: str, **sent: Any) -> object:
         """For organisers: approve or decline someone."""
-        participant = registration.review_participant(
-            Viewer.of(request.user, slug), username, **body(ReviewSerializer, request)
-        )
-        return Response(ParticipantSerializer(participant).data)
+        return registration.review_participant(viewer, username, **sent)
 
 
 class OwnTeamView(SignedInView):
-    @extend_schema(responses=OwnTeamSerializer)
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(OwnTeamSerializer)
+    def get(self, viewer: Viewer) -> object:
         """The caller's team."""
-        if (team := teams.my_team(Viewer.of(request.user, slug))) is None:
+        if (team := teams.my_team(viewer)) is None:
             raise NotFound("You are in no team in this task. Enter it first.")
-        return Response(OwnTeamSerializer(team, context={"user": request.user}).data)
+        return team
 
-    @extend_schema(request=TeamSerializer, responses=OwnTeamSerializer)
-    def patch(self, request: Request, slug: str) -> Response:
+    @endpoint(OwnTeamSerializer, body=TeamSerializer)
+    def patch(self, viewer: Viewer, **sent: Any) -> object:
         """Rename the team, or make it anonymous."""
-        teams.update_team(Viewer.of(request.user, slug), **body(TeamSerializer, request, partial=True))
-        return self.get(request, slug)
+        teams.update_team(viewer, **sent)
+        return teams.my_team(self.viewer(viewer.task.slug))
 
-    @extend_schema(parameters=[LeavingSerializer], responses=NOTHING)
-    def delete(self, request: Request, slug: str) -> Response:
+    @endpoint(query=LeavingSerializer)
+    def delete(self, viewer: Viewer, **asked: Any) -> None:
         """Leave the team. It keeps its scores."""
-        teams.leave_team(Viewer.of(request.user, slug), **query(LeavingSerializer, request))
-        return done()
+        teams.leave_team(viewer, **asked)
 
 
-class OwnMemberView(APIView):
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, username: str) -> Response:
+class OwnMemberView(BaseView):
+    @endpoint()
+    def delete(self, viewer: Viewer, username: str) -> None:
         """Remove someone who joined the caller's team after the caller."""
-        teams.remove_member(Viewer.of(request.user, slug), username)
-        return done()
+        teams.remove_member(viewer, username)
 
 
-class InviteView(APIView):
-    @extend_schema(request=InvitationSerializer, responses={201: InvitationSerializer})
-    def post(self, request: Request, slug: str) -> Response:
+class InviteView(BaseView):
+    @endpoint(InvitationSerializer, status=201, body=InvitationSerializer)
+    def post(self, viewer: Viewer, user: str) -> object:
         """Invite a user to the caller's team."""
-        invitation = teams.invite(Viewer.of(request.user, slug), body(InvitationSerializer, request)["user"])
-        return Response(InvitationSerializer(invitation, context={"user": request.user}).data, 201)
+        return teams.invite(viewer, user)
 
 
 class InvitationsView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(InvitationSerializer))
-    def get(self, request: Request) -> Response:
+    @endpoint(PageOf(InvitationSerializer))
+    def get(self, user: Actor) -> object:
         """The invitations sent to the caller."""
-        return paged(request, teams.my_invitations(request.user), InvitationSerializer)
+        return teams.my_invitations(user)
 
 
-class InvitationView(APIView):
-    @extend_schema(request=JoiningSerializer, responses=NOTHING)
-    def post(self, request: Request, invitation: int) -> Response:
+class InvitationView(BaseView):
+    @endpoint(body=JoiningSerializer)
+    def post(self, user: Actor, invitation: int, **sent: Any) -> None:
         """Accept it, leaving one's own team."""
-        teams.accept_invitation(request.user, invitation, **body(JoiningSerializer, request))
-        return done()
+        teams.accept_invitation(user, invitation, **sent)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, invitation: int) -> Response:
+    @endpoint()
+    def delete(self, user: Actor, invitation: int) -> None:
         """Decline it, or cancel one that the caller's team sent."""
-        teams.drop_invitation(request.user, invitation)
-        return done()
+        teams.drop_invitation(user, invitation)
 
 
 class TeamsView(SignedInView):
-    @extend_schema(parameters=[PageQuery], responses=page_of(TeamSerializer))
-    def get(self, request: Request, slug: str) -> Response:
+    @endpoint(PageOf(TeamSerializer))
+    def get(self, viewer: Viewer) -> object:
         """For organisers: all teams."""
-        return paged(request, teams.list_teams(Viewer.of(request.user, slug)), TeamSerializer)
+        return teams.list_teams(viewer)
 
-    @extend_schema(request=PersonSerializer, responses=TeamSerializer)
-    def post(self, request: Request, slug: str) -> Response:
+    @endpoint(TeamSerializer, body=PersonSerializer)
+    def post(self, viewer: Viewer, **sent: Any) -> object:
         """For organisers: a person's team, formed if they have none."""
-        viewer = Viewer.of(request.user, slug)
-        team = placements.team_for(viewer, **body(PersonSerializer, request))
-        return Response(TeamSerializer(teams.list_teams(viewer).get(pk=team.pk)).data)
+        team = placements.team_for(viewer, **sent)
+        return teams.list_teams(viewer).get(pk=team.pk)
 
 
-class MemberView(APIView):
-    @extend_schema(request=LeavingSerializer, responses=NOTHING)
-    def put(self, request: Request, slug: str, team: int, username: str) -> Response:
+class MemberView(BaseView):
+    @endpoint(body=LeavingSerializer)
+    def put(self, viewer: Viewer, team: int, username: str, **sent: Any) -> None:
         """For organisers: move a person to this team."""
-        viewer = Viewer.of(request.user, slug)
-        placements.move_person(viewer, team, username, **body(LeavingSerializer, request))
-        return done()
+        placements.move_person(viewer, team, username, **sent)
 
 
-class DisqualificationView(APIView):
-    @extend_schema(request=ReasonSerializer, responses=NOTHING)
-    def put(self, request: Request, slug: str, team: int) -> Response:
+class DisqualificationView(BaseView):
+    @endpoint(body=ReasonSerializer)
+    def put(self, viewer: Viewer, team: int, **sent: Any) -> None:
         """For organisers: disqualify a team."""
-        teams.disqualify_team(Viewer.of(request.user, slug), team, **body(ReasonSerializer, request))
-        return done()
+        teams.disqualify_team(viewer, team, **sent)
 
-    @extend_schema(responses=NOTHING)
-    def delete(self, request: Request, slug: str, team: int) -> Response:
+    @endpoint()
+    def delete(self, viewer: Viewer, team: int) -> None:
         """For organisers: reinstate a team."""
-        teams.reinstate_team(Viewer.of(request.user, slug), team)
-        return done()
+        teams.reinstate_team(viewer, team)
 
 
 urlpatterns = [
