@@ -1,9 +1,10 @@
 """What the technologies that label tokens have in common."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from evalsite.common.errors import quote
 from evalsite.scoring.answer_keys import TokenAnswers
 from evalsite.scoring.columns import Column, ColumnFile, write_columns
-from evalsite.scoring.columns.alignment import holds_tokens
+from evalsite.scoring.columns.alignment import check_alignment, holds_tokens
 from evalsite.scoring.columns.choice import Chosen
 from evalsite.scoring.columns.layouts import join_token_files
 from evalsite.scoring.columns.sentences import is_json
@@ -19,12 +20,20 @@ from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Tally
 from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.files.column_choice import with_signed_columns
-from evalsite.scoring.files.kinds import CHECKER_OUTPUT, M2, TABLE, TEXT, FileKind, first_lines
+from evalsite.scoring.files.kinds import (
+    CHECKER_OUTPUT,
+    M2,
+    TABLE,
+    TEXT,
+    FileKind,
+    explaining_failure,
+    first_lines,
+)
 from evalsite.scoring.files.memory import columns_from_memory
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.task_labels import Labelling
 from evalsite.scoring.metrics import Metric
-from evalsite.scoring.technology import Gold, GoldT, SideFiles
+from evalsite.scoring.technology import Gold, SideFiles
 
 # YAML reads the number of a column as a number.
 GoldTags = Annotated[
@@ -47,8 +56,38 @@ class ColumnGold(Gold):
     answers: Column
 
 
-class TokenLabelling(Labelling[GoldT]):
+ColumnGoldT = TypeVar("ColumnGoldT", bound=ColumnGold)
+
+
+class Tagged(NamedTuple):
+    """A file of tokens, the column that was chosen in it, and the tags there."""
+
+    file: ColumnFile
+    chosen: Chosen
+    tags: Column
+
+
+class TokenLabelling(Labelling[ColumnGoldT]):
     memory_depth = 2
+
+    @abstractmethod
+    def read_tags(self, source: Source, gold: ColumnGoldT | None) -> Tagged:
+        """From a system's file for this gold or, with None, from a gold."""
+
+    @abstractmethod
+    def read_tags_as_first_release(self, source: Source) -> Tagged: ...
+
+    def read_gold_tags(self, source: Source) -> Tagged:
+        with explaining_failure(source, _other_kinds(source), self.gold_format):
+            if self.reads_as_first_release:
+                return self.read_tags_as_first_release(source)
+            return self.read_tags(source, None)
+
+    def read_system_tags(self, gold: ColumnGoldT, system: Source) -> tuple[Tagged, list[str]]:
+        """A tag for each of the gold's tokens, and the warnings about the file."""
+        with explaining_failure(system, _other_kinds(system), self.system_format):
+            tagged = self.read_tags(system, gold)
+            return tagged, check_alignment(gold.file, tagged.file, has_tokens=tagged.file.has_tokens)
 
     def from_memory(self, name: str, values: Sequence[Any], *, gold: bool) -> Source:
         return columns_from_memory(name, values)
@@ -58,7 +97,7 @@ class TokenLabelling(Labelling[GoldT]):
             first, second = join_token_files(first, second)
         return super().join_golds(first, second)
 
-    def answer_keys(self, gold: Any) -> Sequence[TokenAnswers]:
+    def answer_keys(self, gold: ColumnGoldT) -> Sequence[TokenAnswers]:
         return [token_answers(gold.file, gold.answers)]
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:
@@ -91,7 +130,7 @@ def column_corpus(
     return Corpus(file.lengths, marks, words, answers, warnings=tuple(warnings), reading=reading)
 
 
-def other_kinds(source: Source) -> list[FileKind]:
+def _other_kinds(source: Source) -> list[FileKind]:
     """The kinds of file that may explain a failed read. A tagged sentence on each line is no running text."""
     if is_json(source):
         return []

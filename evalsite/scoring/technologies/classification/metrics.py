@@ -7,13 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from evalsite.common.errors import InputError
-from evalsite.scoring.files.column_choice import (
-    GoldColumn,
-    IdColumn,
-    SystemColumn,
-    TextColumn,
-    with_signed_columns,
-)
+from evalsite.scoring.files import column_choice
 from evalsite.scoring.labels import label_metrics
 from evalsite.scoring.labels.chosen_labels import PositiveOptions, WithPositiveLabel
 from evalsite.scoring.labels.task_labels import signed_labels
@@ -21,7 +15,7 @@ from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.technologies.classification import whole_answers
 from evalsite.scoring.technologies.classification.agreement import KAPPA, MCC, QUADRATIC_KAPPA
-from evalsite.scoring.technology import GoldT
+from evalsite.scoring.technology import GoldT, listed_names
 
 NOUN = "rows"
 AVERAGED_TALLIES = tuple(f"{column}_by_averaged_label" for column in label_metrics.COLUMNS)
@@ -43,10 +37,10 @@ class ClassificationOptions(PositiveOptions, frozen=True):
     group_column: Annotated[
         str, msgspec.Meta(description="The gold's column of groups for group_accuracy, if not `document`.")
     ] = ""
-    id_column: IdColumn = ""
-    text_column: TextColumn = ""
-    gold_column: GoldColumn = ""
-    system_column: SystemColumn = ""
+    id_column: column_choice.IdColumn = ""
+    text_column: column_choice.TextColumn = ""
+    gold_column: column_choice.GoldColumn = ""
+    system_column: column_choice.SystemColumn = ""
 
 
 class ClassificationMetrics(WithPositiveLabel[GoldT]):
@@ -54,15 +48,14 @@ class ClassificationMetrics(WithPositiveLabel[GoldT]):
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         super().__init__(options)
-        self.averaged = sorted(set(map(self.read_label, _listed(self.options.average_over))))
-        self.order = list(dict.fromkeys(map(self.read_label, _listed(self.options.order))))
-        self.headings = sorted(set(map(plain_heading, _listed(self.options.label_columns))))
+        self.averaged = sorted(set(map(self.read_label, listed_names(self.options.average_over))))
+        self.order = list(dict.fromkeys(map(self.read_label, listed_names(self.options.order))))
+        self.headings = sorted(set(map(plain_heading, listed_names(self.options.label_columns))))
         lists = {"average_over": self.averaged, "order": self.order, "label_columns": self.headings}
         for name, names in lists.items():
-            if any("," in each for each in names):
-                self.options = msgspec.structs.replace(self.options, **{name: tuple(names)})
-            else:
-                self.options = msgspec.structs.replace(self.options, **{name: ",".join(names)})
+            has_comma = any("," in each for each in names)
+            value = tuple(names) if has_comma else ",".join(names)
+            self.options = msgspec.structs.replace(self.options, **{name: value})
         if self.has_several_columns and (self.averaged or self.options.positive):
             cause = "The options positive and average_over name labels of one column."
             raise InputError(cause, "Leave them out, or score one column at a time.")
@@ -115,7 +108,7 @@ class ClassificationMetrics(WithPositiveLabel[GoldT]):
         if self.has_several_columns:
             own_columns = tuple(name.rpartition(": ")[2] for name in metric.columns[1:4])
             metric = replace(metric, columns=own_columns)
-        options = with_signed_columns(super().signed_options(metric))
+        options = column_choice.with_signed_columns(super().signed_options(metric))
         used = {
             "average_over": self.averaged if metric.columns == AVERAGED_TALLIES else [],
             "order": self.order if metric.key == QUADRATIC_KAPPA.key else [],
@@ -137,8 +130,3 @@ class ClassificationMetrics(WithPositiveLabel[GoldT]):
 
     def _over_columns(self, metrics: Sequence[Metric]) -> list[Metric]:
         return [whole_answers.mean_over_columns(metric, self.headings) for metric in metrics]
-
-
-def _listed(names: Names) -> list[str]:
-    texts = map(str, names) if isinstance(names, tuple) else str(names).split(",")
-    return [text.strip() for text in texts if text.strip()]

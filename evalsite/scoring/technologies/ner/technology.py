@@ -8,29 +8,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalsite.common.arrays import Ints
-from evalsite.scoring.columns import Column, ColumnFile, read_columns
-from evalsite.scoring.columns.alignment import check_alignment
-from evalsite.scoring.columns.choice import Chosen, choose_tags, describe_reading
+from evalsite.scoring.columns import read_columns
+from evalsite.scoring.columns.choice import choose_tags, describe_reading
 from evalsite.scoring.columns.layouts import read_tokens
 from evalsite.scoring.counts import Counts, Tally
-from evalsite.scoring.files.kinds import explaining_failure
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.labels import label_metrics
+from evalsite.scoring.labels import label_metrics, token_labels
 from evalsite.scoring.labels.matching import match_labels, stray_label_warnings
 from evalsite.scoring.labels.task_labels import LabelOptions
-from evalsite.scoring.labels.token_labels import (
-    ColumnGold,
-    GoldTags,
-    SystemTags,
-    TagNames,
-    TokenLabelling,
-    column_corpus,
-    label_totals,
-    other_kinds,
-    tokens_file,
-)
-from evalsite.scoring.metrics import Breakdown, Metric
-from evalsite.scoring.technologies.ner import entity_columns
+from evalsite.scoring.labels.token_labels import ColumnGold, Tagged, TokenLabelling
+from evalsite.scoring.metrics import Metric
+from evalsite.scoring.technologies.ner import tag_columns
 from evalsite.scoring.technologies.ner.tag_schemes import Spans, read_spans
 from evalsite.scoring.technology import Mistake, SideFiles
 
@@ -40,9 +28,9 @@ _INNER_LEVEL = "The last column holds nested entities. The outer ones, in the co
 
 
 class NerOptions(LabelOptions, frozen=True):
-    gold_column: GoldTags = ""
-    system_column: SystemTags = ""
-    tag_names: TagNames = ""
+    gold_column: token_labels.GoldTags = ""
+    system_column: token_labels.SystemTags = ""
+    tag_names: token_labels.TagNames = ""
 
 
 @dataclass(frozen=True)
@@ -74,6 +62,7 @@ class Ner(TokenLabelling[NerGold]):
     )
     options_type = NerOptions
     count_limits = (("gold", "tokens"), ("predicted", "tokens"))
+    breakdowns = (label_metrics.by_label("type", "By type", NOUN),)
 
     @property
     def metrics(self) -> Sequence[Metric]:
@@ -89,29 +78,23 @@ class Ner(TokenLabelling[NerGold]):
         name = unicodedata.normalize("NFC", name.strip()).replace("\N{NO-BREAK SPACE}", " ")
         return re.sub(r"^(O$|[BIESLU]-)", "", name)
 
-    @property
-    def breakdowns(self) -> Sequence[Breakdown]:
-        return [label_metrics.by_label("type", "By type", NOUN)]
-
     def read_gold(self, source: Source, side: SideFiles) -> NerGold:
-        with explaining_failure(source, other_kinds(source), self.gold_format):
-            if self.reads_as_first_release:
-                file = read_columns(source)
-                chosen, tags = entity_columns.first_release_place(file)
-            else:
-                file, chosen, tags = self._read_tags(source, None)
+        file, chosen, tags = self.read_gold_tags(source)
         if not file.has_tokens:
             raise file.error("The gold has tags but no tokens.", "Put each token before its tag.", 0)
         spans = read_spans(file, tags, file.starts_sentence)
         answers = Tally(file.sentence[spans.first], spans.type, spans.types)
         warnings = [*spans.repairs, *stray_label_warnings(answers)]
-        if chosen.place.position == file.width - 2 and entity_columns.has_inner_level(file):
+        if chosen.place.position == file.width - 2 and tag_columns.has_inner_level(file):
             warnings.append(_INNER_LEVEL)
         reading = describe_reading(file, chosen.place, tags, outside="O")
-        return NerGold(column_corpus(file, side, answers, reading, warnings), file, chosen, tags, spans)
+        return NerGold(
+            token_labels.column_corpus(file, side, answers, reading, warnings), file, chosen, tags, spans
+        )
 
     def count(self, gold: NerGold, system: Source) -> Counts:
-        _, spans, warnings, reading = self._read_system(gold, system)
+        (file, chosen, tags), warnings = self.read_system_tags(gold, system)
+        spans = read_spans(file, tags, gold.file.starts_sentence)
         given = Tally(spans.first, spans.type, spans.types)
         matched = self.match(system, given, gold.spans.types)
         pairs = _pair(gold.spans, spans, matched.of_system, matched.labels)
@@ -129,12 +112,13 @@ class Ner(TokenLabelling[NerGold]):
         columns[label_metrics.CONFUSION] = label_metrics.confusion(
             sentence, pairs.gold, pairs.system, pairs.labels
         )
-        return Counts(
-            gold.corpus.sentences, columns, (*warnings, *spans.repairs), label_totals(given), reading
-        )
+        warnings += spans.repairs
+        reading = describe_reading(file, chosen.place, tags, outside="O")
+        return Counts(gold.corpus.sentences, columns, tuple(warnings), given.totals_by_label(), reading)
 
     def mistakes(self, gold: NerGold, system: Source) -> Iterator[Mistake]:
-        file, spans, _, _ = self._read_system(gold, system)
+        (file, _, tags), _ = self.read_system_tags(gold, system)
+        spans = read_spans(file, tags, gold.file.starts_sentence)
         pairs = _pair(gold.spans, spans, *match_labels(spans.types, gold.spans.types))
         wrong = np.flatnonzero(pairs.gold != pairs.system)
         for pair in wrong[np.argsort(pairs.first[wrong], kind="stable")]:
@@ -144,30 +128,23 @@ class Ner(TokenLabelling[NerGold]):
             yield Mistake(line, text, pairs.labels[pairs.gold[pair]], pairs.labels[pairs.system[pair]])
 
     def input_file(self, gold: NerGold) -> Source:
-        return tokens_file("input.conll", gold.file)
+        return token_labels.tokens_file("input.conll", gold.file)
 
     def sample_submission(self, gold: NerGold, labels: Sequence[str]) -> Source:
-        return tokens_file("sample.conll", gold.file, "O")
+        return token_labels.tokens_file("sample.conll", gold.file, "O")
 
-    def _read_system(self, gold: NerGold, system: Source) -> tuple[ColumnFile, Spans, list[str], str]:
-        """The file, its entities, the warnings about it, and which column was read."""
-        with explaining_failure(system, other_kinds(system), self.system_format):
-            file, chosen, tags = self._read_tags(system, gold)
-            warnings = check_alignment(gold.file, file, has_tokens=file.has_tokens)
-        reading = describe_reading(file, chosen.place, tags, outside="O")
-        return file, read_spans(file, tags, gold.file.starts_sentence), warnings, reading
+    def read_tags_as_first_release(self, source: Source) -> Tagged:
+        file = read_columns(source)
+        return Tagged(file, *tag_columns.first_release_place(file))
 
-    def _read_tags(self, source: Source, gold: NerGold | None) -> tuple[ColumnFile, Chosen, Column]:
-        """From a system's file for this gold or, with None, from a gold."""
-        file = entity_columns.with_spaced_types(read_tokens(source, gold.file if gold else None))
+    def read_tags(self, source: Source, gold: NerGold | None) -> Tagged:
+        file = tag_columns.with_spaced_types(read_tokens(source, gold.file if gold else None))
         option = self.column_option(is_gold=gold is None)
-        features = entity_columns.feature_places(file)
-        chosen = choose_tags(
-            file, entity_columns.ENTITY_TAGS, option, gold.chosen if gold else None, features
-        )
-        cells = self.with_names(file, entity_columns.entity_cells(file, chosen))
-        has_rival = len(chosen.levels) > 1 or entity_columns.has_tags_before(file, chosen.place)
-        return file, chosen, entity_columns.entity_tags(file, cells, has_rival=has_rival)
+        features = tag_columns.feature_places(file)
+        chosen = choose_tags(file, tag_columns.ENTITY_TAGS, option, gold.chosen if gold else None, features)
+        cells = self.with_names(file, tag_columns.entity_cells(file, chosen))
+        has_rival = len(chosen.levels) > 1 or tag_columns.has_tags_before(file, chosen.place)
+        return Tagged(file, chosen, tag_columns.entity_tags(file, cells, has_rival=has_rival))
 
 
 def _pair(gold: Spans, system: Spans, codes: Ints, types: tuple[str, ...]) -> _Pairs:

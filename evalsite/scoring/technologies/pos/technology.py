@@ -11,41 +11,20 @@ import pyarrow.compute as pc
 from evalsite.common.arrays import arrow, bools, matches
 from evalsite.common.errors import quote, refuse_any
 from evalsite.scoring.columns import Column, ColumnFile, conllu, read_columns, write_columns
-from evalsite.scoring.columns.alignment import check_alignment, holds_tokens
+from evalsite.scoring.columns.alignment import holds_tokens
 from evalsite.scoring.columns.choice import Chosen, cells_at, choose_tags, describe_reading
 from evalsite.scoring.columns.layouts import read_tokens
 from evalsite.scoring.columns.sentences import is_json
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.files.column_choice import answer_option
-from evalsite.scoring.files.kinds import (
-    CONLLU,
-    NOT_COLUMNS,
-    explaining_failure,
-    likeness_warnings,
-    refuse_other_formats,
-)
+from evalsite.scoring.files.kinds import CONLLU, NOT_COLUMNS, likeness_warnings, refuse_other_formats
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.labels import label_metrics
+from evalsite.scoring.labels import label_metrics, token_labels
 from evalsite.scoring.labels.chosen_labels import PositiveOptions, WithPositiveLabel
 from evalsite.scoring.labels.matching import match_labels, plain_labels
-from evalsite.scoring.labels.token_labels import (
-    ColumnGold,
-    GoldTags,
-    SystemTags,
-    TagNames,
-    TokenLabelling,
-    column_corpus,
-    label_totals,
-    other_kinds,
-    tokens_file,
-)
-from evalsite.scoring.metrics import Breakdown, Metric
-from evalsite.scoring.technologies.pos.pos_columns import (
-    UNIVERSAL,
-    are_entity_tags,
-    first_release_place,
-    pos_tags,
-)
+from evalsite.scoring.labels.token_labels import ColumnGold, Tagged, TokenLabelling
+from evalsite.scoring.metrics import Metric
+from evalsite.scoring.technologies.pos import tag_columns
 from evalsite.scoring.technology import Mistake, SideFiles
 
 NOUN = "tokens"
@@ -57,9 +36,9 @@ class PosOptions(PositiveOptions, frozen=True):
     tagset: Annotated[Literal["upos", "xpos"], msgspec.Meta(description="The CoNLL-U column to score.")] = (
         "upos"
     )
-    gold_column: GoldTags = ""
-    system_column: SystemTags = ""
-    tag_names: TagNames = ""
+    gold_column: token_labels.GoldTags = ""
+    system_column: token_labels.SystemTags = ""
+    tag_names: token_labels.TagNames = ""
 
 
 @dataclass(frozen=True)
@@ -81,6 +60,7 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
     system_format = "CoNLL-U, or `token<TAB>tag` for each word with a blank line after each sentence."
     options_type = PosOptions
     count_limits = (("gold", "tokens"), ("predicted", "gold"), ("gold", "predicted"))
+    breakdowns = (label_metrics.by_label("tag", "By tag", NOUN),)
 
     @property
     def metrics(self) -> Sequence[Metric]:
@@ -92,33 +72,19 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
     def further_metrics(self) -> Sequence[Metric]:
         return [] if self.options.positive else [self.f_beta(NOUN)]
 
-    @property
-    def breakdowns(self) -> Sequence[Breakdown]:
-        return [label_metrics.by_label("tag", "By tag", NOUN)]
-
     def read_gold(self, source: Source, side: SideFiles) -> PosGold:
-        with explaining_failure(source, other_kinds(source), self.gold_format):
-            if self.reads_as_first_release:
-                is_treebank = CONLLU.is_look_of(source)
-                file = read_columns(conllu.words_and_tags(source) if is_treebank else source)
-                chosen, column = first_release_place(file, self.options.tagset)
-            else:
-                file = self._read_tokens(source, None)
-                if not file.has_tokens:
-                    raise file.error("The line has one column.", _FIX, 0)
-                chosen, column = self._tags(file, None)
+        file, chosen, column = self.read_gold_tags(source)
         tags = Tally(file.sentence, *plain_labels(column.code, file.labels(column)))
-        universal = float(column.matches(UNIVERSAL).mean())
-        corpus = column_corpus(file, side, tags, _reading(file, chosen, column))
-        if not is_json(source):
-            corpus = replace(corpus, warnings=(*corpus.warnings, *likeness_warnings(source, NOT_COLUMNS)))
+        universal = float(column.matches(tag_columns.UNIVERSAL).mean())
+        warnings = [] if is_json(source) else likeness_warnings(source, NOT_COLUMNS)
+        corpus = token_labels.column_corpus(file, side, tags, _reading(file, chosen, column), warnings)
         is_treebank = file.numbered and file.width >= len(conllu.KEPT_HEADINGS)
         return PosGold(corpus, file, chosen, column, tags, universal, is_treebank)
 
     def count(self, gold: PosGold, system: Source) -> Counts:
         _, given, warnings, reading = self._read_system(gold, system)
         columns = self.count_one_label_each(system, given, gold.tags, gold.corpus.sentences)
-        return Counts(gold.corpus.sentences, columns, tuple(warnings), label_totals(given), reading)
+        return Counts(gold.corpus.sentences, columns, tuple(warnings), given.totals_by_label(), reading)
 
     def mistakes(self, gold: PosGold, system: Source) -> Iterator[Mistake]:
         file, given, _, _ = self._read_system(gold, system)
@@ -132,23 +98,30 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
     def input_file(self, gold: PosGold) -> Source:
         file = gold.file
         if not gold.is_treebank:
-            return tokens_file("input.tsv", file)
+            return token_labels.tokens_file("input.tsv", file)
         positions = np.arange(len(file)) - file.sentence_offsets[file.sentence]
         ids = pc.cast(arrow(positions + 1), "string")
         empty_columns = [_EMPTY] * (len(conllu.HEADINGS) - 2)
         return write_columns("input.conllu", file, ids, file.tokens.strings(), *empty_columns)
 
     def sample_submission(self, gold: PosGold, labels: Sequence[str]) -> Source:
-        return tokens_file("sample.tsv", gold.file, labels[0] if labels else "X")
+        return token_labels.tokens_file("sample.tsv", gold.file, labels[0] if labels else "X")
+
+    def read_tags_as_first_release(self, source: Source) -> Tagged:
+        file = read_columns(conllu.words_and_tags(source) if CONLLU.is_look_of(source) else source)
+        return Tagged(file, *tag_columns.first_release_place(file, self.options.tagset))
+
+    def read_tags(self, source: Source, gold: PosGold | None) -> Tagged:
+        file = self._read_tokens(source, gold)
+        if gold is None and not file.has_tokens:
+            raise file.error("The line has one column.", _FIX, 0)
+        if gold and file.width == 1 and _share_of_gold_words(gold, file.tokens) > 0.5:
+            raise file.error("The line has one column: a token without its tag.", _FIX, 0)
+        return Tagged(file, *self._tags(file, gold))
 
     def _read_system(self, gold: PosGold, system: Source) -> tuple[ColumnFile, Tally, list[str], str]:
         """The file, its tags, the warnings about it, and which column was read."""
-        with explaining_failure(system, other_kinds(system), self.system_format):
-            file = self._read_tokens(system, gold)
-            if file.width == 1 and _share_of_gold_words(gold, file.tokens) > 0.5:
-                raise file.error("The line has one column: a token without its tag.", _FIX, 0)
-            chosen, tags = self._tags(file, gold)
-            warnings = check_alignment(gold.file, file, has_tokens=file.has_tokens)
+        (file, chosen, tags), warnings = self.read_system_tags(gold, system)
         _refuse_other_tag_set(gold, file, tags)
         given = Tally(gold.tags.sentence, *plain_labels(tags.code, file.labels(tags)))
         return file, given, warnings, _reading(file, chosen, tags)
@@ -162,11 +135,12 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
         return replace(file, headings=conllu.KEPT_HEADINGS)
 
     def _tags(self, file: ColumnFile, gold: PosGold | None) -> tuple[Chosen, Column]:
-        """From a system's file for this gold or, with None, from a gold."""
         option = self.column_option(is_gold=gold is None)
         if file.headings in (conllu.HEADINGS, conllu.KEPT_HEADINGS):
             refuse_any(file.problems(file.widths < len(conllu.KEPT_HEADINGS), "The line is cut short.", _FIX))
-        chosen = choose_tags(file, pos_tags(self.options.tagset), option, gold.chosen if gold else None)
+        chosen = choose_tags(
+            file, tag_columns.pos_tags(self.options.tagset), option, gold.chosen if gold else None
+        )
         if not chosen.levels and not option:
             cause = f"It is not clear which of the {file.width} columns holds the tags."
             raise file.error(cause, f"Name it with the option {answer_option(is_gold=gold is None)}.", 0)
@@ -176,13 +150,12 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
         untagged = tags.matches("^$") | (file.widths < min(file.width, 2))
         refuse_any(file.problems(untagged, "The line has no tag.", _FIX))
         if matches(tags.values, f"^{_EMPTY}$").all():
-            raise file.error(
-                f"The {chosen.place.heading or 'tag'} column is empty throughout.", "Put the tags there.", 0
-            )
+            cause = f"The {chosen.place.heading or 'tag'} column is empty throughout."
+            raise file.error(cause, "Put the tags there.", 0)
         if len(tags.values) > 2 * len(file.tokens.values) and file.has_tokens and holds_tokens(file):
             cause = "There are far more distinct tags than tokens."
             raise file.error(cause, "Put the token before its tag.", 0)
-        if are_entity_tags(tags):
+        if tag_columns.are_entity_tags(tags):
             cause = "These are entity tags, and part-of-speech tags were expected."
             raise file.error(cause, "Use the technology ner for entities and chunks.", 0)
         return chosen, tags
@@ -200,7 +173,7 @@ def _share_of_gold_words(gold: PosGold, column: Column) -> float:
 
 def _refuse_other_tag_set(gold: PosGold, file: ColumnFile, tags: Column) -> None:
     """Refuse tags of another tag set. A few prove nothing, since a baseline may give just one."""
-    is_universal = matches(tags.values, UNIVERSAL)
+    is_universal = matches(tags.values, tag_columns.UNIVERSAL)
     share = is_universal[tags.code].mean()
     if gold.universal > 0.9 and share < 0.5 and np.count_nonzero(~is_universal) > 2:
         token = int(is_universal[tags.code].argmin())

@@ -1,20 +1,26 @@
-"""Reads strings from a table or from plain lines, and a gold's several accepted answers."""
+"""Reads strings from a table or from plain lines, with a gold's accepted answers, and checks them."""
 
 import ast
 import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 
 import msgspec
+import numpy as np
+import pyarrow.compute as pc
 
-from evalsite.common.errors import quote
+from evalsite.common.arrays import bools, ints, strings
+from evalsite.common.errors import counted, quote, refuse_any
 from evalsite.scoring.files.kinds import CHECKER_OUTPUT, CONLLU, M2, first_lines, refuse_other_formats
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, json_lines
-from evalsite.scoring.tables.choice import NO_ID
+from evalsite.scoring.tables.choice import ANSWER, NO_ID
 from evalsite.scoring.tables.headings import plain_heading
-from evalsite.scoring.tables.layouts import answer_columns
+from evalsite.scoring.tables.layouts import answer_columns, input_columns
+from evalsite.scoring.technologies.text.words import normalised
 
 FIX = "Give a table with the columns `id` and `answer`, `id<TAB>answer` on each line, or one answer a line."
 _EITHER = ("answer", "summary", "transcript", "transcription", "translation", "label", "output", "response")
@@ -28,7 +34,9 @@ OTHER_KINDS = (M2, CHECKER_OUTPUT, CONLLU)
 # Kaldi writes `utt-1 the words`, and sclite `the words (utt-1)`.
 _UTTERANCE_IDS = (r"(\S*\d\S*)(?: .*)?", r".*\((\S*\d\S*)\)\s*")
 _LEAST_LINES_TO_TELL = 3
-
+# An input column is withheld when it repeats the answer in more than this share of the first rows.
+MOST_REPEATED = 0.9
+SAMPLED_ROWS = 200
 _Answer = str | int
 
 
@@ -58,12 +66,14 @@ def accepted_answers(table: Table, further: Sequence[list[str]]) -> list[list[st
     An empty cell is no answer beside others. Alone, it says that the right output is empty.
     """
     columns = [_answers_in(table, column) for column in answer_columns(table)]
-    columns += [[[answer] for answer in answers] for answers in further]
+    for answers in further:
+        columns.append([[answer] for answer in answers])
     if len(columns) == 1:
         return [answers or [""] for answers in columns[0]]
     accepted = []
     for cells in zip(*columns, strict=True):
-        accepted.append([answer for cell in cells for answer in cell if answer] or [""])
+        filled = [answer for answer in chain.from_iterable(cells) if answer]
+        accepted.append(filled or [""])
     return accepted
 
 
@@ -101,3 +111,56 @@ def _listed(cell: str) -> list[str] | None:
         text = item.text if isinstance(item, _TextObject) else item
         answers += text if isinstance(text, list) else [text]
     return [unicodedata.normalize("NFC", str(answer)).strip() for answer in answers]
+
+
+def without_blank_end(table: Table, kept: int) -> Table:
+    """Plain lines without the blank ones that end the file, beyond the first `kept` lines."""
+    if table.header or "id" in table.columns:
+        return table
+    filled = np.flatnonzero(ints(pc.binary_length(table.columns[ANSWER])))
+    return table.take(np.arange(min(max(filled.max(initial=0) + 1, kept), len(table))))
+
+
+def refuse_other_order(system: Table, gold: Table) -> None:
+    """Rows without ids are matched by position, which the input beside them may show to be wrong."""
+    if "id" in system.columns:
+        return
+    for column in input_columns(gold):
+        if column in system.columns:
+            differs = bools(pc.not_equal(system.columns[column], gold.columns[column]))
+            cause = f"The row's {quote(system.read_from[column])} is not the input's at this position."
+            refuse_any(system.problems(differs, cause, "Keep the order of the input, or give its ids."))
+
+
+def with_one_answer(table: Table, answers: list[str], without: Sequence[str]) -> Table:
+    """The table with these answers in place of its own columns of answers."""
+    own = answer_columns(table)
+    columns = {name: cells for name, cells in table.columns.items() if name not in (*own, *without)}
+    read_from = dict(table.read_from)
+    if own[0] in read_from:
+        read_from[ANSWER] = read_from[own[0]]
+    return replace(table, columns={**columns, ANSWER: strings(answers)}, read_from=read_from)
+
+
+def repeats_answers(table: Table, column: str, answers: list[str]) -> bool:
+    """Whether a column holds the answers again, but for letter case and punctuation."""
+    texts, wanted = (
+        normalised(rows, lowercase=True, strip_punctuation=True, squad=False)
+        for rows in (table.columns[column][:SAMPLED_ROWS].to_pylist(), answers[:SAMPLED_ROWS])
+    )
+    return sum(map(str.__eq__, texts, wanted)) > MOST_REPEATED * len(texts)
+
+
+def joined_word_warnings(table: Table, answers: list[str]) -> list[str]:
+    lines = [table.lines[row] for row, answer in enumerate(answers) if "\N{NO-BREAK SPACE}" in answer]
+    if not lines:
+        return []
+    where = f"{counted(len(lines), 'answer')}, first in line {min(lines)}"
+    return [f"A no-break space stands in {where}. As in jiwer, it is not a plain space, and parts no words."]
+
+
+def empty_warnings(table: Table, answers: list[str], outcome: str) -> list[str]:
+    lines = [table.lines[row] for row, answer in enumerate(answers) if not answer]
+    if not lines:
+        return []
+    return [f"The file has {counted(len(lines), 'empty answer')}, the first in line {min(lines)}. {outcome}"]

@@ -3,14 +3,14 @@
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
-import pyarrow.compute as pc
 
-from evalsite.common.arrays import Ints, bools, ints, strings, take
-from evalsite.common.errors import counted, quote, refuse_any
+from evalsite.common.arrays import Ints, take
+from evalsite.common.errors import quote
 from evalsite.scoring import segments
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers, TextAnswers
 from evalsite.scoring.corpus import Corpus
@@ -19,12 +19,10 @@ from evalsite.scoring.files.kinds import explaining_failure, likeness_warnings
 from evalsite.scoring.files.memory import lines_from_memory
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.formulas.lazy_columns import LazyColumns
-from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.tables import Table, json_lines
 from evalsite.scoring.tables.choice import ANSWER, NO_ID, Layout
 from evalsite.scoring.tables.from_memory import is_record, records_from_memory
 from evalsite.scoring.tables.layouts import (
-    answer_columns,
     describe_gold_reading,
     describe_reading,
     input_columns,
@@ -32,14 +30,12 @@ from evalsite.scoring.tables.layouts import (
 )
 from evalsite.scoring.tables.records import GoldRecords, join_records
 from evalsite.scoring.technologies.bands import Bands
+from evalsite.scoring.technologies.record_technology import RecordGold
 from evalsite.scoring.technologies.text import files
 from evalsite.scoring.technologies.text.metrics import METRICS, ROWS, Comparison
 from evalsite.scoring.technologies.text.words import normalised
-from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
+from evalsite.scoring.technology import Mistake, Options, SideFiles, Technology, listed_names
 
-# An input column is withheld when it repeats the answer in more than this share of the first rows.
-MOST_REPEATED = 0.9
-SAMPLED_ROWS = 200
 _BANDED = [metric for metric in METRICS if metric.key in ("exact_match", "token_f1", "wer")]
 _LENGTHS = Bands("length", "By words in the answer", (1, 5, 20, 100), ROWS, _BANDED)
 _RECORD_HEADINGS = ("id", "text", *files.GOLD_HEADINGS, *files.SYSTEM_HEADINGS)
@@ -67,8 +63,7 @@ class TextOptions(Options, frozen=True):
 
 
 @dataclass(frozen=True)
-class TextGold(Gold):
-    records: GoldRecords
+class TextGold(RecordGold):
     # Each row's accepted answers, as written.
     accepted: list[list[str]]
     # All of them in one list, normalised, and the row of each.
@@ -94,14 +89,8 @@ class Text(Technology[TextGold]):
         (ROWS, "sentences"),
         *((column, ROWS) for column in ("exact", "token_f1", "rouge1", "rouge2", "rouge_l")),
     )
-
-    @property
-    def metrics(self) -> Sequence[Metric]:
-        return METRICS
-
-    @property
-    def breakdowns(self) -> Sequence[Breakdown]:
-        return [_LENGTHS.breakdown]
+    metrics = METRICS
+    breakdowns = (_LENGTHS.breakdown,)
 
     def read_gold(self, source: Source, side: SideFiles) -> TextGold:
         table = self._read_gold_table(source)
@@ -110,10 +99,10 @@ class Text(Technology[TextGold]):
         first = [answers[0] for answers in accepted]
         if not any(first):
             raise source.error("Every answer is empty.", files.FIX, 1)
-        telling = [column for column in input_columns(table) if _repeats(table, column, first)]
-        records = GoldRecords(_with_one_answer(table, first, without=telling), side)
-        warnings = _empty_warnings(table, first, "The right output there is empty.")
-        warnings += _joined_word_warnings(table, first)
+        telling = [column for column in input_columns(table) if files.repeats_answers(table, column, first)]
+        records = GoldRecords(files.with_one_answer(table, first, without=telling), side)
+        warnings = files.empty_warnings(table, first, "The right output there is empty.")
+        warnings += files.joined_word_warnings(table, first)
         warnings += likeness_warnings(source, files.OTHER_KINDS)
         for column in telling:
             heading = quote(table.read_from[column])
@@ -127,23 +116,19 @@ class Text(Technology[TextGold]):
             warnings=tuple(warnings),
             reading=describe_gold_reading(records.table),
         )
-        answers = self._normalised([answer for answers in accepted for answer in answers])
+        answers = self._normalised(list(chain.from_iterable(accepted)))
         row = np.repeat(np.arange(len(table)), [len(answers) for answers in accepted])
         return TextGold(corpus, records, accepted, answers, row, 1 + len(further))
 
     def count(self, gold: TextGold, system: Source) -> Counts:
         table = self._read_system(gold, system)
         outputs = table.columns[ANSWER].to_pylist()
-        warnings = _empty_warnings(table, outputs, "An empty answer is scored as such.")
-        warnings += _joined_word_warnings(table, outputs)
+        warnings = files.empty_warnings(table, outputs, "An empty answer is scored as such.")
+        warnings += files.joined_word_warnings(table, outputs)
         warnings += likeness_warnings(system, files.OTHER_KINDS)
         columns = LazyColumns(self._comparison(gold, outputs).counters())
-        return Counts(
-            len(table),
-            _LENGTHS.added_to(columns, gold.corpus.tokens),
-            tuple(warnings),
-            reading=describe_reading(table),
-        )
+        banded = _LENGTHS.added_to(columns, gold.corpus.tokens)
+        return Counts(len(table), banded, tuple(warnings), reading=describe_reading(table))
 
     def mistakes(self, gold: TextGold, system: Source) -> Iterator[Mistake]:
         table = self._read_system(gold, system)
@@ -152,9 +137,8 @@ class Text(Technology[TextGold]):
         shown = next((gold_table.columns[name] for name in input_columns(gold_table)), gold.records.ids)
         exact = self._comparison(gold, outputs).counters()["exact"]()
         for row in np.flatnonzero(exact == 0).tolist():
-            yield Mistake(
-                int(table.lines[row]), shown[row].as_py(), " | ".join(gold.accepted[row]), outputs[row]
-            )
+            wanted = " | ".join(gold.accepted[row])
+            yield Mistake(int(table.lines[row]), shown[row].as_py(), wanted, outputs[row])
 
     def input_file(self, gold: TextGold) -> Source | None:
         records = gold.records
@@ -176,8 +160,8 @@ class Text(Technology[TextGold]):
         table = gold.records.table
         first = table.columns[ANSWER].to_pylist()
         inputs = [table.columns[name].to_pylist() for name in input_columns(table)]
-        given = [text for column in inputs for text in column]
-        keys: list[AnswerKey] = [TextAnswers([answer for row in gold.accepted for answer in row], given)]
+        given = list(chain.from_iterable(inputs))
+        keys: list[AnswerKey] = [TextAnswers(list(chain.from_iterable(gold.accepted)), given)]
         if "id" in table.columns:
             keys.append(RowAnswers(first, [gold.records.ids.to_pylist()]))
         else:
@@ -203,11 +187,9 @@ class Text(Technology[TextGold]):
         if json_lines.is_json(first) != json_lines.is_json(second):
             raise second.error("Only one of the two gold files is JSON Lines.", "Save both in one format.")
         joined = join_records(*tables)
-        return (
-            super().join_golds(*map(json_lines.as_lines, (first, second)))
-            if json_lines.is_json(first)
-            else joined
-        )
+        if json_lines.is_json(first):
+            return super().join_golds(json_lines.as_lines(first), json_lines.as_lines(second))
+        return joined
 
     def _layout(self, headings: Sequence[str], answers: str, id_column: str) -> Layout:
         return Layout(
@@ -216,16 +198,16 @@ class Text(Technology[TextGold]):
             empty=True,
             free_text=True,
             without_header=True,
-            inputs=_headings_in(self.options.text_column) or files.INPUT_HEADINGS,
+            inputs=listed_names(self.options.text_column) or files.INPUT_HEADINGS,
             id_column=id_column,
-            answer_columns=_headings_in(answers),
+            answer_columns=listed_names(answers),
         )
 
     def _read_gold_table(self, source: Source) -> Table:
         files.refuse_other_kinds(source, self.options.id_column)
         layout = self._layout(files.GOLD_HEADINGS, self.options.gold_column, self.options.id_column)
         with explaining_failure(source, files.OTHER_KINDS, files.FIX):
-            return _without_blank_end(read_records(source, replace(layout, nested=True)), 0)
+            return files.without_blank_end(read_records(source, replace(layout, nested=True)), 0)
 
     def _read_system(self, gold: TextGold, system: Source) -> Table:
         no_id = NO_ID if self.options.id_column == NO_ID else ""
@@ -233,9 +215,9 @@ class Text(Technology[TextGold]):
         layout = self._layout(files.SYSTEM_HEADINGS, self.options.system_column, no_id)
         with explaining_failure(system, files.OTHER_KINDS, files.FIX):
             table = read_records(system, gold.records.system_layout(layout))
-            table = _without_blank_end(table, len(gold.records))
+            table = files.without_blank_end(table, len(gold.records))
             table = table.take(gold.records.match(table, files.FIX))
-        _refuse_other_order(table, gold.records.table)
+        files.refuse_other_order(table, gold.records.table)
         return table
 
     def _normalised(self, texts: list[str]) -> list[str]:
@@ -251,60 +233,3 @@ class Text(Technology[TextGold]):
         outputs = self._normalised(outputs)
         beside_answers = [outputs[row] for row in gold.row.tolist()]
         return Comparison(gold.row, gold.answers, beside_answers, self.options.rouge_characters)
-
-
-def _headings_in(option: str) -> list[str]:
-    return [heading.strip() for heading in option.split(",") if heading.strip()]
-
-
-def _without_blank_end(table: Table, kept: int) -> Table:
-    """Plain lines without the blank ones that end the file, beyond the first `kept` lines."""
-    if table.header or "id" in table.columns:
-        return table
-    filled = np.flatnonzero(ints(pc.binary_length(table.columns[ANSWER])))
-    return table.take(np.arange(min(max(filled.max(initial=0) + 1, kept), len(table))))
-
-
-def _refuse_other_order(system: Table, gold: Table) -> None:
-    """Rows without ids are matched by position, which the input beside them may show to be wrong."""
-    if "id" in system.columns:
-        return
-    for column in input_columns(gold):
-        if column in system.columns:
-            differs = bools(pc.not_equal(system.columns[column], gold.columns[column]))
-            cause = f"The row's {quote(system.read_from[column])} is not the input's at this position."
-            refuse_any(system.problems(differs, cause, "Keep the order of the input, or give its ids."))
-
-
-def _with_one_answer(table: Table, answers: list[str], without: Sequence[str]) -> Table:
-    """The table with these answers in place of its own columns of answers."""
-    own = answer_columns(table)
-    columns = {name: cells for name, cells in table.columns.items() if name not in (*own, *without)}
-    read_from = dict(table.read_from)
-    if own[0] in read_from:
-        read_from[ANSWER] = read_from[own[0]]
-    return replace(table, columns={**columns, ANSWER: strings(answers)}, read_from=read_from)
-
-
-def _repeats(table: Table, column: str, answers: list[str]) -> bool:
-    """Whether a column holds the answers again, but for letter case and punctuation."""
-    texts, wanted = (
-        normalised(rows, lowercase=True, strip_punctuation=True, squad=False)
-        for rows in (table.columns[column][:SAMPLED_ROWS].to_pylist(), answers[:SAMPLED_ROWS])
-    )
-    return sum(map(str.__eq__, texts, wanted)) > MOST_REPEATED * len(texts)
-
-
-def _joined_word_warnings(table: Table, answers: list[str]) -> list[str]:
-    lines = [table.lines[row] for row, answer in enumerate(answers) if "\N{NO-BREAK SPACE}" in answer]
-    if not lines:
-        return []
-    where = f"{counted(len(lines), 'answer')}, first in line {min(lines)}"
-    return [f"A no-break space stands in {where}. As in jiwer, it is not a plain space, and parts no words."]
-
-
-def _empty_warnings(table: Table, answers: list[str], outcome: str) -> list[str]:
-    lines = [table.lines[row] for row, answer in enumerate(answers) if not answer]
-    if not lines:
-        return []
-    return [f"The file has {counted(len(lines), 'empty answer')}, the first in line {min(lines)}. {outcome}"]

@@ -24,9 +24,9 @@ from evalsite.scoring.technology import SideFiles
 FIX = "Give one segment a line, WMT's XML, or a table with the columns `id` and `translation`."
 SOURCE_COLUMN = INPUT + "source"
 _EITHER = ("translation", "translations", "target", "tgt", "target_text", "translation_text")
-_GOLD_HEADINGS = (*_EITHER, "reference", "references", "ref", "gold")
-_SYSTEM_HEADINGS = (*_EITHER, "hypothesis", "hyp", "mt", "output", "prediction", "predictions")
-_SOURCE_HEADINGS = ("source", "src", "source_text", "src_text", "original", "input")
+GOLD_HEADINGS = (*_EITHER, "reference", "references", "ref", "gold")
+SYSTEM_HEADINGS = (*_EITHER, "hypothesis", "hyp", "mt", "output", "prediction", "predictions")
+SOURCE_HEADINGS = ("source", "src", "source_text", "src_text", "original", "input")
 # As a first line by itself, such a word heads a column. Any other may be a segment.
 _LONE_HEADINGS = ("translation", "translations", "reference", "hypothesis", "prediction", "predictions")
 _HEADING = re.compile(r"\s*(#\s*)?([\w:/-]{1,40} ?){0,2}+\s*")
@@ -35,18 +35,6 @@ _NESTED_LANGUAGES = re.compile(rb'"translation"\s*:\s*\{')
 _LINES_ABOVE_HEADER = 3
 # Fewer lines in quotes may be quoted speech.
 _LEAST_STRINGS = 3
-
-
-def layout_of(*, is_gold: bool, id_column: str, text_column: str, column: str) -> Layout:
-    return Layout(
-        FIX,
-        _GOLD_HEADINGS if is_gold else _SYSTEM_HEADINGS,
-        free_text=True,
-        empty=True,
-        inputs=[text_column] if text_column else _SOURCE_HEADINGS,
-        id_column=id_column,
-        answer_columns=[column] if column else [],
-    )
 
 
 def read_structured(source: Source, layout: Layout) -> Table | None:
@@ -120,12 +108,7 @@ def _has_header(source: Source, layout: Layout) -> bool:
     lines = first_lines(source)[: _LINES_ABOVE_HEADER + 1]
     if lines and (lines[0].strip('" ') in _LONE_HEADINGS or _names_languages(lines[0])):
         return True
-    known = {
-        *_GOLD_HEADINGS,
-        *_SYSTEM_HEADINGS,
-        *_SOURCE_HEADINGS,
-        *map(plain_heading, layout.answer_columns),
-    }
+    known = {*GOLD_HEADINGS, *SYSTEM_HEADINGS, *SOURCE_HEADINGS, *map(plain_heading, layout.answer_columns)}
     for row in delimited.possible_headers(strings([line.replace("\r", " ") for line in lines])):
         if len(row.cells) > 1 and all(map(_HEADING.fullmatch, row.cells)):
             headings = known.intersection(map(plain_heading, row.cells))
@@ -191,9 +174,8 @@ def _chosen_versions(
     option = answer_option(is_gold=layout.is_gold)
     if layout.answer_columns and (layout.is_gold or len(found) > 1):
         names = ", ".join(quote(version.name) for version in found[:10])
-        found = [
-            version for version in found if version.name.casefold() == layout.answer_columns[0].casefold()
-        ]
+        wanted = layout.answer_columns[0].casefold()
+        found = [version for version in found if version.name.casefold() == wanted]
         if not found:
             raise source.error(
                 f"The option {option} names none of its translations.", f"Choose from: {names}.", 1

@@ -8,6 +8,7 @@ import string
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -30,7 +31,7 @@ _WORD_AND_MARK = re.compile(rf"(\S+)({_MARK})(?!\S)|({_MARK})(\S+)|(\S+)")
 
 
 def _chrf_words(line: str) -> list[str]:
-    return [piece for pieces in _WORD_AND_MARK.findall(line) for piece in pieces if piece]
+    return [piece for piece in chain.from_iterable(_WORD_AND_MARK.findall(line)) if piece]
 
 
 def chrf_columns(word_order: int) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -72,7 +73,7 @@ def feature_places(file: ColumnFile) -> list[Place]:
         return []
     values = file.column(-1).values
     with_tags = take(values, np.flatnonzero(matches(values, r"=(O(\||$)|[BIESLU]-)"))).to_pylist()
-    names = dict.fromkeys(name for cell in with_tags for name in _FEATURE.findall(cell))
+    names = dict.fromkeys(chain.from_iterable(map(_FEATURE.findall, with_tags)))
     # A feature that is never more than O, such as the transliteration of that letter, holds no entities.
     with_entities = [name for name in names if any(re.search(f"{re.escape(name)}=.-", c) for c in with_tags)]
     return [Place(file.width - 1, name, is_feature=True) for name in (with_entities or names)][:MOST_COLUMNS]
@@ -93,7 +94,7 @@ def with_spaced_types(file: ColumnFile) -> ColumnFile:
         joined = _joined_types(cells, keep=min(width - 1, 1))
         rows.append(joined if len(joined) == width else cells)
     offsets = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    mended = pa.ListArray.from_arrays(arrow(offsets), strings([cell for row in rows for cell in row]))
+    mended = pa.ListArray.from_arrays(arrow(offsets), strings(list(chain.from_iterable(rows))))
     order = np.arange(len(widths))
     order[longer] = len(widths) + np.arange(len(longer))
     return replace(file, cells=take(pa.concat_arrays([file.cells, mended]), order), _columns={})
@@ -224,5 +225,5 @@ def _from_brackets(file: ColumnFile, cells: Column) -> Column:
     types = [name.strip("()*") for name in file.labels(cells)]
     opened_by = cells.code[np.maximum.accumulate(np.where(opens, np.arange(len(file)), 0))]
     names = strings([*(f"B-{name}" for name in types), *(f"I-{name}" for name in types), "O"])
-    code = np.where(depth > 0, opened_by + len(types) * ~opens, 2 * len(types))
+    code = np.select([depth <= 0, opens], [2 * len(types), opened_by], default=opened_by + len(types))
     return Column(*distinct(take(names, code)))
