@@ -61,19 +61,23 @@ def reading(
     documents: Path | None,
     references: list[Path] | None,
     options: list[str] | None,
-    progress: "Progress | None" = None,
-    scorer: str | None = None,
+    progress: "Progress",
+    scorer: str | None,
 ) -> "Reading":
+    return {
+        "documents": documents,
+        "references": references or (),
+        "options": read_options(options),
+        "progress": progress,
+        "scorer": scorer,
+    }
+
+
+def read_options(options: list[str] | None) -> dict[str, str]:
     pairs = {}
     for option in options or ():
         name, equals, value = option.partition("=")
         if not equals:
             raise InputError(f"The option {quote(option)} has no value.", "Write it as NAME=VALUE.")
         pairs[name.strip().lower().replace("-", "_")] = value.strip()
-    return {
-        "documents": documents,
-        "references": references or (),
-        "options": pairs,
-        "progress": progress,
-        "scorer": scorer,
-    }
+    return pairs

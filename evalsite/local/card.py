@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from evalsite.common.errors import InputError
-from evalsite.common.json_form import json_form
 from evalsite.common.saving import write_file
-from evalsite.common.scales import none_if_nan
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards.card import Card, corpus_key, looks_like_card, make_card
@@ -24,13 +22,13 @@ class CardResult(Result):
     # For the gold's owner. They are not on the card.
     warnings: tuple[str, ...]
 
-    def to_dict(self) -> dict[str, Any]:
-        return json_form(self.card)
+    def _described(self) -> object:
+        return self.card
 
     def records(self) -> list[dict[str, Any]]:
         records = []
-        for key, score in self.card.scores.items():
-            figures = {name: none_if_nan(getattr(score, name)) for name in ("value", "low", "high")}
+        for key, score in self.to_dict()["scores"].items():
+            figures = {name: score[name] for name in ("value", "low", "high")}
             records.append({"system": self.card.system, "metric": key, **figures})
         return records
 
@@ -60,9 +58,8 @@ def card(
     """
     if isinstance(metrics, str):
         metrics = [metrics]
-    inputs = read_inputs(
-        gold, system, technology, Sampling(independent=independent), metrics, "card", **reading
-    )
+    sampling = Sampling(independent=independent)
+    inputs = read_inputs(gold, system, technology, sampling, metrics, "card", **reading)
     if len(inputs.counts) > 1:
         raise InputError("A card holds one system.", "Make a card for each.")
     ((stem, counts),) = inputs.counts.items()

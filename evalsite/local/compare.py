@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 from evalsite.common.errors import InputError
 from evalsite.common.json_form import json_form
 from evalsite.common.scales import none_if_nan
-from evalsite.local.inputs import Purpose, Reading, as_reusable, read_inputs, refuse_unused
+from evalsite.local.inputs import Purpose, Reading, read_inputs, refuse_unused
 from evalsite.local.result import Result
+from evalsite.local.systems import as_reusable
 from evalsite.reliability.comparison.cards.card import looks_like_card
 from evalsite.reliability.comparison.probabilities import chance_from_interval
 from evalsite.reliability.test_set import Sampling, ScoredSystems
@@ -33,19 +34,19 @@ class SystemComparison(Result):
 
     def records(self) -> list[dict[str, Any]]:
         names = self.systems.names
+        metric = self.systems.metric
         records = []
         for a, b, pair in self.systems.comparison.pairs():
-            metric = self.systems.metric
             record = {"a": names[a], "b": names[b], "metric": metric.key, **json_form(pair)}
             chance = chance_from_interval(metric.scale, pair.difference, pair.low, pair.high)
             records.append(record | {"probability": none_if_nan(chance)})
         return records
 
-    def to_dict(self) -> dict[str, Any]:
+    def _described(self) -> object:
         pairs = self.records()
         if self.by_domain:
             for pair in pairs:
-                pair["domains"] = json_form(self.systems.differences_by_domain(pair["a"], pair["b"]))
+                pair["domains"] = self.systems.differences_by_domain(pair["a"], pair["b"])
         systems = []
         for name, standing in zip(self.systems.names, self.systems.comparison.standings, strict=True):
             warnings = list(self.systems.counts[name].warnings)

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from evalsite.common.errors import InputError, quote
-from evalsite.common.json_form import json_form
 from evalsite.common.user_values import plain_name, split_pairs
 from evalsite.local.card import CardResult
 from evalsite.local.result import Result
@@ -37,20 +37,22 @@ _OUTPUTS_FIX = "System outputs are compared with --technology, after their gold.
 class CardComparison(Result):
     comparison: UnsharedComparison
 
-    def to_dict(self) -> dict[str, Any]:
+    def _described(self) -> object:
         return {
-            "pairs": json_form(describe_pairs(self.comparison)),
-            "systems": json_form(describe_systems(self.comparison.contenders)),
+            "pairs": describe_pairs(self.comparison),
+            "systems": describe_systems(self.comparison.contenders),
             "signature": self.comparison.contenders[0].signature,
             "notes": comparison_notes(self.comparison),
         }
 
     def records(self) -> list[dict[str, Any]]:
         columns = ("a", "b", "metric", "difference", "low", "high", "verdict", "probability", "rule")
-        return [
-            {column: pair[column] for column in columns} | {"if_alike": pair["if_alike"]["verdict"]}
-            for pair in self.to_dict()["pairs"]
-        ]
+        records = []
+        for pair in self.to_dict()["pairs"]:
+            records.append(
+                {column: pair[column] for column in columns} | {"if_alike": pair["if_alike"]["verdict"]}
+            )
+        return records
 
 
 def compare_cards(
@@ -63,9 +65,8 @@ def compare_cards(
 ) -> CardComparison:
     contenders = gather_contenders(items, technology, metric, options)
     tolerance = tolerance_for(contenders[0].metric, tolerance)
-    return CardComparison(
-        UnsharedComparison(contenders, same_population=same_population, tolerance=tolerance)
-    )
+    comparison = UnsharedComparison(contenders, same_population=same_population, tolerance=tolerance)
+    return CardComparison(comparison)
 
 
 def gather_contenders(
@@ -77,12 +78,14 @@ def gather_contenders(
     for_league: bool = False,
 ) -> list[Contender]:
     """A league needs no technology, and passes over a table's rows of other metrics."""
-    opened = [_open(row) for item in items for row in _rows(item)]
+    opened = [_open(row) for row in chain.from_iterable(map(_rows, items))]
     cards = [item for _, item in opened if isinstance(item, Card)]
     for card in cards:
         _require_settings(card, technology, options or {})
+    if cards and not technology:
+        technology = cards[0].technology
     defaults = {
-        "technology": technology or (cards[0].technology if cards else Unstated.key * for_league),
+        "technology": technology or (Unstated.key if for_league else ""),
         "metric": metric or "",
         "options": ";".join(f"{name}={value}" for name, value in (options or {}).items()),
     }
@@ -164,11 +167,9 @@ def _open(item: Any) -> tuple[str, Card | Source | Mapping[str, Any]]:
 def _contender(score: Card | Reported, metric: str | None, file: str, line: int | None) -> Contender:
     source = f"line {line}" if line else Path(file).stem
     try:
-        return (
-            score.contender(metric, source)
-            if isinstance(score, Card)
-            else score.contender(load_model, source)
-        )
+        if isinstance(score, Card):
+            return score.contender(metric, source)
+        return score.contender(load_model, source)
     except InputError as error:
         problem = error.problems[0]
         if problem.file:

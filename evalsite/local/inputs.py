@@ -1,16 +1,13 @@
 """Reads what the public functions are given: a gold and systems, as paths or in memory."""
 
 import os
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 from evalsite.common.errors import InputError
+from evalsite.local.systems import as_reusable, is_file, name_systems
 from evalsite.reliability.test_set import Sampling, ScoredSystems, TestSet
-from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.files.memory import is_list, lines_from_memory
 from evalsite.scoring.files.option_files import PARENTS, read_parents
@@ -27,7 +24,6 @@ Progress = Callable[[str, int, int], None]
 Scorer = PathLike | Callable[..., Any]
 # What the scores are for. It decides which cuts a scorer of totals is run on.
 Purpose = Literal["values", "intervals", "domains", "model", "card"]
-_FOLDER_OR_EXTENSION = re.compile(r"\S[/\\]\S|\.[A-Za-z]\w*$")
 
 
 class Reading(TypedDict, total=False):
@@ -72,25 +68,24 @@ def read_inputs(
         fix = "Give one of them: --technology NAME, or --scorer 'COMMAND {gold} {system}'."
         cause = "There is no technology and no scorer." if technology is None else "There is a scorer too."
         raise InputError(cause, fix)
-    if technology is None:
-        return _read_for_own_scorer(
-            as_reusable(gold), as_reusable(systems), sampling, metrics, purpose, reading
-        )
-    scorer = load_technology(technology, _with_files_read(reading.get("options") or {}))
     gold = as_reusable(gold)
     systems = as_reusable(systems)
+    sampling = sampling or Sampling()
+    if technology is None:
+        return _read_for_own_scorer(gold, systems, sampling, metrics, purpose, reading)
+    scorer = load_technology(technology, _with_files_read(reading.get("options") or {}))
     references = as_reusable(reading.get("references") or ())
-    if _is_file(references):
+    if is_file(references):
         references = [references]
     side = SideFiles(
         documents=_documents(reading.get("documents")),
         references=tuple(to_source(scorer, data, "reference") for data in references),
         gold_is_secret=False,
     )
-    test_set = TestSet(scorer, to_source(scorer, gold, "gold", gold=True), side, sampling or Sampling())
+    test_set = TestSet(scorer, to_source(scorer, gold, "gold", gold=True), side, sampling)
     corpus = test_set.gold.corpus
     known_labels = reading.get("labels") or corpus.labels
-    sources = _named(systems, _is_one_system(systems, gold, corpus, scorer))
+    sources = name_systems(systems, gold, corpus, scorer)
     chosen = [test_set.metric(key) for key in metrics]
     counts: dict[str, Counts] = {}
     for name, data in sources.items():
@@ -104,7 +99,7 @@ def read_inputs(
 def _read_for_own_scorer(
     gold: Data,
     systems: Systems,
-    sampling: Sampling | None,
+    sampling: Sampling,
     metrics: Sequence[str | None],
     purpose: Purpose,
     reading: Reading,
@@ -115,11 +110,10 @@ def _read_for_own_scorer(
         raise InputError("A scorer takes no further references.", "Put them in one folder with the gold.")
     scorer = LocalScorer(reading["scorer"] or "", reading.get("options") or {}, gold)
     side = SideFiles(documents=_documents(reading.get("documents")), gold_is_secret=False)
-    test_set = TestSet(scorer.technology, scorer.source(gold, "gold"), side, sampling or Sampling())
-    sources = _named(systems, _is_one_system(systems, gold, test_set.gold.corpus, scorer.technology))
-    return Inputs(
-        test_set, scorer.count(test_set, sources, metrics, purpose, reading.get("progress")), sources
-    )
+    test_set = TestSet(scorer.technology, scorer.source(gold, "gold"), side, sampling)
+    sources = name_systems(systems, gold, test_set.gold.corpus, scorer.technology)
+    counts = scorer.count(test_set, sources, metrics, purpose, reading.get("progress"))
+    return Inputs(test_set, counts, sources)
 
 
 def refuse_unused(work: str, reading: Mapping[str, object], **flags: bool) -> None:
@@ -168,108 +162,3 @@ def _documents(data: Data | None) -> Source | None:
     if isinstance(data, str | os.PathLike):
         return Source.open(data)
     return lines_from_memory("documents", ("\t".join(map(str, row)) if is_list(row) else row for row in data))
-
-
-def as_reusable(data: Any) -> Any:
-    """An iterator can be read only once."""
-    return list(data) if isinstance(data, Iterator) else data
-
-
-def _is_file(data: object) -> bool:
-    return isinstance(data, str | os.PathLike | Source)
-
-
-def _depth(data: Any, *, cells: bool) -> int:
-    """How deeply values nest. With `cells`, a tuple is one token's line."""
-    if not is_list(data):
-        return 0
-    if isinstance(data, Mapping) or hasattr(data, "columns"):
-        return 1
-    first = next((item for item in data if not is_list(item) or len(item)), None)
-    if cells and isinstance(first, tuple):
-        return 1
-    return 1 + _depth(first, cells=cells)
-
-
-def _is_one_system(systems: Any, gold: Data, corpus: Corpus, technology: Technology[Any]) -> bool:
-    """Whether this is one system's values, and no collection of systems."""
-    if not is_list(systems) or hasattr(systems, "columns"):
-        return True
-    items = list(systems.values() if isinstance(systems, Mapping) else systems)
-    if not items or (_is_file(items[0]) and not isinstance(items[0], str)):
-        return False
-    if isinstance(items[0], str):
-        return not _are_paths(items, gold, corpus)
-    filled = next((item for item in items if is_list(item) and len(item)), None)
-    if filled is not None and not hasattr(filled, "columns"):
-        is_one_record = technology.is_one_record(filled)
-        if is_one_record is not None:
-            return is_one_record
-    usual_depth = technology.memory_depth
-    if usual_depth == 1 and _is_a_list_for_each_row(items, corpus):
-        return True
-    if isinstance(systems, Mapping):
-        return not is_list(items[0])
-    cells = usual_depth > 1
-    depth_of_one = usual_depth if _is_file(gold) else _depth(gold, cells=cells)
-    return _depth(items, cells=cells) <= depth_of_one
-
-
-def _is_a_list_for_each_row(items: Sequence[Any], corpus: Corpus) -> bool:
-    """Such as a row's labels or probabilities. Systems would each have a value for every row."""
-    if len(items) != corpus.sentences:
-        return False
-    return any(is_list(item) and len(item) != corpus.sentences for item in items)
-
-
-def _are_paths(items: Sequence[Any], gold: Data, corpus: Corpus) -> bool:
-    """Whether texts name files, and are no labels or segments. What is on the disk plays no part."""
-    if any("\t" in str(item) for item in items[:100]):
-        return False
-    fits_gold = len(items) in (corpus.sentences, corpus.tokens.sum())
-    if _is_file(gold) and not fits_gold:
-        return True
-    texts = set(map(str, items))
-    if texts.intersection(corpus.labels):
-        return False
-    # Segments are free text, which may start with a slash. Labels are not.
-    if corpus.labels and any(map(os.path.isabs, texts)):
-        return True
-    for text in texts:
-        may_be_a_segment = fits_gold and " " in text and not Path(text).is_absolute()
-        if may_be_a_segment or not _FOLDER_OR_EXTENSION.search(text):
-            return False
-    return True
-
-
-def _named(systems: Any, is_one: bool) -> dict[str, Data]:
-    if isinstance(systems, Mapping) and not is_one:
-        named = {str(name): as_reusable(data) for name, data in systems.items()}
-    else:
-        listed = [systems] if is_one else list(map(as_reusable, systems))
-        named = dict(zip(_names(listed), listed, strict=True))
-    if not named:
-        raise InputError("There is no system to score.", "Give at least one system file.")
-    return named
-
-
-def _names(systems: Sequence[Any]) -> list[str]:
-    """File stems. Where two are the same, the folder or else a number tells them apart."""
-    files = []
-    for number, data in enumerate(systems, 1):
-        if isinstance(data, Source):
-            files.append(data)
-        elif _is_file(data):
-            files.append(Source(os.fspath(data), b""))
-        else:
-            files.append(Source(f"system{number}", b""))
-    stems = Counter(file.stem for file in files)
-    names: list[str] = []
-    for file in files:
-        name = file.stem
-        if stems[name] > 1:
-            name = Path(Path(file.name).parent.name, name).as_posix()
-        if name in names:
-            name += f" ({len(names) + 1})"
-        names.append(name)
-    return names

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from msgspec.structs import asdict
+
 from evalsite.common.errors import InputError
-from evalsite.common.json_form import json_form
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs, refuse_unused
 from evalsite.local.result import Result
 from evalsite.reliability.planning.from_model import plan_from_model
@@ -25,8 +26,8 @@ class PlanResult(Result):
         chart = plan_chart(self.plan)
         return chart.svg() if chart else ""
 
-    def to_dict(self) -> dict[str, Any]:
-        return {**json_form(self.plan), "answer": plan_answer(self.plan)}
+    def _described(self) -> object:
+        return {**asdict(self.plan), "answer": plan_answer(self.plan)}
 
     def records(self) -> list[dict[str, Any]]:
         return plan_table(self.plan).records()

@@ -16,7 +16,7 @@ class PredictionResult(Result):
     model: AnyModel
     prediction: Prediction
 
-    def to_dict(self) -> dict[str, Any]:
+    def _described(self) -> object:
         return {
             "technology": self.model.technology,
             "metric": self.model.metric,

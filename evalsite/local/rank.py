@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from evalsite.common.errors import InputError, quote
-from evalsite.common.json_form import json_form
 from evalsite.common.saving import write_file
 from evalsite.local.compare import flattened
 from evalsite.local.compare_cards import gather_contenders
@@ -36,10 +36,10 @@ class LeagueResult(Result):
         advice = next_evaluation(self.league, runnable_systems(self.league), corpora)
         return describe_advice(self.league, advice) if advice else None
 
-    def to_dict(self) -> dict[str, Any]:
+    def _described(self) -> object:
         return {
-            **json_form(describe_league(self.league)),
-            "next_evaluation": json_form(self.next_evaluation),
+            **asdict(describe_league(self.league)),
+            "next_evaluation": self.next_evaluation,
             "signature": self.league.contenders[0].signature,
         }
 
@@ -66,9 +66,8 @@ def rank(
     `{"system": "x", "corpus": "y", "score": 0.91}`, or a list of these. Scores of one name are one system.
     """
     contenders = gather_contenders(list(flattened(sources)), technology, metric, options, for_league=True)
-    league = League(
-        contenders, same_population=same_population, tolerance=tolerance_for(contenders[0].metric, tolerance)
-    )
+    tolerance = tolerance_for(contenders[0].metric, tolerance)
+    league = League(contenders, same_population=same_population, tolerance=tolerance)
     for first, later in league.grid.repeats:
         places = " and ".join(filter(None, (contenders[first].source, contenders[later].source)))
         corpus = league.grid.corpora[league.grid.corpus[first]]

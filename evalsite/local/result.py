@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
+from evalsite.common.json_form import json_form
+
 if TYPE_CHECKING:
     from pandas import DataFrame
 
@@ -11,12 +13,16 @@ class Result(ABC):
     """Shows as a table in a notebook and at the prompt."""
 
     @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """The JSON that the command prints."""
+    def _described(self) -> object:
+        """The result in the shape of its JSON, which may still hold structs, tuples and NaN."""
 
     @abstractmethod
     def records(self) -> list[dict[str, Any]]:
         """The rows of the result's main table."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON that the command prints."""
+        return json_form(self._described())
 
     def to_frame(self) -> "DataFrame":
         from pandas import DataFrame

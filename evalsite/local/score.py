@@ -48,7 +48,7 @@ class Scores(Result):
         source = to_source(test_set.technology, self.inputs.sources[system], system)
         return test_set.technology.mistakes(test_set.gold, source)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _described(self) -> object:
         systems = []
         for name, counts in self.inputs.counts.items():
             system = {"name": name, "metrics": self.values[name], "warnings": list(counts.warnings)}
@@ -61,11 +61,10 @@ class Scores(Result):
         return {"systems": systems, "signatures": signatures, "notes": self.notes}
 
     def records(self) -> list[dict[str, Any]]:
-        return [
-            {"system": name, "metric": key, **score}
-            for name, scores in self.values.items()
-            for key, score in scores.items()
-        ]
+        records = []
+        for name, scores in self.values.items():
+            records += [{"system": name, "metric": key, **score} for key, score in scores.items()]
+        return records
 
 
 def score(

@@ -33,7 +33,7 @@ class StudyResult(Result):
         """The report, the model, and JSON and CSV of every table."""
         return write_study(self.study, Path(folder))
 
-    def to_dict(self) -> dict[str, Any]:
+    def _described(self) -> object:
         return self.study.to_dict()
 
     def records(self) -> list[dict[str, Any]]:
@@ -65,9 +65,8 @@ def study(
     """
     chosen_method = checked_method(method)
     sampling = Sampling(seed, validation, independent)
-    scored = read_inputs(gold, systems, technology, sampling, [metric], "model", **reading).under(
-        metric, tolerance
-    )
+    inputs = read_inputs(gold, systems, technology, sampling, [metric], "model", **reading)
+    scored = inputs.under(metric, tolerance)
     if not title:
         title = scored.metric.title
         if isinstance(gold, str | os.PathLike):

@@ -62,10 +62,10 @@ def lines_before(places: Sequence[Place]) -> list[int]:
     return [at for at, place in enumerate(places) if place.line_above]
 
 
-def lay_out(rows: Sequence[Ranged]) -> list[Place]:
-    """For rows in order of rank."""
+def lay_out(rows: Sequence[Ranged], *, by_rank: bool = True) -> list[Place]:
+    """Lines and bands hold only for rows that are sorted by rank."""
     ranges = [(row.best_rank, row.worst_rank) for row in rows if row.best_rank and row.worst_rank]
-    if len(ranges) < len(rows):
+    if not by_rank or len(ranges) < len(rows):
         return [UNPLACED] * len(rows)
     best = [each - 1 for each, _ in ranges]
     worst = [each - 1 for _, each in ranges]

@@ -10,7 +10,6 @@ import msgspec
 from evalsite.common.json_form import json_form
 from evalsite.common.scales import Scale
 
-SCORE_HEADER = ("Score", "95% interval", "Reliability")
 if TYPE_CHECKING:
     _FloatOrNull = float
 else:
@@ -129,6 +128,11 @@ class ShownScore:
         return self.interval if self.low.startswith("-") else f"{self.low}–{self.high}"
 
     @property
+    def bracketed(self) -> str:
+        """The interval as papers write it."""
+        return f"[{self.low}, {self.high}]" if self.low else ""
+
+    @property
     def reliability(self) -> str:
         flag = "reliable" if self.reliable else "not reliable"
         if self.reason:
@@ -139,5 +143,5 @@ class ShownScore:
 
     @property
     def cells(self) -> tuple[str, str, str]:
-        """The cells under `SCORE_HEADER`."""
+        """The cells under `tables.SCORE_COLUMNS`."""
         return self.value, self.interval, self.reliability

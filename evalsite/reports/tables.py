@@ -114,6 +114,19 @@ class Table(msgspec.Struct, frozen=True):
                 kept.append(at)
         return self._only(kept)
 
+    def in_parts(self, widths: Sequence[float], room: float) -> list["Table"]:
+        """Share out the last columns, which have these widths. Each part repeats the columns before them."""
+        repeated = len(self.columns) - len(widths)
+        parts = []
+        left = 0.0
+        for at, width in enumerate(widths, repeated):
+            if width > left:
+                parts.append(list(range(repeated)))
+                left = room
+            parts[-1].append(at)
+            left -= width
+        return [self._only(part) for part in parts]
+
     def _only(self, kept: Sequence[int]) -> "Table":
         rows = tuple(tuple(row[at] for at in kept) for row in self.rows)
         return msgspec.structs.replace(self, columns=tuple(self.columns[at] for at in kept), rows=rows)

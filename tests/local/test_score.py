@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -147,3 +149,12 @@ def test_a_series_in_another_order_than_the_golds_is_refused():
     gold = pd.Series([0.1, 0.5, 0.9, 0.3])
     with pytest.raises(evalsite.InputError, match="another order"):
         evalsite.score(gold, {"reversed": gold[::-1]}, technology="regression")
+
+
+def test_a_folder_whose_name_is_not_utf8_still_tells_two_systems_apart(tmp_path):
+    systems = [tmp_path / os.fsdecode(folder) / "out.conll" for folder in (b"caf\xe9", b"tea")]
+    for system in systems:
+        system.parent.mkdir()
+        system.write_text("Ann\tB-PER\n")
+    result = evalsite.score(systems[1], systems, technology="ner", interval=False)
+    assert [system["name"] for system in result.to_dict()["systems"]] == ["caf\ufffd/out", "tea/out"]

@@ -39,6 +39,12 @@ def test_a_figure_stays_as_it_is_and_only_a_named_column_is_left_out_when_blank(
     ]
 
 
+def test_each_part_of_a_wide_table_repeats_the_first_columns():
+    table = Table.of(("Team", "de", "en", "fr"), [("a", 1, 2, 3)])
+    parts = table.in_parts([4, 6, 11], room=10)
+    assert [part.records() for part in parts] == [[{"Team": "a", "de": 1, "en": 2}], [{"Team": "a", "fr": 3}]]
+
+
 def test_csv_is_exact_and_holds_no_formula():
     lines = TABLE.to_csv().decode("utf-8-sig").splitlines()
     assert lines == ['"system","value"', '"<b>&",0.5', '"\'=東京",0.0625', '"Base",""']

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 import typer
 
 import evalsite
-from evalsite.cli.hosted.changes import print_outcome
 from evalsite.cli.hosted.options import Out, Phase, Task, Track, deliver, require_track
 from evalsite.cli.options import AsJson, DocumentsFile, ReferenceFiles
 from evalsite.cli.output import print_json, progress_bar, say, warn, warn_notes
@@ -78,7 +77,7 @@ def update(
     with progress_bar():
         task = client.update_task(file, dry_run=dry_run, prefer=prefer, reason=reason)
     if not as_json:
-        print_outcome(task, dry_run)
+        _print_changes(task, dry_run)
     if as_json or not dry_run:
         _print_task(client, task, "Updated", as_json)
     elif task["conflicts"] and prefer != "file":
@@ -329,6 +328,21 @@ def _refuse_bundle(path: Path) -> None:
     from evalsite.task_file.bundle_check import refuse_bundle_at
 
     refuse_bundle_at(path)
+
+
+def _print_changes(outcome: dict[str, Any], dry_run: bool) -> None:
+    """What a task file changed, or would change."""
+    for change in outcome["changes"]:
+        mark = " (conflict)" if change in outcome["conflicts"] else ""
+        say(f"{'Would change' if dry_run else 'Changed'} {_in_words(change)}{mark}.")
+    for change in outcome["kept"]:
+        say(f"Kept the change to {_in_words(change)}.")
+    if not outcome["changes"]:
+        say("The file changes nothing.")
+
+
+def _in_words(change: dict[str, str]) -> str:
+    return f"{change['setting']}: from {change['before']} to {change['after']}"
 
 
 def _print_task(client: "evalsite.Client", task: dict[str, Any], verb: str, as_json: bool) -> None:

@@ -1,5 +1,6 @@
 """A participant's commands. They go to EVALSITE_URL, as the user of EVALSITE_TOKEN."""
 
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Annotated, Any
@@ -8,7 +9,6 @@ import typer
 
 import evalsite
 from evalsite.cli.hosted import across_tracks, tables, uploads
-from evalsite.cli.hosted.changes import change_note
 from evalsite.cli.hosted.options import Out, Phase, SubmissionId, Task, Track, deliver, require_track
 from evalsite.cli.options import AsJson
 from evalsite.cli.output import print_json, progress_bar, say, warn, warn_notes
@@ -138,7 +138,8 @@ def submissions(
     places = {(each["phase"], each["track"]) for each in found if each["metrics"]}
     rankings = {place: _columns(client, task, *place)[0] for place in places}
     say(tables.submissions_table(found, rankings).to_text())
-    warn_notes(dict.fromkeys(change_note(change) for each in found for change in each["changes"]))
+    changes = chain.from_iterable(each["changes"] for each in found)
+    warn_notes(dict.fromkeys(map(_change_note, changes)))
     warn_notes({each.get("waiting_for") for each in found})
 
 
@@ -226,20 +227,24 @@ def leaderboard(
     for row in standings["unranked"]:
         say(f"Not ranked: {row['team']} ({row['name']}) lacks {', '.join(row['missing'])}.")
     warn_notes([standings["hidden"], standings["rule"], *standings["notes"]])
-    warn_notes(map(change_note, standings["changes"]))
+    warn_notes(map(_change_note, standings["changes"]))
 
 
 def _print_ranking(standings: dict[str, Any]) -> None:
     column = next(column for column in standings["columns"] if column["key"] == standings["sort"])
-    places = [UNPLACED] * len(standings["rows"])
-    if standings["sort"] == standings["ranking_metric"]:
-        places = lay_out([SimpleNamespace(**row) for row in standings["rows"]])
+    rows = [SimpleNamespace(**row) for row in standings["rows"]]
+    places = lay_out(rows, by_rank=standings["sort"] == standings["ranking_metric"])
     places += [UNPLACED] * len(standings["contrastive"])
     scores = (row["metrics"][column["key"]] for row in standings["rows"])
     say(describe_precision(scores, read_scale(column["scale"]), column["size_noun"], column["tolerance"]))
     say(tables.leaderboard_table(standings, column, places).to_text(rules_before=lines_before(places)))
     if any(place != UNPLACED for place in places):
         say(LEGEND)
+
+
+def _change_note(change: dict[str, Any]) -> str:
+    """One of a leaderboard's dated notes."""
+    return f"{change['title']} on {change['at'][:10]}. {change['reason']}".strip()
 
 
 def _status(submission: dict[str, Any]) -> str:

@@ -81,7 +81,7 @@ def progress_table(progress: Json) -> Table:
 def matrix_tables(matrix: Json) -> list[Table]:
     """As many tables as the matrix's tracks need. Each repeats the ranks and the names."""
     rows = matrix["rows"]
-    leading = {
+    cells = {
         Column("team", "Team"): [row["team"] for row in rows],
         Column("name", "System"): [row["name"] for row in rows],
     }
@@ -89,17 +89,12 @@ def matrix_tables(matrix: Json) -> list[Table]:
         scale = read_scale(matrix["overall"]["scale"])
         ranks = [str(row["rank"] or "-") for row in rows]
         overall = [scale.display_score(row["overall"]) if row["rank"] else "-" for row in rows]
-        leading = {Column("rank", "Rank"): ranks, **leading, Column("overall", "Overall", "score"): overall}
-    parts = []
-    room = 0
+        cells = {Column("rank", "Rank"): ranks, **cells, Column("overall", "Overall", "score"): overall}
+    widths = []
     for track in matrix["columns"]:
-        width = max(len(track["key"]), len("100.00*")) + 2
-        if width > room:
-            parts.append(dict(leading))
-            room = _ROOM
-        parts[-1][Column(track["key"], track["key"], "score")] = [_track_cell(row, track) for row in rows]
-        room -= width
-    return [Table.from_columns("matrix", "Matrix", part) for part in parts]
+        cells[Column(track["key"], track["key"], "score")] = [_track_cell(row, track) for row in rows]
+        widths.append(max(len(track["key"]), len("100.00*")) + 2)
+    return Table.from_columns("matrix", "Matrix", cells).in_parts(widths, _ROOM)
 
 
 def _track_cell(row: Json, track: Json) -> str:

@@ -1,7 +1,6 @@
 """Comparisons and cards as text for a terminal."""
 
 import textwrap
-from itertools import combinations, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,7 +37,7 @@ def print_comparison(result: "SystemComparison | CardComparison") -> None:
 
 def print_league(result: "LeagueResult") -> None:
     from evalsite.reliability.comparison.league import exports
-    from evalsite.reliability.comparison.league.descriptions import league_pairs
+    from evalsite.reliability.comparison.league.descriptions import listed_pairs
 
     league = result.league
     tables = [exports.league_table(league)]
@@ -50,10 +49,9 @@ def print_league(result: "LeagueResult") -> None:
         say(f"{table.title} {table.note}".strip())
         say(table.to_text(league.scale))
         say()
-    is_short = len(league.order) <= MOST_SYSTEMS_IN_ALL_PAIRS
-    for pair in league_pairs(league, combinations(league.order, 2) if is_short else pairwise(league.order)):
+    for pair in listed_pairs(league, MOST_SYSTEMS_IN_ALL_PAIRS):
         _paragraph(f"{pair.verdict.capitalize()}. {pair.explanation}", "- ")
-    if not is_short:
+    if len(league.order) > MOST_SYSTEMS_IN_ALL_PAIRS:
         say("These are neighbours in the table. --json and --out give every pair.")
     if result.next_evaluation:
         say()

@@ -37,7 +37,7 @@ def rank(
         *sources,
         technology=technology,
         metric=metric,
-        options=shared.reading(None, None, option)["options"],
+        options=shared.read_options(option),
         tolerance=tolerance,
         same_population=same_population,
     )

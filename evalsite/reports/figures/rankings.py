@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from evalsite.common.scales import Scale
 from evalsite.reports.axis import Axis
@@ -45,14 +46,14 @@ def interval_plot(title: str, measure: str, scale: Scale, systems: Sequence[Plot
     """One line for each system, in the order given. `measure` names the axis."""
     shown = systems[:MOST_INTERVALS]
     scores = [ShownScore.of(system.score, scale) for system in shown]
-    bounds = [f"[{score.low}, {score.high}]" if score.low else "" for score in scores]
+    bounds = [score.bracketed for score in scores]
     figure, left = _with_names(title, shown, [system.rank for system in shown], top=MARGIN)
     left += _GAP
     right = left + _PLOT_WIDTH
     value_end = right + 2 * _GAP + max((text_width(score.value) for score in scores), default=0)
     figure.width = value_end + _GAP / 2 + max(map(text_width, bounds), default=0) + MARGIN
-    ends = [end for system in shown for end in _ends(system.score) if end is not None]
-    axis = Axis.fitting(ends)
+    ends = chain.from_iterable(_ends(system.score) for system in shown)
+    axis = Axis.fitting([end for end in ends if end is not None])
 
     def place(value: float) -> float:
         return left + _PLOT_WIDTH * axis.share(value)

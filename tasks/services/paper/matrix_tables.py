@@ -1,5 +1,7 @@
 """The whole matrix as CSV, and as LaTeX tables that each fit the width of a page."""
 
+from msgspec.structs import replace
+
 from evalsite.reports.figures.canvas import text_width
 from evalsite.reports.latex import Bold
 from evalsite.reports.tables import Column, Table
@@ -35,40 +37,35 @@ def matrix_csv(matrix: Matrix) -> bytes:
 
 def matrix_latex(matrix: Matrix, title: str) -> list[str]:
     """As many tables as its tracks need. Each repeats the ranks and the names."""
-    rows = matrix.rows
-    leading: dict[Column, list[str]] = {Column("team", "Team", "name"): short_names(rows)}
-    if matrix.overall:
-        ranks = [str(row.rank or "–") for row in rows]
-        overall = [matrix.overall.display(row.overall) if row.rank else "–" for row in rows]
-        leading = {Column("rank", "Rank"): ranks, **leading, Column("overall", "Overall", "score"): overall}
     parts = _parts(matrix)
-    ranked = sum(row.rank is not None for row in rows)
+    ranked = sum(row.rank is not None for row in matrix.rows)
     tables = []
     for number, part in enumerate(parts, 1):
         caption = f"{title}: {matrix.subset or 'all tracks'}, {matrix.phase_title}"
         caption += f", part {number} of {len(parts)}." if len(parts) > 1 else "."
         note = " ".join([_LEGEND, *matrix.notes]) if number == 1 else ""
-        table = Table.from_columns("matrix", caption, leading | part, note)
+        table = replace(part, title=caption, note=note)
         tables.append(table.latex_table(matrix.columns[0].scale, rules_before=[ranked] if ranked else []))
     return tables
 
 
-def _parts(matrix: Matrix) -> list[dict[Column, list[str]]]:
-    parts: list[dict[Column, list[str]]] = []
-    room = 0.0
+def _parts(matrix: Matrix) -> list[Table]:
+    rows = matrix.rows
+    columns: dict[Column, list[str]] = {Column("team", "Team", "name"): short_names(rows)}
+    if matrix.overall:
+        ranks = [str(row.rank or "–") for row in rows]
+        overall = [matrix.overall.display(row.overall) if row.rank else "–" for row in rows]
+        columns = {Column("rank", "Rank"): ranks, **columns, Column("overall", "Overall", "score"): overall}
+    widths = []
     for column in matrix.columns:
         cells = []
         for row in matrix.rows:
             score = row.scores.get(column.key)
             text = column.display(score["value"]) if score else "–"
             cells.append(Bold(text) if column.key in row.could_be_first else text)
-        width = max(map(text_width, [column.key, *cells])) + _PADDING
-        if width > room:
-            parts.append({})
-            room = _ROOM
-        parts[-1][Column(f"track {column.key}", column.key, "score")] = cells
-        room -= width
-    return parts
+        columns[Column(f"track {column.key}", column.key, "score")] = cells
+        widths.append(max(map(text_width, [column.key, *cells])) + _PADDING)
+    return Table.from_columns("matrix", "Matrix", columns).in_parts(widths, _ROOM)
 
 
 def _figure(row: MatrixRow, slug: str, end: str) -> object:

@@ -1,7 +1,7 @@
 """A leaderboard as a table for a paper."""
 
 from evalsite.reports.precision import describe_precision
-from evalsite.reports.ranks import LEGEND, UNPLACED, lay_out
+from evalsite.reports.ranks import LEGEND, UNPLACED, lay_out, lines_before, rank_range
 from evalsite.reports.tables import Column, Table
 from tasks.services.leaderboards.standings import Standings
 from tasks.services.paper.names import team_cell
@@ -17,10 +17,10 @@ def ranking_latex(standings: Standings, title: str) -> str:
     scores = [ranking.show(row.metrics[ranking.key]) for row in rows]
     ranked_scores = (row.metrics[ranking.key] for row in standings.rows)
     notes = [describe_precision(ranked_scores, ranking.scale, ranking.size_noun, ranking.tolerance)]
-    places = lay_out(standings.rows) if standings.sort == ranking.key else [UNPLACED] * len(standings.rows)
+    places = lay_out(standings.rows, by_rank=standings.sort == ranking.key)
     places += [UNPLACED] * len(standings.contrastive)
     cells: dict[Column, list[object]] = {Column("rank", "Rank"): [row.rank for row in rows]}
-    cells[Column("range", "Range")] = [_range(row.best_rank, row.worst_rank) for row in rows]
+    cells[Column("range", "Range")] = [rank_range(row.best_rank, row.worst_rank, "–") for row in rows]
     cells[Column("band", "Band")] = [place.band_names for place in places]
     notes += [_RANGES, LEGEND, standings.rule]
     cells |= {
@@ -29,9 +29,7 @@ def ranking_latex(standings: Standings, title: str) -> str:
             row.name if row.rank else f"{row.name} (contrastive)" for row in rows
         ],
         Column(ranking.key, ranking.title, "score"): [score.value for score in scores],
-        Column("interval", "95% interval"): [
-            score.low and f"[{score.low}, {score.high}]" for score in scores
-        ],
+        Column("interval", "95% interval"): [score.bracketed for score in scores],
         Column("reliable", "Reliable", "flag"): [score.reliable for score in scores],
     }
     # An overall ranking's tracks follow as the matrix.
@@ -51,9 +49,4 @@ def ranking_latex(standings: Standings, title: str) -> str:
         cells[Column(metric.key, metric.title, "score")] = list(map(metric.display, values))
     caption = f"{title}: {standings.track_title}, {standings.phase_title}."
     table = Table.from_columns("results", caption, cells, " ".join(notes + standings.notes))
-    lines = [at for at, place in enumerate(places) if place.line_above]
-    return table.latex_table(ranking.scale, rules_before=[*lines, len(standings.rows)])
-
-
-def _range(best: int | None, worst: int | None) -> str:
-    return "–".join(dict.fromkeys(str(rank) for rank in (best, worst) if rank))
+    return table.latex_table(ranking.scale, rules_before=[*lines_before(places), len(standings.rows)])

@@ -1,10 +1,9 @@
 """What the page of a board shows."""
 
-from itertools import combinations, pairwise
 from typing import Any
 
 from evalsite.reliability.comparison.league import exports
-from evalsite.reliability.comparison.league.descriptions import league_notes, league_pairs, league_systems
+from evalsite.reliability.comparison.league.descriptions import league_notes, league_systems, listed_pairs
 from evalsite.reliability.comparison.league.grid import EMPTY
 from evalsite.reliability.comparison.league.ranking import League
 from evalsite.reliability.comparison.probabilities import shown_chance
@@ -20,15 +19,14 @@ TABLE_TITLES = {"league": "League table", "pairs": "All pairs", "corpora": "Corp
 
 
 def league_context(view: BoardView, league: League) -> dict[str, Any]:
-    has_all_pairs = len(league.order) <= MOST_SYSTEMS_IN_ALL_PAIRS
-    pairs = league_pairs(league, combinations(league.order, 2) if has_all_pairs else pairwise(league.order))
+    pairs = listed_pairs(league, MOST_SYSTEMS_IN_ALL_PAIRS)
     display = league.scale.display
     context = {
         "league": league,
         "measure": exports.measure_title(league),
         "league_plot": forest(_league_rows(league), league.metric, display),
         "verdicts": [(pair, TONES[pair.verdict], shown_chance(pair.probability)) for pair in pairs],
-        "has_all_pairs": has_all_pairs,
+        "has_all_pairs": len(league.order) <= MOST_SYSTEMS_IN_ALL_PAIRS,
         "grid": _grid_rows(view, league),
         "difficulty": [display(value) for value in league.corpus_scores.tolist()],
         "newer": [score for score in view.scores if score.hosted and score.hosted.newer],

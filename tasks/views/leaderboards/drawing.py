@@ -152,10 +152,7 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
 
 
 def _places(standings: Standings) -> list[Place]:
-    """Lines and bands hold for the ranking metric alone."""
-    if standings.sort != standings.ranking_metric:
-        return [UNPLACED] * len(standings.rows)
-    return lay_out(standings.rows)
+    return lay_out(standings.rows, by_rank=standings.sort == standings.ranking_metric)
 
 
 def _groups(standings: Standings) -> list[dict[str, Any]]:

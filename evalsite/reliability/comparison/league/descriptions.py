@@ -1,7 +1,7 @@
 """A league as the JSON of the command and of the REST API, with each pair's answer in words."""
 
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Annotated
 
 import numpy as np
@@ -88,11 +88,10 @@ def describe_league(league: League) -> DescribedLeague:
 
 def about(league: League) -> str:
     """What the probabilities and the intervals of differences hold for."""
-    if league.is_one_population:
-        return "more text like that of " + (
-            "this corpus" if len(league.grid.corpora) == 1 else "these corpora"
-        )
-    return FURTHER_CORPORA
+    if not league.is_one_population:
+        return FURTHER_CORPORA
+    corpora = "this corpus" if len(league.grid.corpora) == 1 else "these corpora"
+    return f"more text like that of {corpora}"
 
 
 def league_systems(league: League) -> list[LeagueSystem]:
@@ -118,15 +117,12 @@ def league_systems(league: League) -> list[LeagueSystem]:
 
 def league_corpora(league: League) -> list[LeagueCorpus]:
     grid = league.grid
-    corpora = [
-        LeagueCorpus(name, facts.language, value, {})
-        for name, facts, value in zip(
-            grid.corpora, grid.corpus_facts, league.corpus_scores.tolist(), strict=True
-        )
-    ]
-    for contender, system, corpus in zip(
-        league.contenders, grid.system.tolist(), grid.corpus.tolist(), strict=True
+    corpora = []
+    for name, facts, value in zip(
+        grid.corpora, grid.corpus_facts, league.corpus_scores.tolist(), strict=True
     ):
+        corpora.append(LeagueCorpus(name, facts.language, value, {}))
+    for contender, system, corpus in zip(league.contenders, grid.system, grid.corpus, strict=True):
         corpora[corpus].scores[grid.systems[system]] = contender.value
     return corpora
 
@@ -145,12 +141,8 @@ def league_pairs(league: League, pairs: Iterable[tuple[int, int]]) -> list[Leagu
         sentences = [lead, f"On {subject}, {chance_in_words(chances[a][b], names[a], names[b])}."]
         if league.two_scores:
             explanation = explain_pair(league.two_scores, league.two_scores.pairs[0])
-            sentences = [
-                explanation.summary,
-                explanation.probability,
-                *explanation.reasons,
-                explanation.if_alike,
-            ]
+            sentences = [explanation.summary, explanation.probability]
+            sentences += [*explanation.reasons, explanation.if_alike]
         described.append(
             LeaguePair(
                 names[a],
@@ -166,6 +158,13 @@ def league_pairs(league: League, pairs: Iterable[tuple[int, int]]) -> list[Leagu
             )
         )
     return described
+
+
+def listed_pairs(league: League, most_systems: int) -> list[LeaguePair]:
+    """Every pair in order of rank or, with more systems than this, only neighbours in the table."""
+    if len(league.order) > most_systems:
+        return league_pairs(league, pairwise(league.order))
+    return league_pairs(league, combinations(league.order, 2))
 
 
 def describe_advice(league: League, advice: Advice) -> NextEvaluation:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from itertools import combinations
+from operator import attrgetter
 
 import numpy as np
 
 from evalsite.common.errors import InputError, quote
-from evalsite.reliability.comparison.league.descriptions import about, league_systems
+from evalsite.reliability.comparison.league.descriptions import LeagueSystem, about, league_systems
 from evalsite.reliability.comparison.league.ranking import League
 from evalsite.reports.figures.canvas import Figure
 from evalsite.reports.figures.rankings import PlottedSystem, interval_plot
@@ -33,13 +34,15 @@ def league_table(league: League) -> Table:
         Column("worst_rank", "Worst rank", "count"),
         Column("corpora", "Corpora", "count"),
     ]
-    rows = [
-        (each.rank, each.name, each.value, each.low, each.high, each.best_rank, each.worst_rank, each.corpora)
-        for each in map(league_systems(league).__getitem__, league.order)
-    ]
-    return Table.from_rows(
-        "league", f"{measure_title(league)}.", columns, rows, "Low and high bound a 95% interval."
-    )
+    fields = attrgetter("rank", "name", "value", "low", "high", "best_rank", "worst_rank", "corpora")
+    rows = map(fields, _ranked_systems(league))
+    note = "Low and high bound a 95% interval."
+    return Table.from_rows("league", f"{measure_title(league)}.", columns, rows, note)
+
+
+def _ranked_systems(league: League) -> list[LeagueSystem]:
+    systems = league_systems(league)
+    return [systems[at] for at in league.order]
 
 
 def pairs_table(league: League) -> Table:
@@ -58,9 +61,8 @@ def pairs_table(league: League) -> Table:
         (names[a], names[b], *answers.differences[:, a, b], answers.probability[a, b], league.verdicts[a, b])
         for a, b in combinations(league.order, 2)
     ]
-    return Table.from_rows(
-        "pairs", "Each pair of systems.", columns, rows, f"The figures are for {about(league)}."
-    )
+    note = f"The figures are for {about(league)}."
+    return Table.from_rows("pairs", "Each pair of systems.", columns, rows, note)
 
 
 def difficulty_table(league: League) -> Table:
@@ -86,7 +88,7 @@ def scores_table(league: League) -> Table:
 
 def league_plot(league: League, title: str) -> Figure:
     plotted = []
-    for each in map(league_systems(league).__getitem__, league.order):
+    for each in _ranked_systems(league):
         # A league flags no score as unreliable, so every dot is solid.
         score = Score(
             value=each.value, low=each.low, high=each.high, reliable=True, method="league", reason=""
@@ -110,7 +112,6 @@ def export(league: League, file: str, title: str = "League table") -> bytes:
         raise InputError(f"A league has no file {quote(file)}.", f"Choose from: {', '.join(FILES)}.")
     name, _, ending = file.partition(".")
     if name == "plot":
-        figure = league_plot(league, title)
-        return figure.to_pdf() if ending == "pdf" else figure.to_svg()
+        return league_plot(league, title).to_bytes(ending)
     table = TABLES[name](league)
     return table.to_csv() if ending == "csv" else table.to_latex(league.scale, ())
