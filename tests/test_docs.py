@@ -1,4 +1,4 @@
-"""The commands and Python in the docs run as written, on synthetic files, and links lead somewhere.
+"""The commands and Python in the docs run as written on synthetic files, and their links and paths exist.
 
 The blocks of `plugins.md` and `deployment.md` have tests of their own.
 """
@@ -153,3 +153,27 @@ def test_links_lead_to_pages_and_headings(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
+
+
+def prose_in_backticks(page):
+    """What the page's sentences and tables quote. A line that only names the file of an example is left out."""
+    text = re.sub(r"(?ms)^```.*?^```$|^`[^`\n]*`$", "", page.read_text())
+    return re.findall(r"`([^`\n]+)`", text)
+
+
+@pytest.mark.parametrize("page", PAGES + DEVELOPER_PAGES, ids=lambda page: page.stem)
+def test_named_folders_and_source_files_exist(page):
+    paths = [name for name in prose_in_backticks(page) if re.fullmatch(r"\w[\w./-]*(/|\.py)", name)]
+    missing = [path for path in paths if not (ROOT / path).exists() and not (page.parent / path).exists()]
+    assert missing == []
+
+
+@pytest.mark.parametrize("page", PAGES + DEVELOPER_PAGES, ids=lambda page: page.stem)
+def test_named_modules_exist(page):
+    modules = re.findall(r"python -m (benchmarks\.[a-z][\w.]*)", page.read_text())
+    modules += [
+        name for name in prose_in_backticks(page) if re.fullmatch(r"(evalsite\.\w+|tasks)(\.\w+)+", name)
+    ]
+    paths = [ROOT / module.replace(".", "/") for module in modules]
+    missing = [path for path in paths if not path.is_dir() and not path.with_suffix(".py").exists()]
+    assert missing == []
