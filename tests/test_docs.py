@@ -156,7 +156,7 @@ def test_links_lead_to_pages_and_headings(page):
 
 
 def prose_in_backticks(page):
-    """What the page's sentences and tables quote. A line that only names the file of an example is left out."""
+    """What the page quotes outside its examples, and outside the lines that name their files."""
     text = re.sub(r"(?ms)^```.*?^```$|^`[^`\n]*`$", "", page.read_text())
     return re.findall(r"`([^`\n]+)`", text)
 
