@@ -97,13 +97,20 @@ class Viewer:
     def of(cls, user: Actor, task: Task | str) -> "Viewer":
         """Reads the task afresh. Raises `NotFound` for one that this user may not know of."""
         slug = task if isinstance(task, str) else task.slug
+        viewer = cls.find(user, slug)
+        if viewer is None:
+            raise NotFound(f"There is no task {quote(slug)}.")
+        return viewer
+
+    @classmethod
+    def find(cls, user: Actor, slug: str) -> "Viewer | None":
         # Plain queries: building that of `visible_tasks` would be half the cost of a cached page.
-        for found in Task.objects.filter(slug=slug) if slug.isprintable() else ():
+        for task in Task.objects.filter(slug=slug) if slug.isprintable() else ():
             organises = Task.organisers.through.objects
-            is_organiser = bool(user.pk) and organises.filter(task=found.pk, user=user.pk).exists()
-            if is_organiser or not found.draft:
-                return cls(user, found, is_organiser)
-        raise NotFound(f"There is no task {quote(slug)}.")
+            is_organiser = bool(user.pk) and organises.filter(task=task.pk, user=user.pk).exists()
+            if is_organiser or not task.draft:
+                return cls(user, task, is_organiser)
+        return None
 
     def as_person(self, user: User) -> "Viewer":
         """Someone else as a participant of this task, even while it is a draft."""
@@ -161,12 +168,10 @@ class Viewer:
         return f"{state}.{passed}.{tick}.{audience}"
 
     def _moments(self) -> list[float]:
-        return [
-            moment.timestamp()
-            for phase in self.phases
-            for moment in (phase.opens_at, phase.closes_at, phase.last_extension)  # type: ignore[attr-defined]
-            if moment
-        ]
+        moments = []
+        for phase in self.phases:
+            moments += [phase.opens_at, phase.closes_at, phase.last_extension]  # type: ignore[attr-defined]
+        return [moment.timestamp() for moment in moments if moment]
 
     def sees_scores(self, board: Leaderboard) -> bool:
         """Headline values and bounds, ranks and any order by score, for one's own entries as for others'."""
@@ -174,9 +179,9 @@ class Viewer:
 
     def why_hidden(self, board: Leaderboard) -> str | None:
         """Why only organisers see this leaderboard's scores, if that is so."""
-        if board.phase.opens_at and self.now < board.phase.opens_at:
+        if board.phase.is_upcoming(self.now):
             return "This phase has not opened yet."
-        if board.phase.blind and not board.phase.results_published_at:
+        if board.phase.is_still_blind:
             return "This phase is blind. Scores show once the organisers publish the results."
         if awaited := self.waits_for(board):
             return f"This phase begins once the results of {quote(awaited.title)} are published."
@@ -187,7 +192,7 @@ class Viewer:
 
     def waits_for(self, board: Leaderboard) -> Phase | None:
         """The phase whose blind gold, or hidden part, this leaderboard would give away."""
-        if board.phase.blind and not board.phase.results_published_at:
+        if board.phase.is_still_blind:
             return None
         for phase in self._unpublished_users_of_gold(board):
             if phase.blind or _hides_from(phase, board.phase):
@@ -282,7 +287,7 @@ class Viewer:
             return None
         if not self.user.is_authenticated:
             return VISITOR.reason
-        if board.phase.opens_at and self.now < board.phase.opens_at:
+        if board.phase.is_upcoming(self.now):
             return "This phase has not opened yet."
         if self.waits_for(board):
             return self.why_hidden(board)

@@ -1,10 +1,11 @@
 """The counts that scoring produces for each sentence, and their sums."""
 
+import hashlib
 import io
 import json
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -140,6 +141,25 @@ class Counts:
 
     def to_bytes(self) -> bytes:
         """Plain NumPy arrays and a JSON header, in one `.npz`."""
+        file = io.BytesIO()
+        # As `np.savez_compressed`, whose level of compression takes longer than the scoring did.
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for path, array in self._arrays().items():
+                with archive.open(path, "w") as packed:
+                    np.save(packed, array, allow_pickle=False)
+        return file.getvalue()
+
+    def digest(self) -> str:
+        """Equal for equal counts, whatever was noted of their file's form. The service stores these."""
+        file = io.BytesIO()
+        arrays = replace(self, warnings=(), predicted_labels={})._arrays()
+        for path in sorted(arrays):
+            file.write(path.encode())
+            np.save(file, arrays[path], allow_pickle=False)
+        return hashlib.sha256(file.getbuffer()).hexdigest()
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        """By their paths in the `.npz`."""
         arrays = {}
         tallies = {}
         known_scores = {}
@@ -173,14 +193,8 @@ class Counts:
         if known_scores:
             header["known_scores"] = known_scores
             header["reasons"] = reasons
-        file = io.BytesIO()
         arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-        # As `np.savez_compressed`, whose level of compression takes longer than the scoring did.
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, array in arrays.items():
-                with archive.open(f"{name}.npy", "w") as member:
-                    np.save(member, array, allow_pickle=False)
-        return file.getvalue()
+        return {f"{name}.npy": array for name, array in arrays.items()}
 
     @classmethod
     def from_bytes(cls, data: bytes, columns: Iterable[str] | None = None) -> "Counts":

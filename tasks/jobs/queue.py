@@ -118,12 +118,9 @@ def slow_scoring() -> QuerySet[Job]:
     return Job.objects.filter(state=Job.State.RUNNING, kind="score", started_at__lt=began_before)
 
 
-def place_in_queue(kind: str, target: int) -> int | None:
-    """1 for the job that is next, and None for one that is not waiting."""
-    job = waiting(kind).filter(target=target).values("turn", "id").first()
-    if job is None:
-        return None
-    return waiting(kind).filter(Q(turn__lt=job["turn"]) | Q(turn=job["turn"], id__lte=job["id"])).count()
+def queue_places(kind: str) -> dict[int, int]:
+    """By the target of each waiting job. The next has 1."""
+    return {target: place for place, target in enumerate(waiting(kind).values_list("target", flat=True), 1)}
 
 
 def job_state(kind: str, target: int) -> str | None:

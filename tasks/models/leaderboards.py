@@ -27,6 +27,11 @@ class Leaderboard(models.Model):
         return f"{self.track}, {self.phase}"
 
     @property
+    def latest_gold(self) -> "GoldVersion":
+        """The correction that is about to take over, or else the gold in use."""
+        return self.next_gold or self.gold
+
+    @property
     def labels(self) -> list[str]:
         """Those that participants are told of."""
         return self.track.declared_labels or self.gold.published_labels
@@ -95,6 +100,16 @@ class GoldVersion(ScoringRules):
         labels = self.settled_options.get("labels")
         return labels if isinstance(labels, list) else []
 
+    def gold_file(self) -> StoredFile:
+        return self.files.select_related("file").get(role="gold").file
+
+    def file_digests(self) -> dict[str, list[str]]:
+        """By role. Only references come several to a role."""
+        digests: dict[str, list[str]] = {}
+        for role, digest in self.files.values_list("role", "file__sha256"):
+            digests.setdefault(role, []).append(digest)
+        return digests
+
 
 class GoldFile(models.Model):
     class Role(models.TextChoices):
@@ -120,7 +135,7 @@ class Fit(models.Model):
 
     gold = models.ForeignKey(GoldVersion, models.CASCADE, related_name="fits")
     version = models.PositiveIntegerField()
-    # A `reliability.model.Model` for each metric's key.
+    # A `fitting.model.Model` for each metric's key.
     by_metric = models.JSONField(blank=True)
     systems = models.PositiveIntegerField()
     # Of the system files that it was fitted on.

@@ -16,7 +16,7 @@ class TeamUpload(models.Model):
     phase = models.ForeignKey(Phase, models.CASCADE, related_name="+")
     # Of all its files and what describes them, to tell a request that is sent again.
     digest = models.CharField(max_length=64)
-    # A `submissions.sorting.LeftOut` for each file that became no submission.
+    # A `uploads.sorting.LeftOut` for each file that became no submission.
     left_out = models.JSONField(default=list, blank=True)
 
     def __str__(self) -> str:
@@ -105,7 +105,7 @@ class Entry(models.Model):
     submission = models.OneToOneField(Submission, models.CASCADE, primary_key=True, related_name="entry")
     # The one against the leaderboard's current gold.
     evaluation = models.OneToOneField(Evaluation, models.CASCADE, related_name="entry")
-    # Whether it is its team's row, or a baseline's. `services.entries` derives it from the fields below.
+    # Whether it is its team's row, or a baseline's. `mark_primaries` derives it from the fields below.
     primary = models.BooleanField(default=False, db_index=True)
     chosen = models.BooleanField(default=False)
     contrastive = models.BooleanField(default=False)

@@ -1,7 +1,7 @@
 """A task as its organisers describe it: tracks, phases, pages and downloads."""
 
 import secrets
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from typing import Any
 
 from django.conf import settings
@@ -9,7 +9,11 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from evalsite.scoring.labels.task_labels import OF_GOLD, WITHHELD
+from evalsite.scoring.metrics import Metric
 from evalsite.scoring.scorers.description import TECHNOLOGY as OWN_SCORER
+from evalsite.scoring.technologies.registry import load_technology
+from evalsite.scoring.technology import Technology
 from evalsite.task_file.dates import read_zone
 from tasks.models.files import StoredFile
 
@@ -104,6 +108,12 @@ class ScoringRules(models.Model):
     def has_own_scorer(self) -> bool:
         return self.technology == OWN_SCORER
 
+    def load_technology(self) -> Technology[Any]:
+        return load_technology(self.technology, self.options)
+
+    def load_ranking_metric(self) -> Metric:
+        return self.load_technology().metric(self.ranking_metric)
+
 
 class Track(ScoringRules):
     task = models.ForeignKey(Task, models.CASCADE, related_name="tracks")
@@ -123,7 +133,7 @@ class Track(ScoringRules):
 
     @property
     def declared_labels(self) -> list[str]:
-        is_word = len(self.labels) == 1 and self.labels[0].lower() in ("gold", "withheld")
+        is_word = len(self.labels) == 1 and self.labels[0].lower() in (OF_GOLD, WITHHELD)
         return [] if is_word else self.labels
 
 
@@ -153,6 +163,19 @@ class Phase(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def is_still_blind(self) -> bool:
+        return self.blind and not self.results_published_at
+
+    def is_upcoming(self, at: datetime) -> bool:
+        return self.opens_at is not None and at < self.opens_at
+
+    def opens_after(self, other: "Phase") -> bool:
+        return self.opens_at is not None and (other.opens_at is None or self.opens_at > other.opens_at)
+
+    def has_team_submissions(self) -> bool:
+        return self.leaderboards.filter(submissions__team__isnull=False).exists()
 
 
 class Page(models.Model):

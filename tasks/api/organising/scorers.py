@@ -136,7 +136,7 @@ class ScorerGoldView(_ForScorers):
     def get(self, viewer: Viewer, lease: UUID) -> object:
         """For a scorer: the job's gold."""
         _, evaluation = claiming.held_job(viewer, lease)
-        return stored_files.open_file(claiming.gold_file(evaluation))
+        return stored_files.open_file(evaluation.gold.gold_file())
 
 
 class ScorerOutputView(_ForScorers):

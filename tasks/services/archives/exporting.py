@@ -1,18 +1,15 @@
 """Writes a task's archive."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import msgspec
 from django.core.files import File
 from django.db import transaction
 from django.db.models import Prefetch
 
-from evalsite.reliability.sampling.documents import Cutting
-from evalsite.reliability.sampling.parts import Part
 from tasks.disclosure import Viewer
 from tasks.models import (
-    ChangeNote,
     Evaluation,
     Extension,
     GoldVersion,
@@ -28,10 +25,22 @@ from tasks.services.archives import records
 from tasks.services.common import audit
 from tasks.services.common.access import lock_task, require_organiser
 from tasks.services.common.errors import Conflict
+from tasks.services.common.validation import values_of
 from tasks.services.files.zips import write_zip
 
 # Keeps each part well below the limit on a JSON file's size.
 ROWS_A_PART = 200
+_GOLD_FIELDS = (
+    "number",
+    "reason",
+    "created_at",
+    "hidden_share",
+    "part",
+    "cutting",
+    "first_reading",
+    "passage_starts",
+)
+
 Record = TypeVar("Record")
 
 
@@ -66,9 +75,10 @@ class _Snapshot:
         self.counts: dict[str, int] = {}
         uploads = list(TeamUpload.objects.filter(phase__task=task).select_related("phase").order_by("id"))
         self.upload_positions: dict[int | None, int] = {each.pk: at for at, each in enumerate(uploads)}
-        submissions = _parts(
-            "submissions", [row for board in viewer.boards for row in self._submissions(board)]
-        )
+        sent: list[records.SubmissionRecord] = []
+        for board in viewer.boards:
+            sent += self._submissions(board)
+        submissions = _parts("submissions", sent)
         events = _parts("events", _record(list[records.EventRecord], list(task.events.order_by("id"))))
         # Joined, since a prefetch of 1,000 users is a condition too deep for SQLite.
         memberships = Prefetch("memberships", Membership.objects.select_related("user"))
@@ -104,29 +114,16 @@ class _Snapshot:
         return record
 
     def _board(self, board: Leaderboard) -> records.BoardRecord:
-        golds = [
-            records.GoldRecord(
-                gold.number,
-                gold.reason,
-                gold.created_at,
-                _record(records.RulesRecord, gold),
-                _record(
-                    list[records.GoldFileRecord],
-                    [{"role": row.role, "file": self._file(row.file)} for row in gold.files.all()],
-                ),
-                hidden_share=gold.hidden_share,
-                part=cast(Part, gold.part),
-                hidden_sentences=bytes(gold.hidden_sentences),
-                cutting=cast(Cutting, gold.cutting),
-                first_reading=gold.first_reading,
-                passage_starts=gold.passage_starts,
-            )
-            for gold in GoldVersion.objects.filter(phase=board.phase, track=board.track)
-        ]
+        golds = [self._gold(gold) for gold in board.phase.golds.filter(track=board.track)]
         fit = _record(records.FitRecord, board.fit) if board.fit else None
-        notes = _record(list[records.ChangeNoteRecord], list(ChangeNote.objects.filter(leaderboard=board)))
         notes = _record(list[records.ChangeNoteRecord], list(board.change_notes.all()))
         return records.BoardRecord(board.phase.slug, board.track.slug, golds, fit, notes)
+
+    def _gold(self, gold: GoldVersion) -> records.GoldRecord:
+        files = [{"role": row.role, "file": self._file(row.file)} for row in gold.files.all()]
+        own = values_of(gold, _GOLD_FIELDS)
+        parts = {"rules": gold, "files": files, "hidden_sentences": bytes(gold.hidden_sentences)}
+        return _record(records.GoldRecord, own | parts)
 
     def _submissions(self, board: Leaderboard) -> Iterator[records.SubmissionRecord]:
         numbers = dict(board.phase.golds.values_list("pk", "number"))
@@ -153,10 +150,9 @@ class _Snapshot:
         if evaluation.status == Evaluation.Status.SCORED:
             counts = f"counts/{len(self.counts)}.npz"
             self.counts[counts] = evaluation.pk
-        own = {
-            name: getattr(evaluation, name)
-            for name in ("status", "finished_at", "problems", "warnings", "estimates", "part_scores")
-        }
+        own = values_of(
+            evaluation, ("status", "finished_at", "problems", "warnings", "estimates", "part_scores")
+        )
         fitted = evaluation.fit_id == board.fit_id
         return _record(records.EvaluationRecord, own | {"gold": gold, "fitted": fitted, "counts": counts})
 

@@ -33,7 +33,7 @@ from tasks.models import (
 from tasks.services.archives import records
 from tasks.services.archives.unpacking import BoardContents, Contents, misfit, unpack_archive
 from tasks.services.common import audit
-from tasks.services.common.validation import check
+from tasks.services.common.validation import check, save_checked, values_of
 from tasks.services.files import stored_files
 from tasks.services.files.apart import read_apart, reads_files
 from tasks.services.golds.gold_versions import gold_digest, store_gold
@@ -99,41 +99,37 @@ class _Importer:
 
     def save(self, slug: str) -> Task:
         manifest, user = self.manifest, self.user
-        settings = fields_of(manifest.task)
-        task = tasks.create_task(user, slug, **{name: settings[name] for name in tasks.SETTINGS})
+        task = tasks.create_task(user, slug, **values_of(manifest.task, tasks.SETTINGS))
         Task.objects.filter(pk=task.pk).update(seed=manifest.task.seed, draft=manifest.task.draft)
-        all_tracks = {
-            each.slug: tracks.add_track(Viewer.of(user, task), **as_archived(fields_of(each)))
-            for each in manifest.tracks
-        }
+        viewer = Viewer(user, task, is_organiser=True)
+        all_tracks = {}
+        for track in manifest.tracks:
+            all_tracks[track.slug] = tracks.add_track(viewer, **as_archived(fields_of(track)))
         all_phases = {}
         for each in manifest.phases:
             settings = fields_of(each)
             published_at = settings.pop("results_published_at")
-            all_phases[each.slug] = phase = phases.add_phase(Viewer.of(user, task), **settings)
+            all_phases[each.slug] = phase = phases.add_phase(viewer, **settings)
             phase.results_published_at = published_at
             phase.save()
         for page in manifest.pages:
-            content.save_page(Viewer.of(user, task), **fields_of(page))
+            content.save_page(viewer, **fields_of(page))
         for announcement in reversed(manifest.announcements):
-            _checked(Announcement(task=task, **fields_of(announcement))).save()
+            save_checked(Announcement(task=task, **fields_of(announcement)))
         for position, upload in enumerate(manifest.uploads):
             left_out = msgspec.to_builtins(upload.left_out)
-            row = _checked(
-                TeamUpload(phase=all_phases[upload.phase], digest=upload.digest, left_out=left_out)
-            )
-            row.save()
-            self.uploads[position] = row
+            row = TeamUpload(phase=all_phases[upload.phase], digest=upload.digest, left_out=left_out)
+            self.uploads[position] = save_checked(row)
         for download in manifest.downloads:
             file = stored_files.store(self.contents.source(download.file))
-            _checked(Download(task=task, file=file, description=download.description)).save()
+            save_checked(Download(task=task, file=file, description=download.description))
         teams: dict[str | None, Team | None] = {None: None}
         for record in manifest.teams:
-            own = {name: getattr(record, name) for name in ("name", "anonymous", "salt", "disqualified_for")}
+            own = values_of(record, ("name", "anonymous", "salt", "disqualified_for"))
             teams[record.name] = team = Team(task=task, imported_members=record.members, **own)
             save_team(team)
             for name, extension in record.extensions.items():
-                _checked(Extension(phase=all_phases[name], team=team, **fields_of(extension))).save()
+                save_checked(Extension(phase=all_phases[name], team=team, **fields_of(extension)))
         for (phase_slug, track_slug), board in self.contents.boards.items():
             self._save_board(
                 Leaderboard(phase=all_phases[phase_slug], track=all_tracks[track_slug]), board, teams
@@ -165,11 +161,10 @@ class _Importer:
             )
             store_gold(saved.gold, rules, facts, uploads)
         if fit := board.record.fit:
-            saved.fit = row = _checked(Fit(gold=saved.gold, **fields_of(fit)))
-            row.save()
+            saved.fit = save_checked(Fit(gold=saved.gold, **fields_of(fit)))
         saved.save()
         for note in board.record.change_notes:
-            _checked(ChangeNote(leaderboard=saved, **fields_of(note))).save()
+            save_checked(ChangeNote(leaderboard=saved, **fields_of(note)))
         sent = self.sent[board.record.phase, board.record.track]
         for start in range(0, len(sent), BATCH):
             self._save_submissions(saved, golds, teams, sent[start : start + BATCH])
@@ -187,36 +182,27 @@ class _Importer:
         for _, file in sent:
             file.pk = None  # It may be from a round that was rolled back.
         StoredFile.objects.bulk_create(file for _, file in sent)
-        submissions = Submission.objects.bulk_create(
-            _checked(
-                Submission(
-                    leaderboard=board,
-                    team=teams[record.team],
-                    upload=self.uploads[record.upload],
-                    file=file,
-                    **fields_of(record.sent),
-                )
-            )
-            for record, file in sent
-        )
+        submissions = []
+        for record, file in sent:
+            team = teams[record.team]
+            upload = self.uploads[record.upload]
+            row = Submission(leaderboard=board, team=team, upload=upload, file=file, **fields_of(record.sent))
+            submissions.append(_checked(row))
+        Submission.objects.bulk_create(submissions)
+        evaluations: list[Evaluation] = []
+        entries = []
         for (record, _), submission in zip(sent, submissions, strict=True):
             if record.scorer_log:
-                _checked(ScorerLog(submission=submission, text=record.scorer_log)).save()
-        evaluations = [
-            {
-                each.gold: self._evaluation(each, submission, golds[each.gold], board)
-                for each in record.evaluations
-            }
-            for (record, _), submission in zip(sent, submissions, strict=True)
-        ]
-        Evaluation.objects.bulk_create(each for by_gold in evaluations for each in by_gold.values())
-        current = [by_gold[board.gold.number] for by_gold in evaluations]
-        Entry.objects.bulk_create(
-            _checked(Entry(submission=each.submission, evaluation=each, **fields_of(record.entry)))
-            for (record, _), each in zip(sent, current, strict=True)
-        )
-        imported = (each for by_gold in evaluations for each in by_gold.values())
-        queued = (each.pk for each in imported if each.status == Evaluation.Status.QUEUED)
+                save_checked(ScorerLog(submission=submission, text=record.scorer_log))
+            by_gold = {}
+            for each in record.evaluations:
+                by_gold[each.gold] = self._evaluation(each, submission, golds[each.gold], board)
+            evaluations += by_gold.values()
+            current = by_gold[board.gold.number]
+            entries.append(Entry(submission=submission, evaluation=current, **fields_of(record.entry)))
+        Evaluation.objects.bulk_create(evaluations)
+        Entry.objects.bulk_create(map(_checked, entries))
+        queued = (each.pk for each in evaluations if each.status == Evaluation.Status.QUEUED)
         enqueue_many("score", queued, owner=f"leaderboard {board.pk}")
 
     def _evaluation(

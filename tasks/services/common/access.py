@@ -67,11 +67,7 @@ def find_track(viewer: Viewer, slug: str | None) -> Track:
 def find_board(viewer: Viewer, phase: str | None = None, track: str | None = None) -> Leaderboard:
     """For reading. By default, the first track of the phase that began last."""
     boards = matching_boards(viewer, phase, track)
-    begun = [
-        board
-        for board in boards
-        if not (board.phase.opens_at and viewer.now < board.phase.opens_at) and not viewer.waits_for(board)
-    ]
+    begun = [each for each in boards if not each.phase.is_upcoming(viewer.now) and not viewer.waits_for(each)]
     current = begun[-1].phase_id if begun else boards[0].phase_id
     return next(board for board in boards if board.phase_id == current)
 
@@ -116,7 +112,8 @@ def _one(parts: Sequence[Part], slug: str | None, noun: str) -> Part:
     choices = f"Choose from: {', '.join(part.slug for part in parts)}." if parts else "The task has none yet."
     found = [part for part in parts if not slug or part.slug == slug]
     if not found:
-        raise NotFound(f"There is no {noun}{f' {quote(slug)}' if slug else ''}. {choices}")
+        named = f"{noun} {quote(slug)}" if slug else noun
+        raise NotFound(f"There is no {named}. {choices}")
     if len(found) > 1:
         raise InputError(f"Say which {noun} this is for.", choices)
     return found[0]

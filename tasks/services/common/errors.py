@@ -1,6 +1,11 @@
 """Why a service refuses. Each message is fit to show. Bad input raises `InputError` instead."""
 
 from datetime import datetime
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+
+RowT = TypeVar("RowT", bound=Model)
 
 
 class Refusal(Exception):
@@ -42,3 +47,10 @@ class QuotaExceeded(Refusal):
         super().__init__(message)
         # None where waiting does not help.
         self.retry_at = retry_at
+
+
+def first_or_not_found(rows: QuerySet[RowT], message: str) -> RowT:
+    row = rows.first()
+    if row is None:
+        raise NotFound(message)
+    return row

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import msgspec
 from django.core.exceptions import ValidationError
 from django.db import models
 
 from evalsite.common.errors import InputError, quote
+from tasks.services.common.errors import RowT
 
 # They are part of ordinary spelling in Persian and in Indic scripts.
 _JOINERS = "\u200c\u200d"
@@ -34,12 +36,16 @@ def assign(row: models.Model, values: Mapping[str, Any], allowed: Collection[str
     """Set and check these fields, without saving."""
     if unknown := values.keys() - set(allowed):
         raise InputError(f"There is no setting {quote(min(unknown))}.", f"Choose from: {', '.join(allowed)}.")
-    for name, value in values.items():
-        setattr(row, name, value)
+    set_fields(row, values)
     check(row)
 
 
-def values_of(row: models.Model, names: Collection[str]) -> dict[str, Any]:
+def set_fields(row: models.Model, values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        setattr(row, name, value)
+
+
+def values_of(row: object, names: Collection[str]) -> dict[str, Any]:
     return {name: getattr(row, name) for name in names}
 
 
@@ -48,6 +54,20 @@ def check(row: models.Model) -> None:
     for field in row._meta.concrete_fields:
         if not (field.is_relation or field.primary_key or isinstance(field, models.BinaryField)):
             setattr(row, field.attname, _cleaned(field, row))
+
+
+def save_checked(row: RowT) -> RowT:
+    check(row)
+    row.save()
+    return row
+
+
+def converted(value: object, kind: Any, field: str) -> Any:
+    """A JSON field's value as the type that it must have."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise FieldError(field, f"Bad {field.replace('_', ' ')}: {error}.") from None
 
 
 def one_line(text: str) -> str:
@@ -75,7 +95,9 @@ def _cleaned(field: "models.Field[Any, Any]", row: models.Model) -> Any:
         cause = f"The {field.verbose_name} has more than {field.max_length:,} characters."
         raise FieldError(field.name, cause, "Shorten it.")
     if field.blank and value in field.empty_values:
-        return None if field.null else field.get_default() if value is None else value
+        if field.null:
+            return None
+        return field.get_default() if value is None else value
     try:
         return field.clean(value, row)
     except ValidationError as error:

@@ -1,6 +1,7 @@
 """Turns a board's items into contenders to compare, as one viewer may see them at this moment."""
 
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import msgspec
 
@@ -50,9 +51,8 @@ class BoardScores:
     """Reads items for one user, under one metric or else each item's own."""
 
     def __init__(self, user: Actor, metric: str | None) -> None:
-        self._user = user
         self._metric = metric
-        self._viewers: dict[str, Viewer | None] = {}
+        self._viewer = cache(partial(Viewer.find, user))
 
     def place(self, item: BoardItem) -> Placed | None:
         """None stands for a hosted result that this user cannot see."""
@@ -75,14 +75,6 @@ class BoardScores:
                     evaluation = standing.filter(submission=item.submission_id).first()
                 return (viewer, board, evaluation) if evaluation else None
         return None
-
-    def _viewer(self, slug: str) -> Viewer | None:
-        if slug not in self._viewers:
-            try:
-                self._viewers[slug] = Viewer.of(self._user, slug)
-            except NotFound:
-                self._viewers[slug] = None
-        return self._viewers[slug]
 
 
 def _reported_contender(score: Reported) -> Contender:
@@ -111,8 +103,10 @@ def _hosted_score(
         interval = score["low"], score["high"]
     counts = Counts.from_bytes(bytes(evaluation.counts), metric.columns)
     parts = [viewer.task.title]
-    parts += [board.track.title] * (len({each.track_id for each in viewer.boards}) > 1)
-    parts += [board.phase.title] * (len(viewer.phases) > 1)
+    if len({each.track_id for each in viewer.boards}) > 1:
+        parts.append(board.track.title)
+    if len(viewer.phases) > 1:
+        parts.append(board.phase.title)
     # The gold's own fingerprint would let anyone check a guess at it.
     facts = CorpusFacts(
         ", ".join(parts),

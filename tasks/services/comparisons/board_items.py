@@ -13,7 +13,7 @@ from evalsite.reliability.comparison.reported.reported_score import Reported
 from evalsite.reliability.comparison.unshared.contenders import MAX_NAME
 from tasks.disclosure import Actor
 from tasks.models.boards import Board, BoardItem
-from tasks.services.common.errors import NotFound
+from tasks.services.common.errors import first_or_not_found
 from tasks.services.common.validation import one_line
 from tasks.services.comparisons import boards
 
@@ -21,10 +21,7 @@ LINKS = ("same_system", "same_corpus")
 
 
 def own_item(board: Board, item_id: int) -> BoardItem:
-    item = board.items.filter(pk=item_id).first()
-    if item is None:
-        raise NotFound("The board has no such score.")
-    return item
+    return first_or_not_found(board.items.filter(pk=item_id), "The board has no such score.")
 
 
 def item_fields(item: BoardItem) -> dict[str, str]:

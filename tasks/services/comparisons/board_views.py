@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import msgspec
@@ -24,7 +24,6 @@ from evalsite.reliability.comparison.unshared.pairs import UnsharedComparison
 from evalsite.scoring.technology import Technology
 from tasks.disclosure import Actor, Viewer
 from tasks.models.boards import Board, BoardItem
-from tasks.services.common.errors import NotFound
 from tasks.services.comparisons.board_contenders import BoardScores, Placed
 from tasks.services.setup.schedule import why_closed
 
@@ -89,14 +88,12 @@ class BoardView:
         own_systems = np.zeros(len(grid.systems), bool)
         is_open = np.ones(len(grid.corpora), bool)
         tasks = {}
-        viewers = {
-            slug: self._own_view(slug) for slug in {each.hosted.slug for each in self.scores if each.hosted}
-        }
+        own_view = cache(partial(Viewer.find, self.user))
         for score, system, corpus in zip(self.scores, grid.system, grid.corpus, strict=True):
             if score.item.kind == BoardItem.Kind.CARD:
                 own_systems[system] = True
             if score.hosted:
-                viewer = viewers[score.hosted.slug]
+                viewer = own_view(score.hosted.slug)
                 if viewer and viewer.sees_submission(score.hosted.submission):
                     own_systems[system] = True
                 is_open[corpus] = bool(viewer and not why_closed(viewer, score.hosted.leaderboard))
@@ -129,12 +126,6 @@ class BoardView:
         if chosen:
             choices[chosen] = names[place_of[chosen]] if chosen in place_of else "A score that is left out"
         return sorted(choices.items(), key=lambda choice: choice[1].casefold())
-
-    def _own_view(self, slug: str) -> Viewer | None:
-        try:
-            return Viewer.of(self.user, slug)
-        except NotFound:
-            return None
 
 
 def view_of(user: Actor, board: Board) -> BoardView:
@@ -174,10 +165,7 @@ def linked(scores: Sequence[Placed]) -> list[Placed]:
             _join_systems(contenders, at, other)
         if (other := position.get(score.item.same_corpus_id or 0)) is not None:
             _join_corpora(contenders, at, other)
-    return [
-        Placed(score.item, contender, score.hosted)
-        for score, contender in zip(scores, contenders, strict=True)
-    ]
+    return [replace(score, contender=each) for score, each in zip(scores, contenders, strict=True)]
 
 
 def _of_one_signature(scores: list[Placed], reasons: dict[BoardItem, str]) -> list[Placed]:

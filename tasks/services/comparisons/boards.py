@@ -22,7 +22,7 @@ from evalsite.scoring.files.archives import TooLargeError
 from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Actor
 from tasks.models.boards import Board, BoardItem
-from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.errors import Conflict, NotFound, first_or_not_found
 from tasks.services.common.validation import assign, one_line
 from tasks.services.comparisons.board_contenders import BoardScores, Placed
 from tasks.services.comparisons.board_views import BoardView, linked, view_of
@@ -44,10 +44,9 @@ def list_boards(user: Actor) -> QuerySet[Board]:
 
 
 def own_board(user: Actor, board_id: int) -> Board:
-    board = Board.objects.filter(owner=signed_in(user), pk=board_id).first()
-    if board is None:
-        raise NotFound("You have no such board.")
-    return board
+    return first_or_not_found(
+        Board.objects.filter(owner=signed_in(user), pk=board_id), "You have no such board."
+    )
 
 
 def view_board(user: Actor, board_id: int) -> BoardView:

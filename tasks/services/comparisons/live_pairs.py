@@ -7,6 +7,7 @@ from evalsite.reliability.test_set import ScoredSystems
 from tasks.disclosure import coarse_narrowing, rounded
 from tasks.models import Evaluation, Leaderboard
 from tasks.services.comparisons.shown_scores import compare_shown
+from tasks.services.submissions.limits.quotas import SPENDING
 
 FROM_SCORES = (
     "While the gold is live, this interval comes from the two scores as they are shown, so it is cautious. "
@@ -42,7 +43,7 @@ def _are_successive(a: Evaluation, b: Evaluation) -> bool:
     first, last = sorted((a.submission_id, b.submission_id))
     return not Evaluation.objects.filter(
         gold=a.gold_id,
-        status__in=(Evaluation.Status.QUEUED, Evaluation.Status.SCORED),
+        status__in=SPENDING,
         submission__team=a.submission.team_id,
         submission__gt=first,
         submission__lt=last,

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from django.core.files import File
 
-from evalsite.common.errors import InputError, Problem
+from evalsite.common.errors import Problem
 from evalsite.scoring.files.sources import Source
 from evalsite.task_file.patterns import TRACK
 from tasks.disclosure import Viewer
@@ -15,10 +15,16 @@ from tasks.models import Leaderboard
 from tasks.services.common.access import one_phase
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.files import stored_files
-from tasks.services.files.apart import read_apart, reads_for_participant
+from tasks.services.files.apart import reads_for_participant
 from tasks.services.files.zips import write_zip
-from tasks.services.golds.inputs import current_boards, format_warnings, input_of, sample_of
-from tasks.services.submissions.uploads.sorting import sort_files
+from tasks.services.golds.inputs import (
+    FormatCheck,
+    check_on,
+    current_boards,
+    input_of,
+    sample_of,
+)
+from tasks.services.submissions.uploads.sorting import sort_files, unplaced_problems
 
 
 class TrackCheck(msgspec.Struct, frozen=True):
@@ -65,21 +71,16 @@ def check_upload(
     refused = {each.track: each.problems for each in sent.left_out}
     checks = []
     for board in boards:
-        track = board.track
-        problems = refused.get(track.slug, [])
-        warnings = []
+        slug = board.track.slug
+        found = FormatCheck(refused.get(slug, []), [])
         status = "missing"
-        if upload := sent.by_track.get(track.slug):
+        if upload := sent.by_track.get(slug):
+            found = check_on(board, upload)
             status = "valid"
-            try:
-                warnings = read_apart(format_warnings, board.gold, upload, track.declared_labels)
-            except InputError as error:
-                problems = error.problems
-        checks.append(
-            TrackCheck(track.slug, track.title, "invalid" if problems else status, problems, warnings)
-        )
-    slugs = {check.track for check in checks}
-    unplaced = [problem for each in sent.left_out if each.track not in slugs for problem in each.problems]
+        if found.problems:
+            status = "invalid"
+        checks.append(TrackCheck(slug, board.track.title, status, found.problems, found.warnings))
+    unplaced = unplaced_problems(sent.left_out, boards)
     return UploadCheck(not unplaced and not any(check.problems for check in checks), checks, unplaced)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection
+from itertools import product
 from typing import Any
 
 import msgspec
@@ -24,7 +25,7 @@ from tasks.models import (
 )
 from tasks.services.common import audit
 from tasks.services.common.access import exact_board, find_phase, find_track, organising, require_organiser
-from tasks.services.common.validation import check, values_of
+from tasks.services.common.validation import save_checked, set_fields, values_of
 from tasks.services.files import stored_files
 from tasks.services.files.apart import for_each, read_apart, reads_files
 from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hidden_part
@@ -63,19 +64,19 @@ def set_gold(
     with organising(viewer) as viewer:
         place = find_phase(viewer, phase), find_track(viewer, track)
         board = Leaderboard.objects.filter(phase=place[0], track=place[1]).first()
-        if board and keep_side_files:
+        earlier = board.latest_gold if board else None
+        if earlier and keep_side_files:
             given = list(uploads.by_role())
             roles = {role for role, _ in given}
-            kept = [pair for pair in read_gold_files(latest_gold(board)).by_role() if pair[0] not in roles]
+            kept = [pair for pair in read_gold_files(earlier).by_role() if pair[0] not in roles]
             uploads = GoldFiles.from_roles(given + kept)
-        earlier = latest_gold(board) if board else None
         version = install_gold(viewer, *place, uploads, reason, allow_invalid=allow_invalid)
         if earlier is None or version == earlier or everywhere is False:
             return version
         others = boards_sharing(earlier, spared)
 
         def mend(other: Leaderboard) -> None:
-            mended = mended_files(latest_gold(other), earlier, version)
+            mended = mended_files(other.latest_gold, earlier, version)
             install_gold(viewer, other.phase, other.track, mended, reason, allow_invalid=allow_invalid)
 
         if others and (everywhere or is_correction(earlier, version)):
@@ -91,10 +92,6 @@ def gold_versions(
     return GoldVersion.objects.filter(phase=board.phase, track=board.track).prefetch_related("files__file")
 
 
-def latest_gold(board: Leaderboard) -> GoldVersion:
-    return board.next_gold or board.gold
-
-
 def install_gold(
     viewer: Viewer,
     phase: Phase,
@@ -107,49 +104,47 @@ def install_gold(
 ) -> GoldVersion:
     """Under the track's present rules. The caller holds the task's lock."""
     board = Leaderboard.objects.filter(phase=phase, track=track).first()
-    earlier = latest_gold(board) if board else None
+    earlier = board.latest_gold if board else None
     keeps_share = earlier is not None and earlier.hidden_share == phase.hidden_share
     first_reading = earlier is not None and _keeps_first_reading(earlier, track, uploads)
-    is_same = earlier and earlier.digest == gold_digest(
-        track, uploads, viewer.task.seed, earlier.cutting, first_reading
-    )
-    if earlier and is_same and keeps_share and not cut_anew:
+    seed = viewer.task.seed
+    may_stay = keeps_share and not cut_anew
+    if (
+        earlier
+        and may_stay
+        and earlier.digest == gold_digest(track, uploads, seed, earlier.cutting, first_reading)
+    ):
         return earlier
     cutting = NEW_CUTTING
     # Another cut would move published intervals, and would score other sentences of a holdout.
     if earlier and not cut_anew and (phase.results_published_at or earlier.validation == "holdout"):
         cutting = earlier.cutting
-    digest = gold_digest(track, uploads, viewer.task.seed, cutting, first_reading)
-    has_stored_references = board is not None and latest_gold(board).files.filter(role="reference").exists()
+    digest = gold_digest(track, uploads, seed, cutting, first_reading)
+    had_references = earlier is not None and earlier.files.filter(role="reference").exists()
     must_fit = _scored_file(board) if board and not allow_invalid else None
-    facts = read_apart(
-        examine_gold,
-        track,
-        uploads,
-        viewer.task.seed,
-        cutting,
-        has_stored_references,
-        must_fit,
-        first_reading,
-    )
-    last = GoldVersion.objects.filter(phase=phase, track=track).aggregate(last=Max("number", default=0))[
-        "last"
-    ]
+    facts = read_apart(examine_gold, track, uploads, seed, cutting, had_references, must_fit, first_reading)
+    last = phase.golds.filter(track=track).aggregate(last=Max("number", default=0))["last"]
     version = GoldVersion(phase=phase, track=track, number=last + 1, reason=reason, digest=digest)
     store_gold(version, track, facts, uploads)
-    admit_gold(viewer.task, version, latest_gold(board) if board else None)
+    admit_gold(viewer.task, version, earlier)
     refuse_seen_hidden_part(viewer, version, is_new=not keeps_share)
     hide_sentences(viewer, version, earlier)
     if board is None:
         action = "gold added"
         Leaderboard.objects.create(phase=phase, track=track, gold=version)
     else:
-        corrected = kind_of_change(latest_gold(board), version) == ChangeNote.Kind.CORRECTION
+        corrected = kind_of_change(board.latest_gold, version) == ChangeNote.Kind.CORRECTION
         action = "gold corrected" if corrected else "scoring settings changed"
         _replace(board, version)
     refuse_shown_blind_gold(phase)
     audit.record(viewer, action, f"{track}, {phase}: {version}. {version.reason}".strip())
     return version
+
+
+def reinstall_gold(viewer: Viewer, board: Leaderboard, reason: str, *, cut_anew: bool = False) -> None:
+    """The same files, under the present settings of the leaderboard's track and phase."""
+    uploads = read_gold_files(board.latest_gold)
+    install_gold(viewer, board.phase, board.track, uploads, reason, cut_anew=cut_anew)
 
 
 def _keeps_first_reading(earlier: GoldVersion, track: Track, uploads: GoldFiles[Any]) -> bool:
@@ -176,10 +171,8 @@ def gold_digest(
 def store_gold(
     version: GoldVersion, rules: ScoringRules, facts: dict[str, Any], uploads: GoldFiles[Any]
 ) -> None:
-    for name, value in (values_of(rules, RULES) | facts).items():
-        setattr(version, name, value)
-    check(version)
-    version.save()
+    set_fields(version, values_of(rules, RULES) | facts)
+    save_checked(version)
     for role, upload in uploads.by_role():
         GoldFile.objects.create(gold=version, role=role, file=stored_files.store(upload))
 
@@ -188,17 +181,15 @@ def refuse_shown_blind_gold(changed: Phase) -> None:
     """A phase that shows scores may share a blind phase's gold only if it comes later, and so can wait."""
     phases = list(changed.task.phases.all())
     golds = latest_golds(changed.task)
-    for blind in (phase for phase in phases if phase.blind and not phase.results_published_at):
-        for shown in (phase for phase in phases if not phase.blind):
-            later = shown.opens_at and (blind.opens_at is None or shown.opens_at > blind.opens_at)
-            is_affected = changed in (shown, blind)
-            shared = golds.filter(same_gold_as(golds.filter(phase=blind)), phase=shown)
-            if is_affected and not later and shared.exists():
-                raise InputError(
-                    f"The phase {quote(shown)} would show scores on the gold of the blind phase "
-                    f"{quote(blind)}.",
-                    "Give it a gold of its own, or let it open after the blind phase.",
-                )
+    blind_phases = [phase for phase in phases if phase.is_still_blind]
+    shown_phases = [phase for phase in phases if not phase.blind]
+    for blind, shown in product(blind_phases, shown_phases):
+        shared = golds.filter(same_gold_as(golds.filter(phase=blind)), phase=shown)
+        if changed in (shown, blind) and not shown.opens_after(blind) and shared.exists():
+            raise InputError(
+                f"The phase {quote(shown)} would show scores on the gold of the blind phase {quote(blind)}.",
+                "Give it a gold of its own, or let it open after the blind phase.",
+            )
 
 
 def _replace(board: Leaderboard, version: GoldVersion) -> None:

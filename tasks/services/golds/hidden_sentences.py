@@ -10,8 +10,8 @@ from evalsite.common.arrays import Bools
 from evalsite.common.errors import quote
 from evalsite.reliability.sampling.hiding import agree_with, carry_over, choose_hidden
 from tasks.disclosure import Viewer
-from tasks.models import GoldVersion, Phase, Submission
-from tasks.services.common.validation import FieldError
+from tasks.models import GoldVersion, Phase
+from tasks.services.common.validation import FieldError, set_fields
 from tasks.services.files.apart import read_apart
 from tasks.services.golds.leaks.copies import same_gold_as
 from tasks.services.golds.leaks.handouts import latest_golds
@@ -32,11 +32,10 @@ def hide_sentences(viewer: Viewer, version: GoldVersion, earlier: GoldVersion | 
     splits = _other_users(viewer, version).filter(hidden_share=phase.hidden_share).order_by("-id")
     one_for_each = {bytes(hidden): pk for hidden, pk in splits.values_list("hidden_sentences", "pk")}
     others = _with_share(phase, GoldVersion.objects.filter(pk__in=one_for_each.values()).order_by("id"))
-    seen = _with_share(phase, [earlier] if earlier and _has_team_submissions(phase) else [])
+    seen = _with_share(phase, [earlier] if earlier and phase.has_team_submissions() else [])
     part = GoldVersion.Part.HIDDEN if phase.results_published_at else GoldVersion.Part.PUBLIC
     facts = read_apart(split_facts, version, version.hidden_share, str(part), seen, others, meanwhile={})
-    for name, value in facts.items():
-        setattr(version, name, value)
+    set_fields(version, facts)
     version.save()
 
 
@@ -76,9 +75,9 @@ def refuse_seen_hidden_part(viewer: Viewer, version: GoldVersion, *, is_new: boo
     phase = version.phase
     if not phase.hidden_share and not any(each.hidden_share for each in viewer.phases):
         return
-    for other in Phase.objects.filter(pk__in=_other_users(viewer, version).values("phase")):
-        if other == phase:
-            continue
+    for other in Phase.objects.filter(pk__in=_other_users(viewer, version).values("phase")).exclude(
+        pk=phase.pk
+    ):
         # A phase that has waited for the other's results may still have its gold corrected.
         has_waited = not is_new and other.results_published_at
         if _would_show_first(other, phase) or (_has_shown(other, phase) and not has_waited):
@@ -116,19 +115,15 @@ def _would_show_first(shown: Phase, hiding: Phase) -> bool:
     """A phase that scores the whole gold can wait for a hidden part only if it opens later."""
     if not hiding.hidden_share or hiding.results_published_at or shown.hidden_share or shown.blind:
         return False
-    return not (shown.opens_at and (hiding.opens_at is None or shown.opens_at > hiding.opens_at))
+    return not shown.opens_after(hiding)
 
 
 def _has_shown(shown: Phase, hiding: Phase) -> bool:
-    if not hiding.hidden_share or hiding.results_published_at or not _has_team_submissions(shown):
+    if not hiding.hidden_share or hiding.results_published_at or not shown.has_team_submissions():
         return False
     if shown.results_published_at:
         return True
     return not shown.blind and shown.hidden_share != hiding.hidden_share
-
-
-def _has_team_submissions(phase: Phase) -> bool:
-    return Submission.objects.filter(leaderboard__phase=phase, team__isnull=False).exists()
 
 
 def _seen(shown: Phase, hiding: Phase) -> FieldError:

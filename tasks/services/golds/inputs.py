@@ -97,7 +97,10 @@ def check_format(
     viewer: Viewer, upload: stored_files.Upload, *, phase: str | None = None, track: str | None = None
 ) -> FormatCheck:
     """What scoring would say of the file, without any score. It stores nothing and costs no quota."""
-    board = _board(viewer, phase, track)
+    return check_on(_board(viewer, phase, track), upload)
+
+
+def check_on(board: Leaderboard, upload: stored_files.Upload) -> FormatCheck:
     try:
         return FormatCheck([], read_apart(format_warnings, board.gold, upload, board.track.declared_labels))
     except InputError as error:
@@ -113,8 +116,7 @@ def format_warnings(gold: GoldVersion, upload: stored_files.Upload, labels: list
 
 
 def _labels_shown(viewer: Viewer, board: Leaderboard) -> list[str]:
-    opens_at = board.phase.opens_at
-    if opens_at and viewer.now < opens_at and not viewer.is_organiser:
+    if board.phase.is_upcoming(viewer.now) and not viewer.is_organiser:
         return board.track.declared_labels
     return board.labels
 

@@ -10,7 +10,6 @@ from evalsite.common.errors import InputError, counted, quote
 from evalsite.common.json_form import json_form
 from evalsite.reliability.sampling.parts import Part
 from evalsite.scoring.labels.matching import match_labels
-from evalsite.scoring.technologies.registry import load_technology
 from tasks.models import ScoringRules, StoredFile
 from tasks.services.common.errors import Conflict
 from tasks.services.files import stored_files
@@ -59,7 +58,7 @@ def _passage_starts(parsed: ParsedGold) -> dict[str, list[list[int]]]:
 
 
 def _settled_options(parsed: ParsedGold) -> dict[str, Any]:
-    stated = load_technology(parsed.rules.technology, parsed.rules.options).options
+    stated = parsed.rules.load_technology().options
     settled = {}
     for name, value in msgspec.structs.asdict(parsed.technology.options).items():
         if value != getattr(stated, name):

@@ -4,8 +4,7 @@ from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard
 from tasks.services.common.access import organising
 from tasks.services.files.apart import for_each, reads_files
-from tasks.services.golds.gold_versions import install_gold, latest_gold
-from tasks.services.golds.parsing import read_gold_files
+from tasks.services.golds.gold_versions import reinstall_gold
 
 REASON = "Intervals now follow the test set's own structure, in place of ten blocks."
 
@@ -17,15 +16,11 @@ def rescore_blocks(viewer: Viewer) -> list[Leaderboard]:
         boards = Leaderboard.objects.filter(phase__task=viewer.task).select_related("phase", "track")
         chosen = [board for board in boards if can_be_sharper(board)]
 
-        def reinstall(board: Leaderboard) -> None:
-            uploads = read_gold_files(latest_gold(board))
-            install_gold(viewer, board.phase, board.track, uploads, REASON, cut_anew=True)
-
-        for_each(chosen, reinstall)
+        for_each(chosen, lambda board: reinstall_gold(viewer, board, REASON, cut_anew=True))
         return chosen
 
 
 def can_be_sharper(board: Leaderboard) -> bool:
-    gold = latest_gold(board)
+    gold = board.latest_gold
     has_blocks = gold.cutting == GoldVersion.Cutting.BLOCKS and "blocks" in gold.profile["grouping"]
     return has_blocks and not board.phase.results_published_at

@@ -10,7 +10,6 @@ from tasks.services.files import stored_files
 from tasks.services.files.apart import read_apart
 from tasks.services.golds.leaks.copies import are_same_gold
 from tasks.services.golds.parsing import GoldFiles, read_gold_files
-from tasks.services.leaderboards.change_notes import file_digests
 
 # A new gold that keeps this share of an old one's lines is a correction of it.
 KEPT_SHARE = 0.8
@@ -20,7 +19,7 @@ FEW_LINES = 100
 
 def boards_sharing(gold: GoldVersion, spared: Collection[tuple[str, str]] = ()) -> list[Leaderboard]:
     """The task's other leaderboards whose latest gold is the same file, less the `spared` pairs of slugs."""
-    digest = _gold_file(gold).sha256
+    digest = gold.gold_file().sha256
     boards = Leaderboard.objects.filter(phase__task=gold.phase.task_id)
     others = boards.exclude(phase=gold.phase, track=gold.track).select_related("phase", "track")
     same = GoldFile.objects.filter(gold__phase__task=gold.phase.task_id, role="gold", file__sha256=digest)
@@ -33,7 +32,7 @@ def is_correction(earlier: GoldVersion, later: GoldVersion) -> bool:
     """Whether the later version mends the earlier one, and is not another test set in its place."""
     if earlier.sentences == later.sentences and are_same_gold(earlier, later):
         return True
-    return read_apart(keeps_most_lines, _gold_file(earlier), _gold_file(later))
+    return read_apart(keeps_most_lines, earlier.gold_file(), later.gold_file())
 
 
 def keeps_most_lines(earlier: StoredFile, later: StoredFile) -> bool:
@@ -50,8 +49,8 @@ def keeps_most_lines(earlier: StoredFile, later: StoredFile) -> bool:
 
 def mended_files(other: GoldVersion, earlier: GoldVersion, later: GoldVersion) -> GoldFiles[Any]:
     """The files of `other`, with the correction made to each that it had in common with `earlier`."""
-    own = file_digests(other)
-    old = file_digests(earlier)
+    own = other.file_digests()
+    old = earlier.file_digests()
     apart = {role for role in own | old if own.get(role) != old.get(role)}
     kept = [pair for pair in read_gold_files(other).by_role() if pair[0] in apart]
     mended = [pair for pair in read_gold_files(later).by_role() if pair[0] not in apart]
@@ -73,10 +72,6 @@ def sharing_in_words(gold: GoldVersion) -> list[str]:
 def _lines(gold: StoredFile) -> list[bytes]:
     """The gold of an organiser's own scorer may be several files."""
     return b"\n".join(read_files(stored_files.read(gold)).contents.values()).splitlines()
-
-
-def _gold_file(gold: GoldVersion) -> StoredFile:
-    return gold.files.select_related("file").get(role="gold").file
 
 
 def _listed(boards: list[Leaderboard]) -> str:

@@ -3,14 +3,12 @@
 from itertools import pairwise
 
 from tasks.models import ChangeNote, GoldVersion, Leaderboard
-from tasks.services.common.validation import check
+from tasks.services.common.validation import save_checked
 
 
 def add_note(board: Leaderboard, kind: str, reason: str, earlier_version: int | None = None) -> None:
     """The reason is public. The caller holds the task's lock."""
-    note = ChangeNote(leaderboard=board, kind=kind, reason=reason, earlier_version=earlier_version)
-    check(note)
-    note.save()
+    save_checked(ChangeNote(leaderboard=board, kind=kind, reason=reason, earlier_version=earlier_version))
 
 
 def note_takeover(board: Leaderboard, gold: GoldVersion) -> None:
@@ -25,17 +23,9 @@ def note_takeover(board: Leaderboard, gold: GoldVersion) -> None:
 
 
 def kind_of_change(earlier: GoldVersion, later: GoldVersion) -> ChangeNote.Kind:
-    if file_digests(earlier) == file_digests(later):
+    if earlier.file_digests() == later.file_digests():
         return ChangeNote.Kind.SETTINGS
     return ChangeNote.Kind.CORRECTION
-
-
-def file_digests(gold: GoldVersion) -> dict[str, list[str]]:
-    """By role. Only references come several to a role."""
-    digests: dict[str, list[str]] = {}
-    for role, digest in gold.files.values_list("role", "file__sha256"):
-        digests.setdefault(role, []).append(digest)
-    return digests
 
 
 def note_if_published(board: Leaderboard, change: str) -> None:

@@ -1,8 +1,7 @@
 """Moves a phase's leaderboards from the public part of their golds to the hidden one, as it is published."""
 
-from typing import Any
-
 from tasks.models import Evaluation, GoldVersion, Leaderboard, Phase
+from tasks.services.common.validation import set_fields
 from tasks.services.golds.parsing import load_gold
 from tasks.services.golds.profiles import part_facts
 from tasks.services.leaderboards.refits import BATCH, finish_refits
@@ -25,9 +24,7 @@ def rank_on_hidden_parts(phase: Phase) -> None:
 
 def _use_hidden_part(gold: GoldVersion) -> None:
     gold.part = Part.HIDDEN
-    facts: dict[str, Any] = part_facts(load_gold(gold))
-    for name, value in facts.items():
-        setattr(gold, name, value)
+    set_fields(gold, part_facts(load_gold(gold)))
     gold.save()
 
 

@@ -1,6 +1,5 @@
 """Reads a leaderboard for a viewer, in a number of queries that does not grow with it."""
 
-from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard
 from tasks.services.common.access import find_board
@@ -97,7 +96,7 @@ def standings_of(
 
 def _give_live_ranges(standings: Standings, board: Leaderboard) -> None:
     gold = board.gold
-    metric = load_technology(gold.technology, gold.options).metric(gold.ranking_metric)
+    metric = gold.load_ranking_metric()
     scores = [row.metrics[metric.key] for row in standings.rows]
     ranked = board.submissions.filter(pk__in=[row.submission_id for row in standings.rows])
     hash_of: dict[int | None, str] = dict(ranked.values_list("pk", "file__sha256"))

@@ -5,7 +5,6 @@ from typing import Any
 
 from evalsite.common.errors import quote
 from evalsite.reports.scores import Score
-from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer, rounded
 from tasks.models import Entry, Evaluation, GoldVersion, Leaderboard
 from tasks.services.common.validation import FieldError
@@ -43,7 +42,7 @@ def rounded_scores(estimates: Mapping[str, Any], columns: Iterable[Column]) -> d
 
 
 def columns_of(gold: GoldVersion) -> list[Column]:
-    technology = load_technology(gold.technology, gold.options)
+    technology = gold.load_technology()
     ranking = technology.metric(gold.ranking_metric)
     return [
         Column(

@@ -7,10 +7,9 @@ from typing import Annotated, Any
 import msgspec
 
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Task
-from tasks.services.common.validation import FieldError
+from tasks.services.common.validation import FieldError, converted
 from tasks.services.leaderboards.change_notes import note_if_published
 
 OVERALL = "overall"
@@ -51,10 +50,7 @@ def require_comparable_tracks(task: Task) -> None:
     """A mean makes sense only of metrics on one scale."""
     if not task.overall_ranking:
         return
-    metrics = [
-        load_technology(each.technology, each.options).metric(each.ranking_metric)
-        for each in task.tracks.all()
-    ]
+    metrics = [each.load_ranking_metric() for each in task.tracks.all()]
     for other in metrics[1:]:
         first = metrics[0]
         if not first.scale.is_like(other.scale) or first.higher_is_better != other.higher_is_better:
@@ -64,13 +60,13 @@ def require_comparable_tracks(task: Task) -> None:
 
 def tidy_settings(task: Task) -> None:
     """Check their form alone, since a new task has no tracks yet."""
-    weights = _converted(task.overall_weights, _WEIGHTS, "overall_weights")
+    weights = converted(task.overall_weights, _WEIGHTS, "overall_weights")
     for slug, weight in weights.items():
         _require_slug(slug, "overall_weights")
         if not 0 <= weight <= MAX_WEIGHT:
             cause = f"The weight of {quote(slug)} is not between 0 and {MAX_WEIGHT:,.0f}."
             raise FieldError("overall_weights", cause, "Write one such as 2, or 0.5.")
-    subsets = _converted(task.overall_subsets, _SUBSETS, "overall_subsets")
+    subsets = converted(task.overall_subsets, _SUBSETS, "overall_subsets")
     for name, slugs in subsets.items():
         for slug in (name, *slugs):
             _require_slug(slug, "overall_subsets")
@@ -99,13 +95,6 @@ def follow_changes(viewer: Viewer, before: Mapping[str, Any]) -> None:
         first_boards = {board.phase_id: board for board in reversed(viewer.boards)}
         for board in first_boards.values():
             note_if_published(board, f"The rules of the overall ranking changed: {words}.")
-
-
-def _converted(value: object, kind: Any, field: str) -> Any:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        raise FieldError(field, f"Bad {field.replace('_', ' ')}: {error}.") from None
 
 
 def _require_slug(name: str, field: str) -> None:

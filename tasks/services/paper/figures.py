@@ -8,7 +8,6 @@ from evalsite.common.arrays import Bools
 from evalsite.reports.figures.canvas import Figure
 from evalsite.reports.figures.rankings import PlottedSystem, interval_plot, pair_chart
 from evalsite.scoring.counts import Sums
-from evalsite.scoring.technologies.registry import load_technology
 from tasks.models import Evaluation, Leaderboard
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.live_ranges import live_told_apart
@@ -55,7 +54,7 @@ def apart_in_track(board: Leaderboard, standings: Standings) -> Bools:
             parsed.ranking, [sums[each] for each in ids], parsed.tolerance(parsed.ranking)
         )
         return compared.told_apart_jointly if has_joint_ranges(board.phase, gold) else compared.told_apart
-    metric = load_technology(gold.technology, gold.options).metric(gold.ranking_metric)
+    metric = gold.load_ranking_metric()
     hash_of: dict[int | None, str] = dict(ranked.values_list("submission", "submission__file__sha256"))
     scores = [row.metrics[metric.key] for row in standings.rows]
     kept = board.fit.told_apart if board.fit else {}

@@ -12,7 +12,7 @@ from knox.models import AuthToken
 from evalsite.common.errors import InputError, quote
 from tasks.disclosure import Actor
 from tasks.models import ScorerToken, TokenName
-from tasks.services.common.errors import Conflict, Forbidden, NotFound
+from tasks.services.common.errors import Conflict, Forbidden, NotFound, first_or_not_found
 from tasks.services.common.validation import check, one_line
 
 MAX_TOKENS = 50
@@ -60,10 +60,10 @@ def random_password() -> str:
 
 def find_account(username: str) -> User:
     """Locked or not."""
-    user = User.objects.filter(username__iexact=one_line(username)).order_by("-is_active", "id").first()
-    if user is None:
-        raise NotFound(f"There is no user {quote(username)}. They need to sign up first.")
-    return user
+    return first_or_not_found(
+        User.objects.filter(username__iexact=one_line(username)).order_by("-is_active", "id"),
+        f"There is no user {quote(username)}. They need to sign up first.",
+    )
 
 
 def find_user(username: str) -> User:
@@ -120,9 +120,7 @@ def list_tokens(user: Actor) -> QuerySet[TokenName]:
 
 
 def revoke_token(user: Actor, token_id: int) -> None:
-    label = list_tokens(user).filter(pk=token_id).first()
-    if label is None:
-        raise NotFound("You have no such token.")
+    label = first_or_not_found(list_tokens(user).filter(pk=token_id), "You have no such token.")
     label.token.delete()
 
 

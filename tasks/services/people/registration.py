@@ -11,7 +11,7 @@ from tasks.disclosure import Viewer
 from tasks.models import Membership, Participant, Task, Team
 from tasks.services.common import audit
 from tasks.services.common.access import changing, organising, require_organiser
-from tasks.services.common.errors import Conflict, Forbidden, NotFound
+from tasks.services.common.errors import Conflict, Forbidden, first_or_not_found
 from tasks.services.common.validation import FieldError, about, required_reason
 from tasks.services.people.accounts import find_account, signed_in
 from tasks.services.people.memberships import end_membership, resume_membership
@@ -57,9 +57,9 @@ def review_participant(
     """
     with organising(viewer) as viewer:
         person = find_account(username)
-        participant = viewer.task.participants.filter(user=person).first()
-        if participant is None:
-            raise NotFound(f"{quote(username)} has not entered this task.")
+        participant = first_or_not_found(
+            viewer.task.participants.filter(user=person), f"{quote(username)} has not entered this task."
+        )
         if seen and seen != participant.status:
             raise Conflict(
                 f"{quote(username)} was {participant.status} after you opened the page. Look again."

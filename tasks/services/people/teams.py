@@ -7,7 +7,7 @@ from tasks.disclosure import Actor, Viewer
 from tasks.models import Invitation, Membership, Participant, Task, Team
 from tasks.services.common import audit
 from tasks.services.common.access import changing, organising, require_organiser
-from tasks.services.common.errors import Conflict, Forbidden, NotFound
+from tasks.services.common.errors import Conflict, Forbidden, NotFound, first_or_not_found
 from tasks.services.common.validation import one_line, required_reason
 from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.leaderboards.shown_entries import schedule_refit
@@ -129,9 +129,10 @@ def remove_member(viewer: Viewer, username: str) -> None:
     """Only someone who joined later, so that no newcomer can take a team from its founder."""
     with changing(viewer) as viewer:
         team = admitted_team(viewer)
-        member = members(team).filter(user__username__iexact=one_line(username)).first()
-        if member is None:
-            raise NotFound(f"{quote(username)} is not in your team.")
+        member = first_or_not_found(
+            members(team).filter(user__username__iexact=one_line(username)),
+            f"{quote(username)} is not in your team.",
+        )
         if member not in removable_members(viewer):
             raise Forbidden("You can remove only those who joined after you. Ask the organisers, or leave.")
         end_membership(team, member.user_id)
@@ -155,10 +156,7 @@ def reinstate_team(viewer: Viewer, team_id: int) -> None:
 
 
 def find_team(viewer: Viewer, team_id: int) -> Team:
-    team = viewer.task.teams.filter(pk=team_id).first()
-    if team is None:
-        raise NotFound("This task has no such team.")
-    return team
+    return first_or_not_found(viewer.task.teams.filter(pk=team_id), "This task has no such team.")
 
 
 def _set_standing(viewer: Viewer, team_id: int, reason: str) -> None:
@@ -182,7 +180,4 @@ def _with_members() -> QuerySet[Team]:
 
 
 def _invitation(among: QuerySet[Invitation], invitation_id: int) -> Invitation:
-    invitation = among.filter(pk=invitation_id).first()
-    if invitation is None:
-        raise NotFound("You have no such invitation.")
-    return invitation
+    return first_or_not_found(among.filter(pk=invitation_id), "You have no such invitation.")

@@ -13,7 +13,7 @@ from tasks.disclosure import Viewer
 from tasks.jobs.kinds import OWN_SCORER
 from tasks.jobs.leases import Lease, claim_next
 from tasks.jobs.own_scorers import wanted_evaluations
-from tasks.models import Evaluation, GoldVersion, ScorerContact, StoredFile, Track
+from tasks.models import Evaluation, GoldVersion, ScorerContact, Track
 from tasks.models.jobs import Job
 from tasks.services.common.access import require_organiser
 from tasks.services.common.errors import Conflict
@@ -76,10 +76,6 @@ def hand_back_job(viewer: Viewer, lease: UUID) -> None:
     held_job(viewer, lease)[0].hand_back()
 
 
-def gold_file(evaluation: Evaluation) -> StoredFile:
-    return evaluation.gold.files.select_related("file").get(role="gold").file
-
-
 def _evaluation(job: Job) -> Evaluation | None:
     related = ("gold__phase", "gold__track", "submission__file", "submission__leaderboard__fit")
     return Evaluation.objects.select_related(*related).filter(pk=job.target).first()
@@ -128,7 +124,7 @@ def _describe(lease: Lease) -> ScorerJob | None:
     evaluation = _evaluation(lease.job)
     if evaluation is None:
         return None
-    gold = gold_file(evaluation)
+    gold = evaluation.gold.gold_file()
     return ScorerJob(
         lease=str(lease.job.lease),
         lease_seconds=settings.LEASE_SECONDS,

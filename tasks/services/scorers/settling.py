@@ -9,7 +9,6 @@ from evalsite.common.errors import InputError, quote
 from evalsite.common.json_form import json_form
 from evalsite.scoring.scorers.description import StatedMetric
 from evalsite.scoring.scorers.technology import UNKNOWN_METRIC
-from evalsite.scoring.technologies.registry import load_technology
 from tasks.models import AppliedFile, GoldVersion, ScoringRules, Task, Track
 from tasks.services.common.access import lock_task
 from tasks.services.golds.gold_versions import gold_digest
@@ -58,7 +57,7 @@ def _sign_again(gold: GoldVersion, task: Task) -> None:
     # Until now their common digest showed these to be the same gold.
     twins = GoldVersion.objects.filter(phase__task=task, digest=gold.digest).exclude(track=gold.track_id)
     gold.overlaps.add(*twins)
-    technology = load_technology(gold.technology, gold.options)
+    technology = gold.load_technology()
     gold.signatures = {key: technology.signature(technology.metric(key)) for key in gold.metrics}
     gold.digest = gold_digest(gold, read_gold_files(gold), task.seed, gold.cutting, gold.first_reading)
     gold.save()

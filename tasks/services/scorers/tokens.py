@@ -10,8 +10,8 @@ from tasks.disclosure import Viewer
 from tasks.models import ScorerToken
 from tasks.services.common import audit
 from tasks.services.common.access import organising, require_organiser
-from tasks.services.common.errors import Conflict, NotFound
-from tasks.services.common.validation import check
+from tasks.services.common.errors import Conflict, first_or_not_found
+from tasks.services.common.validation import save_checked
 from tasks.services.people.accounts import MAX_TOKENS, signed_in
 
 # No user's token starts so, since those are hexadecimal.
@@ -24,9 +24,9 @@ def create_token(viewer: Viewer, name: str) -> tuple[ScorerToken, str]:
         if viewer.task.scorer_tokens.count() >= MAX_TOKENS:
             raise Conflict(f"The task has {MAX_TOKENS} scorer tokens. Revoke one first.")
         secret = PREFIX + secrets.token_hex(32)
-        token = ScorerToken(task=viewer.task, maker=signed_in(viewer.user), name=name, sha256=_hash(secret))
-        check(token)
-        token.save()
+        token = save_checked(
+            ScorerToken(task=viewer.task, maker=signed_in(viewer.user), name=name, sha256=_hash(secret))
+        )
         audit.record(viewer, "scorer token made", token.name)
         return token, secret
 
@@ -37,9 +37,9 @@ def list_tokens(viewer: Viewer) -> QuerySet[ScorerToken]:
 
 def revoke_token(viewer: Viewer, token_id: int) -> None:
     with organising(viewer) as viewer:
-        token = list_tokens(viewer).filter(pk=token_id).first()
-        if token is None:
-            raise NotFound(f"The task has no scorer token {quote(token_id)}.")
+        token = first_or_not_found(
+            list_tokens(viewer).filter(pk=token_id), f"The task has no scorer token {quote(token_id)}."
+        )
         token.delete()
         audit.record(viewer, "scorer token revoked", token.name)
 

@@ -9,7 +9,7 @@ from tasks.disclosure import Viewer
 from tasks.models import Announcement, Participant, Task
 from tasks.services.common import audit
 from tasks.services.common.access import organising
-from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.errors import Conflict, first_or_not_found
 from tasks.services.common.validation import check
 from tasks.services.files.apart import reads_files
 from tasks.services.golds.leaks.copies import refuse_gold_in_text
@@ -46,9 +46,9 @@ def announce(viewer: Viewer, title: str, text: str = "") -> tuple[Announcement, 
 
 def remove_announcement(viewer: Viewer, announcement_id: int) -> None:
     with organising(viewer) as viewer:
-        announcement = list_announcements(viewer).filter(pk=announcement_id).first()
-        if announcement is None:
-            raise NotFound("There is no such announcement.")
+        announcement = first_or_not_found(
+            list_announcements(viewer).filter(pk=announcement_id), "There is no such announcement."
+        )
         announcement.delete()
         audit.record(viewer, "announcement removed", announcement.title)
 

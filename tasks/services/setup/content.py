@@ -10,7 +10,7 @@ from tasks.disclosure import Viewer
 from tasks.models import Download, Page
 from tasks.services.common import audit
 from tasks.services.common.access import organising
-from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.errors import Conflict, first_or_not_found
 from tasks.services.common.validation import FieldError, assign, check, one_line, values_of
 from tasks.services.files import stored_files
 from tasks.services.files.apart import reads_files
@@ -26,10 +26,9 @@ def list_pages(viewer: Viewer) -> QuerySet[Page]:
 
 
 def get_page(viewer: Viewer, slug: str) -> Page:
-    page = list_pages(viewer).filter(slug=one_line(slug)).first()
-    if page is None:
-        raise NotFound(f"There is no page {quote(slug)}.")
-    return page
+    return first_or_not_found(
+        list_pages(viewer).filter(slug=one_line(slug)), f"There is no page {quote(slug)}."
+    )
 
 
 @reads_files
@@ -99,7 +98,4 @@ def remove_download(viewer: Viewer, download_id: int) -> None:
 
 
 def _download(viewer: Viewer, download_id: int) -> Download:
-    download = list_downloads(viewer).filter(pk=download_id).first()
-    if download is None:
-        raise NotFound("There is no such download.")
-    return download
+    return first_or_not_found(list_downloads(viewer).filter(pk=download_id), "There is no such download.")

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from evalsite.common.errors import quote
 from tasks.disclosure import Viewer
-from tasks.models import Leaderboard, Phase, Submission
+from tasks.models import Phase
 from tasks.services.common.errors import Conflict
 from tasks.services.common.validation import FieldError
 from tasks.services.files.apart import for_each
-from tasks.services.golds.gold_versions import install_gold, latest_gold
-from tasks.services.golds.parsing import read_gold_files
+from tasks.services.golds.gold_versions import reinstall_gold
 
 DEFAULT_SHARE = 0.7
 
@@ -31,20 +30,14 @@ def apply_share(viewer: Viewer, phase: Phase) -> None:
     """After a change of the share: each gold gets a new version, and its submissions are scored again."""
     if phase.results_published_at:
         raise Conflict(f"The results of {quote(phase)} are published, so its hidden share stays.")
-    if (
-        phase.hidden_share
-        and Submission.objects.filter(leaderboard__phase=phase, team__isnull=False).exists()
-    ):
+    if phase.hidden_share and phase.has_team_submissions():
         raise Conflict(
             f"Teams have submitted to {quote(phase)}, so its hidden share can only be set to 0. "
             "To rank on documents that they have had no scores on, add a phase with a new gold."
         )
 
-    def reinstall(board: Leaderboard) -> None:
-        uploads = read_gold_files(latest_gold(board))
-        install_gold(viewer, phase, board.track, uploads, "The hidden share changed.")
-
-    for_each(phase.leaderboards.select_related("track"), reinstall)
+    boards = phase.leaderboards.select_related("track")
+    for_each(boards, lambda board: reinstall_gold(viewer, board, "The hidden share changed."))
 
 
 def share_notices(viewer: Viewer) -> Iterator[str]:
@@ -58,7 +51,7 @@ def share_notices(viewer: Viewer) -> Iterator[str]:
         )
     for board in viewer.boards:
         phase = board.phase
-        if phase.hidden_share and not latest_gold(board).hidden_sentences:
+        if phase.hidden_share and not board.latest_gold.hidden_sentences:
             yield f"{board}: the gold is too small to split, so none of it is hidden."
         awaited = viewer.waits_for(board)
         if awaited and (awaited.hidden_share or phase.hidden_share):

@@ -30,9 +30,8 @@ def _gold_warnings(viewer: Viewer) -> Iterator[str]:
     boards = Leaderboard.objects.filter(phase__task=viewer.task)
     places: dict[str, list[str]] = {}
     for board in boards.select_related("phase", "track", "gold", "next_gold"):
-        gold = board.next_gold or board.gold
-        for warning in gold.profile.get("advice", []):
-            places.setdefault(warning, []).append(f"{board.track}, {board.phase}")
+        for warning in board.latest_gold.profile.get("advice", []):
+            places.setdefault(warning, []).append(str(board))
     for warning, names in places.items():
         if len(names) == len(viewer.boards):
             yield warning

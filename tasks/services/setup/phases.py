@@ -8,11 +8,11 @@ from django.db.models import QuerySet
 from evalsite.common.errors import counted, quote
 from evalsite.task_file.dates import read_moment, show_moment
 from tasks.disclosure import Viewer
-from tasks.models import Evaluation, Extension, Phase, Submission
+from tasks.models import Evaluation, Extension, Phase
 from tasks.services.common import audit
 from tasks.services.common.access import find_phase, organising, require_organiser
 from tasks.services.common.errors import Conflict
-from tasks.services.common.validation import FieldError, about, assign, check, values_of
+from tasks.services.common.validation import FieldError, about, assign, save_checked, values_of
 from tasks.services.files.apart import for_each, reads_files
 from tasks.services.golds.gold_versions import refuse_shown_blind_gold
 from tasks.services.golds.parsing import load_gold
@@ -75,7 +75,7 @@ def store_settings(viewer: Viewer, slug: str, settings: dict[str, Any]) -> dict[
                 raise Conflict(
                     f"The results of {quote(phase)} are published, so it cannot reopen. Add a phase."
                 )
-        elif before["blind"] and not phase.blind and _team_submissions(phase).exists():
+        elif before["blind"] and not phase.blind and phase.has_team_submissions():
             raise Conflict(
                 f"Teams have submitted blind to {quote(phase)}. Publish its results to show the scores."
             )
@@ -168,9 +168,7 @@ def grant_extension(
             cause = f"{show_moment(moment, viewer.task.zone)} has passed already."
             raise FieldError("closes_at", cause, "Choose a time in the future.")
         found.extensions.filter(team=team).delete()
-        extension = Extension(phase=found, team=team, closes_at=moment, reason=reason)
-        check(extension)
-        extension.save()
+        extension = save_checked(Extension(phase=found, team=team, closes_at=moment, reason=reason))
         detail = f"{extension} until {show_moment(moment, viewer.task.zone)}. {extension.reason}"
         audit.record(viewer, "extension granted", detail.strip())
         return extension
@@ -187,10 +185,6 @@ def list_extensions(viewer: Viewer) -> QuerySet[Extension]:
     return Extension.objects.filter(phase__task=require_organiser(viewer).task).select_related(
         "phase", "team"
     )
-
-
-def _team_submissions(phase: Phase) -> QuerySet[Submission]:
-    return Submission.objects.filter(leaderboard__phase=phase, team__isnull=False)
 
 
 def _assign(viewer: Viewer, phase: Phase, settings: dict[str, Any]) -> None:

@@ -25,7 +25,7 @@ def deadline(phase: Phase, team: Team | None) -> datetime | None:
 def phase_state(phase: Phase, at: datetime, team: Team | None = None) -> State:
     if phase.results_published_at:
         return "published"
-    if phase.opens_at and at < phase.opens_at:
+    if phase.is_upcoming(at):
         return "upcoming"
     closes_at = deadline(phase, team)
     return "closed" if closes_at and at > closes_at else "open"

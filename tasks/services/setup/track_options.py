@@ -38,10 +38,10 @@ def as_archived(settings: dict[str, Any]) -> dict[str, Any]:
 
 def options_to_store(track: Track, before: Track) -> dict[str, Any]:
     """With their defaults, so that a later release cannot change a running task's scores."""
-    options = load_technology(track.technology, track.options).options
+    options = track.load_technology().options
     if track.technology == before.technology:
         # An option that a later release added is no change, and so no reason to rescore.
-        earlier = load_technology(before.technology, before.options).options
+        earlier = before.load_technology().options
         if options == earlier:
             return before.options
     return json_form(options)

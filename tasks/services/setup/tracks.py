@@ -3,8 +3,6 @@
 from copy import copy
 from typing import Any
 
-import msgspec
-
 from evalsite.common import limits
 from evalsite.common.errors import quote
 from evalsite.reliability.portable.prediction import usable_tolerance
@@ -14,10 +12,9 @@ from tasks.models import ScoringRules, Track
 from tasks.services.common import audit
 from tasks.services.common.access import find_track, organising
 from tasks.services.common.errors import Conflict
-from tasks.services.common.validation import FieldError, about, assign, one_line, values_of
+from tasks.services.common.validation import FieldError, about, assign, converted, one_line, values_of
 from tasks.services.files.apart import reads_files
-from tasks.services.golds.gold_versions import RULES, install_gold, latest_gold
-from tasks.services.golds.parsing import read_gold_files
+from tasks.services.golds.gold_versions import RULES, reinstall_gold
 from tasks.services.overall.rules import OVERALL, require_comparable_tracks
 from tasks.services.setup.tasks import delete_part
 from tasks.services.setup.track_options import options_to_store, with_task_labels
@@ -70,15 +67,14 @@ def update_track(viewer: Viewer, slug: str, *, regold: bool = True, **settings: 
 
 
 def _shows_every_metric(track: Track) -> bool:
-    technology = load_technology(track.technology, track.options)
+    technology = track.load_technology()
     return set(track.metrics) == {metric.key for metric in technology.metrics}
 
 
 def apply_rules(viewer: Viewer, track: Track) -> None:
     for board in track.leaderboards.all():
-        gold = latest_gold(board)
-        if changed := _changed_rules(gold, track):
-            install_gold(viewer, board.phase, track, read_gold_files(gold), f"Changed: {', '.join(changed)}.")
+        if changed := _changed_rules(board.latest_gold, track):
+            reinstall_gold(viewer, board, f"Changed: {', '.join(changed)}.")
 
 
 def _changed_rules(earlier: ScoringRules, later: ScoringRules) -> list[str]:
@@ -103,17 +99,17 @@ def assign_track(track: Track, settings: dict[str, Any]) -> None:
     assign(track, settings, SETTINGS)
     with about("technology"):
         track.technology = load_technology(track.technology).key
-    labels = _typed(track.labels, list[str], "labels")
+    labels = converted(track.labels, list[str], "labels")
     if len(labels) > limits.MAX_LABELS:
         raise FieldError("labels", f"There are more than {limits.MAX_LABELS:,} labels.", "Declare fewer.")
     track.labels = list(dict.fromkeys(filter(None, map(one_line, labels))))
     with about("options"):
-        track.options = _typed(track.options, dict[str, Any], "options")
+        track.options = converted(track.options, dict[str, Any], "options")
         track.options = with_task_labels(track, before)
         track.options = options_to_store(track, before)
-    technology = load_technology(track.technology, track.options)
+    technology = track.load_technology()
     with about("metrics"):
-        metrics = [technology.metric(key) for key in _typed(track.metrics, list[str], "metrics")]
+        metrics = [technology.metric(key) for key in converted(track.metrics, list[str], "metrics")]
     with about("ranking_metric"):
         default = (metrics or technology.metrics)[0]
         ranking = technology.metric(track.ranking_metric) if track.ranking_metric else default
@@ -122,10 +118,3 @@ def assign_track(track: Track, settings: dict[str, Any]) -> None:
     if track.tolerance is not None:
         with about("tolerance"):
             usable_tolerance(track.tolerance, ranking.scale)
-
-
-def _typed(value: object, kind: Any, field: str) -> Any:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        raise FieldError(field, f"Bad {field}: {error}.") from None

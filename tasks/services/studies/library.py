@@ -49,11 +49,9 @@ def library_models() -> list[LibraryEntry]:
 def library_entry(name: str) -> LibraryEntry:
     if published := find_published(name):
         return _from_thesis(published)
-    rows = (
-        LibraryModel.objects.filter(name=name.strip()) if name.isprintable() else LibraryModel.objects.none()
-    )
-    for entry in _from_tasks(rows):
-        return entry
+    if name.isprintable():
+        for entry in _from_tasks(LibraryModel.objects.filter(name=name.strip())):
+            return entry
     raise NotFound(f"The library has no model {quote(name)}.")
 
 
@@ -109,10 +107,8 @@ def _blurred(model: SavedModel) -> SavedModel:
         name: float(f"{getattr(model, name):.2g}")
         for name in ("tokens", "documents", "targets_per_token", "df")
     }
-    blurred, score = (
-        replace(model, terms=tuple(map(rounded, model.terms)), **rough),
-        sum(model.score_range) / 2,
-    )
+    blurred = replace(model, terms=tuple(map(rounded, model.terms)), **rough)
+    score = sum(model.score_range) / 2
     level = float(f"{model.calibration * model.design_effect(score) / blurred.design_effect(score):.3g}")
     return replace(blurred, calibration=level)
 

@@ -1,7 +1,5 @@
 """Reliability studies of a leaderboard: organisers run and read them, and others get a summary."""
 
-import io
-import zipfile
 from datetime import datetime
 from typing import Literal
 
@@ -22,8 +20,9 @@ from tasks.models import Leaderboard
 from tasks.models.studies import Study
 from tasks.services.common import audit
 from tasks.services.common.access import exact_board, find_board, organising, require_organiser
-from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.errors import Conflict, NotFound, first_or_not_found
 from tasks.services.common.validation import check, values_of
+from tasks.services.files.zips import write_zip
 from tasks.services.golds.parsing import load_gold
 from tasks.services.studies.pilot_systems import StoredCounts, ranked_evaluations, shown_metric
 
@@ -127,11 +126,8 @@ def study_file(viewer: Viewer, study_id: int, name: str) -> Source:
         return Source(name, files[name]())
     if name != ARCHIVE:
         raise NotFound(f"This study has no file {quote(name)}. Choose from: {', '.join([ARCHIVE, *files])}.")
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for each, make in files.items():
-            archive.writestr(each, make())
-    return Source(name, packed.getvalue())
+    with write_zip(name, ((each, make()) for each, make in files.items())) as packed:
+        return Source(name, packed.read())
 
 
 def delete_study(viewer: Viewer, study_id: int) -> None:
@@ -151,16 +147,12 @@ def reliability(viewer: Viewer, *, phase: str | None = None, track: str | None =
     done = Study.objects.filter(leaderboard=board, gold=board.gold_id, status=Study.Status.DONE)
     if since := _hidden_part_since(board):
         done = done.filter(created_at__gte=since)
-    latest = {
-        (method != "default", metric != board.gold.ranking_metric, metric): {
-            "finished_at": at,
-            "summary": summary,
-        }
-        for method, metric, at, summary in done.order_by("id").values_list(
-            "method", "metric", "finished_at", "summary"
-        )
-    }
-    studies = msgspec.convert([latest[key] for key in sorted(latest)], list[DatedSummary])
+    latest = {}
+    for study in done.order_by("id").defer("content"):
+        # The default method comes first, and within it the metric that ranks.
+        latest[study.method != "default", study.metric != board.gold.ranking_metric, study.metric] = study
+    in_order = [latest[key] for key in sorted(latest)]
+    studies = msgspec.convert(in_order, list[DatedSummary], from_attributes=True)
     return Reliability(board.phase.slug, board.track.slug, None, studies)
 
 
@@ -201,10 +193,7 @@ def give_up_study(target: int, reason: str) -> None:
 
 
 def find_study(viewer: Viewer, study_id: int) -> Study:
-    study = _of_task(viewer).filter(pk=study_id).first()
-    if study is None:
-        raise NotFound("This task has no such study.")
-    return study
+    return first_or_not_found(_of_task(viewer).filter(pk=study_id), "This task has no such study.")
 
 
 def content_of(study: Study) -> content.Study:

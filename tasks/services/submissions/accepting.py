@@ -1,6 +1,7 @@
 """Accepts a submission or a baseline: stores its file and queues it for scoring."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -17,15 +18,14 @@ from tasks.services.common.errors import Conflict, Refusal
 from tasks.services.common.validation import check, values_of
 from tasks.services.files import stored_files
 from tasks.services.files.apart import read_apart, reads_files, reads_for_participant
-from tasks.services.golds.gold_versions import latest_gold
-from tasks.services.golds.inputs import format_warnings
+from tasks.services.golds.inputs import check_on, format_warnings
 from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.people.accounts import signed_in
 from tasks.services.people.registration import admitted_team
 from tasks.services.setup.schedule import open_board
 from tasks.services.submissions.entries import require_room_for_contrastive
-from tasks.services.submissions.history import Report, reports_of, submission_report
+from tasks.services.submissions.history import Report, reports_of, with_details
 from tasks.services.submissions.limits.allowances import why_read_first
 from tasks.services.submissions.limits.quotas import require_quota
 from tasks.services.submissions.scoring import queue_owner
@@ -40,9 +40,8 @@ class Receipt:
 
     def report(self) -> Report:
         """That of a new submission comes from what is already in memory."""
-        if self.repeated:
-            return submission_report(self.viewer.user, self.submission.pk)
-        return reports_of(self.viewer, [self.submission])[0]
+        submission = with_details().get(pk=self.submission.pk) if self.repeated else self.submission
+        return reports_of(self.viewer, [submission])[0]
 
 
 @reads_for_participant
@@ -63,35 +62,24 @@ def submit(
     # A copy, which has not kept a team that an earlier, rolled-back round made.
     viewer = replace(viewer, now=arrived_at or viewer.now)
     signed_in(viewer.user)
-    submission = draft_submission(viewer, upload, name, description, link, idempotency_key)
+    draft = draft_submission(viewer, upload, name, description, link, idempotency_key)
 
-    def admit() -> Submission | None:
-        """Choose the leaderboard and check the quota, unless the request is a repeat."""
-        if earlier := _with_same_key(viewer, submission, phase, track):
-            return earlier
-        submission.leaderboard = open_board(viewer, phase, track)
-        if earlier := same_as_latest(viewer, submission, contrastive):
-            return earlier
-        require_quota(viewer, submission.leaderboard)
-        if contrastive and viewer.team:
-            require_room_for_contrastive(submission.leaderboard, viewer.team.pk)
-        _require_allowance(submission, upload)
-        return None
+    def is_repeated(earlier: Submission) -> bool:
+        board = earlier.leaderboard
+        same_phase = not phase or phase == board.phase.slug
+        same_track = not track or track == board.track.slug
+        return same_phase and same_track and _is_same(earlier, draft)
 
-    # Storing the file is slow, so it comes before the lock, and is undone if the request is refused.
-    stored_files.write(submission.file, upload)
-    try:
-        with transaction.atomic():
-            lock_task(viewer.task.pk, changed=False)
-            submission.team = admitted_team(viewer)
-            if not (earlier := admit()):
-                save_and_queue([submission], contrastive=contrastive)
-                return Receipt(submission, repeated=False, viewer=viewer)
-    except (Refusal, InputError):
-        stored_files.discard(submission.file)
-        raise
-    stored_files.discard(submission.file)
-    return Receipt(earlier, repeated=True, viewer=viewer)
+    with storing_under_lock(viewer, [(draft, upload)]):
+        draft.team = team = admitted_team(viewer)
+        if earlier := sent_with_key(viewer, draft.idempotency_key, is_repeated):
+            return Receipt(earlier, repeated=True, viewer=viewer)
+        draft.leaderboard = open_board(viewer, phase, track)
+        if earlier := same_as_latest(draft, contrastive):
+            return Receipt(earlier, repeated=True, viewer=viewer)
+        require_within_limits(viewer, draft, upload, contrastive, why_read_first(team, draft.file.size))
+        save_and_queue(draft, contrastive=contrastive)
+        return Receipt(draft, repeated=False, viewer=viewer)
 
 
 @reads_files
@@ -112,24 +100,27 @@ def add_baseline(
         namesakes = board.submissions.filter(team=None, name=baseline.name, entry__withdrawn=False)
         if earlier := next((each for each in namesakes if _is_same(each, baseline)), None):
             return earlier
-        read_apart(format_warnings, latest_gold(board), upload, board.track.declared_labels, meanwhile=[])
+        read_apart(format_warnings, board.latest_gold, upload, board.track.declared_labels, meanwhile=[])
         if Entry.objects.filter(submission__in=namesakes).update(withdrawn=True):
             settle(board, None)
         baseline.leaderboard = board
         stored_files.write(baseline.file, upload)
-        save_and_queue([baseline])
+        save_and_queue(baseline)
         audit.record(viewer, "baseline added", f"{board}: {baseline.name}")
         note_if_published(board, f"The baseline {baseline.name} was added.")
         return baseline
 
 
+def default_name(upload: stored_files.Upload) -> str:
+    return Source(stored_files.file_name(upload), b"").stem[:100]
+
+
 def draft_submission(
     viewer: Viewer, upload: stored_files.Upload, name: str, description: str, link: str, key: str = ""
 ) -> Submission:
-    file = stored_files.describe(upload)
     submission = Submission(
-        file=file,
-        name=name.strip() or Source(file.name, b"").stem[:100],
+        file=stored_files.describe(upload),
+        name=name.strip() or default_name(upload),
         description=description,
         link=link,
         idempotency_key=key,
@@ -141,45 +132,51 @@ def draft_submission(
     return submission
 
 
-def _require_allowance(submission: Submission, upload: stored_files.Upload) -> None:
-    """Past its team's bounds on files with no score, an upload is kept only if it is valid."""
-    reason = why_read_first(submission.team, submission.file.size) if submission.team else None
-    if reason:
-        require_valid(submission.leaderboard, upload, reason)
-
-
-def require_valid(board: Leaderboard, upload: stored_files.Upload, reason: str) -> None:
-    """`reason` says why the file is read before it is kept."""
+@contextmanager
+def storing_under_lock(
+    viewer: Viewer, drafts: Sequence[tuple[Submission, stored_files.Upload]]
+) -> Iterator[None]:
+    """Storing files is slow, so it comes before the lock. It is undone for drafts that are not kept."""
+    for draft, upload in drafts:
+        stored_files.write(draft.file, upload)
     try:
-        read_apart(format_warnings, board.gold, upload, board.track.declared_labels)
-    except InputError as error:
-        cause = f"This file was checked as it arrived, and was not kept. {reason}"
+        with transaction.atomic():
+            lock_task(viewer.task.pk, changed=False)
+            yield
+    except (Refusal, InputError):
+        for draft, _ in drafts:
+            stored_files.discard(draft.file)
+        raise
+    for draft, _ in drafts:
+        if draft.pk is None:
+            stored_files.discard(draft.file)
+
+
+def require_within_limits(
+    viewer: Viewer, draft: Submission, upload: stored_files.Upload, contrastive: bool, read_first: str | None
+) -> None:
+    """`read_first` says why the file is kept only if it proves valid now."""
+    require_quota(viewer, draft.leaderboard)
+    if contrastive:
+        require_room_for_contrastive(draft.leaderboard, draft.team_id)
+    if read_first and (problems := check_on(draft.leaderboard, upload).problems):
+        cause = f"This file was checked as it arrived, and was not kept. {read_first}"
         fix = "It cost none of your quota, and you may send a mended file at once."
-        refuse_any([Problem(cause, fix), *error.problems])
+        refuse_any([Problem(cause, fix), *problems])
 
 
-def _with_same_key(
-    viewer: Viewer, new: Submission, phase: str | None, track: str | None
-) -> Submission | None:
-    if not new.idempotency_key or viewer.team is None:
+def sent_with_key(viewer: Viewer, key: str, is_repeated: Callable[[Submission], bool]) -> Submission | None:
+    """The team's earlier submission with this Idempotency-Key. The request must be the same again."""
+    if not key or viewer.team is None:
         return None
-    earlier = viewer.team.submissions.filter(idempotency_key=new.idempotency_key).first()
-    if earlier is None:
-        return None
-    board = earlier.leaderboard
-    same_place = (phase or board.phase.slug, track or board.track.slug) == (
-        board.phase.slug,
-        board.track.slug,
-    )
-    if not (same_place and _is_same(earlier, new)):
+    earlier = viewer.team.submissions.filter(idempotency_key=key).first()
+    if earlier and not is_repeated(earlier):
         raise Conflict("This Idempotency-Key was used for another submission. Use a new key.")
     return earlier
 
 
-def same_as_latest(viewer: Viewer, new: Submission, contrastive: bool) -> Submission | None:
-    if viewer.team is None:
-        return None
-    sent = viewer.team.submissions.filter(leaderboard=new.leaderboard)
+def same_as_latest(new: Submission, contrastive: bool) -> Submission | None:
+    sent = Submission.objects.filter(team=new.team, leaderboard=new.leaderboard)
     latest = sent.select_related("file", "entry__evaluation").defer("entry__evaluation__counts").first()
     if latest is None or latest.entry.withdrawn or latest.entry.evaluation.status == Evaluation.Status.FAILED:
         return None
@@ -191,12 +188,7 @@ def _is_same(earlier: Submission, new: Submission) -> bool:
     return earlier.file.sha256 == new.file.sha256 and values_of(earlier, details) == values_of(new, details)
 
 
-def save_and_queue(submissions: Sequence[Submission], *, contrastive: bool = False) -> None:
-    for submission in submissions:
-        _save_and_queue(submission, contrastive)
-
-
-def _save_and_queue(submission: Submission, contrastive: bool) -> None:
+def save_and_queue(submission: Submission, *, contrastive: bool = False) -> None:
     board: Leaderboard = submission.leaderboard
     submission.file.save()
     submission.save()

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db.models import QuerySet
-
 from tasks.disclosure import Actor, Viewer
 from tasks.models import Entry, Evaluation, Leaderboard, Submission
 from tasks.services.common import audit
@@ -16,6 +14,7 @@ from tasks.services.leaderboards.ranked_runs import make_room_for_choice
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.setup.schedule import phase_state
 from tasks.services.submissions.history import find_submission
+from tasks.services.submissions.limits.quotas import SPENDING
 
 MAX_CONTRASTIVE = 5
 
@@ -74,14 +73,14 @@ def why_no_choice(viewer: Viewer, submission: Submission) -> str | None:
 
 
 def require_room_for_contrastive(board: Leaderboard, team_id: int | None) -> None:
-    live = (Evaluation.Status.QUEUED, Evaluation.Status.SCORED)
-    marked = _siblings(board, team_id).filter(contrastive=True, withdrawn=False, evaluation__status__in=live)
+    own = Entry.objects.filter(submission__leaderboard=board, submission__team=team_id)
+    marked = own.filter(contrastive=True, withdrawn=False, evaluation__status__in=SPENDING)
     if marked.count() >= MAX_CONTRASTIVE:
         raise Conflict(f"A team shows at most {MAX_CONTRASTIVE} contrastive entries. Unmark one first.")
 
 
 def _rule(user: Actor, submission_id: int, moderation: str, reason: str) -> None:
-    with organising(Viewer.of(user, find_submission(user, submission_id)[0].task)) as viewer:
+    with organising(find_submission(user, submission_id)[0]) as viewer:
         entry = Entry.objects.get(pk=submission_id)
         entry.moderation, entry.reason = moderation, reason
         _save(viewer, entry, f"entry {moderation or 'restored'}", reason)
@@ -89,7 +88,7 @@ def _rule(user: Actor, submission_id: int, moderation: str, reason: str) -> None
 
 @contextmanager
 def _team_choice(user: Actor, submission_id: int, action: str) -> Iterator[Entry]:
-    with changing(Viewer.of(user, find_submission(user, submission_id)[0].task)) as viewer:
+    with changing(find_submission(user, submission_id)[0]) as viewer:
         entry = Entry.objects.get(pk=submission_id)
         if entry.submission.team_id is None:
             if action != "withdrawn":
@@ -111,10 +110,6 @@ def _save(viewer: Viewer, entry: Entry, action: str, reason: str = "") -> None:
     # The reason for hiding an entry is for its team alone.
     subject = f"An entry of {submission.team}" if submission.team else f"The baseline {submission.name}"
     note_if_published(submission.leaderboard, f"{subject} was {action.removeprefix('entry ')}.")
-
-
-def _siblings(board: Leaderboard, team_id: int | None) -> QuerySet[Entry]:
-    return Entry.objects.filter(submission__leaderboard=board, submission__team=team_id)
 
 
 def _require_scored(entry: Entry) -> None:

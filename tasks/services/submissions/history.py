@@ -13,7 +13,7 @@ from evalsite.reliability.diagnosis import Diagnosis, diagnose
 from evalsite.reports.scores import Score
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import Actor, Viewer
-from tasks.jobs.queue import waiting
+from tasks.jobs.queue import queue_places
 from tasks.models import Entry, Evaluation, Submission
 from tasks.services.common.access import matching_boards
 from tasks.services.common.errors import Conflict, Forbidden, NotFound
@@ -139,13 +139,10 @@ def find_submission(user: Actor, submission_id: int) -> tuple[Viewer, Submission
     """For its team, its sender and the organisers. To anyone else, it does not exist."""
     signed_in(user)
     submission = with_details().filter(pk=submission_id).first()
-    try:
-        if submission and (viewer := Viewer.of(user, submission.leaderboard.phase.task)).sees_submission(
-            submission
-        ):
+    if submission:
+        viewer = Viewer.find(user, submission.leaderboard.phase.task.slug)
+        if viewer and viewer.sees_submission(submission):
             return viewer, submission
-    except NotFound:
-        pass
     raise NotFound("You have no such submission.")
 
 
@@ -166,23 +163,16 @@ def submission_scorings(user: Actor, submission_id: int) -> list[Scoring]:
     if not viewer.is_organiser:
         evaluations = evaluations.filter(gold__number__lte=submission.entry.evaluation.gold.number)
 
-    def metrics(evaluation: Evaluation) -> Metrics | None:
-        if evaluation.gold_id == board.gold_id:
+    scorings = []
+    for each in evaluations:
+        if each.gold_id == board.gold_id:
             is_seen = viewer.sees_scores(board)
         else:
-            is_seen = viewer.sees_earlier_score(board, evaluation.gold, evaluation.finished_at)
-        return _metrics(evaluation) if is_seen else None
-
-    return [
-        Scoring(
-            each.gold.number,
-            each.gold.reason if viewer.is_organiser else "",
-            each.status,
-            each.finished_at,
-            metrics(each),
-        )
-        for each in evaluations
-    ]
+            is_seen = viewer.sees_earlier_score(board, each.gold, each.finished_at)
+        reason = each.gold.reason if viewer.is_organiser else ""
+        metrics = _metrics(each) if is_seen else None
+        scorings.append(Scoring(each.gold.number, reason, each.status, each.finished_at, metrics))
+    return scorings
 
 
 def submission_diagnosis(user: Actor, submission_id: int) -> Diagnosis:
@@ -219,8 +209,7 @@ def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
         for each in submissions
         if each.entry.evaluation.status == Evaluation.Status.QUEUED
     }
-    queue = waiting("score").values_list("target", flat=True) if queued else []
-    places = {target: place for place, target in enumerate(queue, 1)}
+    places = queue_places("score") if queued else {}
     without_scorer = set()
     for track in queued:
         if track.has_own_scorer:
@@ -276,12 +265,14 @@ def _report(
         part=board.gold.part,
         changes=changes.of_submission(submission.pk, submission.received_at),
         chosen=entry.chosen,
-        **marks_of(submission),
+        **entry_state(submission),
         has_diagnosis=status == Evaluation.Status.SCORED and viewer.sees_details(board),
     )
 
 
-class Marks(TypedDict):
+class EntryState(TypedDict):
+    """How a submission stands, once a ruling on its whole team is taken in."""
+
     primary: bool
     contrastive: bool
     withdrawn: bool
@@ -289,9 +280,9 @@ class Marks(TypedDict):
     reason: str
 
 
-def marks_of(submission: Submission) -> Marks:
+def entry_state(submission: Submission) -> EntryState:
     entry = submission.entry
-    marks = Marks(
+    state = EntryState(
         primary=entry.primary,
         contrastive=entry.contrastive,
         withdrawn=entry.withdrawn,
@@ -299,8 +290,8 @@ def marks_of(submission: Submission) -> Marks:
         reason=entry.reason,
     )
     if submission.team and submission.team.disqualified_for:
-        marks["primary"] = False
+        state["primary"] = False
         if not entry.moderation:
-            marks["moderation"] = Entry.Moderation.DISQUALIFIED.value
-            marks["reason"] = submission.team.disqualified_for
-    return marks
+            state["moderation"] = Entry.Moderation.DISQUALIFIED.value
+            state["reason"] = submission.team.disqualified_for
+    return state

@@ -1,10 +1,5 @@
 """Tells one output from another by what the scorer counts in it, however its file was saved."""
 
-import hashlib
-import io
-import zipfile
-from dataclasses import replace
-
 from evalsite.common.errors import InputError
 from evalsite.scoring.counts import Counts
 from tasks.models import Evaluation
@@ -13,7 +8,7 @@ from tasks.services.golds.parsing import ParsedGold
 
 def output_digest(evaluation: Evaluation, parsed: ParsedGold, counts: Counts) -> str:
     """A repeat of the sample has none, since that is anyone's to send."""
-    digest = _digest(counts)
+    digest = counts.digest()
     is_repeat = Evaluation.objects.filter(gold=evaluation.gold_id, output_digest=digest).exists()
     if is_repeat and digest == _sample_digest(parsed, evaluation.submission.leaderboard.labels):
         return ""
@@ -25,15 +20,6 @@ def _sample_digest(parsed: ParsedGold, labels: list[str]) -> str | None:
     if sample is None:
         return None
     try:
-        return _digest(parsed.count(sample, labels, parsed.metrics))
+        return parsed.count(sample, labels, parsed.metrics).digest()
     except InputError:
         return None
-
-
-def _digest(counts: Counts) -> str:
-    """Without the warnings, which are about the file's form."""
-    digest = hashlib.sha256()
-    with zipfile.ZipFile(io.BytesIO(replace(counts, warnings=(), predicted_labels={}).to_bytes())) as arrays:
-        for name in sorted(arrays.namelist()):
-            digest.update(name.encode() + arrays.read(name))
-    return digest.hexdigest()

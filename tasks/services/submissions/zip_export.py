@@ -11,7 +11,7 @@ from tasks.disclosure import Viewer
 from tasks.models import StoredFile, Submission
 from tasks.services.common.access import matching_boards, require_organiser
 from tasks.services.files.zips import write_zip
-from tasks.services.submissions.history import marks_of
+from tasks.services.submissions.history import entry_state
 
 
 def export_submissions(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> "File[Any]":
@@ -35,7 +35,7 @@ def _with_index(submissions: list[Submission]) -> Iterator[tuple[str, bytes | St
         name = ".".join(filter(None, map(slugify, each.file.name.split("."))))[-80:]
         path = f"{board.phase.slug}/{board.track.slug}/{folder}/{each.pk}-{name}"
         yield path, each.file
-        marks = marks_of(each)
+        state = entry_state(each)
         index.append(
             {
                 "id": each.pk,
@@ -45,13 +45,13 @@ def _with_index(submissions: list[Submission]) -> Iterator[tuple[str, bytes | St
                 "name": each.name,
                 "received_at": each.received_at.isoformat(timespec="seconds"),
                 "status": entry.evaluation.status,
-                "primary": marks["primary"],
-                "contrastive": marks["contrastive"],
-                "withdrawn": marks["withdrawn"],
-                "moderation": marks["moderation"],
+                "primary": state["primary"],
+                "contrastive": state["contrastive"],
+                "withdrawn": state["withdrawn"],
+                "moderation": state["moderation"],
                 "description": each.description,
                 "link": each.link,
-                "reason": marks["reason"],
+                "reason": state["reason"],
             }
         )
     yield "index.csv", to_csv(list(index[0] if index else ["id"]), [list(row.values()) for row in index])

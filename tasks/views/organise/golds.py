@@ -30,7 +30,7 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
     place: dict[str, Any] = {"phase": phase, "track": track}
     form: GoldForm
     if board:
-        latest = gold_versions.latest_gold(board)
+        latest = board.latest_gold
         form = bind(CorrectionForm, request, track=found_track, latest=latest, sharing=boards_sharing(latest))
     else:
         form = bind(GoldForm, request, track=found_track)

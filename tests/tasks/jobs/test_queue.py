@@ -5,7 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from tasks.jobs.leases import claim_next
-from tasks.jobs.queue import enqueue, job_state, place_in_queue
+from tasks.jobs.queue import enqueue, job_state, queue_places
 from tasks.jobs.running import drain
 from tasks.models.jobs import Job
 
@@ -25,7 +25,7 @@ def test_a_flood_from_one_team_does_not_hold_up_another(handlers):
             pass
     for target in (1, 2):
         enqueue("score", target, owner="team-b")
-    assert [place_in_queue("score", target) for target in (105, 1, 106, 2, 104)] == [1, 2, 3, 4, None]
+    assert [queue_places("score").get(target) for target in (105, 1, 106, 2, 104)] == [1, 2, 3, 4, None]
     drain("score", "w")
     assert handlers.ran == [105, 1, 106, 2, *range(107, 120)]
 
@@ -34,7 +34,7 @@ def test_kinds_have_separate_queues(handlers):
     enqueue("study", 1)
     enqueue("rescore", 1)
     enqueue("score", 2)
-    assert place_in_queue("score", 2) == 1
+    assert queue_places("score").get(2) == 1
     assert claim_next("score", "w").job.target == 2
 
 

@@ -1,8 +1,9 @@
 """Keeps a live gold out of all that participants get, and records which phases share a gold."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
+from typing import TypeVar
 
 from django.db.models import Q, QuerySet
 
@@ -24,6 +25,8 @@ from tasks.services.golds.leaks.handouts import (
 
 # In the profile of an imported gold: the digests of the handouts that held it.
 _HELD_BY = "held_by"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -114,11 +117,8 @@ def exposed_golds(task: Task) -> Iterator[str]:
 def _compare_new(task: Task, new: Collection[int]) -> list[_Leak]:
     """Link the golds with these keys to the others, and find every leak that involves one of them."""
     golds = list(versions_of(task))
-    by_content: dict[tuple[object, ...], list[GoldVersion]] = {}
-    for gold in golds:
-        by_content.setdefault(_content(gold), []).append(gold)
     # Versions of the same files are read once.
-    groups = list(by_content.values())
+    groups = _grouped(golds, _content)
     # A gold that is being corrected is on its way out, with its side files.
     latest = list({(gold.phase_id, gold.track_id): gold for gold in golds}.values())
     live = {gold.pk for gold in latest if not gold.phase.results_published_at}
@@ -127,12 +127,10 @@ def _compare_new(task: Task, new: Collection[int]) -> list[_Leak]:
         is_new = gold.pk in new or (handout.gold is not None and handout.gold.pk in new)
         return is_new and (gold.pk in live or gold == handout.gold)
 
-    by_digest: dict[str, list[Handout]] = {}
-    for handout in handouts_of(task, latest):
-        by_digest.setdefault(handout.digest, []).append(handout)
+    handouts = _grouped(handouts_of(task, latest), lambda handout: handout.digest)
     new_groups = [index for index, group in enumerate(groups) if any(gold.pk in new for gold in group)]
     searches = []
-    for same in by_digest.values():
+    for same in handouts:
         is_new_file = any(each.gold is not None and each.gold.pk in new for each in same)
         searches.append((same[0].file, range(len(groups)) if is_new_file else new_groups))
     found = overlaps.Findings([], [])
@@ -140,32 +138,36 @@ def _compare_new(task: Task, new: Collection[int]) -> list[_Leak]:
         distinct = [group[-1] for group in groups]
         found = read_apart(overlaps.compare, distinct, new_groups, searches, meanwhile=found)
     _link(groups, found.shared, new)
-    handouts = list(by_digest.values())
-    return [
-        _Leak(handout, gold, overlap)
-        for position, index, overlap in found.held
-        for handout, gold in product(handouts[position], groups[index])
-        if is_sought(gold, handout)
-    ]
+    leaks = []
+    for position, index, overlap in found.held:
+        for handout, gold in product(handouts[position], groups[index]):
+            if is_sought(gold, handout):
+                leaks.append(_Leak(handout, gold, overlap))
+    return leaks
 
 
 def _link(groups: list[list[GoldVersion]], shared: list[tuple[int, int]], new: Collection[int]) -> None:
     """Within each group, and between the shared pairs of groups. Versions with one digest need no link."""
-    pairs = [pair for one, other in shared for pair in product(groups[one], groups[other])]
+    pairs: list[tuple[GoldVersion, GoldVersion]] = []
+    for first, second in shared:
+        pairs += product(groups[first], groups[second])
     for group in groups:
-        by_digest: dict[str, list[GoldVersion]] = {}
-        for gold in group:
-            by_digest.setdefault(gold.digest, []).append(gold)
-        for some, others in combinations(by_digest.values(), 2):
+        for some, others in combinations(_grouped(group, lambda gold: gold.digest), 2):
             pairs += product(some, others)
     link = GoldVersion.overlaps.through
-    links = [
-        link(from_goldversion_id=start, to_goldversion_id=end)
-        for one, other in pairs
-        if one.pk in new or other.pk in new
-        for start, end in ((one.pk, other.pk), (other.pk, one.pk))
-    ]
+    links = []
+    for one, other in pairs:
+        if one.pk in new or other.pk in new:
+            links.append(link(from_goldversion_id=one.pk, to_goldversion_id=other.pk))
+            links.append(link(from_goldversion_id=other.pk, to_goldversion_id=one.pk))
     link.objects.bulk_create(links, ignore_conflicts=True)
+
+
+def _grouped(items: Iterable[T], key: Callable[[T], object]) -> list[list[T]]:
+    groups: dict[object, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return list(groups.values())
 
 
 def _content(version: GoldVersion) -> tuple[object, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from evalsite.common.errors import quote
@@ -48,8 +48,10 @@ def handouts_of(task: Task, golds: Sequence[GoldVersion]) -> Iterator[Handout]:
 
 def golds_in_use(task: Task) -> list[GoldVersion]:
     """Each leaderboard's gold, and any correction that is about to take over."""
-    places = Leaderboard.objects.filter(phase__task=task).values_list("gold", "next_gold")
-    return list(versions_of(task).filter(pk__in=[pk for place in places for pk in place if pk]))
+    boards = Leaderboard.objects.filter(phase__task=task)
+    return list(
+        versions_of(task).filter(Q(pk__in=boards.values("gold")) | Q(pk__in=boards.values("next_gold")))
+    )
 
 
 def latest_golds(task: Task) -> QuerySet[GoldVersion]:

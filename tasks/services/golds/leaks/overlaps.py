@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from evalsite.common.errors import InputError
 from evalsite.overlap.check import Answers, ManyGolds, Overlap, find_overlaps
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tasks.models import GoldVersion, StoredFile
 from tasks.services.files import stored_files
@@ -68,7 +67,7 @@ def _scored_answers(version: GoldVersion) -> Answers:
     if not _has_modelling_gold(version):
         return _all_answers(version)
     stored = read_gold_files(version)
-    technology = load_technology(version.technology, version.options)
+    technology = version.load_technology()
     technology.reads_as_first_release = version.first_reading
     gold = technology.read_gold(Source.unpack(stored.gold.name, stored.gold.data), SideFiles())
     return Answers([stored.gold], technology.answer_keys(gold))

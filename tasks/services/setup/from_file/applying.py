@@ -7,7 +7,6 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
-from evalsite.scoring.files.sources import Source
 from evalsite.task_file.values import Block
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Task
@@ -81,9 +80,8 @@ class Application:
             settings = block.values | {"position": position}
             slug = slugs[settings.pop("slug")]
             due = self.merge.due(("track", slug), settings)
-            if "technology" in due and settings["technology"] != self.merge.before.get(
-                ("track", slug, "technology")
-            ):
+            technology = self.merge.before.get(("track", slug, "technology"))
+            if "technology" in due and settings["technology"] != technology:
                 # Another technology starts from its own defaults, so the whole track is read again.
                 due = set(settings)
             with self.sent.at(block):
@@ -163,7 +161,7 @@ class Application:
             is_present = phase in phase_slugs and track in track_slugs
             if place in boards and due:
                 # An earlier step may have mended a gold that this one shares.
-                stored = read_gold_files(gold_versions.latest_gold(self._boards().get(pk=boards[place].pk)))
+                stored = read_gold_files(self._boards().get(pk=boards[place].pk).latest_gold)
                 uploads = self._uploads(data, due, vars(stored))
                 with self.sent.at(data):
                     gold_versions.set_gold(
@@ -196,11 +194,12 @@ class Application:
         settings = dict(baseline.values)
         path = settings.pop("file")
         upload = self.sent.upload(path)
-        name = one_line(settings.get("name") or Source(stored_files.file_name(upload), b"").stem[:100])
+        name = one_line(settings.get("name") or accepting.default_name(upload))
         said = settings | {"file": self.sent.digests(path)}
         is_due = self.merge.is_replaced(("baseline", phase, track, name), said)
         is_new_board = ("gold", phase, track, "gold") not in self.merge.before
-        if (is_due or is_new_board) and self._board(phase, track):
+        board = self._boards().filter(phase__slug=phase, track__slug=track)
+        if (is_due or is_new_board) and board.exists():
             accepting.add_baseline(self.viewer, upload, phase=phase, track=track, **settings)
 
     def _apply_pages(self) -> None:
@@ -235,9 +234,6 @@ class Application:
 
     def _boards(self) -> QuerySet[Leaderboard]:
         return Leaderboard.objects.filter(phase__task=self.viewer.task).select_related("phase", "track")
-
-    def _board(self, phase: str, track: str) -> Leaderboard | None:
-        return self._boards().filter(phase__slug=phase, track__slug=track).first()
 
 
 def _only(settings: dict[str, Any], keys: set[str]) -> dict[str, Any]:

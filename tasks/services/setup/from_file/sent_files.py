@@ -26,7 +26,13 @@ class SentFile:
     named: Mapping[str, stored_files.Upload]
 
     @classmethod
-    def read(cls, task_file: stored_files.Upload, named: Mapping[str, stored_files.Upload]) -> "SentFile":
+    def read(
+        cls,
+        task_file: stored_files.Upload,
+        named: Mapping[str, stored_files.Upload],
+        scorer_versions: Mapping[str, str] | None,
+    ) -> "SentFile":
+        """`scorer_versions` is by track. Only the sender has the scripts, and can tell that one changed."""
         source = stored_files.as_source(task_file)
         sent = cls(source, read_apart(read_task_file, source, list(named)), named)
         for track in sent.file.tracks:
@@ -34,6 +40,9 @@ class SentFile:
             if isinstance(options.get(PARENTS), Path):
                 parents = read_apart(parents_in, sent.upload(options[PARENTS]))
                 track.values["options"] = options | {PARENTS: parents}
+            slug = track.values["slug"]
+            if scorer_versions and slug in scorer_versions and slug in sent.file.scorers:
+                track.values["options"] = sent.file.scorers[slug].options(scorer_versions[slug])
         return sent
 
     def upload(self, path: Path) -> stored_files.Upload:

@@ -8,7 +8,6 @@ from evalsite.common.errors import quote
 from evalsite.common.json_form import json_form
 from tasks.models import GoldVersion, Leaderboard, Submission, Task
 from tasks.services.common.validation import values_of
-from tasks.services.golds.gold_versions import latest_gold
 from tasks.services.setup import content, phases, tasks, tracks
 
 # A kind of part, the slugs or names that find it, then a setting: ("phase", "test", "blind").
@@ -44,7 +43,7 @@ def take_snapshot(task: Task) -> Snapshot:
             found |= addressed((kind, part.slug), values_of(part, settings))
     boards = Leaderboard.objects.filter(phase__task=task)
     for board in boards.select_related("phase", "track", "gold", "next_gold"):
-        found |= _gold_files(latest_gold(board))
+        found |= _gold_files(board.latest_gold)
     baselines = Submission.objects.filter(leaderboard__in=boards, team=None, entry__withdrawn=False)
     for each in baselines.select_related("file", "leaderboard__phase", "leaderboard__track"):
         address = ("baseline", each.leaderboard.phase.slug, each.leaderboard.track.slug, each.name)
@@ -91,10 +90,9 @@ def in_words(addresses: list[Address], before: Snapshot, after: Snapshot) -> lis
 
 def _gold_files(gold: GoldVersion) -> Snapshot:
     found: Snapshot = {}
-    for role, digest in gold.files.values_list("role", "file__sha256"):
+    for role, digests in gold.file_digests().items():
         key = "references" if role == "reference" else role
-        address = ("gold", gold.phase.slug, gold.track.slug, key)
-        found.setdefault(address, {"sha256": []})["sha256"].append(digest)
+        found["gold", gold.phase.slug, gold.track.slug, key] = {"sha256": digests}
     return found
 
 
@@ -113,8 +111,8 @@ def _shown(address: Address, snapshot: Snapshot) -> str:
     if address not in snapshot:
         return "absent"
     value = snapshot[address]
-    is_part = len(address) == (4 if address[0] == "baseline" else 2) and address[0] != "task"
-    if is_part:
+    length_of_part = 4 if address[0] == "baseline" else 2
+    if address[0] != "task" and len(address) == length_of_part:
         return "present"
     if isinstance(value, dict) and "sha256" in value:
         return "the file with SHA-256 " + ", ".join(digest[:_SHOWN_DIGEST] for digest in value["sha256"])

@@ -31,11 +31,11 @@ from tasks.services.setup.from_file.sent_files import SentFile
 def start_task(user: Actor, slug: str, title: str, technology: str, uploads: GoldFiles[Any]) -> Task:
     """What the smallest task file gives, as a draft."""
     with transaction.atomic(), stored_files.undoing_writes():
-        task = tasks.create_task(user, slug, title)
-        tracks.add_track(Viewer.of(user, task), MAIN, technology, **MAIN_TRACK)
-        phases.add_phase(Viewer.of(user, task), MAIN, **MAIN_PHASE)
-        gold_versions.set_gold(Viewer.of(user, task), uploads)
-        return task
+        viewer = Viewer(user, tasks.create_task(user, slug, title), is_organiser=True)
+        tracks.add_track(viewer, MAIN, technology, **MAIN_TRACK)
+        phases.add_phase(viewer, MAIN, **MAIN_PHASE)
+        gold_versions.set_gold(viewer, uploads)
+        return viewer.task
 
 
 @reads_files
@@ -92,7 +92,7 @@ def create_task_from_file(
 ) -> Task:
     """All or nothing. `named` has each file as it was sent, by its path in the task file or its name."""
     require_approved_organiser(user)
-    sent = _read(task_file, named, scorer_versions)
+    sent = SentFile.read(task_file, named, scorer_versions)
     with transaction.atomic(), stored_files.undoing_writes():
         with sent.at(sent.file.task):
             task = tasks.create_task(user, sent.file.slug, sent.file.task.values["title"])
@@ -118,7 +118,7 @@ def update_task_from_file(
     A dry run makes the same changes and rolls them back, so it finds all that a real one would.
     """
     require_organiser(viewer)
-    sent = _read(task_file, named, scorer_versions)
+    sent = SentFile.read(task_file, named, scorer_versions)
     with organising(viewer) as viewer, stored_files.noting_writes() as written:
         if sent.file.slug != viewer.task.slug:
             cause = f"This file is for the task {quote(sent.file.slug)}, not {quote(viewer.task.slug)}."
@@ -132,17 +132,3 @@ def update_task_from_file(
         elif outcome.conflicts and prefer != "file":
             raise merge.refusal(outcome.conflicts)
         return outcome
-
-
-def _read(
-    task_file: stored_files.Upload,
-    named: Mapping[str, stored_files.Upload],
-    scorer_versions: Mapping[str, str] | None,
-) -> SentFile:
-    """`scorer_versions` is by track. Scripts are never sent, so only the sender can tell that one changed."""
-    sent = SentFile.read(task_file, named)
-    for track in sent.file.tracks:
-        slug = track.values["slug"]
-        if scorer_versions and slug in scorer_versions and slug in sent.file.scorers:
-            track.values["options"] = sent.file.scorers[slug].options(scorer_versions[slug])
-    return sent

@@ -68,6 +68,16 @@ def sort_files(
     return SortedFiles({slug: found.by_track[slug] for slug in taking if slug in found.by_track}, left_out)
 
 
+def unplaced_problems(left_out: Sequence[LeftOut], boards: Sequence[Leaderboard]) -> list[Problem]:
+    """Those of the files that are for none of these leaderboards."""
+    slugs = {board.track.slug for board in boards}
+    problems = []
+    for each in left_out:
+        if each.track not in slugs:
+            problems += each.problems
+    return problems
+
+
 def sort_archive(upload: stored_files.Upload, slugs: list[str], pattern: str) -> SortedFiles:
     """For `read_apart`. An archive within it stays whole, as its track's file."""
     archive = open_upload(upload)

@@ -6,24 +6,19 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 import msgspec
-from django.db import transaction
 
 from evalsite.common.errors import InputError, refuse_any
-from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Submission, Team, TeamUpload
-from tasks.services.common.access import lock_task, matching_boards, one_phase
-from tasks.services.common.errors import Conflict, QuotaExceeded, Refusal
+from tasks.services.common.access import matching_boards, one_phase
+from tasks.services.common.errors import Conflict, QuotaExceeded
 from tasks.services.files import stored_files
 from tasks.services.files.apart import for_each, reads_for_participant
-from tasks.services.people.accounts import signed_in
 from tasks.services.people.registration import admitted_team, require_admitted
 from tasks.services.setup.schedule import open_boards, why_closed
 from tasks.services.submissions import accepting
 from tasks.services.submissions.accepting import Receipt
-from tasks.services.submissions.entries import require_room_for_contrastive
 from tasks.services.submissions.limits.allowances import why_read_first
-from tasks.services.submissions.limits.quotas import require_quota
 from tasks.services.submissions.uploads.sorting import LeftOut, SortedFiles, sort_files
 
 # Of several loose files, which have no name in common.
@@ -61,42 +56,32 @@ def submit_upload(
     """The receipt has its first submission. A track that cannot take its file leaves the others alone."""
     # A copy, which has not kept a team that an earlier, rolled-back round made.
     viewer = replace(viewer, now=arrived_at or viewer.now)
-    signed_in(viewer.user)
     require_admitted(viewer)
     digest = _digest(uploads, name, description, link, contrastive)
-    if earlier := _with_same_key(viewer, idempotency_key, digest, phase):
+    # A database may refuse to look for control characters.
+    key = idempotency_key if idempotency_key.isprintable() else ""
+
+    def is_repeated(earlier: Submission) -> bool:
+        first = earlier.upload
+        return first is not None and first.digest == digest and (not phase or phase == first.phase.slug)
+
+    if earlier := accepting.sent_with_key(viewer, key, is_repeated):
         return Receipt(earlier, repeated=True, viewer=viewer)
     sent = sort_files(viewer, one_phase(open_boards(viewer, phase, None)), uploads)
     if not name.strip():
-        name = (
-            Source(stored_files.file_name(uploads[0]), b"").stem[:100] if len(uploads) == 1 else DEFAULT_NAME
-        )
+        name = accepting.default_name(uploads[0]) if len(uploads) == 1 else DEFAULT_NAME
     drafts = {
         slug: accepting.draft_submission(viewer, upload, name, description, link, idempotency_key)
         for slug, upload in sent.by_track.items()
     }
-    # Storing the files is slow, so it comes before the lock, and is undone for those that are not kept.
-    for slug, draft in drafts.items():
-        stored_files.write(draft.file, sent.by_track[slug])
-    try:
-        with transaction.atomic():
-            lock_task(viewer.task.pk, changed=False)
-            # Afresh, since a gold may have been corrected while the files were being read.
-            viewer = replace(viewer, task=Viewer.of(viewer.user, viewer.task).task)
-            team = admitted_team(viewer)
-            if earlier := _with_same_key(viewer, idempotency_key, digest, phase):
-                receipt = Receipt(earlier, repeated=True, viewer=viewer)
-            else:
-                boards = {board.track.slug: board for board in one_phase(open_boards(viewer, phase, None))}
-                receipt = _Admission(viewer, team, boards, sent, contrastive).run(drafts, digest)
-    except (Refusal, InputError):
-        for draft in drafts.values():
-            stored_files.discard(draft.file)
-        raise
-    for draft in drafts.values():
-        if draft.pk is None:
-            stored_files.discard(draft.file)
-    return receipt
+    with accepting.storing_under_lock(viewer, [(drafts[slug], sent.by_track[slug]) for slug in drafts]):
+        # Afresh, since a gold may have been corrected while the files were being read.
+        viewer = replace(Viewer.of(viewer.user, viewer.task), now=viewer.now)
+        team = admitted_team(viewer)
+        if earlier := accepting.sent_with_key(viewer, key, is_repeated):
+            return Receipt(earlier, repeated=True, viewer=viewer)
+        boards = {board.track.slug: board for board in one_phase(open_boards(viewer, phase, None))}
+        return _Admission(viewer, team, boards, sent, contrastive).run(drafts, digest)
 
 
 @dataclass
@@ -150,14 +135,11 @@ class _Admission:
             raise Conflict("The track has just closed.")
         draft.team = self.team
         draft.leaderboard = self.boards[slug]
-        if earlier := accepting.same_as_latest(self.viewer, draft, self.contrastive):
-            return earlier
-        require_quota(self.viewer, draft.leaderboard)
-        if self.contrastive:
-            require_room_for_contrastive(draft.leaderboard, self.team.pk)
-        if read_first:
-            accepting.require_valid(draft.leaderboard, self.sent.by_track[slug], read_first)
-        return None
+        earlier = accepting.same_as_latest(draft, self.contrastive)
+        if earlier is None:
+            upload = self.sent.by_track[slug]
+            accepting.require_within_limits(self.viewer, draft, upload, self.contrastive, read_first)
+        return earlier
 
     def _save(self, admitted: list[Submission], digest: str, left_out: list[LeftOut]) -> None:
         phase = admitted[0].leaderboard.phase
@@ -167,21 +149,9 @@ class _Admission:
             later.idempotency_key = ""
         for submission in admitted:
             submission.upload = upload
-        accepting.save_and_queue(admitted, contrastive=self.contrastive)
+            accepting.save_and_queue(submission, contrastive=self.contrastive)
 
 
 def _digest(uploads: Sequence[stored_files.Upload], *details: str | bool) -> str:
     described = sorted((file.name, file.sha256) for file in map(stored_files.describe, uploads))
     return hashlib.sha256(msgspec.json.encode([described, [repr(each) for each in details]])).hexdigest()
-
-
-def _with_same_key(viewer: Viewer, key: str, digest: str, phase: str | None) -> Submission | None:
-    if not key or not key.isprintable() or viewer.team is None:
-        return None
-    earlier = viewer.team.submissions.filter(idempotency_key=key).first()
-    if earlier is None:
-        return None
-    upload = earlier.upload
-    if upload is None or upload.digest != digest or (phase and phase != upload.phase.slug):
-        raise Conflict("This Idempotency-Key was used for another submission. Use a new key.")
-    return earlier

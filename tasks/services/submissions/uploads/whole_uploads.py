@@ -17,7 +17,7 @@ from tasks.services.common.errors import Conflict
 from tasks.services.leaderboards.rows_and_columns import columns_of
 from tasks.services.submissions import entries, retries
 from tasks.services.submissions.history import Report, find_submission, reports_of, with_details
-from tasks.services.submissions.uploads.sorting import LeftOut
+from tasks.services.submissions.uploads.sorting import LeftOut, unplaced_problems
 
 # An upload has the first of these that any of its submissions has.
 _STATUSES = ("running", "queued", "failed", "invalid", "scored")
@@ -62,7 +62,6 @@ def upload_report(user: Actor, upload_id: int) -> UploadReport:
     boards = [board for board in viewer.boards if board.phase_id == found.leaderboard.phase_id]
     by_track = {each.track: each for each in left_out}
     lines = [_line(board, reports.get(board.track.slug), by_track.get(board.track.slug)) for board in boards]
-    slugs = {line.track for line in lines}
     statuses = {line.status for line in lines}
     first = reports[own[0].leaderboard.track.slug]
     return UploadReport(
@@ -76,7 +75,7 @@ def upload_report(user: Actor, upload_id: int) -> UploadReport:
         received_at=first.received_at,
         status=next(status for status in _STATUSES if status in statuses),
         tracks=lines,
-        unplaced=[problem for each in left_out if each.track not in slugs for problem in each.problems],
+        unplaced=unplaced_problems(left_out, boards),
     )
 
 
