@@ -31,3 +31,11 @@ def test_stored_counts_open_whole():
         ("a warning",),
         {"a": 1},
     )
+
+
+def test_a_digest_equals_the_stored_ones_whatever_the_warnings():
+    # The SHA-256 of the names and contents in the `.npz` of these counts, in order of name.
+    stored = "ea6b0375d760b985967d4baec6af0e18170541a316e602274fe3875c1601ec57"
+    columns = {"hits": np.array([1, 0, 2]), "found": Tally(np.array([0, 2]), np.array([1, 0]), ("a", "b"))}
+    assert Counts(3, columns, ("a warning",), {"a": 1}).digest() == stored
+    assert Counts(3, columns | {"hits": np.array([1, 2, 0])}).digest() != stored
