@@ -6,7 +6,7 @@ from datetime import datetime
 
 import msgspec
 
-from evalsite.bundles.contents import Entry
+from evalsite.bundles.contents import Section
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.scorers.description import StatedMetric
 
@@ -35,7 +35,7 @@ _LEFT_OUT = {
 
 
 @dataclass(frozen=True)
-class Problem:
+class Job:
     """What Codabench calls a task: reference data and a scoring program, by their paths."""
 
     name: str
@@ -57,7 +57,7 @@ class Phase:
     blind: bool
     public_data: str
     starting_kit: str
-    problems: list[Problem]
+    jobs: list[Job]
 
 
 @dataclass
@@ -78,7 +78,7 @@ class Competition:
     left_out: list[str] = field(default_factory=list)
 
 
-def read_competition(manifest: Entry) -> Competition:
+def read_competition(manifest: Section) -> Competition:
     if not manifest.text("title"):
         raise InputError("The competition has no title.", "Add one to competition.yaml.")
     competition = Competition(
@@ -98,42 +98,40 @@ def read_competition(manifest: Entry) -> Competition:
     return competition
 
 
-def _read_codabench(manifest: Entry, competition: Competition) -> None:
+def _read_codabench(manifest: Section, competition: Competition) -> None:
     competition.terms = manifest.text("terms")
     competition.needs_approval = not manifest.flag("registration_auto_approve")
-    competition.pages = [(page.text("title"), page.text("file")) for page in manifest.entries("pages")]
-    boards = manifest.entries("leaderboards")
-    tasks = {task.text("index"): task for task in manifest.entries("tasks")}
-    for entry in [*tasks.values(), *boards]:
-        competition.left_out += _left_out(entry)
-    for entry in manifest.entries("phases"):
-        competition.left_out += _left_out(entry)
-        problems = []
-        for index in entry.texts("tasks"):
+    competition.pages = [(page.text("title"), page.text("file")) for page in manifest.sections("pages")]
+    leaderboards = manifest.sections("leaderboards")
+    tasks = {task.text("index"): task for task in manifest.sections("tasks")}
+    for section in [*tasks.values(), *leaderboards]:
+        competition.left_out += _left_out(section)
+    for section in manifest.sections("phases"):
+        competition.left_out += _left_out(section)
+        title = section.text("name")
+        jobs = []
+        for index in section.texts("tasks"):
             if index not in tasks:
-                cause = (
-                    f"The phase {quote(entry.text('name'))} names the task {quote(index)}, which is missing."
-                )
+                cause = f"The phase {quote(title)} names the task {quote(index)}, which is missing."
                 raise InputError(cause, "Add it to competition.yaml.")
-            problems.append(_problem(tasks[index], tasks[index].text("name") or f"Task {index}"))
-        phase = _phase(entry, entry.text("name"), entry.moment("start"), entry.moment("end"), problems)
-        is_hidden = any(board.flag("hidden") for board in boards)
+            jobs.append(_job(tasks[index], tasks[index].text("name") or f"Task {index}"))
+        phase = _phase(section, title, section.moment("start"), section.moment("end"), jobs)
+        is_hidden = any(leaderboard.flag("hidden") for leaderboard in leaderboards)
         competition.phases.append(replace(phase, blind=phase.blind or is_hidden))
-    for board in boards:
-        columns = board.entries("columns")
+    for leaderboard in leaderboards:
+        columns = leaderboard.sections("columns")
         keys = {column.text("index"): column.text("key") for column in columns}
-        competition.ranking = competition.ranking or keys.get(board.text("primary_index"), "")
+        competition.ranking = competition.ranking or keys.get(leaderboard.text("primary_index"), "")
         for column in columns:
             computation = column.text("computation").lower()
             of = [keys[index] for index in column.texts("computation_indexes") if index in keys]
             _add_column(competition, column, column.text("title"), column.text("sorting"), computation, of)
 
 
-def _read_codalab(manifest: Entry, competition: Competition) -> None:
-    competition.needs_approval = (
-        manifest.flag("has_registration") or "has_registration" not in manifest.values
-    )
-    html = manifest.entry("html")
+def _read_codalab(manifest: Section, competition: Competition) -> None:
+    if "has_registration" in manifest.values:
+        competition.needs_approval = manifest.flag("has_registration")
+    html = manifest.section("html")
     for name in html.values:
         if name == "terms":
             competition.terms = html.text(name)
@@ -141,48 +139,46 @@ def _read_codalab(manifest: Entry, competition: Competition) -> None:
             title = str(name).replace("_", " ")
             competition.pages.append((title[:1].upper() + title[1:], html.text(name)))
     # A parallel parent only gathers the scores of its children.
-    entries = [
-        each for each in manifest.entries("phases", "phasenumber") if not each.flag("is_parallel_parent")
-    ]
-    starts = [entry.moment("start_date") for entry in entries]
-    for entry, opens in zip(entries, starts, strict=True):
-        competition.left_out += _left_out(entry)
+    sections = manifest.sections("phases", "phasenumber")
+    sections = [each for each in sections if not each.flag("is_parallel_parent")]
+    starts = [section.moment("start_date") for section in sections]
+    for section, opens in zip(sections, starts, strict=True):
+        competition.left_out += _left_out(section)
         later = [start for start in starts if start and opens and start > opens]
-        closes = None if entry.flag("phase_never_ends") else min(later, default=manifest.moment("end_date"))
-        title = entry.text("label")
-        competition.phases.append(_phase(entry, title, opens, closes, [_problem(entry, title)]))
-    for column in manifest.entry("leaderboard").entries("columns", "rank"):
+        closes = None if section.flag("phase_never_ends") else min(later, default=manifest.moment("end_date"))
+        title = section.text("label")
+        competition.phases.append(_phase(section, title, opens, closes, [_job(section, title)]))
+    for column in manifest.section("leaderboard").sections("columns", "rank"):
         # CodaLab's computed column is a mean of ranks.
-        computation = "avg_rank" if column.entry("computed").values else ""
+        computation = "avg_rank" if column.section("computed").values else ""
         _add_column(competition, column, column.text("label"), column.text("sort"), computation, [])
 
 
-def _problem(entry: Entry, name: str) -> Problem:
-    return Problem(
-        name, entry.text("reference_data"), entry.text("scoring_program"), entry.text("input_data")
-    )
+def _job(section: Section, name: str) -> Job:
+    paths = map(section.text, ("reference_data", "scoring_program", "input_data"))
+    return Job(name, *paths)
 
 
 def _phase(
-    entry: Entry, title: str, opens: datetime | None, closes: datetime | None, problems: list[Problem]
+    section: Section, title: str, opens: datetime | None, closes: datetime | None, jobs: list[Job]
 ) -> Phase:
     return Phase(
         title=title or "Phase",
-        description=entry.text("description"),
+        description=section.text("description"),
         opens=opens,
         closes=closes,
-        daily_quota=entry.number("max_submissions_per_day"),
-        total_quota=entry.number("max_submissions"),
-        seconds=entry.number("execution_time_limit"),
-        blind=entry.flag("hide_output") or entry.text("leaderboard_management_mode") == "hide_results",
-        public_data=entry.text("public_data"),
-        starting_kit=entry.text("starting_kit"),
-        problems=problems,
+        daily_quota=section.number("max_submissions_per_day"),
+        total_quota=section.number("max_submissions"),
+        seconds=section.number("execution_time_limit"),
+        blind=section.flag("hide_output") or section.text("leaderboard_management_mode") == "hide_results",
+        public_data=section.text("public_data"),
+        starting_kit=section.text("starting_kit"),
+        jobs=jobs,
     )
 
 
 def _add_column(
-    competition: Competition, column: Entry, title: str, sorting: str, computation: str, of: list[str]
+    competition: Competition, column: Section, title: str, sorting: str, computation: str, of: list[str]
 ) -> None:
     key = column.text("key")
     if any(each.key.casefold() == key.casefold() for each in competition.columns):
@@ -194,15 +190,11 @@ def _add_column(
     else:
         metric = StatedMetric(key, title, direction="lower" if sorting.lower() == "asc" else "higher")
         if computation:
-            metric = _computed(metric, _COMPUTATIONS[computation], of)
+            metric = msgspec.structs.replace(metric, computed=_COMPUTATIONS[computation], of=tuple(of))
         competition.columns.append(metric)
 
 
-def _computed(metric: StatedMetric, computation: str, of: list[str]) -> StatedMetric:
-    return msgspec.structs.replace(metric, computed=computation, of=tuple(of))
-
-
-def _left_out(entry: Entry) -> Iterator[str]:
+def _left_out(section: Section) -> Iterator[str]:
     for key, sentence in _LEFT_OUT.items():
-        if entry.values.get(key):
-            yield sentence.format(quote(", ".join(entry.texts(key)))) if "{}" in sentence else sentence
+        if section.values.get(key):
+            yield sentence.format(quote(", ".join(section.texts(key)))) if "{}" in sentence else sentence

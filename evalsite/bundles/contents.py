@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from typing import Any
 
 import yaml
@@ -12,19 +12,20 @@ from dateutil import parser
 from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.files import archives
+from evalsite.scoring.files.archives import plain_path
 from evalsite.scoring.files.sources import PathLike, Source
 from evalsite.scoring.scorers.folders import open_packed, read_members
 from evalsite.task_file.bundle_check import MANIFESTS, MAX_BUNDLE_FILES
 
 
 @dataclass(frozen=True)
-class Entry:
+class Section:
     """One mapping of a bundle's YAML. A key that is missing reads as empty."""
 
     values: Mapping[Any, Any]
 
     @classmethod
-    def parse(cls, source: Source) -> "Entry":
+    def parse(cls, source: Source) -> "Section":
         if len(source.data) > limits.MEGABYTE:
             raise source.error("It is larger than 1 MB.", "Shorten it.")
         try:
@@ -44,42 +45,44 @@ class Entry:
     def flag(self, key: str) -> bool:
         return self.text(key).lower() in ("true", "yes", "1")
 
-    def number(self, key: str, default: int = 0) -> int:
+    def number(self, key: str) -> int:
         text = self.text(key)
         try:
-            return int(float(text)) if text else default
+            return int(float(text)) if text else 0
         except (ValueError, OverflowError):
             raise InputError(f"The {key} {quote(text)} is not a number.", "Mend it.") from None
 
     def moment(self, key: str) -> datetime | None:
-        """As both sites read it: in UTC, with the month before the day, and a bare day at its start."""
+        """A moment as both sites read it: in UTC, with the month first, and a bare day at its start."""
         if self.text(key).lower() in ("", "null", "none"):
             return None
         try:
-            moment = parser.parse(self.text(key), default=datetime.combine(date.min, datetime.min.time()))
+            moment = parser.parse(self.text(key), default=datetime.min)
         except (ValueError, OverflowError):
             moment = datetime.min
-        if moment.year == date.min.year:
+        if moment.year == datetime.min.year:
             raise InputError(f"The {key} {quote(self.text(key))} is not a date.", "Write it as 2027-03-15.")
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
-    def entry(self, key: object) -> "Entry":
+    def section(self, key: object) -> "Section":
         value = self.values.get(key)
-        return Entry(value if isinstance(value, dict) else {})
+        return Section(value if isinstance(value, dict) else {})
 
-    def entries(self, key: str, order: str = "index") -> list["Entry"]:
-        """Those of a list, or of a mapping, whose keys they then have as `key`."""
+    def sections(self, key: str, order: str = "index") -> list["Section"]:
+        """The sections in a list, or in a mapping, whose keys they then have as `key`."""
         value = self.values.get(key)
         if isinstance(value, dict):
             value = [{"key": name, **each} for name, each in value.items() if isinstance(each, dict)]
-        found = [Entry(each) for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+        if not isinstance(value, list):
+            return []
+        found = [Section(each) for each in value if isinstance(each, dict)]
         return sorted(found, key=lambda each: each.number(order))
 
     def texts(self, key: str) -> list[str]:
         """A list, or one line with commas."""
         value = self.values.get(key)
         listed = value if isinstance(value, list) else self.text(key).split(",")
-        return [text for each in listed if (text := Entry({key: each}).text(key))]
+        return [text for each in listed if (text := Section({key: each}).text(key))]
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,7 +90,7 @@ class Bundle:
     name: str
     # By their paths from the manifest.
     files: Mapping[str, bytes]
-    manifest: Entry
+    manifest: Section
 
     @classmethod
     def open(cls, path: PathLike) -> "Bundle":
@@ -98,8 +101,8 @@ class Bundle:
             fix = "Give the zip that Codabench or CodaLab takes, or its folder."
             raise source.error("It holds no competition.yaml.", fix)
         manifest = min(found, key=lambda each: each.count("/"))
-        entry = Entry.parse(Source(f"{source.name}/{manifest}", files[manifest]))
-        return cls(source.name, _under(files, posixpath.dirname(manifest)), entry)
+        section = Section.parse(Source(f"{source.name}/{manifest}", files[manifest]))
+        return cls(source.name, _under(files, posixpath.dirname(manifest)), section)
 
     def file(self, path: str) -> bytes | None:
         return self.files.get(plain_path(path))
@@ -112,10 +115,6 @@ class Bundle:
         if archives.SUFFIX.search(path) and archives.is_packed(data):
             return _unpacked(f"{self.name}/{path}", data)
         return {posixpath.basename(plain_path(path)): data}
-
-
-def plain_path(path: str) -> str:
-    return posixpath.normpath(path.replace("\\", "/"))
 
 
 def _unpacked(name: str, data: bytes) -> dict[str, bytes]:

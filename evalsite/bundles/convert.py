@@ -13,11 +13,12 @@ from typing import Any
 import msgspec
 import yaml
 
-from evalsite.bundles.competitions import Phase, Problem, read_competition
-from evalsite.bundles.contents import Bundle, Entry, plain_path
+from evalsite.bundles.competitions import Job, Phase, read_competition
+from evalsite.bundles.contents import Bundle, Section
 from evalsite.bundles.pages import read_page
 from evalsite.common.errors import InputError, quote
 from evalsite.common.saving import write_file
+from evalsite.scoring.files.archives import plain_path
 from evalsite.scoring.files.sources import PathLike, Source
 from evalsite.scoring.scorers.description import Description
 from evalsite.scoring.scorers.folders import Files, pack_folder
@@ -59,7 +60,7 @@ def convert_bundle(bundle: PathLike, out: PathLike) -> Converted:
 
 @dataclass
 class _Track:
-    """The problems that have one place in their phases, and the same scoring program."""
+    """The jobs that have one place in their phases, and the same scoring program."""
 
     place: int
     program: dict[str, bytes]
@@ -102,14 +103,10 @@ class _Conversion:
             for phase in phases:
                 phase["gold"] = phase.pop("tracks")[0]["gold"]
         else:
-            task["tracks"] = [
-                {
-                    "slug": track.slug,
-                    "title": track.title,
-                    "scorer": self._scorer(track, f"programs/{track.slug}"),
-                }
-                for track in self.tracks
-            ]
+            task["tracks"] = []
+            for track in self.tracks:
+                scorer = self._scorer(track, f"programs/{track.slug}")
+                task["tracks"].append({"slug": track.slug, "title": track.title, "scorer": scorer})
         task["phases"] = phases
         return {key: value for key, value in task.items() if value}
 
@@ -120,9 +117,8 @@ class _Conversion:
     def _pages(self) -> list[dict[str, str]]:
         competition = self.competition
         texts = [(title or "Page", self._page_text(path)) for title, path in competition.pages]
-        described = [
-            f"## {each.title}\n\n{each.description}\n" for each in competition.phases if each.description
-        ]
+        phases = [phase for phase in competition.phases if phase.description]
+        described = [f"## {phase.title}\n\n{phase.description}\n" for phase in phases]
         texts.append(("Phases", "\n".join(described)))
         logo = self.bundle.file(competition.logo)
         pages: dict[str, dict[str, str]] = {}
@@ -153,7 +149,7 @@ class _Conversion:
         starts = [phase.opens for phase in self.competition.phases]
         for phase in self.competition.phases:
             slug = _unused(_slug(phase.title, "phase"), phases)
-            golds = [self._gold(phase, slug, place, problem) for place, problem in enumerate(phase.problems)]
+            golds = [self._gold(phase, slug, place, job) for place, job in enumerate(phase.jobs)]
             self._offer(phase, slug, phase.starting_kit, "Starting kit")
             self._offer(phase, slug, phase.public_data, "Public data")
             if not any(golds):
@@ -177,31 +173,30 @@ class _Conversion:
             phases[slug]["hidden_share"] = "0"
         return list(phases.values())
 
-    def _gold(self, phase: Phase, phase_slug: str, place: int, problem: Problem) -> dict[str, str] | None:
-        reference = self.bundle.folder(problem.reference_data)
-        program = self.bundle.folder(problem.scoring_program)
+    def _gold(self, phase: Phase, phase_slug: str, place: int, job: Job) -> dict[str, str] | None:
+        reference = self.bundle.folder(job.reference_data)
+        program = self.bundle.folder(job.scoring_program)
         if not reference or not program:
             missing = "scoring program" if reference else "reference data"
-            names = f"{quote(problem.name)} in the phase {quote(phase.title)}"
+            names = f"{quote(job.name)} in the phase {quote(phase.title)}"
             self.left_out.append(f"The task {names}, whose {missing} is not in the bundle.")
             return None
         program = _from_metadata(program)
         reference = _from_metadata(reference)
         track = next((each for each in self.tracks if (each.place, each.program) == (place, program)), None)
         if track is None:
-            slug = _unused(_slug(problem.name, MAIN), [each.slug for each in self.tracks])
-            track = _Track(place, program, slug, problem.name[:_LONGEST_TITLE])
+            slug = _unused(_slug(job.name, MAIN), [each.slug for each in self.tracks])
+            track = _Track(place, program, slug, job.name[:_LONGEST_TITLE])
             self.tracks.append(track)
         track.seconds.append(phase.seconds)
         if place:
             self.left_out.append("Scoring one submission on several tasks: each is a track with its own.")
         name = f"{phase_slug}-{track.slug}" if place else phase_slug
         if self.competition.shares_input:
-            self._offer(phase, name, problem.input_data, "Input data")
-        elif problem.input_data:
-            self.left_out.append(
-                f"The input data {quote(problem.input_data)}, which participants did not see."
-            )
+            self._offer(phase, name, job.input_data, "Input data")
+        elif job.input_data:
+            path = quote(job.input_data)
+            self.left_out.append(f"The input data {path}, which participants did not see.")
         return {"slug": track.slug, "gold": self._add(f"gold/{name}.zip", pack_folder(reference))}
 
     def _offer(self, phase: Phase, name: str, path: str, noun: str) -> None:
@@ -229,7 +224,7 @@ class _Conversion:
 
     def _scorer(self, track: _Track, folder: str) -> dict[str, Any]:
         metadata = next((track.program[name] for name in _METADATA if name in track.program), b"{}")
-        command = Entry.parse(Source(f"The metadata of {quote(track.title)}", metadata)).text("command")
+        command = Section.parse(Source(f"The metadata of {quote(track.title)}", metadata)).text("command")
         if not command:
             fix = "Give it a file `metadata` or `metadata.yaml` with a `command`."
             raise InputError(f"The scoring program of {quote(track.title)} has no command.", fix)

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
@@ -23,7 +24,7 @@ AddImage = Callable[[str, bytes], str]
 
 
 def read_page(bundle: Bundle, path: str, add_image: AddImage, left_out: list[str]) -> str | None:
-    """None if the file is missing."""
+    """The page as Markdown, or None if its file is missing."""
     data = bundle.file(path)
     if data is None:
         return None
@@ -54,8 +55,8 @@ def _as_markdown(text: str, *, is_html: bool) -> str:
     """Pages here show no HTML, so Markdown that holds some goes by way of HTML."""
     if not is_html:
         tokens = _MARKDOWN.parse(text)
-        inline = [child for token in tokens for child in token.children or ()]
-        if not any(token.type.startswith("html_") for token in [*tokens, *inline]):
+        inline = chain.from_iterable(token.children or () for token in tokens)
+        if not any(token.type.startswith("html_") for token in chain(tokens, inline)):
             return text
         text = _MARKDOWN.render(text)
     text = re.sub(r"(?is)<title>.{0,1000}?</title>", "", text)

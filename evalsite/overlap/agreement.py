@@ -87,7 +87,8 @@ class Judge:
             statements = row_hashes(np.stack([item.astype(np.uint64), given], 1))
             _, distinct = np.unique(statements, return_index=True)
             chance = _shares(truth[first], given[distinct]) * len(distinct) / len(items)
-            item, truth = items, truth[first]
+            item = items
+            truth = truth[first]
         else:
             agrees = truth == given
             chance = _shares(truth, given)

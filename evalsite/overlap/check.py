@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from evalsite.common import limits
@@ -20,7 +21,7 @@ from evalsite.overlap.searches import (
     searches_for,
 )
 from evalsite.scoring.answer_keys import AnswerKey
-from evalsite.scoring.files.archives import DamagedError, open_archive, unpack_all
+from evalsite.scoring.files.archives import ZIP_START, DamagedError, open_archive, unpack_all
 from evalsite.scoring.files.sources import Source
 
 # A part below `LEAKED_SHARE` counts where it is most of the file.
@@ -51,12 +52,14 @@ class Answers:
     ) -> None:
         """Without `keys`, the layout of the `files` tells them. What `input` rightly gives is left out."""
         self.files = files
-        contents = [data for file in files for _, data in _members(file, hidden=False)]
+        contents = []
+        for file in files:
+            contents += [data for _, data in _members(file, hidden=False)]
         # A gold too small to tell from chance, or one that is not text, is still known whole.
         self.wholes = {_without_layout(data) for data in contents} - {b""}
         if keys is None:
-            keys = [key for data in contents for key in guess_answer_keys(data)]
-        self.searches: list[Search[Any]] = [search for key in keys for search in searches_for(key)]
+            keys = chain.from_iterable(map(guess_answer_keys, contents))
+        self.searches: list[Search[Any]] = list(chain.from_iterable(map(searches_for, keys)))
         if input:
             self._leave_out_given(input)
 
@@ -64,7 +67,9 @@ class Answers:
         for search in self.searches:
             if not search.may_be_given:
                 continue
-            notes = [search.note(piece) for _, data in _members(input) for piece in read_pieces(data)]
+            notes = []
+            for _, data in _members(input):
+                notes += [search.note(piece) for piece in read_pieces(data)]
             for found in list(search.findings(notes, 0)):
                 has_all = found.share_of_gold >= _NEARLY_ALL and not search.may_be_excerpts
                 if not has_all and found.share_of_file < _NEARLY_ALL:
@@ -74,9 +79,9 @@ class Answers:
 def find_overlaps(
     file: Source, golds: Sequence[Answers], agreement: float = COPY_AGREEMENT
 ) -> list[Overlap | None]:
-    """For each gold. The file is read once. Raises `InputError` for an archive that cannot be searched."""
+    """The overlap with each gold, from one reading. An archive that cannot be searched is refused."""
     overlaps: dict[Answers, Overlap] = {}
-    all_notes: dict[Search[Any], list[Any]] = {search: [] for gold in golds for search in gold.searches}
+    all_notes: dict[Search[Any], list[Any]] = {search: [] for search in _searches_of(golds)}
     paths = []
 
     def judge(path: str, notes: dict[Search[Any], list[Any]]) -> None:
@@ -90,9 +95,7 @@ def find_overlaps(
         for gold in golds:
             if whole in gold.wholes:
                 overlaps.setdefault(gold, Overlap(path, 1))
-        notes = _take_notes(
-            data, [search for gold in golds if gold not in overlaps for search in gold.searches]
-        )
+        notes = _take_notes(data, _searches_of(gold for gold in golds if gold not in overlaps))
         judge(path, notes)
         for search, noted in notes.items():
             all_notes[search] += noted
@@ -108,12 +111,13 @@ class ManyGolds:
 
     def __init__(self, golds: Sequence[Answers]) -> None:
         self.golds = golds
-        self.owners = {search: position for position, gold in enumerate(golds) for search in gold.searches}
-        self.index = SearchIndex(self.owners)
+        self.owners: dict[Search[Any], int] = {}
         self.by_whole: dict[bytes, list[int]] = {}
         for position, gold in enumerate(golds):
+            self.owners.update(dict.fromkeys(gold.searches, position))
             for whole in gold.wholes:
                 self.by_whole.setdefault(whole, []).append(position)
+        self.index = SearchIndex(self.owners)
 
     def suspects(self, file: Source) -> set[int]:
         """All the golds that the file holds, and perhaps others."""
@@ -122,9 +126,9 @@ class ManyGolds:
         for path, data in _members(file):
             paths.append(path)
             suspects.update(self.by_whole.get(_without_layout(data), ()))
-            suspects.update(self._met(data))
+            suspects.update(self.owners[search] for search in self._met(data))
         if len(paths) > 1:
-            suspects.update(self._met(_listing(paths)))
+            suspects.update(self.owners[search] for search in self._met(_listing(paths)))
         return suspects
 
     def held_by(
@@ -141,11 +145,9 @@ class ManyGolds:
         shared: set[tuple[int, int]] = set()
         for own, gold in enumerate(self.golds):
             for file in gold.files:
-                others = {
-                    other
-                    for other in self.suspects(file) - {own}
-                    if (own in new or other in new) and (other, own) not in shared
-                }
+                others = {other for other in self.suspects(file) - {own} if (other, own) not in shared}
+                if own not in new:
+                    others = {other for other in others if other in new}
                 alike = [other for other in others if technologies[other] == technologies[own]]
                 same_text = self._with_text_of(file, alike)
                 held = self.held_by(file, others - same_text, GOLD_AGREEMENT)
@@ -154,29 +156,21 @@ class ManyGolds:
 
     def _with_text_of(self, file: Source, positions: Sequence[int]) -> set[int]:
         """One text that was annotated twice for one technology is one gold."""
-        by_tokens: dict[int, list[Search[Any]]] = {
-            position: [each for each in self.golds[position].searches if isinstance(each, TokenSearch)]
-            for position in positions
-        }
-        searches = [search for own in by_tokens.values() for search in own]
+        searches = _searches_of(self.golds[position] for position in positions)
+        by_tokens = [search for search in searches if isinstance(search, TokenSearch)]
         found = set()
-        for _, data in _members(file) if searches else ():
-            met = {search for piece in read_pieces(data) for search in self.index.searches_met(piece)}
-            notes = _take_notes(data, [search for search in searches if search in met])
-            for position, own in by_tokens.items():
-                if _leaked_share([search for search in own if search in met], notes, 0):
-                    found.add(position)
+        for _, data in _members(file) if by_tokens else ():
+            met = list(self._met(data).intersection(by_tokens))
+            notes = _take_notes(data, met)
+            found |= {self.owners[search] for search in met if _leaked_share([search], notes, 0)}
         return found
 
-    def _met(self, data: bytes) -> set[int]:
-        pieces = read_pieces(data)
-        return {self.owners[search] for piece in pieces for search in self.index.searches_met(piece)}
+    def _met(self, data: bytes) -> set[Search[Any]]:
+        return set(chain.from_iterable(map(self.index.searches_met, read_pieces(data))))
 
 
-def share_items(one: Answers, other: Answers, *, same_technology: bool) -> bool:
-    """Whether scores on either gold would tell of the other."""
-    technologies = ["one", "one" if same_technology else "another"]
-    return bool(ManyGolds([one, other]).shared_pairs(technologies, new={0, 1}))
+def _searches_of(golds: Iterable[Answers]) -> list[Search[Any]]:
+    return list(chain.from_iterable(gold.searches for gold in golds))
 
 
 def _listing(paths: Sequence[str]) -> bytes:
@@ -195,7 +189,7 @@ def _take_notes(data: bytes, searches: Sequence[Search[Any]]) -> dict[Search[Any
 def _leaked_share(
     searches: Sequence[Search[Any]], notes: dict[Search[Any], list[Any]], agreement: float
 ) -> float:
-    findings = (found for search in searches for found in search.findings(notes[search], agreement))
+    findings = chain.from_iterable(search.findings(notes[search], agreement) for search in searches)
     return max((float(found.share_of_gold) for found in findings if _is_leak(found)), default=0)
 
 
@@ -216,7 +210,7 @@ def _members(file: Source, *, hidden: bool = True) -> Iterator[tuple[str, bytes]
 
 def _is_sealed_zip(file: Source) -> bool:
     """Whether no file comes out of this zip, as when organisers lock it on purpose."""
-    if not file.data.startswith(b"PK\x03\x04"):
+    if not file.data.startswith(ZIP_START):
         return False
     try:
         members = open_archive(file.name, file.data, MAX_MEMBERS, MAX_BYTES).members

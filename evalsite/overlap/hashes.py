@@ -25,22 +25,22 @@ _SCHEME_PREFIX = re.compile(r"^[bieslu]-")
 
 
 def key_hashes(cells: Sequence[str]) -> Hashes:
-    """Of ids, tokens or texts, by their letters and digits."""
+    """Hashes of ids, tokens or texts, by their letters and digits."""
     return _hash_each(cells, _plain_key)
 
 
 def answer_hashes(cells: Sequence[str]) -> Hashes:
-    """Of answers, in which signs and punctuation count. Fractions keep three digits."""
+    """Hashes of answers, in which signs and punctuation count. Fractions keep three digits."""
     return _hash_each(cells, _plain_answer)
 
 
 def word_hashes(text: str) -> Hashes:
-    """Of each word in order. In Chinese and Japanese, each character is a word."""
+    """A hash of each word in order. In Chinese and Japanese, each character is a word."""
     return _hash_all(_WORD.findall(_fold(text)))
 
 
 def run_hashes(hashes: Hashes, width: int) -> Hashes:
-    """Of the run of `width` that starts at each position, in time that does not depend on the width."""
+    """A hash of the run of `width` from each position, in time that does not depend on the width."""
     if width == 1:
         return hashes
     count = max(len(hashes) - width + 1, 0)

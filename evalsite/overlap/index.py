@@ -21,15 +21,15 @@ class SearchIndex:
             for signs in search.signs():
                 by_form[signs.among, signs.width].append((signs.hashes, np.full(len(signs.hashes), position)))
         # For each form of sign: the sorted hashes, and the position of the search that each belongs to.
-        self.tables = {}
+        self.hashes_by_form = {}
         for form, parts in by_form.items():
             hashes, owners = map(np.concatenate, zip(*parts, strict=True))
             order = np.argsort(hashes)
-            self.tables[form] = hashes[order], owners[order]
+            self.hashes_by_form[form] = hashes[order], owners[order]
 
     def searches_met(self, piece: Piece) -> list[Search[Any]]:
         is_met = np.zeros(len(self.searches), np.bool_)
-        for (among, width), (hashes, owners) in self.tables.items():
+        for (among, width), (hashes, owners) in self.hashes_by_form.items():
             for cells in _hashes_of(piece, among):
                 runs = np.unique(run_hashes(cells, width))
                 starts = np.searchsorted(hashes, runs, "left")

@@ -37,7 +37,7 @@ def guess_answer_keys(data: bytes) -> Iterator[AnswerKey]:
 def _keys_of_records(records: list[object]) -> Iterator[AnswerKey]:
     tables = [table for table in columns_by_length(records) if len(next(iter(table.values()))) > 1]
     if tables:
-        headings = [re.split(r"[.]", path)[-1].removesuffix("[]") for path in tables[0]]
+        headings = [path.split(".")[-1].removesuffix("[]") for path in tables[0]]
         yield from _keys_of_table(headings, list(tables[0].values()))
 
 
@@ -50,7 +50,7 @@ def _keys_of_lines(text: str, lines: list[str]) -> Iterator[AnswerKey]:
         if not is_tabbed and (width == 1 or is_text or times < 0.8 * len(rows)):
             continue
         width = max(width, 2)
-        columns = [[row[index] if index < len(row) else "" for row in rows] for index in range(width)]
+        columns = [_cells_at(rows, index) for index in range(width)]
         lengths = [length for block in re.split(r"\n\s*\n", text) if (length := len(rows_of(block)))]
         if len(lengths) > 2 and len(lines) > 2 * len(lengths) and len(rows) == len(lines):
             yield from _keys_of_tokens(columns, lengths)
@@ -60,9 +60,13 @@ def _keys_of_lines(text: str, lines: list[str]) -> Iterator[AnswerKey]:
     yield from _keys_of_table([""], [lines])
 
 
+def _cells_at(rows: list[list[str]], index: int) -> list[str]:
+    return [row[index] if index < len(row) else "" for row in rows]
+
+
 def _keys_of_tokens(columns: list[list[str]], lengths: list[int]) -> Iterator[AnswerKey]:
     """The last column that varies is the answer. Those before it may be features of the input."""
-    token = int(len(columns) > 2 and _is_numeric(columns[0]))
+    token = 1 if len(columns) > 2 and _is_numeric(columns[0]) else 0
     others = columns[_CONLLU_ANSWERS] if token and len(columns) == _CONLLU_WIDTH else columns[token + 1 :]
     varying = [cells for cells in others if len(set(cells)) > 1]
     if varying:
@@ -117,7 +121,7 @@ def _answer_positions(headings: list[str], columns: list[list[str]]) -> list[int
 
 
 def _in_order_of(ids: Cells, answers: Cells) -> list[str]:
-    """With q2 before q10, as an input is handed out."""
+    """The answers in the order in which an input is handed out, with q2 before q10."""
     rows = sorted(range(len(ids)), key=lambda row: (len(ids[row]), ids[row]))
     return [answers[row] for row in rows]
 

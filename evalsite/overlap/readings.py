@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +20,7 @@ import pyarrow as pa
 from evalsite.common import limits
 from evalsite.overlap.hashes import Hashes, answer_hashes, key_hashes, run_hashes, word_hashes
 from evalsite.overlap.records import MAX_COLUMNS, columns_by_length, read_records
+from evalsite.scoring.files.archives import ZIP_START
 from evalsite.scoring.tables.workbooks import read_sheets
 
 SEPARATORS = "\t,;|"
@@ -50,7 +51,7 @@ class Column:
         return answer_hashes(self.cells)
 
     def distinct_runs(self, among: str, width: int) -> Hashes:
-        """Sorted, of its "keys" or its "answers". They are kept, since many golds ask for them."""
+        """The sorted runs of its "keys" or its "answers". They are kept, since many golds ask for them."""
         if (among, width) not in self._runs:
             cells = self.keys if among == "keys" else self.answers
             self._runs[among, width] = np.unique(run_hashes(cells, width))
@@ -98,21 +99,21 @@ class TextPiece:
 
 class RecordsPiece:
     def __init__(self, records: list[object]) -> None:
-        self.readings = [
-            [Column(path, cells) for path, cells in columns.items()] for columns in columns_by_length(records)
-        ]
+        self.readings = []
+        for columns in columns_by_length(records):
+            self.readings.append([Column(path, cells) for path, cells in columns.items()])
 
     @cached_property
     def words(self) -> Hashes:
-        cells = (cell for reading in self.readings for column in reading for cell in column.cells)
-        return word_hashes("\n".join(cells))
+        columns = chain.from_iterable(self.readings)
+        return word_hashes("\n".join("\n".join(column.cells) for column in columns))
 
 
 Piece = TextPiece | RecordsPiece
 
 
 def read_pieces(data: bytes) -> Iterator[Piece]:
-    """Of one unpacked file. Sound, pictures and other binary files have none."""
+    """The pieces of one unpacked file. Sound, pictures and other binary files have none."""
     if data.startswith(b"PAR1"):
         yield from map(RecordsPiece, _parquet_batches(data))
     for text in texts_of(data):
@@ -127,7 +128,7 @@ def read_pieces(data: bytes) -> Iterator[Piece]:
 
 def texts_of(data: bytes) -> list[str]:
     """The text of a file, or each sheet of a workbook as CSV, with LF for line ends."""
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(ZIP_START):
         texts = list((read_sheets(data) or {}).values())
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         texts = [data.decode("utf-16", "replace")]

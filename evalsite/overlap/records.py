@@ -4,7 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
@@ -58,7 +58,7 @@ def _columns(path: str, values: list[Any], depth: int) -> Iterator[tuple[str, li
     if objects:
         yield from _columns_of_objects(path, values, objects, depth + 1)
     if lists:
-        yield from _columns(f"{path}[]", [each for inner in lists for each in inner], depth + 1)
+        yield from _columns(f"{path}[]", list(chain.from_iterable(lists)), depth + 1)
         width = len(lists[0])
         if len(lists) > 1 and width <= _MAX_FIELDS and all(len(inner) == width for inner in lists):
             for index in range(width):
@@ -68,10 +68,11 @@ def _columns(path: str, values: list[Any], depth: int) -> Iterator[tuple[str, li
 def _columns_of_objects(
     path: str, values: list[Any], objects: list[dict[str, Any]], depth: int
 ) -> Iterator[tuple[str, list[str]]]:
-    fields = Counter(field for each in objects for field in each)
+    fields = Counter(chain.from_iterable(objects))
     if len(fields) > _MAX_FIELDS and len(objects) < len(fields):
-        yield f"{path}.id", [field for each in objects for field in each]
-        yield from _columns(f"{path}.*", [value for each in objects for value in each.values()], depth)
+        yield f"{path}.id", list(chain.from_iterable(objects))
+        answers = chain.from_iterable(each.values() for each in objects)
+        yield from _columns(f"{path}.*", list(answers), depth)
         return
     for field in islice(fields, MAX_COLUMNS):
         cells = [value.get(field) if isinstance(value, dict) else None for value in values]

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common import limits
-from evalsite.common.arrays import bools, encode, ints
+from evalsite.common.arrays import bools, encode, ints, take
 from evalsite.common.errors import counted
 from evalsite.scoring.corpus import Marks
 from evalsite.scoring.files.sources import Source
@@ -18,7 +18,7 @@ def read_marks(source: Source | None, sentences: int, default: Marks = Marks()) 
         return default
     lines = pc.utf8_normalize(pc.ascii_trim_whitespace(source.lines()), "NFC")
     numbers = np.flatnonzero(ints(pc.binary_length(lines))) + 1
-    lines = lines.filter(pc.cast(pc.binary_length(lines), "bool"))
+    lines = take(lines, numbers - 1)
     if len(lines) != sentences:
         cause = f"It has {counted(len(lines), 'line')}, but the gold has {counted(sentences, 'sentence')}."
         raise source.error(cause, _FIX, numbers[min(sentences, len(lines) - 1)])

@@ -32,9 +32,8 @@ def read_exactly(
 def empty_line_warnings(numbers: list[int]) -> list[str]:
     if not numbers:
         return []
-    return [
-        f"The file has {counted(len(numbers), 'empty line')}, scored as such. The first is line {numbers[0]}."
-    ]
+    empty = counted(len(numbers), "empty line")
+    return [f"The file has {empty}, scored as such. The first is line {numbers[0]}."]
 
 
 def drift_warning(first_line: int) -> str:

@@ -1,5 +1,5 @@
 """Reads `task.yaml`. The client uses it too, so it needs no Django and reads no other file."""
 
-from evalsite.task_file.reader import TaskFile, named_files, read_task_file
+from evalsite.task_file.reader import TaskFile, read_task_file
 
-__all__ = ["TaskFile", "named_files", "read_task_file"]
+__all__ = ["TaskFile", "read_task_file"]

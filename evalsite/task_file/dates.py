@@ -47,16 +47,15 @@ def read_moment(value: str | datetime, zone: tzinfo, *, deadline: bool) -> datet
         # Where the clocks go back, a deadline is the later of the two moments.
         moment = moment.replace(tzinfo=zone, fold=deadline)
     if not tz.datetime_exists(moment):
-        raise InputError(
-            f"The clocks skip {moment:%Y-%m-%d %H:%M} in {moment.tzinfo}.", "Choose another time."
-        )
+        cause = f"The clocks skip {moment:%Y-%m-%d %H:%M} in {moment.tzinfo}."
+        raise InputError(cause, "Choose another time.")
     if deadline and (moment.hour, moment.minute) == (23, 59):
         moment = moment.replace(second=59, microsecond=999_999)
     return moment.astimezone(UTC)
 
 
 def show_moment(moment: datetime, zone: tzinfo) -> str:
-    """In a form that `read_moment` reads back."""
+    """The moment in a form that `read_moment` reads back."""
     return f"{moment.astimezone(zone):%Y-%m-%d %H:%M} {zone}"
 
 

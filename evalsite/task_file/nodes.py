@@ -70,7 +70,8 @@ class _Builder:
         self.source = source
         self.events = events
         self.anchors: dict[str, Node] = {}
-        self.values = self.characters = 0
+        self.values = 0
+        self.characters = 0
 
     def build(self, event: Any, depth: int) -> Node:
         line = event.start_mark.line + 1
@@ -122,7 +123,6 @@ class _Builder:
             cause = f"The YAML nests more than {limits.MAX_NESTING} levels deep."
             raise self.source.error(cause, "Flatten it.", line)
         if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
-            cause = (
-                f"With its aliases written out, the YAML is past the limit of {MAX_VALUES:,} values or 4 MB."
-            )
+            limit = f"{MAX_VALUES:,} values or 4 MB"
+            cause = f"With its aliases written out, the YAML is past the limit of {limit}."
             raise self.source.error(cause, "Shorten it.", line)

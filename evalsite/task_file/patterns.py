@@ -46,13 +46,12 @@ def name_baselines(data: Block) -> Block:
     baselines = []
     for baseline in data.values.get("baselines", []):
         folder, name = posixpath.split(baseline.values["file"].name)
-        parts = [*folder.split("/"), Source(name, b"").stem]
-        rests = [part.replace(TRACK, "").strip("-_. ") for part in parts]
         if TRACK in name and not baseline.values.get("name"):
+            parts = [*folder.split("/"), Source(name, b"").stem]
+            rests = [part.replace(TRACK, "").strip("-_. ") for part in parts]
             shared_name = next(filter(None, reversed(rests)), "baseline")
-            baselines.append(replace(baseline, values=baseline.values | {"name": shared_name[:100]}))
-        else:
-            baselines.append(baseline)
+            baseline = replace(baseline, values=baseline.values | {"name": shared_name[:100]})
+        baselines.append(baseline)
     return replace(data, values=data.values | {"baselines": baselines}) if baselines else data
 
 

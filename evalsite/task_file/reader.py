@@ -1,7 +1,7 @@
 """The keys of `task.yaml`, and which track and phase each applies to."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from evalsite.common.errors import InputError, quote
@@ -48,12 +48,7 @@ def _options(node: Node) -> dict[str, object]:
 
 
 def _pages(node: Node) -> list[Block]:
-    readers: dict[str, Reader] = {
-        "slug": values.text,
-        "title": values.text,
-        "file": values.path,
-        "text": values.text,
-    }
+    readers = {**_NAMES, "file": values.path, "text": values.text}
     pages = [block(item, readers, required=("title",)) for item in values.items(node)]
     for page in pages:
         if ("file" in page.values) == ("text" in page.values):
@@ -61,18 +56,21 @@ def _pages(node: Node) -> list[Block]:
     return pages
 
 
+def _with_slugs(node: Node) -> Iterator[Node]:
+    if isinstance(node.value, dict):
+        for slug, child in node.value.items():
+            yield Node({"slug": Node(slug, child.line), **values.mapping(child)}, child.line)
+    elif isinstance(node.value, str):
+        for slug in values.texts(node):
+            yield Node({"slug": Node(slug, node.line)}, node.line)
+    else:
+        for item in node.value:
+            yield Node({"slug": item}, item.line) if isinstance(item.value, str) else item
+
+
 def _parts(node: Node, readers: Mapping[str, Reader]) -> list[Block]:
     """Tracks or phases: a list of slugs or of mappings with a `slug`, or a mapping by slug."""
-    items = values.items(node)
-    if isinstance(node.value, str):
-        items = [Node(slug, node.line) for slug in values.texts(node)]
-    items = [Node({"slug": item}, item.line) if isinstance(item.value, str) else item for item in items]
-    if isinstance(node.value, dict):
-        items = [
-            Node({"slug": Node(slug, child.line), **values.mapping(child)}, child.line)
-            for slug, child in node.value.items()
-        ]
-    parts = [block(item, {**_NAMES, **readers}, ("slug",)) for item in items]
+    parts = [block(item, {**_NAMES, **readers}, ("slug",)) for item in _with_slugs(node)]
     seen: set[str] = set()
     for part in parts:
         if part.values["slug"] in seen:
@@ -83,8 +81,7 @@ def _parts(node: Node, readers: Mapping[str, Reader]) -> list[Block]:
 
 
 TASK_KEYS: dict[str, Reader] = {
-    "slug": values.text,
-    "title": values.text,
+    **_NAMES,
     "summary": values.text,
     "terms": _markdown,
     "time_zone": values.text,
@@ -164,9 +161,9 @@ class TaskFile:
 
     @property
     def files(self) -> list[str]:
-        return list(
-            dict.fromkeys(path.name for path in paths_in([self.task, *self.tracks, *self.data.values()]))
-        )
+        """The paths in the task file, each once, as they are written there: relative to the file."""
+        paths = paths_in([self.task, self.tracks, self.data])
+        return list(dict.fromkeys(path.name for path in paths))
 
 
 def read_task_file(source: Source, beside: Beside = ()) -> TaskFile:
@@ -180,16 +177,11 @@ def read_task_file(source: Source, beside: Beside = ()) -> TaskFile:
         raise source.error(problem.cause, problem.fix, problem.line) from None
 
 
-def named_files(source: Source) -> list[str]:
-    """The paths in a task file, each once, as they are written there: relative to the file."""
-    return read_task_file(source).files
-
-
 def _arrange(top: Block, beside: Beside) -> TaskFile:
     phases = top.values.get("phases") or [Block(top.line, {"slug": MAIN})]
     found_tracks = {} if top.values.get("tracks") else _tracks_of_patterns(top, phases, beside)
     if found_tracks:
-        all_slugs = sorted({slug for slugs in found_tracks.values() for slug in slugs})
+        all_slugs = sorted(set().union(*found_tracks.values()))
         top.values["tracks"] = [Block(top.line, {"slug": slug}) for slug in all_slugs]
     tracks = top.values.get("tracks") or [Block(top.line, {"slug": MAIN})]
     if len(tracks) * len(phases) > MAX_PAIRS:
@@ -216,19 +208,12 @@ def _arrange(top: Block, beside: Beside) -> TaskFile:
     tracks = [track.only(_NAMES | TRACK_KEYS).over(top.only(TRACK_KEYS)) for track in tracks]
     for track in tracks:
         if not track.values.get("technology"):
-            raise InputError(
-                "The key technology is missing.", "Add a line such as `technology: ner`.", line=track.line
-            )
+            fix = "Add a line such as `technology: ner`."
+            raise InputError("The key technology is missing.", fix, line=track.line)
     phases = [phase.only(_NAMES | PHASE_KEYS).over(top.only(PHASE_KEYS)) for phase in phases]
-    return TaskFile(
-        top.only(TASK_KEYS),
-        tracks,
-        phases,
-        data,
-        bool(top.values.get("tracks")),
-        bool(top.values.get("phases")),
-        scorers,
-    )
+    lists_tracks = bool(top.values.get("tracks"))
+    lists_phases = bool(top.values.get("phases"))
+    return TaskFile(top.only(TASK_KEYS), tracks, phases, data, lists_tracks, lists_phases, scorers)
 
 
 def _tracks_of_patterns(top: Block, phases: list[Block], beside: Beside) -> dict[str, list[str]]:
@@ -247,7 +232,7 @@ def _tracks_of_patterns(top: Block, phases: list[Block], beside: Beside) -> dict
 
 
 def _data(blocks: list[Block], track: Block, phase: Block) -> Block | None:
-    """From the most general block to the most specific. A gold's side files do not pass to another gold."""
+    """A pair's files, from its blocks with the most specific last. Side files pass to no other gold."""
     naming = [each for each in blocks if "gold" in each.values]
     if not naming:
         return None

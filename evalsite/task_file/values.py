@@ -49,9 +49,8 @@ def block(node: Node, readers: Mapping[str, Reader], required: tuple[str, ...] =
             fix = f"Did you mean {near[0]}?" if near else f"The keys here are: {', '.join(readers)}."
             raise InputError(f"The key {quote(written)} is unknown.", fix, line=child.line)
         if key in found.values:
-            raise InputError(
-                f"The key {key} is also on line {found.lines[key]}.", "Keep one.", line=child.line
-            )
+            cause = f"The key {key} is also on line {found.lines[key]}."
+            raise InputError(cause, "Keep one.", line=child.line)
         found.values[key] = readers[key](child)
         found.lines[key] = child.line
     for key in required:
@@ -115,9 +114,8 @@ def count(node: Node) -> int:
     with suppress(InputError):
         if number := limit(node):
             return number
-    raise InputError(
-        f"{quote(text(node))} is not a number from 1 up.", "Write one such as 3.", line=node.line
-    )
+    cause = f"{quote(text(node))} is not a number from 1 up."
+    raise InputError(cause, "Write one such as 3.", line=node.line)
 
 
 def weights(node: Node) -> dict[str, float]:
@@ -155,9 +153,8 @@ def moment(node: Node) -> str | None:
 
 def path(node: Node) -> Path:
     if not text(node) or not text(node).isprintable():
-        raise InputError(
-            "A file's name is expected here.", "Give its path from the task file.", line=node.line
-        )
+        fix = "Give its path from the task file."
+        raise InputError("A file's name is expected here.", fix, line=node.line)
     return Path(text(node).replace("\\", "/"), node.line)
 
 

@@ -5,11 +5,17 @@ from itertools import combinations
 
 import pytest
 
-from evalsite.overlap.check import share_items
+from evalsite.overlap.check import ManyGolds
 from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
 from tests.overlap.corpora import GOLDS, answers_of, corpus, holds, source
 from tests.shared_data import gold_file, shared, system_files
+
+
+def share_items(one, other):
+    """Whether scores on either gold of one technology would tell of the other."""
+    return bool(ManyGolds([one, other]).shared_pairs(["same", "same"], new={0, 1}))
+
 
 # Of a corpus's sentences or rows, to keep these tests quick.
 MOST = 1_500
@@ -60,8 +66,8 @@ def test_two_halves_are_two_golds_and_a_half_is_part_of_the_whole(path):
     half = len(whole.items) // 2
     first = whole.answers(whole.renumbered(whole.items[:half]))
     second = whole.answers(whole.renumbered(whole.items[half:]))
-    assert not share_items(first, second, same_technology=True)
-    assert share_items(second, whole.answers(whole.items), same_technology=True)
+    assert not share_items(first, second)
+    assert share_items(second, whole.answers(whole.items))
 
 
 @pytest.mark.parametrize("name", ["ner-wnut17", "pos-af-afribooms", "gec-conll14", "spell-en-ewt"])
@@ -127,7 +133,7 @@ def test_twelve_languages_are_twelve_golds_though_four_are_sorted_by_label():
     texts = [file.read_text() for file in sorted(shared("tasks/classification-afrisenti/gold").iterdir())]
     golds = [answers_of(text, "classification") for text in texts]
     assert len(golds) == 12
-    assert not any(share_items(one, other, same_technology=True) for one, other in combinations(golds, 2))
+    assert not any(share_items(one, other) for one, other in combinations(golds, 2))
     for text, answers in zip(texts, golds, strict=True):
         rows = text.splitlines()
         assert holds("\n".join(shuffled(rows)[: len(rows) // 2]), answers)

@@ -10,8 +10,7 @@ from evalsite.common.errors import InputError
 from evalsite.scoring.tables import read_table
 from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import SideFiles
-from tests.scoring.test_record_layouts import input_of, source, table, value
-from tests.scoring.test_token_layouts import (
+from tests.scoring.columns.test_token_layouts import (
     GOLD,
     POS_GOLD,
     POS_SYSTEM,
@@ -21,6 +20,7 @@ from tests.scoring.test_token_layouts import (
     lines_of,
     plain,
 )
+from tests.scoring.tables.test_record_layouts import input_of, source, table, value
 
 REFERENCES = ["the cat sat on the mat", "we like green tea a lot"]
 SOURCES = ["eins zwei", "drei vier"]

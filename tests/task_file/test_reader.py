@@ -7,7 +7,7 @@ import pytest
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.files.sources import Source
-from evalsite.task_file import named_files, read_task_file
+from evalsite.task_file import read_task_file
 
 SMALLEST = "slug: demo\ntitle: Demo\ntechnology: ner\ngold: gold.conll\n"
 FULL = """\
@@ -54,8 +54,8 @@ def test_the_smallest_file_stands_for_one_track_and_one_phase():
     assert file.tracks[0].values == {"slug": "main", "technology": "ner"}
 
 
-def test_named_files_lists_each_path_once():
-    assert named_files(Source("task.yaml", FULL.encode())) == [
+def test_a_task_file_lists_each_path_once():
+    assert read_task_file(Source("task.yaml", FULL.encode())).files == [
         *("terms.md", "pages/data.md", "train.zip", "ner.conll", "ner.docs", "crf.conll"),
         *("source.txt", "test.conll", "a.txt", "b.txt"),
     ]

@@ -59,7 +59,7 @@ class Column:
 
 @dataclass(frozen=True)
 class ColumnFile:
-    """The token lines of a file. Arrays have one entry for each token unless they say otherwise."""
+    """The token lines of a file. Arrays have one value for each token unless they say otherwise."""
 
     name: str
     line: Ints
@@ -111,7 +111,10 @@ class ColumnFile:
     @cached_property
     def token_position(self) -> int:
         headings = [heading.casefold() for heading in self.headings]
-        return next((headings.index(name) for name in TOKEN_HEADINGS if name in headings), int(self.numbered))
+        for name in TOKEN_HEADINGS:
+            if name in headings:
+                return headings.index(name)
+        return 1 if self.numbered else 0
 
     @property
     def has_tokens(self) -> bool:
@@ -256,9 +259,13 @@ def _split(lines: Strings, spaces: bool) -> pa.ListArray:
     unsplit = np.flatnonzero(ints(pc.list_value_length(cells)) == 1)
     if not spaces or not len(unsplit):
         return cells
-    order = np.arange(len(lines))
-    order[unsplit] = len(lines) + np.arange(len(unsplit))
-    return take(pa.concat_arrays([cells, pc.ascii_split_whitespace(take(lines, unsplit))]), order)
+    return _replaced(cells, unsplit, pc.ascii_split_whitespace(take(lines, unsplit)))
+
+
+def _replaced(values: pa.Array, positions: Ints, others: pa.Array) -> pa.Array:
+    order = np.arange(len(values))
+    order[positions] = len(values) + np.arange(len(positions))
+    return take(pa.concat_arrays([values, others]), order)
 
 
 def _with_space_tokens(lines: Strings, cells: pa.ListArray, is_indented: Bools, is_token: Bools) -> Strings:
@@ -267,9 +274,7 @@ def _with_space_tokens(lines: Strings, cells: pa.ListArray, is_indented: Bools, 
     usual = np.bincount(widths[is_token]).argmax()
     lacking = np.flatnonzero(is_indented & is_token & (widths == usual - 1) & ~matches(lines, "\t"))
     mended = strings([f"{SPACE_TOKEN} {line}" for line in take(lines, lacking).to_pylist()])
-    order = np.arange(len(lines))
-    order[lacking] = len(lines) + np.arange(len(lacking))
-    return take(pa.concat_arrays([lines, mended]), order)
+    return _replaced(lines, lacking, mended)
 
 
 def _cells_at(cells: pa.ListArray, index: int) -> Strings:

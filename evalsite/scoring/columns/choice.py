@@ -67,7 +67,7 @@ class TagKind:
 def choose_tags(
     file: ColumnFile, kind: TagKind, option: str, gold: Chosen | None, features: Sequence[Place] = ()
 ) -> Chosen:
-    """`gold` is None for a gold's own file. `features` are further places that are known to fit."""
+    """The place of the tags. `gold` is None for a gold's own file. `features` are further places that fit."""
     places = _beside_tokens(file)
     if len(places) == 1 and not features:
         return Chosen(places[0], tuple(places))
@@ -108,7 +108,8 @@ def cells_at(file: ColumnFile, place: Place) -> Column:
 
 def same_tag_set(file: ColumnFile, first: Place, second: Place) -> bool:
     """Whether most cells of the second place hold something that the first has too."""
-    known, given = (cells_at(file, place) for place in (first, second))
+    known = cells_at(file, first)
+    given = cells_at(file, second)
     return bool(bools(pc.is_in(given.values, known.values))[given.code].mean() > 0.5)
 
 
@@ -123,21 +124,22 @@ def describe_reading(file: ColumnFile, place: Place, tags: Column, *, outside: s
     """Which column was read, with its first tags other than `outside`. Nothing if there was no choice."""
     if len(_beside_tokens(file)) == 1 and not place.is_feature:
         return ""
-    telling = np.flatnonzero(~tags.matches(f"^{outside}$"))[:SHOWN_ITEMS].tolist()
-    items = [tags[token] for token in telling or [0]]
+    telling = np.flatnonzero(~tags.matches(f"^{outside}$"))[:SHOWN_ITEMS].tolist() or [0]
+    items = [tags[token] for token in telling]
     if file.has_tokens:
-        items = [f"{file.tokens[token]} {tags[token]}" for token in telling or [0]]
+        items = [f"{file.tokens[token]} {tags[token]}" for token in telling]
     return reading_note("tags", f"{'the feature' if place.is_feature else 'column'} {place}", items)
 
 
 def _beside_tokens(file: ColumnFile) -> list[Place]:
-    headings = [*file.headings, *[""] * file.width][: max(file.width, len(file.headings))]
+    headings = file.headings + ("",) * (file.width - len(file.headings))
     places = []
     for position, heading in enumerate(headings[:MOST_COLUMNS]):
         plain = plain_heading(heading)
         is_token = file.has_tokens and position == file.token_position
         is_mark = SENTENCE_HEADING.fullmatch(plain) or DOCUMENT_HEADING.fullmatch(plain) or plain == "domain"
-        if not is_token and not is_mark and position >= file.numbered:
+        is_number = file.numbered and position == 0
+        if not (is_token or is_mark or is_number):
             places.append(Place(position, heading))
     return places or [Place(file.width - 1)]
 
@@ -187,5 +189,6 @@ def _preferring(places: list[Place], is_preferred: Callable[[Place], bool]) -> l
 def _are_equal(file: ColumnFile, first: Place, second: Place) -> bool:
     if first.is_feature or second.is_feature:
         return False
-    one, other = (cells_at(file, place) for place in (first, second))
+    one = cells_at(file, first)
+    other = cells_at(file, second)
     return bool(one.values.equals(other.values)) and np.array_equal(one.code, other.code)

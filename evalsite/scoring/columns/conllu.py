@@ -27,7 +27,7 @@ _HEAD = r"^(\d*|_)$"
 
 
 def standard_headings(file: ColumnFile) -> tuple[str, ...]:
-    """Those of CoNLL-U or CoNLL-2009, if the file has their width and its heads are in their place."""
+    """The headings of CoNLL-U or CoNLL-2009, if the file has their width and its heads in their place."""
     if not file.numbered:
         return ()
     start = file.start()

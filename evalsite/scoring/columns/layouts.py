@@ -39,14 +39,18 @@ def join_token_files(first: Source, second: Source) -> tuple[Source, Source]:
     """The two files, such that the second can follow the first."""
     if sentences.is_json(first) and sentences.is_json(second):
         return json_lines.as_lines(first), json_lines.as_lines(second)
-    headers = [_find_header(source) for source in (first, second)]
-    if headers[1] is None:
+    first_header = _find_header(first)
+    header = _find_header(second)
+    if header is None:
         return first, second
-    headings = [list(map(plain_heading, header.cells)) for header in headers if header]
-    if headings[0] != headings[-1] or (headers[0] and headers[0].separator != headers[1].separator):
+    if first_header and _columns_of(first_header) != _columns_of(header):
         cause = "The two gold files have different columns."
-        raise second.error(cause, "Give both the same.", headers[1].line)
-    return first, _from_lines(second, second.lines()[headers[1].line :].to_pylist())
+        raise second.error(cause, "Give both the same.", header.line)
+    return first, _from_lines(second, second.lines()[header.line :].to_pylist())
+
+
+def _columns_of(header: delimited.Header) -> tuple[str, list[str]]:
+    return header.separator, list(map(plain_heading, header.cells))
 
 
 def _read_layout(source: Source, words: ColumnFile | None) -> ColumnFile:
@@ -102,10 +106,9 @@ def _is_header(cells: Sequence[str]) -> bool:
         return False
     has_answers = any(_ANSWER_HEADING.search(heading) for heading in headings)
     # Beside an id and a label, a column `text` marks a table of classified rows.
-    names_tokens = set(TOKEN_HEADINGS[:-1]) & set(headings) or (
-        "text" in headings and ("id" not in headings or any(map(SENTENCE_HEADING.fullmatch, headings)))
-    )
-    return has_answers and bool(names_tokens)
+    text_is_token = "id" not in headings or any(map(SENTENCE_HEADING.fullmatch, headings))
+    token_headings = set(TOKEN_HEADINGS) if text_is_token else set(TOKEN_HEADINGS) - {"text"}
+    return has_answers and not token_headings.isdisjoint(headings)
 
 
 def _is_data(line: str, separator: str) -> bool:

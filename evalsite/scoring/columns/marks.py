@@ -24,7 +24,8 @@ def marks_from_comments(comments: Strings, code: Ints, positions: Ints, first_to
         values = pc.replace_substring_regex(take(comments, code[chosen]), pattern, "")
         return np.searchsorted(positions[chosen], first_tokens, "right"), pc.utf8_normalize(values, "NFC")
 
-    document = domain = None
+    document = None
+    domain = None
     domains: list[str] = []
     mark, names = in_force(_DOMAIN)
     if len(names):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -71,8 +72,10 @@ def from_lines(source: Source, sample: Sequence[str], words: ColumnFile | None) 
     # A line that starts with `#` counts here, since that is a tag too.
     if words is None or not _are_tags_of_sentences([line.split() for line in first_lines(source)], words):
         return None
-    lines = enumerate(source.lines().to_pylist(), 1)
-    return _column_file(source, [(number, [(tag,) for tag in line.split()]) for number, line in lines], ())
+    sentences = []
+    for number, line in enumerate(source.lines().to_pylist(), 1):
+        sentences.append((number, [(tag,) for tag in line.split()]))
+    return _column_file(source, sentences, ())
 
 
 def _keys_of_columns(record: dict[str, Any]) -> list[str]:
@@ -85,7 +88,9 @@ def _keys_of_columns(record: dict[str, Any]) -> list[str]:
     tokens = tokens or [key for key in lists if plain_heading(key) in _OTHER_TOKEN_KEYS][:1]
     others = [key for key in lists if key not in tokens]
     # An empty list beside tokens holds something else, such as spans. Any other must fit the tokens.
-    return [*tokens, *(key for key in others if lists[key] or not tokens or not lists[tokens[0]])]
+    if tokens and lists[tokens[0]]:
+        others = [key for key in others if lists[key]]
+    return tokens + others
 
 
 def _rows(source: Source, record: dict[str, Any], keys: Sequence[str], line: int) -> list[Row]:
@@ -102,7 +107,7 @@ def _rows(source: Source, record: dict[str, Any], keys: Sequence[str], line: int
 
 
 def _are_pairs(lines: Sequence[Sequence[str]], separator: str, words: ColumnFile | None) -> bool:
-    pairs = [cell.rpartition(separator) for line in lines for cell in line]
+    pairs = [cell.rpartition(separator) for cell in chain.from_iterable(lines)]
     if np.mean([bool(word and tag) for word, _, tag in pairs]) < 0.9:
         return False
     if words is None or words.tokens[0] in (pairs[0][0], pairs[0][0].partition(separator)[0]):
@@ -114,7 +119,7 @@ def _are_pairs(lines: Sequence[Sequence[str]], separator: str, words: ColumnFile
 
 def _usual_parts(lines: Sequence[Sequence[str]], separator: str) -> int:
     """How many parts most words have. In `word/TAG/lemma`, none but the first may reach the input."""
-    parts = [cell.count(separator) + 1 for line in lines for cell in line]
+    parts = [cell.count(separator) + 1 for cell in chain.from_iterable(lines)]
     return max(2, int(np.median(parts)))
 
 
@@ -153,7 +158,7 @@ def _are_tags_of_sentences(lines: Sequence[Sequence[str]], words: ColumnFile) ->
     if max(lengths) == 1:
         return False
     may_be_sentences = len(set(lengths)) > 1 or len(lines) <= len(words.lengths)
-    if may_be_sentences and all(_ENTITY_TAG.fullmatch(cell) for line in lines for cell in line):
+    if may_be_sentences and all(_ENTITY_TAG.fullmatch(cell) for cell in chain.from_iterable(lines)):
         return max(lengths) > 2 or len(lines) == len(words.lengths)
     wanted = words.lengths[:_COMPARED_SENTENCES].tolist()
     is_a_row_for_each_token = len(set(lengths)) == 1 and len(lines) > len(words.lengths)
@@ -164,9 +169,11 @@ def _are_tags_of_sentences(lines: Sequence[Sequence[str]], words: ColumnFile) ->
 def _column_file(
     source: Source, sentences: Sequence[tuple[int, Sequence[Row]]], headings: Sequence[str]
 ) -> ColumnFile:
-    """From each sentence's line and rows."""
+    """A column file from each sentence's line and rows."""
     numbers: dict[Row, int] = {}
-    row = [numbers.setdefault(cells, len(numbers)) for _, rows in sentences for cells in rows]
+    row = []
+    for _, rows in sentences:
+        row += [numbers.setdefault(cells, len(numbers)) for cells in rows]
     if not row:
         raise source.error("The file has no tokens.", "Check that it was written and saved in full.", 1)
     lengths = np.array([len(rows) for _, rows in sentences])
@@ -174,7 +181,7 @@ def _column_file(
     starts_sentence = np.zeros(len(row), np.bool_)
     starts_sentence[(np.cumsum(lengths) - lengths)[lengths > 0]] = True
     # JSON can hold characters that would part the cells or the lines of the input.
-    cells = strings([re.sub(r"[\t\r\n\0]", " ", cell) for cells in numbers for cell in cells])
+    cells = strings([re.sub(r"[\t\r\n\0]", " ", cell) for cell in chain.from_iterable(numbers)])
     width = len(cells) // len(numbers)
     source.refuse_accent_runs(cells, np.repeat(line[np.unique(row, return_index=True)[1]], width))
     offsets = np.arange(len(numbers) + 1, dtype=np.int32) * width

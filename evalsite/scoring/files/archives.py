@@ -25,7 +25,9 @@ from evalsite.common.errors import InputError, quote
 # So many first bytes tell whether a file is packed.
 HEAD_BYTES = 512
 SUFFIX = re.compile(r"(\.tar)?\.(gz|bz2|xz)$|\.(zip|tar|tgz|tbz2?|txz)$", re.IGNORECASE)
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+# A workbook starts so too.
+ZIP_START = b"PK\x03\x04"
+_EMPTY_ZIP = b"PK\x05\x06"
 _TAR = re.compile(rb".{257}ustar(\x0000|  \x00)", re.DOTALL)
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -89,7 +91,7 @@ class Archive:
 
 def is_packed(data: bytes) -> bool:
     """Whether these bytes start an archive or a compressed file. A workbook is a zip too."""
-    return bool(data.startswith(_ZIP) or _TAR.match(data) or _decompressor(data))
+    return bool(data.startswith((ZIP_START, _EMPTY_ZIP)) or _TAR.match(data) or _decompressor(data))
 
 
 def open_archive(
@@ -162,34 +164,34 @@ def _zip_members(name: str, file: IO[bytes], max_members: int) -> list[Member]:
     _check_count(name, sum(block.count(b"PK\x01\x02") for block in blocks), max_members)
     archive = zipfile.ZipFile(file)
 
-    def read(entry: zipfile.ZipInfo) -> bytes:
-        with _explaining_damage(name), archive.open(entry) as member:
-            return member.read(entry.file_size)
+    def read(info: zipfile.ZipInfo) -> bytes:
+        with _explaining_damage(name), archive.open(info) as member:
+            return member.read(info.file_size)
 
     members = []
-    for entry in archive.infolist():
+    for info in archive.infolist():
         # zipfile bounds what it unpacks at a time only for these two methods.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError("The zip uses an unusual compression.", "Pack it with plain deflate.", name)
-        if not entry.filename.endswith(("/", "\\")):
-            members.append(Member(_plain_path(entry.filename), entry.file_size, partial(read, entry)))
+        if not info.filename.endswith(("/", "\\")):
+            members.append(Member(plain_path(info.filename), info.file_size, partial(read, info)))
     return members
 
 
 def _tar_members(name: str, file: IO[bytes], max_members: int) -> list[Member]:
-    def read(entry: tarfile.TarInfo) -> bytes:
-        file.seek(entry.offset_data)
-        return file.read(entry.size)
+    def read(info: tarfile.TarInfo) -> bytes:
+        file.seek(info.offset_data)
+        return file.read(info.size)
 
     members = []
     headers = cast(IO[bytes], _TarHeaders(file, max_members))
     with tarfile.TarFile(fileobj=headers, encoding="utf-8", errors="replace") as archive:
-        for count, entry in enumerate(archive, 1):
+        for count, info in enumerate(archive, 1):
             _check_count(name, count, max_members)
-            if entry.size < 0 or entry.issparse():
+            if info.size < 0 or info.issparse():
                 raise tarfile.ReadError
-            if entry.isfile():
-                members.append(Member(_plain_path(entry.name), entry.size, partial(read, entry)))
+            if info.isfile():
+                members.append(Member(plain_path(info.name), info.size, partial(read, info)))
         # tarfile takes a damaged or missing header for the end, which is really a block of zeros.
         file.seek(archive.offset)
         if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
@@ -227,7 +229,8 @@ def _decompressor(head: bytes) -> Callable[[IO[bytes]], Any] | None:
     return None
 
 
-def _plain_path(path: str) -> str:
+def plain_path(path: str) -> str:
+    """The path as a member has it."""
     return posixpath.normpath(unicodedata.normalize("NFC", path.replace("\\", "/")))
 
 

@@ -67,7 +67,7 @@ class Source:
     @property
     def is_workbook(self) -> bool:
         """Whether this is an `.xlsx` file, the one kind of zip that stays packed."""
-        return self.data.startswith(b"PK\x03\x04")
+        return self.data.startswith(archives.ZIP_START)
 
     @property
     def with_line_feeds(self) -> bytes:

@@ -16,16 +16,6 @@ from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import delimited, json_lines
 from evalsite.scoring.tables.headings import Headings, column_positions, plain_heading
 
-__all__ = [
-    "Headings",
-    "Table",
-    "find_table",
-    "read_table",
-    "table_without_header",
-    "whole_numbers",
-    "write_table",
-]
-
 
 @dataclass(frozen=True)
 class Table:
@@ -56,6 +46,18 @@ class Table:
         """These rows in this order, each still with its own line."""
         columns = {name: take(cells, rows) for name, cells in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[rows])
+
+    def select(self, names: Mapping[str, str]) -> "Table":
+        """Only these columns, in this order. Each present name maps to its new one."""
+        columns = {new: self.columns[old] for old, new in names.items()}
+        read_from = {new: self.read_from[old] for old, new in names.items() if old in self.read_from}
+        return replace(self, columns=columns, read_from=read_from)
+
+    def without(self, column: str) -> "Table":
+        return self.select({name: name for name in self.columns if name != column})
+
+    def renamed(self, old: str, new: str) -> "Table":
+        return self.select({name: new if name == old else name for name in self.columns})
 
     def problem(self, row: int | np.integer, cause: str, fix: str = "") -> Problem:
         return Problem(cause, fix, self.source.name, int(self.lines[row]))

@@ -15,7 +15,7 @@ from evalsite.common.arrays import Floats, Strings, ints, matches, strings, take
 from evalsite.common.errors import InputError, counted, quote, refuse_any
 from evalsite.scoring.files.column_choice import GOLD_HEADING, PREDICTION, several_fit
 from evalsite.scoring.tables import Table, delimited
-from evalsite.scoring.tables.choice import ANSWER, Layout
+from evalsite.scoring.tables.choice import ANSWER, Layout, may_hold_ids
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.layouts import answer_columns, checked_records
 from evalsite.scoring.tables.numbers import are_numbers, read_numbers
@@ -28,7 +28,7 @@ _AFFIXED = re.compile(rf"^{_AFFIX}(?:_|(?=\d))|_{_AFFIX}$")
 
 
 def heading_of(table: Table, column: str) -> str:
-    """As the file writes it."""
+    """A column's heading, as the file writes it."""
     return table.read_from.get(column, column)
 
 
@@ -45,7 +45,7 @@ def holds_numbers(table: Table, column: str) -> bool:
 
 
 def choose_in_gold(table: Table, layout: Layout) -> list[str]:
-    """Those that the user names, the one with a listed heading, the only one, or all that hold numbers."""
+    """The columns that the user names, the one with a listed heading, the only one, or all of numbers."""
     columns = answer_columns(table)
     if layout.answer_columns or len(columns) == 1:
         return columns
@@ -74,9 +74,7 @@ def choose_in_system(
         # These may be a copy of the gold, with the predictions beside it.
         rivals = [column for column in columns if column not in chosen and not GOLD_HEADING.search(column)]
         if layout.numeric or len(chosen) > 1:
-            rivals = [
-                column for column in rivals if PREDICTION.search(column) or holds_numbers(table, column)
-            ]
+            rivals = [name for name in rivals if PREDICTION.search(name) or holds_numbers(table, name)]
         if rivals:
             raise _ambiguous(table, [*rivals, *chosen], "system_column")
     return chosen
@@ -86,18 +84,13 @@ def with_answers(table: Table, chosen: Sequence[str], layout: Layout, *, may_be_
     """The table with these answer columns, in this order, and no others."""
     unread = [column for column in answer_columns(table) if column not in chosen]
     if unread and "id" not in table.columns and not layout.id_column:
-        # Rows would be matched by position, in silence, where their ids stand under another heading.
-        cause = f"The table has a column {quote(heading_of(table, unread[0]))}, but none headed `id`."
-        fix = "Name the column of ids with the option id_column, or set it to none."
-        raise table.source.error(cause, fix, header_line(table))
+        raise may_hold_ids(table.source, heading_of(table, unread[0]), header_line(table))
     if "id" in table.columns and not table.header and re.fullmatch(r"-?\d*\.\d+(e.*)?", table.cell("id", 0)):
         raise table.source.error("No row names the columns.", layout.fix, 1)
     kept = {name: name for name in table.columns if name not in answer_columns(table)}
     for column in chosen:
-        kept[ANSWER if len(chosen) == 1 else column] = column
-    columns = {name: table.columns[column] for name, column in kept.items()}
-    read_from = {name: table.read_from[column] for name, column in kept.items() if column in table.read_from}
-    table = replace(table, columns=columns, read_from=read_from)
+        kept[column] = ANSWER if len(chosen) == 1 else column
+    table = table.select(kept)
     return checked_records(table, [] if may_be_empty else answer_columns(table))
 
 
@@ -112,15 +105,13 @@ def spread_out(table: Table) -> Table:
 
 
 def as_columns(table: Table) -> Table:
-    """As `spread_out`, for a column that is known to hold lists, with or without their brackets."""
+    """The table spread out, for answers that are known to be lists, with or without their brackets."""
     spread = _by_key(table) if table.cell(ANSWER, 0).startswith("{") else _by_place(table)
-    columns = {name: cells for name, cells in table.columns.items() if name != ANSWER}
-    read_from = {name: heading for name, heading in table.read_from.items() if name != ANSWER}
-    for heading, numbers in spread.items():
-        # The mark keeps a key such as "id" apart from the table's own columns.
-        columns[f":{heading}"] = numbers
-        read_from[f":{heading}"] = heading
-    return replace(table, columns=columns, read_from=read_from)
+    table = table.without(ANSWER)
+    # The mark keeps a key such as "id" apart from the table's own columns.
+    columns = {f":{heading}": numbers for heading, numbers in spread.items()}
+    read_from = {f":{heading}": heading for heading in spread}
+    return replace(table, columns={**table.columns, **columns}, read_from={**table.read_from, **read_from})
 
 
 def answer_headings(table: Table) -> tuple[str, ...]:
@@ -147,7 +138,7 @@ def in_order_of(table: Table, names: Sequence[str], fix: str) -> list[str]:
 
 
 def _by_place(table: Table) -> dict[str, Strings]:
-    """Of lists as JSON, Python or NumPy writes them."""
+    """A column for each place of lists, as JSON, Python or NumPy writes them."""
     inner = pc.utf8_trim(pc.replace_substring_regex(table.columns[ANSWER], "[\"']", ""), "[] \n")
     lists = pc.split_pattern_regex(inner, r"\s*,\s*|\s+")
     lengths = ints(pc.list_value_length(lists))

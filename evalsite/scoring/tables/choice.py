@@ -124,7 +124,8 @@ def choose_columns(start: TableStart, layout: Layout) -> dict[str, int]:
     header = start.header
     ids = _choose_ids(start, layout)
     side = _side_columns(start, layout)
-    taken = {"", *ids, *possible_ids(start.cells, layout), *(header[at] for at in side.values())}
+    side_headings = [header[at] for at in side.values()]
+    taken = {"", *ids, *possible_ids(start.cells, layout), *side_headings}
     others = [heading for heading in header if heading not in taken]
     named = _named_answers(start, layout)
     texts = _texts(start, layout, others, named)
@@ -137,16 +138,21 @@ def choose_columns(start: TableStart, layout: Layout) -> dict[str, int]:
     if layout.labels:
         unread = [heading for heading in unread if not _are_decimals(start.sample(heading))]
     if unread and not ids and not layout.id_column:
-        # Rows would be matched by position, in silence, where their ids stand under another heading.
-        cause = f"The table has a column {quote(unread[0])}, but none headed `id`."
-        fix = f"Name the column of ids with the option id_column, or set it to {NO_ID}."
-        raise start.source.error(cause, fix, start.line)
+        raise may_hold_ids(start.source, unread[0], start.line)
 
     chosen = {"id": _position(start, layout, ids[0])} if ids else {}
     for heading in answers:
         chosen[ANSWER if len(answers) == 1 else heading] = _position(start, layout, heading)
     # A column that holds ids or answers is never also the text, which participants are given.
     return chosen | {column: at for column, at in side.items() if at not in chosen.values()}
+
+
+def may_hold_ids(source: Source, heading: str, line: int) -> InputError:
+    """Rows would be matched by position, in silence, where their ids stand under another heading."""
+    cause = f"The table has a column {quote(heading)}, but none headed `id`."
+    return source.error(
+        cause, f"Name the column of ids with the option id_column, or set it to {NO_ID}.", line
+    )
 
 
 def _position(start: TableStart, layout: Layout, heading: str) -> int:
@@ -188,7 +194,7 @@ def _side_columns(start: TableStart, layout: Layout) -> dict[str, int]:
 
 def _as_inputs(positions: Mapping[str, int]) -> dict[str, int]:
     if len(positions) == 1:
-        return dict.fromkeys(["text"], *positions.values())
+        return {"text": next(iter(positions.values()))}
     return {INPUT + plain_heading(heading): at for heading, at in positions.items()}
 
 
@@ -196,7 +202,7 @@ def _named_answers(start: TableStart, layout: Layout) -> list[str]:
     """Those that an option names. One for systems binds only the files that have the column."""
     named = [plain_heading(heading) for heading in layout.answer_columns]
     is_absent = len(named) == 1 and named[0] not in start.header
-    has_nothing_else = len(start.header) <= 1 + bool(possible_ids(start.cells, layout))
+    has_nothing_else = len(start.header) <= (2 if possible_ids(start.cells, layout) else 1)
     return [] if is_absent and has_nothing_else and not layout.is_gold else named
 
 
@@ -204,12 +210,12 @@ def _texts(start: TableStart, layout: Layout, others: Sequence[str], named: Sequ
     """The columns of running text, where answers are labels or numbers and so none of them."""
     if not layout.labels and not layout.every_column:
         return []
-    is_marked = bool(named or _marked(others, layout))
+    marked = _marked(others, layout)
     # Beside unmarked lists of labels, only its heading tells a text.
-    goes_by_cells = is_marked or layout.labels or layout.numeric
+    goes_by_cells = named or marked or layout.labels or layout.numeric
     texts = []
     for heading in others:
-        if heading in named or _marked([heading], layout):
+        if heading in named or heading in marked:
             continue
         is_headed = TEXT_HEADING.fullmatch(heading) and not start.repeats(heading)
         # Under a heading such as `tweet`, single words or numbers may be ids.
@@ -233,7 +239,8 @@ def _quotes_answers(start: TableStart, heading: str, answers: Sequence[str]) -> 
     """Whether most of its cells spell out their own row's answer, as a prompt with its completion does."""
     header = start.header
     text = header.index(heading)
-    for at in (header.index(answer) for answer in answers if answer in header):
+    for answer in set(answers).intersection(header):
+        at = header.index(answer)
         rows = [row for row in start.rows if len(row) > max(at, text) and row[at].strip()]
         quoting = [row for row in rows if re.search(rf"(?i)\b{re.escape(row[at].strip())}\b", row[text])]
         if len(quoting) > len(rows) / 2:
@@ -242,11 +249,9 @@ def _quotes_answers(start: TableStart, heading: str, answers: Sequence[str]) -> 
 
 
 def _marked(headings: Sequence[str], layout: Layout) -> list[str]:
-    return [
-        name
-        for name in headings
-        if name in layout.headings or (not layout.is_gold and PREDICTION.search(name))
-    ]
+    if layout.is_gold:
+        return [name for name in headings if name in layout.headings]
+    return [name for name in headings if name in layout.headings or PREDICTION.search(name)]
 
 
 def _choose_answers(start: TableStart, layout: Layout, others: list[str], *, has_text: bool) -> list[str]:
@@ -276,9 +281,7 @@ def _one_answer(start: TableStart, layout: Layout, found: list[str], others: Seq
 def _is_rival(start: TableStart, layout: Layout, heading: str, answer: str) -> bool:
     if heading in (answer, *REMARKS, *_CONFIDENCES) or GOLD_HEADING.search(heading):
         return False
-    if GOLD_HEADING.search(answer) and heading not in layout.explained:
-        return True
-    if _SYSTEMS_OWN.fullmatch(heading) and heading not in layout.explained:
+    if heading not in layout.explained and (GOLD_HEADING.search(answer) or _SYSTEMS_OWN.fullmatch(heading)):
         return True
     if not (layout.id_column or possible_ids(start.cells, layout) or start.repeats(heading)):
         # It is refused as a possible column of ids.

@@ -145,9 +145,8 @@ def _settle_quotes(
     # Where both readings work, the file is valid CSV and read as such, unless its lines plainly are rows.
     quotes_stand_alone = bools(pc.match_substring_regex(odd_lines, f'(^|{separator})"($|{separator})')).all()
     may_be_rows = bool(separator == "\t" or quotes_stand_alone)
-    if each_line_is_a_row and (
-        not cells_may_span_lines or (may_be_rows and (first_release or _are_rows(lines, odd, separator)))
-    ):
+    plainly_rows = may_be_rows and (first_release or _are_rows(lines, odd, separator))
+    if each_line_is_a_row and (plainly_rows or not cells_may_span_lines):
         rows = (map(_unquoted, line.split(separator)) for line in odd_lines.to_pylist())
         requoted = [write_row(row, separator).removesuffix("\n") for row in rows]
         lines = pc.replace_with_mask(lines, is_odd, strings(requoted))
@@ -161,7 +160,7 @@ def _settle_quotes(
 
 
 def _without_space_before_quotes(source: Source, texts: Strings, separator: str) -> Strings:
-    """For `a, "b"`. Each text must hold whole cells, so that what stands within quotes is passed over."""
+    """The texts with `a, "b"` as `a,"b"`. Each must hold whole cells, so that quoted text is passed over."""
     if f'{separator} "'.encode() not in source.data:
         return texts
     return pc.replace_substring_regex(texts, f"(^|[{separator}\n])(?: +({_QUOTED})|({_QUOTED}))", r"\1\2\3")

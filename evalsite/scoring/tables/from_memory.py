@@ -25,9 +25,8 @@ def write_json_lines(name: str, records: Iterable[Mapping[str, Any]]) -> Source:
     try:
         return Source(name, msgspec.json.Encoder(enc_hook=plain).encode_lines(records))
     except (TypeError, UnicodeError, RecursionError) as error:
-        raise InputError(
-            f"A value cannot be read: {error}.", "Give texts, numbers and lists.", name
-        ) from None
+        cause = f"A value cannot be read: {error}."
+        raise InputError(cause, "Give texts, numbers and lists.", name) from None
 
 
 def is_record(value: object, headings: Collection[str]) -> bool:
@@ -38,7 +37,7 @@ def is_record(value: object, headings: Collection[str]) -> bool:
 
 
 def records_from_memory(name: str, values: Any, headings: Sequence[str]) -> Source:
-    """From a data frame, a mapping from ids, or a list. Bare answers go under the first heading."""
+    """JSON Lines from a data frame, a mapping from ids, or a list. Bare answers get the first heading."""
     if hasattr(values, "columns"):
         return write_json_lines(name, values.to_dict("records"))
 
@@ -51,21 +50,40 @@ def records_from_memory(name: str, values: Any, headings: Sequence[str]) -> Sour
 
 
 def table_from_memory(name: str, values: Any, heading: str, id_heading: str) -> Source:
-    """From a data frame, a mapping from ids, or a list or an array. Bare answers go under `heading`."""
-    if hasattr(values, "columns") and list(values.columns) == list(range(len(values.columns))):
+    """A table from a data frame, a mapping from ids, a list or an array. Bare answers get `heading`."""
+    if isinstance(values, Mapping):
+        columns = {id_heading: _cells(name, values), heading: _cells(name, values.values())}
+    elif not hasattr(values, "columns"):
+        columns = {heading: _cells(name, values)}
+    elif list(values.columns) == list(range(len(values.columns))):
         # Made from an array, so its columns have places and no names.
-        values = values.to_numpy()
-    if hasattr(values, "columns"):
-        columns = {str(heading): _cells(name, values[heading]) for heading in values.columns}
+        columns = {heading: _cells(name, values.to_numpy())}
+    else:
+        columns = {str(column): _cells(name, values[column]) for column in values.columns}
         if "id" not in columns and values.index.name:
             columns = {str(values.index.name): _cells(name, values.index), **columns}
-    else:
-        columns = {heading: _cells(name, values.values() if isinstance(values, Mapping) else values)}
-        if isinstance(values, Mapping):
-            columns = {id_heading: _cells(name, values), **columns}
-    if len(columns) == 1 and "" in (texts := next(iter(columns.values())).to_pylist()):
-        raise InputError(f"Row {texts.index('') + 1:,} has no answer.", "Fill it in.", name)
+    if len(columns) == 1:
+        _refuse_missing(name, next(iter(columns.values())).to_pylist(), "answer")
     return write_table(name, columns)
+
+
+def labels_from_memory(name: str, values: Any, heading: str) -> Source:
+    """A table from a data frame, a mapping from ids, or a list. Labels are spelled as Python prints them."""
+    if hasattr(values, "columns"):
+        return Source(name, values.to_csv(index=False).encode())
+    columns = {}
+    if isinstance(values, Mapping):
+        columns["id"] = strings([*map(str, values)])
+        values = values.values()
+    labels = [as_text(name, label) for label in values]
+    _refuse_missing(name, labels, "label")
+    return write_table(name, {**columns, heading: strings(labels)})
+
+
+def _refuse_missing(name: str, texts: Sequence[str], noun: str) -> None:
+    """A reader would skip the empty row that a missing answer leaves."""
+    if "" in texts:
+        raise InputError(f"Row {texts.index('') + 1:,} has no {noun}.", "Fill it in.", name)
 
 
 def _cells(name: str, values: Any) -> Strings:

@@ -32,20 +32,9 @@ _DECODER = msgspec.json.Decoder(float_hook=str)
 _LENIENT = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None)
 # The key of a value that stands alone, in a list or under its id.
 BARE = "answer"
-_RECORD_KEYS = {
-    "id",
-    "idx",
-    "qid",
-    "query_id",
-    "text",
-    "tokens",
-    "label",
-    "labels",
-    "tags",
-    "score",
-    "spans",
-    BARE,
-}
+_RECORD_KEY = re.compile(r"id|idx|qid|query_id|text|tokens|labels?|tags|score|spans|answer")
+# Under such a key, an object's only member is the list of records.
+_WRAPPERS = ("data", "rows", "records", "examples", "items", "predictions", "results")
 
 
 def has_objects(source: Source) -> bool:
@@ -121,36 +110,25 @@ def _split_document(source: Source) -> tuple[list[str], Ints] | None:
 
 
 def _is_wrapped_list(key: str, value: object) -> bool:
-    """Whether an object's only member, such as "data", is the list of records."""
-    is_wrapper = plain_heading(key) in (
-        "data",
-        "rows",
-        "records",
-        "examples",
-        "items",
-        "predictions",
-        "results",
-    )
-    return is_wrapper and isinstance(value, list) and bool(value)
+    return plain_heading(key) in _WRAPPERS and isinstance(value, list) and bool(value)
 
 
 def _rows_of_columns(value: dict[str, Any]) -> list[dict[str, Any]]:
     """The rows of an object with a member for each column, as pandas writes it. Nothing for any other."""
     if not isinstance(value.get("id"), list | dict):
         return []
-    columns = {
-        key: dict(enumerate(cells)) if isinstance(cells, list) else cells for key, cells in value.items()
-    }
-    if not all(
-        isinstance(cells, dict) and cells.keys() == columns["id"].keys() for cells in columns.values()
-    ):
-        return []
+    columns = {}
+    for key, cells in value.items():
+        columns[key] = dict(enumerate(cells)) if isinstance(cells, list) else cells
+    for cells in columns.values():
+        if not isinstance(cells, dict) or cells.keys() != columns["id"].keys():
+            return []
     return [{key: cells[row] for key, cells in columns.items()} for row in columns["id"]]
 
 
 def _is_record(value: dict[str, Any]) -> bool:
     """Whether a file's only object is one row, and no mapping from ids."""
-    return not value or bool(_RECORD_KEYS.intersection(map(plain_heading, value)))
+    return not value or any(_RECORD_KEY.fullmatch(plain_heading(key)) for key in value)
 
 
 def _keyed(key: str, value: str) -> str:
@@ -169,8 +147,8 @@ class JsonLines:
         document = _split_document(source)
         self.takes_bare_values = document is not None or not has_objects(source)
         if document:
-            self.texts = strings([" ".join(text.split("\n")) for text in document[0]])
-            self.lines = document[1]
+            texts, self.lines = document
+            self.texts = strings([text.replace("\n", " ") for text in texts])
         else:
             lines = pc.ascii_trim_whitespace(delimited.read_lines(source))
             self.lines = np.flatnonzero(ints(pc.binary_length(lines))) + 1
@@ -192,19 +170,20 @@ class JsonLines:
             texts = self.texts[start : start + _BATCH].to_pylist()
             cells: dict[str, list[str]] = {}
             for offset, text in enumerate(texts):
-                record = self._decode(text, start + offset)
+                row = start + offset
+                record = self._decode(text, row)
                 has_escapes = "\\u" in text
                 keys = tuple(record)
                 if keys not in key_of_column:
                     positions = locate([plain_heading(key) for key in keys])
-                    self._require(required, positions, start + offset)
+                    self._require(required, positions, row)
                     key_of_column[keys] = {column: keys[at] for column, at in positions.items()}
                 for column, key in key_of_column[keys].items():
                     if column not in cells:
                         cells[column] = [""] * len(texts)
                     value = _storable(record[key]) if has_escapes else record[key]
                     if not isinstance(value, str):
-                        value = self._as_text(key, value, start + offset, nested)
+                        value = self._as_text(key, value, row, nested)
                     cells[column][offset] = value
             batches.append({column: strings(values) for column, values in cells.items()})
         return self._joined(batches)
@@ -214,9 +193,8 @@ class JsonLines:
             value = _DECODER.decode(text)
         except msgspec.DecodeError as error:
             if not _is_one_value(text):
-                raise self.source.error(
-                    f"This is not a JSON object: {error}.", _FIX, self.lines[row]
-                ) from None
+                cause = f"This is not a JSON object: {error}."
+                raise self.source.error(cause, _FIX, self.lines[row]) from None
             value = _LENIENT.decode(text)
         if isinstance(value, dict):
             return value

@@ -66,7 +66,7 @@ def describe_reading(table: Table, what: str = "answers") -> str:
 
 
 def describe_gold_reading(table: Table, what: str = "answers") -> str:
-    """As `describe_reading`, and which columns participants are given."""
+    """Which column was read, and which columns participants are given."""
     notes = [describe_reading(table, what)]
     given = [table.read_from[column] for column in input_columns(table) if column in table.read_from]
     if given and list(map(plain_heading, given)) != ["text"]:
@@ -112,10 +112,8 @@ def under_header(source: Source, layout: Layout) -> Table | None:
     first = next(delimited.possible_headers(lines), None)
     if first is None:
         return None
-    heads_numbers = (layout.numeric or _is_above_numbers(first, lines, layout)) and _names_numbers(
-        first.cells
-    )
-    if heads_numbers or _is_above_text(source, first, lines, layout):
+    above_numbers = layout.numeric or _is_above_numbers(first, lines, layout)
+    if (above_numbers and _names_numbers(first.cells)) or _is_above_text(source, first, lines, layout):
         return _table_under(source, lines, first, layout)
     return None
 
@@ -134,11 +132,8 @@ def _is_plainly_header(cells: Sequence[str], layout: Layout) -> bool:
 
 def _is_above_text(source: Source, row: delimited.Header, lines: Strings, layout: Layout) -> bool:
     """Whether a row of single words stands above running text, and none of them comes again in its column."""
-    if (
-        not layout.labels
-        or len(row.cells) < 2
-        or not all(re.fullmatch(r"\s*([^\W\d]\w*)?\s*", cell) for cell in row.cells)
-    ):
+    are_words = all(re.fullmatch(r"\s*([^\W\d]\w*)?\s*", cell) for cell in row.cells)
+    if not layout.labels or len(row.cells) < 2 or not are_words:
         return False
     start = TableStart(source, row.line, row.cells, delimited.first_rows(lines, row))
     if any(cell.strip() in start.sample(plain_heading(cell)) for cell in row.cells):
@@ -194,8 +189,8 @@ def _without_header(source: Source, layout: Layout) -> Table:
     if source.is_workbook or not layout.without_header:
         raise source.error("No row names the columns.", layout.fix, 1)
     sample = first_lines(source)
-    tabbed = sum("\t" in line for line in sample)
-    if tabbed > (len(sample) / 2 if layout.free_text else 0):
+    stray_tabs = len(sample) / 2 if layout.free_text else 0
+    if sum("\t" in line for line in sample) > stray_tabs:
         return tables.table_without_header(source, "\t", ["id", ANSWER])
     if layout.numeric and sample and all(map(_ID_AND_NUMBER.fullmatch, sample)):
         return tables.table_without_header(source, ";" if ";" in sample[0] else ",", ["id", ANSWER])

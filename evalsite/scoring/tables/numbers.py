@@ -51,17 +51,16 @@ def _as_programs_write(cells: Strings) -> Floats | None:
 
 def _as_people_type(table: Table, column: str) -> Floats:
     cells = _plain_signs(table.columns[column])
-
-    def refuse(where: Bools, fault: str, fix: str) -> None:
-        refuse_cells(table, column, where, fault, fix)
-
-    refuse(~matches(cells, f"^{DECIMAL}$"), "is not a number", "Write one such as 0.5 in every row.")
+    is_number = matches(cells, f"^{DECIMAL}$")
+    refuse_cells(table, column, ~is_number, "is not a number", "Write one such as 0.5 in every row.")
     has_comma = matches(cells, ",")
     if has_comma.any():
         is_ambiguous = matches(cells, _THOUSANDS_OR_DECIMALS)
         # One comma that cannot part thousands settles them all, in a column without points.
         if not (has_comma & ~is_ambiguous).any() or matches(cells, r"\.").any():
             fix = "Write decimals with a point, and thousands without a separator."
-            refuse(is_ambiguous, "may have a decimal comma or a thousands separator", fix)
+            refuse_cells(
+                table, column, is_ambiguous, "may have a decimal comma or a thousands separator", fix
+            )
         cells = pc.replace_substring(cells, ",", ".")
     return np.array(np.from_dlpack(pc.cast(cells, pa.float64())))

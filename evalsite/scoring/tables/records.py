@@ -119,7 +119,8 @@ class GoldRecords:
     def keys(self) -> list[str]:
         """What tells each record again in a corrected gold."""
         columns = self.table.columns
-        return list((columns["text"] if "text" in columns and "id" not in columns else self.ids).to_pylist())
+        goes_by_text = "text" in columns and "id" not in columns
+        return list(columns["text"].to_pylist() if goes_by_text else self.ids.to_pylist())
 
     def _ids_as_in(self, system: Table) -> Strings:
         """Where the gold has no ids, a system may number its rows from 0."""

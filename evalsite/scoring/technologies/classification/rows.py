@@ -40,10 +40,8 @@ def read_rows(source: Source, layout: Layout, group: str = "") -> Table:
         layout = replace(layout, inputs=[group])
     first, *below = [line.strip('" ') for line in first_lines(source)] or [""]
     lone = plain_heading(first)
-    heads_numbers = (
-        lone.isidentifier() and len(below) > 1 and all(re.fullmatch(r"-?[\d.]+", line) for line in below)
-    )
-    if lone in _LONE_HEADINGS or heads_numbers:
+    above_numbers = len(below) > 1 and all(re.fullmatch(r"-?[\d.]+", line) for line in below)
+    if lone in _LONE_HEADINGS or (lone.isidentifier() and above_numbers):
         layout = replace(layout, headings=(*layout.headings, lone))
     table = under_header(source, layout)
     if table is None or _heading_is_a_label(table):
@@ -51,9 +49,7 @@ def read_rows(source: Source, layout: Layout, group: str = "") -> Table:
             raise source.error("No row names the columns.", layout.fix, 1)
         table = _without_header(source, is_gold=layout.is_gold)
     if INPUT + group in table.columns:
-        columns = {name: cells for name, cells in table.columns.items() if name != "document"}
-        read_from = {name: heading for name, heading in table.read_from.items() if name != "document"}
-        table = _renamed(replace(table, columns=columns, read_from=read_from), INPUT + group, "document")
+        table = table.without("document").renamed(INPUT + group, "document")
     if group and plain_heading(table.read_from.get("document", "")) != group:
         cause = f"The column {quote(group)} is missing, or cannot be read as the groups."
         raise source.error(cause, "Head the column of groups `document`, and leave the option out.", 1)
@@ -65,7 +61,9 @@ def read_as_first_release(source: Source, *, is_gold: bool) -> Table:
     columns = {"id": (), "label": (GOLD_HEADINGS if is_gold else SYSTEM_HEADINGS)[1:], **SIDE_COLUMNS}
     is_list = json_lines.is_json(source) and not json_lines.has_objects(source)
     table = None if is_list else find_table(source, columns, ["label"], first_release=True)
-    if table is None or _heading_is_a_label(table := _renamed(table, "label", ANSWER)):
+    if table is not None:
+        table = table.renamed("label", ANSWER)
+    if table is None or _heading_is_a_label(table):
         table = _without_header(source, is_gold=is_gold)
     return checked_records(table, [ANSWER], "label")
 
@@ -100,9 +98,8 @@ def with_one_label(table: Table, column: str) -> Table:
     if is_several.any():
         row = int(is_several[code].argmax())
         fix = "Give one label for each row, or use the technology multilabel."
-        raise table.source.error(
-            f"{quote(table.cell(column, row))} lists several labels.", fix, table.lines[row]
-        )
+        cause = f"{quote(table.cell(column, row))} lists several labels."
+        raise table.source.error(cause, fix, table.lines[row])
     if not matches(cells, _QUOTED_LIST).all():
         return table
     labels = take(pc.replace_substring_regex(cells, _QUOTED_LIST, r"\1\2\3"), code)
@@ -113,12 +110,6 @@ def _stands_out(code: Ints) -> bool:
     """Whether the first label occurs once, where labels usually recur."""
     times = np.bincount(code)
     return bool(times[0] == 1 and len(times) > 1 and (times[1:].min() > 1 or np.median(times[1:]) > 2))
-
-
-def _renamed(table: Table, old: str, new: str) -> Table:
-    columns = {new if name == old else name: cells for name, cells in table.columns.items()}
-    read_from = {new if name == old else name: heading for name, heading in table.read_from.items()}
-    return replace(table, columns=columns, read_from=read_from)
 
 
 def read_labels(table: Table, column: str) -> tuple[Ints, tuple[str, ...]]:
@@ -152,7 +143,8 @@ def _without_header(source: Source, *, is_gold: bool) -> Table:
     if sample and all(re.fullmatch(r"\[?(-?\d*\.\d+(e-?\d+)?[\s,;\]]*+){2,}", line) for line in sample):
         raise source.error("The rows hold scores or probabilities.", "Give the class of each row.", 1)
     for separator in "\t,;| ":
-        rows = [row for line in sample if len(row := line.split(separator)) == 2 and _ID.fullmatch(row[0])]
+        rows = [line.split(separator) for line in sample]
+        rows = [row for row in rows if len(row) == 2 and _ID.fullmatch(row[0])]
         # Unless they are numbered, first cells that repeat or stand before a space or a bar are words.
         ids = {row[0] for row in rows}
         numbered = {name for name in ids if re.search(r"\d", name)}
@@ -160,8 +152,8 @@ def _without_header(source: Source, *, is_gold: bool) -> Table:
         never_repeat = separator not in "| " and len(ids) == len(sample) > 1
         if mostly_numbered or never_repeat:
             # Ids prove a system's first row to be data. In a gold, only a label that comes again does.
-            (first_id, first_label), *others = rows
-            is_heading = first_id not in numbered and all(row[1] != first_label for row in others)
+            first_id, first_label = rows[0]
+            is_heading = first_id not in numbered and all(row[1] != first_label for row in rows[1:])
             if first_id.strip('"').lower() == "id" or (is_gold and is_heading):
                 fix = f"{FIX} The options id_column and gold_column name other headings."
                 raise source.error("No row names the columns `id` and `label`.", fix, 1)

@@ -7,19 +7,19 @@ from typing import Any, cast
 
 import numpy as np
 
-from evalsite.common.arrays import Ints, strings
+from evalsite.common.arrays import Ints
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts, Tally
-from evalsite.scoring.files.memory import as_text
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.label_metrics import CONFUSION
 from evalsite.scoring.labels.matching import is_sorted_by_label, match_labels, merged, stray_label_warnings
 from evalsite.scoring.labels.task_labels import WITHHELD
 from evalsite.scoring.labels.token_labels import label_totals
 from evalsite.scoring.metrics import Metric
-from evalsite.scoring.tables import Table, write_table
+from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.choice import ANSWER, Layout
+from evalsite.scoring.tables.from_memory import labels_from_memory
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.layouts import describe_gold_reading, describe_reading
 from evalsite.scoring.tables.records import GoldRecords, join_records
@@ -147,20 +147,12 @@ class Classification(ClassificationMetrics[ClassificationGold]):
         return gold.records.input_file()
 
     def sample_submission(self, gold: ClassificationGold, labels: Sequence[str]) -> Source:
-        return gold.records.sample_submission(
-            dict.fromkeys(self.headings or ["label"], labels[0] if labels else "unknown")
-        )
+        label = labels[0] if labels else "unknown"
+        return gold.records.sample_submission(dict.fromkeys(self.headings or ["label"], label))
 
     def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
         """A label for each row, a mapping from ids to labels, or a data frame with the columns of a file."""
-        if hasattr(values, "columns"):
-            return Source(name, values.to_csv(index=False).encode())
-        given = values.values() if isinstance(values, Mapping) else values
-        labels = [as_text(name, label) for label in given]
-        if "" in labels:
-            raise InputError(f"Row {labels.index('') + 1:,} has no label.", "Fill it in.", name)
-        ids = {"id": strings([*map(str, values)])} if isinstance(values, Mapping) else {}
-        return write_table(name, {**ids, (self.headings or ["labels"])[0]: strings(labels)})
+        return labels_from_memory(name, values, (self.headings or ["labels"])[0])
 
     def join_golds(self, first: Source, second: Source) -> Source:
         return join_records(self._read_gold_rows(first), self._read_gold_rows(second))

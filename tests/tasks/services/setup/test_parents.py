@@ -4,7 +4,7 @@ import pytest
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.files.sources import Source
-from evalsite.task_file.reader import named_files
+from evalsite.task_file.reader import read_task_file
 from tasks.disclosure import Viewer
 from tasks.forms.structure import TrackForm
 from tasks.services.submissions import accepting
@@ -32,7 +32,7 @@ def test_the_parents_give_hierarchical_f1(db, run_jobs, options):
 
 
 def test_the_file_of_parents_is_sent_with_the_task_file(db):
-    assert "parents.csv" in named_files(Source("task.yaml", (TASK + IN_A_FILE).encode()))
+    assert "parents.csv" in read_task_file(Source("task.yaml", (TASK + IN_A_FILE).encode())).files
     with pytest.raises(InputError, match="was not sent"):
         make_task("demo", IN_A_FILE, text=TASK, files={"gold.csv": GOLD})
 

@@ -17,7 +17,7 @@ from evalsite.scoring.tables.numbers import read_numbers
 from evalsite.scoring.tables.records import GoldRecords, join_records
 from evalsite.scoring.technology import SideFiles
 from tests.scoring.mutations import mutated
-from tests.scoring.test_tables import workbook
+from tests.scoring.tables.test_tables import workbook
 from tests.shared_data import shared
 
 ONE = Layout("Give ids and scores.", headings=("score", "label"), without_header=True)
