@@ -3,8 +3,8 @@ from typing import Any
 
 from django import forms
 
+from tasks.disclosure import Viewer
 from tasks.forms.editing import EditForm
-from tasks.models import Task
 
 
 def _anonymous() -> forms.BooleanField:
@@ -23,13 +23,13 @@ class EnterForm(forms.Form):
     accept_terms = forms.BooleanField(label="I accept the terms of this task")
     terms_shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any, task: Task, has_team: bool, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.terms_digest = hashlib.sha256(task.terms.encode()).hexdigest()
+    def __init__(self, *args: Any, viewer: Viewer, **options: Any) -> None:
+        super().__init__(*args, initial={"anonymous": viewer.was_anonymous}, **options)
+        self.terms_digest = hashlib.sha256(viewer.task.terms.encode()).hexdigest()
         self.fields["terms_shown"].initial = self.terms_digest
-        if not task.terms:
+        if not viewer.task.terms:
             del self.fields["accept_terms"]
-        if has_team:
+        if viewer.team:
             del self.fields["team_name"], self.fields["anonymous"]
 
     def clean(self) -> None:

@@ -12,7 +12,6 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
-from tasks.disclosure import Viewer
 from tasks.models import Task
 from tasks.templatetags.download_links import link_downloads
 
@@ -60,14 +59,10 @@ def deadline(when: datetime, task: Task) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def organises(context: RequestContext, task: Task) -> bool:
-    return (context.get("viewer") or Viewer.of(context.request.user, task)).is_organiser
-
-
-@register.simple_tag(takes_context=True)
 def tab(context: RequestContext, label: str, name: str, *args: str, within: bool = False) -> SafeString:
     """A link that marks itself on its own page, or `within` the pages below it."""
-    here, address = context.request.path, reverse(name, args=args)
+    here = context.request.path
+    address = reverse(name, args=args)
     current = here.startswith(address) if within else here == address
     mark = mark_safe(' aria-current="page"' if current else "")
     return format_html('<a href="{}"{}>{}</a>', address, mark, label)

@@ -11,6 +11,11 @@ def from_script(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers
 
 
+def has_seen(request: HttpRequest, state: str) -> bool:
+    """Whether this is a poll from a page that already shows this state."""
+    return from_script(request) and request.GET.get("seen") == state
+
+
 def nothing_new() -> HttpResponse:
     return HttpResponse(status=204)
 

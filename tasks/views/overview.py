@@ -11,10 +11,11 @@ from evalsite.scoring.technologies.registry import load_technology
 from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.services.golds import inputs
+from tasks.services.golds.all_tracks import all_inputs
 from tasks.services.people import accounts, teams
 from tasks.services.setup import content, tasks
 from tasks.services.setup.schedule import open_phases
-from tasks.views.requests import chosen_board, page_of, task_page
+from tasks.views.requests import chosen_place, limit_rate, page_of, task_page
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -65,11 +66,17 @@ def download(request: HttpRequest, slug: str, download_id: int) -> FileResponse:
 
 
 def input_file(request: HttpRequest, slug: str) -> FileResponse:
-    return attachment(inputs.input_file(Viewer.of(request.user, slug), **chosen_board(request)))
+    return attachment(inputs.input_file(Viewer.of(request.user, slug), **chosen_place(request)))
+
+
+def inputs_of_all_tracks(request: HttpRequest, slug: str) -> FileResponse:
+    viewer = Viewer.of(request.user, slug)
+    limit_rate("format_check", request)
+    return attachment(all_inputs(viewer, phase=request.GET.get("phase"), sample="sample" in request.GET))
 
 
 def sample(request: HttpRequest, slug: str) -> FileResponse:
-    return attachment(inputs.sample_submission(Viewer.of(request.user, slug), **chosen_board(request)))
+    return attachment(inputs.sample_submission(Viewer.of(request.user, slug), **chosen_place(request)))
 
 
 urlpatterns = [
@@ -79,5 +86,6 @@ urlpatterns = [
     path("tasks/<slug:slug>/terms/", terms, name="terms"),
     path("tasks/<slug:slug>/downloads/<int:download_id>/", download, name="download"),
     path("tasks/<slug:slug>/input/", input_file, name="input"),
+    path("tasks/<slug:slug>/inputs/", inputs_of_all_tracks, name="inputs"),
     path("tasks/<slug:slug>/sample/", sample, name="sample"),
 ]

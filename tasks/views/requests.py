@@ -11,10 +11,15 @@ from django.shortcuts import render
 from evalsite.common.errors import counted
 from tasks.disclosure import Viewer
 from tasks.operations.requests.rate_limits import seconds_to_wait
+from tasks.services.common.access import require_organiser
 from tasks.services.common.errors import QuotaExceeded
 
 PAGE_SIZE = 50
 FormT = TypeVar("FormT", bound=BaseForm)
+
+
+def as_organiser(request: HttpRequest, slug: str) -> Viewer:
+    return require_organiser(Viewer.of(request.user, slug))
 
 
 def bind(form_class: type[FormT], request: HttpRequest, **options: Any) -> FormT:
@@ -32,7 +37,7 @@ def site_address(request: HttpRequest) -> str:
     return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
 
 
-def chosen_board(request: HttpRequest) -> dict[str, Any]:
+def chosen_place(request: HttpRequest) -> dict[str, Any]:
     """The phase and the track that the address names, as services take them."""
     return {name: request.GET.get(name) or None for name in ("phase", "track")}
 

@@ -6,8 +6,8 @@ from tasks.views.comparisons import boards
 from tasks.views.leaderboards import exports, head_to_head, matrix, pages
 from tasks.views.organise import urls as organise_urls
 from tasks.views.people import accounts, teams
-from tasks.views.studies import task_studies
-from tasks.views.submissions import details, diagnosis, history, submit, uploads
+from tasks.views.studies import library, task_studies
+from tasks.views.submissions import changes, details, diagnosis, history, submit, uploads
 
 urlpatterns = [
     *pages.urlpatterns,
@@ -16,6 +16,7 @@ urlpatterns = [
     *submit.urlpatterns,
     *details.urlpatterns,
     *uploads.urlpatterns,
+    *changes.urlpatterns,
     *history.urlpatterns,
     *diagnosis.urlpatterns,
     *exports.urlpatterns,
@@ -23,6 +24,7 @@ urlpatterns = [
     *organise_urls.urlpatterns,
     *accounts.urlpatterns,
     *task_studies.urlpatterns,
+    *library.urlpatterns,
     *boards.urlpatterns,
     *head_to_head.urlpatterns,
     *operator.urlpatterns,

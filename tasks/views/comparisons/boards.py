@@ -1,6 +1,7 @@
 """The pages of comparison boards."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.forms import Form
@@ -13,6 +14,7 @@ from django.views.decorators.http import require_POST
 from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.forms import boards as forms
+from tasks.services.common.validation import values_of
 from tasks.services.comparisons import board_items, boards
 from tasks.services.comparisons.board_views import BoardView
 from tasks.services.comparisons.head_to_head import result_choices
@@ -53,36 +55,29 @@ def shared_board_file(request: HttpRequest, key: str, file: str) -> FileResponse
 
 def settings(request: HttpRequest, board_id: int) -> HttpResponse:
     view = boards.view_board(request.user, board_id)
-    initial = {name: getattr(view.board, name) for name in boards.SETTINGS}
+    initial = values_of(view.board, boards.SETTINGS)
     form = bind(forms.BoardSettingsForm, request, technology=view.technology, initial=initial)
-    return _form_page(
-        request, view, "settings", form, lambda data: boards.update_board(request.user, board_id, **data)
-    )
+    return _form_page(request, view, "settings", form, partial(boards.update_board, request.user, board_id))
 
 
 def add_card(request: HttpRequest, board_id: int) -> HttpResponse:
-    view, form = boards.view_board(request.user, board_id), bind(forms.CardForm, request)
-    return _form_page(
-        request, view, "card", form, lambda data: boards.add_card(request.user, board_id, data["file"])
-    )
+    view = boards.view_board(request.user, board_id)
+    form = bind(forms.CardForm, request)
+    return _form_page(request, view, "card", form, lambda file: boards.add_card(request.user, board_id, file))
 
 
 def add_reported(request: HttpRequest, board_id: int) -> HttpResponse:
     view = boards.view_board(request.user, board_id)
     form = bind(forms.ReportedForm, request, technology=view.technology)
-    return _form_page(
-        request, view, "reported", form, lambda data: boards.add_reported(request.user, board_id, data)
-    )
+    add = partial(boards.add_reported, request.user, board_id)
+    return _form_page(request, view, "reported", form, lambda **values: add(values))
 
 
 def add_table(request: HttpRequest, board_id: int) -> HttpResponse:
-    def add(data: dict[str, Any]) -> None:
-        boards.add_reported_table(request.user, board_id, data["file"], data.get("technology", ""))
-
     view = boards.view_board(request.user, board_id)
-    return _form_page(
-        request, view, "table", bind(forms.ReportedTableForm, request, technology=view.technology), add
-    )
+    form = bind(forms.ReportedTableForm, request, technology=view.technology)
+    add = partial(boards.add_reported_table, request.user, board_id)
+    return _form_page(request, view, "table", form, lambda file, technology="": add(file, technology))
 
 
 def add_results(request: HttpRequest, board_id: int) -> HttpResponse:
@@ -91,16 +86,12 @@ def add_results(request: HttpRequest, board_id: int) -> HttpResponse:
         page = page_of(list_tasks(request.user, request.GET.get("search", "")), request)
         return render(request, "boards/choose_task.html", {"view": view, "page": page})
     viewer = Viewer.of(request.user, slug)
-    choices = [
-        (submission, f"{label} in {each}" if len(viewer.boards) > 1 else label)
-        for each in viewer.boards
-        for submission, label in result_choices(viewer, each)
-    ]
+    choices = []
+    for leaderboard in viewer.boards:
+        where = f" in {leaderboard}" if len(viewer.boards) > 1 else ""
+        choices += [(submission, label + where) for submission, label in result_choices(viewer, leaderboard)]
     form = bind(forms.ResultsForm, request, choices=choices)
-
-    def add(data: dict[str, Any]) -> None:
-        boards.add_results(request.user, board_id, data["submissions"])
-
+    add = partial(boards.add_results, request.user, board_id)
     return _form_page(request, view, "results", form, add, source=viewer.task, choices=choices)
 
 
@@ -112,11 +103,8 @@ def edit_item(request: HttpRequest, board_id: int, item_id: int) -> HttpResponse
     initial = board_items.item_fields(item) | links
     form = bind(forms.ItemForm, request, systems=systems, corpora=corpora, initial=initial)
     score = next((score.contender for score in view.scores if score.item == item), None)
-
-    def save(data: dict[str, Any]) -> None:
-        board_items.update_item(request.user, board_id, item_id, data)
-
-    return _form_page(request, view, "item", form, save, item=item, score=score)
+    update = partial(board_items.update_item, request.user, board_id, item_id)
+    return _form_page(request, view, "item", form, lambda **values: update(values), item=item, score=score)
 
 
 @require_POST
@@ -132,11 +120,9 @@ def use_newer_result(request: HttpRequest, board_id: int, item_id: int) -> HttpR
 @require_POST
 def share(request: HttpRequest, board_id: int) -> HttpResponse:
     shared = request.POST.get("shared") == "yes"
-    done = (
-        "Anyone with the link can now read this board."
-        if shared
-        else "The board is private, and its link is dead."
-    )
+    done = "The board is private, and its link is dead."
+    if shared:
+        done = "Anyone with the link can now read this board."
     with reporting(request, done):
         boards.update_board(request.user, board_id, shared=shared)
     return redirect("board", board_id)
@@ -157,16 +143,11 @@ def delete(request: HttpRequest, board_id: int) -> HttpResponse:
 
 
 def _form_page(
-    request: HttpRequest,
-    view: BoardView,
-    name: str,
-    form: Form,
-    save: Callable[[dict[str, Any]], object],
-    **context: Any,
+    request: HttpRequest, view: BoardView, name: str, form: Form, save: Callable[..., object], **context: Any
 ) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
-            save(form.cleaned_data)
+            save(**form.cleaned_data)
             return redirect("board", view.board.pk)
     back = reverse("board", args=[view.board.pk])
     return render(request, f"boards/{name}.html", {"view": view, "form": form, "back": back, **context})

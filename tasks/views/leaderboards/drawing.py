@@ -31,9 +31,9 @@ class Choice:
     """What the address asks for."""
 
     phase: str | None
-    track: str | None
-    sort: str | None
-    domain: str | None
+    track: str | None = None
+    sort: str | None = None
+    domain: str | None = None
 
     @classmethod
     def of(cls, request: HttpRequest) -> "Choice":
@@ -44,7 +44,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Table:
+class Drawing:
     html: str
     # Changes with the content. A poll sends it back, and gets nothing while it still holds.
     mark: str
@@ -53,7 +53,7 @@ class Table:
         return self.html.replace(f'data-team="{viewer.team.pk}"', "data-own") if viewer.team else self.html
 
 
-def draw_table(viewer: Viewer, choice: Choice) -> Table:
+def draw_leaderboard(viewer: Viewer, choice: Choice) -> Drawing:
     """It is rendered without the request, so nothing of one user can enter the cache."""
     address = reverse("leaderboard", args=[viewer.task.slug])
     context: dict[str, Any] = {"task": viewer.task, "is_organiser": viewer.is_organiser, "address": address}
@@ -62,12 +62,12 @@ def draw_table(viewer: Viewer, choice: Choice) -> Table:
         shown = replace(choice, phase=standings.phase, track=standings.track or overall_key(standings.subset))
         context |= _filters(viewer, standings, shown) | _rows(standings, shown, address) | _verdict(standings)
         phase = find_phase(viewer, standings.phase)
-        context |= {"track": shown.track, "place": Choice(shown.phase, shown.track, None, None).query()}
+        context |= {"track": shown.track, "place": Choice(shown.phase, shown.track).query()}
         context |= {"phase": phase, "opens_later": phase.opens_at and phase.opens_at > viewer.now}
     content = render_to_string("leaderboard/table.html", context)
     mark = hashlib.sha256(content.encode()).hexdigest()[:16]
     poll = address + choice.query(seen=mark)
-    return Table(render_to_string("leaderboard/live.html", {"content": content, "poll": poll}), mark)
+    return Drawing(render_to_string("leaderboard/live.html", {"content": content, "poll": poll}), mark)
 
 
 def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, Any]:
@@ -82,16 +82,15 @@ def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, A
 
     def to_phase(slug: str) -> str:
         if is_overall(shown.track):
-            return Choice(slug, OVERALL, None, None).query()
-        return Choice(slug, shown.track if (slug, shown.track) in places else None, None, None).query()
+            return Choice(slug, OVERALL).query()
+        return Choice(slug, shown.track if (slug, shown.track) in places else None).query()
 
     phases = {board.phase.slug: board.phase.title for board in viewer.boards}
     domains = {None: "All"} | {domain: domain for domain in standings.domains}
     filters: dict[str, list[Link]] = {
         "Phase": [(title, to_phase(slug), slug == shown.phase) for slug, title in phases.items()],
         "Track": [
-            (title, Choice(shown.phase, slug, None, None).query(), slug == shown.track)
-            for slug, title in tracks.items()
+            (title, Choice(shown.phase, slug).query(), slug == shown.track) for slug, title in tracks.items()
         ],
         "Domain": [
             (title, shown.query(domain=key), key == standings.domain) for key, title in domains.items()
@@ -104,7 +103,7 @@ def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, A
             for each in _columns(standings)
         ],
         "has_matrix": len(boards) > 1,
-        "matrix_query": Choice(shown.phase, shown.track if standings.subset else None, None, None).query(),
+        "matrix_query": Choice(shown.phase, shown.track if standings.subset else None).query(),
     }
 
 
@@ -117,15 +116,15 @@ def _columns(standings: Standings) -> list[Column]:
 
 def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
     column = standings.column(standings.sort)
-    ruler = Ruler.spanning(
-        column, (row.metrics[column.key] for row in (*standings.rows, *standings.contrastive))
-    )
-    query, general = shown.query(), reverse("intervals") + "#methods"
+    ranked = [row.metrics[column.key] for row in standings.rows]
+    contrastive = [row.metrics[column.key] for row in standings.contrastive]
+    ruler = Ruler.spanning(column, ranked + contrastive)
+    query = shown.query()
+    general = reverse("intervals") + "#methods"
     on_hidden_part = standings.part == "hidden" and not standings.domain
-    groups = _groups(standings)
     rows = templating.render(
         "leaderboard/rows.jinja",
-        groups=groups,
+        groups=_groups(standings),
         column=column,
         others=[each for each in _columns(standings) if each is not column],
         on_hidden_part=on_hidden_part,
@@ -141,12 +140,7 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
         "on_hidden_part": on_hidden_part,
         "ruler": ruler,
         "rows": mark_safe(rows),
-        "precision": describe_precision(
-            (row.metrics[column.key] for row in standings.rows),
-            column.scale,
-            column.size_noun,
-            column.tolerance,
-        ),
+        "precision": describe_precision(ranked, column.scale, column.size_noun, column.tolerance),
         "legend": LEGEND if any(place != UNPLACED for place in _places(standings)) else "",
     }
 
@@ -189,4 +183,6 @@ def _listed(rows: list[Row]) -> str:
     names = [row.name if row.baseline else row.team for row in rows]
     if len(names) > NAMED_RIVALS:
         names[NAMED_RIVALS - 1 :] = [f"{len(names) - NAMED_RIVALS + 1} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"

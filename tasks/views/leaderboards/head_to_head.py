@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.urls import path
 
 from evalsite.common.errors import InputError
@@ -17,14 +16,16 @@ from tasks.services.overall.head_to_head import overall_choices, overall_head_to
 from tasks.services.overall.ranking import overall_lineup
 from tasks.services.overall.rules import is_overall
 from tasks.views.comparisons.forest import TONES, Plotted, forest
+from tasks.views.requests import task_page
 
 
 def head_to_head(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, form = Viewer.of(request.user, slug), HeadToHeadQuery(request.GET)
+    viewer = Viewer.of(request.user, slug)
+    form = HeadToHeadQuery(request.GET)
     if not form.is_valid():
         raise InputError("This address does not name two submissions.", "Choose them on the leaderboard.")
     asked = form.cleaned_data
-    context: dict[str, Any] = {"task": viewer.task, "several_boards": len(viewer.boards) > 1}
+    context: dict[str, Any] = {"several_boards": len(viewer.boards) > 1}
     compare: Callable[[int, int, str], service.HeadToHead]
     if is_overall(asked["track"]):
         lineup = overall_lineup(viewer, asked["phase"], asked["track"])
@@ -44,19 +45,19 @@ def head_to_head(request: HttpRequest, slug: str) -> HttpResponse:
     if len(choices) > 1:
         # What the address leaves open is filled from the top of the leaderboard.
         others = (submission for submission, _ in choices if submission not in (asked["a"], asked["b"]))
-        a, b = asked["a"] or next(others), asked["b"] or next(others)
+        a = asked["a"] or next(others)
+        b = asked["b"] or next(others)
         found = compare(a, b, asked["metric"])
         context |= {"found": found, "sides": [("a", a), ("b", b)], **_plots(found)}
-    return render(request, "boards/head_to_head.html", context)
+    return task_page(request, viewer, "boards/head_to_head.html", **context)
 
 
 def _plots(found: service.HeadToHead) -> dict[str, Any]:
     metric = found.metric
-    scores = [
-        Plotted(f"{side}: {row.team}", score["value"], (score["low"], score["high"]), row.name)
-        for side, row in (("A", found.a), ("B", found.b))
-        for score in [row.metrics[metric.key]]
-    ]
+    scores = []
+    for side, row in (("A", found.a), ("B", found.b)):
+        score = row.metrics[metric.key]
+        scores.append(Plotted(f"{side}: {row.team}", score["value"], (score["low"], score["high"]), row.name))
     differences = [_plotted("Whole corpus", found)]
     for each in found.domains or ():
         both = f"A {metric.display(each.a_value)}, B {metric.display(each.b_value)}"

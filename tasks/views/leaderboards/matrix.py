@@ -10,14 +10,14 @@ from tasks.disclosure import Viewer
 from tasks.page_cache import cached
 from tasks.services.overall.matrix import matrix
 from tasks.services.overall.rules import overall_key, subsets_in
-from tasks.views.leaderboards.drawing import Choice, Link, Table
-from tasks.views.requests import chosen_board, task_page
+from tasks.views.leaderboards.drawing import Choice, Drawing, Link
+from tasks.views.requests import chosen_place, task_page
 
 
 def matrix_page(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
-    place = chosen_board(request)
-    table = cached(viewer, ("matrix", place), lambda: Table(_draw(viewer, **place), mark=""))
+    place = chosen_place(request)
+    table = cached(viewer, ("matrix", place), lambda: Drawing(_draw(viewer, **place), mark=""))
     return task_page(request, viewer, "leaderboard/matrix_page.html", table=mark_safe(table.seen_by(viewer)))
 
 
@@ -36,7 +36,7 @@ def _draw(viewer: Viewer, phase: str | None, track: str | None) -> str:
         matrix=found,
         displays=[(column.key, column.scale.display_score) for column in found.columns],
         overall_key=overall_key(found.subset),
-        leaderboard=lambda track: leaderboard + Choice(found.phase, track, None, None).query(),
+        leaderboard=lambda track: leaderboard + Choice(found.phase, track).query(),
     )
     context = {
         "task": viewer.task,
@@ -50,7 +50,7 @@ def _draw(viewer: Viewer, phase: str | None, track: str | None) -> str:
 
 
 def _query(phase: str, subset: str | None) -> str:
-    return Choice(phase, subset and overall_key(subset), None, None).query()
+    return Choice(phase, subset and overall_key(subset)).query()
 
 
 urlpatterns = [path("tasks/<slug:slug>/leaderboard/matrix/", matrix_page, name="matrix")]

@@ -11,28 +11,25 @@ from tasks.disclosure import Viewer
 from tasks.page_cache import cached
 from tasks.services.common.errors import NotFound
 from tasks.services.leaderboards import reading
-from tasks.views.leaderboards.drawing import Choice, Table, draw_table
+from tasks.views.leaderboards.drawing import Choice, Drawing, draw_leaderboard
 from tasks.views.leaderboards.scores import score_card
-from tasks.views.live import from_script, nothing_new
+from tasks.views.live import from_script, has_seen, nothing_new
 from tasks.views.requests import task_page
 
 
 def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, choice = Viewer.of(request.user, slug), Choice.of(request)
+    viewer = Viewer.of(request.user, slug)
+    choice = Choice.of(request)
 
-    def table() -> Table:
-        return cached(viewer, choice, lambda: draw_table(viewer, choice))
+    def table() -> Drawing:
+        return cached(viewer, choice, lambda: draw_leaderboard(viewer, choice))
 
     def page() -> HttpResponse:
         return task_page(request, viewer, "leaderboard/page.html", table=mark_safe(table().seen_by(viewer)))
 
     if from_script(request):
         current = table()
-        return (
-            nothing_new()
-            if request.GET.get("seen") == current.mark
-            else HttpResponse(current.seen_by(viewer))
-        )
+        return nothing_new() if has_seen(request, current.mark) else HttpResponse(current.seen_by(viewer))
     if request.user.is_authenticated or get_messages(request):
         return page()
     # Only a visitor's page is kept whole: it holds no name and no CSRF token.
@@ -41,7 +38,8 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
 
 def entry(request: HttpRequest, slug: str, submission_id: int) -> HttpResponse:
     """It is read from the leaderboard, so it shows no more than the leaderboard may."""
-    viewer, choice = Viewer.of(request.user, slug), Choice.of(request)
+    viewer = Viewer.of(request.user, slug)
+    choice = Choice.of(request)
     standings = reading.leaderboard(viewer, **asdict(choice))
     rows = [*standings.rows, *standings.contrastive]
     row = next((row for row in rows if row.submission_id == submission_id), None)

@@ -4,21 +4,17 @@ from functools import partial
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.urls import path
-from django.views.decorators.http import require_POST
 
-from tasks.disclosure import Viewer
 from tasks.forms.tasks import AnnouncementForm
-from tasks.services.common.access import require_organiser
 from tasks.services.setup import announcements
-from tasks.views.errors import reporting
+from tasks.views.buttons import task_button
 from tasks.views.organise.editing import form_page
-from tasks.views.requests import bind
+from tasks.views.requests import as_organiser, bind
 
 
 def announce(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     return form_page(
         request,
         viewer,
@@ -32,12 +28,7 @@ def announce(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-@require_POST
-def remove(request: HttpRequest, slug: str, announcement_id: int) -> HttpResponse:
-    with reporting(request, "The announcement is removed."):
-        announcements.remove_announcement(Viewer.of(request.user, slug), announcement_id)
-    return redirect("announce", slug)
-
+remove = task_button(announcements.remove_announcement, "The announcement is removed.", back="announce")
 
 urlpatterns = [
     path("announcements/", announce, name="announce"),

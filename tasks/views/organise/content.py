@@ -3,68 +3,48 @@
 from functools import partial
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.urls import path, reverse
-from django.views.decorators.http import require_POST
 
-from tasks.disclosure import Viewer
 from tasks.forms.tasks import DownloadForm, EditPageForm, NewPageForm
-from tasks.services.common.access import require_organiser
 from tasks.services.common.validation import values_of
 from tasks.services.setup import content
-from tasks.views.errors import reporting
+from tasks.views.buttons import task_button
 from tasks.views.organise.editing import form_page
-from tasks.views.requests import bind
+from tasks.views.requests import as_organiser, bind
 
 
 def contents(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer = as_organiser(request, slug)
     return form_page(
         request,
-        require_organiser(Viewer.of(request.user, slug)),
+        viewer,
         bind(DownloadForm, request),
-        lambda file, description: content.add_download(Viewer.of(request.user, slug), file, description),
+        lambda file, description: content.add_download(viewer, file, description),
         back="content",
         done="The download is added.",
         template="organise/content.html",
-        pages=content.list_pages(Viewer.of(request.user, slug)),
-        downloads=content.list_downloads(Viewer.of(request.user, slug)),
+        pages=content.list_pages(viewer),
+        downloads=content.list_downloads(viewer),
     )
 
 
 def add_page(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, save = (
-        require_organiser(Viewer.of(request.user, slug)),
-        partial(content.save_page, Viewer.of(request.user, slug), new=True),
-    )
+    viewer = as_organiser(request, slug)
+    save = partial(content.save_page, viewer, new=True)
     return form_page(request, viewer, bind(NewPageForm, request), save, back="content", heading="Add a page")
 
 
 def edit_page(request: HttpRequest, slug: str, page: str) -> HttpResponse:
-    viewer, found = (
-        require_organiser(Viewer.of(request.user, slug)),
-        content.get_page(Viewer.of(request.user, slug), page),
-    )
+    viewer = as_organiser(request, slug)
+    found = content.get_page(viewer, page)
     form = bind(EditPageForm, request, initial=values_of(found, content.PAGE_SETTINGS))
-    save, remove = (
-        partial(content.save_page, viewer, page),
-        reverse("remove-page", args=[slug, page]),
-    )
+    save = partial(content.save_page, viewer, page)
+    remove = reverse("remove-page", args=[slug, page])
     return form_page(request, viewer, form, save, back="content", heading=f"Page: {found}", remove=remove)
 
 
-@require_POST
-def remove_page(request: HttpRequest, slug: str, page: str) -> HttpResponse:
-    with reporting(request, "The page is removed."):
-        content.remove_page(Viewer.of(request.user, slug), page)
-    return redirect("content", slug)
-
-
-@require_POST
-def remove_download(request: HttpRequest, slug: str, download_id: int) -> HttpResponse:
-    with reporting(request, "The download is removed."):
-        content.remove_download(Viewer.of(request.user, slug), download_id)
-    return redirect("content", slug)
-
+remove_page = task_button(content.remove_page, "The page is removed.", back="content")
+remove_download = task_button(content.remove_download, "The download is removed.", back="content")
 
 urlpatterns = [
     path("content/", contents, name="content"),

@@ -12,17 +12,17 @@ from tasks.disclosure import Viewer
 from tasks.forms.structure import ExtensionForm
 from tasks.forms.tasks import DisqualifyForm
 from tasks.forms.teams import MoveForm, PersonForm
-from tasks.services.common.access import require_organiser
 from tasks.services.common.validation import one_line
 from tasks.services.people import placements, registration, teams
 from tasks.services.setup import phases
+from tasks.views.buttons import task_button
 from tasks.views.errors import errors_on, reporting
 from tasks.views.organise.editing import form_page
-from tasks.views.requests import bind, page_of, task_page
+from tasks.views.requests import as_organiser, bind, page_of, task_page
 
 
 def participants(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     if request.method == "POST":
         approve = "approve" in request.POST
         name = request.POST.get("approve" if approve else "decline", "")
@@ -37,19 +37,14 @@ def participants(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def all_teams(request: HttpRequest, slug: str) -> HttpResponse:
-    return task_page(
-        request,
-        require_organiser(Viewer.of(request.user, slug)),
-        "organise/teams.html",
-        page=page_of(
-            teams.list_teams(Viewer.of(request.user, slug)).filter(name__icontains=_search(request)), request
-        ),
-        extensions=phases.list_extensions(Viewer.of(request.user, slug)),
-    )
+    viewer = as_organiser(request, slug)
+    page = page_of(teams.list_teams(viewer).filter(name__icontains=_search(request)), request)
+    extensions = phases.list_extensions(viewer)
+    return task_page(request, viewer, "organise/teams.html", page=page, extensions=extensions)
 
 
 def move_person(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     team = teams.find_team(viewer, team_id)
     lead = "They leave their present team. Its last member brings its entries along where the quota allows."
     if team.imported_members:
@@ -68,7 +63,7 @@ def move_person(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
 
 
 def extend_for_person(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     form = bind(PersonForm, request)
     if form.is_valid():
         with errors_on(form):
@@ -86,15 +81,16 @@ def extend_for_person(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def extend(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
+    team = teams.find_team(viewer, team_id)
     return form_page(
         request,
         viewer,
-        bind(ExtensionForm, request, task=viewer.task, team=teams.find_team(viewer, team_id)),
+        bind(ExtensionForm, request, task=viewer.task, team=team),
         partial(phases.grant_extension, viewer, team_id),
         back="organise-teams",
         done="The extension is granted.",
-        heading=f"Extend a deadline for {teams.find_team(viewer, team_id)}",
+        heading=f"Extend a deadline for {team}",
         lead="Any phase that has a deadline can be extended, until its results are published.",
         label="Grant extension",
     )
@@ -108,7 +104,7 @@ def revoke_extension(request: HttpRequest, slug: str, team_id: int) -> HttpRespo
 
 
 def disqualify(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     team = teams.find_team(viewer, team_id)
 
     def save(reason: str | None = None) -> None:
@@ -129,16 +125,11 @@ def disqualify(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     )
 
 
-@require_POST
-def reinstate(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
-    with reporting(request, "The team is reinstated."):
-        teams.reinstate_team(Viewer.of(request.user, slug), team_id)
-    return redirect("organise-teams", slug)
-
-
 def _search(request: HttpRequest) -> str:
     return one_line(request.GET.get("search", ""))
 
+
+reinstate = task_button(teams.reinstate_team, "The team is reinstated.", back="organise-teams")
 
 urlpatterns = [
     path("participants/", participants, name="participants"),

@@ -8,17 +8,17 @@ from django.views.decorators.http import require_POST
 
 from evalsite.common.errors import counted
 from tasks.disclosure import Viewer
-from tasks.services.common.access import require_organiser
 from tasks.services.setup import phases
 from tasks.services.setup.schedule import is_over
 from tasks.services.submissions import retries
+from tasks.views.buttons import task_button
 from tasks.views.errors import reporting
 from tasks.views.organise.structure import gold_grid
-from tasks.views.requests import task_page
+from tasks.views.requests import as_organiser, task_page
 
 
 def results(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     over = [phase for phase in viewer.phases if is_over(phase, viewer.now)]
     context = gold_grid(viewer)
     context["grid"] = [
@@ -26,13 +26,6 @@ def results(request: HttpRequest, slug: str) -> HttpResponse:
         for phase, state, cells in context["grid"]
     ]
     return task_page(request, viewer, "organise/results.html", over=over, **context)
-
-
-@require_POST
-def close(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
-    with reporting(request, "The phase is closed."):
-        phases.close_phase(Viewer.of(request.user, slug), phase)
-    return redirect("results", slug)
 
 
 @require_POST
@@ -46,12 +39,13 @@ def retry(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
 
 @require_POST
 def publish(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
+    leave_out_failed = "leave_out_failed" in request.POST
     with reporting(request, "The results are published."):
-        phases.publish_results(
-            Viewer.of(request.user, slug), phase, leave_out_failed="leave_out_failed" in request.POST
-        )
+        phases.publish_results(Viewer.of(request.user, slug), phase, leave_out_failed=leave_out_failed)
     return redirect("results", slug)
 
+
+close = task_button(phases.close_phase, "The phase is closed.", back="results")
 
 urlpatterns = [
     path("results/", results, name="results"),

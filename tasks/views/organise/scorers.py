@@ -1,22 +1,19 @@
 """The state of a task's own scorers, and their tokens."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
-from tasks.disclosure import Viewer
 from tasks.forms.accounts import TokenForm
-from tasks.services.common.access import require_organiser
 from tasks.services.scorers import status, tokens
-from tasks.views.errors import errors_on, reporting
-from tasks.views.requests import bind, site_address, task_page
+from tasks.views.buttons import task_button
+from tasks.views.errors import errors_on
+from tasks.views.requests import as_organiser, bind, site_address, task_page
 
 
 @never_cache
 def scorer(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     form = bind(TokenForm, request)
     secret = None
     if form.is_valid():
@@ -35,12 +32,7 @@ def scorer(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-@require_POST
-def revoke_token(request: HttpRequest, slug: str, token_id: int) -> HttpResponse:
-    with reporting(request, "The token is revoked."):
-        tokens.revoke_token(Viewer.of(request.user, slug), token_id)
-    return redirect("scorer", slug)
-
+revoke_token = task_button(tokens.revoke_token, "The token is revoked.", back="scorer")
 
 urlpatterns = [
     path("scorer/", scorer, name="scorer"),

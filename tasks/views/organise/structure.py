@@ -4,20 +4,18 @@ from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.urls import path, reverse
-from django.views.decorators.http import require_POST
 
 from evalsite.scoring.files.option_files import PARENTS
 from tasks.disclosure import Viewer
 from tasks.forms.structure import PARENTS_FILE, EditPhaseForm, NewTrackForm, PhaseForm, TrackForm
-from tasks.services.common.access import find_phase, find_track, require_organiser
+from tasks.services.common.access import find_phase, find_track
 from tasks.services.setup import phases, tracks
 from tasks.services.setup.schedule import board_state, phase_state
 from tasks.services.setup.track_options import read_parents_file
-from tasks.views.errors import reporting
+from tasks.views.buttons import task_button
 from tasks.views.organise.editing import form_page
-from tasks.views.requests import bind, task_page
+from tasks.views.requests import as_organiser, bind, task_page
 
 
 def gold_grid(viewer: Viewer) -> dict[str, Any]:
@@ -25,28 +23,26 @@ def gold_grid(viewer: Viewer) -> dict[str, Any]:
     boards = {(board.phase_id, board.track_id): board for board in viewer.boards}
     states = {board.phase_id: board_state(viewer, board) for board in viewer.boards}
     every_track = list(viewer.task.tracks.all())
-    grid = [
-        (
-            phase,
-            states.get(phase.pk) or phase_state(phase, viewer.now),
-            [(each, boards.get((phase.pk, each.pk))) for each in every_track],
-        )
-        for phase in viewer.phases
-    ]
+    grid = []
+    for phase in viewer.phases:
+        state = states.get(phase.pk) or phase_state(phase, viewer.now)
+        cells = [(track, boards.get((phase.pk, track.pk))) for track in every_track]
+        grid.append((phase, state, cells))
     return {"tracks": every_track, "grid": grid, "missing_golds": len(grid) * len(every_track) - len(boards)}
 
 
 def structure(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     return task_page(request, viewer, "organise/structure.html", **gold_grid(viewer))
 
 
 def add_track(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer = as_organiser(request, slug)
     return form_page(
         request,
-        require_organiser(Viewer.of(request.user, slug)),
+        viewer,
         bind(NewTrackForm, request),
-        partial(tracks.add_track, Viewer.of(request.user, slug)),
+        partial(tracks.add_track, viewer),
         back="structure",
         done="The track is added. Give it a gold in each phase.",
         heading="Add a track",
@@ -55,7 +51,7 @@ def add_track(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def edit_track(request: HttpRequest, slug: str, track: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     found = find_track(viewer, track)
     form = bind(TrackForm, request, track=found)
 
@@ -77,15 +73,8 @@ def edit_track(request: HttpRequest, slug: str, track: str) -> HttpResponse:
     )
 
 
-@require_POST
-def remove_track(request: HttpRequest, slug: str, track: str) -> HttpResponse:
-    with reporting(request, "The track is removed."):
-        tracks.remove_track(Viewer.of(request.user, slug), track)
-    return redirect("structure", slug)
-
-
 def add_phase(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     return form_page(
         request,
         viewer,
@@ -99,7 +88,7 @@ def add_phase(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def edit_phase(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     found = find_phase(viewer, phase)
     form = bind(EditPhaseForm, request, task=viewer.task, phase=found)
     save = partial(phases.update_phase, viewer, phase)
@@ -107,12 +96,8 @@ def edit_phase(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
     return form_page(request, viewer, form, save, back="structure", heading=f"Phase: {found}", remove=remove)
 
 
-@require_POST
-def remove_phase(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
-    with reporting(request, "The phase is removed."):
-        phases.remove_phase(Viewer.of(request.user, slug), phase)
-    return redirect("structure", slug)
-
+remove_track = task_button(tracks.remove_track, "The track is removed.", back="structure")
+remove_phase = task_button(phases.remove_phase, "The phase is removed.", back="structure")
 
 urlpatterns = [
     path("structure/", structure, name="structure"),

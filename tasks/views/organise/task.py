@@ -12,7 +12,6 @@ from tasks.disclosure import Viewer
 from tasks.forms.tasks import SettingsForm, UpdateFileForm
 from tasks.forms.teams import PersonForm
 from tasks.services.common import audit
-from tasks.services.common.access import require_organiser
 from tasks.services.common.validation import values_of
 from tasks.services.people import registration
 from tasks.services.scorers.status import scorer_statuses
@@ -22,11 +21,11 @@ from tasks.services.submissions import history
 from tasks.views.errors import errors_on, reporting
 from tasks.views.organise.editing import form_page
 from tasks.views.organise.structure import gold_grid
-from tasks.views.requests import bind, page_of, site_address, task_page
+from tasks.views.requests import as_organiser, bind, page_of, site_address, task_page
 
 
 def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     participants = registration.list_participants(viewer)
     return task_page(
         request,
@@ -59,14 +58,14 @@ def delete(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def settings(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     form = bind(SettingsForm, request, initial=values_of(viewer.task, tasks.SETTINGS))
     save = partial(tasks.update_task, viewer)
     return form_page(request, viewer, form, save, back="organise", template="organise/settings.html")
 
 
 def update_from_file(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     form = bind(UpdateFileForm, request)
     dry_run = "dry_run" in request.POST
     outcome = None
@@ -85,22 +84,21 @@ def update_from_file(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def organisers(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     if name := request.POST.get("remove"):
         with reporting(request, f"{name} no longer organises this task."):
             tasks.remove_organiser(viewer, name)
         return redirect("home") if name == request.user.get_username() else redirect("organisers", slug)
-    form, save = bind(PersonForm, request), partial(tasks.add_organiser, viewer)
+    form = bind(PersonForm, request)
+    save = partial(tasks.add_organiser, viewer)
     return form_page(
         request, viewer, form, save, back="organisers", done="Added.", template="organise/organisers.html"
     )
 
 
 def log(request: HttpRequest, slug: str) -> HttpResponse:
-    page = page_of(audit.audit_log(Viewer.of(request.user, slug)), request)
-    return task_page(
-        request, require_organiser(Viewer.of(request.user, slug)), "organise/log.html", page=page
-    )
+    viewer = as_organiser(request, slug)
+    return task_page(request, viewer, "organise/log.html", page=page_of(audit.audit_log(viewer), request))
 
 
 urlpatterns = [

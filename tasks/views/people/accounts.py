@@ -30,7 +30,8 @@ USER_CHANGES: dict[str, tuple[Callable[[Actor, str, bool], object], bool, str]] 
 @login_required
 @never_cache
 def account(request: HttpRequest) -> HttpResponse:
-    form, secret = bind(OwnTokenForm, request, user=request.user), None
+    form = bind(OwnTokenForm, request, user=request.user)
+    secret = None
     if form.is_valid():
         with errors_on(form):
             _, secret = accounts.create_token(request.user, form.cleaned_data["name"])

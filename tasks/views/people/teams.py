@@ -17,13 +17,7 @@ from tasks.views.requests import bind, task_page
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
     signed_in(request.user)
-    form = bind(
-        EnterForm,
-        request,
-        task=viewer.task,
-        has_team=viewer.team is not None,
-        initial={"anonymous": viewer.was_anonymous},
-    )
+    form = bind(EnterForm, request, viewer=viewer)
     if form.is_valid():
         with errors_on(form):
             participant = registration.enter_task(viewer, **form.cleaned_data)
@@ -43,20 +37,17 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
             teams.update_team(viewer, **form.cleaned_data)
             messages.success(request, "Your team is saved.")
             return redirect("team", slug)
+    received = []
+    for each in invitations:
+        outcome = teams.invitation_outcome(request.user, each)
+        received.append((each, outcome, team_changes.loses_entries(viewer, each.team)))
     sent = own.invitations.all() if own else []
     return task_page(
         request,
         viewer,
         "people/team.html",
         team=own,
-        invitations=[
-            (
-                each,
-                teams.invitation_outcome(request.user, each),
-                team_changes.loses_entries(viewer, each.team),
-            )
-            for each in invitations
-        ],
+        invitations=received,
         invited=[(each, teams.invitation_outcome(request.user, each)) for each in sent],
         may_join=teams.may_join(viewer),
         removable=teams.removable_members(viewer),

@@ -18,12 +18,11 @@ from evalsite.reports.tables import shown
 from evalsite.scoring.files.sources import Source
 from tasks.attachments import attachment
 from tasks.forms.studies import LibraryModelForm, ModelForm, SavedModelForm
-from tasks.operations.requests.rate_limits import seconds_to_wait
-from tasks.services.common.errors import NotFound, QuotaExceeded
+from tasks.services.common.errors import NotFound
 from tasks.services.files import stored_files
 from tasks.services.studies.library import library_entry, library_models
 from tasks.views.errors import errors_on
-from tasks.views.requests import bind
+from tasks.views.requests import bind, limit_rate
 
 
 def library(request: HttpRequest) -> HttpResponse:
@@ -54,8 +53,7 @@ def saved_model(request: HttpRequest) -> HttpResponse:
     form = bind(SavedModelForm, request)
     context: dict[str, object] = {"form": form}
     if form.is_valid():
-        if seconds := seconds_to_wait("format_check", request):
-            raise QuotaExceeded(f"That is too many files in a minute. Try again in {seconds} seconds.")
+        limit_rate("format_check", request)
         with errors_on(form):
             context |= _apply(read_model(stored_files.as_source(form.cleaned_data["file"])), form)
     return render(request, "studies/saved.html", context)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import path
 from django.utils.safestring import mark_safe
 from django.views.decorators.cache import never_cache
@@ -14,43 +14,43 @@ from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.forms.studies import StudyForm, TaskPlanForm
 from tasks.models import Leaderboard
-from tasks.services.common.access import find_board, require_organiser
+from tasks.services.common.access import find_board
 from tasks.services.studies import pilot_systems
 from tasks.services.studies import task_studies as studies
 from tasks.services.studies.library import library_models, publish_model, withdraw_model
+from tasks.views.buttons import task_button
 from tasks.views.errors import errors_on, reporting
 from tasks.views.live import from_script, nothing_new
-from tasks.views.requests import bind
-from tasks.views.studies import library
+from tasks.views.requests import as_organiser, bind, task_page
 
 UNFINISHED = ("queued", "running")
 
 
 def task_studies(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
-    board = _board(viewer, request)
+    viewer = as_organiser(request, slug)
+    board = _chosen_leaderboard(viewer, request)
     form = board and bind(StudyForm, request, board=board)
     if board and form and form.is_valid():
         with errors_on(form):
             started = studies.start_study(viewer, **_place(board), **form.cleaned_data)
             return redirect("task-study", slug, started.id)
     found = studies.list_studies(viewer)
-    return render(request, "studies/list.html", _context(viewer, board, form=form, studies=found))
+    return task_page(request, viewer, "studies/list.html", board=board, form=form, studies=found)
 
 
 @never_cache
 def task_study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     facts = studies.get_study(viewer, study_id)
     if from_script(request):
         return nothing_new() if facts.status in UNFINISHED else redirect("task-study", slug, study_id)
-    context = _context(viewer, None, facts=facts, waiting=facts.status in UNFINISHED)
+    context: dict[str, object] = {"facts": facts, "waiting": facts.status in UNFINISHED}
     if facts.status == "done":
         study = studies.read_study(viewer, study_id)
         # The report's own template has escaped everything in it.
         sections = mark_safe(sections_html(study.sections, study.scale))
         context |= {"study": study, "sections": sections, "files": list(study_files(study))}
-    return render(request, "studies/study.html", context)
+    return task_page(request, viewer, "studies/study.html", **context)
 
 
 def study_file(request: HttpRequest, slug: str, study_id: int, name: str) -> FileResponse:
@@ -58,43 +58,39 @@ def study_file(request: HttpRequest, slug: str, study_id: int, name: str) -> Fil
 
 
 @require_POST
-def delete_study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
-    with reporting(request, "The study is deleted."):
-        studies.delete_study(Viewer.of(request.user, slug), study_id)
-    return redirect("task-studies", slug)
-
-
-@require_POST
 def study_publication(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
-    withdrawing = "withdraw" in request.POST
-    with reporting(request, f"The model is {'no longer' if withdrawing else 'now'} in the library."):
-        (withdraw_model if withdrawing else publish_model)(Viewer.of(request.user, slug), study_id)
+    if "withdraw" in request.POST:
+        with reporting(request, "The model is no longer in the library."):
+            withdraw_model(Viewer.of(request.user, slug), study_id)
+    else:
+        with reporting(request, "The model is now in the library."):
+            publish_model(Viewer.of(request.user, slug), study_id)
     return redirect("task-study", slug, study_id)
 
 
 def task_reliability(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
-    board = _board(viewer, request)
+    board = _chosen_leaderboard(viewer, request)
     found = board and studies.reliability(viewer, **_place(board))
-    return render(request, "studies/reliability.html", _context(viewer, board, reliability=found))
+    return task_page(request, viewer, "studies/reliability.html", board=board, reliability=found)
 
 
 def task_plan(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
-    board = _board(viewer, request)
+    viewer = as_organiser(request, slug)
+    board = _chosen_leaderboard(viewer, request)
     technologies = {track.technology for track in viewer.task.tracks.all()}
     models = [entry for entry in library_models() if entry.technology in technologies and entry.offered]
-    context = _context(viewer, board, models=models)
+    context: dict[str, object] = {"board": board, "models": models}
     if board:
         context["form"] = form = TaskPlanForm(request.GET, board=board)
         if form.is_valid():
             with errors_on(form):
                 plan = pilot_systems.plan_task(viewer, **_place(board), **form.cleaned_data)
                 context |= {"plan": mark_safe(plan_html(plan)), "notes": plan.notes}
-    return render(request, "studies/plan.html", context)
+    return task_page(request, viewer, "studies/plan.html", **context)
 
 
-def _board(viewer: Viewer, request: HttpRequest) -> Leaderboard | None:
+def _chosen_leaderboard(viewer: Viewer, request: HttpRequest) -> Leaderboard | None:
     """None for a draft that has no gold yet."""
     return find_board(viewer, request.GET.get("phase"), request.GET.get("track")) if viewer.boards else None
 
@@ -103,9 +99,7 @@ def _place(board: Leaderboard) -> dict[str, Any]:
     return {"phase": board.phase.slug, "track": board.track.slug}
 
 
-def _context(viewer: Viewer, board: Leaderboard | None, **more: object) -> dict[str, object]:
-    return {"task": viewer.task, "viewer": viewer, "board": board, **more}
-
+delete_study = task_button(studies.delete_study, "The study is deleted.", back="task-studies")
 
 _STUDY = "tasks/<slug:slug>/organise/studies/<int:study_id>/"
 urlpatterns = [
@@ -116,5 +110,4 @@ urlpatterns = [
     path(f"{_STUDY}publication/", study_publication, name="study-publication"),
     path("tasks/<slug:slug>/reliability/", task_reliability, name="task-reliability"),
     path("tasks/<slug:slug>/organise/plan/", task_plan, name="task-plan"),
-    *library.urlpatterns,
 ]

@@ -1,45 +1,25 @@
-"""One submission as its team and the organisers see it, and what they can do with it."""
-
-from collections.abc import Callable
-from functools import partial
+"""One submission as its team and the organisers see it, and the organisers' ruling on it."""
 
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
-from django.views.decorators.http import require_POST
 
 from tasks.attachments import attachment
-from tasks.disclosure import Actor
 from tasks.forms.submissions import RulingForm
 from tasks.services.leaderboards.rows_and_columns import columns_of
 from tasks.services.scorers.logs import read_log
 from tasks.services.submissions import entries, history
-from tasks.views.errors import errors_on, reporting
+from tasks.views.errors import errors_on
 from tasks.views.leaderboards.scores import score_card
-from tasks.views.live import from_script, nothing_new
+from tasks.views.live import has_seen, nothing_new
 from tasks.views.requests import bind, task_page
-
-CHANGES: dict[str, tuple[Callable[[Actor, int], None], str]] = {
-    "primary": (entries.choose_primary, "This is now your primary entry, whatever you send later."),
-    "release": (
-        partial(entries.choose_primary, chosen=False),
-        "Your latest submission is your primary entry.",
-    ),
-    "contrastive": (entries.mark_contrastive, "This entry now shows as a contrastive run."),
-    "ordinary": (
-        partial(entries.mark_contrastive, contrastive=False),
-        "This entry is no longer contrastive.",
-    ),
-    "withdraw": (entries.withdraw, "The entry is withdrawn."),
-    "restore": (entries.restore_entry, "The entry is restored."),
-}
 
 
 def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
     report = history.submission_report(request.user, submission_id)
     progress = f"{report.status}{report.place_in_queue or ''}{'-stalled' if report.waiting_for else ''}"
-    if from_script(request) and request.GET.get("seen") == progress:
+    if has_seen(request, progress):
         return nothing_new()
     viewer, sent = history.find_submission(request.user, submission_id)
     form = bind(RulingForm, request, moderation=sent.entry.moderation)
@@ -52,7 +32,11 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
     board = sent.leaderboard
     columns = columns_of(board.gold)
     ranking = next(column for column in columns if column.key == report.ranking_metric)
-    scorings = history.submission_scorings(request.user, submission_id) if report.gold_version > 1 else []
+    scorings = []
+    if report.gold_version > 1:
+        for scoring in history.submission_scorings(request.user, submission_id):
+            score = (scoring.metrics or {}).get(ranking.key)
+            scorings.append((scoring, score and ranking.show(score)))
     return task_page(
         request,
         viewer,
@@ -64,24 +48,11 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
         waiting=report.status in ("queued", "running"),
         card=report.metrics and score_card(columns, report.metrics, ranking.key),
         ranking=ranking,
-        scorings=[
-            (each, ranking.show(found) if (found := (each.metrics or {}).get(ranking.key)) else None)
-            for each in scorings
-        ],
+        scorings=scorings,
         may_choose=not entries.why_no_choice(viewer, sent),
         has_own_ruling=bool(sent.entry.moderation),
         form=form,
     )
-
-
-@require_POST
-def change(request: HttpRequest, submission_id: int) -> HttpResponse:
-    if (name := request.POST.get("change")) not in CHANGES:
-        raise Http404
-    apply, done = CHANGES[name]
-    with reporting(request, done):
-        apply(request.user, submission_id)
-    return redirect("submission", submission_id)
 
 
 def sent_file(request: HttpRequest, submission_id: int) -> FileResponse:
@@ -90,6 +61,5 @@ def sent_file(request: HttpRequest, submission_id: int) -> FileResponse:
 
 urlpatterns = [
     path("submissions/<int:submission_id>/", submission, name="submission"),
-    path("submissions/<int:submission_id>/change/", change, name="submission-change"),
     path("submissions/<int:submission_id>/file/", sent_file, name="submission-file"),
 ]

@@ -36,7 +36,9 @@ def _confusion(found: Diagnosis) -> dict[str, Any]:
 
     def cell(gold: str, given: str) -> tuple[int, str]:
         count = found.confusion.get(gold, {}).get(given, 0)
-        return count, "same" if gold == given else "often" if (gold, given, count) in commonest else ""
+        if gold == given:
+            return count, "same"
+        return count, "often" if (gold, given, count) in commonest else ""
 
     matrix = [(gold, [cell(gold, given) for given in labels]) for gold in labels]
     return {"commonest": commonest, "labels": labels, "matrix": matrix}

@@ -8,23 +8,23 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
+from evalsite.reports.scores import Score
 from tasks.disclosure import Viewer
-from tasks.services.common.access import require_organiser
 from tasks.services.leaderboards.rows_and_columns import columns_of
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import Column
 from tasks.services.overall.progress import progress
 from tasks.services.submissions.history import Report, list_submissions
 from tasks.views.leaderboards.scores import Ruler
-from tasks.views.requests import chosen_board, page_of, task_page
+from tasks.views.requests import as_organiser, chosen_place, page_of, task_page
 
 
 def own_history(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
-    page = page_of(list_submissions(viewer, **chosen_board(request)), request)
+    page = page_of(list_submissions(viewer, **chosen_place(request)), request)
     lines = _lines(viewer, page)
     charts = [_progress([line for line in lines if line["board"] == board]) for board in viewer.boards]
-    charts = [*_overall_progress(viewer, **chosen_board(request)), *charts]
+    charts = [*_overall_progress(viewer, **chosen_place(request)), *charts]
     changed = dict.fromkeys(line["board"] for line in lines if line["report"].changes)
     return task_page(
         request,
@@ -38,36 +38,30 @@ def own_history(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def all_submissions(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     team = request.GET.get("team", "")
     team_id = int(team) if team.isdecimal() and len(team) < 19 else None
-    page = page_of(list_submissions(viewer, everyone=True, team_id=team_id, **chosen_board(request)), request)
+    page = page_of(list_submissions(viewer, everyone=True, team_id=team_id, **chosen_place(request)), request)
     return task_page(
         request, viewer, "organise/submissions.html", page=page, lines=_lines(viewer, page), everyone=True
     )
 
 
 def _lines(viewer: Viewer, reports: Iterable[Report]) -> list[dict[str, Any]]:
-    boards = {(board.phase.slug, board.track.slug): board for board in viewer.boards}
-    rankings = {
-        place: next(column for column in columns_of(board.gold) if column.key == board.gold.ranking_metric)
-        for place, board in boards.items()
-    }
+    places = {}
+    for board in viewer.boards:
+        column = next(each for each in columns_of(board.gold) if each.key == board.gold.ranking_metric)
+        places[board.phase.slug, board.track.slug] = (board, column)
     lines = []
     for report in reports:
-        place = report.phase, report.track
-        estimate = (report.metrics or {}).get(rankings[place].key)
-        score = estimate and rankings[place].show(estimate)
-        lines.append(
-            {
-                "report": report,
-                "board": boards[place],
-                "column": rankings[place],
-                "estimate": estimate,
-                "score": score,
-            }
-        )
+        board, column = places[report.phase, report.track]
+        lines.append(_line(report, board, column, (report.metrics or {}).get(column.key)))
     return lines
+
+
+def _line(report: object, board: object, column: Column, estimate: Score | None) -> dict[str, Any]:
+    score = estimate and column.show(estimate)
+    return {"report": report, "board": board, "column": column, "estimate": estimate, "score": score}
 
 
 def _overall_progress(viewer: Viewer, phase: str | None, track: str | None) -> list[dict[str, Any] | None]:
@@ -79,13 +73,9 @@ def _overall_progress(viewer: Viewer, phase: str | None, track: str | None) -> l
         if tracks < 2 or phase not in (None, slug):
             continue
         found = progress(viewer, phase=slug)
-        place = {"board": found.phase_title, "column": found.overall}
-        lines = [
-            {"report": step, "estimate": step.overall, "score": found.overall.show(step.overall), **place}
-            for step in reversed(found.steps)
-            if found.overall and step.overall
-        ]
-        charts.append(_progress(lines))
+        if column := found.overall:
+            lines = [_line(step, found.phase_title, column, step.overall) for step in reversed(found.steps)]
+            charts.append(_progress(lines))
     return charts
 
 

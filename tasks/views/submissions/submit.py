@@ -1,6 +1,7 @@
 """Sending a file, to be scored or only to have its format checked."""
 
 from itertools import groupby
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -24,41 +25,45 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
     signed_in(request.user)
     openings = inputs.openings(viewer)
     available = [opening for opening in openings if not opening.closed]
-    form, check = bind(SubmitForm, request, openings=available), None
-    upload_check = None
+    form = bind(SubmitForm, request, openings=available)
+    checks: dict[str, object] = {}
     if form.is_valid():
-        details = form.cleaned_data.copy()
-        files = details.pop("file")
-        track = details.pop("track")
         with errors_on(form):
-            is_for_several = uploading.has_several_tracks(viewer, details["phase"], track)
             if "check" not in request.POST:
-                limit_rate("upload", request)
-                details["arrived_at"] = arrived_at(request)
-                if is_for_several:
-                    receipt = uploading.submit_upload(viewer, files, **details)
-                else:
-                    receipt = accepting.submit(viewer, uploading.only_file(files), track=track, **details)
-                if receipt.repeated:
-                    messages.info(request, "You had sent this file already, so it cost no quota. Here it is.")
-                return redirect("upload" if is_for_several else "submission", receipt.submission.pk)
-            limit_rate("format_check", request)
-            if is_for_several:
-                upload_check = all_tracks.check_upload(viewer, files, phase=details["phase"])
-            else:
-                file = uploading.only_file(files)
-                check = inputs.check_format(viewer, file, phase=details["phase"], track=track)
+                return _send(request, viewer, **form.cleaned_data)
+            checks = _check(request, viewer, **form.cleaned_data)
     return task_page(
         request,
         viewer,
         "submissions/submit.html",
         form=form,
-        check=check,
-        upload_check=upload_check,
+        **checks,
         phases=[list(each) for _, each in groupby(available, lambda opening: opening.phase)],
         available=[(each, load_technology(each.track.technology, each.track.options)) for each in available],
         reasons=list(dict.fromkeys(opening.closed for opening in openings if opening.closed)),
     )
+
+
+def _send(request: HttpRequest, viewer: Viewer, file: Any, track: str, **details: Any) -> HttpResponse:
+    is_for_several = uploading.has_several_tracks(viewer, details["phase"], track)
+    limit_rate("upload", request)
+    details["arrived_at"] = arrived_at(request)
+    if is_for_several:
+        receipt = uploading.submit_upload(viewer, file, **details)
+    else:
+        receipt = accepting.submit(viewer, uploading.only_file(file), track=track, **details)
+    if receipt.repeated:
+        messages.info(request, "You had sent this file already, so it cost no quota. Here it is.")
+    return redirect("upload" if is_for_several else "submission", receipt.submission.pk)
+
+
+def _check(
+    request: HttpRequest, viewer: Viewer, file: Any, phase: str, track: str, **_: Any
+) -> dict[str, object]:
+    limit_rate("format_check", request)
+    if uploading.has_several_tracks(viewer, phase, track):
+        return {"upload_check": all_tracks.check_upload(viewer, file, phase=phase)}
+    return {"check": inputs.check_format(viewer, uploading.only_file(file), phase=phase, track=track)}
 
 
 urlpatterns = [path("tasks/<slug:slug>/submit/", submit, name="submit")]
