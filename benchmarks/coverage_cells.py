@@ -130,7 +130,7 @@ def _add_default(cell: Cell, test_set: Dataset, design: Design) -> None:
         _is_close_call(one, true) and _holds(one, true) != _holds(estimate(design, metric, sums), true)
         for one, true, sums in zip(found, cell.truth, checked, strict=True)
     ):
-        model = verify(model, design, metric, systems[case.fitted])
+        model, _ = verify(model, design, metric, systems[case.fitted])
         if model.verification and sampled:
             cell.verifications.append(model.verification.passed)
         if not model.usable:

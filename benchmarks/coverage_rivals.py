@@ -7,8 +7,10 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.corpora import Dataset
-from evalsite.reliability.fitting.classic import ClassicFit, fit_classic
+from evalsite.reliability.fitting.classic import ClassicFit, GoldVariables, fit_classic
 from evalsite.reliability.intervals.widths import scaled_interval
+from evalsite.scoring.corpus import Corpus
+from evalsite.scoring.counts import Counts
 from evalsite.scoring.metrics import Metric
 
 RIVALS = ("Binomial", "Bootstrap", "Classic")
@@ -39,9 +41,19 @@ class Rivals:
         return dict(zip(RIVALS, found, strict=True))
 
 
+def classic_half_widths(
+    fit: ClassicFit, corpus: Corpus, metric: Metric, systems: Sequence[Counts]
+) -> np.ndarray:
+    """Each system's half-width on a new test set, whose size should be in the model's `token_range`."""
+    totals = [counts.total(metric.columns) for counts in systems]
+    scores, targets = np.array([(metric.value(total), metric.targets(total)) for total in totals]).T
+    weights = np.ones(corpus.sentences, np.intp)
+    return fit.half_widths(fit.measure(GoldVariables(corpus), weights, scores, targets))
+
+
 def _classic(test_set: Dataset, metric: Metric, fit: ClassicFit | None) -> np.ndarray:
     systems = list(test_set.counts.values())
-    half_widths = fit.half_widths_on(test_set.corpus, metric, systems) if fit else np.nan
+    half_widths = classic_half_widths(fit, test_set.corpus, metric, systems) if fit else np.nan
     scores = test_set.scores(metric)
     return np.array([scores - half_widths, scores + half_widths])
 

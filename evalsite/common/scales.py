@@ -33,7 +33,8 @@ class _Scale(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
     # What a relative tolerance is a share of. A metric that states the gold's spread sets this.
     relative_to: Literal["the score", "the gold's spread"] = "the score"
 
-    decimals: ClassVar[int] = 2
+    # None shows as many as four significant digits take.
+    decimals: ClassVar[int | None] = 2
 
     @property
     def kind(self) -> str:
@@ -109,10 +110,10 @@ class _Scale(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
 
     def rounded(self, value: float) -> float:
         """As a hosted task gives a figure out. More digits would give away the counts behind it."""
-        return round(value, HOSTED_DECIMALS)
+        return round(value, HOSTED_DECIMALS if self.decimals else _significant_decimals(value))
 
     def _decimals_for(self, shown: float) -> int:
-        return self.decimals
+        return self.decimals or _significant_decimals(shown)
 
     # Tolerance
 
@@ -297,7 +298,7 @@ class Proportion(_Bounded, frozen=True, kw_only=True, tag="share"):
 class Correlation(_Bounded, frozen=True, kw_only=True, tag="correlation"):
     """From -1 to 1, such as Pearson's r, MCC or kappa. Wilson's interval is symmetric in Fisher's z here."""
 
-    decimals: ClassVar[int] = 3
+    decimals = 3
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -337,11 +338,7 @@ class Rate(_FromZero, frozen=True, kw_only=True, tag="rate"):
 class Loss(_FromZero, frozen=True, kw_only=True, tag="loss"):
     """A real number that is never negative, such as RMSE or log loss. Its interval is on the log scale."""
 
-    def rounded(self, value: float) -> float:
-        return round(value, _significant_decimals(value))
-
-    def _decimals_for(self, shown: float) -> int:
-        return _significant_decimals(shown)
+    decimals = None
 
     def unit_variance(self, q: Any) -> Any:
         return q * q
@@ -365,11 +362,7 @@ class Loss(_FromZero, frozen=True, kw_only=True, tag="loss"):
 class RealNumber(_Scale, frozen=True, kw_only=True, tag="real"):
     """Any number, in any unit."""
 
-    def rounded(self, value: float) -> float:
-        return round(value, _significant_decimals(value))
-
-    def _decimals_for(self, shown: float) -> int:
-        return _significant_decimals(shown)
+    decimals = None
 
 
 Scale = Proportion | Rate | Correlation | Loss | RealNumber

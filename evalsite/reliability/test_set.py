@@ -26,6 +26,7 @@ from evalsite.scoring.technology import SideFiles, Technology
 if TYPE_CHECKING:
     from evalsite.reliability.comparison.paired import DomainDifference, PairedComparison
     from evalsite.reliability.fitting.model import Model
+    from evalsite.reliability.fitting.verification import HiddenUnits
     from evalsite.reliability.intervals.estimates import MeasuredEstimate
     from evalsite.reliability.planning.from_pilot import Plan
     from evalsite.reliability.sampling.design import Design, PassageStarts, Validation
@@ -193,8 +194,16 @@ class ScoredSystems:
         return [self.test_set.sum(counts, [self.metric]) for counts in self.counts.values()]
 
     @cached_property
+    def verified(self) -> tuple[Model, HiddenUnits | None]:
+        """The model, and the units that it was verified on. Their scores are not for participants."""
+        from evalsite.reliability.fitting.model import fit_unverified, verify
+
+        design = self.test_set.design
+        return verify(fit_unverified(design, self.metric, self.sums), design, self.metric, self.sums)
+
+    @property
     def model(self) -> Model:
-        return self.test_set.fit(self.metric, self.sums)
+        return self.verified[0]
 
     @cached_property
     def estimates(self) -> list[MeasuredEstimate]:

@@ -62,13 +62,6 @@ class ClassicFit:
         """For each observation. Where the equation goes below zero, the interval is the bare score."""
         return np.maximum(np.zeros(np.shape(variables[SIZE])) + self.model.equation(variables), 0)
 
-    def half_widths_on(self, corpus: Corpus, metric: Metric, systems: Sequence[Counts]) -> Floats:
-        """Each system's half-width on a new test set, whose size should be in `model.token_range`."""
-        totals = [counts.total(metric.columns) for counts in systems]
-        scores, targets = np.array([(metric.value(total), metric.targets(total)) for total in totals]).T
-        weights = np.ones(corpus.sentences, np.intp)
-        return self.half_widths(self.measure(GoldVariables(corpus), weights, scores, targets))
-
     def measure(
         self, gold: "GoldVariables", weights: Ints, scores: Floats, targets: Floats
     ) -> dict[str, Floats]:
@@ -92,9 +85,10 @@ class GoldVariables:
         only: Iterable[str] | None = None,
     ) -> dict[str, Floats]:
         tokens = max(float(weights @ self.corpus.tokens), 1)
-        of_gold = {SIZE: tokens / divisor} | {
-            name: measure(weights) for name, measure in self._measures.items() if only is None or name in only
-        }
+        of_gold = {SIZE: tokens / divisor}
+        for name, measure in self._measures.items():
+            if only is None or name in only:
+                of_gold[name] = measure(weights)
         found = {name: np.full(len(scores), value, np.float64) for name, value in of_gold.items()}
         return {**found, QUALITY: scores, DENSITY: targets / tokens}
 
@@ -127,16 +121,12 @@ def fit_classic(
     if corpus.sentences < FEWEST_SENTENCES or not corpus.tokens.any():
         return None
     random = np.random.default_rng(seed)
-    modelling, hidden = np.split(
-        random.permutation(corpus.sentences), [int(corpus.sentences * MODELLING_SHARE)]
-    )
-    halvings = min(
-        int(math.log2(len(modelling) / UNITS_IN_A_SET / FEWEST_SENTENCES_IN_A_UNIT)), MOST_SETS - 1
-    )
-    sets = [
-        _cut(corpus, random.permutation(modelling), UNITS_IN_A_SET * 2**halved, UNITS_IN_A_SET)
-        for halved in range(halvings, -1, -1)
-    ]
+    shuffled = random.permutation(corpus.sentences)
+    modelling, hidden = np.split(shuffled, [int(corpus.sentences * MODELLING_SHARE)])
+    halvings = int(math.log2(len(modelling) / UNITS_IN_A_SET / FEWEST_SENTENCES_IN_A_UNIT))
+    # Into how many parts each set is cut, from the smallest units to the largest.
+    cuts = [UNITS_IN_A_SET * 2**halved for halved in range(min(halvings, MOST_SETS - 1), -1, -1)]
+    sets = [_cut(corpus, random.permutation(modelling), parts, UNITS_IN_A_SET) for parts in cuts]
     divisor = max(float(corpus.tokens[modelling].sum()) / UNITS_IN_A_SET, 1)
     gold = GoldVariables(corpus)
     seen = _observe(gold, metric, systems, sets, divisor)
@@ -155,13 +145,12 @@ def fit_classic(
         ranges={name: (float(x.min()), float(x.max())) for name, x in seen.variables.items()},
     )
     # The validation part holds two and a half of the largest units; its sets are of the modelling sizes.
-    wanted = (UNITS_IN_A_SET * 2**halved * len(hidden) / len(modelling) for halved in range(halvings, -1, -1))
-    hidden_sets = [_cut(corpus, random.permutation(hidden), math.ceil(parts), 4) for parts in wanted]
+    hidden_cuts = [math.ceil(parts * len(hidden) / len(modelling)) for parts in cuts]
+    hidden_sets = [_cut(corpus, random.permutation(hidden), parts, 4) for parts in hidden_cuts]
     means = np.full(len(systems), np.nan)
     means[seen.system] = seen.mean  # The last observations, which are those of the largest set, win.
-    return ClassicFit(
-        model, steps, solution, seen, _observe(gold, metric, systems, hidden_sets, divisor, means)
-    )
+    validation = _observe(gold, metric, systems, hidden_sets, divisor, means)
+    return ClassicFit(model, steps, solution, seen, validation)
 
 
 def _cut(corpus: Corpus, sentences: Ints, parts: int, keep: int) -> Ints:
@@ -184,12 +173,11 @@ def _observe(
     for number, unit in enumerate(sets):
         units = int(unit.max()) + 1
         sums = [counts.sum_by(unit, units, metric.columns) for counts in systems]
-        scores, targets = np.array([(metric.value(one), metric.targets(one)) for one in sums]).transpose(
-            1, 2, 0
-        )
+        scores = np.transpose([metric.value(one) for one in sums])
+        targets = np.transpose([metric.targets(one) for one in sums])
         seen = (targets > 0) & np.isfinite(scores)
         scores = np.where(seen, scores, 0)
-        mean = (scores * seen).sum(axis=0) / np.maximum(seen.sum(axis=0), 1) if means is None else means
+        mean = scores.sum(axis=0) / np.maximum(seen.sum(axis=0), 1) if means is None else means
         for place in range(units):
             at = np.flatnonzero(seen[place] & np.isfinite(mean))
             weights = (unit == place).astype(np.intp)

@@ -52,9 +52,7 @@ class GammaSearch:
         found: list[dict[str, float] | None] = [None] * len(selections)
         if size * UNITS_FOR_EACH_COEFFICIENT > self.units:
             return found
-        x = self._standardised[
-            [[0, *(self._position[name] for name in selection)] for selection in selections]
-        ]
+        x = self._standardised[[[0, *self._positions(selection)] for selection in selections]]
         usable = np.flatnonzero(np.linalg.det(x @ x.mT / len(self._y)) > SMALLEST_DETERMINANT)
         start = np.array([self._start(selection) for selection in selections])
         with np.errstate(all="ignore"):
@@ -67,15 +65,15 @@ class GammaSearch:
 
     def coefficients(self, selection: Variables) -> Floats:
         """Of a selection that was fitted: the intercept, then each variable on its own scale."""
-        positions = [self._position[name] for name in selection]
+        positions = self._positions(selection)
         slopes = self._solved[selection][1:] / self._spreads[positions]
         return np.concatenate([[self._solved[selection][0] - slopes @ self._means[positions]], slopes])
 
     def has_solved(self, selection: Variables) -> bool:
         return selection in self._solved
 
-    def fit_with_statsmodels(self, selection: Variables) -> tuple[Floats, Floats]:
-        """Coefficients and their standard errors."""
+    def fit_with_statsmodels(self, selection: Variables, start: Floats) -> tuple[Floats, Floats]:
+        """Coefficients and their standard errors, from the coefficients that a search found."""
         # This import takes over a second, and most callers only apply a stored model.
         from statsmodels.genmod.families import Gamma, links
         from statsmodels.genmod.generalized_linear_model import GLM
@@ -84,10 +82,11 @@ class GammaSearch:
         # Dividing y by its offset is the same fit, and keeps y from looking like zero to statsmodels.
         glm = GLM(self._ratio, x, family=Gamma(links.Log()), hasconst=True)
         with warnings.catch_warnings(action="ignore"):
-            result = glm.fit(
-                self.coefficients(selection), maxiter=5, cov_type="cluster", cov_kwds={"groups": self._unit}
-            )
+            result = glm.fit(start, maxiter=5, cov_type="cluster", cov_kwds={"groups": self._unit})
             return result.params, result.bse
+
+    def _positions(self, selection: Variables) -> list[int]:
+        return [self._position[name] for name in selection]
 
     def _start(self, selection: Variables) -> Floats:
         known = self._solved.get(selection[:-1], self._solved[()])

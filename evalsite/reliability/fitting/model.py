@@ -5,13 +5,20 @@ from collections.abc import Sequence
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from evalsite.common.errors import counted
 from evalsite.common.scales import Scale
 from evalsite.reliability.fitting.observations import Observations
-from evalsite.reliability.fitting.regression import FEWEST_UNITS, Regression, Sample, regress
+from evalsite.reliability.fitting.regression import (
+    FEWEST_UNITS,
+    Regression,
+    Sample,
+    regress,
+    with_standard_errors,
+)
 from evalsite.reliability.fitting.variables import DENSITY, QUALITY
-from evalsite.reliability.fitting.verification import Verification, predict_hidden_units
+from evalsite.reliability.fitting.verification import HiddenUnits, Verification, predict_hidden_units
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
 from evalsite.reliability.intervals.jackknife import degrees_of_freedom, jackknife_groups
 from evalsite.reliability.sampling.design import Design, Validation
@@ -76,24 +83,28 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
 def fit_model(design: Design, metric: Metric, systems: Sequence[Sums], *, report: bool = False) -> Model:
     """From each system's `design.sum_documents`. With too little data, `problem` says what is missing.
 
-    `report` adds standard errors. They change no interval, and loading statsmodels for them takes a second.
+    `report` adds the standard errors of the regression's terms.
     """
-    return verify(fit_unverified(design, metric, systems, report=report), design, metric, systems)
+    model, _ = verify(fit_unverified(design, metric, systems, report=report), design, metric, systems)
+    return model
 
 
-def verify(model: Model, design: Design, metric: Metric, systems: Sequence[Sums]) -> Model:
+def verify(
+    model: Model, design: Design, metric: Metric, systems: Sequence[Sums]
+) -> tuple[Model, HiddenUnits | None]:
+    """The model with its verification, and the units that it was verified on."""
     hidden = predict_hidden_units(design, metric, systems) if model.regression else None
     if hidden is None:
-        return model
+        return model, None
     verification = hidden.summary()
-    problem = (
-        f"The model failed verification: its intervals held on {verification.share_held:.0%} of "
-        f"{counted(verification.units, 'hidden unit')}, where 95% should. "
-        "Intervals come from the jackknife over documents."
-    )
-    return msgspec.structs.replace(
-        model, verification=verification, problem=None if verification.passed else problem
-    )
+    problem = None
+    if not verification.passed:
+        problem = (
+            f"The model failed verification: its intervals held on {verification.share_held:.0%} of "
+            f"{counted(verification.units, 'hidden unit')}, where 95% should. "
+            "Intervals come from the jackknife over documents."
+        )
+    return replace(model, verification=verification, problem=problem), hidden
 
 
 def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums], *, report: bool = False) -> Model:
@@ -123,10 +134,12 @@ def fit_unverified(design: Design, metric: Metric, systems: Sequence[Sums], *, r
     if not modelling.evidence or not scored.evidence:
         return _without_fit(model, f"A model needs a system {_enough_evidence(metric.scale)}.")
     observed = modelling.observe()
-    regression = regress(observed, report=report)
+    regression = regress(observed)
     if regression is None:
         return _without_fit(model, f"A model needs {metric.target_noun} in at least {FEWEST_UNITS} units.")
-    return msgspec.structs.replace(
+    if report:
+        regression = with_standard_errors(regression, observed)
+    return replace(
         model,
         targets=float(np.mean([evidence.targets for evidence in scored.evidence.values()])),
         df=float(np.mean([evidence.df for evidence in scored.evidence.values()])),
@@ -151,7 +164,7 @@ def _enough_evidence(scale: Scale) -> str:
 
 
 def _without_fit(model: Model, problem: str) -> Model:
-    return msgspec.structs.replace(model, problem=f"{problem} Intervals come from each system's own counts.")
+    return replace(model, problem=f"{problem} Intervals come from each system's own counts.")
 
 
 def _candidates(scored: Sample, observed: Observations) -> tuple[Candidate, ...]:

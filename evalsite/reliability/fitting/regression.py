@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from scipy.special import fdtri
 
 from evalsite.common.arrays import Floats
@@ -50,6 +51,10 @@ class Regression(msgspec.Struct, frozen=True):
             total += term.coefficient * np.minimum(np.maximum(variables[term.variable], term.low), term.high)
         return np.exp(total)
 
+    def variances(self, observed: Observations) -> Floats:
+        """Of each observed score, before calibration."""
+        return self.design_effect(observed.variables) * observed.independent_variance
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -69,7 +74,7 @@ class Sample:
         chosen = list(range(len(systems)))
         if len(chosen) > MAX_SYSTEMS:
             ranked = sorted(chosen, key=lambda system: _sortable(metric.value(on_units(system).total())))
-            chosen = sorted(ranked[round(rank)] for rank in np.linspace(0, len(ranked) - 1, MAX_SYSTEMS))
+            chosen = sorted(evenly_spaced(ranked, MAX_SYSTEMS))
         found = {system: weigh_evidence(metric, on_units(system), design.overlap) for system in chosen}
         return cls(design, metric, units, systems, {at: one for at, one in found.items() if not one.rare})
 
@@ -97,26 +102,39 @@ class Sample:
         return float(np.mean([one.variance for one in self.evidence.values()] / self.predict(regression)))
 
 
+def evenly_spaced(systems: Sequence[int], most: int) -> list[int]:
+    """The first and the last of these systems, and others at equal steps between them."""
+    places = np.unique(np.linspace(0, len(systems) - 1, most).round().astype(int))
+    return [systems[place] for place in places]
+
+
 def _sortable(score: Floats) -> float:
     return float(np.nan_to_num(score, nan=-np.inf))
 
 
-def regress(observed: Observations, *, report: bool) -> Regression | None:
-    """None with too few units. With `report`, statsmodels gives the coefficients' standard errors."""
+def regress(observed: Observations) -> Regression | None:
+    """None with too few units."""
     if observed.units < FEWEST_UNITS:
         return None
-    search = GammaSearch(observed.y, np.log(observed.independent_variance), observed.unit, observed.variables)
+    search = _search(observed)
     steps = stepwise(search.candidates, search.partial_f, float(fdtri(1, search.units - 1, LEVEL)))
     selected = steps[-1].selected if search.has_solved(steps[-1].selected) else ()
-    coefficients, errors = search.coefficients(selected), [None] * (len(selected) + 1)
-    if report:
-        _, found = search.fit_with_statsmodels(selected)
-        errors = np.nan_to_num(found).tolist()
-    columns = [np.ones(1), *(observed.variables[name] for name in selected)]
-    terms = (
-        Term(name, coefficient, error, float(column.min()), float(column.max()))
-        for name, coefficient, error, column in zip(
-            (INTERCEPT, *selected), coefficients.tolist(), errors, columns, strict=True
-        )
-    )
+    intercept, *slopes = search.coefficients(selected).tolist()
+    terms = [Term(INTERCEPT, intercept, None, 1.0, 1.0)]
+    for name, slope in zip(selected, slopes, strict=True):
+        values = observed.variables[name]
+        terms.append(Term(name, slope, None, float(values.min()), float(values.max())))
     return Regression(tuple(terms), steps, search.units, len(observed.y))
+
+
+def with_standard_errors(regression: Regression, observed: Observations) -> Regression:
+    """They change no interval, and loading statsmodels for them takes a second."""
+    selected = tuple(term.variable for term in regression.terms[1:])
+    coefficients = np.array([term.coefficient for term in regression.terms])
+    _, errors = _search(observed).fit_with_statsmodels(selected, coefficients)
+    pairs = zip(regression.terms, np.nan_to_num(errors).tolist(), strict=True)
+    return replace(regression, terms=tuple(replace(term, standard_error=error) for term, error in pairs))
+
+
+def _search(observed: Observations) -> GammaSearch:
+    return GammaSearch(observed.y, np.log(observed.independent_variance), observed.unit, observed.variables)

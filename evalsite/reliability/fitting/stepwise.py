@@ -32,9 +32,8 @@ def stepwise(
     visited = set()
     while True:
         outside = [name for name in candidates if name not in selected]
-        fits = dict(
-            zip(outside, fit([(*selected, name) for name in outside]) if outside else (), strict=True)
-        )
+        enlarged = [(*selected, name) for name in outside]
+        fits = dict(zip(outside, fit(enlarged), strict=True)) if outside else {}
         to_enter = {name: found[name] if found else None for name, found in fits.items()}
         best = max(outside, key=lambda name: to_enter[name] or 0.0, default=None)
         inside = fits[best] if best else None
@@ -44,7 +43,8 @@ def stepwise(
         visited.add(frozenset(selected))
         selected = (*selected, best)
         steps.append(Step("enter", best, f_to_enter, to_enter, selected))
-        while inside and inside[weakest := min(inside, key=inside.__getitem__)] < f_to_stay:
+        while inside and min(inside.values()) < f_to_stay:
+            weakest = min(inside, key=inside.__getitem__)
             selected = tuple(name for name in selected if name != weakest)
             steps.append(Step("drop", weakest, f_to_stay, dict(inside), selected))
             inside = fit([selected])[0] if selected else None

@@ -27,10 +27,6 @@ DESCRIPTIONS = {
 }
 
 
-def describe(variable: str) -> str:
-    return DESCRIPTIONS.get(variable) or variable.replace("_", " ").capitalize()
-
-
 @dataclass(frozen=True, eq=False)
 class Variables:
     """Most variables are a part over a whole, and both add up over documents."""
@@ -55,7 +51,9 @@ class Variables:
             if tally:
                 fractions[name] = _distinct(tally.label, _each_sentence(tally, corpus), ANSWER_WINDOW)
         fractions.update(corpus.shares)
-        summed = [[np.bincount(document, column) for column in pair] for pair in fractions.values()]
+        summed = [
+            (np.bincount(document, part), np.bincount(document, whole)) for part, whole in fractions.values()
+        ]
         return cls(tuple(fractions), np.array(summed).T.copy(), _domain_tokens(corpus, document))
 
     def of(self, units: Units) -> dict[str, Floats]:

@@ -37,7 +37,6 @@ class HiddenUnits:
     unit: Ints
     system: Ints
     tokens: Floats
-    targets: Floats
     score: Floats
     modelling_score: Floats
     # Predicted for the difference between the two scores.
@@ -60,31 +59,34 @@ class HiddenUnits:
 
 def predict_hidden_units(design: Design, metric: Metric, systems: Sequence[Sums]) -> HiddenUnits | None:
     """None where no unit could be predicted. These are scores of units: not for participants."""
-    folds = list(_predict_folds(design, metric, systems))
+    folds = [vars(fold) for fold in _predict_folds(design, metric, systems)]
     if not folds:
         return None
-    hidden = HiddenUnits(*map(np.concatenate, zip(*folds, strict=True)))
+    hidden = HiddenUnits(**{name: np.concatenate([fold[name] for fold in folds]) for name in folds[0]})
     return hidden if len(hidden.unit) else None
 
 
-def _predict_folds(design: Design, metric: Metric, systems: Sequence[Sums]) -> Iterator[list[np.ndarray]]:
+def _predict_folds(design: Design, metric: Metric, systems: Sequence[Sums]) -> Iterator[HiddenUnits]:
     first_unit = 0
     for fold in design.folds:
         sample = Sample.take(design, metric, fold.modelling, systems)
         observed = sample.observe()
-        if regression := regress(observed, report=False):
-            calibration = sample.calibrate(regression)
+        if regression := regress(observed):
             hidden = observe_units(design, metric, fold.validation, systems, sample.scores, within=False)
             place = np.searchsorted(list(sample.evidence), hidden.system)
-            on_unit = regression.design_effect(hidden.variables) * hidden.independent_variance
-            variance = calibration * (on_unit + sample.predict(regression)[place])
+            uncalibrated = regression.variances(hidden) + sample.predict(regression)[place]
+            variance = sample.calibrate(regression) * uncalibrated
             t = np.array([t_quantile(evidence.df) for evidence in sample.evidence.values()])[place]
-            fitted = regression.design_effect(observed.variables) * observed.independent_variance
-            mse = np.full(len(place), _mean_square(observed.y, fitted))
-            yield [
-                *(hidden.unit + first_unit, hidden.system, hidden.tokens, hidden.targets),
-                *(hidden.score, hidden.overall, variance, t * np.sqrt(variance), mse),
-            ]
+            yield HiddenUnits(
+                unit=hidden.unit + first_unit,
+                system=hidden.system,
+                tokens=hidden.tokens,
+                score=hidden.score,
+                modelling_score=hidden.overall,
+                variance=variance,
+                half_width=t * np.sqrt(variance),
+                mse=np.full(len(place), _mean_square(observed.y, regression.variances(observed))),
+            )
         first_unit += len(fold.validation)
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from scipy.special import chdtri
 
+from evalsite.common.display import rounded_up
 from evalsite.common.scales import Scale
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.intervals.dependence import Overlap
@@ -150,9 +151,3 @@ def _interval(scale: Scale, evidence: Evidence, variance: float, sentences: floa
         low = min(low, q * (1 - evidence.unseen_labels) - ARM_BEYOND_UNSEEN * (q - low))
         high += evidence.shortfall
     return Bounded.on_scale(scale, evidence.value, scale.unscaled(low), scale.unscaled(high))
-
-
-def rounded_up(tokens: float) -> int:
-    """To two significant digits: more would be false precision."""
-    step = 10 ** max(math.floor(math.log10(tokens)) - 1, 0)
-    return math.ceil(tokens / step) * step

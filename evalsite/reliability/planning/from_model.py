@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 from scipy.special import ndtri
 
+from evalsite.common.display import rounded_up
 from evalsite.common.errors import InputError
-from evalsite.reliability.intervals.estimates import rounded_up
 from evalsite.reliability.intervals.jackknife import LEVEL
 from evalsite.reliability.planning.from_pilot import (
     POWER,
@@ -108,21 +108,25 @@ def _plan_linear(model: LinearModel, query: Query) -> Plan:
             "size.",
             "Plan from a pilot or a default model, or use this one to predict for a corpus that you have.",
         )
-    fewest, most = math.ceil(model.token_range[0]), math.floor(model.token_range[1])
+    fewest = math.ceil(model.token_range[0])
+    most = math.floor(model.token_range[1])
     smallest = model.predict(Query(query.score, fewest, variables=query.variables))
     errors = float(ndtri((1 + LEVEL) / 2))
 
     def point(tokens: int, width: float) -> Point:
-        return Point(
-            tokens, None, width, None, None, (errors + float(ndtri(POWER))) * math.sqrt(2) * width / errors
-        )
+        difference = (errors + float(ndtri(POWER))) * math.sqrt(2) * width / errors
+        return Point(tokens, None, width, None, None, difference)
 
     per_token = slope / model.size_divisor
     sizes = sorted({fewest, *(size for size in ROUND_SIZES if fewest < size < most), most})
     widths = (smallest.half_width + per_token * (size - fewest) for size in sizes)
     curve = tuple(point(size, width) for size, width in zip(sizes, widths, strict=True) if width > 0)
     needed = fewest + max((tolerance - smallest.half_width) / per_token, 0)
-    beyond = f"The tolerance is not reached within the model's range of {fewest:,} to {most:,} tokens."
+    notes = list(smallest.warnings)
+    if needed > most:
+        notes.insert(
+            0, f"The tolerance is not reached within the model's range of {fewest:,} to {most:,} tokens."
+        )
     system = SystemPlan(
         name="expected",
         metric=model.metric,
@@ -136,5 +140,5 @@ def _plan_linear(model: LinearModel, query: Query) -> Plan:
         metric_title=model.metric_title,
         scale=model.scale,
         tolerance=tolerance,
-        notes=(*([beyond] if needed > most else []), *smallest.warnings),
+        notes=tuple(notes),
     )

@@ -8,11 +8,12 @@ import msgspec
 import numpy as np
 from scipy.special import chdtri, stdtrit
 
+from evalsite.common.display import rounded_down, rounded_up
 from evalsite.common.scales import Scale, none_if_nan
 from evalsite.reliability.comparison.paired import compare_paired
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.intervals.dependence import MEASURED
-from evalsite.reliability.intervals.estimates import MeasuredEstimate, estimate, rounded_up
+from evalsite.reliability.intervals.estimates import MeasuredEstimate, estimate
 from evalsite.reliability.intervals.evidence import weigh_evidence
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, score_effects, t_quantile
 from evalsite.reliability.intervals.widths import grown_df, growth_needed, half_width
@@ -105,7 +106,7 @@ class Pilot:
             metric=metric,
             value=self.value,
             tokens_needed=needed,
-            tokens_needed_low=_rounded_down(self._size(tolerance, least)),
+            tokens_needed_low=rounded_down(self._size(tolerance, least)),
             tokens_needed_high=rounded_up(self._size(tolerance, most)),
             documents_needed=self._documents(needed),
             at=self._point(round(tokens or self.tokens)),
@@ -162,14 +163,20 @@ def plan_from_pilot(
     scored = [design.scored_sums(sums, metric.columns) for sums in systems.values()]
     tolerance = tolerance_for(metric, tolerance) or metric.tolerance_on(scored)
     estimates = {name: estimate(design, metric, sums, model, tolerance) for name, sums in systems.items()}
-    pilots = _pilots(
-        design, metric, {name: systems[name] for name in estimates if estimates[name].targets}, estimates
-    )
+    measured = {name: sums for name, sums in systems.items() if estimates[name].targets}
+    pilots = _pilots(design, metric, measured, estimates)
     sizes = curve_sizes(list(pilots.values()), tolerance, tokens)
-    notes = [*cautions, *design.notes, *([model.problem] if model and model.problem else [])]
-    for name in estimates:
-        if estimates[name].reason:
-            notes.append(f"No size can be planned for {name}. {estimates[name].reason}")
+    notes = [*cautions, *design.notes]
+    if model and model.problem:
+        notes.append(model.problem)
+    plans = []
+    for name, found in estimates.items():
+        if name in pilots:
+            plans.append(pilots[name].plan(metric.key, tolerance, tokens, sizes))
+        else:
+            plans.append(SystemPlan(name=name, metric=metric.key, value=none_if_nan(found.value)))
+        if found.reason:
+            notes.append(f"No size can be planned for {name}. {found.reason}")
         elif name not in pilots:
             notes.append(
                 f"{name} has no {metric.target_noun} in the pilot, so no size can be planned for it."
@@ -190,12 +197,7 @@ def plan_from_pilot(
         length = f"{round(design.scored_tokens / design.scored_documents):,} {size_noun}"
         notes.append(f"In place of documents, the plan counts blocks of {length}, as in the pilot.")
     return Plan(
-        systems=tuple(
-            pilots[name].plan(metric.key, tolerance, tokens, sizes)
-            if name in pilots
-            else SystemPlan(name=name, metric=metric.key, value=none_if_nan(found.value))
-            for name, found in estimates.items()
-        ),
+        systems=tuple(plans),
         metric_title=metric.title,
         scale=metric.scale,
         tolerance=tolerance,
@@ -215,6 +217,7 @@ def _pilots(
         found = estimates[name]
         others = np.flatnonzero(paired.error[index] > 0)
         rival = min(others, key=lambda other: abs(paired.values[other] - found.value), default=None)
+        error = math.sqrt(2 * found.variance) if rival is None else float(paired.error[index, rival])
         pilots[name] = Pilot(
             name=name,
             value=found.value,
@@ -225,9 +228,7 @@ def _pilots(
             df=found.df,
             has_blocks=design.has_blocks,
             variance_df=variance_df(design, metric, sums, found.df),
-            difference_error=math.sqrt(2 * found.variance)
-            if rival is None
-            else float(paired.error[index, rival]),
+            difference_error=error,
             rival=None if rival is None else names[rival],
             rough=found.method == "counts",
         )
@@ -246,12 +247,6 @@ def variance_df(design: Design, metric: Metric, sums: Sums, df: float) -> float:
     # Beside normal effects, for which it is 1.
     tails = max(float(seen) * len(squares), 1)
     return max(1 / (float(seen) * tails**HEAVY_TAILS + share / df), 1.0)
-
-
-def _rounded_down(tokens: float) -> int:
-    """To two significant digits."""
-    step = 10 ** max(math.floor(math.log10(tokens)) - 1, 0)
-    return int(tokens // step * step)
 
 
 def curve_sizes(pilots: Sequence[Pilot], tolerance: float, tokens: float | None) -> list[int]:

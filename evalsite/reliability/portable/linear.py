@@ -35,8 +35,8 @@ CAUTION = (
 )
 
 
-def describe(variable: str) -> str:
-    return DESCRIPTIONS.get(variable) or variable.replace("_", " ").capitalize()
+def describe(variable: str, meanings: Mapping[str, str] = DESCRIPTIONS) -> str:
+    return meanings.get(variable) or variable.replace("_", " ").capitalize()
 
 
 class LinearModel(ModelFile, frozen=True, kw_only=True, tag="classic"):
@@ -87,9 +87,11 @@ class LinearModel(ModelFile, frozen=True, kw_only=True, tag="classic"):
             )
         for name in self.inputs:
             # What is not known takes the value that gives the widest interval.
-            found.setdefault(name, self.ranges[name][self.coefficients[name] > 0])
+            lowest, highest = self.ranges[name]
+            found.setdefault(name, highest if self.coefficients[name] > 0 else lowest)
             is_ratio = name == SIZE or name.endswith(("ttr", "share"))
-            require_within(f"The variable {name}", found[name], int(name == "tags"), 1 if is_ratio else 1e6)
+            least = 1 if name == "tags" else 0
+            require_within(f"The variable {name}", found[name], least, 1 if is_ratio else 1e6)
         return found
 
     def predict(self, query: Query) -> Prediction:
@@ -111,25 +113,28 @@ class LinearModel(ModelFile, frozen=True, kw_only=True, tag="classic"):
 
     def warnings(self, query: Query) -> tuple[str, ...]:
         variables = self.variables(query)
-        outside = (
-            f"The {_spoken(name)} is {variables[name]:g}, but the model was checked on {self._range(name)}."
-            for name in self._checked
-            if not self.ranges[name][0] <= variables[name] <= self.ranges[name][1]
-        )
-        unused = (
-            f"The model does not use {quote(name)}." for name in query.variables if name not in self.inputs
-        )
-        assumed = (
-            f"The variable {name} ({describe(name)}) is missing, so {variables[name]:.4g} is assumed: of "
-            f"the {self._range(name)} that the model knows, it gives the widest interval."
-            for name in self.inputs
-            if name not in query.variables and not (name == DENSITY and query.targets)
-        )
-        return (*assumed, *outside, *unused, CAUTION)
+        found = []
+        for name in self.inputs:
+            if name not in query.variables and not (name == DENSITY and query.targets):
+                found.append(
+                    f"The variable {name} ({describe(name)}) is missing, so {variables[name]:.4g} is "
+                    f"assumed: of the {self._range(name)} that the model knows, it gives the widest interval."
+                )
+        for name in self._checked:
+            lowest, highest = self.ranges[name]
+            if not lowest <= variables[name] <= highest:
+                stated = f"The {_spoken(name)} is {variables[name]:g}"
+                found.append(f"{stated}, but the model was checked on {self._range(name)}.")
+        for name in query.variables:
+            if name not in self.inputs:
+                found.append(f"The model does not use {quote(name)}.")
+        return (*found, CAUTION)
 
     def describe_range(self) -> str:
-        tokens = ["{:,.0f} to {:,.0f} tokens".format(*self.token_range)] if self.token_range else []
-        return ", ".join([*tokens, *(f"{_spoken(name)} {self._range(name)}" for name in self._checked)])
+        ranges = [f"{_spoken(name)} {self._range(name)}" for name in self._checked]
+        if self.token_range:
+            ranges.insert(0, "{:,.0f} to {:,.0f} tokens".format(*self.token_range))
+        return ", ".join(ranges)
 
     @property
     def _checked(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import msgspec
 import numpy as np
+from msgspec.structs import asdict
 
 from evalsite.common.errors import InputError, counted, quote
 from evalsite.common.scales import Scale
@@ -107,7 +108,6 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
         scale = metric.scale
         lowest = scale.unscaled(scale.from_quality(candidates[QUALITY].low))
         highest = scale.unscaled(scale.from_quality(candidates[QUALITY].high))
-        checked = model.verification
         estimates = [estimate(design, metric, sums, model) for sums in systems]
         scored = [design.scored_sums(sums, metric.columns) for sums in systems]
         doubts = [variance_df(design, metric, sums, model.df) for sums in systems]
@@ -118,10 +118,7 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
             **header,
             intercept=intercept.coefficient,
             terms=tuple(
-                SavedTerm(
-                    t.variable, t.coefficient, t.standard_error, t.low, t.high, candidates[t.variable].value
-                )
-                for t in terms
+                SavedTerm(**asdict(term), corpus_value=candidates[term.variable].value) for term in terms
             ),
             calibration=model.calibration,
             stretch=_stretch(scale, estimates),
@@ -135,9 +132,7 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
             variance_df=float(f"{np.median(doubts):.2g}"),
             systems=model.systems,
             score_range=(_rounded(scale, lowest), _rounded(scale, highest)),
-            verification=SavedVerification(checked.units, checked.share_held, checked.passed)
-            if checked
-            else None,
+            verification=msgspec.convert(model.verification, SavedVerification | None, from_attributes=True),
         )
 
     @property
@@ -156,10 +151,11 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
             QUALITY: float(self.scale.quality(self.scale.scaled(score))),
             DENSITY: math.log(targets_per_token or self.targets_per_token),
         }
-        exponent = self.intercept + sum(
-            term.coefficient * min(max(known.get(term.variable, term.corpus_value), term.low), term.high)
-            for term in self.terms
-        )
+        slopes = 0.0
+        for term in self.terms:
+            value = known.get(term.variable, term.corpus_value)
+            slopes += term.coefficient * min(max(value, term.low), term.high)
+        exponent = self.intercept + slopes
         return self.calibration * math.exp(min(max(exponent, -_LARGEST_EXPONENT), _LARGEST_EXPONENT))
 
     def predict(self, query: Query) -> Prediction:
@@ -172,7 +168,7 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
             )
         score = score_interval(self.scale, query.score, effective, df, self.stretch)
         return Prediction(
-            **msgspec.structs.asdict(score),
+            **asdict(score),
             half_width=score.half_width,
             reliable=score.half_width <= self.tolerance_of(query),
             method="model",

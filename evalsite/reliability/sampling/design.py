@@ -111,7 +111,8 @@ class Design:
             unmerged = _numbered(sides[0], unscored, random)
         found = sides[-1]
         limit = min(max(MAX_CELLS // max(len(corpus.labels), 1), MIN_MERGED_DOCUMENTS), MAX_DOCUMENTS)
-        modelling, scored = _merged(unscored, limit), _merged(_count(unmerged) - unscored, limit)
+        modelling = _merged(unscored, limit)
+        scored = _merged(_count(unmerged) - unscored, limit)
         document = np.concatenate([modelling, scored + _count(modelling)])[unmerged]
         tokens = np.bincount(document, corpus.tokens).astype(np.int64)
         is_scored = np.arange(len(tokens)) >= _count(modelling)

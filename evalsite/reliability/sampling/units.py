@@ -43,7 +43,8 @@ class Fold:
 
 def cut_units(documents: Ints, tokens: Ints, cuts: tuple[int, ...]) -> Units:
     """A document longer than a unit leaves fewer units than were asked for."""
-    starts, stops = [], []
+    starts = []
+    stops = []
     for cut in cuts:
         one_each = cut >= len(documents)
         part = np.arange(len(documents)) if one_each else equal_parts(tokens[documents], cut)
@@ -65,7 +66,8 @@ def cut_folds(scored: Bools, tokens: Ints, *, rotate: bool) -> tuple[Fold, ...]:
         return (Fold(cut_modelling_units(np.flatnonzero(~scored), tokens), hidden),)
     folds = []
     for units in filter(len, np.array_split(np.arange(len(hidden)), FOLDS)):
-        start, stop = hidden.starts[units[0]], hidden.stops[units[-1]]
+        start = hidden.starts[units[0]]
+        stop = hidden.stops[units[-1]]
         others = np.concatenate([hidden.documents[:start], hidden.documents[stop:]])
         left_out = Units(
             hidden.documents[start:stop],

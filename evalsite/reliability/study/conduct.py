@@ -57,7 +57,7 @@ def conduct_study(
         opening.insert(0, Section("coverage", "Classic beside default", tables=(coverage.table,)))
     variables, *last_steps = _modelled_sections(scored, findings, missing)
     first_steps = [*scoping.statement_sections(scored, statements), scoping.data_section(scored), variables]
-    selected = findings.steps[-1].selected if findings else ()
+    selected = findings.selected if findings else ()
     notes = [
         missing,
         *test_set.notes(scored.counts.values(), on_intervals=False),
@@ -106,10 +106,15 @@ def _find(scored: ScoredSystems, method: Method) -> tuple[Findings | None, Cover
         return None, None, scored.model.problem or ""
     test_set = scored.test_set
     corpus = test_set.design.corpus
-    about = {"technology": test_set.technology.key, "signature": test_set.signature(scored.metric)}
-    if fit := fit_classic(
-        corpus, scored.metric, scored.counts.values(), seed=test_set.sampling.seed, **about
-    ):
+    fit = fit_classic(
+        corpus,
+        scored.metric,
+        scored.counts.values(),
+        seed=test_set.sampling.seed,
+        technology=test_set.technology.key,
+        signature=test_set.signature(scored.metric),
+    )
+    if fit:
         return classic_findings(fit), measure_coverage(scored, fit), ""
     needs = f"units with {scored.metric.target_noun} whose scores differ"
     if corpus.sentences < FEWEST_SENTENCES:

@@ -12,7 +12,9 @@ from evalsite.reliability.study.content import Section, Study
 from evalsite.reliability.study.sections.plans import plan_section
 from evalsite.reports.templating import render
 
-REPORT, DATA, MODEL = "report.html", "study.json", "model.json"
+REPORT = "report.html"
+DATA = "study.json"
+MODEL = "model.json"
 
 
 def study_files(study: Study) -> dict[str, Callable[[], bytes]]:
@@ -59,6 +61,8 @@ def write_study(study: Study, folder: Path) -> list[Path]:
 def _earlier_files(folder: Path) -> set[str]:
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         data = json.loads((folder / DATA).read_bytes())
-        tables = (f"{key}.csv" for key in data["tables"] if key.isidentifier())
-        return {REPORT, DATA, *([MODEL] if data["model"] else []), *tables}
+        names = {f"{key}.csv" for key in data["tables"] if key.isidentifier()}
+        if data["model"]:
+            names.add(MODEL)
+        return names | {REPORT, DATA}
     return set()

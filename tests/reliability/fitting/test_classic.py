@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.coverage_rivals import classic_half_widths
 from evalsite.reliability.fitting.classic import FEWEST_SENTENCES, fit_classic
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
@@ -42,7 +43,7 @@ def test_a_test_set_far_past_the_range_gets_no_negative_width():
     corpus, systems = tagged(20_000)
     fit = fit_classic(corpus, ACCURACY, systems)
     assert fit.model.equation({"size": 12.5, "quality": 0.9}) < 0
-    assert fit.half_widths_on(corpus, ACCURACY, systems).tolist() == [0]
+    assert classic_half_widths(fit, corpus, ACCURACY, systems).tolist() == [0]
 
 
 @pytest.mark.parametrize(("sentences", "accuracy"), [(FEWEST_SENTENCES - 1, 0.9), (5000, 1.0)])

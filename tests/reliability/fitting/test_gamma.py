@@ -31,7 +31,7 @@ def test_the_search_agrees_with_statsmodels_from_a_cold_start(seed, model):
     (f_values,) = search.partial_f([model])
     assert list(f_values.values()) == pytest.approx(peer.tvalues[1:] ** 2, rel=1e-3, abs=1e-4)
     assert search.coefficients(model) == pytest.approx(peer.params, rel=1e-3, abs=1e-3)
-    coefficients, errors = search.fit_with_statsmodels(model)
+    coefficients, errors = search.fit_with_statsmodels(model, search.coefficients(model))
     assert coefficients == pytest.approx(peer.params, rel=1e-3, abs=1e-3)
     assert errors == pytest.approx(peer.bse, rel=1e-3)
 

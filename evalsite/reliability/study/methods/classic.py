@@ -4,7 +4,7 @@ import numpy as np
 
 from evalsite.common.arrays import Floats
 from evalsite.reliability.fitting.classic import UNITS_IN_A_SET, ClassicFit, UnitObservations
-from evalsite.reliability.portable.linear import DESCRIPTIONS, describe
+from evalsite.reliability.portable.linear import DESCRIPTIONS
 from evalsite.reliability.study.methods.findings import Findings, UnitScores
 
 
@@ -27,7 +27,7 @@ def classic_findings(fit: ClassicFit) -> Findings:
         sizes = [max(units.tokens[unit_set].mean(), 1) for unit_set in sets]
         widths = [modelling.half_width[unit_set].mean() for unit_set in sets]
         arm = np.interp(np.log(tokens), np.log(sizes), widths)
-        mean = units.mean[own][-1]
+        mean = modelling.reference_of(system)
         return mean - arm, mean + arm
 
     hidden = scores(fit.validation) if len(fit.validation.score) else None
@@ -50,9 +50,8 @@ def classic_findings(fit: ClassicFit) -> Findings:
             f"variable, where SEE, the standard error of estimate, is {see:.4g}. It applies to "
             f"{fit.model.describe_range()}."
         ),
-        candidates=[
-            (name, describe(name), units.variables.get(name)) for name in DESCRIPTIONS | units.variables
-        ],
+        meanings=DESCRIPTIONS,
+        variables=units.variables,
         modelling=modelling,
         unit_set=units.unit_set,
         residual=residuals(units) / see,

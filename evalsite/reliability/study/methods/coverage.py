@@ -7,6 +7,7 @@ import numpy as np
 
 from evalsite.common.arrays import Ints
 from evalsite.reliability.fitting.classic import ClassicFit, GoldVariables
+from evalsite.reliability.fitting.regression import evenly_spaced
 from evalsite.reliability.intervals.dependence import MEASURED
 from evalsite.reliability.intervals.estimates import estimate_documents
 from evalsite.reliability.sampling.documents import cut_blocks
@@ -35,8 +36,7 @@ def measure_coverage(scored: ScoredSystems, fit: ClassicFit) -> Coverage:
     document, unit = _drawn_whole(scored)
     sizes = np.bincount(document, corpus.tokens)
     measurable = [at for at, found in enumerate(scored.estimates) if not found.reason] or [0]
-    places = np.linspace(0, len(measurable) - 1, MOST_SYSTEMS).round().astype(int)
-    chosen = np.unique(np.take(measurable, places))
+    chosen = evenly_spaced(measurable, MOST_SYSTEMS)
     systems = [scored.counts[scored.names[at]].sum_by(document, len(sizes), metric.columns) for at in chosen]
     truth = np.array([metric.value(sums.total()) for sums in systems])
     count = max(round((fit.model.size_divisor or 1) / sizes.mean()), 1)
@@ -82,9 +82,8 @@ def _drawn_whole(scored: ScoredSystems) -> tuple[Ints, str]:
     """For each sentence, what is drawn with it, and the name of those things."""
     design = scored.test_set.design
     if design.has_blocks:
-        return cut_blocks(
-            design.corpus, np.arange(design.corpus.sentences), RUNS
-        ).document, "runs of sentences"
+        runs = cut_blocks(design.corpus, np.arange(design.corpus.sentences), RUNS)
+        return runs.document, "runs of sentences"
     if design.overlap != MEASURED:
         return design.unmerged_document, f"{design.document_noun}s"
     run = design.unmerged_document * RUNS // design.corpus.sentences

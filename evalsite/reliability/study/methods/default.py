@@ -1,11 +1,12 @@
 """What the default model found."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from evalsite.common.arrays import Floats
 from evalsite.reliability.fitting.model import unit_observations
-from evalsite.reliability.fitting.variables import DESCRIPTIONS, describe
-from evalsite.reliability.fitting.verification import predict_hidden_units
+from evalsite.reliability.fitting.regression import with_standard_errors
+from evalsite.reliability.fitting.variables import DESCRIPTIONS
 from evalsite.reliability.intervals.jackknife import t_quantile
 from evalsite.reliability.portable.saved import SavedModel
 from evalsite.reliability.study.methods.findings import Findings, UnitScores
@@ -17,15 +18,18 @@ def default_findings(scored: ScoredSystems) -> Findings | None:
     design = scored.test_set.design
     technology = scored.test_set.technology
     metric = scored.metric
-    model = scored.test_set.fit(scored.metric, scored.sums, report=True)
+    model, verified = scored.verified
+    if model.regression is None:
+        return None
+    seen = unit_observations(design, metric, scored.sums)
+    regression = with_standard_errors(model.regression, seen)
+    model = replace(model, regression=regression)
     signature = scored.test_set.signature(metric)
     saved = SavedModel.of(design, metric, scored.sums, model, technology.key, signature, technology.size_noun)
-    if saved is None or model.regression is None:
-        return None
+    assert saved is not None
     scale = model.scale
     t = t_quantile(model.df)
-    seen = unit_observations(design, metric, scored.sums)
-    fitted = model.regression.design_effect(seen.variables) * seen.independent_variance
+    fitted = regression.variances(seen)
     all_tokens = design.tokens[design.modelling].sum()
     half_width = t * np.sqrt(model.calibration * fitted * (1 - seen.tokens / all_tokens)) * scale.span
     scores = (scale.unscaled(seen.score), scale.unscaled(seen.overall))
@@ -39,7 +43,7 @@ def default_findings(scored: ScoredSystems) -> Findings | None:
         return scale.unscaled(q - arm), scale.unscaled(q + arm)
 
     hidden = None
-    if verified := predict_hidden_units(design, metric, scored.sums):
+    if verified:
         hidden = UnitScores(
             verified.unit,
             verified.system,
@@ -67,14 +71,13 @@ def default_findings(scored: ScoredSystems) -> Findings | None:
             f"unit. It is then multiplied by {model.calibration:.2f}, to agree with the jackknife over "
             "documents."
         ),
-        candidates=[
-            (name, describe(name), seen.variables.get(name)) for name in DESCRIPTIONS | seen.variables
-        ],
+        meanings=DESCRIPTIONS,
+        variables=seen.variables,
         modelling=UnitScores(seen.unit, seen.system, seen.tokens, *scores, half_width),
         unit_set=-seen.cut,
         residual=np.sign(seen.score - seen.overall) * np.sqrt(seen.y / fitted),
-        steps=model.regression.steps,
-        terms=[(term.variable, term.coefficient, term.standard_error) for term in model.regression.terms],
+        steps=regression.steps,
+        terms=[(term.variable, term.coefficient, term.standard_error) for term in regression.terms],
         validation=hidden,
         verdict=model.problem or saved.describe_verification(),
         mspr=checked.mspr if checked else None,

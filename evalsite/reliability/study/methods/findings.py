@@ -1,6 +1,6 @@
 """What a study finds, in one form for the default and the classic method."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from evalsite.common.arrays import Bools, Floats, Ints
@@ -28,6 +28,10 @@ class UnitScores:
     def held(self) -> Bools:
         return abs(self.error) <= self.half_width
 
+    def reference_of(self, system: int) -> float:
+        """On the largest units, where references differ by size."""
+        return float(self.reference[self.system == system][-1])
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -38,8 +42,9 @@ class Findings:
     about_units: str
     about_selection: str
     about_model: str
-    # Each candidate's name, meaning, and values on the modelling units; None if this corpus has none.
-    candidates: Sequence[tuple[str, str, Floats | None]]
+    # What the candidate variables mean, and the values on the modelling units of those that this corpus has.
+    meanings: Mapping[str, str]
+    variables: Mapping[str, Floats]
     modelling: UnitScores
     # For each item of `modelling`: its set of units of one size, and its residual in standard errors.
     unit_set: Ints
@@ -53,3 +58,7 @@ class Findings:
     mse: float | None
     # For a system and some sizes in tokens: where 95% of units should score, as (low, high).
     band: Callable[[int, Floats], tuple[Floats, Floats]]
+
+    @property
+    def selected(self) -> tuple[str, ...]:
+        return self.steps[-1].selected

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from evalsite.common.arrays import Bools, Floats
+from evalsite.reliability.fitting.regression import evenly_spaced
 from evalsite.reliability.study.methods.findings import Findings, UnitScores
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.charts import AxisLabel, Chart, Dot, Line
@@ -17,12 +18,9 @@ TOKENS = AxisLabel("Tokens in the unit", log=True)
 def size_charts(scored: ScoredSystems, findings: Findings) -> tuple[Chart, ...]:
     """For systems from the best to the worst."""
     units = findings.modelling
-    sign = -1 if scored.metric.higher_is_better else 1
-    systems = sorted(
-        set(units.system.tolist()), key=lambda at: sign * units.reference[units.system == at][-1]
-    )
-    chosen = np.unique(np.linspace(0, len(systems) - 1, MOST_SIZE_CHARTS).round().astype(int))
-    return tuple(_size_chart(scored, findings, systems[at]) for at in chosen)
+    merit = scored.metric.scale.merit
+    systems = sorted(set(units.system.tolist()), key=lambda system: -merit(units.reference_of(system)))
+    return tuple(_size_chart(scored, findings, system) for system in evenly_spaced(systems, MOST_SIZE_CHARTS))
 
 
 def error_chart(scored: ScoredSystems, hidden: UnitScores) -> Chart:
@@ -69,7 +67,7 @@ def _size_chart(scored: ScoredSystems, findings: Findings, system: int) -> Chart
         dots += _dots(tokens, scores * factor, missed, hidden=units is findings.validation)
     sizes = np.geomspace(min(dot.x for dot in dots) / 1.1, max(dot.x for dot in dots) * 1.1, 24)
     low, high = np.clip(findings.band(system, sizes), *metric.scale.bounds) * factor
-    score = float(findings.modelling.reference[findings.modelling.system == system][-1]) * factor
+    score = findings.modelling.reference_of(system) * factor
     return Chart(
         title=f"Scores of units: {scored.names[system]}",
         caption=(

@@ -19,19 +19,18 @@ SIGNIFICANCE = 0.05
 
 def spread_section(scored: ScoredSystems, findings: Findings) -> Section:
     spread = _spread_by_size(scored, findings)
-    cells = {
-        SYSTEM: spread["name"],
-        Column("tokens", f"{scored.test_set.technology.size_noun.capitalize()} in a unit", "count"): spread[
-            "tokens"
-        ],
-        Column("units", "Units", "count"): spread["units"],
-        Column("mean", "Mean score", "score"): spread["mean"],
-        Column("standard_deviation", "Standard deviation", "score"): spread["deviation"],
-        Column("lowest", "Lowest", "score"): spread["lowest"],
-        Column("highest", "Highest", "score"): spread["highest"],
-    }
+    size = scored.test_set.technology.size_noun.capitalize()
+    columns = [
+        SYSTEM,
+        Column("tokens", f"{size} in a unit", "count"),
+        Column("units", "Units", "count"),
+        Column("mean", "Mean score", "score"),
+        Column("standard_deviation", "Standard deviation", "score"),
+        Column("lowest", "Lowest", "score"),
+        Column("highest", "Highest", "score"),
+    ]
     tables = (
-        Table.from_columns("spread", "Spread by unit size", cells),
+        Table.from_rows("spread", "Spread by unit size", columns, spread.itertuples(index=False)),
         _f_tests(spread),
         _unit_table("modelling_units", "Scores of the modelling units", scored, findings.modelling),
     )
@@ -89,13 +88,12 @@ def selection_section(findings: Findings) -> Section:
         Column("threshold", "Needed", "number"),
         Column("result", "Result"),
     ]
-    selected = findings.steps[-1].selected
     text = (
         "At each step the candidate with the highest F enters, if it reaches the threshold; then any "
         "variable whose F has fallen below it is dropped. "
     )
-    if selected:
-        text += f"Selected: {', '.join(selected)}."
+    if findings.selected:
+        text += f"Selected: {', '.join(findings.selected)}."
     else:
         text += "No variable was selected, which is a valid model."
     steps = Table.from_rows("stepwise", "Stepwise selection", columns, _step_rows(findings))

@@ -41,24 +41,23 @@ def plan_section(plan: Plan) -> Section:
 
 def plan_table(plan: Plan) -> Table:
     tokens = plan.hardest.at.tokens if plan.hardest.at else 0
-    size = plan.size_noun.capitalize()
-    documents = plan.documents_are.capitalize()
     systems = plan.systems
     cells: dict[Column, list[Any]] = {
         Column("system", "System"): [each.name for each in systems],
         Column("score", "Score", "score"): [each.value for each in systems],
-        Column("tokens_needed", f"{size} needed", "count"): [each.tokens_needed for each in systems],
-        Column("tokens_needed_low", "Likely from", "count"): [each.tokens_needed_low for each in systems],
-        Column("tokens_needed_high", "to", "count"): [each.tokens_needed_high for each in systems],
-        Column("documents_needed", f"{documents} needed", "count"): [
-            each.documents_needed for each in systems
-        ],
-        HALF_WIDTH: [each.at and each.at.half_width for each in systems],
-        DIFFERENCE: [each.at and each.at.smallest_difference for each in systems],
-        Column("rival", "Against"): [each.rival for each in systems],
     }
-    if not _has_documents(plan):
-        cells = {column: values for column, values in cells.items() if column.key != "documents_needed"}
+    needed = {
+        "tokens_needed": f"{plan.size_noun.capitalize()} needed",
+        "tokens_needed_low": "Likely from",
+        "tokens_needed_high": "to",
+    }
+    if _has_documents(plan):
+        needed["documents_needed"] = f"{plan.documents_are.capitalize()} needed"
+    for key, title in needed.items():
+        cells[Column(key, title, "count")] = [getattr(each, key) for each in systems]
+    cells[HALF_WIDTH] = [each.at and each.at.half_width for each in systems]
+    cells[DIFFERENCE] = [each.at and each.at.smallest_difference for each in systems]
+    cells[Column("rival", "Against")] = [each.rival for each in systems]
     rival = "between systems that err independently (alike ones are easier to tell apart)"
     if any(each.rival for each in systems):
         rival = "against the system nearest in score"
@@ -109,8 +108,10 @@ def plan_chart(plan: Plan) -> Chart | None:
     if hardest.at:
         dots.append(Dot(hardest.at.tokens, hardest.at.half_width * factor, "hidden"))
         caption += f" The ring is at {hardest.at.tokens:,} {plan.size_noun}."
-    caption += " The band is the likely range." if band else ""
-    caption += f" The bold line is {hardest.name}; thin ones are other systems." if others else ""
+    if band:
+        caption += " The band is the likely range."
+    if others:
+        caption += f" The bold line is {hardest.name}; thin ones are other systems."
     return Chart(
         title="Half-width against size",
         caption=caption,

@@ -3,7 +3,9 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from evalsite.reliability.portable.linear import describe
 from evalsite.reliability.study.content import Section, Statements
 from evalsite.reliability.study.methods.findings import Findings
 from evalsite.reliability.test_set import ScoredSystems
@@ -81,16 +83,18 @@ def variables_section(findings: Findings) -> Section:
     ]
     tried = {name for step in findings.steps for name in step.f_values}
     rows = []
-    for name, meaning, values in findings.candidates:
+    for name in {**findings.meanings, **findings.variables}:
+        meaning = describe(name, findings.meanings)
+        values = findings.variables.get(name)
         if values is None:
             rows.append((name, meaning, "not in this data", None, None, None))
-        else:
-            outcome = "not selected" if name in tried else "constant"
-            outcome = "selected" if name in findings.steps[-1].selected else outcome
-            rows.append((name, meaning, outcome, values.min(), values.mean(), values.max()))
-    found = Table.from_rows(
-        "variables", "Candidate variables", columns, rows, "Values are those of the modelling units."
-    )
+            continue
+        outcome = "not selected" if name in tried else "constant"
+        if name in findings.selected:
+            outcome = "selected"
+        rows.append((name, meaning, outcome, values.min(), values.mean(), values.max()))
+    note = "Values are those of the modelling units."
+    found = Table.from_rows("variables", "Candidate variables", columns, rows, note)
     return Section("variables", "5. Candidate variables", (findings.about_selection,), (found,))
 
 
@@ -105,18 +109,15 @@ def metrics_section(scored: ScoredSystems) -> Section:
         Column("signature", "Signature"): [scored.test_set.signature(metric) for metric in metrics],
     }
     text = f"This study is of {scored.metric.title}. Each other metric has a model, and a study, of its own."
-    return Section(
-        "metrics", "6. Metrics", (text,), (Table.from_columns("metrics", "Headline metrics", cells),)
-    )
+    table = Table.from_columns("metrics", "Headline metrics", cells)
+    return Section("metrics", "6. Metrics", (text,), (table,))
 
 
 def _shares(noun: str, measure: str, names: tuple[str, ...], amounts: np.ndarray) -> Table:
-    columns = [
-        Column(noun, noun.capitalize()),
-        Column(measure, measure.capitalize(), "count"),
-        Column("share", "Share", "share"),
-    ]
-    order = sorted(range(len(names)), key=lambda at: (-amounts[at], names[at]))
-    total = max(amounts.sum(), 1)
-    rows = ((names[at], amounts[at], amounts[at] / total) for at in order)
-    return Table.from_rows(f"{noun}s", f"{noun.capitalize()}s in the gold", columns, rows)
+    largest_first = pd.Series(amounts, names).sort_index().sort_values(ascending=False, kind="stable")
+    cells = {
+        Column(noun, noun.capitalize()): largest_first.index,
+        Column(measure, measure.capitalize(), "count"): largest_first,
+        Column("share", "Share", "share"): largest_first / max(amounts.sum(), 1),
+    }
+    return Table.from_columns(f"{noun}s", f"{noun.capitalize()}s in the gold", cells)
