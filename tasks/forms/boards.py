@@ -15,6 +15,10 @@ from tasks.services.studies.library import library_models
 Choices = Sequence[tuple[Any, Any]]
 
 
+def _technology_choices() -> Choices:
+    return [(key, key) for key in technology_keys()]
+
+
 class NewBoardForm(forms.Form):
     title = forms.CharField(max_length=200, help_text="Such as “Taggers for Afrikaans”.")
 
@@ -31,9 +35,8 @@ class BoardSettingsForm(EditForm, NewBoardForm):
     def __init__(self, *args: Any, technology: Technology[Any] | None, **options: Any) -> None:
         super().__init__(*args, **options)
         if technology:
-            self.fields["metric"] = forms.ChoiceField(
-                choices=[(m.key, m.title) for m in technology.all_metrics]
-            )
+            choices = [(metric.key, metric.title) for metric in technology.all_metrics]
+            self.fields["metric"] = forms.ChoiceField(choices=choices)
         else:
             del self.fields["metric"]
 
@@ -44,18 +47,20 @@ class CardForm(forms.Form):
 
 class ReportedTableForm(forms.Form):
     file = forms.FileField(label="Table", allow_empty_file=True)
-    technology = forms.ChoiceField(help_text="For rows that name none.")
+    technology = forms.ChoiceField(choices=_technology_choices, help_text="For rows that name none.")
 
     def __init__(self, *args: Any, technology: Technology[Any] | None, **options: Any) -> None:
         super().__init__(*args, **options)
-        _offer_technologies(self, technology)
+        # A board's first score fixes its technology.
+        if technology:
+            del self.fields["technology"]
 
 
 class ReportedForm(forms.Form):
     """Its numbers are text, and are read as those of a table are."""
 
     system = forms.CharField(max_length=200)
-    technology = forms.ChoiceField()
+    technology = forms.ChoiceField(choices=_technology_choices)
     metric = forms.CharField(
         required=False, help_text="Its key, such as f1 or bleu. By default, the one that ranks."
     )
@@ -81,9 +86,8 @@ class ReportedForm(forms.Form):
 
     def __init__(self, *args: Any, technology: Technology[Any] | None, **options: Any) -> None:
         super().__init__(*args, **options)
-        _offer_technologies(self, technology)
         if technology:
-            del self.fields["metric"]
+            del self.fields["technology"], self.fields["metric"]
         models = [
             (entry.name, entry.title)
             for entry in library_models()
@@ -134,14 +138,3 @@ class HeadToHeadQuery(forms.Form):
     metric = forms.CharField(required=False)
     phase = forms.CharField(required=False)
     track = forms.CharField(required=False)
-
-
-def _offer_technologies(form: forms.Form, fixed: Technology[Any] | None) -> None:
-    """A board's first score fixes its technology."""
-    if fixed:
-        del form.fields["technology"]
-    else:
-        choices = [(key, key) for key in technology_keys()]
-        form.fields["technology"] = forms.ChoiceField(
-            choices=choices, help_text=form.fields["technology"].help_text
-        )

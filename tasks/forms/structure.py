@@ -1,6 +1,5 @@
-"""Forms for a task's tracks, phases and golds."""
+"""Forms for a task's tracks and phases."""
 
-from datetime import datetime
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from django import forms
@@ -10,10 +9,11 @@ from evalsite.scoring.labels.task_labels import Labelling
 from evalsite.scoring.technologies.registry import load_technology
 from evalsite.task_file.dates import show_moment
 from tasks.forms.editing import EditForm
-from tasks.forms.files import SeveralFilesField
-from tasks.forms.tasks import position_field, slug_field, technology_choices
-from tasks.models import GoldVersion, Leaderboard, Phase, Task, Team, Track
+from tasks.forms.fields import code_field, position_field, slug_field
+from tasks.forms.tasks import technology_choices
+from tasks.models import Phase, Task, Team, Track
 from tasks.models.tasks import DAILY_QUOTA, MAX_RANKED_RUNS, TOTAL_QUOTA
+from tasks.services.common.validation import values_of
 from tasks.services.setup.hidden_shares import DEFAULT_SHARE
 
 _OPTION = "option_"
@@ -50,11 +50,9 @@ class TrackForm(EditForm):
         required=False,
         help_text="Only if no two come from one document. Otherwise the intervals will be too narrow.",
     )
-    labels = forms.CharField(
-        label="Labels",
-        required=False,
-        widget=forms.Textarea({"rows": 4, "class": "code"}),
-        help_text="One a line. Participants see them, and macro averages run over them. "
+    labels = code_field(
+        4,
+        "One a line. Participants see them, and macro averages run over them. "
         "Leave it empty to use the gold's, or write “withheld” to keep those secret.",
     )
     language = forms.CharField(max_length=50, required=False, help_text="Such as “en”.")
@@ -62,9 +60,7 @@ class TrackForm(EditForm):
 
     def __init__(self, *args: Any, track: Track, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.initial = {name: getattr(track, name) for name in self.base_fields} | {
-            "labels": "\n".join(track.labels)
-        }
+        self.initial = values_of(track, self.base_fields) | {"labels": "\n".join(track.labels)}
         technology = load_technology(track.technology, track.options)
         for name in ("ranking_metric", "metrics"):
             self.fields[name].choices = [(each.key, each.title) for each in technology.all_metrics]  # type: ignore[attr-defined]
@@ -72,9 +68,11 @@ class TrackForm(EditForm):
         for name, (default, meaning) in technology.described_options().items():
             if name == "labels" and isinstance(technology, Labelling):
                 continue
-            field = self.fields[_OPTION + name] = _option_field(kinds[name], default)
-            field.label, field.help_text = name.replace("_", " ").capitalize(), meaning
+            field = _option_field(kinds[name], default)
+            field.label = name.replace("_", " ").capitalize()
+            field.help_text = meaning
             field.initial = track.options.get(name, default)
+            self.fields[_OPTION + name] = field
             if name == PARENTS:
                 self.fields[PARENTS_FILE] = forms.FileField(
                     required=False,
@@ -117,7 +115,6 @@ def _moment_field(label: str, *, required: bool = False) -> forms.CharField:
 
 class PhaseForm(forms.Form):
     title = forms.CharField(max_length=200)
-    slug = slug_field("test")
     opens_at = _moment_field("Opens")
     closes_at = _moment_field("Deadline")
     blind = forms.BooleanField(
@@ -150,39 +147,41 @@ class PhaseForm(forms.Form):
         initial=1,
         help_text="With more than one, each system name that a team uses is a run with a row of its own.",
     )
-    position = position_field()
 
-    def __init__(self, *args: Any, task: Task, phase: Phase | None = None, **options: Any) -> None:
+    def __init__(self, *args: Any, task: Task, **options: Any) -> None:
         super().__init__(*args, **options)
-        del self.fields["slug" if phase else "position"]
-        self.fields[
-            "opens_at"
-        ].help_text = f"In {task.time_zone}. Empty means that it is open from the start."
-        self.fields["closes_at"].help_text = f"In {task.time_zone}. Empty means that it stays open."
-        self.is_new = phase is None
-        if self.is_new:
-            self.fields[
-                "hidden_share"
-            ].help_text += (
-                f" Empty means {DEFAULT_SHARE} if the phase has a deadline and no phase is blind, or else 0."
-            )
-        for name in self.base_fields.keys() & self.fields.keys() if phase else ():
-            value = getattr(phase, name)
-            self.initial[name] = (
-                f"{value.astimezone(task.zone):%Y-%m-%dT%H:%M}" if isinstance(value, datetime) else value
-            )
+        zone = f"In {task.time_zone}."
+        self.fields["opens_at"].help_text = f"{zone} Empty means that it is open from the start."
+        self.fields["closes_at"].help_text = f"{zone} Empty means that it stays open."
 
     def clean_ranked_runs(self) -> int:
         return int(self.cleaned_data["ranked_runs"] or 1)
 
 
+class NewPhaseForm(PhaseForm):
+    slug = slug_field("test")
+    field_order = ["title", "slug"]
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        share = self.fields["hidden_share"]
+        default = f"Empty means {DEFAULT_SHARE} if the phase has a deadline and no phase is blind, or else 0."
+        share.help_text = f"{share.help_text} {default}"
+
+
 class EditPhaseForm(EditForm, PhaseForm):
     """It shows no seconds, which stay as they are unless the time is changed."""
 
-    def clean_hidden_share(self) -> float | None:
-        """Empty is the default for a new phase, and 0 for one that exists."""
-        share: float | None = self.cleaned_data["hidden_share"]
-        return share if self.is_new else share or 0.0
+    position = position_field()
+
+    def __init__(self, *args: Any, task: Task, phase: Phase, **options: Any) -> None:
+        super().__init__(*args, task=task, initial=values_of(phase, self.base_fields), **options)
+        for name in ("opens_at", "closes_at"):
+            if moment := self.initial[name]:
+                self.initial[name] = f"{moment.astimezone(task.zone):%Y-%m-%dT%H:%M}"
+
+    def clean_hidden_share(self) -> float:
+        return self.cleaned_data["hidden_share"] or 0.0
 
 
 class ExtensionForm(EditForm):
@@ -201,69 +200,3 @@ class ExtensionForm(EditForm):
     def stored_values(self) -> dict[str, Any]:
         granted = self.team.extensions.order_by("phase").values_list("closes_at", flat=True)
         return {"closes_at": [show_moment(moment, self.task.zone) for moment in granted]}
-
-
-class GoldForm(forms.Form):
-    gold = forms.FileField(label="Gold file")
-    input = forms.FileField(
-        label="Input for participants",
-        required=False,
-        help_text="Needed where the gold does not hold the text, as in translation and classification.",
-    )
-    documents = forms.FileField(
-        label="Documents file",
-        required=False,
-        help_text="Where the gold marks no documents: a line for each sentence, with its document’s id, "
-        "or a domain, a tab and the id. It narrows the intervals.",
-    )
-    references = SeveralFilesField(label="Further references", required=False)
-    modelling_gold = forms.FileField(
-        label="Second gold, to fit the model on",
-        required=False,
-        help_text="Its sentences come first in the input.",
-    )
-
-    def __init__(self, *args: Any, track: Track, **options: Any) -> None:
-        super().__init__(*args, **options)
-        if track.technology != "translation":
-            del self.fields["references"]
-        if track.validation != Track.Validation.HOLDOUT:
-            del self.fields["modelling_gold"]
-
-
-class CorrectionForm(EditForm, GoldForm):
-    reason = forms.CharField(
-        label="What changed",
-        max_length=500,
-        required=False,
-        help_text="Everyone can read this on the leaderboard, so give away no answer.",
-    )
-    keep_side_files = forms.BooleanField(
-        label="Keep the other files that are not replaced here", required=False, initial=True
-    )
-    allow_invalid = forms.BooleanField(
-        label="Allow submissions to become invalid",
-        required=False,
-        help_text="Only if the text itself has changed. Otherwise a gold that they do not fit is refused.",
-    )
-    everywhere = forms.NullBooleanField(
-        label="Where this gold is shared",
-        widget=forms.RadioSelect(
-            choices=[
-                ("", "Mend all if this is a correction, and only this one if it is another test set."),
-                ("true", "Replace it in all of them."),
-                ("false", "Replace it here alone."),
-            ]
-        ),
-        initial="",
-    )
-
-    def __init__(self, *args: Any, latest: GoldVersion, sharing: list[Leaderboard], **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.latest = latest
-        self.fields["everywhere"].help_text = f"It is also the gold of {'; '.join(map(str, sharing))}."
-        if not sharing:
-            del self.fields["everywhere"]
-
-    def stored_values(self) -> dict[str, Any]:
-        return {"gold": str(self.latest)}

@@ -24,7 +24,7 @@ def _figure(label: str, help_text: str = "") -> forms.FloatField:
     return forms.FloatField(label=label, required=False, help_text=help_text)
 
 
-class BoardMetricForm(forms.Form):
+class MetricForm(forms.Form):
     """For one leaderboard, and one of its metrics."""
 
     metric = forms.ChoiceField(required=False)
@@ -38,7 +38,7 @@ class BoardMetricForm(forms.Form):
         )
 
 
-class StudyForm(BoardMetricForm):
+class StudyForm(MetricForm):
     method = forms.ChoiceField(
         widget=forms.RadioSelect,
         initial="default",
@@ -52,7 +52,7 @@ class StudyForm(BoardMetricForm):
     procedure = _statement("Method of evaluation", "Such as how the data was chosen and annotated.")
 
 
-class TaskPlanForm(BoardMetricForm):
+class TaskPlanForm(MetricForm):
     tolerance = _figure("Tolerance", "The half-width to reach; 0.01 is one point. By default the task's.")
     tokens = forms.IntegerField(label="Size in tokens", required=False, help_text="By default the gold's.")
 

@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from tasks.forms.editing import EditForm
-from tasks.forms.files import SeveralFilesField
+from tasks.forms.fields import SeveralFilesField
 from tasks.services.golds.inputs import Opening
 
 
@@ -40,9 +40,8 @@ class SubmitForm(SystemForm):
         ]
         phases = [each.phase for each in openings]
         if any(each.ranked_runs > 1 for each in phases):
-            self.fields[
-                "name"
-            ].help_text += " A new name is another ranked run. The same name replaces its run."
+            name = self.fields["name"]
+            name.help_text += " A new name is another ranked run. The same name replaces its run."
         whole = [
             (f"{each.slug}/", f"All tracks · {each}")
             for each in dict.fromkeys(phases)

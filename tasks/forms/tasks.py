@@ -9,20 +9,17 @@ from evalsite.scoring.technologies.registry import load_technology, technology_k
 from evalsite.scoring.technology import Technology
 from evalsite.task_file import values
 from tasks.forms.editing import EditForm
-from tasks.forms.files import SeveralFilesField
-from tasks.forms.mappings import MappingField
+from tasks.forms.fields import (
+    MappingField,
+    SeveralFilesField,
+    code_field,
+    gold_reason_field,
+    position_field,
+    slug_field,
+)
 from tasks.models import Task
 
 MARKDOWN = "In Markdown: headings, lists, links, tables and code."
-
-
-def slug_field(example: str) -> forms.SlugField:
-    words = f"For addresses and commands, such as “{example}”. It cannot be changed later."
-    return forms.SlugField(label="Short name", max_length=50, help_text=words)
-
-
-def position_field() -> forms.IntegerField:
-    return forms.IntegerField(min_value=0, max_value=999, help_text="Lower numbers come first.")
 
 
 def technologies() -> list[Technology[Any]]:
@@ -68,12 +65,7 @@ class UpdateFileForm(TaskFileForm):
         initial="",
         empty_value=None,
     )
-    reason = forms.CharField(
-        label="Why a gold changes",
-        max_length=500,
-        required=False,
-        help_text="Everyone can read this on the leaderboard, so give away no answer.",
-    )
+    reason = gold_reason_field("Why a gold changes")
 
 
 class ImportForm(forms.Form):
@@ -125,18 +117,12 @@ class SettingsForm(EditForm):
     contact = forms.EmailField(
         label="Contact address", required=False, help_text="Everyone can read it on the task’s page."
     )
-    terms = forms.CharField(
-        required=False,
-        widget=forms.Textarea({"rows": 8, "class": "code"}),
-        help_text=f"Participants accept them before they get the input. {MARKDOWN}",
-    )
+    terms = code_field(8, f"Participants accept them before they get the input. {MARKDOWN}")
 
 
 class PageForm(forms.Form):
     title = forms.CharField(max_length=200)
-    text = forms.CharField(
-        required=False, widget=forms.Textarea({"rows": 18, "class": "code"}), help_text=MARKDOWN
-    )
+    text = code_field(18, MARKDOWN)
 
 
 class NewPageForm(PageForm):

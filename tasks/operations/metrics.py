@@ -1,5 +1,6 @@
 """The queue in figures. They come from the database, so any web process speaks for all workers."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -37,22 +38,21 @@ class QueueFigures:
 
 def queue_figures() -> list[QueueFigures]:
     now = timezone.now()
-    groups = Job.objects.exclude(state=Job.State.DONE).values("kind", "state")
-    found = {
-        (row["kind"], row["state"]): row for row in groups.annotate(n=Count("pk"), since=Min("created_at"))
-    }
+    unfinished = Job.objects.exclude(state=Job.State.DONE).values_list("kind", "state")
+    counts: Counter[tuple[str, str]] = Counter()
+    waits = {}
+    for kind, state, count, since in unfinished.annotate(Count("pk"), Min("created_at")):
+        counts[kind, state] = count
+        if state == Job.State.WAITING:
+            waits[kind] = (now - since).total_seconds()
     done = Job.objects.filter(state=Job.State.DONE, finished_at__gt=now - RECENT)
     times = list(done.values_list("kind", F("finished_at") - F("started_at")))
-
-    def figures(kind: str) -> QueueFigures:
-        waiting, running, failed = (
-            found.get((kind, state), {"n": 0, "since": now}) for state in ("waiting", "running", "failed")
-        )
+    figures = []
+    for kind in KINDS:
         seconds = sorted(time.total_seconds() for name, time in times if name == kind)
-        oldest = (now - waiting["since"]).total_seconds()
-        return QueueFigures(kind, waiting["n"], running["n"], failed["n"], oldest, seconds)
-
-    return [figures(kind) for kind in KINDS]
+        waiting, running, failed = (counts[kind, state] for state in ("waiting", "running", "failed"))
+        figures.append(QueueFigures(kind, waiting, running, failed, waits.get(kind, 0.0), seconds))
+    return figures
 
 
 class _Queue(Collector):

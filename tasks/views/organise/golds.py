@@ -6,27 +6,26 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
-from django.views.decorators.http import require_POST
 
 from evalsite.scoring.technologies.registry import load_technology
-from tasks.disclosure import Viewer
-from tasks.forms.structure import CorrectionForm, GoldForm
+from tasks.forms.golds import CorrectionForm, GoldForm
 from tasks.forms.submissions import SystemForm
-from tasks.services.common.access import find_phase, find_track, require_organiser
+from tasks.services.common.access import find_phase, find_track
 from tasks.services.golds import gold_versions, recutting
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.golds.shared_golds import boards_sharing, sharing_in_words
 from tasks.services.submissions import accepting, history
-from tasks.views.errors import errors_on, reporting
-from tasks.views.requests import bind, task_page
+from tasks.views.buttons import task_button
+from tasks.views.errors import errors_on
+from tasks.views.requests import as_organiser, bind, task_page
 
 
 def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
-    found_phase, found_track = find_phase(viewer, phase), find_track(viewer, track)
-    board = next(
-        (each for each in viewer.boards if (each.phase, each.track) == (found_phase, found_track)), None
-    )
+    viewer = as_organiser(request, slug)
+    found_phase = find_phase(viewer, phase)
+    found_track = find_track(viewer, track)
+    by_place = {(each.phase, each.track): each for each in viewer.boards}
+    board = by_place.get((found_phase, found_track))
     place: dict[str, Any] = {"phase": phase, "track": track}
     form: GoldForm
     if board:
@@ -57,15 +56,8 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
     )
 
 
-@require_POST
-def rescore(request: HttpRequest, slug: str) -> HttpResponse:
-    with reporting(request, "Submissions are being scored again."):
-        recutting.rescore_blocks(Viewer.of(request.user, slug))
-    return redirect("structure", slug)
-
-
 def add_baseline(request: HttpRequest, slug: str, phase: str, track: str) -> HttpResponse:
-    viewer = require_organiser(Viewer.of(request.user, slug))
+    viewer = as_organiser(request, slug)
     form = bind(SystemForm, request)
     if form.is_valid():
         details = form.cleaned_data.copy()
@@ -83,6 +75,8 @@ def add_baseline(request: HttpRequest, slug: str, phase: str, track: str) -> Htt
         label="Add baseline",
     )
 
+
+rescore = task_button(recutting.rescore_blocks, "Submissions are being scored again.", back="structure")
 
 urlpatterns = [
     path("structure/rescore/", rescore, name="rescore"),

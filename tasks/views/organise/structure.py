@@ -8,7 +8,7 @@ from django.urls import path, reverse
 
 from evalsite.scoring.files.option_files import PARENTS
 from tasks.disclosure import Viewer
-from tasks.forms.structure import PARENTS_FILE, EditPhaseForm, NewTrackForm, PhaseForm, TrackForm
+from tasks.forms.structure import PARENTS_FILE, EditPhaseForm, NewPhaseForm, NewTrackForm, TrackForm
 from tasks.services.common.access import find_phase, find_track
 from tasks.services.setup import phases, tracks
 from tasks.services.setup.schedule import board_state, phase_state
@@ -78,7 +78,7 @@ def add_phase(request: HttpRequest, slug: str) -> HttpResponse:
     return form_page(
         request,
         viewer,
-        bind(PhaseForm, request, task=viewer.task),
+        bind(NewPhaseForm, request, task=viewer.task),
         partial(phases.add_phase, viewer),
         back="structure",
         done="The phase is added. Give it a gold for each track.",
