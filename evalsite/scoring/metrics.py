@@ -4,7 +4,7 @@ import hashlib
 import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import chain
 from statistics import median
 from typing import Any
@@ -100,6 +100,12 @@ class Metric:
 
     def display(self, value: float | None) -> str:
         return self.scale.display_score(value)
+
+    def wrapped(self, wrap: Callable[[Callable[..., Any]], Callable[..., Any]], **changes: Any) -> "Metric":
+        """The metric with `wrap` applied to each of its functions, for instance to average them."""
+        spread = wrap(self.spread) if self.spread else None
+        targets = wrap(self.count_targets)
+        return replace(self, formula=wrap(self.formula), count_targets=targets, spread=spread, **changes)
 
     def _apply(self, function: Callable[..., Any], sums: Sums) -> Floats:
         return function(*(sums[name] for name in self.columns))

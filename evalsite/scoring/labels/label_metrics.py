@@ -1,7 +1,6 @@
 """Precision, recall and F1 over labelled things: entities, tagged tokens or classified rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -103,7 +102,7 @@ def over_all_labels(metric: Metric) -> Metric:
     def of_sums(function: Callable[..., Floats]) -> Callable[..., Floats]:
         return lambda *tallies: function(*(tally.sum(axis=-1) for tally in tallies))
 
-    return replace(metric, formula=of_sums(metric.formula), count_targets=of_sums(metric.count_targets))
+    return metric.wrapped(of_sums)
 
 
 def _macro(key: str, title: str, noun: str, score: Callable[..., Floats], of_task: bool) -> Metric:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 
 from evalsite.common.user_values import DECIMAL, plain_number
 from evalsite.scoring.columns.marks import DOCUMENT_START
@@ -198,7 +198,7 @@ def _json_document(text: str, head: str) -> Pieces | None:
 def _json_columns(values: Sequence[object]) -> dict[str, list[str]]:
     """The keys that every record has."""
     records = [value for value in values if isinstance(value, dict)]
-    times = Counter(key for record in records for key in record)
+    times = Counter(chain.from_iterable(records))
     columns = {}
     for key, count in times.items():
         if count == len(values) and isinstance(records[0][key], str | int | float):

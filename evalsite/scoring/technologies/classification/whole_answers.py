@@ -39,14 +39,10 @@ def mean_over_columns(metric: Metric, headings: Sequence[str]) -> Metric:
 
         return mean
 
-    columns = [of_column(heading, count) for heading in headings for count in metric.columns]
-    return replace(
-        metric,
-        columns=(ROWS, *columns),
-        formula=averaged(metric.formula),
-        count_targets=averaged(metric.count_targets),
-        macro=False,
-    )
+    columns = [ROWS]
+    for heading in headings:
+        columns += [of_column(heading, count) for count in metric.columns]
+    return metric.wrapped(averaged, columns=tuple(columns), macro=False)
 
 
 def breakdown_of_column(breakdown: Breakdown, heading: str) -> Breakdown:

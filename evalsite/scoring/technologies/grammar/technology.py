@@ -125,11 +125,12 @@ class Grammar(Technology[GrammarGold]):
             for row in np.flatnonzero(rows).tolist():
                 place = m2.sentence_of[edits.reading[row]], edits.start[row], edits.end[row]
                 places[place][side].extend(text or "(deleted)" for text in edits.alternatives(row))
-        for (sentence, start, end), sides in sorted(places.items()):
+        for (sentence, start, end), (missed, wrong) in sorted(places.items()):
             tokens = m2.tokens[sentence]
             marked = f"[{' '.join(tokens[start:end])}]"
             text = " ".join([*tokens[max(0, start - 3) : start], marked, *tokens[end : end + 3]])
-            wanted, given = (" | ".join(side) or "(unchanged)" for side in sides)
+            wanted = " | ".join(missed) or "(unchanged)"
+            given = " | ".join(wrong) or "(unchanged)"
             yield Mistake(int(output.lines[sentence]), text, wanted, given)
 
     def from_memory(self, name: str, values: Sequence[Any], *, gold: bool) -> Source:

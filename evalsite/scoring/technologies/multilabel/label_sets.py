@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -135,10 +136,12 @@ def _find_separator(table: Table, texts: Sequence[str], known: Sequence[str]) ->
     if signs:
         return signs[0]
     spaced = [text.casefold().split() for text in texts if " " in text]
-    if all(word in known_labels or word.isdecimal() for words in spaced for word in words):
+    if all(word in known_labels or word.isdecimal() for word in chain.from_iterable(spaced)):
         # No cell that is a known label may be cut.
         return "\t" if any(" " in label for label in known) else " "
-    cells_with = Counter(word for text in texts for word in set(text.casefold().split()))
+    cells_with: Counter[str] = Counter()
+    for text in texts:
+        cells_with.update(set(text.casefold().split()))
     for words in spaced:
         if all(cells_with[word] > 1 or word in known_labels for word in words):
             cause = f"{quote(' '.join(words))} may be one label or several."

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import arrow, distinct, ints, matches, strings, take
+from evalsite.common.arrays import Bools, arrow, distinct, ints, matches, strings, take
 from evalsite.common.errors import MAX_PROBLEMS, quote, refuse_any
 from evalsite.scoring.columns import Column, ColumnFile
 from evalsite.scoring.columns.choice import (
@@ -139,8 +139,8 @@ def has_inner_level(file: ColumnFile) -> bool:
     """Whether a gold's last column marks entities within those of the column before, as GermEval's does."""
     if not file.numbered or file.width < 4 or not all(_holds_tags(file.column(at)) for at in (-2, -1)):
         return False
-    outer, inner = (~file.column(index).matches("^O$") for index in (-2, -1))
-    outer_types, inner_types = ({tag[2:] for tag in file.labels(file.column(index))} for index in (-2, -1))
+    outer, outer_types = _entity_marks(file, -2)
+    inner, inner_types = _entity_marks(file, -1)
     share_types = not inner.any() or bool((inner_types & outer_types) - {""})
     return share_types and bool(inner.sum() < outer.sum() / 2)
 
@@ -156,6 +156,12 @@ def first_release_place(file: ColumnFile) -> tuple[Chosen, Column]:
     return Chosen(levels[0], tuple(levels)), file.column(index)
 
 
+def _entity_marks(file: ColumnFile, index: int) -> tuple[Bools, set[str]]:
+    """The tokens that a column puts inside entities, and its types."""
+    column = file.column(index)
+    return ~column.matches("^O$"), {tag[2:] for tag in file.labels(column)}
+
+
 def _holds_tags(column: Column) -> bool:
     return bool(matches(column.values, TAG).all() or column.matches(TAG).mean() > 0.5)
 
@@ -167,7 +173,8 @@ def _is_mostly_outside(column: Column) -> bool:
 
 def _lies_within(file: ColumnFile, outer: Place, inner: Place) -> bool:
     """Whether the second place marks other entities inside those of the first, and no attempt at the same."""
-    first, second = (cells_at(file, place) for place in (outer, inner))
+    first = cells_at(file, outer)
+    second = cells_at(file, inner)
     marked = np.flatnonzero(~second.matches("^O$"))
     if not len(marked) or first.matches("^O$")[marked].any():
         return False

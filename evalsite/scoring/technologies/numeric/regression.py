@@ -58,12 +58,7 @@ def _averaged(metric: Metric) -> Metric:
     def mean_of(function: Callable[..., Floats]) -> Callable[..., Floats]:
         return lambda *sums: function(*sums).mean(axis=-1)
 
-    spread = mean_of(metric.spread) if metric.spread else None
-    targets = mean_of(metric.count_targets)
-    columns = tuple(map(_by_column, metric.columns))
-    return replace(
-        metric, columns=columns, formula=mean_of(metric.formula), count_targets=targets, spread=spread
-    )
+    return metric.wrapped(mean_of, columns=tuple(map(_by_column, metric.columns)))
 
 
 def _of_ranks(

@@ -141,10 +141,9 @@ class Ranking(Technology[RankingGold]):
     def sample_submission(self, gold: RankingGold, labels: Sequence[str]) -> Source:
         ids = _ordered_ids(gold).to_pylist()
         if any(len(name.split()) > 1 or name.startswith("#") for name in ids):
-            return write_json_lines(
-                "sample.jsonl", ({"id": name, "documents": ["example-1"]} for name in ids)
-            )
-        lines = (f"{name} Q0 example-{rank} {rank} {1 / rank} sample\n" for name in ids for rank in (1, 2))
+            records = [{"id": name, "documents": ["example-1"]} for name in ids]
+            return write_json_lines("sample.jsonl", records)
+        lines = [f"{name} Q0 example-1 1 1.0 sample\n{name} Q0 example-2 2 0.5 sample\n" for name in ids]
         return Source("sample.run", "".join(lines).encode())
 
     def largest_output(self, gold: RankingGold, input_bytes: int) -> int:

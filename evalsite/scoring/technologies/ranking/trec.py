@@ -20,9 +20,8 @@ Positions = Mapping[int, tuple[int, int, int]]
 def read_fields(source: Source, positions: Positions, fix: str) -> tuple[Table, int]:
     """The columns, and how many fields a line has."""
     lines = source.lines_with_ends()
-    table, width = _as_programs_write(source, lines, positions) or _as_people_type(
-        source, lines, positions, fix
-    )
+    quickly_read = _as_programs_write(source, lines, positions)
+    table, width = quickly_read or _as_people_type(source, lines, positions, fix)
     if not source.data.isascii():
         table = tidy_table(source, table.columns, table.lines, (), {})
     return table, width
@@ -45,8 +44,9 @@ def _as_programs_write(source: Source, lines: Strings, positions: Positions) -> 
         )
     except pa.ArrowInvalid:
         return None
-    if not all(ints(pc.binary_length(chunk)).all() for column in cells.columns for chunk in column.chunks):
-        return None
+    for column in cells.columns:
+        if not all(ints(pc.binary_length(chunk)).all() for chunk in column.chunks):
+            return None
     columns = {}
     for name, position in zip(COLUMNS, positions[width], strict=True):
         columns[name] = pa.concat_arrays(cells.column(position).chunks)

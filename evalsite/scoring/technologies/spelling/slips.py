@@ -54,11 +54,11 @@ def rewrite_rules(source: Source) -> Slip:
 
     def slip(word: str, random_: random.Random) -> list[tuple[str, str]]:
         if word not in applicable:
-            applicable[word] = [
-                (_cased_like(word, word[: match.start()] + wrong + word[match.end() :]), name)
-                for pattern, wrong, name in rules
-                for match in pattern.finditer(word)
-            ]
+            applicable[word] = []
+            for pattern, wrong, name in rules:
+                for match in pattern.finditer(word):
+                    error = word[: match.start()] + wrong + word[match.end() :]
+                    applicable[word].append((_cased_like(word, error), name))
         return random_.sample(applicable[word], len(applicable[word]))
 
     return slip

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import msgspec
@@ -144,10 +145,9 @@ def with_one_answer(table: Table, answers: list[str], without: Sequence[str]) ->
 
 def repeats_answers(table: Table, column: str, answers: list[str]) -> bool:
     """Whether a column holds the answers again, but for letter case and punctuation."""
-    texts, wanted = (
-        normalised(rows, lowercase=True, strip_punctuation=True, squad=False)
-        for rows in (table.columns[column][:SAMPLED_ROWS].to_pylist(), answers[:SAMPLED_ROWS])
-    )
+    plain = partial(normalised, lowercase=True, strip_punctuation=True, squad=False)
+    texts = plain(table.columns[column][:SAMPLED_ROWS].to_pylist())
+    wanted = plain(answers[:SAMPLED_ROWS])
     return sum(map(str.__eq__, texts, wanted)) > MOST_REPEATED * len(texts)
 
 

@@ -23,13 +23,13 @@ def headline_metrics(word_order: int) -> list[Metric]:
     ]
 
 
-def count_limits() -> list[tuple[str, str]]:
+def count_limits() -> tuple[tuple[str, str], ...]:
     limits = [("segments", "sentences")]
     for n in range(1, statistics.BLEU_ORDER + 1):
         limits.append((f"bleu_matched_{n}", f"bleu_total_{n}"))
     for n in range(1, statistics.CHARACTER_ORDER + 1):
         limits += [(f"chrf_matched_{n}", f"chrf_total_{n}"), (f"chrf_matched_{n}", f"chrf_reference_{n}")]
-    return limits
+    return tuple(limits)
 
 
 def headline_columns(

@@ -49,7 +49,9 @@ def bleu(length: Floats, reference_length: Floats, *ngrams: Floats) -> Floats:
 
 
 def chrf(*ngrams: Floats) -> Floats:
-    given, wanted, matched = (np.stack(ngrams[part::3]) for part in range(3))
+    given = np.stack(ngrams[0::3])
+    wanted = np.stack(ngrams[1::3])
+    matched = np.stack(ngrams[2::3])
     orders = ((given > 0) & (wanted > 0)).sum(axis=0)
     precision = ratio(ratio(matched, given).sum(axis=0), orders)
     recall = ratio(ratio(matched, wanted).sum(axis=0), orders)

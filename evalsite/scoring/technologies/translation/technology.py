@@ -111,9 +111,8 @@ class Translation(Technology[TranslationGold]):
         return self.with_options(tokenize=gold.tokenizer)
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:
-        options = with_signed_columns(
-            super().signed_options(metric) | {"gold_column": self.options.gold_column}
-        )
+        options = super().signed_options(metric) | {"gold_column": self.options.gold_column}
+        options = with_signed_columns(options)
         if options.get("tokenize") == "auto":
             # No gold has decided, as for a score from a paper, so it is sacrebleu's default.
             options["tokenize"] = "13a"
@@ -167,7 +166,8 @@ class Translation(Technology[TranslationGold]):
         return self.from_memory("sample.txt", lines, gold=False)
 
     def mistakes(self, gold: TranslationGold, system: Source) -> Iterator[Mistake]:
-        for index, line in enumerate(self._read_output(gold, system)[0][: gold.corpus.sentences]):
+        output, _ = self._read_output(gold, system)
+        for index, line in enumerate(output[: gold.corpus.sentences]):
             references = [reference[index] for reference in gold.references]
             if line not in references:
                 yield Mistake(index + 1, gold.input[index] if gold.input else "", references[0], line)
@@ -185,7 +185,7 @@ class Translation(Technology[TranslationGold]):
         return super().join_golds(Source(first.name, first.text().rstrip().encode()), second)
 
     def answer_keys(self, gold: TranslationGold) -> Sequence[AnswerKey]:
-        return [TextAnswers(segments) for segments in gold.references]
+        return [TextAnswers(reference) for reference in gold.references]
 
     def gold_settings(self, gold: TranslationGold) -> Mapping[str, object]:
         return {"nrefs": len(gold.references)}
