@@ -147,8 +147,3 @@ def token_answers(file: ColumnFile, answers: Column) -> TokenAnswers:
 
 def tokens_file(name: str, file: ColumnFile, *more_columns: str) -> Source:
     return write_columns(name, file, file.tokens.strings(), *more_columns)
-
-
-def label_totals(tally: Tally) -> dict[str, int]:
-    totals = np.bincount(tally.label, minlength=len(tally.labels)).tolist()
-    return {label: total for label, total in zip(tally.labels, totals, strict=True) if total}

@@ -9,25 +9,19 @@ import numpy as np
 
 from evalsite.common.arrays import Ints
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts, Tally
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.label_metrics import CONFUSION
 from evalsite.scoring.labels.matching import is_sorted_by_label, match_labels, merged, stray_label_warnings
 from evalsite.scoring.labels.task_labels import WITHHELD
-from evalsite.scoring.labels.token_labels import label_totals
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.from_memory import labels_from_memory
 from evalsite.scoring.tables.headings import plain_heading
-from evalsite.scoring.tables.layouts import describe_gold_reading, describe_reading
-from evalsite.scoring.tables.records import GoldRecords, join_records
-from evalsite.scoring.technologies.classification.agreement import (
-    QUADRATIC_KAPPA,
-    require_steps,
-    step_columns,
-)
+from evalsite.scoring.tables.layouts import describe_reading
+from evalsite.scoring.tables.records import GoldRecords
+from evalsite.scoring.technologies.classification import agreement, whole_answers
 from evalsite.scoring.technologies.classification.metrics import ClassificationMetrics
 from evalsite.scoring.technologies.classification.rows import (
     FIX,
@@ -41,24 +35,17 @@ from evalsite.scoring.technologies.classification.rows import (
     with_one_label,
     without_lone_heading,
 )
-from evalsite.scoring.technologies.classification.whole_answers import (
-    GROUP_ACCURACY,
-    RIGHT_ROWS,
-    ROWS,
-    group_columns,
-    of_column,
-)
-from evalsite.scoring.technology import Gold, Mistake, SideFiles
+from evalsite.scoring.technologies.record_technology import RecordGold, RecordTechnology, corpus_of_rows
+from evalsite.scoring.technology import Mistake, SideFiles
 
 
 @dataclass(frozen=True)
-class ClassificationGold(Gold):
-    records: GoldRecords
+class ClassificationGold(RecordGold):
     # By heading, or under `ANSWER` where there is one column.
     by_column: Mapping[str, Tally]
 
 
-class Classification(ClassificationMetrics[ClassificationGold]):
+class Classification(ClassificationMetrics[ClassificationGold], RecordTechnology[ClassificationGold]):
     key = "classification"
     title = "Classification"
     gold_format = (
@@ -73,7 +60,7 @@ class Classification(ClassificationMetrics[ClassificationGold]):
     count_limits = (("gold", "tokens"), ("predicted", "gold"), ("gold", "predicted"))
 
     def read_gold(self, source: Source, side: SideFiles) -> ClassificationGold:
-        table = self._read_gold_rows(source)
+        table = self.read_gold_table(source)
         warnings = check_lines_are_labels(table)
         records = GoldRecords(table, side, "label")
         rows = np.arange(len(table), dtype=np.int32)
@@ -85,25 +72,21 @@ class Classification(ClassificationMetrics[ClassificationGold]):
             if not self.reads_as_first_release:
                 _refuse_joined_labels(table, answers)
             warnings += _telling_orders(records, answers)
-        corpus = Corpus(
-            np.ones(len(table), np.int32),
-            records.marks(),
+        corpus = corpus_of_rows(
+            records,
+            "labels",
             answers=_pooled(list(by_column.values())),
             one_answer_each=not self.has_several_columns,
             warnings=tuple(dict.fromkeys(warnings)),
-            reading=describe_gold_reading(table, "labels"),
         )
         return ClassificationGold(corpus, records, by_column)
 
     def check_gold_for(self, gold: ClassificationGold, metric: Metric) -> None:
-        if metric.key == QUADRATIC_KAPPA.key:
-            require_steps(gold.corpus.labels, self.order)
-        if metric.key == GROUP_ACCURACY.key and gold.corpus.marks.document is None:
+        if metric.key == agreement.QUADRATIC_KAPPA.key:
+            agreement.require_steps(gold.corpus.labels, self.order)
+        if metric.key == whole_answers.GROUP_ACCURACY.key and gold.corpus.marks.document is None:
             cause = "The metric group_accuracy needs to know which rows belong together."
             raise InputError(cause, "Give the gold a column `document`, or set the option group_column.")
-
-    def sentence_keys(self, gold: ClassificationGold) -> list[str]:
-        return gold.records.keys()
 
     def count(self, gold: ClassificationGold, system: Source) -> Counts:
         table, _, given = self._read_system(gold, system)
@@ -112,7 +95,7 @@ class Classification(ClassificationMetrics[ClassificationGold]):
             columns = self._count_each_column(gold, system, given)
         else:
             columns = self.count_one_label_each(system, given[ANSWER], gold.by_column[ANSWER], rows)
-        predicted = label_totals(_pooled(list(given.values())))
+        predicted = _pooled(list(given.values())).totals_by_label()
         warnings = tuple(check_lines_are_labels(table, gold.records.table))
         reading = describe_reading(table, "labels")
         return Counts(rows, columns, warnings, predicted_labels=predicted, reading=reading)
@@ -120,31 +103,27 @@ class Classification(ClassificationMetrics[ClassificationGold]):
     def count_further(
         self, gold: ClassificationGold, system: Source, counts: Counts, metric: Metric
     ) -> Mapping[str, Column]:
-        if metric.key == GROUP_ACCURACY.key:
-            is_right = counts.columns[RIGHT_ROWS if self.has_several_columns else "correct"]
-            return group_columns(cast(Ints, gold.corpus.marks.document), cast(Ints, is_right))
+        if metric.key == whole_answers.GROUP_ACCURACY.key:
+            is_right = counts.columns[whole_answers.RIGHT_ROWS if self.has_several_columns else "correct"]
+            return whole_answers.group_columns(cast(Ints, gold.corpus.marks.document), cast(Ints, is_right))
         columns = {}
         for heading in self._label_columns:
-            prefix = of_column(heading, "") if self.has_several_columns else ""
+            prefix = whole_answers.of_column(heading, "") if self.has_several_columns else ""
             confusion = cast(Tally, counts.columns[prefix + CONFUSION])
-            for name, column in step_columns(confusion, self.order).items():
+            for name, column in agreement.step_columns(confusion, self.order).items():
                 columns[prefix + name] = column
         return columns
 
     def mistakes(self, gold: ClassificationGold, system: Source) -> Iterator[Mistake]:
         table, answering, given = self._read_system(gold, system)
-        shown = gold.records.table.columns.get("text", gold.records.ids)
+        lines = table.lines[answering]
         for heading, answers in gold.by_column.items():
             codes, labels = match_labels(given[heading].labels, answers.labels)
             if self.has_several_columns:
-                labels = tuple(of_column(heading, label) for label in labels)
+                labels = tuple(whole_answers.of_column(heading, label) for label in labels)
             predicted = codes[given[heading].label]
             for row in np.flatnonzero(answers.label != predicted).tolist():
-                line = int(table.lines[answering[row]])
-                yield Mistake(line, shown[row].as_py(), labels[answers.label[row]], labels[predicted[row]])
-
-    def input_file(self, gold: ClassificationGold) -> Source | None:
-        return gold.records.input_file()
+                yield gold.mistake(row, lines, labels[answers.label[row]], labels[predicted[row]])
 
     def sample_submission(self, gold: ClassificationGold, labels: Sequence[str]) -> Source:
         label = labels[0] if labels else "unknown"
@@ -154,20 +133,17 @@ class Classification(ClassificationMetrics[ClassificationGold]):
         """A label for each row, a mapping from ids to labels, or a data frame with the columns of a file."""
         return labels_from_memory(name, values, (self.headings or ["labels"])[0])
 
-    def join_golds(self, first: Source, second: Source) -> Source:
-        return join_records(self._read_gold_rows(first), self._read_gold_rows(second))
-
-    @property
-    def _label_columns(self) -> list[str]:
-        return self.headings if self.has_several_columns else [ANSWER]
-
-    def _read_gold_rows(self, source: Source) -> Table:
+    def read_gold_table(self, source: Source) -> Table:
         if self.reads_as_first_release:
             return read_as_first_release(source, is_gold=True)
         layout = self._layout(GOLD_HEADINGS, self.options.gold_column)
         table = read_rows(source, layout, plain_heading(self.options.group_column))
         refuse_possible_heading(table)
         return self._with_one_label(table)
+
+    @property
+    def _label_columns(self) -> list[str]:
+        return self.headings if self.has_several_columns else [ANSWER]
 
     def _read_system_rows(self, gold: ClassificationGold, source: Source) -> Table:
         if self.reads_as_first_release and not gold.records.table.header:
@@ -217,8 +193,8 @@ class Classification(ClassificationMetrics[ClassificationGold]):
             own = of_one_column.count_one_label_each(system, given[heading], answers, rows)
             is_right *= cast(Ints, own["correct"])
             for name, column in own.items():
-                columns[of_column(heading, name)] = column
-        return columns | {ROWS: gold.corpus.tokens, RIGHT_ROWS: is_right}
+                columns[whole_answers.of_column(heading, name)] = column
+        return columns | {whole_answers.ROWS: gold.corpus.tokens, whole_answers.RIGHT_ROWS: is_right}
 
 
 def _pooled(columns: Sequence[Tally]) -> Tally:
