@@ -22,6 +22,11 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A technology's options. Each field has a default, and a `msgspec.Meta` with its description."""
 
 
+def means(description: str, **limits: Any) -> msgspec.Meta:
+    """An option's description, with any limits on its value."""
+    return msgspec.Meta(description=description, **limits)
+
+
 @dataclass(frozen=True)
 class SideFiles:
     """What may come with a gold file."""

@@ -14,17 +14,15 @@ from evalsite.scoring.labels.label_metrics import COLUMNS, TALLIES, over_all_lab
 from evalsite.scoring.labels.matching import match_labels
 from evalsite.scoring.labels.task_labels import Labelling, LabelOptions, signed_labels
 from evalsite.scoring.metrics import Metric, f_score
-from evalsite.scoring.technology import GoldT, Options
+from evalsite.scoring.technology import GoldT, Options, means
 
 F_BETA = "f_beta"
 POSITIVE_TALLIES = tuple(f"{column}_by_positive_label" for column in COLUMNS)
 
 
 class PositiveOptions(LabelOptions, frozen=True):
-    positive: Annotated[str | int | bool, msgspec.Meta(description="The one label that f_beta scores.")] = ""
-    beta: Annotated[
-        float, msgspec.Meta(gt=0, le=100, description="In f_beta, the weight of recall beside precision.")
-    ] = 1.0
+    positive: Annotated[str | int | bool, means("The one label that f_beta scores.")] = ""
+    beta: Annotated[float, means("In f_beta, the weight of recall beside precision.", gt=0, le=100)] = 1.0
 
 
 class WithPositiveLabel(Labelling[GoldT]):

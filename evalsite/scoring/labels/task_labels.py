@@ -16,7 +16,7 @@ from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.label_metrics import CONFUSION, TASK_TALLIES, confusion, label_columns
 from evalsite.scoring.labels.matching import match_labels, plain_label
 from evalsite.scoring.metrics import Metric
-from evalsite.scoring.technology import GoldT, Options, Technology
+from evalsite.scoring.technology import GoldT, Options, Technology, means
 
 # Both stand for the gold's labels. Withheld ones are named in no signature and in no message.
 OF_GOLD = "gold"
@@ -35,7 +35,7 @@ _MEANING = (
 
 
 class LabelOptions(Options, frozen=True):
-    labels: Annotated[str | tuple[str, ...], msgspec.Meta(description=_MEANING)] = ""
+    labels: Annotated[str | tuple[str, ...], means(_MEANING)] = ""
 
 
 @dataclass(frozen=True)

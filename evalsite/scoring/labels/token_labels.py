@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-import msgspec
 import numpy as np
 
 from evalsite.common.errors import quote
@@ -33,18 +32,13 @@ from evalsite.scoring.files.memory import columns_from_memory
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.task_labels import Labelling
 from evalsite.scoring.metrics import Metric
-from evalsite.scoring.technology import Gold, SideFiles
+from evalsite.scoring.technology import Gold, SideFiles, means
 
 # YAML reads the number of a column as a number.
-GoldTags = Annotated[
-    str | int, msgspec.Meta(description="The gold's column of tags: its heading, or its number from 1.")
-]
-SystemTags = Annotated[
-    str | int, msgspec.Meta(description="A system's column of tags, where its file has several.")
-]
+GoldTags = Annotated[str | int, means("The gold's column of tags: its heading, or its number from 1.")]
+SystemTags = Annotated[str | int, means("A system's column of tags, where its file has several.")]
 TagNames = Annotated[
-    str | tuple[str, ...],
-    msgspec.Meta(description="For tags that are numbers, their names from 0, with commas between them."),
+    str | tuple[str, ...], means("For tags that are numbers, their names from 0, with commas between them.")
 ]
 
 

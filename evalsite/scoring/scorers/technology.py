@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
 
-import msgspec
 import numpy as np
 
 from evalsite.common.errors import InputError, quote
@@ -16,7 +15,7 @@ from evalsite.scoring.scorers.corpus import corpus_of
 from evalsite.scoring.scorers.cutting import Cuttable, find_items, ids_of
 from evalsite.scoring.scorers.description import MAX_METRICS, TECHNOLOGY, ItemKind, StatedMetric
 from evalsite.scoring.scorers.folders import read_files
-from evalsite.scoring.technology import Gold, Options, SideFiles, Technology
+from evalsite.scoring.technology import Gold, Options, SideFiles, Technology, means
 
 # Each group of documents costs one run of a scorer that gives only totals.
 MOST_GROUPS = 40
@@ -25,12 +24,10 @@ UNKNOWN_METRIC = StatedMetric("score", "Score")
 
 
 class ScorerOptions(Options, frozen=True):
-    scorer: Annotated[str, msgspec.Meta(pattern=r"\A\w{0,64}\Z", description="The scorer's version.")] = ""
-    metrics: Annotated[
-        tuple[StatedMetric, ...], msgspec.Meta(max_length=MAX_METRICS, description="The scorer's metrics.")
-    ] = ()
-    items: Annotated[ItemKind, msgspec.Meta(description="What the files are cut into.")] = "auto"
-    id_column: Annotated[str, msgspec.Meta(description="The column by which rows are matched.")] = ""
+    scorer: Annotated[str, means("The scorer's version.", pattern=r"\A\w{0,64}\Z")] = ""
+    metrics: Annotated[tuple[StatedMetric, ...], means("The scorer's metrics.", max_length=MAX_METRICS)] = ()
+    items: Annotated[ItemKind, means("What the files are cut into.")] = "auto"
+    id_column: Annotated[str, means("The column by which rows are matched.")] = ""
 
 
 @dataclass(frozen=True)

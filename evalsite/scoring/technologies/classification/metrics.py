@@ -15,7 +15,7 @@ from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.technologies.classification import whole_answers
 from evalsite.scoring.technologies.classification.agreement import KAPPA, MCC, QUADRATIC_KAPPA
-from evalsite.scoring.technology import GoldT, listed_names
+from evalsite.scoring.technology import GoldT, listed_names, means
 
 NOUN = "rows"
 AVERAGED_TALLIES = tuple(f"{column}_by_averaged_label" for column in label_metrics.COLUMNS)
@@ -26,16 +26,14 @@ Names = str | int | tuple[str | int, ...]
 
 class ClassificationOptions(PositiveOptions, frozen=True):
     average_over: Annotated[
-        Names, msgspec.Meta(description="The only labels that averages take in, with commas between them.")
+        Names, means("The only labels that averages take in, with commas between them.")
     ] = ""
-    order: Annotated[
-        Names, msgspec.Meta(description="For quadratic_kappa, all the labels from lowest to highest.")
-    ] = ""
+    order: Annotated[Names, means("For quadratic_kappa, all the labels from lowest to highest.")] = ""
     label_columns: Annotated[
-        Names, msgspec.Meta(description="The headings of the label columns, whose scores are averaged.")
+        Names, means("The headings of the label columns, whose scores are averaged.")
     ] = ""
     group_column: Annotated[
-        str, msgspec.Meta(description="The gold's column of groups for group_accuracy, if not `document`.")
+        str, means("The gold's column of groups for group_accuracy, if not `document`.")
     ] = ""
     id_column: column_choice.IdColumn = ""
     text_column: column_choice.TextColumn = ""

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import chain
 from typing import Annotated, Any, Literal
 
-import msgspec
 import numpy as np
 
 from evalsite.common.arrays import Bools, strings
@@ -25,20 +24,20 @@ from evalsite.scoring.technologies.grammar.corrected_text import corrected_readi
 from evalsite.scoring.technologies.grammar.gleu import GLEU, gleu_columns
 from evalsite.scoring.technologies.grammar.m2 import M2, UNCORRECTED, read_m2, with_unknown_as_untyped
 from evalsite.scoring.technologies.grammar.metrics import BREAKDOWNS, METRICS, count_columns
-from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
+from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology, means
 
 
 class GrammarOptions(Options, frozen=True):
     detection: Annotated[
         Literal["exact", "overlap"],
-        msgspec.Meta(description="Whether a flag must have an error's exact span, or need only overlap it."),
+        means("Whether a flag must have an error's exact span, or need only overlap it."),
     ] = "exact"
     max_unchanged_words: Annotated[
-        int, msgspec.Meta(ge=0, le=10, description="The most unchanged words in one edit of corrected text.")
+        int, means("The most unchanged words in one edit of corrected text.", ge=0, le=10)
     ] = 2
     output: Annotated[
         Literal["any", "text", "m2"],
-        msgspec.Meta(description="The form that systems must send, so that all are scored by one method."),
+        means("The form that systems must send, so that all are scored by one method."),
     ] = "any"
 
 

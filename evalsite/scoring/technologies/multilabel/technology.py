@@ -27,7 +27,7 @@ from evalsite.scoring.tables.records import GoldRecords
 from evalsite.scoring.technologies.multilabel import label_sets
 from evalsite.scoring.technologies.multilabel.hierarchy import find_ancestors, with_ancestors
 from evalsite.scoring.technologies.numeric.records import NOUN, ColumnChoices, NumericGold, NumericRecords
-from evalsite.scoring.technology import Mistake, SideFiles
+from evalsite.scoring.technology import Mistake, SideFiles, means
 
 _HIERARCHICAL = ("correct_with_ancestors", "predicted_with_ancestors", "gold_with_ancestors")
 _MEAN_OF_FRACTIONS = Proportion(counted=False)
@@ -39,9 +39,9 @@ _PARENTS = "Each label's parents, which add hierarchical F1. It may be a file."
 
 
 class MultilabelOptions(ColumnChoices, frozen=True):
-    labels: Annotated[str | tuple[str, ...], msgspec.Meta(description=_LABELS)] = ""
-    separator: Annotated[str, msgspec.Meta(description=_SEPARATOR, max_length=10)] = ""
-    parents: Annotated[dict[str, str | tuple[str, ...]], msgspec.Meta(description=_PARENTS)] = {}
+    labels: Annotated[str | tuple[str, ...], means(_LABELS)] = ""
+    separator: Annotated[str, means(_SEPARATOR, max_length=10)] = ""
+    parents: Annotated[dict[str, str | tuple[str, ...]], means(_PARENTS)] = {}
 
 
 @dataclass(frozen=True)

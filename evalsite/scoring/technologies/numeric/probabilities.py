@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-import msgspec
 import numpy as np
 
 from evalsite.common.arrays import Floats, Ints, distinct, matches
@@ -34,7 +33,7 @@ from evalsite.scoring.technologies.numeric.records import (
     show_numbers,
 )
 from evalsite.scoring.technologies.record_technology import corpus_of_rows
-from evalsite.scoring.technology import Mistake, SideFiles
+from evalsite.scoring.technology import Mistake, SideFiles, means
 
 # Each is a negative class and its positive one.
 _PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive"), ("-1", "1"))
@@ -47,8 +46,8 @@ _POSITIVE = "Of two classes, the one that a single probability is for. By defaul
 
 
 class ProbabilityOptions(ColumnChoices, frozen=True):
-    labels: Annotated[str | tuple[str, ...], msgspec.Meta(description=_LABELS)] = ""
-    positive: Annotated[str | int, msgspec.Meta(description=_POSITIVE)] = ""
+    labels: Annotated[str | tuple[str, ...], means(_LABELS)] = ""
+    positive: Annotated[str | int, means(_POSITIVE)] = ""
 
 
 @dataclass(frozen=True)

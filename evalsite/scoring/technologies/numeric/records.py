@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, TypeVar
 
-import msgspec
 import numpy as np
 
 from evalsite.common.arrays import take
@@ -24,7 +23,7 @@ from evalsite.scoring.tables.from_memory import table_from_memory
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.layouts import answer_columns, read_records
 from evalsite.scoring.technologies.record_technology import RecordGold, RecordTechnology
-from evalsite.scoring.technology import Options, listed_names
+from evalsite.scoring.technology import Options, listed_names, means
 
 NOUN = "rows"
 # In a table of many answers, so many columns are enough to know a copy by.
@@ -38,8 +37,8 @@ _SYSTEM = "The heading of a system's answers, or several with commas between the
 class ColumnChoices(Options, frozen=True):
     id_column: IdColumn = ""
     text_column: TextColumn = ""
-    gold_column: Annotated[str | tuple[str, ...], msgspec.Meta(description=_GOLD)] = ""
-    system_column: Annotated[str | tuple[str, ...], msgspec.Meta(description=_SYSTEM)] = ""
+    gold_column: Annotated[str | tuple[str, ...], means(_GOLD)] = ""
+    system_column: Annotated[str | tuple[str, ...], means(_SYSTEM)] = ""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
 
-import msgspec
 import numpy as np
 
 from evalsite.common.arrays import distinct
@@ -27,7 +26,7 @@ from evalsite.scoring.technologies.parsing.metrics import METRICS, AlignedWords,
 from evalsite.scoring.technologies.parsing.own_input import check_own_input
 from evalsite.scoring.technologies.parsing.raw_text import flat_parse, raw_text, shows_spacing
 from evalsite.scoring.technologies.parsing.treebank import DEPREL, FORM, HEAD, ROOT, Treebank
-from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology
+from evalsite.scoring.technology import Gold, Mistake, Options, SideFiles, Technology, means
 
 QUOTED_BYTES = 30
 OUTPUT_BYTES_PER_TEXT_BYTE = 500
@@ -40,7 +39,7 @@ _NO_SPACING = (
 
 
 class ParsingOptions(Options, frozen=True):
-    multiple_roots: Annotated[bool, msgspec.Meta(description="Accept sentences with several roots.")] = False
+    multiple_roots: Annotated[bool, means("Accept sentences with several roots.")] = False
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-import msgspec
 import numpy as np
 import pyarrow.compute as pc
 
@@ -25,7 +24,7 @@ from evalsite.scoring.labels.matching import match_labels, plain_labels
 from evalsite.scoring.labels.token_labels import ColumnGold, Tagged, TokenLabelling
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technologies.pos import tag_columns
-from evalsite.scoring.technology import Mistake, SideFiles
+from evalsite.scoring.technology import Mistake, SideFiles, means
 
 NOUN = "tokens"
 _EMPTY = "_"
@@ -33,9 +32,7 @@ _FIX = "Give CoNLL-U, or `token<TAB>tag` on each line."
 
 
 class PosOptions(PositiveOptions, frozen=True):
-    tagset: Annotated[Literal["upos", "xpos"], msgspec.Meta(description="The CoNLL-U column to score.")] = (
-        "upos"
-    )
+    tagset: Annotated[Literal["upos", "xpos"], means("The CoNLL-U column to score.")] = "upos"
     gold_column: token_labels.GoldTags = ""
     system_column: token_labels.SystemTags = ""
     tag_names: token_labels.TagNames = ""

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 
@@ -32,7 +31,7 @@ from evalsite.scoring.technologies.ranking.metrics import (
     ranking_metrics,
 )
 from evalsite.scoring.technologies.ranking.runs import RankingGold, Run, in_order_of_rank, with_grades
-from evalsite.scoring.technology import Mistake, Options, SideFiles, Technology
+from evalsite.scoring.technology import Mistake, Options, SideFiles, Technology, means
 
 # Room for some thousands of documents a query, and for queries that are not judged.
 BYTES_A_QUERY = 256 * 1024
@@ -41,21 +40,17 @@ SHOWN_DOCUMENTS = 10
 
 
 class RankingOptions(Options, frozen=True):
-    k: Annotated[
-        int, msgspec.Meta(ge=1, le=10**9, description="The cut-off of nDCG, precision, recall and success.")
-    ] = 10
-    depth: Annotated[
-        int, msgspec.Meta(ge=0, le=10**9, description="Read only so many documents a query; 0 reads all.")
-    ] = 0
+    k: Annotated[int, means("The cut-off of nDCG, precision, recall and success.", ge=1, le=10**9)] = 10
+    depth: Annotated[int, means("Read only so many documents a query; 0 reads all.", ge=0, le=10**9)] = 0
     relevant_from: Annotated[
-        int, msgspec.Meta(ge=1, le=10**9, description="The lowest relevant grade. nDCG uses every grade.")
+        int, means("The lowest relevant grade. nDCG uses every grade.", ge=1, le=10**9)
     ] = 1
     missing_queries: Annotated[
-        Literal["refuse", "zero"], msgspec.Meta(description="What becomes of a run that leaves out a query.")
+        Literal["refuse", "zero"], means("What becomes of a run that leaves out a query.")
     ] = "refuse"
-    id_column: Annotated[str, msgspec.Meta(description="The heading of the query ids.")] = ""
-    gold_column: Annotated[str, msgspec.Meta(description="The heading of the gold's grades or lists.")] = ""
-    system_column: Annotated[str, msgspec.Meta(description="The heading of a run's scores or lists.")] = ""
+    id_column: Annotated[str, means("The heading of the query ids.")] = ""
+    gold_column: Annotated[str, means("The heading of the gold's grades or lists.")] = ""
+    system_column: Annotated[str, means("The heading of a run's scores or lists.")] = ""
 
 
 class Ranking(Technology[RankingGold]):

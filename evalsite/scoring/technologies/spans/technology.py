@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-import msgspec
 import numpy as np
 import pyarrow.compute as pc
 
@@ -28,7 +27,7 @@ from evalsite.scoring.tables.records import GoldRecords
 from evalsite.scoring.technologies.record_technology import RecordGold
 from evalsite.scoring.technologies.spans import files
 from evalsite.scoring.technologies.spans.overlap import LabelledSpans, Overlap
-from evalsite.scoring.technology import Mistake, SideFiles
+from evalsite.scoring.technology import Mistake, SideFiles, means
 
 NOUN = "spans"
 NO_SPAN = "(none)"
@@ -44,11 +43,11 @@ _METRICS = (
 
 
 class SpanOptions(LabelOptions, frozen=True):
-    ignore_labels: Annotated[bool, msgspec.Meta(description="Compare the offsets alone.")] = False
-    id_column: Annotated[str, msgspec.Meta(description="The key of the gold's ids, or `none`.")] = ""
-    text_column: Annotated[str, msgspec.Meta(description="The key of the texts, if it is not `text`.")] = ""
-    gold_column: Annotated[str, msgspec.Meta(description="The key of the gold's spans.")] = ""
-    system_column: Annotated[str, msgspec.Meta(description="The key of a system's spans.")] = ""
+    ignore_labels: Annotated[bool, means("Compare the offsets alone.")] = False
+    id_column: Annotated[str, means("The key of the gold's ids, or `none`.")] = ""
+    text_column: Annotated[str, means("The key of the texts, if it is not `text`.")] = ""
+    gold_column: Annotated[str, means("The key of the gold's spans.")] = ""
+    system_column: Annotated[str, means("The key of a system's spans.")] = ""
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,10 @@ flagged, and fp an error that is accepted.
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from msgspec import Meta
-
 from evalsite.common.arrays import Floats
 from evalsite.common.scales import RATE_PER_PAGE, Proportion
 from evalsite.scoring.metrics import Metric, f_measure, first_column, ratio
-from evalsite.scoring.technology import Options
+from evalsite.scoring.technology import Options, means
 
 OUTCOMES = ("tp", "fn", "tn", "fp")
 # Flagged errors whose correction is among the top suggestions, lower down, or absent from a list.
@@ -23,30 +21,27 @@ PAGE_WORDS = 300
 
 class SpellingOptions(Options, frozen=True):
     unit: Annotated[
-        Literal["tokens", "types"],
-        Meta(description="Types count each distinct pair of token and correction once."),
+        Literal["tokens", "types"], means("Types count each distinct pair of token and correction once.")
     ] = "tokens"
     beta: Annotated[
-        float,
-        Meta(gt=0, le=100, description="How many times as much as precision recall weighs in error_f1."),
+        float, means("How many times as much as precision recall weighs in error_f1.", gt=0, le=100)
     ] = 1.0
     error_density: Annotated[
-        float, Meta(gt=0, lt=1, description="The share of errors to which error precision is normalised.")
+        float, means("The share of errors to which error precision is normalised.", gt=0, lt=1)
     ] = 0.05
     page: Annotated[
-        Literal["characters", "words"], Meta(description="A page is 2,500 characters or 300 words.")
+        Literal["characters", "words"],
+        means("A page is 2,500 characters or 300 words."),
     ] = "characters"
     max_suggestions: Annotated[
-        int, Meta(ge=0, le=1_000_000, description="How many suggestions of each list are read; 0 reads all.")
+        int, means("How many suggestions of each list are read; 0 reads all.", ge=0, le=1_000_000)
     ] = 0
     top_ranks: Annotated[
-        int, Meta(ge=1, le=1_000_000, description="How many of the first suggestions earn full credit.")
+        int, means("How many of the first suggestions earn full credit.", ge=1, le=1_000_000)
     ] = 1
-    lower_weight: Annotated[
-        float, Meta(ge=0, le=1, description="The credit for a correction lower in the list.")
-    ] = 0.5
+    lower_weight: Annotated[float, means("The credit for a correction lower in the list.", ge=0, le=1)] = 0.5
     absent_weight: Annotated[
-        float, Meta(ge=-10, le=0, description="The strict credit for a list without the correction.")
+        float, means("The strict credit for a list without the correction.", ge=-10, le=0)
     ] = -1.0
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Annotated, Any, Literal
 
-import msgspec
 import numpy as np
 
 from evalsite.common.arrays import Ints, take
@@ -34,7 +33,7 @@ from evalsite.scoring.technologies.record_technology import RecordGold
 from evalsite.scoring.technologies.text import files
 from evalsite.scoring.technologies.text.metrics import METRICS, ROWS, Comparison
 from evalsite.scoring.technologies.text.words import normalised
-from evalsite.scoring.technology import Mistake, Options, SideFiles, Technology, listed_names
+from evalsite.scoring.technology import Mistake, Options, SideFiles, Technology, listed_names, means
 
 _BANDED = [metric for metric in METRICS if metric.key in ("exact_match", "token_f1", "wer")]
 _LENGTHS = Bands("length", "By words in the answer", (1, 5, 20, 100), ROWS, _BANDED)
@@ -42,24 +41,19 @@ _RECORD_HEADINGS = ("id", "text", *files.GOLD_HEADINGS, *files.SYSTEM_HEADINGS)
 
 
 class TextOptions(Options, frozen=True):
-    lowercase: Annotated[bool, msgspec.Meta(description="Ignore letter case.")] = False
-    strip_punctuation: Annotated[bool, msgspec.Meta(description="Remove punctuation in any script.")] = False
+    lowercase: Annotated[bool, means("Ignore letter case.")] = False
+    strip_punctuation: Annotated[bool, means("Remove punctuation in any script.")] = False
     squad: Annotated[
         bool,
-        msgspec.Meta(description="As SQuAD does: lower case, no ASCII punctuation, and no a, an or the."),
+        means("As SQuAD does: lower case, no ASCII punctuation, and no a, an or the."),
     ] = False
     rouge_characters: Annotated[
-        Literal["unicode", "ascii"],
-        msgspec.Meta(description="The letters that ROUGE keeps. rouge-score keeps only ASCII."),
+        Literal["unicode", "ascii"], means("The letters that ROUGE keeps. rouge-score keeps only ASCII.")
     ] = "unicode"
-    id_column: Annotated[str, msgspec.Meta(description="The heading of the gold's ids, or `none`.")] = ""
-    text_column: Annotated[
-        str, msgspec.Meta(description="The headings of the input's columns, with commas between them.")
-    ] = ""
-    gold_column: Annotated[
-        str, msgspec.Meta(description="The headings of the accepted answers, with commas between them.")
-    ] = ""
-    system_column: Annotated[str, msgspec.Meta(description="The heading of a system's answers.")] = ""
+    id_column: Annotated[str, means("The heading of the gold's ids, or `none`.")] = ""
+    text_column: Annotated[str, means("The headings of the input's columns, with commas between them.")] = ""
+    gold_column: Annotated[str, means("The headings of the accepted answers, with commas between them.")] = ""
+    system_column: Annotated[str, means("The heading of a system's answers.")] = ""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import unicodedata
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-import msgspec
 import numpy as np
 
 from evalsite.common.errors import quote
@@ -17,29 +16,26 @@ from evalsite.scoring.tables.choice import ANSWER, Layout
 from evalsite.scoring.tables.layouts import answer_columns, describe_gold_reading, describe_reading
 from evalsite.scoring.tables.records import GoldRecords
 from evalsite.scoring.technologies.translation import files, markup
-from evalsite.scoring.technology import Options, SideFiles
+from evalsite.scoring.technology import Options, SideFiles, means
 
 
 class TranslationOptions(Options, frozen=True):
     tokenize: Annotated[
         Literal["auto", "13a", "intl", "zh", "ja-mecab", "char", "none"],
-        msgspec.Meta(description="BLEU's tokenizer. With auto, the script of the references decides."),
+        means("BLEU's tokenizer. With auto, the script of the references decides."),
     ] = "auto"
-    lowercase: Annotated[bool, msgspec.Meta(description="Ignore letter case.")] = False
-    word_order: Annotated[
-        int, msgspec.Meta(ge=0, le=4, description="The longest word n-grams in chrF; 2 gives chrF++.")
-    ] = 0
+    lowercase: Annotated[bool, means("Ignore letter case.")] = False
+    word_order: Annotated[int, means("The longest word n-grams in chrF; 2 gives chrF++.", ge=0, le=4)] = 0
     compose_accents: Annotated[
-        bool, msgspec.Meta(description="Read all spellings of an accent alike (NFC). sacrebleu does not.")
+        bool, means("Read all spellings of an accent alike (NFC). sacrebleu does not.")
     ] = True
     id_column: IdColumn = ""
     text_column: TextColumn = ""
     gold_column: Annotated[
-        str, msgspec.Meta(description="The heading of the references, or their translator in WMT's XML.")
+        str,
+        means("The heading of the references, or their translator in WMT's XML."),
     ] = ""
-    system_column: Annotated[
-        str, msgspec.Meta(description="The heading of a system's output, or its name in WMT's XML.")
-    ] = ""
+    system_column: Annotated[str, means("The heading of a system's output, or its name in WMT's XML.")] = ""
 
 
 @dataclass(frozen=True)
