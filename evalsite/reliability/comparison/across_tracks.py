@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from evalsite.common.arrays import Floats
+from evalsite.reliability.comparison.paired import products_of_differences
 from evalsite.reliability.intervals.dependence import MEASURED
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, score_effects
 from evalsite.reliability.sampling.design import Design
@@ -79,10 +80,10 @@ class TrackScores:
         uncertainty = np.zeros((len(self.means), len(self.means)))
         for tracks in self.texts.tracks:
             effects = [self._errors[at, :, None] * self._directions[at] for at in tracks]
+            total = np.sum(effects, axis=0)
+            apart = sum(products_of_differences(each, each) for each in effects)
             # Tracks of one text are never taken to cancel each other out.
-            variance = np.maximum(
-                _squared_distances(np.sum(effects, axis=0)), sum(map(_squared_distances, effects))
-            )
+            variance = np.maximum(products_of_differences(total, total), apart)
             unknown = (self._errors[tracks] * ~self._is_known[tracks]).sum(axis=0) ** 2
             variance += np.add.outer(unknown, unknown)
             spreads.append(np.sqrt(variance))
@@ -139,8 +140,3 @@ class TrackScores:
     @cached_property
     def _is_known(self) -> np.ndarray:
         return np.array([influences.any(axis=1) for influences in self.influences])
-
-
-def _squared_distances(effects: Floats) -> Floats:
-    products = effects @ effects.T
-    return np.maximum(np.add.outer(products.diagonal(), products.diagonal()) - 2 * products, 0)

@@ -21,8 +21,7 @@ from evalsite.reliability.comparison.verdicts import (
     Verdict,
     headline,
     more_data,
-    signed,
-    signed_range,
+    signed_with_interval,
     verdicts,
 )
 from evalsite.reliability.intervals.dependence import (
@@ -86,7 +85,7 @@ class PairedComparison:
 
     def pair(self, a: int, b: int) -> Pair:
         difference = float(self.values[a] - self.values[b])
-        arm = self._arm[a, b]
+        arm = self.arm[a, b]
         corrected = self.corrected_arm[a, b]
         largest = self.metric.scale.largest_difference
         ends = np.clip(difference + np.array([-arm, arm, -corrected, corrected]), -largest, largest)
@@ -99,42 +98,44 @@ class PairedComparison:
         return ((a, b, self.pair(a, b)) for a, b in combinations(range(len(self.values)), 2))
 
     @cached_property
+    def differences(self) -> Floats:
+        return self.values[:, None] - self.values
+
+    @cached_property
+    def arm(self) -> Floats:
+        """Of each difference's own 95% interval."""
+        return t_quantiles(self.df) * self.error
+
+    @cached_property
     def told_apart(self) -> Bools:
         """Each row has the systems that differ from its own, corrected for that system's pairs alone."""
-        beats = self._verdicts == "better"
-        p_values = _p_values(self.values[:, None] - self.values, self.error, self.df)
+        p_values = _p_values(self.differences, self.error, self.df)
         np.fill_diagonal(p_values, np.nan)
-        apart: Bools = told_apart_by_row(p_values, ALPHA) | beats | beats.T
-        return apart
+        return told_apart_by_row(p_values, ALPHA) | self.told_apart_jointly
 
     @cached_property
     def told_apart_jointly(self) -> Bools:
         """The pairs that differ, corrected for all pairs together."""
-        beats = self._verdicts == "better"
-        return beats | beats.T
+        return self._beats | self._beats.T
 
     @cached_property
     def standings(self) -> list[Standing]:
         """One for each system, in the order given. Each rank range holds by itself."""
-        return rank_systems(self.metric.scale, self.values, self._verdicts == "better", self.told_apart)
+        return rank_systems(self.metric.scale, self.values, self._beats, self.told_apart)
 
     @cached_property
     def joint_standings(self) -> list[Standing]:
         """The same with rank ranges that hold all together, as release 0.1.0 published them."""
-        return rank_systems(
-            self.metric.scale, self.values, self._verdicts == "better", self.told_apart_jointly
-        )
+        return rank_systems(self.metric.scale, self.values, self._beats, self.told_apart_jointly)
 
     @cached_property
-    def _arm(self) -> Floats:
-        distinct, position = np.unique(self.df, return_inverse=True)
-        return stdtrit(distinct, 1 - ALPHA / 2)[position] * self.error
+    def _beats(self) -> Bools:
+        return np.asarray(self._verdicts == "better")
 
     @cached_property
     def _verdicts(self) -> NDArray[np.str_]:
-        difference = self.values[:, None] - self.values
         arm = self.corrected_arm
-        found = verdicts(self.metric, difference - arm, difference + arm, self.tolerance)
+        found = verdicts(self.metric, self.differences - arm, self.differences + arm, self.tolerance)
         # Any score is better than none.
         undefined = np.isnan(self.values)
         found[np.ix_(~undefined, undefined)] = "better"
@@ -186,6 +187,12 @@ def compare_values(
     return PairedComparison(metric, tolerance, values, error, df, p_values, arm)
 
 
+def t_quantiles(df: Floats) -> Floats:
+    """For 95% intervals. A quantile is slow to find, and many pairs have the same degrees of freedom."""
+    distinct, position = np.unique(df, return_inverse=True)
+    return np.asarray(stdtrit(distinct, 1 - ALPHA / 2)[position])
+
+
 def _p_values(difference: Floats, error: Floats, df: Floats) -> Floats:
     """Two-sided and uncorrected. NaN where there is no standard error."""
     size = np.abs(difference)
@@ -222,8 +229,9 @@ def difference_by_domain(
         document = np.full(len(within), -1)
         place = np.unique(design.unmerged_document[within], return_inverse=True)[1]
         in_order = design.overlap == MEASURED
-        document[within] = place // (place.max() // design.documents + 1) if in_order else place
-        document[within] %= design.documents
+        if in_order:
+            place //= place.max() // design.documents + 1
+        document[within] = place % design.documents
         sums = [counts.sum_by(document, int(document.max()) + 1, metric.columns) for counts in (a, b)]
         compared = compare_documents(metric, sums, tolerance, MEASURED if in_order else 0.0)
         first, second = map(none_if_nan, compared.values.tolist())
@@ -235,13 +243,10 @@ def explain(pair: Pair, metric: Metric, a: str, b: str, tolerance: float) -> tup
     """For a pair judged by itself: the verdict in a plain sentence, and the reasons."""
     if math.isnan(pair.difference):
         return f"{headline(pair.verdict, a, b)}: a score is undefined.", metric.undefined
+    figures = signed_with_interval(metric, pair.difference, pair.low, pair.high)
+    summary = f"{headline(pair.verdict, a, b)}: the difference in {metric.title} is {figures}."
     if math.isnan(pair.low):
-        difference = f"the difference in {metric.title} is {signed(metric, pair.difference)}"
-        return f"{headline(pair.verdict, a, b)}: {difference}.", "A score has no interval."
-    summary = (
-        f"{headline(pair.verdict, a, b)}: the difference in {metric.title} is "
-        f"{signed(metric, pair.difference)} (95% interval {signed_range(metric, pair.low, pair.high)})."
-    )
+        return summary, "A score has no interval."
     reasons = "Both were scored on the same documents, so only the sampling of documents counts."
     if pair.verdict == "cannot tell":
         reasons += " " + more_data(pair.difference, pair.low, pair.high, tolerance)
@@ -260,12 +265,12 @@ def _standard_errors(
     used = np.array([each.documents for each in evidence])
     documents = np.maximum(np.maximum.outer(used, used), 1)
     # `jackknife_variance` of each difference of effects, for all pairs at once.
-    squares = _products_of_differences(effects, effects)
+    squares = products_of_differences(effects, effects)
     if overlap == MEASURED:
         factor, df_left = _dependence_of_differences(effects, max(each.targets for each in evidence))
         squares *= factor
     else:
-        squares += 2 * overlap * _products_of_differences(effects[:, 1:], effects[:, :-1])
+        squares += 2 * overlap * products_of_differences(effects[:, 1:], effects[:, :-1])
     variance = squares * (documents - 1) / documents
 
     # The jackknife cannot see the chance in a score such as 3 right out of 3, nor that in rare labels.
@@ -294,14 +299,14 @@ def _standard_errors(
 def _dependence_of_differences(effects: Floats, targets: float) -> tuple[Floats, Floats]:
     """`measure_dependence` for each pair of systems."""
     pairs = np.triu_indices(len(effects))
-    powers = np.column_stack([_products_of_differences(band, band)[pairs] for band in waves_by_band(effects)])
+    powers = np.column_stack([products_of_differences(band, band)[pairs] for band in waves_by_band(effects)])
     found = np.empty((2, len(effects), len(effects)))
     measured = measure_dependence(powers, effects.shape[1], targets, DIFFERENCE_ODDS)
     found[:, pairs[0], pairs[1]] = found[:, pairs[1], pairs[0]] = measured
     return found[0], found[1]
 
 
-def _products_of_differences(x: Floats, y: Floats) -> Floats:
+def products_of_differences(x: Floats, y: Floats) -> Floats:
     """(x[a] - x[b]) · (y[a] - y[b]) for each a and b, or zero where that is negative."""
     products = x @ y.T
     return np.maximum(np.add.outer(products.diagonal(), products.diagonal()) - products - products.T, 0)

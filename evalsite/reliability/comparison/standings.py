@@ -50,7 +50,8 @@ def _groups(merit: Floats, beats: Bools) -> np.ndarray:
     # The last place that some system so far does not beat.
     reach = -1
     for place, system in enumerate(order.tolist()):
-        number += place > reach
+        if place > reach:
+            number += 1
         group[system] = number
         reach = max(reach, int(np.flatnonzero(~beats[system, order])[-1]))
     return group

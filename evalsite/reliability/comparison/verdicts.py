@@ -25,7 +25,8 @@ class Difference(msgspec.Struct, frozen=True, kw_only=True):
 
 def verdicts(metric: Metric, low: Floats, high: Floats, tolerance: float) -> NDArray[np.str_]:
     """For intervals of a minus b. `better` says that a is, also where a lower score is the better one."""
-    above, below = ("better", "worse") if metric.higher_is_better else ("worse", "better")
+    above = "better" if metric.higher_is_better else "worse"
+    below = "worse" if metric.higher_is_better else "better"
     within = (low >= -tolerance) & (high <= tolerance)
     return np.select([low > 0, high < 0, within], [above, below, "equivalent"], "cannot tell")
 
@@ -56,6 +57,12 @@ def signed_range(metric: Metric, low: float | None, high: float | None) -> str:
     if low is None or math.isnan(low):
         return "none"
     return f"{signed(metric, low)} to {signed(metric, high)}"
+
+
+def signed_with_interval(metric: Metric, difference: float, low: float | None, high: float | None) -> str:
+    if low is None or math.isnan(low):
+        return signed(metric, difference)
+    return f"{signed(metric, difference)} (95% interval {signed_range(metric, low, high)})"
 
 
 def more_data(difference: float, low: float, high: float, tolerance: float) -> str:

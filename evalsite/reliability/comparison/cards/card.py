@@ -5,6 +5,7 @@ import math
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -108,7 +109,8 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if math.isnan(score.value):
             cause = f"The card of {quote(self.system)} has no {metric.key}. {metric.undefined}"
             raise InputError(cause, "Leave it out, or compare by another metric.")
-        groups = pairing = None
+        groups = None
+        pairing = None
         if self.groups and self.counts_hold(metric):
             sums = self.groups.sums()
             if self.groups.digest:
@@ -135,9 +137,9 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def to_json(self) -> bytes:
         """A line for each field, so that people can read what they send."""
-        fields = (
-            b' "%s": %s' % (n.encode(), msgspec.json.encode(getattr(self, n))) for n in self.__struct_fields__
-        )
+        fields = []
+        for name, value in msgspec.structs.asdict(self).items():
+            fields.append(b' "%s": %s' % (name.encode(), msgspec.json.encode(value)))
         return b"{\n" + b",\n".join(fields) + b"\n}\n"
 
 
@@ -194,7 +196,7 @@ def make_card(
         corpus_variables(design) if groups else {"tokens": design.scored_tokens},
         corpus.notes,
     )
-    used = {option for signature in signatures.values() for option in read_signature(signature)}
+    used = set(chain.from_iterable(map(read_signature, signatures.values())))
     if technology.key == OWN_SCORER:
         # Whoever reads the card has no other source of the metrics' scales.
         used.add("metrics")
@@ -209,9 +211,8 @@ def card_grouping(design: Design, key: bytes) -> tuple[Ints, list[str | None]]:
 
 def corpus_variables(design: Design) -> dict[str, float]:
     """Of the scored data: its sizes, then the candidate variables of the reliability model."""
-    sizes = {
-        name: int(size[design.scored_sentences].sum()) for name, size in gold_sizes(design.corpus).items()
-    }
+    scored = design.scored_sentences
+    sizes = {name: int(size[scored].sum()) for name, size in gold_sizes(design.corpus).items()}
     variables: dict[str, float] = {
         "tokens": sizes[TOKENS],
         "sentences": sizes[SENTENCES],
@@ -256,9 +257,8 @@ def _card_groups(
     if not domains:
         return None
     sizes = Counts(counts.sentences, gold_sizes(design.corpus))
-    tokens, sentences, answers = map(
-        _plain, sizes.sum_by(group, len(domains), sizes.columns).columns.values()
-    )
+    by_group = sizes.sum_by(group, len(domains), sizes.columns)
+    tokens, sentences, answers = map(_plain, by_group.columns.values())
     sums = counts.sum_by(group, len(domains), count_columns(metrics))
     columns = {}
     for metric in metrics:

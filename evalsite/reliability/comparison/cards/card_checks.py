@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -47,9 +48,8 @@ def _faults(card: Card, technology: Technology[Any], metrics: Sequence[Metric]) 
         stated = read_signature(score.signature)
         if (stated.get("technology"), stated.get("metric")) != (technology.key, metric.key):
             yield f"the signature of its {metric.key} names another technology or metric"
-    if any(
-        card.corpus.variables.get(size, 0) < 0 for size in ("tokens", "sentences", "documents", "answers")
-    ):
+    sizes = [card.corpus.variables.get(size, 0) for size in ("tokens", "sentences", "documents", "answers")]
+    if min(sizes) < 0:
         yield "a size of its corpus is negative"
     metrics = [metric for metric in metrics if card.counts_hold(metric)]
     summed = [metric for metric in metrics if not isinstance(metric, ItemMetric)]
@@ -99,10 +99,12 @@ def _may_be_negative(technology: Technology[Any]) -> set[str]:
 
 
 def _shape_faults(groups: CardGroups, columns: Sequence[str], signed: Collection[str]) -> Iterator[str]:
-    yield from (f"the column {quote(name)} is missing" for name in columns if name not in groups.counts)
-    yield from (
-        f"{quote(name)} is no column" for name in (TOKENS, SENTENCES, ANSWERS) if name in groups.counts
-    )
+    for name in columns:
+        if name not in groups.counts:
+            yield f"the column {quote(name)} is missing"
+    for name in (TOKENS, SENTENCES, ANSWERS):
+        if name in groups.counts:
+            yield f"{quote(name)} is no column"
     sizes: dict[str, list[Any]] = {
         "tokens": groups.tokens,
         "sentences": groups.sentences,
@@ -113,7 +115,7 @@ def _shape_faults(groups: CardGroups, columns: Sequence[str], signed: Collection
             yield f"{quote(name)} does not have one item for each group"
         if len({len(item) if isinstance(item, list) else None for item in column}) > 1:
             yield f"the items of {quote(name)} differ in length"
-        numbers = (n for item in column for n in (item if isinstance(item, list) else [item]))
+        numbers = chain.from_iterable(item if isinstance(item, list) else [item] for item in column)
         lowest, highest = (-MAX_SUM, MAX_SUM) if name in signed else (0, MAX_COUNT)
         if not all(lowest <= number <= highest for number in numbers):
             yield f"{quote(name)} holds a negative or absurd count"
@@ -127,9 +129,8 @@ def _count_faults(sums: Sums, technology: Technology[Any], metrics: Sequence[Met
     columns = {"tokens": sums[TOKENS], "sentences": sums[SENTENCES], **sums.columns}
     for part, whole in technology.count_limits:
         if part in columns and whole in columns:
-            yield from _in_group(
-                columns[part] > columns[whole] + SLACK, f"{quote(part)} exceeds {quote(whole)}"
-            )
+            exceeds = columns[part] > columns[whole] + SLACK
+            yield from _in_group(exceeds, f"{quote(part)} exceeds {quote(whole)}")
     for metric in metrics:
         yield from _in_group(_out_of_bounds(metric, sums), f"{metric.key} leaves its range")
     for breakdown in technology.breakdowns:
@@ -140,9 +141,8 @@ def _count_faults(sums: Sums, technology: Technology[Any], metrics: Sequence[Met
                     yield from _in_group(apart, f"{quote(tally)} does not add up to {quote(column)}")
             by_label = Sums({column: columns[tally] for column, tally in breakdown.tallies.items()})
             for metric in breakdown.metrics:
-                yield from _in_group(
-                    _out_of_bounds(metric, by_label), f"a label's {metric.key} leaves its range"
-                )
+                outside = _out_of_bounds(metric, by_label)
+                yield from _in_group(outside, f"a label's {metric.key} leaves its range")
 
 
 def _out_of_bounds(metric: Metric, sums: Sums) -> Bools:

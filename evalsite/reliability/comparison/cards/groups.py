@@ -1,5 +1,6 @@
 """Shuffled groups of whole documents, each from one domain and too large to give answers away."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +22,9 @@ MAX_DOMAINS = 20
 GROUPS = 40
 GROUPS_IN_DOMAIN = 8
 # What a group holds of the gold, beside a system's counts. The prefix keeps a technology's columns apart.
-TOKENS, SENTENCES, ANSWERS = "#tokens", "#sentences", "#answers"
+TOKENS = "#tokens"
+SENTENCES = "#sentences"
+ANSWERS = "#answers"
 
 Statistic = Callable[[Sums], Floats]
 
@@ -103,11 +106,10 @@ class Groups:
     @cached_property
     def strata(self) -> dict[str | None, Sums]:
         """The sums of each domain's groups, by its name in lower case."""
-        names = [name and name.casefold() for name in self.domains]
-        return {
-            name: self.sums.take(np.flatnonzero([other == name for other in names]))
-            for name in dict.fromkeys(names)
-        }
+        members = defaultdict(list)
+        for group, name in enumerate(self.domains):
+            members[name and name.casefold()].append(group)
+        return {name: self.sums.take(np.array(groups)) for name, groups in members.items()}
 
     def tokens(self, domain: str | None) -> float:
         return max(float(self.strata[domain][TOKENS].sum()), 1.0)

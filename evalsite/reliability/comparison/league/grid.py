@@ -26,12 +26,8 @@ class Grid:
         # For each score.
         self.corpus = np.array(self._place_corpora(contenders), int)
         self.system = np.array(self._place_systems(contenders), int)
-        for names, most, noun in (
-            (self.systems, MAX_SYSTEMS, "systems"),
-            (self.corpora, MAX_CORPORA, "corpora"),
-        ):
-            if len(names) > most:
-                raise InputError(f"There are {len(names):,} {noun}.", f"Rank at most {most} at once.")
+        _require_at_most(MAX_SYSTEMS, self.systems, "systems")
+        _require_at_most(MAX_CORPORA, self.corpora, "corpora")
         self.systems = _numbered(self.systems)
         self.corpora = _numbered(self.corpora)
         # Systems by corpora: the position of the score, or `EMPTY`.
@@ -81,6 +77,11 @@ class Grid:
                 self.systems.append(contender.system)
             found.append(place)
         return found
+
+
+def _require_at_most(most: int, names: Sequence[str], noun: str) -> None:
+    if len(names) > most:
+        raise InputError(f"There are {len(names):,} {noun}.", f"Rank at most {most} at once.")
 
 
 def _numbered(names: Sequence[str]) -> list[str]:

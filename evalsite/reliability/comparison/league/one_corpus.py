@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from evalsite.common.arrays import Floats, Ints
-from evalsite.reliability.comparison.cards.item_shares import card_metric
 from evalsite.reliability.comparison.league.grid import Grid
-from evalsite.reliability.comparison.paired import ALPHA, compare_documents
+from evalsite.reliability.comparison.paired import compare_documents
 from evalsite.reliability.comparison.unshared.contenders import Contender
 
 
@@ -34,10 +32,8 @@ def pair_scores(contenders: Sequence[Contender], grid: Grid, tolerance: float) -
         if len(members) > 1:
             positions, sums = zip(*members, strict=True)
             first = contenders[positions[0]]
-            metric = card_metric(first.metric) if first.origin == "card" else first.metric
-            compared = compare_documents(metric, sums, tolerance, first.overlap)
-            arm = stdtrit(compared.df, 1 - ALPHA / 2) * compared.error
-            found.append(PairedScores(np.array(positions), compared.values[:, None] - compared.values, arm))
+            compared = compare_documents(first.paired_metric, sums, tolerance, first.overlap)
+            found.append(PairedScores(np.array(positions), compared.differences, compared.arm))
     return found
 
 

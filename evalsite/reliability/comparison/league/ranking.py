@@ -9,19 +9,19 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from evalsite.common.arrays import Bools, Floats
 from evalsite.common.scales import HOSTED_DECIMALS, Proportion
+from evalsite.reliability.comparison.league.effects import Effects, fit_effects
 from evalsite.reliability.comparison.league.grid import Grid
-from evalsite.reliability.comparison.league.model import Effects, fit_effects
 from evalsite.reliability.comparison.league.one_corpus import (
     PairedScores,
     independent_differences,
     pair_scores,
     unshared_part,
 )
-from evalsite.reliability.comparison.paired import ALPHA
+from evalsite.reliability.comparison.paired import ALPHA, t_quantiles
 from evalsite.reliability.comparison.probabilities import (
     chances_from_intervals,
     finite_qualities,
@@ -99,7 +99,9 @@ class League:
     def _exact_answers(self) -> Answers:
         if self.two_scores:
             return self._from_two_scores(self.two_scores)
-        return self._from_sampling() if self.is_one_population else self._from_model()
+        if self.is_one_population:
+            return self._from_sampling()
+        return self._from_effects()
 
     @cached_property
     def verdicts(self) -> NDArray[np.str_]:
@@ -208,9 +210,8 @@ class League:
         differences = np.zeros((3, 2, 2))
         differences[:, 0, 1] = np.array([found.difference, *ends], float)
         differences[:, 1, 0] = -differences[[0, 2, 1], 0, 1]
-        return Answers(
-            self.scores, differences, np.array([[0.5, pair.probability], [1 - pair.probability, 0.5]])
-        )
+        probability = np.array([[0.5, pair.probability], [1 - pair.probability, 0.5]])
+        return Answers(self.scores, differences, probability)
 
     def _from_sampling(self) -> Answers:
         system = self.grid.system
@@ -229,25 +230,23 @@ class League:
             arm = paired.arm[np.ix_(kept, kept)]
             members = system[paired.positions[kept]]
             differences[:, members[:, None], members] = difference, difference - arm, difference + arm
-        return Answers(
-            scores, differences, np.nan_to_num(chances_from_intervals(self.scale, *differences), nan=0.5)
-        )
+        probability = np.nan_to_num(chances_from_intervals(self.scale, *differences), nan=0.5)
+        return Answers(scores, differences, probability)
 
-    def _from_model(self) -> Answers:
+    def _from_effects(self) -> Answers:
         effects = self.effects
         systems, corpora = self.grid.cells.shape
         on_average = np.hstack([np.eye(systems), np.full((systems, corpora), 1 / corpora)])
         centre = on_average @ effects.means
         covariance = on_average @ effects.covariance @ on_average.T
         variance = covariance.diagonal()
-        arm = stdtrit(effects.df, 1 - ALPHA / 2) * np.sqrt(variance)
+        arm = t_quantiles(effects.df) * np.sqrt(variance)
         scores = self._as_scores(np.array([centre, centre - arm, centre + arm]))
 
         gap = np.round(centre[:, None] - centre, _DIGITS)
         error = np.sqrt(np.maximum(variance[:, None] + variance - 2 * covariance, 1e-200))
         df = np.floor(effects.df[:, None] + effects.df)
-        distinct, position = np.unique(df, return_inverse=True)
-        reach = stdtrit(distinct, 1 - ALPHA / 2)[position] * error
+        reach = t_quantiles(df) * error
         middle = (centre[:, None] + centre) / 2
         gaps = np.array([gap, gap - reach, gap + reach])
         differences = self._as_scores(middle + gaps / 2) - self._as_scores(middle - gaps / 2)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -79,9 +80,10 @@ def fields_of(score: Reported) -> dict[str, str]:
     scale = score.measure.metric.scale
     sizes = {"targets": score.targets, "tokens": score.tokens, "documents": score.documents}
     settings = score.options | score.gold_settings
+    sign = "%" if scale.percent else ""
     return {
         "system": score.system,
-        "score": f"{score.value * scale.factor:.12g}{'%' * scale.percent}",
+        "score": f"{score.value * scale.factor:.12g}{sign}",
         **{name: _plain_size(size) for name, size in sizes.items()},
         "technology": score.technology,
         "metric": score.metric,
@@ -102,14 +104,14 @@ def metric_names(defaults: Mapping[str, str]) -> list[str]:
         metrics = list(load_technology(technology).all_metrics)
         if technology == Unstated.key:
             metrics += [metric for _, metric in _built_in_metrics()]
-    return [name for metric in metrics for name in _names(metric)]
+    return list(chain.from_iterable(map(_names, metrics)))
 
 
 @cache
 def names_of_errors() -> frozenset[str]:
     """Of the built-in metrics of which less is better."""
     errors = [metric for _, metric in _built_in_metrics() if not metric.scale.higher_is_better]
-    return frozenset(name for metric in errors for name in _names(metric))
+    return frozenset(chain.from_iterable(map(_names, errors)))
 
 
 @lru_cache(256)
@@ -212,7 +214,10 @@ def _score(text: str, metric: Metric) -> float:
 
 def _targets(cells: Mapping[str, str], tokens: float | None, metric: Metric) -> float | None:
     """None for a score on a named corpus, whose other scores may say enough."""
-    if text := cells["targets"] or (metric.target_noun in TARGET_NOUNS and cells[metric.target_noun]):
+    text = cells["targets"]
+    if not text and metric.target_noun in TARGET_NOUNS:
+        text = cells[metric.target_noun]
+    if text:
         return _size(text, metric.target_noun, whole=metric.target_noun != "pages")
     if tokens and cells["density"]:
         text = cells["density"]

@@ -9,7 +9,7 @@ import msgspec
 
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.reported.borrowing import borrow_interval
-from evalsite.reliability.comparison.unshared.constants import Constants, constants_for
+from evalsite.reliability.comparison.unshared.constants import constants_for
 from evalsite.reliability.comparison.unshared.contenders import Contender, CorpusFacts, Name, read_signature
 from evalsite.reliability.portable.prediction import Query
 from evalsite.reliability.portable.saved import AnyModel, SavedModel
@@ -63,21 +63,19 @@ class Reported(msgspec.Struct, frozen=True, kw_only=True):
 
     def contender(self, find_model: FindModel, source: str = "") -> Contender:
         measure = self.measure
-        technology = measure.technology
-        metric = measure.metric
         interval: tuple[float, float] | None
         if self.model:
-            interval, basis = self._from_model(find_model(self.model), technology, metric)
+            interval, basis = self._from_model(find_model(self.model))
         else:
-            interval, basis = self._from_constants(constants_for(technology.key, metric.key), metric)
+            interval, basis = self._from_constants()
         sizes = {"tokens": self.tokens, "targets": self.targets, "documents": self.documents}
         facts = CorpusFacts(self.corpus, self.language, variables={k: v for k, v in sizes.items() if v})
         stated = (f"{name}:{value}" for name, value in self.gold_settings.items())
         return Contender(
             system=self.system,
             origin="reported",
-            technology=technology,
-            metric=metric,
+            technology=measure.technology,
+            metric=measure.metric,
             signature="|".join([*stated, measure.signature]),
             value=self.value,
             interval=interval,
@@ -87,34 +85,32 @@ class Reported(msgspec.Struct, frozen=True, kw_only=True):
             source=source,
         )
 
-    def _from_constants(self, known: Constants, metric: Metric) -> tuple[tuple[float, float] | None, str]:
+    def _from_constants(self) -> tuple[tuple[float, float] | None, str]:
+        metric = self.measure.metric
+        known = constants_for(self.measure.technology.key, metric.key)
         if self.targets is None:
             return None, ""
         if known.design_effect is None:
             return None, f"No design effect is known for {metric.title} in {self.technology}."
         score, effect = borrow_interval(metric, known, self.value, self.targets, self.tokens, self.documents)
         if self.documents and known.clustering:
-            return (
-                score.interval,
-                f"Its {self.documents:,.0f} documents predict a design effect of {effect:.3g}.",
-            )
+            basis = f"Its {self.documents:,.0f} documents predict a design effect of {effect:.3g}."
+            return score.interval, basis
         basis = f"Borrows a cautious design effect for {metric.title} in {self.technology}: {effect:.3g}."
         if known.clustering:
             basis += " The number of documents would give a closer one."
         return score.interval, basis
 
-    def _from_model(
-        self, model: AnyModel, technology: Technology[Any], metric: Metric
-    ) -> tuple[tuple[float, float], str]:
-        _require_fitting(model, self.model, technology, metric)
-        found = model.predict(
-            Query(self.value, self.tokens, self.targets, self.documents, variables=self.variables)
-        )
+    def _from_model(self, model: AnyModel) -> tuple[tuple[float, float], str]:
+        metric = self.measure.metric
+        _require_fitting(model, self.model, self.measure.technology, metric)
+        query = Query(self.value, self.tokens, self.targets, self.documents, variables=self.variables)
+        found = model.predict(query)
         if isinstance(model, SavedModel):
             basis = f"Borrows the design effect of the model {self.model}."
             return (found.low, found.high), " ".join([basis, *found.warnings])
         # These equations ignore documents, and their intervals often hold only half of the time.
-        known, basis = self._from_constants(constants_for(technology.key, metric.key), metric)
+        known, basis = self._from_constants()
         if known and known[1] - known[0] > found.high - found.low:
             width = metric.scale.display(found.half_width)
             return known, f"{basis} The equation of {self.model} ignores documents, and gives only ±{width}."

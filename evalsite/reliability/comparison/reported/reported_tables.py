@@ -51,6 +51,8 @@ _SYSTEM_HEADINGS = ("system", *HEADINGS["system"])
 _CORPUS_HEADINGS = ("corpus", *HEADINGS["corpus"], "language", *HEADINGS["language"])
 _PLAIN_CORNERS = ("", *_SYSTEM_HEADINGS, *_CORPUS_HEADINGS)
 Rows = Iterator[tuple[int, dict[str, str]]]
+# A score's position among those found, and its text.
+BareNumber = tuple[int, str]
 
 
 def read_reported_table(
@@ -62,28 +64,28 @@ def read_reported_table(
     """
     rows = _rows_of_scores(source, defaults) or _rows_of_grid(source)
     if rows is None:
-        raise source.error(
-            "This is neither a card nor a table with the columns 'system' and 'score'.", fix, 1
-        )
+        cause = "This is neither a card nor a table with the columns 'system' and 'score'."
+        raise source.error(cause, fix, 1)
     wanted = plain_name(defaults.get("metric", "")) if choose_metric else ""
     found: list[tuple[int, Reported]] = []
-    # Bare numbers with their lines, by whether they can only be percentages.
-    bare: dict[bool, list[tuple[int, str]]] = {True: [], False: []}
+    # Numbers without a % sign: those up to 1, and those that can only be percentages.
+    small: list[BareNumber] = []
+    large: list[BareNumber] = []
 
     def problems() -> Iterator[Problem]:
         for line, cells in rows:
             text = cells["score"] = _DECORATION.sub("", cells["score"]).strip()
             if wanted and not _is_of_metric(cells, defaults, wanted):
                 continue
+            filled = {name: cell for name, cell in cells.items() if cell}
             try:
-                score = reported_from_cells(
-                    {**defaults, **{name: cell for name, cell in cells.items() if cell}}
-                )
+                score = reported_from_cells({**defaults, **filled})
             except InputError as error:
                 yield replace(error.problems[0], file=source.name, line=line)
                 continue
             if score.measure.metric.scale.is_bounded and score.value and "%" not in text:
-                bare[abs(read_decimal(text, "score")) > 1].append((len(found), text))
+                alike = large if abs(read_decimal(text, "score")) > 1 else small
+                alike.append((len(found), text))
             found.append((line, score))
             if len(found) > MAX_SCORES:
                 raise _too_large(source)
@@ -94,8 +96,8 @@ def read_reported_table(
     first_line, first = found[0]
     if first.technology == Unstated.key and first.metric == "score" and not wanted:
         _refuse_errors_as_scores(source, first_line)
-    if bare[True] and bare[False]:
-        _read_as_percentages(source, found, bare[False], bare[True])
+    if small and large:
+        _read_as_percentages(source, found, small, large)
     return found
 
 
@@ -123,30 +125,25 @@ def _refuse_errors_as_scores(source: Source, first_line: int) -> None:
 
 
 def _read_as_percentages(
-    source: Source,
-    found: list[tuple[int, Reported]],
-    small: list[tuple[int, str]],
-    large: list[tuple[int, str]],
+    source: Source, found: list[tuple[int, Reported]], small: list[BareNumber], large: list[BareNumber]
 ) -> None:
     doubtful = small
     if len(large) >= FEWEST_PERCENTAGES and len(small) <= MOST_FAILED_SHARE * len(found):
         doubtful = _without_percentages_beside([score for _, score in found], small, large)
     if doubtful:
         position, text = doubtful[0]
-        cause = (
-            f"The score {quote(text)} may be a fraction or a percentage, as line {found[large[0][0]][0]} has."
-        )
-        raise source.error(
-            cause, "Write all scores one way, with % after a percentage below 1.", found[position][0]
-        )
+        percentage_line, _ = found[large[0][0]]
+        cause = f"The score {quote(text)} may be a fraction or a percentage, as line {percentage_line} has."
+        fix = "Write all scores one way, with % after a percentage below 1."
+        raise source.error(cause, fix, found[position][0])
     for position, _ in small:
         line, score = found[position]
         found[position] = line, msgspec.structs.replace(score, value=score.value / 100)
 
 
 def _without_percentages_beside(
-    scores: list[Reported], small: list[tuple[int, str]], large: list[tuple[int, str]]
-) -> list[tuple[int, str]]:
+    scores: list[Reported], small: list[BareNumber], large: list[BareNumber]
+) -> list[BareNumber]:
     """The small numbers that make up a whole system or corpus, as fractions from another source would."""
     systems = {name_key(scores[position].system) for position, _ in large}
     corpora = {name_key(scores[position].corpus) for position, _ in large}
@@ -242,7 +239,8 @@ def _refuse_several_metrics(table: Table) -> None:
 
 def _grid_rows(table: Table) -> Rows:
     corner = plain_heading(table.read_from["0"])
-    down, across = ("corpus", "system") if corner in _CORPUS_HEADINGS else ("system", "corpus")
+    down = "corpus" if corner in _CORPUS_HEADINGS else "system"
+    across = "system" if down == "corpus" else "corpus"
     common = {}
     if (metric := _PERCENT.sub("", corner)) not in _PLAIN_CORNERS:
         common["metric"] = metric
@@ -254,15 +252,8 @@ def _grid_rows(table: Table) -> Rows:
             continue
         for column, cell in cells.items():
             if cell.casefold() not in _NO_SCORE:
-                yield (
-                    line,
-                    {
-                        **common,
-                        down: name,
-                        across: titles[column],
-                        "score": _with_sign(cell, column in in_percent),
-                    },
-                )
+                score = _with_sign(cell, column in in_percent)
+                yield line, {**common, down: name, across: titles[column], "score": score}
 
 
 def _with_sign(cell: str, is_percent: bool) -> str:

@@ -46,16 +46,16 @@ def why_unlike(a: CorpusFacts, b: CorpusFacts, technology: Technology[Any]) -> s
 
 def common_mix(a: Groups, b: Groups) -> dict[str, float]:
     """A share for each domain of both corpora. The harmonic mean of its sizes wastes the least data."""
-    sizes = {
-        name: 1 / (1 / a.tokens(name) + 1 / b.tokens(name)) for name in a.strata if name and name in b.strata
-    }
+    shared = [name for name in a.strata if name and name in b.strata]
+    sizes = {name: 1 / (1 / a.tokens(name) + 1 / b.tokens(name)) for name in shared}
     return {name: size / sum(sizes.values()) for name, size in sizes.items()}
 
 
 def domains_agree(a: Groups, b: Groups, mix: dict[str, float]) -> bool:
     """Whether the golds themselves bear out that domains of one name hold one kind of text."""
     for statistic in (_density, lambda sums: ratio(sums[TOKENS], sums[SENTENCES])):
-        (x, x_variance, x_df), (y, y_variance, y_df) = a.measure(statistic, mix), b.measure(statistic, mix)
+        x, x_variance, x_df = a.measure(statistic, mix)
+        y, y_variance, y_df = b.measure(statistic, mix)
         limit = stdtrit(min(x_df, y_df), 1 - UNLIKE_BY_CHANCE / 2) * math.sqrt(x_variance + y_variance)
         if abs(x - y) > limit + 1e-9:
             return False
@@ -110,7 +110,8 @@ def own_spread(contender: Contender, density: float | None) -> float:
     if not groups or len(groups.strata) < 2:
         return 0.0
     scores = (adjusted_score(contender, groups, {name: 1.0}, density) for name in groups.strata if name)
-    return excess_spread((logit.centre, logit.variance) for logit in (Logit.of(scale, s) for s in scores))
+    logits = [Logit.of(scale, score) for score in scores]
+    return excess_spread([(logit.centre, logit.variance) for logit in logits])
 
 
 @dataclass(frozen=True)
@@ -132,10 +133,8 @@ def link_corpora(scale: Scale, both: Sequence[tuple[Contender, Contender]]) -> L
         scores = [e.bounded for e in (first, second) if scale.unit_variance(scale.scaled(e.value)) > 0]
         logits = [Logit.of(scale, score) for score in scores if score]
         if len(logits) == 2:
-            shifts[first.system] = (
-                logits[0].centre - logits[1].centre,
-                logits[0].variance + logits[1].variance,
-            )
+            one, other = logits
+            shifts[first.system] = (one.centre - other.centre, one.variance + other.variance)
     if not shifts:
         return None
     values, variances = zip(*shifts.values(), strict=True)

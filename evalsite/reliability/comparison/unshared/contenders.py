@@ -12,6 +12,7 @@ import msgspec
 from evalsite.common import limits
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.comparison.cards.groups import Groups
+from evalsite.reliability.comparison.cards.item_shares import card_metric
 from evalsite.reliability.comparison.reported.languages import plain_language
 from evalsite.reliability.intervals.dependence import Overlap
 from evalsite.reports.scores import Bounded
@@ -100,6 +101,11 @@ class Contender:
         return key, len(next(iter(sums.columns.values())))
 
     @property
+    def paired_metric(self) -> Metric:
+        """The metric as a function of the sums in `pairing`."""
+        return card_metric(self.metric) if self.origin == "card" else self.metric
+
+    @property
     def remarks(self) -> str:
         return " ".join(filter(None, [self.basis, *self.corpus.notes]))
 
@@ -107,15 +113,14 @@ class Contender:
 def distinct_names(contenders: Sequence[Contender]) -> list[str]:
     """Each system's name, with its corpus, its source or a number where that name stands twice."""
     names = [contender.system for contender in contenders]
-    for number in range(3):
-        details = [
-            (e.corpus.name or e.source, e.source, place)[number] for place, e in enumerate(contenders, 1)
-        ]
+    corpora = [contender.corpus.name or contender.source for contender in contenders]
+    sources = [contender.source for contender in contenders]
+    numbers = [str(number) for number in range(1, len(contenders) + 1)]
+    for details in (corpora, sources, numbers):
         uses = Counter(names)
-        names = [
-            f"{contender.system} ({detail})" if uses[name] > 1 and detail else name
-            for contender, name, detail in zip(contenders, names, details, strict=True)
-        ]
+        for at, detail in enumerate(details):
+            if uses[names[at]] > 1 and detail:
+                names[at] = f"{contenders[at].system} ({detail})"
     return names
 
 
@@ -143,22 +148,23 @@ def require_one_signature(contenders: Sequence[Contender]) -> None:
     if len({contender.signature for contender in contenders}) < 2:
         return
     names = distinct_names(contenders)
+    first = read_signature(contenders[0].signature)
     for name, contender in zip(names[1:], contenders[1:], strict=True):
-        first, own = read_signature(contenders[0].signature), read_signature(contender.signature)
-        for option in first | own:
-            if first.get(option) != own.get(option):
-                one, other = (
-                    quote(side[option]) if option in side else "not stated" for side in (first, own)
-                )
-                silent = [e for e, side in ((contenders[0], first), (contender, own)) if option not in side]
-                fix = "Such scores measure different things. Score both with the same settings."
-                if option == "technology":
-                    fix = "Compare scores of one technology."
-                elif silent and silent[0].origin == "reported":
-                    setting = f"options={option}={(first | own)[option]}"
-                    fix = f"If the reported score has it too, give it the field {quote(setting)}."
-                cause = f"it is {one} for {quote(names[0])} and {other} for {quote(name)}"
-                raise InputError(f"The signatures differ in {quote(option)}: {cause}.", fix)
+        own = read_signature(contender.signature)
+        for option, value in (first | own).items():
+            if first.get(option) == own.get(option):
+                continue
+            silent = contender if option in first else contenders[0]
+            fix = "Such scores measure different things. Score both with the same settings."
+            if option == "technology":
+                fix = "Compare scores of one technology."
+            elif option not in first.keys() & own.keys() and silent.origin == "reported":
+                setting = f"options={option}={value}"
+                fix = f"If the reported score has it too, give it the field {quote(setting)}."
+            one = quote(first[option]) if option in first else "not stated"
+            other = quote(own[option]) if option in own else "not stated"
+            cause = f"it is {one} for {quote(names[0])} and {other} for {quote(name)}"
+            raise InputError(f"The signatures differ in {quote(option)}: {cause}.", fix)
 
 
 def read_signature(signature: str) -> dict[str, str]:

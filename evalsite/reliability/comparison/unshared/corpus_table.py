@@ -1,12 +1,12 @@
 """The variables of several corpora side by side, as people read them."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from evalsite.reliability.comparison.unshared.contenders import CorpusFacts
 from evalsite.reliability.comparison.unshared.pairs import UnsharedComparison
 from evalsite.reports.tables import Column, Table
 
-UNKNOWN = "–"
 TITLES = {
     "answers": "Gold answers",
     "document_length": "Document length",
@@ -24,14 +24,12 @@ def corpus_table(comparison: UnsharedComparison) -> Table:
     for name, contender in zip(comparison.names, comparison.contenders, strict=True):
         described = describe_corpus(contender.corpus, contender.groups.domains if contender.groups else ())
         systems.setdefault(tuple(described.items()), []).append(name)
-    stated = dict.fromkeys(title for facts in systems for title, text in facts if text)
+    stated = dict.fromkeys(title for title, text in chain.from_iterable(systems) if text)
     titles = sorted(stated, key=lambda title: FIRST.index(title) if title in FIRST else len(FIRST))
     cells = {Column("variable", "Corpus of"): titles}
     for number, (facts, names) in enumerate(systems.items(), 1):
         known = dict(facts)
-        cells[Column(f"corpus_{number}", ", ".join(names))] = [
-            known.get(title) or UNKNOWN for title in titles
-        ]
+        cells[Column(f"corpus_{number}", ", ".join(names))] = [known.get(title) or "–" for title in titles]
     return Table.from_columns("corpora", "The corpora", cells)
 
 

@@ -11,7 +11,7 @@ from evalsite.reliability.comparison.unshared.pairs import (
     UnsharedComparison,
     UnsharedPair,
 )
-from evalsite.reliability.comparison.verdicts import headline, more_data, signed, signed_range
+from evalsite.reliability.comparison.verdicts import headline, more_data, signed, signed_with_interval
 from evalsite.scoring.metrics import Metric
 
 FURTHER_CORPORA = "further corpora like these"
@@ -52,9 +52,11 @@ def explain_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> Explanat
     judgement = pair.judgement
     alike = pair.if_alike
     adjusted = "adjusted " if pair.grounds.mix or pair.grounds.density or pair.grounds.link else ""
-    summary = f"{headline(judgement.verdict, a, b)}: the {adjusted}difference in {metric.title} is"
-    unlike = pair.grounds.unlike
-    doubt = f"the corpora {unlike}" if unlike else "nothing is known that would bound it"
+    summary = f"{headline(judgement.verdict, a, b)}: the {adjusted}difference in {metric.title} is "
+    summary += _figures(metric, judgement)
+    if not judgement.bounded:
+        unlike = pair.grounds.unlike
+        summary += f", but the corpora {unlike}" if unlike else ", but nothing is known that would bound it"
     if_alike = ""
     if alike.bounded and pair.grounds.rule not in SAMPLING:
         verdict = headline(alike.verdict, a, b, opening=False)
@@ -63,7 +65,7 @@ def explain_pair(comparison: UnsharedComparison, pair: UnsharedPair) -> Explanat
     if pair.grounds.rule in SAMPLING or pair.grounds.mix:
         subject = "more text of the same kind"
     return Explanation(
-        f"{summary} {_figures(metric, judgement)}{'' if judgement.bounded else f', but {doubt}'}.",
+        f"{summary}.",
         f"On {subject}, {chance_in_words(pair.probability, a, b)}.",
         _adjustments(comparison, pair),
         _variance_counted(comparison, pair) if judgement.bounded else [],
@@ -92,10 +94,9 @@ def origin_notes(contenders: Sequence[Contender]) -> list[str]:
 
 
 def _figures(metric: Metric, judgement: Judgement) -> str:
-    difference = signed(metric, judgement.difference)
-    if not judgement.bounded or judgement.low is None or judgement.high is None:
-        return difference
-    return f"{difference} (95% interval {signed_range(metric, judgement.low, judgement.high)})"
+    if not judgement.bounded:
+        return signed(metric, judgement.difference)
+    return signed_with_interval(metric, judgement.difference, judgement.low, judgement.high)
 
 
 def _adjustments(comparison: UnsharedComparison, pair: UnsharedPair) -> list[str]:
@@ -120,9 +121,8 @@ def _adjustments(comparison: UnsharedComparison, pair: UnsharedPair) -> list[str
     if grounds.density:
         found.append(f"Both were brought to an error density of {grounds.density:.2%}.")
     if link := grounds.link:
-        easier = comparison.names[
-            pair.a if (link.shift > 0) == comparison.metric.higher_is_better else pair.b
-        ]
+        is_a_easier = (link.shift > 0) == comparison.metric.higher_is_better
+        easier = comparison.names[pair.a if is_a_easier else pair.b]
         quality = comparison.metric.scale.quality_name
         found.append(
             f"Scores of {', '.join(link.systems)} on both corpora show that the corpus of {easier} is the "

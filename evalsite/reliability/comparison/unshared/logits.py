@@ -1,8 +1,10 @@
 """Intervals on a scale's logit or log, where corpora differ by about a constant."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from evalsite.common.scales import Scale
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
@@ -44,14 +46,12 @@ def moved(scale: Scale, score: Bounded, spread: float, shift: float = 0.0) -> Bo
     return Bounded.on_scale(scale, value, low, high)
 
 
-def excess_spread(estimates: Iterable[tuple[float, float]]) -> float:
+def excess_spread(estimates: Sequence[tuple[float, float]]) -> float:
     """The standard deviation of some (value, sampling variance) beyond what their sampling explains."""
-    pairs = list(estimates)
-    if len(pairs) < 2:
+    if len(estimates) < 2:
         return 0.0
-    mean = sum(value for value, _ in pairs) / len(pairs)
-    seen = sum((value - mean) ** 2 for value, _ in pairs) / (len(pairs) - 1)
-    return math.sqrt(max(seen - sum(variance for _, variance in pairs) / len(pairs), 0))
+    values, variances = zip(*estimates, strict=True)
+    return math.sqrt(max(np.var(values, ddof=1) - np.mean(variances), 0))
 
 
 def newcombe(a: Bounded, b: Bounded) -> Bounded:

@@ -12,7 +12,6 @@ from typing import Literal
 import msgspec
 
 from evalsite.common.errors import InputError
-from evalsite.reliability.comparison.cards.item_shares import card_metric
 from evalsite.reliability.comparison.paired import compare_documents
 from evalsite.reliability.comparison.probabilities import chance_from_bare_scores, chance_from_interval
 from evalsite.reliability.comparison.unshared import adjustments
@@ -118,21 +117,22 @@ class UnsharedComparison:
     def _judgements(self, a: Contender, b: Contender) -> tuple[Judgement, Grounds, Judgement]:
         """The judgement, its grounds, and the judgement if the corpora are alike."""
         if a.interval and b.interval and a.pairing and b.pairing and a.pairing_key == b.pairing_key:
-            metric = card_metric(self.metric) if a.origin == "card" else self.metric
-            found = compare_documents(metric, [a.pairing[1], b.pairing[1]], self.tolerance, a.overlap).pair(
-                0, 1
-            )
+            sums = [a.pairing[1], b.pairing[1]]
+            found = compare_documents(a.paired_metric, sums, self.tolerance, a.overlap).pair(0, 1)
             paired = Judgement(found.difference, found.low, found.high, found.verdict)
             return paired, Grounds("paired"), paired
         unbounded = self._unbounded(a.value - b.value)
         if not a.bounded or not b.bounded:
             return unbounded, Grounds("none"), unbounded
-        scores = a.bounded, b.bounded
+        if_alike = self._judge(a.bounded, b.bounded)
         grounds = self._grounds(a, b)
-        judgement = (
-            unbounded if grounds.rule == "none" else self._judge(*self._adjusted(a, b, scores, grounds))
-        )
-        return judgement, grounds, self._judge(*scores)
+        if grounds.rule == "none":
+            return unbounded, grounds, if_alike
+        # Each score moves half the way, so that the order of a and b changes only the sign.
+        half = grounds.link.shift / 2 if grounds.link else 0.0
+        first = self._adjusted(a, a.bounded, grounds, -half)
+        second = self._adjusted(b, b.bounded, grounds, half)
+        return self._judge(first, second), grounds, if_alike
 
     def _grounds(self, a: Contender, b: Contender) -> Grounds:
         if a.corpus.is_same(b.corpus):
@@ -163,28 +163,15 @@ class UnsharedComparison:
         # The shift is itself a mean of such strays, and half of its sampling falls to each side.
         return math.sqrt(spread**2 * (1 + 1 / count) + link.variance / 2)
 
-    def _adjusted(
-        self, a: Contender, b: Contender, scores: Sequence[Bounded], grounds: Grounds
-    ) -> list[Bounded]:
-        if a.groups and b.groups and (grounds.mix or grounds.density):
-            scores = [
-                adjustments.adjusted_score(contender, groups, grounds.mix, grounds.density)
-                for contender, groups in ((a, a.groups), (b, b.groups))
-            ]
-        if not grounds.spread:
-            return list(scores)
-        # Each score moves half the way, so that the order of a and b changes only the sign.
-        half = grounds.link.shift / 2 if grounds.link else 0.0
-        return [
-            moved(self._scale, s, grounds.spread, shift)
-            for s, shift in zip(scores, (-half, half), strict=True)
-        ]
+    def _adjusted(self, contender: Contender, score: Bounded, grounds: Grounds, shift: float) -> Bounded:
+        if contender.groups and (grounds.mix or grounds.density):
+            score = adjustments.adjusted_score(contender, contender.groups, grounds.mix, grounds.density)
+        return moved(self._scale, score, grounds.spread, shift) if grounds.spread else score
 
     def _judge(self, a: Bounded, b: Bounded) -> Judgement:
-        found = newcombe(a, b)
-        return Judgement(
-            found.value, found.low, found.high, verdict(self.metric, found.low, found.high, self.tolerance)
-        )
+        gap = newcombe(a, b)
+        found = verdict(self.metric, gap.low, gap.high, self.tolerance)
+        return Judgement(gap.value, gap.low, gap.high, found)
 
     def _unbounded(self, difference: float) -> Judgement:
         span = self._scale.largest_difference if self._scale.is_bounded else None
@@ -192,7 +179,8 @@ class UnsharedComparison:
 
     def _scored_on_both(self, a: Contender, b: Contender) -> list[tuple[Contender, Contender]]:
         """A system is known by its name. No system links a comparison with itself."""
-        first, second = self._on_corpus_of[a], self._on_corpus_of[b]
+        first = self._on_corpus_of[a]
+        second = self._on_corpus_of[b]
         both = [(contender, second[name]) for name, contender in first.items() if name in second]
         return [contenders for contenders in both if contenders != (a, b)]
 
