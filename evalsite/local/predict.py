@@ -42,5 +42,5 @@ def predict(
     `variables` are those that a published or classic equation also needs, such as `{"tags": 4}`.
     """
     loaded = load_model(model)
-    query = Query.of(score, tokens, targets, documents, variables, tolerance)
+    query = Query(score, tokens, targets, documents, variables or {}, tolerance)
     return PredictionResult(loaded, loaded.predict(query))

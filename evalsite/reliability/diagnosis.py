@@ -15,8 +15,8 @@ from evalsite.scoring.metrics import Breakdown, Metric
 
 
 @dataclass(frozen=True)
-class Part:
-    """One domain or label of the test set."""
+class DomainOrLabel:
+    """One domain or label of the test set, with a system's counts and scores on it."""
 
     label: str
     counts: dict[str, int]
@@ -29,9 +29,9 @@ class ScoredBreakdown:
     key: str
     title: str
     metrics: Sequence[Metric]
-    parts: list[Part]
+    parts: list[DomainOrLabel]
 
-    def shown_scores(self, part: Part) -> list[ShownScore]:
+    def shown_scores(self, part: DomainOrLabel) -> list[ShownScore]:
         return [ShownScore.of(part.scores[metric.key].to_dict(), metric.scale) for metric in self.metrics]
 
 
@@ -53,7 +53,7 @@ class Diagnosis:
         return sorted(confusions, key=lambda confusion: -confusion[2])[:limit]
 
     def to_dict(self, *, intervals: bool = True) -> dict[str, Any]:
-        def described(part: Part) -> dict[str, Any]:
+        def described(part: DomainOrLabel) -> dict[str, Any]:
             scores: dict[str, object] = {}
             for key, found in part.scores.items():
                 if intervals:
@@ -80,15 +80,17 @@ def diagnose(test_set: TestSet, counts: Counts, metrics: Sequence[Metric]) -> Di
     return Diagnosis([each for each in found if each.parts], _confusion(design, counts))
 
 
-def _by_domain(design: Design, counts: Counts, metrics: Sequence[Metric]) -> Iterator[Part]:
+def _by_domain(design: Design, counts: Counts, metrics: Sequence[Metric]) -> Iterator[DomainOrLabel]:
     corpus = design.corpus
     columns = count_columns(metrics)
     for domain, within in design.scored_domains():
         sums = design.sum_documents(counts, columns, only=within)
-        yield Part(domain, {"tokens": int(corpus.tokens[within].sum())}, _scores(design, metrics, sums))
+        yield DomainOrLabel(
+            domain, {"tokens": int(corpus.tokens[within].sum())}, _scores(design, metrics, sums)
+        )
 
 
-def _by_label(design: Design, counts: Counts, breakdown: Breakdown) -> Iterator[Part]:
+def _by_label(design: Design, counts: Counts, breakdown: Breakdown) -> Iterator[DomainOrLabel]:
     tallies = list(breakdown.tallies.values())
     by_document = design.sum_documents(counts, tallies, only=design.scored_sentences)
     labels = list(enumerate(counts.labels(tallies[0])))
@@ -99,7 +101,7 @@ def _by_label(design: Design, counts: Counts, breakdown: Breakdown) -> Iterator[
         counted = sums.only(breakdown.counted or breakdown.tallies)
         totals = {column: int(total) for column, total in counted.total().columns.items()}
         if breakdown.ordered or any(totals.values()):
-            yield Part(label, totals, _scores(design, breakdown.metrics, sums))
+            yield DomainOrLabel(label, totals, _scores(design, breakdown.metrics, sums))
 
 
 def _scores(design: Design, metrics: Sequence[Metric], sums: Sums) -> dict[str, Estimate]:

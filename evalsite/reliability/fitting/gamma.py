@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from evalsite.common.arrays import Floats, Ints
-from evalsite.reliability.fitting.stepwise import Variables
+from evalsite.reliability.fitting.stepwise import Selection
 
 MAX_ITERATIONS = 30
 # On standardised variables. Newton's method leaves an error of about the square of its last step.
@@ -39,14 +39,14 @@ class GammaSearch:
         self._spreads = np.maximum(spreads, SMALLEST_SPREAD)
         self._standardised = columns / self._spreads[:, None]
         self._standardised[0] = 1
-        self._solved: dict[Variables, Floats] = {(): np.log([self._ratio.mean()])}
+        self._solved: dict[Selection, Floats] = {(): np.log([self._ratio.mean()])}
 
     @property
     def candidates(self) -> list[str]:
         """The variables that are not constant."""
         return list(self._position)
 
-    def partial_f(self, selections: Sequence[Variables]) -> list[dict[str, float] | None]:
+    def partial_f(self, selections: Sequence[Selection]) -> list[dict[str, float] | None]:
         """Wald's F for each variable of each selection. The selections have the same number of variables."""
         size = len(selections[0]) + 1
         found: list[dict[str, float] | None] = [None] * len(selections)
@@ -63,16 +63,16 @@ class GammaSearch:
                 found[index] = dict(zip(selections[index], f[1:].tolist(), strict=True))
         return found
 
-    def coefficients(self, selection: Variables) -> Floats:
+    def coefficients(self, selection: Selection) -> Floats:
         """Of a selection that was fitted: the intercept, then each variable on its own scale."""
         positions = self._positions(selection)
         slopes = self._solved[selection][1:] / self._spreads[positions]
         return np.concatenate([[self._solved[selection][0] - slopes @ self._means[positions]], slopes])
 
-    def has_solved(self, selection: Variables) -> bool:
+    def has_solved(self, selection: Selection) -> bool:
         return selection in self._solved
 
-    def fit_with_statsmodels(self, selection: Variables, start: Floats) -> tuple[Floats, Floats]:
+    def fit_with_statsmodels(self, selection: Selection, start: Floats) -> tuple[Floats, Floats]:
         """Coefficients and their standard errors, from the coefficients that a search found."""
         # This import takes over a second, and most callers only apply a stored model.
         from statsmodels.genmod.families import Gamma, links
@@ -85,10 +85,10 @@ class GammaSearch:
             result = glm.fit(start, maxiter=5, cov_type="cluster", cov_kwds={"groups": self._unit})
             return result.params, result.bse
 
-    def _positions(self, selection: Variables) -> list[int]:
+    def _positions(self, selection: Selection) -> list[int]:
         return [self._position[name] for name in selection]
 
-    def _start(self, selection: Variables) -> Floats:
+    def _start(self, selection: Selection) -> Floats:
         known = self._solved.get(selection[:-1], self._solved[()])
         return np.concatenate([known, np.zeros(len(selection) + 1 - len(known))])
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalsite.common.arrays import Floats
-from evalsite.reliability.fitting.stepwise import Variables
+from evalsite.reliability.fitting.stepwise import Selection
 
 SMALLEST_SPREAD = 1e-9
 
@@ -31,11 +31,11 @@ class LeastSquares:
         """The variables that are not constant."""
         return [name for name, values in self._variables.items() if values.std() > SMALLEST_SPREAD]
 
-    def partial_f(self, selections: Sequence[Variables]) -> list[dict[str, float] | None]:
+    def partial_f(self, selections: Sequence[Selection]) -> list[dict[str, float] | None]:
         """Each variable's squared t. None where the variables are collinear or outnumber the observations."""
         return [self._partial_f(selection) for selection in selections]
 
-    def solve(self, selection: Variables) -> Solution:
+    def solve(self, selection: Selection) -> Solution:
         # This import takes over a second, and most callers only apply a stored model.
         from statsmodels.regression.linear_model import OLS
 
@@ -44,7 +44,7 @@ class LeastSquares:
         slope_of = dict(zip(selection, slopes, strict=True))
         return Solution(constant, slope_of, result.bse.tolist(), float(np.sqrt(result.scale)))
 
-    def _partial_f(self, selection: Variables) -> dict[str, float] | None:
+    def _partial_f(self, selection: Selection) -> dict[str, float] | None:
         matrix = self._matrix(selection)
         if len(matrix) <= len(selection) + 1 or np.linalg.matrix_rank(matrix) <= len(selection):
             return None
@@ -52,5 +52,5 @@ class LeastSquares:
         errors = zip(solution.coefficients.items(), solution.standard_errors[1:], strict=True)
         return {name: (slope / error) ** 2 for (name, slope), error in errors} if solution.see else None
 
-    def _matrix(self, selection: Variables) -> Floats:
+    def _matrix(self, selection: Selection) -> Floats:
         return np.column_stack([np.ones(len(self._y)), *(self._variables[name] for name in selection)])

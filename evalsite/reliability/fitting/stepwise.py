@@ -5,10 +5,10 @@ from typing import Literal
 
 import msgspec
 
-Variables = tuple[str, ...]
+Selection = tuple[str, ...]
 # Fits one model for each set of variables, all in one call so that they can share work. For each it gives
 # the partial F of every variable, or None where the fit fails.
-Fit = Callable[[Sequence[Variables]], Sequence[Mapping[str, float] | None]]
+Fit = Callable[[Sequence[Selection]], Sequence[Mapping[str, float] | None]]
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -19,7 +19,7 @@ class Step(msgspec.Struct, frozen=True):
     # F to enter of each candidate, None where its fit failed; in a drop step, each F to stay.
     f_values: dict[str, float | None]
     # The variables after this step.
-    selected: Variables
+    selected: Selection
 
 
 def stepwise(
@@ -28,7 +28,7 @@ def stepwise(
     """The steps taken. The last is a stop, and its `selected` is the result."""
     f_to_stay = f_to_enter if f_to_stay is None else f_to_stay
     steps: list[Step] = []
-    selected: Variables = ()
+    selected: Selection = ()
     visited = set()
     while True:
         outside = [name for name in candidates if name not in selected]

@@ -38,7 +38,7 @@ def plan_from_model(
                 "This model needs the score that you expect.", "Give it as a fraction, such as 0.9."
             )
         score = sum(model.score_range) / 2
-    return plan_for_query(model, Query.of(score, tokens, variables=variables, tolerance=tolerance))
+    return plan_for_query(model, Query(score, tokens, variables=variables or {}, tolerance=tolerance))
 
 
 def plan_for_query(model: AnyModel, query: Query) -> Plan:
@@ -47,9 +47,8 @@ def plan_for_query(model: AnyModel, query: Query) -> Plan:
 
 
 def _plan_saved(model: SavedModel, query: Query) -> Plan:
-    warnings = model.predict(
-        Query(query.score, query.tokens or model.tokens, variables=query.variables)
-    ).warnings
+    plain = Query(query.score, query.tokens or model.tokens, variables=query.variables)
+    warnings = model.predict(plain).warnings
     scale = model.scale
     tolerance = model.tolerance_of(query)
     asked = model.size_of(query)[0] if query.tokens or query.targets else None

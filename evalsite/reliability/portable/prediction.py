@@ -1,10 +1,10 @@
 """What every model that travels has in common: what one asks of it, and what it answers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from evalsite.common.errors import InputError, quote
 from evalsite.common.scales import Scale, scale_of_kind
@@ -19,8 +19,7 @@ Size = Annotated[float, msgspec.Meta(ge=1, le=LARGEST)]
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(msgspec.Struct, frozen=True):
     """An evaluation, described by its figures alone."""
 
     score: float
@@ -28,28 +27,17 @@ class Query:
     targets: float | None = None
     documents: float | None = None
     # Further variables by name, such as `ttr`.
-    variables: Mapping[str, float] = field(default_factory=dict)
+    variables: Mapping[str, float] = {}
     tolerance: float | None = None
 
-    @classmethod
-    def of(
-        cls,
-        score: float,
-        tokens: float | None = None,
-        targets: float | None = None,
-        documents: float | None = None,
-        variables: Mapping[str, float] | None = None,
-        tolerance: float | None = None,
-    ) -> "Query":
-        """From a caller's numbers. NumPy's would reach the results, which JSON could then not hold."""
-        tokens, targets, documents = (None if n is None else float(n) for n in (tokens, targets, documents))
-        plain = {name: float(value) for name, value in (variables or {}).items()}
-        return cls(float(score), tokens, targets, documents, plain, tolerance)
-
     def __post_init__(self) -> None:
+        # A caller's NumPy numbers would reach the results, which JSON could then not hold.
+        force_setattr(self, "score", float(self.score))
+        force_setattr(self, "variables", {name: float(value) for name, value in self.variables.items()})
         for name in ("tokens", "targets", "documents"):
             if (size := getattr(self, name)) is not None:
-                require_within(f"The number of {name}", size, 1, LARGEST)
+                force_setattr(self, name, float(size))
+                require_within(f"The number of {name}", float(size), 1, LARGEST)
         for name, value in self.variables.items():
             require_within(f"The variable {quote(name)}", value, -LARGEST, LARGEST)
 

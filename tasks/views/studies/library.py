@@ -7,7 +7,6 @@ from django.urls import path
 from django.utils.safestring import mark_safe
 
 from evalsite.common.errors import InputError
-from evalsite.common.json_form import json_form
 from evalsite.reliability.planning.from_model import plan_for_query
 from evalsite.reliability.portable.linear import SIZE
 from evalsite.reliability.portable.prediction import Query
@@ -67,7 +66,7 @@ def _apply(model: AnyModel, form: ModelForm) -> dict[str, object]:
     if query.tokens or query.targets or SIZE in form.fields or SIZE in query.variables:
         prediction = model.predict(query)
         found["metric_title"] = model.metric_title
-        found["prediction"] = ShownScore.of(json_form(prediction), model.scale)
+        found["prediction"] = ShownScore.of(prediction.to_dict(), model.scale)
         found["half_width"] = shown(prediction.half_width, "width", model.scale)
         found["notes"] = prediction.warnings
     try:

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import evalsite
+from evalsite.reliability.fitting import model as fitting
 from evalsite.reliability.study.report import study_files
 from tests.reliability.study.taggers import pilot
 from tests.shared_data import gold_file, shared, system_files
@@ -43,6 +45,16 @@ def test_the_report_stands_alone_and_every_table_is_in_json_and_csv(method, tmp_
                 {name: "" if cell is None else str(cell) for name, cell in record.items()}
                 for record in records
             ]
+
+
+def test_a_study_fits_and_verifies_its_model_once():
+    with (
+        patch.object(fitting, "regress", wraps=fitting.regress) as fit,
+        patch.object(fitting, "predict_hidden_units", wraps=fitting.predict_hidden_units) as verification,
+    ):
+        terms = evalsite.study(**pilot()).to_dict()["tables"]["coefficients"]
+    assert (fit.call_count, verification.call_count) == (1, 1)
+    assert all(term["standard_error"] > 0 for term in terms)
 
 
 def test_its_scores_are_those_of_evalsite_score():
