@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from django import forms
 
 from evalsite.scoring.files.option_files import PARENTS
-from evalsite.scoring.labels.task_labels import Labelling
+from evalsite.scoring.labels.labelling import Labelling
 from evalsite.scoring.technologies.registry import load_technology
 from evalsite.task_file.dates import show_moment
 from tasks.forms.editing import EditForm

@@ -9,7 +9,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
-from evalsite.scoring.labels.task_labels import OF_GOLD, WITHHELD
+from evalsite.scoring.labels.labelling import OF_GOLD, WITHHELD
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.scorers.description import TECHNOLOGY as OWN_SCORER
 from evalsite.scoring.technologies.registry import load_technology

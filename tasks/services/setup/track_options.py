@@ -4,7 +4,7 @@ from typing import Any
 
 from evalsite.common.json_form import json_form
 from evalsite.scoring.files.option_files import read_parents
-from evalsite.scoring.labels.task_labels import OF_GOLD, Labelling
+from evalsite.scoring.labels.labelling import OF_GOLD, Labelling
 from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.models import Track

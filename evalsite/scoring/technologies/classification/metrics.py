@@ -9,8 +9,8 @@ import msgspec
 from evalsite.common.errors import InputError
 from evalsite.scoring.files import column_choice
 from evalsite.scoring.labels import label_metrics
-from evalsite.scoring.labels.chosen_labels import PositiveOptions, WithPositiveLabel
-from evalsite.scoring.labels.task_labels import signed_labels
+from evalsite.scoring.labels.labelling import signed_labels
+from evalsite.scoring.labels.positive import PositiveOptions, WithPositiveLabel
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.technologies.classification import whole_answers

@@ -12,8 +12,8 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring.counts import Column, Counts, Tally
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.label_metrics import CONFUSION
+from evalsite.scoring.labels.labelling import WITHHELD
 from evalsite.scoring.labels.matching import is_sorted_by_label, match_labels, merged, stray_label_warnings
-from evalsite.scoring.labels.task_labels import WITHHELD
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.choice import ANSWER, Layout

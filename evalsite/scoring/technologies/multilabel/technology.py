@@ -16,8 +16,8 @@ from evalsite.scoring.counts import Column, Counts, Tally
 from evalsite.scoring.files.column_choice import PREDICTION
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels import label_metrics
+from evalsite.scoring.labels.labelling import OF_GOLD, Labelling
 from evalsite.scoring.labels.matching import match_labels
-from evalsite.scoring.labels.task_labels import OF_GOLD, Labelling
 from evalsite.scoring.metrics import Metric, f_score, ratio, share
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.answer_tables import answer_headings, heading_of, holds_numbers, in_order_of

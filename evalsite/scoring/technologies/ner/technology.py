@@ -13,10 +13,10 @@ from evalsite.scoring.columns.choice import choose_tags, describe_reading
 from evalsite.scoring.columns.layouts import read_tokens
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.labels import label_metrics, token_labels
+from evalsite.scoring.labels import label_metrics, tagging
+from evalsite.scoring.labels.labelling import LabelOptions
 from evalsite.scoring.labels.matching import match_labels, stray_label_warnings
-from evalsite.scoring.labels.task_labels import LabelOptions
-from evalsite.scoring.labels.token_labels import ColumnGold, Tagged, TokenLabelling
+from evalsite.scoring.labels.tagging import ColumnGold, Tagged, TokenLabelling
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technologies.ner import tag_columns
 from evalsite.scoring.technologies.ner.tag_schemes import Spans, read_spans
@@ -28,9 +28,9 @@ _INNER_LEVEL = "The last column holds nested entities. The outer ones, in the co
 
 
 class NerOptions(LabelOptions, frozen=True):
-    gold_column: token_labels.GoldTags = ""
-    system_column: token_labels.SystemTags = ""
-    tag_names: token_labels.TagNames = ""
+    gold_column: tagging.GoldTags = ""
+    system_column: tagging.SystemTags = ""
+    tag_names: tagging.TagNames = ""
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Ner(TokenLabelling[NerGold]):
             warnings.append(_INNER_LEVEL)
         reading = describe_reading(file, chosen.place, tags, outside="O")
         return NerGold(
-            token_labels.column_corpus(file, side, answers, reading, warnings), file, chosen, tags, spans
+            tagging.column_corpus(file, side, answers, reading, warnings), file, chosen, tags, spans
         )
 
     def count(self, gold: NerGold, system: Source) -> Counts:
@@ -128,10 +128,10 @@ class Ner(TokenLabelling[NerGold]):
             yield Mistake(line, text, pairs.labels[pairs.gold[pair]], pairs.labels[pairs.system[pair]])
 
     def input_file(self, gold: NerGold) -> Source:
-        return token_labels.tokens_file("input.conll", gold.file)
+        return tagging.tokens_file("input.conll", gold.file)
 
     def sample_submission(self, gold: NerGold, labels: Sequence[str]) -> Source:
-        return token_labels.tokens_file("sample.conll", gold.file, "O")
+        return tagging.tokens_file("sample.conll", gold.file, "O")
 
     def read_tags_as_first_release(self, source: Source) -> Tagged:
         file = read_columns(source)

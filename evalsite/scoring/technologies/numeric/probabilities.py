@@ -10,8 +10,8 @@ from evalsite.common.arrays import Floats, Ints, distinct, matches
 from evalsite.common.errors import InputError, quote, refuse_any
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.files.sources import Source
+from evalsite.scoring.labels.labelling import MOST_SINGLE_LABELS, WITHHELD, Labelling
 from evalsite.scoring.labels.matching import match_labels, plain_label, plain_labels
-from evalsite.scoring.labels.task_labels import MOST_SINGLE_LABELS, WITHHELD, Labelling
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.tables import Table, delimited
 from evalsite.scoring.tables.answer_tables import (

@@ -18,10 +18,10 @@ from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.files.column_choice import answer_option
 from evalsite.scoring.files.kinds import CONLLU, NOT_COLUMNS, likeness_warnings, refuse_other_formats
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.labels import label_metrics, token_labels
-from evalsite.scoring.labels.chosen_labels import PositiveOptions, WithPositiveLabel
+from evalsite.scoring.labels import label_metrics, tagging
 from evalsite.scoring.labels.matching import match_labels, plain_labels
-from evalsite.scoring.labels.token_labels import ColumnGold, Tagged, TokenLabelling
+from evalsite.scoring.labels.positive import PositiveOptions, WithPositiveLabel
+from evalsite.scoring.labels.tagging import ColumnGold, Tagged, TokenLabelling
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technologies.pos import tag_columns
 from evalsite.scoring.technology import Mistake, SideFiles, means
@@ -33,9 +33,9 @@ _FIX = "Give CoNLL-U, or `token<TAB>tag` on each line."
 
 class PosOptions(PositiveOptions, frozen=True):
     tagset: Annotated[Literal["upos", "xpos"], means("The CoNLL-U column to score.")] = "upos"
-    gold_column: token_labels.GoldTags = ""
-    system_column: token_labels.SystemTags = ""
-    tag_names: token_labels.TagNames = ""
+    gold_column: tagging.GoldTags = ""
+    system_column: tagging.SystemTags = ""
+    tag_names: tagging.TagNames = ""
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
         tags = Tally(file.sentence, *plain_labels(column.code, file.labels(column)))
         universal = float(column.matches(tag_columns.UNIVERSAL).mean())
         warnings = [] if is_json(source) else likeness_warnings(source, NOT_COLUMNS)
-        corpus = token_labels.column_corpus(file, side, tags, _reading(file, chosen, column), warnings)
+        corpus = tagging.column_corpus(file, side, tags, _reading(file, chosen, column), warnings)
         is_treebank = file.numbered and file.width >= len(conllu.KEPT_HEADINGS)
         return PosGold(corpus, file, chosen, column, tags, universal, is_treebank)
 
@@ -95,14 +95,14 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
     def input_file(self, gold: PosGold) -> Source:
         file = gold.file
         if not gold.is_treebank:
-            return token_labels.tokens_file("input.tsv", file)
+            return tagging.tokens_file("input.tsv", file)
         positions = np.arange(len(file)) - file.sentence_offsets[file.sentence]
         ids = pc.cast(arrow(positions + 1), "string")
         empty_columns = [_EMPTY] * (len(conllu.HEADINGS) - 2)
         return write_columns("input.conllu", file, ids, file.tokens.strings(), *empty_columns)
 
     def sample_submission(self, gold: PosGold, labels: Sequence[str]) -> Source:
-        return token_labels.tokens_file("sample.tsv", gold.file, labels[0] if labels else "X")
+        return tagging.tokens_file("sample.tsv", gold.file, labels[0] if labels else "X")
 
     def read_tags_as_first_release(self, source: Source) -> Tagged:
         file = read_columns(conllu.words_and_tags(source) if CONLLU.is_look_of(source) else source)

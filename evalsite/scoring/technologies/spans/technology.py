@@ -16,8 +16,8 @@ from evalsite.scoring.counts import Column, Counts, Tally
 from evalsite.scoring.files.memory import is_list
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels import label_metrics
+from evalsite.scoring.labels.labelling import Labelling, LabelOptions
 from evalsite.scoring.labels.matching import match_labels
-from evalsite.scoring.labels.task_labels import Labelling, LabelOptions
 from evalsite.scoring.metrics import f_score, ratio, share
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.choice import ANSWER, Layout

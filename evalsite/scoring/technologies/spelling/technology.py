@@ -14,7 +14,7 @@ from evalsite.scoring.columns import NO_TOKEN, ColumnFile, read_columns
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.files.memory import columns_from_memory
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.labels.token_labels import token_answers, tokens_file
+from evalsite.scoring.labels.tagging import token_answers, tokens_file
 from evalsite.scoring.metrics import Breakdown, Metric
 from evalsite.scoring.technologies.spelling.gold import BANDS, KINDS, SpellingGold, read_gold
 from evalsite.scoring.technologies.spelling.metrics import (

@@ -30,7 +30,7 @@ from evalsite.scoring.files.kinds import (
 )
 from evalsite.scoring.files.memory import columns_from_memory
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.labels.task_labels import Labelling
+from evalsite.scoring.labels.labelling import Labelling
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technology import Gold, SideFiles, means
 

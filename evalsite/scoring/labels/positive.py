@@ -11,8 +11,8 @@ from evalsite.common.errors import InputError, quote
 from evalsite.scoring.counts import Tally
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.label_metrics import COLUMNS, TALLIES, over_all_labels, restricted
+from evalsite.scoring.labels.labelling import Labelling, LabelOptions, signed_labels
 from evalsite.scoring.labels.matching import match_labels
-from evalsite.scoring.labels.task_labels import Labelling, LabelOptions, signed_labels
 from evalsite.scoring.metrics import Metric, f_score
 from evalsite.scoring.technology import GoldT, Options, means
 
