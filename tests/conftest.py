@@ -42,6 +42,14 @@ def _empty_caches():
         cache.clear()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    """As with the tests' database, nothing that this process stores has to outlast a power cut."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda descriptor: None)
+        yield
+
+
 @pytest.fixture
 def run_jobs(db):
     """Runs the waiting jobs in this process, delayed ones too, and lets their exceptions through.

@@ -1,5 +1,7 @@
 """Fixtures for real services and a real browser. A test is skipped, by name, when a part is missing."""
 
+import signal
+
 import pytest
 
 from tests.processes import stores
@@ -15,10 +17,19 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
-def embedded_service(tmp_path_factory):
-    """Plain `evalsite serve`. All tests share it, so each uses names and slugs of its own."""
+def _started_embedded_service(tmp_path_factory):
     with Service(tmp_path_factory.mktemp("embedded")) as service:
         yield service.start()
+
+
+@pytest.fixture(scope="module")
+def embedded_service(_started_embedded_service):
+    """Plain `evalsite serve`. All tests share it, so each uses names and slugs of its own."""
+    service = _started_embedded_service
+    service.web.signal(signal.SIGCONT)
+    yield service
+    # Its idle workers poll the database, which takes nearly a tenth of a core.
+    service.web.signal(signal.SIGSTOP)
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,8 @@ import django
 from evalsite.scoring.technologies.registry import BUILT_IN
 from tasks.jobs.kinds import KINDS
 
+# Libraries leave little garbage as they load, and looking for it would slow the start.
+gc.disable()
 django.setup()
 for module in ("tasks.jobs.consumer", "celery.worker.consumer", "statsmodels.regression.linear_model"):
     import_module(module)
@@ -18,3 +20,4 @@ for technology in BUILT_IN.values():
     resolve_name(technology)
 # The collector then leaves these objects alone, and their memory stays shared between the workers.
 gc.freeze()
+gc.enable()
