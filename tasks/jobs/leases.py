@@ -12,7 +12,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import IntegrityError, OperationalError, transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from tasks.jobs import wake_ups
@@ -91,7 +91,8 @@ class Lease:
 
 def claim_next(kind: str, worker: str, among: QuerySet[Any] | None = None) -> Lease | None:
     """Take the job whose turn it is. Of workers that race for a job, one conditional UPDATE succeeds."""
-    while job := (due(kind) if among is None else due(kind).filter(target__in=among)).first():
+    wanted = Q() if among is None else Q(target__in=among)
+    while job := due(kind).filter(wanted).first():
         if _claim(job, worker):
             return Lease(job)
     return None

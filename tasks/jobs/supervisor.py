@@ -157,4 +157,7 @@ def _gone(name: str) -> bool:
 
 
 def worker_kinds(scorers: int, only: Sequence[str] = ()) -> list[str]:
-    return [kind for kind in only or KINDS for _ in range(scorers if kind == "score" else 1)]
+    kinds = []
+    for kind in only or KINDS:
+        kinds += [kind] * (scorers if kind == "score" else 1)
+    return kinds

@@ -98,7 +98,8 @@ class _Importer:
                 self.sent[place].append((record, file))
 
     def save(self, slug: str) -> Task:
-        manifest, user = self.manifest, self.user
+        manifest = self.manifest
+        user = self.user
         task = tasks.create_task(user, slug, **values_of(manifest.task, tasks.SETTINGS))
         Task.objects.filter(pk=task.pk).update(seed=manifest.task.seed, draft=manifest.task.draft)
         viewer = Viewer(user, task, is_organiser=True)

@@ -89,13 +89,16 @@ def _reported_contender(score: Reported) -> Contender:
 def _hosted_score(
     item: BoardItem, viewer: Viewer, board: Leaderboard, evaluation: Evaluation, key: str | None
 ) -> Placed:
-    gold, row = board.gold, scored_row(viewer, board, evaluation)
+    gold = board.gold
+    row = scored_row(viewer, board, evaluation)
     key = key or gold.ranking_metric
     if key not in gold.metrics:
         cause = f"The leaderboard of {quote(viewer.task.title)} does not show {key}."
         raise InputError(cause, f"It shows: {', '.join(gold.metrics)}.")
-    parsed, score = load_gold(gold), row.metrics[key]
-    metric, design = parsed.technology.metric(key), parsed.design
+    parsed = load_gold(gold)
+    score = row.metrics[key]
+    metric = parsed.technology.metric(key)
+    design = parsed.design
     if score["value"] is None:
         raise InputError(f"{quote(full_name(row))} has no {key}. {metric.undefined}", "Leave it out.")
     interval = None

@@ -108,7 +108,8 @@ def add_reported(user: Actor, board_id: int, fields: Mapping[str, object]) -> No
 
 def add_reported_table(user: Actor, board_id: int, upload: stored_files.Upload, technology: str = "") -> None:
     defaults = _reported_defaults(user, board_id) | ({"technology": technology} if technology else {})
-    source, items = _small(upload, MAX_TABLE_BYTES), []
+    source = _small(upload, MAX_TABLE_BYTES)
+    items = []
     for line, score in read_reported_table(source, defaults, choose_metric=True):
         try:
             items.append(reported_item(score))

@@ -1,6 +1,7 @@
 """Two results of one leaderboard, compared in pairs from their stored counts."""
 
 import math
+from collections.abc import Sequence
 from typing import TypeVar
 
 import msgspec
@@ -8,7 +9,7 @@ from django.db.models import Q, QuerySet
 from msgspec.structs import asdict, replace
 
 from evalsite.common.scales import HOSTED_DECIMALS, Scale
-from evalsite.reliability.comparison.paired import DomainDifference, explain
+from evalsite.reliability.comparison.paired import DomainDifference, Pair, explain
 from evalsite.reliability.comparison.verdicts import Difference
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
@@ -19,7 +20,13 @@ from tasks.services.common.access import find_board
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.comparisons.live_pairs import compare_live
 from tasks.services.golds.parsing import load_gold
-from tasks.services.leaderboards.rows_and_columns import columns_of, rounded_scores, row_of, sort_key
+from tasks.services.leaderboards.rows_and_columns import (
+    columns_of,
+    ranking_column,
+    rounded_scores,
+    row_of,
+    sort_key,
+)
 from tasks.services.leaderboards.shown_entries import DISQUALIFIED, shown
 from tasks.services.leaderboards.standings import Column, Row
 
@@ -74,17 +81,34 @@ def full_name(row: Row) -> str:
     return row.name if row.name == row.team else f"{row.name} ({row.team})"
 
 
+def choice_label(row: Row, column: Column) -> str:
+    return f"{full_name(row)}: {column.display(row.metrics[column.key]['value'])}"
+
+
+def explain_rows(
+    pair: Pair, metric: Metric, rows: Sequence[Row], tolerance: float, grounds: str
+) -> tuple[str, str]:
+    """The verdict on two rows, and the reasons. `grounds` says what the interval rests on."""
+    names = [full_name(row) for row in rows]
+    if names[0] == names[1]:
+        names = ["A", "B"]
+    summary, reasons = explain(pair, metric, names[0], names[1], tolerance)
+    return summary, f"{reasons} {grounds}".strip()
+
+
 def result_choices(viewer: Viewer, board: Leaderboard) -> list[tuple[int, str]]:
     """Submissions to choose from, each with its label. Ranked rows come first, the best on top."""
     results = visible_results(viewer, board).defer("counts").order_by("-submission__entry__primary", "-id")
-    column = next(column for column in columns_of(board.gold) if column.key == board.gold.ranking_metric)
+    column = ranking_column(board.gold)
     choices = []
     for evaluation in results[:MAX_CHOICES]:
         row = scored_row(viewer, board, evaluation)
         unranked = not evaluation.submission.entry.primary
-        value = row.metrics[column.key]["value"]
-        label = f"{full_name(row)}: {column.display(value)}{', not ranked' * unranked}"
-        choices.append((unranked, -column.scale.merit(value), evaluation.submission_id, label))
+        label = choice_label(row, column)
+        if unranked:
+            label += ", not ranked"
+        merit = column.scale.merit(row.metrics[column.key]["value"])
+        choices.append((unranked, -merit, evaluation.submission_id, label))
     return [(submission, label) for *_, submission, label in sorted(choices)]
 
 
@@ -106,7 +130,8 @@ def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> H
     }
     if found.keys() != {a, b}:
         raise NotFound("These are not two results that you can see on one leaderboard.")
-    columns, parsed = columns_of(board.gold), load_gold(board.gold)
+    columns = columns_of(board.gold)
+    parsed = load_gold(board.gold)
     chosen = parsed.technology.metric(sort_key(metric or board.gold.ranking_metric, columns))
     counts = {
         "a": Counts.from_bytes(bytes(found[a].counts), chosen.columns),
@@ -125,11 +150,7 @@ def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> H
     if viewer.sees_details(board):
         domains = [rounded_figures(each, chosen.scale) for each in scored.differences_by_domain("a", "b")]
     rows = [scored_row(viewer, board, found[side]) for side in (a, b)]
-    names = [full_name(row) for row in rows]
-    if names[0] == names[1]:
-        names = ["A", "B"]
-    summary, reasons = explain(pair, chosen, names[0], names[1], scored.tolerance)
-    explanation = (summary, f"{reasons} {grounds}".strip())
+    explanation = explain_rows(pair, chosen, rows, scored.tolerance, grounds)
     return HeadToHead(chosen, columns, rows[0], rows[1], explanation, domains, **pair.uncorrected())
 
 

@@ -50,7 +50,8 @@ def unpacked(upload: Upload, max_bytes: int = limits.MAX_FILE_BYTES) -> Source:
 
 def describe(upload: Upload) -> StoredFile:
     """The unsaved row of a file that is not stored yet."""
-    content, digest = as_file(upload), hashlib.sha256()
+    content = as_file(upload)
+    digest = hashlib.sha256()
     for chunk in content.chunks():
         digest.update(chunk)
     return StoredFile(name=file_name(upload), size=content.size, sha256=digest.hexdigest())

@@ -197,7 +197,9 @@ def _replace(board: Leaderboard, version: GoldVersion) -> None:
     if submissions:
         board.next_gold = version
     else:
-        board.gold, board.next_gold, board.fit = version, None, None
+        board.gold = version
+        board.next_gold = None
+        board.fit = None
     board.save()
     waiting = Evaluation.objects.bulk_create(Evaluation(submission_id=pk, gold=version) for pk in submissions)
     enqueue_many("rescore", (evaluation.pk for evaluation in waiting), owner=f"leaderboard {board.pk}")

@@ -20,7 +20,8 @@ LISTED = 100
 
 def gold_facts(parsed: ParsedGold) -> dict[str, Any]:
     """Fields of its `GoldVersion`."""
-    corpus, technology = parsed.gold.corpus, parsed.technology
+    corpus = parsed.gold.corpus
+    technology = parsed.technology
     return {
         "sentences": corpus.sentences,
         "cutting": parsed.sampling.cutting,
@@ -80,7 +81,8 @@ def _label_advice(parsed: ParsedGold) -> list[str]:
 
 
 def _profile(parsed: ParsedGold) -> dict[str, Any]:
-    corpus, design = parsed.gold.corpus, parsed.design
+    corpus = parsed.gold.corpus
+    design = parsed.design
     times = np.bincount(corpus.answers.label, minlength=len(corpus.labels)).tolist() if corpus.answers else []
     advice = [*corpus.warnings, *_label_advice(parsed), *design.notes]
     if corpus.reading:

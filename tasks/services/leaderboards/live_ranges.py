@@ -10,11 +10,12 @@ import numpy as np
 
 from evalsite.common.arrays import Bools
 from evalsite.reliability.comparison.paired import PairedComparison
-from evalsite.reliability.comparison.standings import Standing, rank_systems
+from evalsite.reliability.comparison.standings import rank_systems
 from evalsite.reports.scores import Score
 from evalsite.scoring.metrics import Metric
-from tasks.models import Fit
+from tasks.models import Leaderboard
 from tasks.services.comparisons.shown_scores import compare_shown
+from tasks.services.leaderboards.standings import Row
 
 
 def told_apart(compared: PairedComparison, hashes: Sequence[str]) -> dict[str, str]:
@@ -24,13 +25,24 @@ def told_apart(compared: PairedComparison, hashes: Sequence[str]) -> dict[str, s
     return {str(file): np.packbits(row).tobytes().hex() for file, row in zip(files, apart, strict=True)}
 
 
-def live_ranges(
-    metric: Metric, scores: Sequence[Score], hashes: Sequence[str], fit: Fit | None
-) -> list[Standing]:
-    """For each of the ranked rows, given by their shown scores and the hashes of their files."""
-    values = np.array([score["value"] for score in scores], float)
-    apart = live_told_apart(metric, scores, hashes, fit.told_apart if fit else {})
-    return rank_systems(metric.scale, values, apart & apart.T, apart)
+def give_live_ranges(board: Leaderboard, rows: Sequence[Row]) -> None:
+    metric = board.gold.load_ranking_metric()
+    values = np.array([row.metrics[metric.key]["value"] for row in rows], float)
+    apart = live_rows_apart(board, rows)
+    for row, standing in zip(rows, rank_systems(metric.scale, values, apart & apart.T, apart), strict=True):
+        row.take_range(standing)
+
+
+def live_rows_apart(board: Leaderboard, rows: Sequence[Row]) -> Bools:
+    """`live_told_apart` for a leaderboard's ranked rows."""
+    metric = board.gold.load_ranking_metric()
+    ids = [row.submission_id for row in rows]
+    hash_of: dict[int | None, str] = dict(
+        board.submissions.filter(pk__in=ids).values_list("pk", "file__sha256")
+    )
+    scores = [row.metrics[metric.key] for row in rows]
+    kept = board.fit.told_apart if board.fit else {}
+    return live_told_apart(metric, scores, [hash_of[each] for each in ids], kept)
 
 
 def live_told_apart(

@@ -5,7 +5,7 @@ from tasks.models import GoldVersion, Leaderboard
 from tasks.services.common.access import find_board
 from tasks.services.common.errors import NotFound
 from tasks.services.leaderboards.domains import domain_estimates
-from tasks.services.leaderboards.live_ranges import live_ranges
+from tasks.services.leaderboards.live_ranges import give_live_ranges
 from tasks.services.leaderboards.part_scores import add_part_scores, part_note
 from tasks.services.leaderboards.rows_and_columns import columns_of, rounded_scores, row_of, sort_key
 from tasks.services.leaderboards.shown_changes import BoardChanges
@@ -39,7 +39,8 @@ def leaderboard(
 def standings_of(
     viewer: Viewer, board: Leaderboard, *, sort: str | None = None, domain: str | None = None
 ) -> Standings:
-    gold, columns = board.gold, columns_of(board.gold)
+    gold = board.gold
+    columns = columns_of(board.gold)
     standings = Standings(
         task=viewer.task.slug,
         phase=board.phase.slug,
@@ -62,49 +63,42 @@ def standings_of(
     if domain:
         estimates = domain_estimates(viewer, board, domain, list(estimates))
     changes = BoardChanges(viewer, board, [] if domain else [each.submission_id for each in evaluations])
+    ranking = standings.column(gold.ranking_metric)
     for evaluation in evaluations:
-        entry, row = evaluation.submission.entry, row_of(viewer, board, evaluation)
+        entry = evaluation.submission.entry
+        row = row_of(viewer, board, evaluation)
         if row.reason:
-            standings.disqualified += [row] if entry.primary else []
+            if entry.primary:
+                standings.disqualified.append(row)
             continue
         found = estimates[evaluation.pk]
         row.metrics = rounded_scores(found, columns)
         row.earlier = changes.last_earlier_score(evaluation.submission_id)
         if gold.part == GoldVersion.Part.HIDDEN and not domain:
-            add_part_scores(
-                row, evaluation.part_scores, found, columns, standings.column(gold.ranking_metric)
-            )
-        (standings.rows if entry.primary else standings.contrastive).append(row)
-        if entry.primary and not domain:
-            row.best_rank, row.worst_rank, row.group = entry.best_rank, entry.worst_rank, entry.group
+            add_part_scores(row, evaluation.part_scores, found, columns, ranking)
+        if not entry.primary:
+            standings.contrastive.append(row)
+            continue
+        standings.rows.append(row)
+        if not domain:
+            row.take_range(entry)
             standings.ranges_pending |= entry.group is None
     ranked = [each for each in evaluations if each.submission.entry.primary]
     standings.paired = viewer.sees_paired(board, ranked)
     if not domain and not standings.paired:
-        _give_live_ranges(standings, board)
+        give_live_ranges(board, standings.rows)
     standings.rank_rows()
     standings.domain = domain or None
-    standings.notes = gold.notes + (gold.profile["notes"] if viewer.sees_details(board) else [])
-    standings.tokens, standings.gold_version = viewer.test_set_size(board), gold.number
+    standings.notes = part_note(gold) + gold.notes
+    if viewer.sees_details(board):
+        standings.notes += gold.profile["notes"]
+    standings.tokens = viewer.test_set_size(board)
+    standings.gold_version = gold.number
     standings.part = gold.part
-    standings.notes = [*part_note(gold), *standings.notes]
     standings.validation = gold.profile["validation"]
     standings.models = _model_facts(viewer, board)
     standings.rescoring = board.next_gold_id is not None
     return standings
-
-
-def _give_live_ranges(standings: Standings, board: Leaderboard) -> None:
-    gold = board.gold
-    metric = gold.load_ranking_metric()
-    scores = [row.metrics[metric.key] for row in standings.rows]
-    ranked = board.submissions.filter(pk__in=[row.submission_id for row in standings.rows])
-    hash_of: dict[int | None, str] = dict(ranked.values_list("pk", "file__sha256"))
-    hashes = [hash_of[row.submission_id] for row in standings.rows]
-    for row, standing in zip(standings.rows, live_ranges(metric, scores, hashes, board.fit), strict=True):
-        row.best_rank = standing.best_rank
-        row.worst_rank = standing.worst_rank
-        row.group = standing.group
 
 
 def _model_facts(viewer: Viewer, board: Leaderboard) -> dict[str, ModelFacts]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from evalsite.common.errors import counted
@@ -27,7 +27,7 @@ from tasks.services.leaderboards.shown_entries import (
     eligible,
     mark_primaries,
     owed_an_interval,
-    primaries,
+    ranked_under,
 )
 from tasks.services.setup.schedule import is_over
 from tasks.services.submissions.estimates import estimates_of, models_of
@@ -153,11 +153,14 @@ def _read_rows(board: Leaderboard) -> _ShownRows:
     if board.next_gold and _is_rescored(board.next_gold) and not in_the_way(board).exists():
         gold = board.next_gold
         hold_to_quotas(gold)
-    standing = eligible(gold.pk).exclude(DISQUALIFIED).select_related("submission__file")
-    standing = standing.only("fit", "finished_at", "submission__team", "submission__file__sha256")
-    ranked = standing.filter(pk__in=primaries(eligible(gold.pk)))
+
+    def without_counts(evaluations: QuerySet[Evaluation]) -> list[Evaluation]:
+        fields = ("fit", "finished_at", "submission__team", "submission__file__sha256")
+        return list(evaluations.select_related("submission__file").only(*fields))
+
+    contrastive = eligible(gold.pk).exclude(DISQUALIFIED).filter(submission__entry__contrastive=True)
     return _ShownRows(
-        gold, timezone.now(), list(ranked), list(standing.filter(submission__entry__contrastive=True))
+        gold, timezone.now(), without_counts(ranked_under(gold.pk)), without_counts(contrastive)
     )
 
 
@@ -215,4 +218,5 @@ def _switch(board: Leaderboard, gold: GoldVersion) -> None:
     AuditEvent.objects.create(task_id=board.phase.task_id, action="rescoring finished", detail=detail)
     entries.update(evaluation=Subquery(gold.evaluations.filter(submission=OuterRef("pk")).values("pk")))
     note_takeover(board, gold)
-    board.gold, board.next_gold = gold, None
+    board.gold = gold
+    board.next_gold = None

@@ -1,4 +1,4 @@
-"""The parts that a track's leaderboard and the overall ranking share."""
+"""Makes the rows and columns of a leaderboard, for a track and for the overall ranking alike."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -15,7 +15,8 @@ from tasks.services.leaderboards.standings import Column, Row
 def row_of(viewer: Viewer, board: Leaderboard, evaluation: Evaluation) -> Row:
     """Who sent it, as far as this viewer may know, without its scores. A reason marks it as disqualified."""
     submission = evaluation.submission
-    team, entry = submission.team, submission.entry
+    team = submission.team
+    entry = submission.entry
     row = Row(
         team=viewer.team_name(team, board.phase) if team else "Baseline",
         name="Anonymous system",
@@ -29,8 +30,10 @@ def row_of(viewer: Viewer, board: Leaderboard, evaluation: Evaluation) -> Row:
     own_reason = entry.reason if entry.moderation == Entry.Moderation.DISQUALIFIED else ""
     row.reason = own_reason or (team.disqualified_for if team else "")
     if team is None or viewer.sees_name(team, board.phase):
-        row.team_id, row.name = submission.team_id, submission.name
-        row.description, row.link = submission.description, submission.link
+        row.team_id = submission.team_id
+        row.name = submission.name
+        row.description = submission.description
+        row.link = submission.link
     elif row.reason:
         row.reason = "The reason shows once the results are published."
     return row
@@ -55,6 +58,10 @@ def columns_of(gold: GoldVersion) -> list[Column]:
         )
         for metric in map(technology.metric, gold.metrics)
     ]
+
+
+def ranking_column(gold: GoldVersion) -> Column:
+    return next(column for column in columns_of(gold) if column.key == gold.ranking_metric)
 
 
 def sort_key(sort: str, columns: list[Column]) -> str:

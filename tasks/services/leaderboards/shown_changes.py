@@ -6,7 +6,7 @@ from datetime import datetime
 
 from tasks.disclosure import Viewer, rounded
 from tasks.models import ChangeNote, Evaluation, GoldVersion, Leaderboard
-from tasks.services.leaderboards.rows_and_columns import columns_of
+from tasks.services.leaderboards.rows_and_columns import ranking_column
 from tasks.services.leaderboards.standings import EarlierScore, ShownChange
 
 
@@ -21,12 +21,7 @@ class BoardChanges:
         if not (numbers and submission_ids):
             return
         golds = GoldVersion.objects.filter(phase=board.phase, track=board.track, number__in=numbers)
-        rankings = {
-            gold.pk: (gold, column)
-            for gold in golds.defer("profile")
-            for column in columns_of(gold)
-            if column.key == gold.ranking_metric
-        }
+        rankings = {gold.pk: (gold, ranking_column(gold)) for gold in golds.defer("profile")}
         scored = Evaluation.objects.filter(
             gold__in=list(rankings), submission__in=submission_ids, status=Evaluation.Status.SCORED
         )

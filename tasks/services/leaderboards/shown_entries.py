@@ -1,6 +1,7 @@
 """Works out which submissions a leaderboard shows."""
 
 from collections import defaultdict
+from itertools import chain
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -20,8 +21,13 @@ DISQUALIFIED = Q(submission__entry__moderation=Entry.Moderation.DISQUALIFIED) | 
 )
 
 
-def eligible(gold_id: int) -> QuerySet[Evaluation]:
-    return Evaluation.objects.filter(STANDING, gold=gold_id, status=Evaluation.Status.SCORED)
+def eligible(*gold_ids: int) -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(STANDING, gold__in=gold_ids, status=Evaluation.Status.SCORED)
+
+
+def ranked_under(gold_id: int) -> QuerySet[Evaluation]:
+    """The rows that a model is fitted on. A disqualified entry keeps its team's place, and has no rank."""
+    return eligible(gold_id).exclude(DISQUALIFIED).filter(pk__in=primaries(eligible(gold_id)))
 
 
 def primaries(evaluations: QuerySet[Evaluation]) -> list[int]:
@@ -38,7 +44,7 @@ def primaries(evaluations: QuerySet[Evaluation]) -> list[int]:
         own = runs[team or -pk]
         if len(own) < most:
             own.setdefault(name, pk)
-    return sorted(pk for own in runs.values() for pk in own.values())
+    return sorted(chain.from_iterable(own.values() for own in runs.values()))
 
 
 def shown(board: Leaderboard) -> QuerySet[Evaluation]:

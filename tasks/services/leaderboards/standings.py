@@ -7,7 +7,9 @@ from typing import Any
 import msgspec
 
 from evalsite.common.scales import Scale
+from evalsite.reliability.comparison.standings import Standing
 from evalsite.reports.scores import Score, ShownScore
+from tasks.models import Entry
 
 
 class EarlierScore(msgspec.Struct, frozen=True):
@@ -65,6 +67,11 @@ class Row(msgspec.Struct, kw_only=True):
     missing: list[str] = []
     # Why it is disqualified.
     reason: str = ""
+
+    def take_range(self, placed: Standing | Entry) -> None:
+        self.best_rank = placed.best_rank
+        self.worst_rank = placed.worst_rank
+        self.group = placed.group
 
 
 class Column(msgspec.Struct):

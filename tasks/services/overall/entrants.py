@@ -14,7 +14,7 @@ from evalsite.reports.scores import Score
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Leaderboard
 from tasks.services.leaderboards.rows_and_columns import row_of
-from tasks.services.leaderboards.shown_entries import DISQUALIFIED, STANDING
+from tasks.services.leaderboards.shown_entries import DISQUALIFIED, eligible
 from tasks.services.leaderboards.standings import Row
 
 MOST_NAMES = 3
@@ -26,6 +26,8 @@ _BY_METRIC = msgspec.json.Decoder(dict[str, msgspec.Raw])
 class Result:
     """One ranked entry in one track."""
 
+    # On the ranking metric, unrounded.
+    estimate: Score
     evaluation_id: int
     submission_id: int
     team_id: int | None
@@ -34,8 +36,19 @@ class Result:
     received_at: datetime
     sha256: str
     best_rank: int | None
-    # On the ranking metric, unrounded.
-    estimate: Score
+
+
+# Those of a `Result` after its estimate, as an evaluation has them.
+_RESULT_FIELDS = (
+    "pk",
+    "submission",
+    "submission__team",
+    "submission__name",
+    "submission__by_organiser",
+    "submission__received_at",
+    "submission__file__sha256",
+    "submission__entry__best_rank",
+)
 
 
 @dataclass(frozen=True)
@@ -77,7 +90,9 @@ def read_entrants(boards: Sequence[Leaderboard]) -> list[Entrant]:
     for slug, result in _ranked_results(boards):
         # A baseline is known across tracks by its name.
         by_sender[result.team_id or result.name].append((slug, result))
-    runs = [run for entries in by_sender.values() for run in _runs(entries)]
+    runs = []
+    for entries in by_sender.values():
+        runs += _runs(entries)
     firsts = [next(iter(run.values())).evaluation_id for run in runs]
     evaluations = Evaluation.objects.select_related("submission__team", "submission__entry")
     found = evaluations.defer("counts", "influence", "estimates", "part_scores").in_bulk(firsts)
@@ -95,30 +110,15 @@ def read_field(boards: Sequence[Leaderboard], field: str) -> dict[int, Any]:
 
 def _ranked_results(boards: Sequence[Leaderboard]) -> list[tuple[str, Result]]:
     by_gold = {board.gold_id: board for board in boards}
-    ranked = Evaluation.objects.filter(
-        STANDING, gold__in=list(by_gold), status=Evaluation.Status.SCORED, submission__entry__primary=True
-    )
-    rows = (
-        ranked.exclude(DISQUALIFIED)
-        .order_by("submission_id")
-        .values_list(
-            "gold",
-            Cast("estimates", TextField()),
-            "pk",
-            "submission",
-            "submission__team",
-            "submission__name",
-            "submission__by_organiser",
-            "submission__received_at",
-            "submission__file__sha256",
-            "submission__entry__best_rank",
-        )
+    ranked = eligible(*by_gold).filter(submission__entry__primary=True).exclude(DISQUALIFIED)
+    rows = ranked.order_by("submission_id").values_list(
+        "gold", Cast("estimates", TextField()), *_RESULT_FIELDS
     )
     found = []
     for gold_id, estimates, *facts in rows:
         board = by_gold[gold_id]
         estimate = msgspec.json.decode(_BY_METRIC.decode(estimates)[board.gold.ranking_metric])
-        found.append((board.track.slug, Result(*[*facts, estimate])))
+        found.append((board.track.slug, Result(estimate, *facts)))
     return found
 
 

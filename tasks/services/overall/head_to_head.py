@@ -2,9 +2,14 @@
 
 import numpy as np
 
-from evalsite.reliability.comparison.paired import compare_values, explain
+from evalsite.reliability.comparison.paired import compare_values
 from tasks.services.common.errors import Forbidden, NotFound
-from tasks.services.comparisons.head_to_head import HeadToHead, full_name, rounded_figures
+from tasks.services.comparisons.head_to_head import (
+    HeadToHead,
+    choice_label,
+    explain_rows,
+    rounded_figures,
+)
 from tasks.services.leaderboards.rows_and_columns import sort_key
 from tasks.services.leaderboards.standings import Row
 from tasks.services.overall.lineup import Lineup
@@ -22,13 +27,7 @@ def overall_choices(lineup: Lineup) -> list[tuple[int, str]]:
         return []
     column = lineup.scope.overall
     rows = sorted(ranked_rows(lineup), key=lambda row: -column.scale.merit(row.metrics[column.key]["value"]))
-    return [
-        (
-            min(row.submissions.values()),
-            f"{full_name(row)}: {column.display(row.metrics[column.key]['value'])}",
-        )
-        for row in rows
-    ]
+    return [(min(row.submissions.values()), choice_label(row, column)) for row in rows]
 
 
 def overall_head_to_head(lineup: Lineup, a: int, b: int, metric: str | None = None) -> HeadToHead:
@@ -50,20 +49,11 @@ def overall_head_to_head(lineup: Lineup, a: int, b: int, metric: str | None = No
         everyone.metric, everyone.tolerance, everyone.values[both], everyone.error[among], everyone.df[among]
     )
     pair = rounded_figures(compared.pair(0, 1), scope.overall.scale)
-    names = [full_name(rows[first]), full_name(rows[second])]
-    if names[0] == names[1]:
-        names = ["A", "B"]
-    summary, reasons = explain(pair, lineup.metric, names[0], names[1], compared.tolerance)
-    if not lineup.is_paired:
-        reasons += f" {WHILE_LIVE}"
+    sides = [rows[first], rows[second]]
+    grounds = "" if lineup.is_paired else WHILE_LIVE
+    explanation = explain_rows(pair, lineup.metric, sides, compared.tolerance, grounds)
     return HeadToHead(
-        lineup.metric,
-        [scope.overall],
-        rows[first],
-        rows[second],
-        (summary, reasons),
-        [],
-        **pair.uncorrected(),
+        lineup.metric, [scope.overall], sides[0], sides[1], explanation, [], **pair.uncorrected()
     )
 
 

@@ -46,7 +46,7 @@ class Lineup:
     def results(self) -> list[list[Result | None]]:
         """For each ranked entrant. None stands for the worst possible score."""
         return [
-            [each.results.get(slug) or self._stand_ins.get(slug) for slug in self._slugs]
+            [each.results.get(slug) or self._stand_ins.get(slug) for slug in self.scope.counted_slugs]
             for each in self.ranked
         ]
 
@@ -79,7 +79,7 @@ class Lineup:
     def metric(self) -> Metric:
         """The overall score as a comparison names and shows it. Nothing is scored with it."""
         column = self.scope.overall
-        first = self.scope.metrics[self._slugs[0]]
+        first = self.scope.metrics[self.scope.counted_slugs[0]]
         return dataclasses.replace(first, key=OVERALL, title="overall score", scale=column.scale, spread=None)
 
     @cached_property
@@ -136,10 +136,6 @@ class Lineup:
         return [[stored.get(each.evaluation_id, []) if each else [] for each in own] for own in self.results]
 
     @cached_property
-    def _slugs(self) -> list[str]:
-        return [board.track.slug for board in self.scope.counted]
-
-    @cached_property
     def _sees_paired(self) -> dict[bool, bool]:
         """For a baseline's row, and for a team's. The policy treats all ranked entries of a kind alike."""
         samples = {each.is_baseline: each.evaluation for each in self.entrants}
@@ -156,7 +152,7 @@ class Lineup:
             return {}
         scale = self.scope.overall.scale
         worst = {}
-        for slug in self._slugs:
+        for slug in self.scope.counted_slugs:
             results = [each.results[slug] for each in self.entrants if slug in each.results]
             defined = [each for each in results if each.estimate["value"] is not None]
             if defined:
@@ -166,7 +162,7 @@ class Lineup:
         return worst
 
     def _is_ranked(self, entrant: Entrant) -> bool:
-        missing = [slug for slug in self._slugs if slug not in entrant.results]
-        if len(missing) == len(self._slugs):
+        missing = [slug for slug in self.scope.counted_slugs if slug not in entrant.results]
+        if len(missing) == len(self.scope.counted_slugs):
             return False
         return bool(self.scope.worst_possible) or all(slug in self._stand_ins for slug in missing)

@@ -6,8 +6,9 @@ import msgspec
 import numpy as np
 
 from evalsite.reports.scores import Score
-from tasks.disclosure import Viewer, rounded
+from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
+from tasks.services.common.validation import values_of
 from tasks.services.leaderboards.live_ranges import live_told_apart
 from tasks.services.leaderboards.standings import Column
 from tasks.services.overall.entrants import Entrant
@@ -86,18 +87,9 @@ def matrix_of(lineup: Lineup) -> Matrix:
 
 
 def _row(scope: Scope, entrant: Entrant) -> MatrixRow:
-    who = entrant.row(scope.viewer, scope.boards)
-    return MatrixRow(
-        team=who.team,
-        name=who.name,
-        baseline=who.baseline,
-        by_organiser=who.by_organiser,
-        team_id=who.team_id,
-        scores={
-            slug: rounded(entrant.results[slug].estimate, scope.columns[slug].scale)
-            for slug in who.submissions
-        },
-    )
+    row = scope.row_by_track(entrant, scope.boards)
+    who = values_of(row, ("team", "name", "baseline", "by_organiser", "team_id"))
+    return MatrixRow(scores=row.metrics, **who)
 
 
 def _mark_leaders(

@@ -7,8 +7,7 @@ import msgspec
 
 from evalsite.reports.scores import Score
 from tasks.disclosure import Viewer, rounded
-from tasks.models import Evaluation
-from tasks.services.leaderboards.shown_entries import STANDING
+from tasks.services.leaderboards.shown_entries import eligible
 from tasks.services.leaderboards.standings import Column
 from tasks.services.overall.scope import Scope
 from tasks.services.people.accounts import signed_in
@@ -58,27 +57,20 @@ def progress(viewer: Viewer, *, phase: str | None = None, track: str | None = No
         latest |= step.scores
         step.tracks = len(latest)
         if scope.counted and number >= len(steps) - MOST_STEPS:
-            own = [latest.get(board.track.slug, scope.worst_possible) for board in scope.counted]
+            own = [latest.get(slug, scope.worst_possible) for slug in scope.counted_slugs]
             if all(own):
                 complete.append(step)
                 scores.append(list(filter(None, own)))
     if complete:
-        for step, score in zip(
-            complete, scope.overall_scores(scores, scope.track_scores(scores)), strict=True
-        ):
+        overall_scores = scope.overall_scores(scores, scope.track_scores(scores))
+        for step, score in zip(complete, overall_scores, strict=True):
             step.overall = rounded(score, scope.overall.scale)
     return found
 
 
 def _steps(scope: Scope, team_id: int) -> list[Step]:
     boards = {board.gold_id: board for board in scope.boards}
-    scored = Evaluation.objects.filter(
-        STANDING,
-        gold__in=list(boards),
-        status=Evaluation.Status.SCORED,
-        submission__team=team_id,
-        submission__entry__contrastive=False,
-    )
+    scored = eligible(*boards).filter(submission__team=team_id, submission__entry__contrastive=False)
     rows = scored.order_by("submission__received_at", "submission_id").values_list(
         "submission__received_at", "submission__name", "gold", "estimates"
     )

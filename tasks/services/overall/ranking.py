@@ -12,7 +12,7 @@ from tasks.services.leaderboards.part_scores import add_part_scores
 from tasks.services.leaderboards.rows_and_columns import sort_key
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.standings import Column, Row, Standings
-from tasks.services.overall.entrants import Entrant, read_field
+from tasks.services.overall.entrants import read_field
 from tasks.services.overall.lineup import Lineup
 from tasks.services.overall.rules import OVERALL
 from tasks.services.overall.scope import Scope
@@ -33,7 +33,7 @@ def overall_ranking(lineup: Lineup, sort: str | None = None) -> Standings:
     """Its columns are `overall` and the slug of each track that counts."""
     scope = lineup.scope
     viewer = scope.viewer
-    columns = [scope.overall, *(scope.columns[board.track.slug] for board in scope.counted)]
+    columns = [scope.overall, *(scope.columns[slug] for slug in scope.counted_slugs)]
     standings = Standings(
         task=viewer.task.slug,
         phase=scope.phase.slug,
@@ -57,9 +57,7 @@ def overall_ranking(lineup: Lineup, sort: str | None = None) -> Standings:
     if lineup.ranked:
         standings.rows = ranked_rows(lineup)
         for row, standing in zip(standings.rows, lineup.compare().standings, strict=True):
-            row.best_rank = standing.best_rank
-            row.worst_rank = standing.worst_rank
-            row.group = standing.group
+            row.take_range(standing)
         if any(board.gold.part == GoldVersion.Part.HIDDEN for board in scope.counted):
             _add_parts(lineup, standings.rows, columns)
     standings.unranked = _unranked_rows(lineup)
@@ -89,25 +87,15 @@ def _unranked_rows(lineup: Lineup) -> list[Row]:
     """Those that lack the fewest tracks come first."""
     scope = lineup.scope
     ranked = {each.evaluation.pk for each in lineup.ranked}
-    rows = [
-        _unranked_row(scope, entrant)
-        for entrant in lineup.entrants
-        if entrant.evaluation.pk not in ranked
-        and any(board.track.slug in entrant.results for board in scope.counted)
-    ]
+    rows = []
+    for entrant in lineup.entrants:
+        if entrant.evaluation.pk not in ranked and entrant.results.keys() & scope.counted_slugs:
+            rows.append(scope.row_by_track(entrant, scope.counted))
     return sorted(rows, key=lambda row: len(row.missing))
 
 
-def _unranked_row(scope: Scope, entrant: Entrant) -> Row:
-    row = entrant.row(scope.viewer, scope.counted)
-    for slug in row.submissions:
-        row.metrics[slug] = rounded(entrant.results[slug].estimate, scope.columns[slug].scale)
-    return row
-
-
 def _by_column(scope: Scope, overall: Score, scores: Sequence[Score]) -> dict[str, Score]:
-    slugs = [board.track.slug for board in scope.counted]
-    return {OVERALL: overall, **dict(zip(slugs, scores, strict=True))}
+    return {OVERALL: overall} | dict(zip(scope.counted_slugs, scores, strict=True))
 
 
 def _add_parts(lineup: Lineup, rows: list[Row], columns: list[Column]) -> None:

@@ -16,13 +16,14 @@ from evalsite.reliability.comparison.across_tracks import Texts, TrackScores
 from evalsite.reports.scores import Bounded, Estimate, Score
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technologies.registry import load_technology
-from tasks.disclosure import Viewer
+from tasks.disclosure import Viewer, rounded
 from tasks.models import GoldVersion, Leaderboard, Phase, Task
 from tasks.services.common.access import find_board
 from tasks.services.common.errors import NotFound
 from tasks.services.golds.parsing import tolerance_of
 from tasks.services.leaderboards.part_scores import part_note
-from tasks.services.leaderboards.standings import Column
+from tasks.services.leaderboards.standings import Column, Row
+from tasks.services.overall.entrants import Entrant
 from tasks.services.overall.rules import OVERALL, is_overall, overall_title, subsets_in, weight_of
 
 
@@ -58,6 +59,10 @@ class Scope:
         """Those that count towards the overall score. None do in a task that has no overall ranking."""
         task = self.viewer.task
         return [board for board in self.boards if task.overall_ranking and weight_of(task, board)]
+
+    @cached_property
+    def counted_slugs(self) -> list[str]:
+        return [board.track.slug for board in self.counted]
 
     @cached_property
     def weights(self) -> Floats:
@@ -100,7 +105,7 @@ class Scope:
 
     @cached_property
     def overall(self) -> Column:
-        columns = [self.columns[board.track.slug] for board in self.counted]
+        columns = [self.columns[slug] for slug in self.counted_slugs]
         tolerance = min((column.tolerance for column in columns if column.tolerance), default=None)
         scale = replace(columns[0].scale, relative_to="the score")
         return Column(OVERALL, overall_title(self.subset), scale, tolerance)
@@ -119,6 +124,13 @@ class Scope:
         """The one that says which part the scores are from. A gold too small to split is scored whole."""
         return next((board.gold for board in self.boards if board.gold.hidden_sentences), self.boards[0].gold)
 
+    def row_by_track(self, entrant: Entrant, boards: Sequence[Leaderboard]) -> Row:
+        """With its shown score in each of these tracks that it entered, and no overall score."""
+        row = entrant.row(self.viewer, boards)
+        for slug in row.submissions:
+            row.metrics[slug] = rounded(entrant.results[slug].estimate, self.columns[slug].scale)
+        return row
+
     def notes(self) -> list[str]:
         of_golds = dict.fromkeys(note for board in self.boards for note in board.gold.notes)
         return [*part_note(self.split_gold), *of_golds]
@@ -126,7 +138,7 @@ class Scope:
     def rule(self) -> str:
         """How the overall score is made, in sentences."""
         task = self.viewer.task
-        titles = dict.fromkeys(self.metrics[board.track.slug].title for board in self.counted)
+        titles = dict.fromkeys(self.metrics[slug].title for slug in self.counted_slugs)
         tracks = f"{len(self.counted)} tracks" if len(self.counted) > 1 else "one track"
         rule = f"The overall score is the mean of {' or '.join(titles)} over {tracks}"
         weights = {board.track.slug: weight_of(task, board) for board in self.boards}
@@ -171,9 +183,9 @@ class Scope:
             by_layout[board.gold.sentences, board.gold.layout, groups[at]].append(at)
         sizes = np.array([size for size, *_ in by_layout])
         related = (sizes[:, None] == sizes).astype(float)
-        text_of = {
-            self.counted[at].gold_id: text for text, tracks in enumerate(by_layout.values()) for at in tracks
-        }
+        text_of = {}
+        for text, tracks in enumerate(by_layout.values()):
+            text_of |= {self.counted[at].gold_id: text for at in tracks}
         for one, other in self._overlaps:
             related[text_of[one], text_of[other]] = 1
         return Texts(list(by_layout.values()), related)

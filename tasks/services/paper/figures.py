@@ -8,9 +8,9 @@ from evalsite.common.arrays import Bools
 from evalsite.reports.figures.canvas import Figure
 from evalsite.reports.figures.rankings import PlottedSystem, interval_plot, pair_chart
 from evalsite.scoring.counts import Sums
-from tasks.models import Evaluation, Leaderboard
+from tasks.models import Leaderboard
 from tasks.services.golds.parsing import load_gold
-from tasks.services.leaderboards.live_ranges import live_told_apart
+from tasks.services.leaderboards.live_ranges import live_rows_apart
 from tasks.services.leaderboards.refits import BATCH, has_joint_ranges
 from tasks.services.leaderboards.standings import Standings
 from tasks.services.overall.lineup import Lineup
@@ -28,37 +28,30 @@ def plot_pairs(standings: Standings, title: str, apart: Bools, *, jointly: bool 
     """`apart` says which of the ranked rows are told apart, in their order."""
     column = standings.column(standings.ranking_metric)
     merits = np.array([column.scale.merit(row.metrics[column.key]["value"]) for row in standings.rows])
-    verdicts = apart * ((merits[:, None] > merits).astype(int) - (merits[:, None] < merits))
+    is_better = merits[:, None] > merits
+    verdicts = np.select([apart & is_better, apart & is_better.T], [1, -1])
     note = "All pairs are corrected together." if jointly else _BY_ROW
     return pair_chart(_title(standings, title), _systems(standings), verdicts.tolist(), note)
 
 
 def apart_overall(lineup: Lineup, standings: Standings) -> Bools:
-    place_of = {
-        result.submission_id: at for at, each in enumerate(lineup.ranked) for result in each.results.values()
-    }
+    place_of = {}
+    for at, entrant in enumerate(lineup.ranked):
+        place_of |= {result.submission_id: at for result in entrant.results.values()}
     order = [place_of[min(row.submissions.values())] for row in standings.rows]
     return lineup.compare().told_apart[np.ix_(order, order)]
 
 
 def apart_in_track(board: Leaderboard, standings: Standings) -> Bools:
     """What the rank ranges of these standings rest on."""
-    gold = board.gold
+    if not standings.paired:
+        return live_rows_apart(board, standings.rows)
+    parsed = load_gold(board.gold)
     ids = [row.submission_id for row in standings.rows]
-    ranked = Evaluation.objects.filter(gold=gold, submission__in=ids)
-    if standings.paired:
-        parsed = load_gold(gold)
-        stored = ranked.values_list("submission", "counts").iterator(BATCH)
-        sums: dict[int | None, Sums] = {submission: parsed.sums(counts) for submission, counts in stored}
-        compared = parsed.compare(
-            parsed.ranking, [sums[each] for each in ids], parsed.tolerance(parsed.ranking)
-        )
-        return compared.told_apart_jointly if has_joint_ranges(board.phase, gold) else compared.told_apart
-    metric = gold.load_ranking_metric()
-    hash_of: dict[int | None, str] = dict(ranked.values_list("submission", "submission__file__sha256"))
-    scores = [row.metrics[metric.key] for row in standings.rows]
-    kept = board.fit.told_apart if board.fit else {}
-    return live_told_apart(metric, scores, [hash_of[each] for each in ids], kept)
+    stored = board.gold.evaluations.filter(submission__in=ids).values_list("submission", "counts")
+    sums: dict[int | None, Sums] = {pk: parsed.sums(counts) for pk, counts in stored.iterator(BATCH)}
+    compared = parsed.compare(parsed.ranking, [sums[each] for each in ids], parsed.tolerance(parsed.ranking))
+    return compared.told_apart_jointly if has_joint_ranges(board.phase, board.gold) else compared.told_apart
 
 
 def _systems(standings: Standings) -> Sequence[PlottedSystem]:

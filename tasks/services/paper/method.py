@@ -91,7 +91,9 @@ def describe_method(standings: Standings, file_format: str, *, jointly: bool = F
         return "\n".join(_bibtex(key) for key in keys).encode()
     if file_format == "tex":
         # Escaping strips the space that follows a citation.
-        pieces[::2] = [" " * words.startswith(" ") + escape(words) for words in pieces[::2]]
+        pieces[::2] = [
+            f" {escape(words)}" if words.startswith(" ") else escape(words) for words in pieces[::2]
+        ]
         pieces[1::2] = [rf"~\citep{{{key}}}" for key in pieces[1::2]]
         return f"{''.join(pieces)}\n".encode()
     pieces[1::2] = [f" ({_WORKS[key].cited})" for key in pieces[1::2]]

@@ -97,8 +97,10 @@ def set_organiser(operator: Actor, username: str, approved: bool = True) -> User
     """Let a user create tasks, or stop them. Tasks that they already organise stay theirs."""
     require_operator(operator)
     user = find_account(username)
-    change = user.user_permissions.add if approved else user.user_permissions.remove
-    change(_permission_to_organise())
+    if approved:
+        user.user_permissions.add(_permission_to_organise())
+    else:
+        user.user_permissions.remove(_permission_to_organise())
     return user
 
 

@@ -49,7 +49,8 @@ def update_team(viewer: Viewer, *, name: str | None = None, anonymous: bool | No
 
 def invite(viewer: Viewer, username: str) -> Invitation:
     with changing(viewer) as viewer:
-        team, guest = admitted_team(viewer), find_user(username)
+        team = admitted_team(viewer)
+        guest = find_user(username)
         if members(team).filter(user=guest).exists():
             raise Conflict(f"{quote(guest)} is in your team already.")
         require_room(viewer.task, team)

@@ -72,7 +72,8 @@ def open_download(viewer: Viewer, download_id: int) -> "File[Any]":
 def add_download(viewer: Viewer, upload: stored_files.Upload, description: str = "") -> Download:
     """For anyone who can see the task. It replaces a download of the same name."""
     with organising(viewer) as viewer:
-        file, downloads = stored_files.describe(upload), viewer.task.downloads
+        file = stored_files.describe(upload)
+        downloads = viewer.task.downloads
         download = downloads.filter(file__name=file.name).first() or Download(task=viewer.task)
         if download.pk is None and downloads.count() >= MAX_DOWNLOADS:
             raise Conflict(f"A task has at most {MAX_DOWNLOADS} downloads.")

@@ -155,7 +155,8 @@ def grant_extension(
 ) -> Extension:
     """A later deadline for one team, in all of the phase's tracks. It replaces an earlier extension."""
     with organising(viewer) as viewer:
-        found, team = find_phase(viewer, phase), find_team(viewer, team_id)
+        found = find_phase(viewer, phase)
+        team = find_team(viewer, team_id)
         if found.results_published_at:
             raise Conflict("The phase's results are published, so nobody can submit to it.")
         with about("closes_at"):
@@ -176,7 +177,8 @@ def grant_extension(
 
 def revoke_extension(viewer: Viewer, team_id: int, *, phase: str | None = None) -> None:
     with organising(viewer) as viewer:
-        found, team = find_phase(viewer, phase), find_team(viewer, team_id)
+        found = find_phase(viewer, phase)
+        team = find_team(viewer, team_id)
         if found.extensions.filter(team=team).delete()[0]:
             audit.record(viewer, "extension revoked", f"{team} in {found}")
 
@@ -190,10 +192,10 @@ def list_extensions(viewer: Viewer) -> QuerySet[Extension]:
 def _assign(viewer: Viewer, phase: Phase, settings: dict[str, Any]) -> None:
     for name in settings.keys() & {"opens_at", "closes_at"}:
         with about(name):
-            given = settings[name]
-            settings[name] = (
-                read_moment(given, viewer.task.zone, deadline=name == "closes_at") if given else None
-            )
+            if given := settings[name]:
+                settings[name] = read_moment(given, viewer.task.zone, deadline=name == "closes_at")
+            else:
+                settings[name] = None
     assign(phase, settings, SETTINGS)
     check_share(phase.hidden_share)
     if phase.opens_at and phase.closes_at and phase.closes_at < phase.opens_at:

@@ -54,7 +54,8 @@ def is_over(phase: Phase, at: datetime) -> bool:
 
 def why_closed(viewer: Viewer, board: Leaderboard) -> str | None:
     """Why the viewer's team cannot submit to this leaderboard at `viewer.now`."""
-    phase, zone = board.phase, viewer.task.zone
+    phase = board.phase
+    zone = viewer.task.zone
     state = phase_state(phase, viewer.now, viewer.team)
     if state == "upcoming" and phase.opens_at:
         return f"The phase {quote(phase.title)} opens at {show_moment(phase.opens_at, zone)}."

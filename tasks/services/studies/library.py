@@ -122,7 +122,8 @@ def _from_tasks(rows: QuerySet[LibraryModel]) -> Iterator[LibraryEntry]:
         board = row.study.leaderboard
         model = read_model(Source(row.name, row.content.encode()))
         if isinstance(model, SavedModel) and not _why_private(board):
-            task, language = board.phase.task, board.track.language
+            task = board.phase.task
+            language = board.track.language
             source = f"{task.title} ({', '.join(filter(None, [str(board), language]))})"
             yield _entry(row.name, f"{model.metric_title} in {task.title}", task.slug, source, model)
 

@@ -15,7 +15,7 @@ from tasks.services.common.access import find_board, require_organiser
 from tasks.services.common.errors import Conflict
 from tasks.services.common.validation import FieldError
 from tasks.services.golds.parsing import load_gold
-from tasks.services.leaderboards.shown_entries import DISQUALIFIED, eligible, primaries
+from tasks.services.leaderboards.shown_entries import ranked_under
 from tasks.services.submissions.estimates import models_of
 
 # A plan is made while its organiser waits. A study plans for every system.
@@ -46,8 +46,7 @@ class StoredCounts(Mapping[str, Counts]):
 
 def ranked_evaluations(board: Leaderboard) -> QuerySet[Evaluation]:
     """The baselines and the teams' primary entries: what the leaderboard's own model is fitted on."""
-    standing = eligible(board.gold_id)
-    ranked = standing.exclude(DISQUALIFIED).filter(pk__in=primaries(standing))
+    ranked = ranked_under(board.gold_id)
     if not ranked.exists():
         raise Conflict("No system has been scored on this leaderboard yet. Add a baseline first.")
     return ranked
@@ -73,7 +72,8 @@ def plan_task(
 ) -> Plan:
     """For organisers, of a draft too: from the baselines, or else from the teams' earliest entries."""
     board = find_board(require_organiser(viewer), phase, track)
-    key, ranked = shown_metric(board.gold, metric), ranked_evaluations(board)
+    key = shown_metric(board.gold, metric)
+    ranked = ranked_evaluations(board)
     baselines = ranked.filter(submission__team=None)
     pilot = (baselines if baselines.exists() else ranked)[:MOST_PLANNED_SYSTEMS]
     parsed = load_gold(board.gold)

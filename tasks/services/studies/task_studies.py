@@ -168,8 +168,10 @@ def run_study(target: int, lease: Lease) -> None:
             _fail(target, str(error))
         return
     parsed = load_gold(board.gold)
-    task, metric = board.phase.task, parsed.technology.metric(study.metric)
-    counts, tolerance = StoredCounts(ranked, metric.columns, parsed.design), parsed.tolerance(metric)
+    task = board.phase.task
+    metric = parsed.technology.metric(study.metric)
+    counts = StoredCounts(ranked, metric.columns, parsed.design)
+    tolerance = parsed.tolerance(metric)
     found = conduct_study(
         ScoredSystems(parsed, metric, counts, tolerance),
         f"{metric.title} in {task.title} ({board})",
@@ -205,7 +207,8 @@ def content_of(study: Study) -> content.Study:
 
 
 def describe(study: Study) -> StudyFacts:
-    board, status = study.leaderboard, study.status
+    board = study.leaderboard
+    status = study.status
     if status == Study.Status.QUEUED and job_state("study", study.pk) == "running":
         status = "running"
     return StudyFacts(

@@ -43,7 +43,8 @@ def mark_contrastive(user: Actor, submission_id: int, contrastive: bool = True) 
 def withdraw(user: Actor, submission_id: int) -> None:
     """Take an entry off the leaderboard for good. Its quota stays spent. Organisers withdraw baselines."""
     with _team_choice(user, submission_id, "withdrawn") as entry:
-        entry.withdrawn, entry.chosen = True, False
+        entry.withdrawn = True
+        entry.chosen = False
 
 
 def hide_entry(user: Actor, submission_id: int, reason: str) -> None:
@@ -82,7 +83,8 @@ def require_room_for_contrastive(board: Leaderboard, team_id: int | None) -> Non
 def _rule(user: Actor, submission_id: int, moderation: str, reason: str) -> None:
     with organising(find_submission(user, submission_id)[0]) as viewer:
         entry = Entry.objects.get(pk=submission_id)
-        entry.moderation, entry.reason = moderation, reason
+        entry.moderation = moderation
+        entry.reason = reason
         _save(viewer, entry, f"entry {moderation or 'restored'}", reason)
 
 

@@ -89,7 +89,8 @@ class History(Sequence[Report]):
     """Newest first. It reads only the slice that is asked for, so a paginator can take it."""
 
     def __init__(self, viewer: Viewer, submissions: QuerySet[Submission]) -> None:
-        self.viewer, self.submissions = viewer, submissions
+        self.viewer = viewer
+        self.submissions = submissions
 
     def __len__(self) -> int:
         return self.submissions.count()
@@ -235,7 +236,8 @@ def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
 def _report(
     viewer: Viewer, submission: Submission, place: int | None, changes: BoardChanges, upload: int | None
 ) -> Report:
-    board, entry = submission.leaderboard, submission.entry
+    board = submission.leaderboard
+    entry = submission.entry
     evaluation = entry.evaluation
     evaluation.gold = board.gold
     status = "running" if evaluation.status == Evaluation.Status.QUEUED and not place else evaluation.status

@@ -72,9 +72,8 @@ def requeue_evaluations(targets: Sequence[int]) -> list[int]:
     # A job whose evaluation is gone ends by itself.
     queued = list(set(targets) - set(evaluations.values_list("pk", flat=True)))
     for evaluation in evaluations.filter(gold__phase__results_published_at=None).order_by(*BY_ARRIVAL):
-        if evaluation.status == Status.QUEUED or (
-            evaluation.status == Status.FAILED and _requeue(evaluation)
-        ):
+        has_failed = evaluation.status == Status.FAILED
+        if evaluation.status == Status.QUEUED or (has_failed and _requeue(evaluation)):
             queued.append(evaluation.pk)
     return queued
 

@@ -143,16 +143,14 @@ def finish_evaluation(evaluation: Evaluation, status: str, problems: Sequence[Pr
     # A corrected gold that has taken over meanwhile may have found no room for it in the quota.
     if current is None or not Evaluation.objects.filter(pk=evaluation.pk, status=Status.QUEUED).exists():
         return
-    if (
-        evaluation.part_scores
-        and evaluation.gold == current.gold
-        and evaluation.gold.part != current.gold.part
-    ):
+    is_in_use = evaluation.gold == current.gold
+    if evaluation.part_scores and is_in_use and evaluation.gold.part != current.gold.part:
         # The results were published while it was being scored.
         evaluation.estimates = evaluation.part_scores[current.gold.part]
         evaluation.influence = []
         evaluation.fit = None
-    evaluation.status, evaluation.finished_at = status, timezone.now()
+    evaluation.status = status
+    evaluation.finished_at = timezone.now()
     evaluation.problems = [asdict(problem) for problem in problems]
     evaluation.save()
     _announce(task_id, current)

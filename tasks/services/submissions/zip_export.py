@@ -29,7 +29,8 @@ def export_submissions(viewer: Viewer, *, phase: str | None = None, track: str |
 def _with_index(submissions: list[Submission]) -> Iterator[tuple[str, bytes | StoredFile]]:
     index = []
     for each in submissions:
-        board, entry = each.leaderboard, each.entry
+        board = each.leaderboard
+        entry = each.entry
         # Users' names stay out of paths but for their letters and digits; the index has them in full.
         folder = f"{each.team_id}-{slugify(each.team.name)[:40]}" if each.team else "baselines"
         name = ".".join(filter(None, map(slugify, each.file.name.split("."))))[-80:]

@@ -14,7 +14,7 @@ from tasks.disclosure import Actor
 from tasks.models import Evaluation, Leaderboard, Submission
 from tasks.services.common.access import changing, organising
 from tasks.services.common.errors import Conflict
-from tasks.services.leaderboards.rows_and_columns import columns_of
+from tasks.services.leaderboards.rows_and_columns import ranking_column
 from tasks.services.submissions import entries, retries
 from tasks.services.submissions.history import Report, find_submission, reports_of, with_details
 from tasks.services.submissions.uploads.sorting import LeftOut, unplaced_problems
@@ -162,7 +162,7 @@ def _left_out(found: Submission) -> list[LeftOut]:
 
 
 def _line(board: Leaderboard, report: Report | None, left_out: LeftOut | None) -> TrackLine:
-    column = next(each for each in columns_of(board.gold) if each.key == board.gold.ranking_metric)
+    column = ranking_column(board.gold)
     status = "missing"
     problems = []
     if report:
