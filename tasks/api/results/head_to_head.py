@@ -15,7 +15,7 @@ from tasks.disclosure import Viewer
 from tasks.services.comparisons import head_to_head as service
 from tasks.services.comparisons.head_to_head import MAX_ID
 from tasks.services.overall.head_to_head import overall_head_to_head
-from tasks.services.overall.ranking import overall_lineup
+from tasks.services.overall.ranking import ranked_overall
 from tasks.services.overall.rules import is_overall
 
 
@@ -56,8 +56,8 @@ class HeadToHeadView(BaseView):
     def get(self, viewer: Viewer, a: int, b: int, **asked: Any) -> object:
         """The paired difference between two results, judged by itself at 95%."""
         if is_overall(asked.get("track")):
-            lineup = overall_lineup(viewer, asked.get("phase"), asked["track"])
-            return describe_head_to_head(overall_head_to_head(lineup, a, b, asked.get("metric")))
+            entrants = ranked_overall(viewer, asked.get("phase"), asked["track"])
+            return describe_head_to_head(overall_head_to_head(entrants, a, b, asked.get("metric")))
         return describe_head_to_head(service.head_to_head(viewer, a, b, asked.get("metric")))
 
 

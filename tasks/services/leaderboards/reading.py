@@ -11,7 +11,7 @@ from tasks.services.leaderboards.rows_and_columns import columns_of, rounded_sco
 from tasks.services.leaderboards.shown_changes import BoardChanges
 from tasks.services.leaderboards.shown_entries import shown
 from tasks.services.leaderboards.standings import ModelFacts, Standings
-from tasks.services.overall.ranking import overall_lineup, overall_ranking
+from tasks.services.overall.ranking import overall_ranking, ranked_overall
 from tasks.services.overall.rules import is_overall
 from tasks.services.setup.schedule import board_state, is_over
 from tasks.services.submissions.estimates import models_of
@@ -32,7 +32,7 @@ def leaderboard(
     if is_overall(track):
         if domain:
             raise NotFound("The overall ranking has no domains.")
-        return overall_ranking(overall_lineup(viewer, phase, track), sort)
+        return overall_ranking(ranked_overall(viewer, phase, track), sort)
     return standings_of(viewer, find_board(viewer, phase, track), sort=sort, domain=domain)
 
 

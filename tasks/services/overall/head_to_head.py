@@ -12,7 +12,7 @@ from tasks.services.comparisons.head_to_head import (
 )
 from tasks.services.leaderboards.rows_and_columns import sort_key
 from tasks.services.leaderboards.standings import Row
-from tasks.services.overall.lineup import Lineup
+from tasks.services.overall.ranked_entrants import RankedEntrants
 from tasks.services.overall.ranking import ranked_rows
 
 WHILE_LIVE = (
@@ -21,39 +21,41 @@ WHILE_LIVE = (
 )
 
 
-def overall_choices(lineup: Lineup) -> list[tuple[int, str]]:
+def overall_choices(entrants: RankedEntrants) -> list[tuple[int, str]]:
     """For each ranked row, the best first: the id of one of its submissions, and its label."""
-    if not lineup.ranked:
+    if not entrants.ranked:
         return []
-    column = lineup.scope.overall
-    rows = sorted(ranked_rows(lineup), key=lambda row: -column.scale.merit(row.metrics[column.key]["value"]))
+    column = entrants.covered.overall
+    rows = sorted(
+        ranked_rows(entrants), key=lambda row: -column.scale.merit(row.metrics[column.key]["value"])
+    )
     return [(min(row.submissions.values()), choice_label(row, column)) for row in rows]
 
 
-def overall_head_to_head(lineup: Lineup, a: int, b: int, metric: str | None = None) -> HeadToHead:
+def overall_head_to_head(entrants: RankedEntrants, a: int, b: int, metric: str | None = None) -> HeadToHead:
     """The difference a minus b. Each is the id of any submission of a ranked row."""
-    scope = lineup.scope
-    if not scope.is_seen:
-        raise Forbidden(scope.hidden)
-    sort_key(metric or scope.overall.key, [scope.overall])
-    rows = ranked_rows(lineup) if lineup.ranked else []
+    covered = entrants.covered
+    if not covered.is_seen:
+        raise Forbidden(covered.hidden)
+    sort_key(metric or covered.overall.key, [covered.overall])
+    rows = ranked_rows(entrants) if entrants.ranked else []
     first = _place_of(a, rows)
     second = _place_of(b, rows)
     rows[first].submission_id = a
     rows[second].submission_id = b
-    everyone = lineup.compare()
+    everyone = entrants.compare()
     # Judged by itself, with no correction for the other pairs.
     both = [first, second]
     among = np.ix_(both, both)
     compared = compare_values(
         everyone.metric, everyone.tolerance, everyone.values[both], everyone.error[among], everyone.df[among]
     )
-    pair = rounded_figures(compared.pair(0, 1), scope.overall.scale)
+    pair = rounded_figures(compared.pair(0, 1), covered.overall.scale)
     sides = [rows[first], rows[second]]
-    grounds = "" if lineup.is_paired else WHILE_LIVE
-    explanation = explain_rows(pair, lineup.metric, sides, compared.tolerance, grounds)
+    grounds = "" if entrants.is_paired else WHILE_LIVE
+    explanation = explain_rows(pair, entrants.metric, sides, compared.tolerance, grounds)
     return HeadToHead(
-        lineup.metric, [scope.overall], sides[0], sides[1], explanation, [], **pair.uncorrected()
+        entrants.metric, [covered.overall], sides[0], sides[1], explanation, [], **pair.uncorrected()
     )
 
 

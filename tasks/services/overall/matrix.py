@@ -11,9 +11,9 @@ from tasks.models import Leaderboard
 from tasks.services.common.validation import values_of
 from tasks.services.leaderboards.live_ranges import live_told_apart
 from tasks.services.leaderboards.standings import Column
+from tasks.services.overall.covered_tracks import CoveredTracks
 from tasks.services.overall.entrants import Entrant
-from tasks.services.overall.lineup import Lineup
-from tasks.services.overall.scope import Scope
+from tasks.services.overall.ranked_entrants import RankedEntrants
 
 
 class MatrixRow(msgspec.Struct, kw_only=True):
@@ -56,56 +56,56 @@ class Matrix(msgspec.Struct, kw_only=True):
 
 def matrix(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Matrix:
     """`track` may be `overall:NAME` for a subset. The result may be kept under the viewer's `cache_key`."""
-    return matrix_of(Lineup(Scope.of(viewer, phase, track)))
+    return matrix_of(RankedEntrants(CoveredTracks.of(viewer, phase, track)))
 
 
-def matrix_of(lineup: Lineup) -> Matrix:
-    scope = lineup.scope
+def matrix_of(entrants: RankedEntrants) -> Matrix:
+    covered = entrants.covered
     found = Matrix(
-        task=scope.viewer.task.slug,
-        phase=scope.phase.slug,
-        phase_title=scope.phase.title,
-        subset=scope.subset,
-        overall=scope.overall if scope.counted else None,
-        columns=list(scope.columns.values()),
-        hidden=scope.hidden,
+        task=covered.viewer.task.slug,
+        phase=covered.phase.slug,
+        phase_title=covered.phase.title,
+        subset=covered.subset,
+        overall=covered.overall if covered.counted else None,
+        columns=list(covered.columns.values()),
+        hidden=covered.hidden,
     )
-    if not lineup.entrants:
+    if not entrants.entered:
         return found
-    rows = {entrant.evaluation.pk: _row(scope, entrant) for entrant in lineup.entrants}
-    for board in scope.boards:
-        entered = [each for each in lineup.entrants if board.track.slug in each.results]
+    rows = {entrant.evaluation.pk: _row(covered, entrant) for entrant in entrants.entered}
+    for board in covered.boards:
+        entered = [each for each in entrants.entered if board.track.slug in each.results]
         if entered:
-            _mark_leaders(lineup, board, entered, [rows[each.evaluation.pk] for each in entered])
+            _mark_leaders(entrants, board, entered, [rows[each.evaluation.pk] for each in entered])
     found.rows = sorted(rows.values(), key=lambda row: (-len(row.first), -len(row.scores)))
-    found.notes = scope.notes()
-    if scope.counted:
-        _give_ranks(lineup, [rows[each.evaluation.pk] for each in lineup.ranked])
+    found.notes = covered.notes()
+    if covered.counted:
+        _give_ranks(entrants, [rows[each.evaluation.pk] for each in entrants.ranked])
         found.rows.sort(key=lambda row: row.rank or len(rows) + 1)
-        found.notes.append(scope.rule())
+        found.notes.append(covered.rule())
     return found
 
 
-def _row(scope: Scope, entrant: Entrant) -> MatrixRow:
-    row = scope.row_by_track(entrant, scope.boards)
+def _row(covered: CoveredTracks, entrant: Entrant) -> MatrixRow:
+    row = covered.row_by_track(entrant, covered.boards)
     who = values_of(row, ("team", "name", "baseline", "by_organiser", "team_id"))
     return MatrixRow(scores=row.metrics, **who)
 
 
 def _mark_leaders(
-    lineup: Lineup, board: Leaderboard, entered: Sequence[Entrant], rows: list[MatrixRow]
+    entrants: RankedEntrants, board: Leaderboard, entered: Sequence[Entrant], rows: list[MatrixRow]
 ) -> None:
     """As the track's own leaderboard has it: a row could be first if its range of ranks starts at 1."""
     slug = board.track.slug
-    metric = lineup.scope.metrics[slug]
+    metric = entrants.covered.metrics[slug]
     results = [each.results[slug] for each in entered]
     scores = [row.scores[slug] for row in rows]
     merits = np.array([metric.scale.merit(score["value"]) for score in scores])
     is_placed = all(each.best_rank for each in results)
-    if is_placed and lineup.scope.viewer.sees_paired(board, [each.evaluation for each in entered]):
+    if is_placed and entrants.covered.viewer.sees_paired(board, [each.evaluation for each in entered]):
         is_unbeaten = [each.best_rank == 1 for each in results]
     else:
-        kept = lineup.told_apart.get(board.fit_id or 0, {})
+        kept = entrants.told_apart.get(board.fit_id or 0, {})
         apart = live_told_apart(metric, scores, [each.sha256 for each in results], kept)
         is_unbeaten = [not beaten.any() for beaten in apart & (merits > merits[:, None])]
     best = merits.max()
@@ -118,11 +118,11 @@ def _mark_leaders(
             row.could_be_first.append(slug)
 
 
-def _give_ranks(lineup: Lineup, rows: list[MatrixRow]) -> None:
+def _give_ranks(entrants: RankedEntrants, rows: list[MatrixRow]) -> None:
     """The rows are those of the ranked entrants. Means alone need no influences, which are slow to read."""
-    scale = lineup.scope.overall.scale
-    values = np.array([[score["value"] for score in own] for own in lineup.scores], float)
-    means = lineup.scope.weights @ values.T if rows else np.empty(0)
+    scale = entrants.covered.overall.scale
+    values = np.array([[score["value"] for score in own] for own in entrants.scores], float)
+    means = entrants.covered.weights @ values.T if rows else np.empty(0)
     for row, mean in zip(rows, means.tolist(), strict=True):
         row.overall = None if np.isnan(mean) else scale.rounded(mean)
     merits = np.array([scale.merit(row.overall) for row in rows])

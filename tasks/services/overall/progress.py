@@ -9,7 +9,7 @@ from evalsite.reports.scores import Score
 from tasks.disclosure import Viewer, rounded
 from tasks.services.leaderboards.shown_entries import eligible
 from tasks.services.leaderboards.standings import Column
-from tasks.services.overall.scope import Scope
+from tasks.services.overall.covered_tracks import CoveredTracks
 from tasks.services.people.accounts import signed_in
 
 MOST_STEPS = 200
@@ -43,12 +43,14 @@ class Progress(msgspec.Struct):
 def progress(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Progress:
     """That of the user's own team. `track` may be `overall:NAME` for a subset."""
     signed_in(viewer.user)
-    scope = Scope.of(viewer, phase, track)
-    overall = scope.overall if scope.counted else None
-    found = Progress(scope.phase.slug, scope.phase.title, overall, list(scope.columns.values()), scope.hidden)
-    if viewer.team is None or not scope.is_seen:
+    covered = CoveredTracks.of(viewer, phase, track)
+    overall = covered.overall if covered.counted else None
+    found = Progress(
+        covered.phase.slug, covered.phase.title, overall, list(covered.columns.values()), covered.hidden
+    )
+    if viewer.team is None or not covered.is_seen:
         return found
-    steps = _steps(scope, viewer.team.pk)
+    steps = _steps(covered, viewer.team.pk)
     found.steps = steps[-MOST_STEPS:]
     latest: dict[str, Score] = {}
     complete = []
@@ -56,20 +58,20 @@ def progress(viewer: Viewer, *, phase: str | None = None, track: str | None = No
     for number, step in enumerate(steps):
         latest |= step.scores
         step.tracks = len(latest)
-        if scope.counted and number >= len(steps) - MOST_STEPS:
-            own = [latest.get(slug, scope.worst_possible) for slug in scope.counted_slugs]
+        if covered.counted and number >= len(steps) - MOST_STEPS:
+            own = [latest.get(slug, covered.worst_possible) for slug in covered.counted_slugs]
             if all(own):
                 complete.append(step)
                 scores.append(list(filter(None, own)))
     if complete:
-        overall_scores = scope.overall_scores(scores, scope.track_scores(scores))
+        overall_scores = covered.overall_scores(scores, covered.track_scores(scores))
         for step, score in zip(complete, overall_scores, strict=True):
-            step.overall = rounded(score, scope.overall.scale)
+            step.overall = rounded(score, covered.overall.scale)
     return found
 
 
-def _steps(scope: Scope, team_id: int) -> list[Step]:
-    boards = {board.gold_id: board for board in scope.boards}
+def _steps(covered: CoveredTracks, team_id: int) -> list[Step]:
+    boards = {board.gold_id: board for board in covered.boards}
     scored = eligible(*boards).filter(submission__team=team_id, submission__entry__contrastive=False)
     rows = scored.order_by("submission__received_at", "submission_id").values_list(
         "submission__received_at", "submission__name", "gold", "estimates"
@@ -80,6 +82,6 @@ def _steps(scope: Scope, team_id: int) -> list[Step]:
         for _, _, gold_id, estimates in together:
             board = boards[gold_id]
             slug = board.track.slug
-            scores[slug] = rounded(estimates[board.gold.ranking_metric], scope.columns[slug].scale)
+            scores[slug] = rounded(estimates[board.gold.ranking_metric], covered.columns[slug].scale)
         steps.append(Step(received_at, name, scores, tracks=0))
     return steps

@@ -19,9 +19,9 @@ from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.leaderboards.reading import standings_of
 from tasks.services.leaderboards.refits import has_joint_ranges
 from tasks.services.leaderboards.standings import Row, Standings
-from tasks.services.overall.lineup import Lineup
 from tasks.services.overall.matrix import Matrix, matrix, matrix_of
-from tasks.services.overall.ranking import overall_lineup, overall_ranking
+from tasks.services.overall.ranked_entrants import RankedEntrants
+from tasks.services.overall.ranking import overall_ranking, ranked_overall
 from tasks.services.overall.rules import OVERALL, is_overall
 from tasks.services.paper import figures
 from tasks.services.paper.matrix_tables import matrix_csv, matrix_latex
@@ -79,9 +79,9 @@ class _Ranking:
 
     def __init__(self, viewer: Viewer, phase: str | None, track: str | None) -> None:
         self.title = viewer.task.title
-        self.source: Lineup | Leaderboard
+        self.source: RankedEntrants | Leaderboard
         if is_overall(track):
-            self.source = overall_lineup(viewer, phase, track)
+            self.source = ranked_overall(viewer, phase, track)
             self.standings = overall_ranking(self.source)
             self.has_joint_ranges = False
         else:
@@ -95,7 +95,7 @@ class _Ranking:
         if file_format == "json":
             return _json(self.standings)
         tables = [ranking_latex(self.standings, self.title)]
-        if isinstance(self.source, Lineup):
+        if isinstance(self.source, RankedEntrants):
             tables += matrix_latex(matrix_of(self.source), self.title)
         return latex.document(*tables)
 
@@ -106,7 +106,7 @@ class _Ranking:
             return empty
         if content == "intervals":
             return figures.plot_intervals(self.standings, self.title)
-        if isinstance(self.source, Lineup):
+        if isinstance(self.source, RankedEntrants):
             apart = figures.apart_overall(self.source, self.standings)
         else:
             apart = figures.apart_in_track(self.source, self.standings)

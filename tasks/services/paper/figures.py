@@ -13,7 +13,7 @@ from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.live_ranges import live_rows_apart
 from tasks.services.leaderboards.refits import BATCH, has_joint_ranges
 from tasks.services.leaderboards.standings import Standings
-from tasks.services.overall.lineup import Lineup
+from tasks.services.overall.ranked_entrants import RankedEntrants
 from tasks.services.paper.names import short_names
 
 _BY_ROW = "Each row is corrected for its own pairs, as its range of ranks is."
@@ -34,12 +34,12 @@ def plot_pairs(standings: Standings, title: str, apart: Bools, *, jointly: bool 
     return pair_chart(_title(standings, title), _systems(standings), verdicts.tolist(), note)
 
 
-def apart_overall(lineup: Lineup, standings: Standings) -> Bools:
+def apart_overall(entrants: RankedEntrants, standings: Standings) -> Bools:
     place_of = {}
-    for at, entrant in enumerate(lineup.ranked):
+    for at, entrant in enumerate(entrants.ranked):
         place_of |= {result.submission_id: at for result in entrant.results.values()}
     order = [place_of[min(row.submissions.values())] for row in standings.rows]
-    return lineup.compare().told_apart[np.ix_(order, order)]
+    return entrants.compare().told_apart[np.ix_(order, order)]
 
 
 def apart_in_track(board: Leaderboard, standings: Standings) -> Bools:

@@ -13,7 +13,7 @@ from tasks.disclosure import Viewer
 from tasks.forms.boards import HeadToHeadQuery
 from tasks.services.comparisons import head_to_head as service
 from tasks.services.overall.head_to_head import overall_choices, overall_head_to_head
-from tasks.services.overall.ranking import overall_lineup
+from tasks.services.overall.ranking import ranked_overall
 from tasks.services.overall.rules import is_overall
 from tasks.views.comparisons.forest import TONES, Plotted, forest
 from tasks.views.requests import task_page
@@ -28,13 +28,13 @@ def head_to_head(request: HttpRequest, slug: str) -> HttpResponse:
     context: dict[str, Any] = {"several_boards": len(viewer.boards) > 1}
     compare: Callable[[int, int, str], service.HeadToHead]
     if is_overall(asked["track"]):
-        lineup = overall_lineup(viewer, asked["phase"], asked["track"])
-        scope = lineup.scope
-        choices = overall_choices(lineup)
-        compare = partial(overall_head_to_head, lineup)
-        context["board"] = f"{scope.overall.title}, {scope.phase}"
-        context["hidden"] = None if scope.is_seen else scope.hidden
-        context["overall"] = {"phase": scope.phase.slug, "track": asked["track"]}
+        entrants = ranked_overall(viewer, asked["phase"], asked["track"])
+        covered = entrants.covered
+        choices = overall_choices(entrants)
+        compare = partial(overall_head_to_head, entrants)
+        context["board"] = f"{covered.overall.title}, {covered.phase}"
+        context["hidden"] = None if covered.is_seen else covered.hidden
+        context["overall"] = {"phase": covered.phase.slug, "track": asked["track"]}
     else:
         board = service.board_of(viewer, asked["a"] or asked["b"], asked["phase"], asked["track"])
         choices = service.result_choices(viewer, board)

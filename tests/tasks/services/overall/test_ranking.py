@@ -12,7 +12,7 @@ from tasks.services.comparisons.head_to_head import head_to_head
 from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.overall.head_to_head import overall_head_to_head
-from tasks.services.overall.ranking import overall_lineup
+from tasks.services.overall.ranking import ranked_overall
 from tasks.services.setup import phases, tasks, tracks
 from tasks.services.submissions import entries
 from tasks.services.submissions.accepting import submit
@@ -151,7 +151,7 @@ def test_two_copies_of_a_track_are_paired_as_the_track_is(organiser, run_jobs):
         rows = standings(task, user, track="overall").rows
         assert [(row.best_rank, row.worst_rank) for row in rows] == [(1, 1), (2, 3), (2, 3)]
     viewer = Viewer.of(organiser, task)
-    overall = overall_head_to_head(overall_lineup(viewer, None, "overall"), sent[1][0], sent[2][1])
+    overall = overall_head_to_head(ranked_overall(viewer, None, "overall"), sent[1][0], sent[2][1])
     alone = head_to_head(viewer, sent[1][0], sent[2][0])
     assert overall.difference == pytest.approx(alone.difference, abs=1e-4)
     assert overall.high - overall.low == pytest.approx(alone.high - alone.low, rel=0.15)
@@ -166,7 +166,7 @@ def test_while_live_only_a_submission_pays_for_a_coarse_pairing(organiser, visit
     def arm(user, correlation):
         for ids, influence in ((a, [1, 0]), (b, [correlation, (1 - correlation**2) ** 0.5])):
             Evaluation.objects.filter(submission__in=ids).update(influence=influence)
-        pair = overall_head_to_head(overall_lineup(Viewer.of(user, task), None, "overall"), a[0], b[0])
+        pair = overall_head_to_head(ranked_overall(Viewer.of(user, task), None, "overall"), a[0], b[0])
         return pair.high - pair.difference
 
     assert arm(visitor, 0.8) == arm(visitor, 0.9) < 0.6 * arm(visitor, 0)

@@ -14,28 +14,28 @@ from evalsite.reports.scores import Score
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import NARROWINGS, rounded
 from tasks.models import Fit, Task
+from tasks.services.overall.covered_tracks import CoveredTracks
 from tasks.services.overall.entrants import Entrant, Result, read_entrants, read_field
 from tasks.services.overall.rules import OVERALL
-from tasks.services.overall.scope import Scope
 
 
 @dataclass(frozen=True)
-class Lineup:
-    """Lists of scores and results have an item for each counted track, in the scope's order."""
+class RankedEntrants:
+    """Lists of scores and results have an item for each counted track, in the tracks' order."""
 
-    scope: Scope
+    covered: CoveredTracks
 
     @cached_property
-    def entrants(self) -> list[Entrant]:
-        """All who have an entry in the scope. Runs are told from the whole phase, so all subsets agree."""
-        if not self.scope.is_seen:
+    def entered(self) -> list[Entrant]:
+        """All who have an entry in these tracks. Runs are told from the whole phase, so all subsets agree."""
+        if not self.covered.is_seen:
             return []
-        slugs = self.scope.columns.keys()
-        return [each for each in read_entrants(self.scope.phase_boards) if slugs & each.results.keys()]
+        slugs = self.covered.columns.keys()
+        return [each for each in read_entrants(self.covered.phase_boards) if slugs & each.results.keys()]
 
     @cached_property
     def ranked(self) -> list[Entrant]:
-        return [each for each in self.entrants if self._is_ranked(each)]
+        return [each for each in self.entered if self._is_ranked(each)]
 
     @cached_property
     def is_paired(self) -> bool:
@@ -46,14 +46,14 @@ class Lineup:
     def results(self) -> list[list[Result | None]]:
         """For each ranked entrant. None stands for the worst possible score."""
         return [
-            [each.results.get(slug) or self._stand_ins.get(slug) for slug in self.scope.counted_slugs]
+            [each.results.get(slug) or self._stand_ins.get(slug) for slug in self.covered.counted_slugs]
             for each in self.ranked
         ]
 
     @cached_property
     def scores(self) -> list[list[Score]]:
         """For each ranked entrant. One who can combine entries at will has them rounded as they are shown."""
-        scale = self.scope.overall.scale
+        scale = self.covered.overall.scale
         scores = []
         for entrant, results in zip(self.ranked, self.results, strict=True):
             own = [self.or_worst(each.estimate if each else None) for each in results]
@@ -73,29 +73,29 @@ class Lineup:
     @cached_property
     def overall_scores(self) -> list[Score]:
         """For each ranked entrant, unrounded."""
-        return self.scope.overall_scores(self.scores, self._track_scores)
+        return self.covered.overall_scores(self.scores, self._track_scores)
 
     @cached_property
     def metric(self) -> Metric:
         """The overall score as a comparison names and shows it. Nothing is scored with it."""
-        column = self.scope.overall
-        first = self.scope.metrics[self.scope.counted_slugs[0]]
+        column = self.covered.overall
+        first = self.covered.metrics[self.covered.counted_slugs[0]]
         return dataclasses.replace(first, key=OVERALL, title="overall score", scale=column.scale, spread=None)
 
     @cached_property
     def told_apart(self) -> dict[int, dict[str, str]]:
         """By the fit's id: what each leaderboard's present fit keeps of its rows."""
-        fits = Fit.objects.filter(pk__in=[board.fit_id for board in self.scope.boards if board.fit_id])
+        fits = Fit.objects.filter(pk__in=[board.fit_id for board in self.covered.boards if board.fit_id])
         return dict(fits.values_list("pk", "told_apart"))
 
     def or_worst(self, score: Score | None) -> Score:
-        found = score or self.scope.worst_possible
+        found = score or self.covered.worst_possible
         assert found is not None
         return found
 
     def compare(self) -> PairedComparison:
         """All pairs of the ranked entrants."""
-        scale = self.scope.overall.scale
+        scale = self.covered.overall.scale
         means = self._track_scores.means
         if self.is_paired:
             error, df = self._track_scores.paired_errors()
@@ -105,7 +105,7 @@ class Lineup:
             # The shown bounds have their own degrees of freedom in them already.
             df = np.full(error.shape, np.inf)
         size = float(np.median(np.abs(np.nan_to_num(means))))
-        tolerance = self.scope.overall.tolerance or RELATIVE_TOLERANCE * size
+        tolerance = self.covered.overall.tolerance or RELATIVE_TOLERANCE * size
         return compare_values(self.metric, tolerance, means, error, df)
 
     def _live_errors(self) -> Floats:
@@ -113,11 +113,11 @@ class Lineup:
 
         Only a submission makes a fit, so each pays for one coarse step for each pair, and for no more.
         """
-        measured = self.scope.track_scores(self.scores, self._stored_influences)
+        measured = self.covered.track_scores(self.scores, self._stored_influences)
         teams = np.array([each.evaluation.submission.team_id or -at for at, each in enumerate(self.ranked)])
         are_rivals = teams[:, None] != teams
         correlations = []
-        for at, board in enumerate(self.scope.counted):
+        for at, board in enumerate(self.covered.counted):
             fitted = self.told_apart.get(board.fit_id or 0, {})
             own = [each.results.get(board.track.slug) for each in self.ranked]
             is_fitted = np.array([each is not None and each.sha256 in fitted for each in own])
@@ -128,32 +128,32 @@ class Lineup:
 
     @cached_property
     def _track_scores(self) -> TrackScores:
-        return self.scope.track_scores(self.scores, self.influences)
+        return self.covered.track_scores(self.scores, self.influences)
 
     @cached_property
     def _stored_influences(self) -> list[list[list[float]]]:
-        stored = read_field(self.scope.counted, "influence")
+        stored = read_field(self.covered.counted, "influence")
         return [[stored.get(each.evaluation_id, []) if each else [] for each in own] for own in self.results]
 
     @cached_property
     def _sees_paired(self) -> dict[bool, bool]:
         """For a baseline's row, and for a team's. The policy treats all ranked entries of a kind alike."""
-        samples = {each.is_baseline: each.evaluation for each in self.entrants}
-        viewer = self.scope.viewer
+        samples = {each.is_baseline: each.evaluation for each in self.entered}
+        viewer = self.covered.viewer
         return {
-            kind: all(viewer.sees_paired(board, [sample]) for board in self.scope.counted)
+            kind: all(viewer.sees_paired(board, [sample]) for board in self.covered.counted)
             for kind, sample in samples.items()
         }
 
     @cached_property
     def _stand_ins(self) -> dict[str, Result]:
         """By the track's slug: its worst ranked result, where that is what a missing track counts as."""
-        if self.scope.viewer.task.missing_track != Task.MissingTrack.WORST or self.scope.worst_possible:
+        if self.covered.viewer.task.missing_track != Task.MissingTrack.WORST or self.covered.worst_possible:
             return {}
-        scale = self.scope.overall.scale
+        scale = self.covered.overall.scale
         worst = {}
-        for slug in self.scope.counted_slugs:
-            results = [each.results[slug] for each in self.entrants if slug in each.results]
+        for slug in self.covered.counted_slugs:
+            results = [each.results[slug] for each in self.entered if slug in each.results]
             defined = [each for each in results if each.estimate["value"] is not None]
             if defined:
                 worst[slug] = min(
@@ -162,7 +162,7 @@ class Lineup:
         return worst
 
     def _is_ranked(self, entrant: Entrant) -> bool:
-        missing = [slug for slug in self.scope.counted_slugs if slug not in entrant.results]
-        if len(missing) == len(self.scope.counted_slugs):
+        missing = [slug for slug in self.covered.counted_slugs if slug not in entrant.results]
+        if len(missing) == len(self.covered.counted_slugs):
             return False
-        return bool(self.scope.worst_possible) or all(slug in self._stand_ins for slug in missing)
+        return bool(self.covered.worst_possible) or all(slug in self._stand_ins for slug in missing)

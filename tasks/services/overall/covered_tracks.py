@@ -28,7 +28,7 @@ from tasks.services.overall.rules import OVERALL, is_overall, overall_title, sub
 
 
 @dataclass(frozen=True)
-class Scope:
+class CoveredTracks:
     viewer: Viewer
     subset: str | None
     # All of the phase's, and those of the subset.
@@ -36,7 +36,7 @@ class Scope:
     boards: list[Leaderboard]
 
     @classmethod
-    def of(cls, viewer: Viewer, phase: str | None, track: str | None) -> "Scope":
+    def of(cls, viewer: Viewer, phase: str | None, track: str | None) -> "CoveredTracks":
         """All tracks of the phase, unless `track` is a subset's `overall:NAME`."""
         phase_id = find_board(viewer, phase, None if is_overall(track) else track).phase_id
         boards = [board for board in viewer.boards if board.phase_id == phase_id]
