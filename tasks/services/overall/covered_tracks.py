@@ -183,7 +183,7 @@ class CoveredTracks:
             by_layout[board.gold.sentences, board.gold.layout, groups[at]].append(at)
         sizes = np.array([size for size, *_ in by_layout])
         related = (sizes[:, None] == sizes).astype(float)
-        text_of = {}
+        text_of: dict[int, int] = {}
         for text, tracks in enumerate(by_layout.values()):
             text_of |= {self.counted[at].gold_id: text for at in tracks}
         for one, other in self._overlaps:

@@ -35,7 +35,7 @@ def plot_pairs(standings: Standings, title: str, apart: Bools, *, jointly: bool 
 
 
 def apart_overall(entrants: RankedEntrants, standings: Standings) -> Bools:
-    place_of = {}
+    place_of: dict[int, int] = {}
     for at, entrant in enumerate(entrants.ranked):
         place_of |= {result.submission_id: at for result in entrant.results.values()}
     order = [place_of[min(row.submissions.values())] for row in standings.rows]
