@@ -4,39 +4,37 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from random import Random
 
-from tasks.demo.text import ENTITY_TYPES, Document, Sentence, make_documents
+from tasks.demo.text import ENTITY_TYPES, Sentence, make_documents
 
 
 class SyntheticCorpus(ABC):
+    # Whether its gold's format can mark documents. Otherwise a documents file does.
+    marks_documents = True
+
     def __init__(self, tokens: int, seed: int = 0) -> None:
         self.documents = make_documents(tokens, seed)
 
     def gold(self) -> bytes:
-        return "".join(
-            self._gold_heading(document) + "".join(map(self._gold_sentence, document.sentences))
-            for document in self.documents
-        ).encode()
+        parts = []
+        for document in self.documents:
+            if self.marks_documents:
+                parts.append(document.marks)
+            parts += map(self._gold_sentence, document.sentences)
+        return "".join(parts).encode()
 
     def system(self, error_rate: float, seed: int | str) -> bytes:
         random = Random(seed)
-        return "".join(
-            self._system_sentence(sentence, rate, random)
-            for document in self.documents
-            for rate in [document.error_rate(error_rate, random)]
-            for sentence in document.sentences
-        ).encode()
+        parts = []
+        for document in self.documents:
+            rate = document.error_rate(error_rate, random)
+            parts += [self._system_sentence(sentence, rate, random) for sentence in document.sentences]
+        return "".join(parts).encode()
 
     def documents_file(self) -> bytes | None:
-        """For a gold format that has no marks of its own."""
-        return None
-
-    def _a_line_of_marks_each(self) -> bytes:
-        return "".join(
-            f"{document.domain}\t{document.name}\n" * len(document.sentences) for document in self.documents
-        ).encode()
-
-    def _gold_heading(self, document: Document) -> str:
-        return document.marks
+        if self.marks_documents:
+            return None
+        lines = [f"{each.domain}\t{each.name}\n" * len(each.sentences) for each in self.documents]
+        return "".join(lines).encode()
 
     @abstractmethod
     def _gold_sentence(self, sentence: Sentence) -> str: ...
@@ -50,7 +48,8 @@ class Entities(SyntheticCorpus):
         return "".join(f"{word}\t{tag}\n" for word, tag in sentence) + "\n"
 
     def _system_sentence(self, sentence: Sentence, rate: float, random: Random) -> str:
-        tagged, kind = [], ""
+        tagged = []
+        kind = ""
         for word, tag in sentence:
             if tag.startswith("B-"):
                 # An entity is missed or given another type.
@@ -109,6 +108,7 @@ class Misspellings(CorruptedCorpus):
 
 
 class GrammarErrors(CorruptedCorpus):
+    marks_documents = False
     density = 0.3
     _CONFUSIONS = {
         "R:VERB:SVA": {
@@ -124,14 +124,8 @@ class GrammarErrors(CorruptedCorpus):
     }
     _MISTAKES = {word: (kind, wrong) for kind, pairs in _CONFUSIONS.items() for word, wrong in pairs.items()}
 
-    def documents_file(self) -> bytes:
-        return self._a_line_of_marks_each()
-
     def _mistake(self, word: str, random: Random) -> str:
         return self._MISTAKES[word][1] if word in self._MISTAKES else word
-
-    def _gold_heading(self, document: Document) -> str:
-        return ""
 
     def _gold_sentence(self, sentence: Sentence) -> str:
         edits = [
@@ -153,11 +147,7 @@ class GrammarErrors(CorruptedCorpus):
 class Transcripts(SyntheticCorpus):
     """Utterances in lower case, and recognisers that drop, add and mishear words."""
 
-    def documents_file(self) -> bytes:
-        return self._a_line_of_marks_each()
-
-    def _gold_heading(self, document: Document) -> str:
-        return ""
+    marks_documents = False
 
     def _gold_sentence(self, sentence: Sentence) -> str:
         return " ".join(word.lower() for word, _ in sentence if word.isalpha()) + "\n"

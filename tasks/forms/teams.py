@@ -24,7 +24,8 @@ class EnterForm(forms.Form):
     terms_shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, viewer: Viewer, **options: Any) -> None:
-        super().__init__(*args, initial={"anonymous": viewer.was_anonymous}, **options)
+        super().__init__(*args, **options)
+        self.initial = {"anonymous": viewer.was_anonymous}
         self.terms_digest = hashlib.sha256(viewer.task.terms.encode()).hexdigest()
         self.fields["terms_shown"].initial = self.terms_digest
         if not viewer.task.terms:

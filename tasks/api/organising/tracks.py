@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from tasks.api.common.endpoints import BaseView, PageOf, SignedInView, endpoint
-from tasks.api.common.shapes import PlaceQuery, Upload
+from tasks.api.common.shapes import PlaceQuery, Shape, Upload
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Track
 from tasks.services.golds import gold_versions, recutting
@@ -106,7 +106,7 @@ class GoldsView(SignedInView):
         return gold_versions.set_gold(viewer, uploads, **sent)
 
 
-class RescoredSerializer(serializers.Serializer[Any]):
+class RescoredSerializer(Shape):
     phase = serializers.CharField(source="phase.slug")
     track = serializers.CharField(source="track.slug")
 

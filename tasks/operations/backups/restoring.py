@@ -20,10 +20,8 @@ from tasks.operations.backups import layout
 from tasks.operations.stores import schema
 
 BATCH_ROWS = 100
-_DAMAGE = (
-    *(BadZipFile, zlib.error, EOFError, KeyError, msgspec.DecodeError),
-    *(ValidationError, IntegrityError, DataError, SuspiciousFileOperation),
-)
+_UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, msgspec.DecodeError)
+_UNFIT = (ValidationError, IntegrityError, DataError, SuspiciousFileOperation)
 
 
 def restore_backup(path: Path) -> None:
@@ -32,7 +30,7 @@ def restore_backup(path: Path) -> None:
             _restore(archive)
     except OSError as error:
         raise InputError(f"The backup cannot be restored: {error.strerror}.", file=str(path)) from error
-    except _DAMAGE as error:
+    except (*_UNREADABLE, *_UNFIT) as error:
         fix = "Give a file that `evalsite backup` wrote."
         raise InputError("This is not a backup, or it is damaged.", fix, str(path)) from error
 
