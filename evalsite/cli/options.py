@@ -41,11 +41,11 @@ Independent = Annotated[
 ]
 Tolerance = Annotated[
     float | None,
-    typer.Option(help="The largest half-width of a reliable score: by default 0.01, or 0.5 for a rate."),
+    typer.Option(help="The largest half-width of a reliable score. Each metric has a default: 0.01 for F1."),
 ]
 EquivalenceTolerance = Annotated[
     float | None,
-    typer.Option(help="Differences within this are equivalent: by default 0.01, or 0.5 for a rate."),
+    typer.Option(help="Differences within this are equivalent. Each metric has a default: 0.01 for F1."),
 ]
 SamePopulation = Annotated[
     bool, typer.Option("--same-population", help="Across corpora: declare them samples of one kind of text.")

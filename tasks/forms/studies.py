@@ -66,7 +66,7 @@ class ModelForm(forms.Form):
         "Targets", "Such as the number of entities. By default, as dense as in the model's corpus."
     )
     documents = _figure("Documents")
-    tolerance = _figure("Tolerance", "The half-width to reach. By default 0.01, or 0.5 for a rate.")
+    tolerance = _figure("Tolerance", "The half-width to reach. Each metric has a default: 0.01 for F1.")
 
     def variables(self) -> dict[str, float]:
         return {}
