@@ -23,8 +23,8 @@ from evalsite.reliability.comparison.unshared.contenders import Contender, name_
 from evalsite.reliability.comparison.unshared.descriptions import describe_pairs, describe_systems
 from evalsite.reliability.comparison.unshared.explanations import comparison_notes
 from evalsite.reliability.comparison.unshared.pairs import UnsharedComparison
+from evalsite.reliability.portable.loading import load_model
 from evalsite.reliability.portable.prediction import tolerance_for
-from evalsite.reliability.portable.saved import load_model
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technologies.unstated import Unstated

@@ -11,7 +11,8 @@ from evalsite.local.inputs import Data, Reading, Systems, read_inputs, refuse_un
 from evalsite.local.result import Result
 from evalsite.reliability.planning.from_model import plan_from_model
 from evalsite.reliability.planning.from_pilot import Plan
-from evalsite.reliability.portable.saved import AnyModel, load_model
+from evalsite.reliability.portable.loading import load_model
+from evalsite.reliability.portable.saved import AnyModel
 from evalsite.reliability.study.sections.plans import plan_answer, plan_chart, plan_table
 from evalsite.reliability.test_set import Sampling
 from evalsite.scoring.files.sources import PathLike

@@ -6,8 +6,9 @@ from typing import Any
 
 from evalsite.common.json_form import json_form
 from evalsite.local.result import Result
+from evalsite.reliability.portable.loading import load_model
 from evalsite.reliability.portable.prediction import Prediction, Query
-from evalsite.reliability.portable.saved import AnyModel, load_model
+from evalsite.reliability.portable.saved import AnyModel
 from evalsite.scoring.files.sources import PathLike
 
 

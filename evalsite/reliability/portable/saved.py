@@ -1,9 +1,7 @@
-"""A fitted default model as a file that applies elsewhere, and the reading of any model by file or name."""
+"""A fitted default model as a file that applies elsewhere."""
 
 import math
-import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -21,7 +19,6 @@ from evalsite.reliability.intervals.widths import grown_df, score_interval
 from evalsite.reliability.planning.from_pilot import variance_df
 from evalsite.reliability.portable.linear import LinearModel
 from evalsite.reliability.portable.prediction import (
-    FORMAT_VERSION,
     LARGEST,
     Figure,
     ModelFile,
@@ -32,12 +29,9 @@ from evalsite.reliability.portable.prediction import (
     model_header,
     require_within,
 )
-from evalsite.reliability.portable.published import find_published, published_models
-from evalsite.reliability.portable.versioned import read_versioned
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.sampling.documents import Grouping
 from evalsite.scoring.counts import Sums
-from evalsite.scoring.files.sources import PathLike, Source
 from evalsite.scoring.metrics import Metric
 
 Positive = Annotated[float, msgspec.Meta(ge=1 / LARGEST, le=LARGEST)]
@@ -263,29 +257,3 @@ def _stretch(scale: Scale, estimates: Iterable[MeasuredEstimate]) -> tuple[float
 
 def _rounded(scale: Scale, score: float) -> float:
     return round(score, 4) if scale.has_own_variance else float(f"{score:.4g}")
-
-
-def read_model(source: Source) -> AnyModel:
-    fix = "Use the model.json that `evalsite study` writes."
-    return read_versioned(source, AnyModel, FORMAT_VERSION, "a saved model", fix)  # type: ignore[arg-type]
-
-
-def load_model(model: PathLike | Source | AnyModel) -> AnyModel:
-    """A published model by its name, a saved model's file, or the folder of a study."""
-    if isinstance(model, SavedModel | LinearModel):
-        return model
-    if isinstance(model, Source):
-        return read_model(model)
-    if not isinstance(model, str | os.PathLike):
-        fix = "Give a name, a file or a study's `model`. A study of too little data has none."
-        raise InputError("This is no model.", fix)
-    if os.path.isdir(model):  # noqa: PTH112 (unlike Path.is_dir, it never raises)
-        model = Path(model, "model.json")
-    if os.path.exists(model):  # noqa: PTH110
-        return read_model(Source.open(model))
-    if found := find_published(os.fspath(model)):
-        return found
-    names = ", ".join(each.name for each in published_models() if each.reproduces)
-    raise InputError(
-        f"There is no file or published model {quote(model)}.", f"The published ones are: {names}."
-    )

@@ -8,8 +8,9 @@ from rest_framework import serializers
 from evalsite.common.user_values import read_variables
 from evalsite.reliability.planning.from_model import plan_from_model
 from evalsite.reliability.planning.from_pilot import Plan
+from evalsite.reliability.portable.loading import read_model
 from evalsite.reliability.portable.prediction import Prediction, Query
-from evalsite.reliability.portable.saved import AnyModel, read_model
+from evalsite.reliability.portable.saved import AnyModel
 from tasks.api.common.endpoints import BaseView, PageOf, endpoint
 from tasks.api.common.shapes import Shape, Upload
 from tasks.disclosure import Actor

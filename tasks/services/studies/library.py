@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from evalsite.common.errors import quote
 from evalsite.reliability.fitting.variables import DENSITY
 from evalsite.reliability.portable.linear import LinearModel
+from evalsite.reliability.portable.loading import read_model
 from evalsite.reliability.portable.published import PublishedModel, find_published, published_models
-from evalsite.reliability.portable.saved import AnyModel, SavedModel, SavedTerm, read_model
+from evalsite.reliability.portable.saved import AnyModel, SavedModel, SavedTerm
 from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard

@@ -9,8 +9,9 @@ from django.utils.safestring import mark_safe
 from evalsite.common.errors import InputError
 from evalsite.reliability.planning.from_model import plan_for_query
 from evalsite.reliability.portable.linear import SIZE
+from evalsite.reliability.portable.loading import read_model
 from evalsite.reliability.portable.prediction import Query
-from evalsite.reliability.portable.saved import AnyModel, SavedModel, read_model
+from evalsite.reliability.portable.saved import AnyModel, SavedModel
 from evalsite.reliability.study.report import plan_html
 from evalsite.reports.scores import ShownScore
 from evalsite.reports.tables import shown

@@ -13,7 +13,7 @@ from evalsite.common.user_values import split_pairs
 from evalsite.reliability.comparison.reported.reported_input import reported_from
 from evalsite.reliability.comparison.reported.reported_tables import read_reported_table
 from evalsite.reliability.comparison.unshared.constants import constants_for
-from evalsite.reliability.portable.saved import load_model
+from evalsite.reliability.portable.loading import load_model
 from evalsite.scoring.files.sources import Source
 from tests.reliability.comparison.synthetic import files
 

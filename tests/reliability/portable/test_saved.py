@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import evalsite
 from evalsite.reliability.fitting.model import fit_model
-from evalsite.reliability.portable.saved import SavedModel, load_model, read_model
+from evalsite.reliability.portable.loading import load_model, read_model
+from evalsite.reliability.portable.saved import SavedModel
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.files.sources import Source
 from tests.reliability.study.taggers import pilot
