@@ -36,7 +36,7 @@ _SCORING = (
 OWN_SCORER = "scorer"
 KINDS = {
     "score": Kind(*_SCORING, poll_seconds=0.015),
-    "refit": Kind("tasks.services.leaderboards.refits.refit_board", niceness=2),
+    "refit": Kind("tasks.services.leaderboards.refits.refit_leaderboard", niceness=2),
     "rescore": Kind(*_SCORING, niceness=5),
     "mail": Kind(
         "tasks.operations.mail.send_mail", niceness=2, poll_seconds=0.5, pauses=(5, 60, 300, 900, 1800)

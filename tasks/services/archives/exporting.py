@@ -113,11 +113,11 @@ class _Snapshot:
         self.files[record.path] = file
         return record
 
-    def _board(self, board: Leaderboard) -> records.BoardRecord:
+    def _board(self, board: Leaderboard) -> records.LeaderboardRecord:
         golds = [self._gold(gold) for gold in board.phase.golds.filter(track=board.track)]
         fit = _record(records.FitRecord, board.fit) if board.fit else None
         notes = _record(list[records.ChangeNoteRecord], list(board.change_notes.all()))
-        return records.BoardRecord(board.phase.slug, board.track.slug, golds, fit, notes)
+        return records.LeaderboardRecord(board.phase.slug, board.track.slug, golds, fit, notes)
 
     def _gold(self, gold: GoldVersion) -> records.GoldRecord:
         files = [{"role": row.role, "file": self._file(row.file)} for row in gold.files.all()]

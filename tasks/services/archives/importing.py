@@ -31,7 +31,7 @@ from tasks.models import (
     TeamUpload,
 )
 from tasks.services.archives import records
-from tasks.services.archives.unpacking import BoardContents, Contents, misfit, unpack_archive
+from tasks.services.archives.unpacking import Contents, LeaderboardContents, misfit, unpack_archive
 from tasks.services.common import audit
 from tasks.services.common.validation import check, save_checked, values_of
 from tasks.services.files import stored_files
@@ -132,7 +132,7 @@ class _Importer:
             for name, extension in record.extensions.items():
                 save_checked(Extension(phase=all_phases[name], team=team, **fields_of(extension)))
         for (phase_slug, track_slug), board in self.contents.boards.items():
-            self._save_board(
+            self._save_leaderboard(
                 Leaderboard(phase=all_phases[phase_slug], track=all_tracks[track_slug]), board, teams
             )
         admit_imported_golds(task)
@@ -140,8 +140,8 @@ class _Importer:
         task.refresh_from_db()
         return task
 
-    def _save_board(
-        self, saved: Leaderboard, board: BoardContents, teams: dict[str | None, Team | None]
+    def _save_leaderboard(
+        self, saved: Leaderboard, board: LeaderboardContents, teams: dict[str | None, Team | None]
     ) -> None:
         golds = {}
         for record in board.record.golds:

@@ -148,7 +148,7 @@ class ChangeNoteRecord(msgspec.Struct):
     earlier_version: Number | None
 
 
-class BoardRecord(msgspec.Struct):
+class LeaderboardRecord(msgspec.Struct):
     phase: str
     track: str
     # The last is in use, and the models are its.
@@ -230,7 +230,7 @@ class Manifest(Header):
     pages: list[PageRecord]
     downloads: list[DownloadRecord]
     teams: list[TeamRecord]
-    boards: list[BoardRecord]
+    boards: list[LeaderboardRecord]
     # The names of the parts.
     submissions: list[str]
     events: list[str]

@@ -31,8 +31,8 @@ T = TypeVar("T")
 
 
 @dataclass
-class BoardContents:
-    record: records.BoardRecord
+class LeaderboardContents:
+    record: records.LeaderboardRecord
     # By the version's number.
     golds: dict[int, tuple[Track, dict[str, Any]]] = field(default_factory=dict)
     submissions: list[records.SubmissionRecord] = field(default_factory=list)
@@ -42,7 +42,7 @@ class BoardContents:
 class Contents:
     name: str
     manifest: records.Manifest
-    boards: dict[tuple[str, str], BoardContents] = field(default_factory=dict)
+    boards: dict[tuple[str, str], LeaderboardContents] = field(default_factory=dict)
     events: list[records.EventRecord] = field(default_factory=list)
     # These two are by the path in the archive.
     influences: dict[str, list[float]] = field(default_factory=dict)
@@ -89,7 +89,7 @@ class _Unpacker:
 
     def run(self) -> Contents:
         for board in self.manifest.boards:
-            self._read_board(board)
+            self._read_leaderboard(board)
         for part in dict.fromkeys(self.manifest.submissions):
             for record in _read(self.packed, part, list[records.SubmissionRecord]):
                 for evaluation in record.evaluations:
@@ -102,8 +102,8 @@ class _Unpacker:
             self.contents.events += _read(self.packed, part, list[records.EventRecord])
         return self.contents
 
-    def _read_board(self, record: records.BoardRecord) -> None:
-        board = BoardContents(record)
+    def _read_leaderboard(self, record: records.LeaderboardRecord) -> None:
+        board = LeaderboardContents(record)
         self.contents.boards[record.phase, record.track] = board
         if record.fit:
             msgspec.convert(record.fit.by_metric, dict[str, Model])

@@ -64,24 +64,24 @@ def find_track(viewer: Viewer, slug: str | None) -> Track:
     return _one(list(viewer.task.tracks.all()), slug, "track")
 
 
-def find_board(viewer: Viewer, phase: str | None = None, track: str | None = None) -> Leaderboard:
+def find_leaderboard(viewer: Viewer, phase: str | None = None, track: str | None = None) -> Leaderboard:
     """For reading. By default, the first track of the phase that began last."""
-    boards = matching_boards(viewer, phase, track)
+    boards = matching_leaderboards(viewer, phase, track)
     begun = [each for each in boards if not each.phase.is_upcoming(viewer.now) and not viewer.waits_for(each)]
     current = begun[-1].phase_id if begun else boards[0].phase_id
     return next(board for board in boards if board.phase_id == current)
 
 
-def exact_board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
+def exact_leaderboard(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
     """For changing. A phase or a track may be left out only where there is no choice."""
     if phase and track:
         named = Leaderboard.objects.filter(phase__task=viewer.task, phase__slug=phase, track__slug=track)
         if board := named.select_related("phase", "track", "gold").defer("gold__profile").first():
             return board
-    return only_board(matching_boards(viewer, phase, track))
+    return only_leaderboard(matching_leaderboards(viewer, phase, track))
 
 
-def only_board(boards: Sequence[Leaderboard]) -> Leaderboard:
+def only_leaderboard(boards: Sequence[Leaderboard]) -> Leaderboard:
     _one(list(dict.fromkeys(board.track for board in boards)), None, "track")
     _one([board.phase for board in boards], None, "phase")
     return boards[0]
@@ -92,7 +92,7 @@ def one_phase(boards: list[Leaderboard]) -> list[Leaderboard]:
     return boards
 
 
-def matching_boards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
+def matching_leaderboards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
     """At least one, in the order of the phases."""
     boards = [
         board

@@ -66,14 +66,15 @@ class BoardScores:
 
     def find_result(self, item: BoardItem) -> tuple[Viewer, Leaderboard, Evaluation] | None:
         place = Submission.objects.filter(pk=item.submission_id or 0)
-        for slug, board_id in place.values_list("leaderboard__phase__task__slug", "leaderboard"):
+        for slug, leaderboard_id in place.values_list("leaderboard__phase__task__slug", "leaderboard"):
             if viewer := self._viewer(slug):
-                board = next(board for board in viewer.boards if board.pk == board_id)
-                evaluation = visible_results(viewer, board).filter(submission=item.submission_id).first()
-                if evaluation is None and item.was_public and viewer.sees_scores(board):
-                    standing = eligible(board.gold_id).exclude(DISQUALIFIED)
+                leaderboard = next(each for each in viewer.boards if each.pk == leaderboard_id)
+                visible = visible_results(viewer, leaderboard)
+                evaluation = visible.filter(submission=item.submission_id).first()
+                if evaluation is None and item.was_public and viewer.sees_scores(leaderboard):
+                    standing = eligible(leaderboard.gold_id).exclude(DISQUALIFIED)
                     evaluation = standing.filter(submission=item.submission_id).first()
-                return (viewer, board, evaluation) if evaluation else None
+                return (viewer, leaderboard, evaluation) if evaluation else None
         return None
 
 
@@ -87,10 +88,10 @@ def _reported_contender(score: Reported) -> Contender:
 
 
 def _hosted_score(
-    item: BoardItem, viewer: Viewer, board: Leaderboard, evaluation: Evaluation, key: str | None
+    item: BoardItem, viewer: Viewer, leaderboard: Leaderboard, evaluation: Evaluation, key: str | None
 ) -> Placed:
-    gold = board.gold
-    row = scored_row(viewer, board, evaluation)
+    gold = leaderboard.gold
+    row = scored_row(viewer, leaderboard, evaluation)
     key = key or gold.ranking_metric
     if key not in gold.metrics:
         cause = f"The leaderboard of {quote(viewer.task.title)} does not show {key}."
@@ -107,20 +108,20 @@ def _hosted_score(
     counts = Counts.from_bytes(bytes(evaluation.counts), metric.columns)
     parts = [viewer.task.title]
     if len({each.track_id for each in viewer.boards}) > 1:
-        parts.append(board.track.title)
+        parts.append(leaderboard.track.title)
     if len(viewer.phases) > 1:
-        parts.append(board.phase.title)
+        parts.append(leaderboard.phase.title)
     # The gold's own fingerprint would let anyone check a guess at it.
     facts = CorpusFacts(
         ", ".join(parts),
-        board.track.language,
+        leaderboard.track.language,
         f"hosted-{gold.pk}",
-        _declared_labels(board.labels),
-        {"tokens": viewer.test_set_size(board)},
+        _declared_labels(leaderboard.labels),
+        {"tokens": viewer.test_set_size(leaderboard)},
         tuple(gold.notes),
     )
     groups = None
-    if viewer.sees_details(board):
+    if viewer.sees_details(leaderboard):
         secret = corpus_key(design.corpus.fingerprint)
         card = make_card("", parsed.technology, {key: gold.signatures[key]}, design, counts, secret)
         if groups := card.contender(key).groups:
@@ -131,7 +132,7 @@ def _hosted_score(
                 fingerprint=card.corpus.fingerprint or facts.fingerprint,
             )
     pairing = None
-    if viewer.sees_paired(board, [evaluation]):
+    if viewer.sees_paired(leaderboard, [evaluation]):
         # Only their rounded difference and its bounds come out, as on the head-to-head page.
         pairing = gold.pk, design.scored_sums(design.sum_documents(counts, metric.columns), metric.columns)
     contender = Contender(
@@ -149,18 +150,18 @@ def _hosted_score(
         overlap=design.overlap,
     )
     scored = ScoredSystems(parsed, metric, {"": counts}, parsed.tolerance(metric))
-    tolerance = with_shown_tolerance(viewer, board, scored).tolerance
+    tolerance = with_shown_tolerance(viewer, leaderboard, scored).tolerance
     submission = evaluation.submission
-    newer = _newer_result(viewer, board, submission)
+    newer = _newer_result(viewer, leaderboard, submission)
     return Placed(
-        item, contender, HostedResult(viewer.task.slug, board, submission, row.name, tolerance, newer)
+        item, contender, HostedResult(viewer.task.slug, leaderboard, submission, row.name, tolerance, newer)
     )
 
 
-def _newer_result(viewer: Viewer, board: Leaderboard, submission: Submission) -> int | None:
+def _newer_result(viewer: Viewer, leaderboard: Leaderboard, submission: Submission) -> int | None:
     if submission.team_id is None or submission.entry.primary or submission.entry.contrastive:
         return None
-    ranked = visible_results(viewer, board).filter(
+    ranked = visible_results(viewer, leaderboard).filter(
         submission__team=submission.team_id, submission__entry__primary=True, submission__gt=submission.pk
     )
     return ranked.values_list("submission", flat=True).first()

@@ -16,7 +16,7 @@ from evalsite.scoring.counts import Counts
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, Leaderboard
-from tasks.services.common.access import find_board
+from tasks.services.common.access import find_leaderboard
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.comparisons.live_pairs import compare_live
 from tasks.services.golds.parsing import load_gold
@@ -112,17 +112,19 @@ def result_choices(viewer: Viewer, board: Leaderboard) -> list[tuple[int, str]]:
     return [(submission, label) for *_, submission, label in sorted(choices)]
 
 
-def board_of(viewer: Viewer, submission: int | None, phase: str | None, track: str | None) -> Leaderboard:
+def leaderboard_of(
+    viewer: Viewer, submission: int | None, phase: str | None, track: str | None
+) -> Leaderboard:
     """The leaderboard on which the viewer sees this submission, or else the one named."""
     for board in viewer.boards if submission else ():
         if visible_results(viewer, board).filter(submission=submission).exists():
             return board
-    return find_board(viewer, phase, track)
+    return find_leaderboard(viewer, phase, track)
 
 
 def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> HeadToHead:
     """The difference a minus b, for two submissions by their ids."""
-    board = board_of(viewer, a, None, None)
+    board = leaderboard_of(viewer, a, None, None)
     if not viewer.sees_scores(board):
         raise Forbidden(viewer.why_hidden(board))
     found = {

@@ -20,7 +20,7 @@ from tasks.services.files.zips import write_zip
 from tasks.services.golds.inputs import (
     FormatCheck,
     check_on,
-    current_boards,
+    current_leaderboards,
     input_of,
     sample_of,
 )
@@ -85,7 +85,7 @@ def check_upload(
 
 
 def _boards(viewer: Viewer, phase: str | None) -> list[Leaderboard]:
-    boards = one_phase(current_boards(viewer, phase, None))
+    boards = one_phase(current_leaderboards(viewer, phase, None))
     reasons = [viewer.why_no_input(board) for board in boards]
     if all(reasons):
         raise Forbidden(reasons[0])

@@ -36,7 +36,7 @@ def add_first_golds(viewer: Viewer, golds: Sequence[FirstGold], reason: str) -> 
         refusals = admit_golds(viewer.task, list(versions))
         last_of_phase = {version.phase_id: version for version in versions}
 
-        def open_board(version: GoldVersion) -> None:
+        def open_leaderboard(version: GoldVersion) -> None:
             with versions[version].locating():
                 if version in refusals:
                     raise refusals[version]
@@ -48,7 +48,7 @@ def add_first_golds(viewer: Viewer, golds: Sequence[FirstGold], reason: str) -> 
             detail = f"{version.track}, {version.phase}: {version}. {version.reason}"
             audit.record(viewer, "gold added", detail.strip())
 
-        for_each(versions, open_board)
+        for_each(versions, open_leaderboard)
 
 
 def _store(viewer: Viewer, golds: Sequence[FirstGold], reason: str) -> dict[GoldVersion, FirstGold]:

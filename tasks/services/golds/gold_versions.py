@@ -24,7 +24,13 @@ from tasks.models import (
     Track,
 )
 from tasks.services.common import audit
-from tasks.services.common.access import exact_board, find_phase, find_track, organising, require_organiser
+from tasks.services.common.access import (
+    exact_leaderboard,
+    find_phase,
+    find_track,
+    organising,
+    require_organiser,
+)
 from tasks.services.common.validation import save_checked, set_fields, values_of
 from tasks.services.files import stored_files
 from tasks.services.files.apart import for_each, read_apart, reads_files
@@ -33,7 +39,7 @@ from tasks.services.golds.leaks.copies import admit_gold, same_gold_as
 from tasks.services.golds.leaks.handouts import latest_golds
 from tasks.services.golds.parsing import GoldFiles, read_gold_files
 from tasks.services.golds.profiles import examine_gold
-from tasks.services.golds.shared_golds import boards_sharing, is_correction, mended_files
+from tasks.services.golds.shared_golds import is_correction, leaderboards_sharing, mended_files
 from tasks.services.leaderboards.change_notes import kind_of_change
 
 RULES = tuple(field.name for field in ScoringRules._meta.fields)
@@ -73,7 +79,7 @@ def set_gold(
         version = install_gold(viewer, *place, uploads, reason, allow_invalid=allow_invalid)
         if earlier is None or version == earlier or everywhere is False:
             return version
-        others = boards_sharing(earlier, spared)
+        others = leaderboards_sharing(earlier, spared)
 
         def mend(other: Leaderboard) -> None:
             mended = mended_files(other.latest_gold, earlier, version)
@@ -88,7 +94,7 @@ def gold_versions(
     viewer: Viewer, *, phase: str | None = None, track: str | None = None
 ) -> QuerySet[GoldVersion]:
     """Oldest first, each with its `profile`."""
-    board = exact_board(require_organiser(viewer), phase, track)
+    board = exact_leaderboard(require_organiser(viewer), phase, track)
     return GoldVersion.objects.filter(phase=board.phase, track=board.track).prefetch_related("files__file")
 
 

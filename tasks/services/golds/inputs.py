@@ -7,13 +7,13 @@ from evalsite.common.errors import InputError, Problem
 from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard, Phase, Track
-from tasks.services.common.access import find_board, matching_boards, only_board
+from tasks.services.common.access import find_leaderboard, matching_leaderboards, only_leaderboard
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.files import stored_files
 from tasks.services.files.apart import read_apart, reads_for_participant
 from tasks.services.golds.parsing import load_gold
 from tasks.services.scorers.outputs import ONLY_PACKING, check_packing
-from tasks.services.setup.schedule import State, board_state, deadline, why_closed
+from tasks.services.setup.schedule import State, deadline, leaderboard_state, why_closed
 from tasks.services.submissions.limits.quotas import Quota, quota_of
 from tasks.services.submissions.scoring import count_system
 
@@ -53,7 +53,7 @@ def openings(viewer: Viewer) -> list[Opening]:
         Opening(
             phase=board.phase,
             track=board.track,
-            state=board_state(viewer, board, viewer.team),
+            state=leaderboard_state(viewer, board, viewer.team),
             deadline=deadline(board.phase, viewer.team),
             closed=why_closed(viewer, board) or not_admitted,
             input_closed=viewer.why_no_input(board),
@@ -121,16 +121,16 @@ def _labels_shown(viewer: Viewer, board: Leaderboard) -> list[str]:
     return board.labels
 
 
-def current_boards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
+def current_leaderboards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
     """Where a submission would go or, with no phase open, the one that began last."""
-    boards = matching_boards(viewer, phase, track)
-    latest = find_board(viewer, phase, track).phase_id
+    boards = matching_leaderboards(viewer, phase, track)
+    latest = find_leaderboard(viewer, phase, track).phase_id
     is_open = [board for board in boards if not why_closed(viewer, board)]
     return is_open or [board for board in boards if board.phase_id == latest]
 
 
 def _board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
-    board = only_board(current_boards(viewer, phase, track))
+    board = only_leaderboard(current_leaderboards(viewer, phase, track))
     if reason := viewer.why_no_input(board):
         raise Forbidden(reason)
     return board

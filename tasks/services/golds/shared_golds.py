@@ -17,7 +17,7 @@ KEPT_SHARE = 0.8
 FEW_LINES = 100
 
 
-def boards_sharing(gold: GoldVersion, spared: Collection[tuple[str, str]] = ()) -> list[Leaderboard]:
+def leaderboards_sharing(gold: GoldVersion, spared: Collection[tuple[str, str]] = ()) -> list[Leaderboard]:
     """The task's other leaderboards whose latest gold is the same file, less the `spared` pairs of slugs."""
     digest = gold.gold_file().sha256
     boards = Leaderboard.objects.filter(phase__task=gold.phase.task_id)
@@ -60,11 +60,11 @@ def mended_files(other: GoldVersion, earlier: GoldVersion, later: GoldVersion) -
 def sharing_in_words(gold: GoldVersion) -> list[str]:
     """For the organiser who has sent this version: who else has it, and who keeps the one before."""
     sentences = []
-    sharing = boards_sharing(gold)
+    sharing = leaderboards_sharing(gold)
     if sharing:
         sentences.append(f"These share this gold, and have the same file now: {_listed(sharing)}.")
     earlier = GoldVersion.objects.filter(phase=gold.phase, track=gold.track, number=gold.number - 1).first()
-    if earlier and (apart := [board for board in boards_sharing(earlier) if board not in sharing]):
+    if earlier and (apart := [board for board in leaderboards_sharing(earlier) if board not in sharing]):
         sentences.append(f"These keep the earlier file: {_listed(apart)}.")
     return sentences
 

@@ -2,18 +2,18 @@
 
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Leaderboard
-from tasks.services.common.access import find_board
+from tasks.services.common.access import find_leaderboard
 from tasks.services.common.errors import NotFound
 from tasks.services.leaderboards.domains import domain_estimates
 from tasks.services.leaderboards.live_ranges import give_live_ranges
 from tasks.services.leaderboards.part_scores import add_part_scores, part_note
 from tasks.services.leaderboards.rows_and_columns import columns_of, rounded_scores, row_of, sort_key
-from tasks.services.leaderboards.shown_changes import BoardChanges
+from tasks.services.leaderboards.shown_changes import ShownChanges
 from tasks.services.leaderboards.shown_entries import shown
 from tasks.services.leaderboards.standings import ModelFacts, Standings
 from tasks.services.overall.ranking import overall_ranking, ranked_overall
 from tasks.services.overall.rules import is_overall
-from tasks.services.setup.schedule import board_state, is_over
+from tasks.services.setup.schedule import is_over, leaderboard_state
 from tasks.services.submissions.estimates import models_of
 
 
@@ -33,7 +33,7 @@ def leaderboard(
         if domain:
             raise NotFound("The overall ranking has no domains.")
         return overall_ranking(ranked_overall(viewer, phase, track), sort)
-    return standings_of(viewer, find_board(viewer, phase, track), sort=sort, domain=domain)
+    return standings_of(viewer, find_leaderboard(viewer, phase, track), sort=sort, domain=domain)
 
 
 def standings_of(
@@ -47,12 +47,12 @@ def standings_of(
         phase_title=board.phase.title,
         track=board.track.slug,
         track_title=board.track.title,
-        state=board_state(viewer, board),
+        state=leaderboard_state(viewer, board),
         columns=columns,
         ranking_metric=gold.ranking_metric,
         sort=sort_key(sort or gold.ranking_metric, columns),
         hidden=viewer.why_hidden(board),
-        changes=BoardChanges(viewer, board).of_board(),
+        changes=ShownChanges(viewer, board).of_leaderboard(),
     )
     if not viewer.sees_scores(board):
         return standings
@@ -62,7 +62,7 @@ def standings_of(
     estimates = {evaluation.pk: evaluation.estimates for evaluation in evaluations}
     if domain:
         estimates = domain_estimates(viewer, board, domain, list(estimates))
-    changes = BoardChanges(viewer, board, [] if domain else [each.submission_id for each in evaluations])
+    changes = ShownChanges(viewer, board, [] if domain else [each.submission_id for each in evaluations])
     ranking = standings.column(gold.ranking_metric)
     for evaluation in evaluations:
         entry = evaluation.submission.entry

@@ -56,7 +56,7 @@ class _ShownRows:
         return [evaluation.submission.file.sha256 for evaluation in self.ranked]
 
 
-def refit_board(target: int, lease: Lease) -> None:
+def refit_leaderboard(target: int, lease: Lease) -> None:
     board = Leaderboard.objects.select_related("phase").filter(pk=target).first()
     if board is None:
         return

@@ -10,7 +10,7 @@ from tasks.services.leaderboards.rows_and_columns import ranking_column
 from tasks.services.leaderboards.standings import EarlierScore, ShownChange
 
 
-class BoardChanges:
+class ShownChanges:
     """It reads the earlier scores of these submissions in a fixed number of queries."""
 
     def __init__(self, viewer: Viewer, board: Leaderboard, submission_ids: Collection[int] = ()) -> None:
@@ -34,7 +34,7 @@ class BoardChanges:
                     text += f" on the {gold.part} part"
                 self.scores[evaluation.submission_id][gold.number] = EarlierScore(column.key, score, text)
 
-    def of_board(self) -> list[ShownChange]:
+    def of_leaderboard(self) -> list[ShownChange]:
         return [_shown(note, None) for note in self.notes]
 
     def of_submission(self, submission_id: int, received_at: datetime) -> list[ShownChange]:

@@ -18,7 +18,7 @@ from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer, rounded
 from tasks.models import GoldVersion, Leaderboard, Phase, Task
-from tasks.services.common.access import find_board
+from tasks.services.common.access import find_leaderboard
 from tasks.services.common.errors import NotFound
 from tasks.services.golds.parsing import tolerance_of
 from tasks.services.leaderboards.part_scores import part_note
@@ -38,7 +38,7 @@ class CoveredTracks:
     @classmethod
     def of(cls, viewer: Viewer, phase: str | None, track: str | None) -> "CoveredTracks":
         """All tracks of the phase, unless `track` is a subset's `overall:NAME`."""
-        phase_id = find_board(viewer, phase, None if is_overall(track) else track).phase_id
+        phase_id = find_leaderboard(viewer, phase, None if is_overall(track) else track).phase_id
         boards = [board for board in viewer.boards if board.phase_id == phase_id]
         subset = (track or "").partition(":")[2]
         if not subset:

@@ -10,13 +10,13 @@ from tasks.models import GoldVersion
 from tasks.services.common.errors import NotFound
 from tasks.services.leaderboards.part_scores import add_part_scores
 from tasks.services.leaderboards.rows_and_columns import sort_key
-from tasks.services.leaderboards.shown_changes import BoardChanges
+from tasks.services.leaderboards.shown_changes import ShownChanges
 from tasks.services.leaderboards.standings import Column, Row, Standings
 from tasks.services.overall.covered_tracks import CoveredTracks
 from tasks.services.overall.entrants import read_field
 from tasks.services.overall.ranked_entrants import RankedEntrants
 from tasks.services.overall.rules import OVERALL
-from tasks.services.setup.schedule import board_state
+from tasks.services.setup.schedule import leaderboard_state
 
 
 def ranked_overall(viewer: Viewer, phase: str | None, track: str | None) -> RankedEntrants:
@@ -41,7 +41,7 @@ def overall_ranking(entrants: RankedEntrants, sort: str | None = None) -> Standi
         track=None,
         subset=covered.subset,
         track_title=covered.overall.title,
-        state=board_state(viewer, covered.boards[0]),
+        state=leaderboard_state(viewer, covered.boards[0]),
         columns=columns,
         ranking_metric=OVERALL,
         sort=sort_key(sort or OVERALL, columns),
@@ -49,7 +49,7 @@ def overall_ranking(entrants: RankedEntrants, sort: str | None = None) -> Standi
         rule=covered.rule(),
     )
     for board in covered.phase_boards:
-        for change in BoardChanges(viewer, board).of_board():
+        for change in ShownChanges(viewer, board).of_leaderboard():
             standings.changes.append(replace(change, title=f"{change.title} in {board.track}"))
     standings.changes.sort(key=lambda change: change.at)
     if not covered.is_seen:

@@ -14,7 +14,7 @@ from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
 from tasks.page_cache import cached
-from tasks.services.common.access import find_board
+from tasks.services.common.access import find_leaderboard
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.leaderboards.reading import standings_of
 from tasks.services.leaderboards.refits import has_joint_ranges
@@ -85,7 +85,7 @@ class _Ranking:
             self.standings = overall_ranking(self.source)
             self.has_joint_ranges = False
         else:
-            self.source = find_board(viewer, phase, track)
+            self.source = find_leaderboard(viewer, phase, track)
             self.standings = standings_of(viewer, self.source)
             self.has_joint_ranges = has_joint_ranges(self.source.phase, self.source.gold)
 

@@ -9,7 +9,7 @@ from evalsite.common.errors import quote
 from evalsite.task_file.dates import show_moment
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Phase, Task, Team
-from tasks.services.common.access import matching_boards, only_board
+from tasks.services.common.access import matching_leaderboards, only_leaderboard
 from tasks.services.common.errors import Forbidden
 
 State = Literal["upcoming", "open", "closed", "published"]
@@ -37,7 +37,7 @@ def open_phases(task: Task, at: datetime, team: Team | None) -> list[tuple[Phase
     return [(phase, deadline(phase, team)) for phase in found]
 
 
-def board_state(viewer: Viewer, board: Leaderboard, team: Team | None = None) -> State:
+def leaderboard_state(viewer: Viewer, board: Leaderboard, team: Team | None = None) -> State:
     """A phase that waits for a blind phase's results has not begun, whatever its dates say."""
     state = phase_state(board.phase, viewer.now, team)
     return "upcoming" if state == "open" and viewer.waits_for(board) else state
@@ -65,14 +65,14 @@ def why_closed(viewer: Viewer, board: Leaderboard) -> str | None:
     return viewer.why_hidden(board) if viewer.waits_for(board) else None
 
 
-def open_board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
+def open_leaderboard(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
     """Where a submission goes. It never guesses between two tracks, or between two open phases."""
-    return only_board(open_boards(viewer, phase, track))
+    return only_leaderboard(open_leaderboards(viewer, phase, track))
 
 
-def open_boards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
+def open_leaderboards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
     """At least one."""
-    boards = matching_boards(viewer, phase, track)
+    boards = matching_leaderboards(viewer, phase, track)
     reasons = [why_closed(viewer, board) for board in boards]
     if all(reasons):
         raise Forbidden(" ".join(dict.fromkeys(filter(None, reasons))))

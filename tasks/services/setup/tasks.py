@@ -45,10 +45,6 @@ def list_tasks(user: Actor, search: str = "") -> QuerySet[Task]:
     return visible_tasks(user).filter(Q(title__icontains=search) | Q(slug__icontains=search))
 
 
-def get_task(user: Actor, slug: str) -> Task:
-    return Viewer.of(user, slug).task
-
-
 @transaction.atomic
 def create_task(user: Actor, slug: str, title: str, **settings: Any) -> Task:
     """A draft. It needs a track, a phase and their gold before it can be published."""

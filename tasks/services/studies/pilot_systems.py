@@ -11,7 +11,7 @@ from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import Viewer
 from tasks.models import Evaluation, GoldVersion, Leaderboard
-from tasks.services.common.access import find_board, require_organiser
+from tasks.services.common.access import find_leaderboard, require_organiser
 from tasks.services.common.errors import Conflict
 from tasks.services.common.validation import FieldError
 from tasks.services.golds.parsing import load_gold
@@ -71,7 +71,7 @@ def plan_task(
     tokens: int | None = None,
 ) -> Plan:
     """For organisers, of a draft too: from the baselines, or else from the teams' earliest entries."""
-    board = find_board(require_organiser(viewer), phase, track)
+    board = find_leaderboard(require_organiser(viewer), phase, track)
     key = shown_metric(board.gold, metric)
     ranked = ranked_evaluations(board)
     baselines = ranked.filter(submission__team=None)

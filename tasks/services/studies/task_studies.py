@@ -19,7 +19,7 @@ from tasks.jobs.queue import enqueue, job_state
 from tasks.models import Leaderboard
 from tasks.models.studies import Study
 from tasks.services.common import audit
-from tasks.services.common.access import exact_board, find_board, organising, require_organiser
+from tasks.services.common.access import exact_leaderboard, find_leaderboard, organising, require_organiser
 from tasks.services.common.errors import Conflict, NotFound, first_or_not_found
 from tasks.services.common.validation import check, values_of
 from tasks.services.files.zips import write_zip
@@ -80,7 +80,7 @@ def start_study(
 ) -> StudyFacts:
     """Queue a study of the baselines and primary entries. The same request twice makes one study."""
     with organising(viewer) as viewer:
-        board = exact_board(viewer, phase, track)
+        board = exact_leaderboard(viewer, phase, track)
         study = Study(
             leaderboard=board,
             gold=board.gold,
@@ -141,7 +141,7 @@ def delete_study(viewer: Viewer, study_id: int) -> None:
 
 def reliability(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Reliability:
     """A summary tells of scores, so it shows exactly when they do."""
-    board = find_board(viewer, phase, track)
+    board = find_leaderboard(viewer, phase, track)
     if not viewer.sees_scores(board):
         return Reliability(board.phase.slug, board.track.slug, viewer.why_hidden(board), [])
     done = Study.objects.filter(leaderboard=board, gold=board.gold_id, status=Study.Status.DONE)

@@ -13,7 +13,7 @@ from tasks.disclosure import Viewer
 from tasks.jobs.queue import enqueue
 from tasks.models import Entry, Evaluation, Leaderboard, Submission
 from tasks.services.common import audit
-from tasks.services.common.access import exact_board, lock_task, organising
+from tasks.services.common.access import exact_leaderboard, lock_task, organising
 from tasks.services.common.errors import Conflict, Refusal
 from tasks.services.common.validation import check, values_of
 from tasks.services.files import stored_files
@@ -23,7 +23,7 @@ from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.people.accounts import signed_in
 from tasks.services.people.registration import admitted_team
-from tasks.services.setup.schedule import open_board
+from tasks.services.setup.schedule import open_leaderboard
 from tasks.services.submissions.entries import require_room_for_contrastive
 from tasks.services.submissions.history import Report, reports_of, with_details
 from tasks.services.submissions.limits.allowances import why_read_first
@@ -74,7 +74,7 @@ def submit(
         draft.team = team = admitted_team(viewer)
         if earlier := sent_with_key(viewer, draft.idempotency_key, is_repeated):
             return Receipt(earlier, repeated=True, viewer=viewer)
-        draft.leaderboard = open_board(viewer, phase, track)
+        draft.leaderboard = open_leaderboard(viewer, phase, track)
         if earlier := same_as_latest(draft, contrastive):
             return Receipt(earlier, repeated=True, viewer=viewer)
         require_within_limits(viewer, draft, upload, contrastive, why_read_first(team, draft.file.size))
@@ -95,7 +95,7 @@ def add_baseline(
 ) -> Submission:
     """An organisers' row, at any time and free of quota. It replaces a baseline of the same name."""
     with organising(viewer) as viewer:
-        board = exact_board(viewer, phase, track)
+        board = exact_leaderboard(viewer, phase, track)
         baseline = draft_submission(viewer, upload, name, description, link)
         namesakes = board.submissions.filter(team=None, name=baseline.name, entry__withdrawn=False)
         if earlier := next((each for each in namesakes if _is_same(each, baseline)), None):

@@ -15,12 +15,12 @@ from evalsite.scoring.counts import Counts
 from tasks.disclosure import Actor, Viewer
 from tasks.jobs.queue import queue_places
 from tasks.models import Entry, Evaluation, Submission
-from tasks.services.common.access import matching_boards
+from tasks.services.common.access import matching_leaderboards
 from tasks.services.common.errors import Conflict, Forbidden, NotFound
 from tasks.services.files import stored_files
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.rows_and_columns import columns_of, rounded_scores
-from tasks.services.leaderboards.shown_changes import BoardChanges
+from tasks.services.leaderboards.shown_changes import ShownChanges
 from tasks.services.leaderboards.standings import ShownChange
 from tasks.services.people.accounts import signed_in
 from tasks.services.scorers.status import NOT_RUNNING, is_running, places_in_queue
@@ -122,7 +122,7 @@ def list_submissions(
     Organisers may ask for everyone's, for one team's, or for the baselines.
     """
     signed_in(viewer.user)
-    boards = matching_boards(viewer, phase, track) if phase or track else viewer.boards
+    boards = matching_leaderboards(viewer, phase, track) if phase or track else viewer.boards
     submissions = with_details().filter(leaderboard__in=boards)
     own = viewer.team.pk if viewer.team else 0
     if (everyone or baselines or team_id not in (None, own)) and not viewer.is_organiser:
@@ -219,7 +219,7 @@ def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
                 without_scorer.add(track)
     ids = [each.pk for each in submissions]
     changes = {
-        board: BoardChanges(viewer, board, ids) for board in {each.leaderboard for each in submissions}
+        board: ShownChanges(viewer, board, ids) for board in {each.leaderboard for each in submissions}
     }
     together = Submission.objects.filter(upload__in={each.upload_id for each in submissions} - {None})
     uploads = dict(together.order_by().values_list("upload").annotate(Min("pk")))
@@ -234,7 +234,7 @@ def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
 
 
 def _report(
-    viewer: Viewer, submission: Submission, place: int | None, changes: BoardChanges, upload: int | None
+    viewer: Viewer, submission: Submission, place: int | None, changes: ShownChanges, upload: int | None
 ) -> Report:
     board = submission.leaderboard
     entry = submission.entry

@@ -9,7 +9,7 @@ from django.utils.text import slugify
 from evalsite.reports.spreadsheets import to_csv
 from tasks.disclosure import Viewer
 from tasks.models import StoredFile, Submission
-from tasks.services.common.access import matching_boards, require_organiser
+from tasks.services.common.access import matching_leaderboards, require_organiser
 from tasks.services.files.zips import write_zip
 from tasks.services.submissions.history import entry_state
 
@@ -18,7 +18,7 @@ def export_submissions(viewer: Viewer, *, phase: str | None = None, track: str |
     """For organisers: every file as it was sent, by phase, track and team, with an index."""
     require_organiser(viewer)
     submissions = (
-        Submission.objects.filter(leaderboard__in=matching_boards(viewer, phase, track))
+        Submission.objects.filter(leaderboard__in=matching_leaderboards(viewer, phase, track))
         .select_related("team", "file", "entry__evaluation", "leaderboard__phase", "leaderboard__track")
         .defer("entry__evaluation__counts", "entry__evaluation__estimates", "entry__evaluation__influence")
         .order_by("id")

@@ -36,7 +36,7 @@ def head_to_head(request: HttpRequest, slug: str) -> HttpResponse:
         context["hidden"] = None if covered.is_seen else covered.hidden
         context["overall"] = {"phase": covered.phase.slug, "track": asked["track"]}
     else:
-        board = service.board_of(viewer, asked["a"] or asked["b"], asked["phase"], asked["track"])
+        board = service.leaderboard_of(viewer, asked["a"] or asked["b"], asked["phase"], asked["track"])
         choices = service.result_choices(viewer, board)
         compare = partial(service.head_to_head, viewer)
         context["board"] = board

@@ -13,7 +13,7 @@ from tasks.forms.submissions import SystemForm
 from tasks.services.common.access import find_phase, find_track
 from tasks.services.golds import gold_versions, recutting
 from tasks.services.golds.parsing import GoldFiles
-from tasks.services.golds.shared_golds import boards_sharing, sharing_in_words
+from tasks.services.golds.shared_golds import leaderboards_sharing, sharing_in_words
 from tasks.services.submissions import accepting, history
 from tasks.views.buttons import task_button
 from tasks.views.errors import errors_on
@@ -30,7 +30,9 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
     form: GoldForm
     if board:
         latest = board.latest_gold
-        form = bind(CorrectionForm, request, track=found_track, latest=latest, sharing=boards_sharing(latest))
+        form = bind(
+            CorrectionForm, request, track=found_track, latest=latest, sharing=leaderboards_sharing(latest)
+        )
     else:
         form = bind(GoldForm, request, track=found_track)
     if form.is_valid():

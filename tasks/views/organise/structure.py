@@ -11,7 +11,7 @@ from tasks.disclosure import Viewer
 from tasks.forms.structure import PARENTS_FILE, EditPhaseForm, NewPhaseForm, NewTrackForm, TrackForm
 from tasks.services.common.access import find_phase, find_track
 from tasks.services.setup import phases, tracks
-from tasks.services.setup.schedule import board_state, phase_state
+from tasks.services.setup.schedule import leaderboard_state, phase_state
 from tasks.services.setup.track_options import read_parents_file
 from tasks.views.buttons import task_button
 from tasks.views.organise.editing import form_page
@@ -21,7 +21,7 @@ from tasks.views.requests import as_organiser, bind, task_page
 def gold_grid(viewer: Viewer) -> dict[str, Any]:
     """Each phase with its state and, for each track, the leaderboard or None where the gold is missing."""
     boards = {(board.phase_id, board.track_id): board for board in viewer.boards}
-    states = {board.phase_id: board_state(viewer, board) for board in viewer.boards}
+    states = {board.phase_id: leaderboard_state(viewer, board) for board in viewer.boards}
     every_track = list(viewer.task.tracks.all())
     grid = []
     for phase in viewer.phases:

@@ -14,7 +14,7 @@ from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.forms.studies import StudyForm, TaskPlanForm
 from tasks.models import Leaderboard
-from tasks.services.common.access import find_board
+from tasks.services.common.access import find_leaderboard
 from tasks.services.studies import pilot_systems
 from tasks.services.studies import task_studies as studies
 from tasks.services.studies.library import library_models, publish_model, withdraw_model
@@ -92,7 +92,11 @@ def task_plan(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _chosen_leaderboard(viewer: Viewer, request: HttpRequest) -> Leaderboard | None:
     """None for a draft that has no gold yet."""
-    return find_board(viewer, request.GET.get("phase"), request.GET.get("track")) if viewer.boards else None
+    return (
+        find_leaderboard(viewer, request.GET.get("phase"), request.GET.get("track"))
+        if viewer.boards
+        else None
+    )
 
 
 def _place(board: Leaderboard) -> dict[str, Any]:

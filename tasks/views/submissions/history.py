@@ -11,7 +11,7 @@ from django.urls import path
 from evalsite.reports.scores import Score
 from tasks.disclosure import Viewer
 from tasks.services.leaderboards.rows_and_columns import columns_of
-from tasks.services.leaderboards.shown_changes import BoardChanges
+from tasks.services.leaderboards.shown_changes import ShownChanges
 from tasks.services.leaderboards.standings import Column
 from tasks.services.overall.progress import progress
 from tasks.services.submissions.history import Report, list_submissions
@@ -33,7 +33,7 @@ def own_history(request: HttpRequest, slug: str) -> HttpResponse:
         page=page,
         lines=lines,
         charts=list(filter(None, charts)),
-        changes=[(board, BoardChanges(viewer, board).of_board()) for board in changed],
+        changes=[(board, ShownChanges(viewer, board).of_leaderboard()) for board in changed],
     )
 
 

@@ -10,12 +10,12 @@ import msgspec
 from evalsite.common.errors import InputError, refuse_any
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Submission, Team, TeamUpload
-from tasks.services.common.access import matching_boards, one_phase
+from tasks.services.common.access import matching_leaderboards, one_phase
 from tasks.services.common.errors import Conflict, QuotaExceeded
 from tasks.services.files import stored_files
 from tasks.services.files.apart import for_each, reads_for_participant
 from tasks.services.people.registration import admitted_team, require_admitted
-from tasks.services.setup.schedule import open_boards, why_closed
+from tasks.services.setup.schedule import open_leaderboards, why_closed
 from tasks.services.submissions import accepting
 from tasks.services.submissions.accepting import Receipt
 from tasks.services.submissions.limits.allowances import why_read_first
@@ -29,7 +29,7 @@ def has_several_tracks(viewer: Viewer, phase: str | None, track: str | None) -> 
     """Whether the files' names must tell their tracks. Otherwise a file, packed or not, is one submission."""
     if track:
         return False
-    boards = matching_boards(viewer, phase, None)
+    boards = matching_leaderboards(viewer, phase, None)
     is_open = [board for board in boards if not why_closed(viewer, board)]
     return len({board.track_id for board in is_open or boards}) > 1
 
@@ -67,7 +67,7 @@ def submit_upload(
 
     if earlier := accepting.sent_with_key(viewer, key, is_repeated):
         return Receipt(earlier, repeated=True, viewer=viewer)
-    sent = sort_files(viewer, one_phase(open_boards(viewer, phase, None)), uploads)
+    sent = sort_files(viewer, one_phase(open_leaderboards(viewer, phase, None)), uploads)
     if not name.strip():
         name = accepting.default_name(uploads[0]) if len(uploads) == 1 else DEFAULT_NAME
     drafts = {
@@ -80,7 +80,7 @@ def submit_upload(
         team = admitted_team(viewer)
         if earlier := accepting.sent_with_key(viewer, key, is_repeated):
             return Receipt(earlier, repeated=True, viewer=viewer)
-        boards = {board.track.slug: board for board in one_phase(open_boards(viewer, phase, None))}
+        boards = {board.track.slug: board for board in one_phase(open_leaderboards(viewer, phase, None))}
         return _Admission(viewer, team, boards, sent, contrastive).run(drafts, digest)
 
 

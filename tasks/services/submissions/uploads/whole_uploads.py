@@ -14,6 +14,7 @@ from tasks.disclosure import Actor
 from tasks.models import Evaluation, Leaderboard, Submission
 from tasks.services.common.access import changing, organising
 from tasks.services.common.errors import Conflict
+from tasks.services.common.validation import values_of
 from tasks.services.leaderboards.rows_and_columns import ranking_column
 from tasks.services.submissions import entries, retries
 from tasks.services.submissions.history import Report, find_submission, reports_of, with_details
@@ -65,14 +66,7 @@ def upload_report(user: Actor, upload_id: int) -> UploadReport:
     statuses = {line.status for line in lines}
     first = reports[own[0].leaderboard.track.slug]
     return UploadReport(
-        id=first.id,
-        task=first.task,
-        phase=first.phase,
-        team=first.team,
-        team_id=first.team_id,
-        sender=first.sender,
-        name=first.name,
-        received_at=first.received_at,
+        **values_of(first, ("id", "task", "phase", "team", "team_id", "sender", "name", "received_at")),
         status=next(status for status in _STATUSES if status in statuses),
         tracks=lines,
         unplaced=unplaced_problems(left_out, boards),
