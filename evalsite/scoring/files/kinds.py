@@ -117,6 +117,7 @@ SPELLING_GOLD = FileKind(
     "a spelling gold", _most_lines(r"[!-~\u00a1-\u2dff]{1,30}\t$", 0.7), _every_line(r"\S+\t")
 )
 TABBED = FileKind("a file of tab-separated columns", _is_tabbed, _every_line(r"[^\t]*\t"))
+CSV = FileKind("a CSV file", _most_lines(r"[^,]*,(?! )[^,]*,"), _is_table)
 WORD_TAGS = FileKind(_TAGGED, _has_tagged_words, _every_line(r"\S+\s+\S+\s*$"))
 TEXT = FileKind("running text", _is_text)
 

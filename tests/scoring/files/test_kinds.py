@@ -94,6 +94,12 @@ def test_labels_that_are_long_or_resemble_tagged_words_are_read(label):
     assert not about_system
 
 
+def test_rows_of_a_csv_file_are_no_labels():
+    rows = ["1,Ann,B-PER", "1,won,O", "1,won,O", "2,Bo,B-PER", "2,lost,O"]
+    with pytest.raises(InputError, match="not labels"):
+        read("classification", rows, rows)
+
+
 def test_a_system_may_give_labels_as_long_as_the_golds():
     labels = [f"Disease of the upper airway number {number}" for number in range(5)]
     assert read("classification", ["label", *labels], labels)[0] == 1

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from evalsite.common import limits
 from evalsite.common.arrays import Ints, distinct, matches, take
 from evalsite.common.errors import InputError, quote, refuse_any
-from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, first_lines
+from evalsite.scoring.files.kinds import CSV, NOT_TEXT, WORD_TAGS, first_lines
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.matching import plain_labels
 from evalsite.scoring.tables import Table, find_table, json_lines, table_without_header
@@ -185,7 +185,8 @@ def check_lines_are_labels(table: Table, gold: Table | None = None) -> list[str]
 def _is_other_format(source: Source) -> bool:
     # Tagged words differ from labels of two words only by the blank lines between their sentences.
     has_sentences = re.search(rb"\n\r?\n", source.with_line_feeds.strip())
-    return any(kind.is_format_of(source) for kind in (_OTHER_KINDS if has_sentences else NOT_TEXT))
+    kinds = _OTHER_KINDS if has_sentences else NOT_TEXT
+    return any(kind.is_format_of(source) for kind in (*kinds, CSV))
 
 
 def _look_like_labels(lines: Sequence[str]) -> bool:
