@@ -113,6 +113,7 @@ def _refusal(response: httpx.Response) -> ServiceError:
     body = _error(response)
     fix = "Set EVALSITE_TOKEN to a token from your account page." if response.status_code == 401 else ""
     error = ServiceError(body["detail"], fix)
-    error.status, error.code = response.status_code, body["code"]
+    error.status = response.status_code
+    error.code = body["code"]
     error.problems = [Problem(**problem) for problem in body.get("problems", ())] or error.problems
     return error

@@ -67,6 +67,7 @@ class LocalScorer:
         stop = threading.Event()
         # A fault in the last file should not wait for the cuts of all the others.
         wholes: dict[str, WholeScore] = {}
+        reported: list[str] = []
         for name, data in systems.items():
             if progress:
                 progress("Scoring", len(wholes), len(systems))
@@ -75,7 +76,7 @@ class LocalScorer:
             if isinstance(whole, Invalid | Failed):
                 raise _refusal(whole, source.name)
             wholes[name] = whole
-        reported = [key for whole in wholes.values() for key in whole.keys]
+            reported += whole.keys
         stated = self._settled(with_reported(self.program.description.metrics, reported))
         test_set.technology = self.technology.with_options(metrics=msgspec.to_builtins(stated))
         for key in metrics:
@@ -117,7 +118,8 @@ def _load(scorer: Scorer, settings: Mapping[str, object], in_memory: bool) -> Pr
     if callable(scorer):
         # A function need not be safe to run twice at once.
         description = describe({"parallel": 1, **settings})
-        return (_FunctionOfValues if in_memory else Function)(description, scorer)
+        kind = _FunctionOfValues if in_memory else Function
+        return kind(description, scorer)
     text = os.fspath(scorer)
     if text.lower().endswith((".yaml", ".yml")) and "{" not in text:
         stated = msgspec.to_builtins(_scorer_of_task(Path(text), settings.get("track")))

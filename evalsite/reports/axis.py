@@ -19,13 +19,18 @@ class Axis:
     ) -> "Axis":
         """At most `most_steps` equal steps, each 1, 2 or 5 times a power of ten."""
         values = list(values)
-        low, high = min(values, default=0.0), max(values, default=1.0)
+        low = min(values, default=0.0)
+        high = max(values, default=1.0)
         if high - low < least_span:
             # Away from the nearer end of a share's range, so that 0% and 100% stay the ends of the axis.
-            low, high = (high - least_span, high) if low > 0.5 else (low, low + least_span)
+            if low > 0.5:
+                low = high - least_span
+            else:
+                high = low + least_span
         power = 10.0 ** math.floor(math.log10((high - low) / most_steps))
         for step in (power, 2 * power, 5 * power, 10 * power, 20 * power):
-            first, last = math.floor(round(low / step, 9)), math.ceil(round(high / step, 9))
+            first = math.floor(round(low / step, 9))
+            last = math.ceil(round(high / step, 9))
             if last - first <= most_steps:
                 break
         return cls(tuple(round(index * step, 12) for index in range(first, last + 1)))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from itertools import product
 from typing import Literal
 
 import msgspec
@@ -46,7 +47,8 @@ class Chart(msgspec.Struct, frozen=True, kw_only=True):
     def svg(self) -> str:
         outline = [(x, high) for x, _, high in self.band] + [(x, low) for x, low, _ in reversed(self.band)]
         everything = [*outline, *((dot.x, dot.y) for dot in self.dots)]
-        everything += [point for line in self.lines for point in line.points]
+        for line in self.lines:
+            everything += line.points
         to_x, x_ticks = _scale(self.x, [x for x, _ in everything], LEFT, RIGHT)
         to_y, y_ticks = _scale(self.y, [y for _, y in everything], BOTTOM, TOP)
 
@@ -76,7 +78,8 @@ def _scale(
     def straight(value: float) -> float:
         return math.log10(max(value, 1e-12)) if axis.log else value
 
-    low, high = straight(min(values)), straight(max(values))
+    low = straight(min(values))
+    high = straight(max(values))
     margin = (high - low) * 0.04 if high - low > 1e-9 else 0.5
     high += margin
     if low != 0 or axis.log:
@@ -94,10 +97,9 @@ def _ticks(low: float, high: float) -> list[float]:
 
 
 def _log_ticks(low: float, high: float) -> list[float]:
+    powers = range(math.floor(low), math.ceil(high))
     for factors in ((1, 2, 5), (1, 3), (1,)):
-        every = (
-            factor * 10.0**power for power in range(math.floor(low), math.ceil(high)) for factor in factors
-        )
+        every = (factor * 10.0**power for power, factor in product(powers, factors))
         ticks = [tick for tick in every if low <= math.log10(tick) <= high]
         if len(ticks) <= MOST_TICKS + 1:
             break

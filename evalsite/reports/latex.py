@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from evalsite.reports.figures.canvas import text_width
 
@@ -72,7 +73,7 @@ def table(
     lines = [
         r"{\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\begin{{longtable}}{{{''.join(alignment)}}}",
-        _sizing_row(alignment, [header, *(row for rows in groups for row in rows)]),
+        _sizing_row(alignment, [header, *chain.from_iterable(groups)]),
         rf"\caption{{{escape(caption)}}}\\",
         rf"\toprule {titles}\\ \midrule\endfirsthead",
         rf"\toprule {titles}\\ \midrule\endhead",

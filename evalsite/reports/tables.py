@@ -27,13 +27,17 @@ class Column(msgspec.Struct, frozen=True):
         return self.style not in ("text", "name", "flag")
 
 
-def figures(*titles: str) -> list[Column]:
+# A string stands for a column of text with that title.
+Header = list[Column | str]
+
+
+def figures(*titles: str) -> Header:
     """Columns of numbers that need no rounding, such as ids, or scores that are in words already."""
     return [Column(title, title, "figure") for title in titles]
 
 
 # For `ShownScore.cells`.
-SCORE_COLUMNS = (*figures("Score", "95% interval"), "Reliability")
+SCORE_COLUMNS: Header = [*figures("Score", "95% interval"), "Reliability"]
 
 
 class Table(msgspec.Struct, frozen=True):
@@ -45,7 +49,7 @@ class Table(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, header: Iterable[Column | str], rows: Iterable[Iterable[Any]]) -> "Table":
-        """A table without a title. A string in the header is the title of a column of text."""
+        """A table without a title."""
         columns = [Column(each, each) if isinstance(each, str) else each for each in header]
         return cls.from_rows("", "", columns, rows)
 
@@ -102,9 +106,8 @@ class Table(msgspec.Struct, frozen=True):
         return latex.table(f"{self.title} {self.note}", self._titles(), alignment, groups)
 
     def without_empty_columns(self) -> "Table":
-        return self._only(
-            [at for at in range(len(self.columns)) if any(row[at] is not None for row in self.rows)]
-        )
+        kept = [at for at in range(len(self.columns)) if any(row[at] is not None for row in self.rows)]
+        return self._only(kept)
 
     def without_blank(self, *keys: str) -> "Table":
         """Leave out each of these columns in which no row has any text."""

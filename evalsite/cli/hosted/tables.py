@@ -6,7 +6,7 @@ from typing import Any
 from evalsite.common.scales import read_scale
 from evalsite.reports.ranks import Place, rank_range
 from evalsite.reports.scores import ShownScore
-from evalsite.reports.tables import SCORE_COLUMNS, Column, Table, figures
+from evalsite.reports.tables import SCORE_COLUMNS, Column, Header, Table, figures
 
 Json = dict[str, Any]
 # For the tracks of a matrix, so that a table fits a terminal of 120 columns.
@@ -28,7 +28,7 @@ def leaderboard_table(standings: Json, column: Json, places: Sequence[Place]) ->
         earlier = row["earlier"]["text"] if row["earlier"] else ""
         standing = (row["rank"] or "-", ranks, place.band_names)
         rows.append((*standing, team, row["name"], *score.cells, public, whole, earlier))
-    header = [*figures("Rank", "Could be"), "Band", "Team", "System"]
+    header: Header = [*figures("Rank", "Could be"), "Band", "Team", "System"]
     header += [*figures(column["title"], "95% interval"), "Reliability", "Public", "Whole", "Earlier"]
     return Table.of(header, rows).without_blank("Public", "Whole", "Earlier")
 
@@ -50,7 +50,8 @@ def submissions_table(submissions: Sequence[Json], rankings: Mapping[tuple[str, 
         names = (each["team"] or "Baseline", each["name"], each["phase"], each["track"])
         earlier = dict.fromkeys(change["earlier"]["text"] for change in each["changes"] if change["earlier"])
         rows.append((each["id"], *names, status, value, interval, ", ".join(earlier)))
-    header = (*figures("ID"), "Team", "System", "Phase", "Track", "Status", *SCORE_COLUMNS[:2], "Earlier")
+    header: Header = [*figures("ID"), "Team", "System", "Phase", "Track", "Status"]
+    header += [*figures("Score", "95% interval"), "Earlier"]
     return Table.of(header, rows).without_blank("Earlier")
 
 

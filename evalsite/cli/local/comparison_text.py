@@ -10,7 +10,7 @@ from evalsite.reliability.comparison.paired import explain
 from evalsite.reliability.comparison.verdicts import signed, signed_range
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.reports.ranks import LEGEND, is_certain, lay_out, lines_before
-from evalsite.reports.tables import Table, figures
+from evalsite.reports.tables import Header, Table, figures
 
 if TYPE_CHECKING:
     from evalsite.local.compare_cards import CardComparison
@@ -101,7 +101,7 @@ def _print_ranking(systems: ScoredSystems) -> None:
         if is_certain(standing):
             ranks = f"{standing.best_rank}, certain"
         rows.append((standing.rank, name, metric.display(standing.value), ranks, place.band_names))
-    header = (*figures("Rank"), "System", *figures(metric.title), "Possible ranks", "Band")
+    header: Header = [*figures("Rank"), "System", *figures(metric.title), "Possible ranks", "Band"]
     say(Table.of(header, rows).to_text(rules_before=lines_before(places)))
     say()
     _paragraph(LEGEND)

@@ -14,7 +14,7 @@ from evalsite.common.saving import write_file
 from evalsite.common.scales import Scale
 from evalsite.common.user_values import read_count, read_fraction, read_variables
 from evalsite.reports.scores import ShownScore
-from evalsite.reports.tables import Column, Table, figures
+from evalsite.reports.tables import Column, Header, Table, figures
 
 app = typer.Typer()
 MODEL_HELP = "A saved model's file, or a name from `evalsite models`."
@@ -166,7 +166,7 @@ def predict(
     else:
         value, bounds, flag = ShownScore.of(result.to_dict(), result.model.scale).cells
         half_width = Column("half_width", "Half-width", "width")
-        header = ("Metric", *figures("Score", "95% interval"), half_width, "Reliability")
+        header: Header = ["Metric", *figures("Score", "95% interval"), half_width, "Reliability"]
         row = (result.model.metric_title, value, bounds, result.prediction.half_width, flag)
         say(Table.of(header, [row]).to_text(result.model.scale))
     warn_notes(result.prediction.warnings)
