@@ -105,7 +105,7 @@ class Viewer:
     @classmethod
     def find(cls, user: Actor, slug: str) -> "Viewer | None":
         # Plain queries: building that of `visible_tasks` would be half the cost of a cached page.
-        for task in Task.objects.filter(slug=slug) if slug.isprintable() else ():
+        for task in Task.objects.filter(slug=slug).order_by() if slug.isprintable() else ():
             organises = Task.organisers.through.objects
             is_organiser = bool(user.pk) and organises.filter(task=task.pk, user=user.pk).exists()
             if is_organiser or not task.draft:

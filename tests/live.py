@@ -1,5 +1,6 @@
 """Fixtures for real services and a real browser. A test is skipped, by name, when a part is missing."""
 
+import shutil
 import signal
 
 import pytest
@@ -49,7 +50,8 @@ def service(request):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    chromium = stores.program("chromium")
+    # The shell is the same engine without the windows around it, which cost more than the pages.
+    chromium = shutil.which("chromium-headless-shell") or stores.program("chromium")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop running in this thread, which Django would take for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")

@@ -50,11 +50,11 @@ class Column:
     def answers(self) -> Hashes:
         return answer_hashes(self.cells)
 
-    def distinct_runs(self, among: str, width: int) -> Hashes:
+    def sorted_runs(self, among: str, width: int) -> Hashes:
         """The sorted runs of its "keys" or its "answers". They are kept, since many golds ask for them."""
         if (among, width) not in self._runs:
             cells = self.keys if among == "keys" else self.answers
-            self._runs[among, width] = np.unique(run_hashes(cells, width))
+            self._runs[among, width] = np.sort(run_hashes(cells, width))
         return self._runs[among, width]
 
 

@@ -168,7 +168,7 @@ class KeySearch(ColumnSearch):
         for known in self.known_parts:
             hits = {}
             for column in reading:
-                hits[column] = len(look_up(known, column.distinct_runs("keys", len(self.span)))[1])
+                hits[column] = len(look_up(known, column.sorted_runs("keys", len(self.span)))[1])
             enough = max(max(hits.values()) / _MAX_REPEATS, 1)
             likely = [column for column in reading if hits[column] >= enough]
             choices.append(sorted(likely, key=hits.__getitem__, reverse=True))
@@ -222,7 +222,7 @@ class OrderSearch(ColumnSearch):
         extra_rows = len(column.cells) - self.size
         if abs(extra_rows) <= _MAX_EXTRA_ROWS:
             shifts["end to end"] = extra_rows
-        if look_up(self.anchors, column.distinct_runs("answers", self.anchor_width))[0].any():
+        if look_up(self.anchors, column.sorted_runs("answers", self.anchor_width))[0].any():
             is_known, position = look_up(run_hashes(column.answers, self.anchor_width), self.anchors)
             distances = np.flatnonzero(is_known) - self.anchor_starts[position]
             seen, times = np.unique(distances, return_counts=True)

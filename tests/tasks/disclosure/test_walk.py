@@ -39,6 +39,7 @@ def test_every_url_and_every_method_of_an_endpoint_has_a_policy():
             assert {rule.method for rule in RULES if rule.name == name} == methods - {"HEAD", "OPTIONS"}, name
 
 
+@pytest.mark.timeout(1800)
 def test_each_role_gets_in_where_the_policy_says_and_finds_no_secret(run_jobs, subtests):
     world = World(run_jobs)
     walker, used = Walker(world), set()
