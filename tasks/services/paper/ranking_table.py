@@ -1,5 +1,7 @@
 """A leaderboard as a table for a paper."""
 
+from typing import Any
+
 from evalsite.reports.precision import describe_precision
 from evalsite.reports.ranks import LEGEND, UNPLACED, lay_out, lines_before, rank_range
 from evalsite.reports.tables import Column, Table
@@ -36,10 +38,11 @@ def ranking_latex(standings: Standings, title: str) -> str:
     others = [metric for metric in standings.columns if metric != ranking and standings.track]
     room = OTHER_METRICS
     if standings.part == "hidden":
-        cells[Column("public_part", "Public", "score")] = [
-            ranking.display(row.public_metrics[ranking.key]["value"]) + "*" * row.public_exceeds_hidden
-            for row in rows
-        ]
+        public: list[Any] = []
+        for row in rows:
+            star = "*" if row.public_exceeds_hidden else ""
+            public.append(ranking.display(row.public_metrics[ranking.key]["value"]) + star)
+        cells[Column("public_part", "Public", "score")] = public
         cells[Column("whole_gold", "Whole", "score")] = [
             ranking.display(row.whole_metrics[ranking.key]["value"]) for row in rows
         ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import chain
 
 import msgspec
 from django.db.models import Q, QuerySet
@@ -54,7 +55,7 @@ def scorer_notices(viewer: Viewer) -> Iterator[str]:
         )
     elif any(status.last_seen_at is None for status in stopped):
         yield "Submissions will wait until you run `evalsite scorer task.yaml` on your machine."
-    for refusal in dict.fromkeys(refusal for status in statuses for refusal in status.refusals):
+    for refusal in dict.fromkeys(chain.from_iterable(status.refusals for status in statuses)):
         yield f"A scorer is asking for work and gets none. {refusal}"
     if failed := sum(status.failed for status in statuses):
         yield (
