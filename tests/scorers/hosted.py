@@ -41,7 +41,7 @@ def run(task, job, function=accuracy):
     viewer = as_organiser(task)
     _, evaluation = claiming.held_job(viewer, job.lease)
     runner = Runner(
-        Function(Description(parallel=1), function), stored_files.read(claiming.gold_file(evaluation))
+        Function(Description(parallel=1), function), stored_files.read(evaluation.gold.gold_file())
     )
     subsets = results.job_subsets(viewer, job.lease)
     return runner.score(stored_files.read(evaluation.submission.file), subsets, stop=threading.Event())
