@@ -4,7 +4,6 @@ import json
 import os
 import sqlite3
 import subprocess
-import sys
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -12,10 +11,10 @@ import httpx
 import psycopg
 
 from evalsite.instance import forget_settings
+from tests.command import EVALSITE, PYTHON
 from tests.processes import stores
 from tests.processes.running import Program, free_port, wait_for
 
-EVALSITE = Path(sys.executable).with_name("evalsite")
 PASSWORD = "a password for tests"
 ENDED = ("scored", "invalid", "failed")
 
@@ -87,7 +86,7 @@ class Service(ExitStack):
     def python(self, code, *arguments):
         """Run code with Django set up on this instance. Returns the JSON that it prints."""
         setup = "import django, evalsite.instance; evalsite.instance.prepare(); django.setup()\n"
-        return json.loads(self._call([sys.executable, "-P", "-c", setup + code, *arguments], True).stdout)
+        return json.loads(self._call([PYTHON, "-P", "-c", setup + code, *arguments], True).stdout)
 
     def _call(self, command, check, **variables):
         command = [str(part) for part in command]
