@@ -10,6 +10,7 @@ from tasks.jobs.kinds import KINDS, OWN_SCORER
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import due
 from tasks.models.jobs import Job
+from tasks.operations.mail import expire_failed_mail
 
 SWEEP_SECONDS = 2
 KEEP_DONE = timedelta(days=1)
@@ -24,6 +25,7 @@ def sweep() -> None:
             if job := expired.filter(pk=pk).select_for_update(skip_locked=True).first():
                 _release(job)
     own_scorers.recall_unwanted()
+    expire_failed_mail()
     for kind in KINDS:
         if due(kind).exists():
             wake_ups.publish(kind)

@@ -4,7 +4,7 @@ from django.db import models
 
 
 class OutgoingMail(models.Model):
-    """It is deleted once the mail server has taken it."""
+    """It is deleted once the mail server has taken it, or some days after it was given up."""
 
     subject = models.TextField()
     body = models.TextField()

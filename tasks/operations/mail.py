@@ -2,17 +2,23 @@
 
 import logging
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.core.mail import EmailMessage
 from django.core.mail.backends.base import BaseEmailBackend
 from django.core.mail.backends.smtp import EmailBackend as SmtpBackend
 from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
 
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue
 from tasks.models import OutgoingMail
+from tasks.models.jobs import Job
 
 logger = logging.getLogger(__name__)
+# A mail may hold a link that resets a password, and Django's links last this long.
+KEEP_FAILED = timedelta(days=3)
 
 
 class QueueBackend(BaseEmailBackend):
@@ -47,3 +53,29 @@ def send_mail(target: int, lease: Lease) -> None:
         return
     with lease.commit():
         mail.delete()
+
+
+def discard_failed_mail(job_id: int) -> bool:
+    """Whether there was such a mail."""
+    return _discard(_failed_jobs().filter(pk=job_id))
+
+
+def expire_failed_mail() -> None:
+    expired = _failed_jobs().filter(finished_at__lt=timezone.now() - KEEP_FAILED)
+    # Looked for first, because on SQLite a transaction waits for the write lock.
+    if expired.exists():
+        _discard(expired)
+
+
+def _failed_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(kind="mail", state=Job.State.FAILED)
+
+
+@transaction.atomic
+def _discard(jobs: QuerySet[Job]) -> bool:
+    """A mail that the operator is just retrying is left alone."""
+    locked = list(jobs.select_for_update(skip_locked=True))
+    for job in locked:
+        OutgoingMail.objects.filter(pk=job.target).delete()
+        job.delete()
+    return bool(locked)

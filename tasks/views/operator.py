@@ -13,7 +13,8 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from evalsite.common.errors import counted
 from tasks.jobs import queue
 from tasks.models.jobs import Job
-from tasks.operations import health, metrics
+from tasks.operations import health, mail, metrics
+from tasks.operations.job_subjects import job_subjects
 from tasks.services.people import accounts
 
 SHOWN_JOBS = 50
@@ -54,11 +55,13 @@ def _from_this_machine(request: HttpRequest) -> bool:
 def operator(request: HttpRequest) -> HttpResponse:
     accounts.require_operator(request.user)
     failed = Job.objects.filter(state=Job.State.FAILED).order_by("-finished_at")
+    unfinished = queue.unfinished().order_by("state", "turn", "id")
     context = {
         "parts": health.readiness(),
         "queues": metrics.queue_figures(),
-        "failed": failed[:SHOWN_JOBS],
-        "jobs": queue.unfinished().order_by("state", "turn", "id")[:SHOWN_JOBS],
+        "failed": job_subjects(request.user, failed[:SHOWN_JOBS]),
+        "jobs": job_subjects(request.user, unfinished[:SHOWN_JOBS]),
+        "mail_days": mail.KEEP_FAILED.days,
     }
     return render(request, "operator/queue.html", context)
 
@@ -74,6 +77,16 @@ def retry(request: HttpRequest, job_id: int | None = None) -> HttpResponse:
     return redirect("operator")
 
 
+@require_POST
+def discard_mail(request: HttpRequest, job_id: int) -> HttpResponse:
+    accounts.require_operator(request.user)
+    if mail.discard_failed_mail(job_id):
+        messages.success(request, "The mail is deleted, and will not be sent.")
+    else:
+        messages.info(request, "That mail has been retried or deleted already.")
+    return redirect("operator")
+
+
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("readyz", readyz, name="readyz"),
@@ -81,4 +94,5 @@ urlpatterns = [
     path("operator/", operator, name="operator"),
     path("operator/retry/", retry, name="operator-retry-all"),
     path("operator/retry/<int:job_id>/", retry, name="operator-retry"),
+    path("operator/discard/<int:job_id>/", discard_mail, name="operator-discard"),
 ]

@@ -199,6 +199,7 @@ revoke-token              POST    owner
 users                     GET     operator
 users                     POST    operator
 operator                  GET     operator
+operator-discard          POST    operator
 operator-retry            POST    operator
 operator-retry-all        POST    operator
 metrics                   GET     operator

@@ -3,14 +3,17 @@
 import email
 import email.policy
 import socket
+from datetime import timedelta
 
 import pytest
 from aiosmtpd.controller import Controller
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from evalsite.common.errors import InputError
 from tasks.disclosure import Viewer
 from tasks.jobs.queue import retry_failed
+from tasks.jobs.sweeper import sweep
 from tasks.models import OutgoingMail
 from tasks.models.jobs import Job
 from tasks.services.setup import announcements
@@ -100,3 +103,40 @@ def test_the_operator_sees_mail_that_a_hanging_server_never_took_and_retries_it(
     retry_failed()
     run_jobs("mail")
     assert len(postbox.received) == 1
+
+
+@pytest.fixture
+def refused_reset(postbox, client, run_jobs):
+    """The job of a password reset that the server refused every time."""
+    entered_task("team-a")
+    postbox.refusals_left = 100
+    client.post("/accounts/password/reset/", {"email": "team-a@example.org"})
+    assert run_jobs("mail") == 6
+    return Job.objects.get(kind="mail", state=Job.State.FAILED)
+
+
+def test_the_operator_discards_refused_mail_and_never_sees_its_link(refused_reset):
+    operator = client_of("operator", operator=True)
+    page = operator.get("/operator/").text
+    assert "Try again later" in page
+    assert "reset/key" not in page
+    discard = f"/operator/discard/{refused_reset.pk}/"
+    assert discard in page
+    assert "will not be sent" in post(operator, discard)
+    assert not OutgoingMail.objects.exists()
+    assert "deleted already" in post(operator, discard)
+    assert retry_failed() == 0
+
+
+def test_mail_that_is_being_retried_is_not_discarded_from_an_old_page(refused_reset):
+    retry_failed()
+    post(client_of("operator", operator=True), f"/operator/discard/{refused_reset.pk}/")
+    assert OutgoingMail.objects.exists()
+
+
+@pytest.mark.parametrize(("hours", "kept"), [(71, True), (73, False)])
+def test_refused_mail_expires_after_three_days(refused_reset, hours, kept):
+    Job.objects.update(finished_at=timezone.now() - timedelta(hours=hours))
+    sweep()
+    assert OutgoingMail.objects.exists() is kept
+    assert Job.objects.filter(kind="mail").exists() is kept

@@ -1,4 +1,6 @@
+import re
 from datetime import timedelta
+from html import unescape
 
 import pytest
 from django.utils import timezone
@@ -6,8 +8,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tasks.jobs.leases import claim_next
 from tasks.jobs.queue import enqueue, job_state
+from tasks.models import Task, Team
 from tasks.models.jobs import Job
-from tests.tasks.builders import make_user
+from tests.tasks.builders import make_user, send
+from tests.tasks.views.pages import client_of, words
 
 pytestmark = pytest.mark.django_db
 
@@ -61,3 +65,22 @@ def test_metrics_of_a_public_site_need_the_token(client, settings):
     assert status("") == 403
     settings.METRICS_TOKEN = "right"
     assert [status("wrong"), status("right")] == [403, 200]
+
+
+def test_the_queue_names_a_jobs_task_and_team_and_links_to_a_page_that_opens(task):
+    submission = send(task, "team-a")
+    operator = client_of("operator", operator=True)
+
+    def link():
+        return unescape(re.search(r'<a href="([^"]+)">Submission', operator.get("/operator/").text)[1])
+
+    assert f"Submission {submission.pk} of team-a in Synthetic entities" in words(operator.get("/operator/"))
+    assert "/leaderboard/" in link()
+    assert operator.get(link()).status_code == 200
+    Team.objects.update(anonymous=True)
+    assert "team-a" not in operator.get("/operator/").text
+    Task.objects.update(draft=True)
+    assert "Synthetic entities" not in operator.get("/operator/").text
+    task.organisers.add(make_user("operator"))
+    assert link() == f"/submissions/{submission.pk}/"
+    assert operator.get(link()).status_code == 200
