@@ -1,15 +1,15 @@
 """Puts the commands together. Each imports what it needs when it runs, so that starting is quick."""
 
-import atexit
-import gc
 import io
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 import evalsite
+from evalsite.cli import start_up
 from evalsite.cli.output import say, warn
 from evalsite.common.errors import InputError
 
@@ -26,16 +26,6 @@ COMMAND_MODULES = (
     "hosted.organisers",
 )
 
-app = typer.Typer(
-    help="Score NLP systems with intervals that hold, and host shared tasks.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"]},
-)
-for module in COMMAND_MODULES:
-    app.add_typer(import_module(f"evalsite.cli.{module}").app)
-
 
 def _print_version(asked: bool) -> None:
     if asked:
@@ -43,7 +33,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
@@ -52,10 +41,44 @@ def _options(
     pass
 
 
+def _commands_of(module: str) -> typer.Typer:
+    return import_module(f"evalsite.cli.{module}").app
+
+
+def _local_module_with(command: str) -> str | None:
+    """The module of a command that works on local files. Any other command has none."""
+    for module in COMMAND_MODULES:
+        if not module.startswith("local."):
+            continue
+        for each in _commands_of(module).registered_commands:
+            if each.callback and command == (each.name or each.callback.__name__):
+                return module
+    return None
+
+
+def _app_of(modules: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(
+        help="Score NLP systems with intervals that hold, and host shared tasks.",
+        callback=_options,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    for module in modules:
+        app.add_typer(_commands_of(module))
+    return app
+
+
 def main() -> None:
-    # Collecting garbage while libraries load, and again at exit, takes a fifth of a short command's time.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    start_up.collect_garbage_seldom()
+    arguments = sys.argv[1:]
+    # Typer reads the signature of every command that it is given.
+    if arguments and (module := _local_module_with(arguments[0])):
+        start_up.load_libraries_lightly(arguments)
+        app = _app_of([module])
+    else:
+        app = _app_of(COMMAND_MODULES)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that is not UTF-8 cannot show every name.
         sys.stdout.reconfigure(errors="backslashreplace")
