@@ -106,6 +106,21 @@ def test_any_characters_give_sacrebleus_statistics(tokenize, monkeypatch):
     assert_same_statistics([["<skipped>"]], ["a"], tokenize)
 
 
+@pytest.mark.parametrize("tokenize", ["13a", "zh", "ja-mecab"])
+def test_a_large_alphabet_gives_sacrebleus_statistics(tokenize):
+    """Six of these characters overflow one key. Marks and digits fall beside Han and at the ends of lines."""
+    rng = random.Random(0)
+    common = [*"一一龥龦。，の５5.,-$a ", "3.5", "&amp;"]
+    rare = [chr(code) for code in range(0x4E00, 0x6E00)]
+
+    def changed(pieces):
+        return "".join(rng.choice(common) if rng.random() < 0.1 else piece for piece in pieces).strip()
+
+    sources = [[rng.choice(rng.choice([common, rare])) for _ in range(30)] for _ in range(400)]
+    output, *references = ([changed(pieces) for pieces in sources] for _ in range(3))
+    assert_same_statistics(references, output, tokenize)
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_summed_rows_equal_sacrebleu_on_those_lines(seed):
     """Short lines reach the edges: orders without n-grams, orders without a match, empty output."""

@@ -1,8 +1,12 @@
-"""Counts the n-grams that each segment shares with its references, for many segments at once."""
+"""Counts the n-grams that each segment shares with its references, for many segments at once.
 
-from collections.abc import Sequence
+Each position in the text gets a key: its segment, and then the symbols that start there. Once the keys are
+sorted, equal n-grams of one segment lie together, for every order that the key holds.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 
@@ -10,19 +14,25 @@ from evalsite.common.arrays import Ints
 
 # Each segment is a string of characters or a list of words.
 Segments = Sequence[Sequence[str]]
-_SYMBOLS = 2**31
-_BATCH_SYMBOLS = 1_000_000
+# Few enough for a batch to stay in the processor's cache.
+_BATCH_SYMBOLS = 12_000
+_KEY_BITS = 63
+# Each segment is followed by one of these, so an n-gram that runs past its end matches nothing.
+_END_OF_OUTPUT = 0
+_END_OF_REFERENCE = 1
+_FIRST_SYMBOL = 2
 
 
 @dataclass(frozen=True)
-class _Order:
-    """The distinct n-grams of one order, segment by segment."""
+class _Text:
+    # The symbols of all segments in turn, with their ends.
+    symbols: Ints
+    # Where each segment starts, and last where the text ends.
+    starts: Ints
 
-    # Sorted. A key joins the position of the first n - 1 symbols in the order before with the last symbol.
-    keys: Ints
-    segment: Ints
-    # A row for each reference.
-    counts: Ints
+    def between(self, first: int, stop: int) -> "_Text":
+        starts = self.starts[first : stop + 1]
+        return _Text(self.symbols[starts[0] : starts[-1]], starts - starts[0])
 
 
 class References:
@@ -30,65 +40,89 @@ class References:
         segments = list(chain.from_iterable(references))
         words = () if isinstance(segments[0], str) else dict.fromkeys(chain.from_iterable(segments))
         self._words = {word: number for number, word in enumerate(words)}
+        self._orders = orders
+        self._texts = [self._text(reference, _END_OF_REFERENCE) for reference in references]
         self.lengths = _lengths(segments).reshape(len(references), -1)
-        self._orders: list[_Order] = []
-        owner, symbols, ends = self._flattened(segments)
-        reference, segment = np.divmod(owner, self.lengths.shape[1])
-        starts = np.arange(len(symbols))
-        prefix = segment
-        for extra in range(orders):
-            fits = starts + extra < ends[starts]
-            starts = starts[fits]
-            keys, first, prefix = np.unique(
-                prefix[fits] * _SYMBOLS + symbols[starts + extra], return_index=True, return_inverse=True
-            )
-            counts = np.bincount(
-                reference[starts] * len(keys) + prefix, minlength=len(references) * len(keys)
-            )
-            self._orders.append(
-                _Order(keys, segment[starts[first]], counts.reshape(len(references), len(keys)))
-            )
 
     def totals(self, lengths: Ints) -> Ints:
         """How many n-grams segments of these lengths have, with a new first axis for the order."""
-        return np.stack([np.maximum(lengths - extra, 0) for extra in range(len(self._orders))])
+        return np.stack([np.maximum(lengths - extra, 0) for extra in range(self._orders)])
 
     def matches(self, segments: Segments, *, pooled: bool = False) -> Ints:
         """Shared n-grams by order, reference and segment. Pooled, the references count as one."""
-        table = np.zeros((len(self._orders), 1 if pooled else len(self.lengths), len(segments)), np.int64)
-        batch = np.cumsum(_lengths(segments)) // _BATCH_SYMBOLS
+        texts = [self._text(segments, _END_OF_OUTPUT), *self._texts]
+        batch = np.sum([text.starts[1:] for text in texts], axis=0) // _BATCH_SYMBOLS
+        tables = []
         for first, stop in pairwise([0, *np.flatnonzero(np.diff(batch)) + 1, len(segments)]):
-            owner, symbols, ends = self._flattened(segments[first:stop])
-            starts = np.arange(len(symbols))
-            prefix = owner + first
-            for extra, order in enumerate(self._orders):
-                if not len(order.keys):
-                    break
-                fits = starts + extra < ends[starts]
-                starts = starts[fits]
-                keys = prefix[fits] * _SYMBOLS + symbols[starts + extra]
-                prefix = np.minimum(np.searchsorted(order.keys, keys), len(order.keys) - 1)
-                # Only an n-gram that the references have can grow into a longer one that they have.
-                known = order.keys[prefix] == keys
-                starts = starts[known]
-                prefix = prefix[known]
-                ngrams, times = np.unique(prefix, return_counts=True)
-                allowed = order.counts[:, ngrams]
-                for row, limit in enumerate([allowed.max(axis=0)] if pooled else allowed):
-                    np.add.at(table[extra, row], order.segment[ngrams], np.minimum(times, limit))
-        return table
+            tables.append(_matches([text.between(first, stop) for text in texts], self._orders, pooled))
+        return np.concatenate(tables, axis=2)
 
-    def _flattened(self, segments: Segments) -> tuple[Ints, Ints, Ints]:
-        """For each symbol in turn: its segment, its number, and the position where its segment ends."""
-        lengths = _lengths(segments)
+    def _text(self, segments: Segments, end: int) -> _Text:
         if isinstance(segments[0], str):
             symbols = np.frombuffer("".join(map(str, segments)).encode("utf-32-le"), "<i4")
         else:
-            unknown = len(self._words)
-            symbols = np.array(
-                [self._words.get(word, unknown) for word in chain.from_iterable(segments)], np.int32
-            )
-        return np.repeat(np.arange(len(segments)), lengths), symbols, np.repeat(np.cumsum(lengths), lengths)
+            unknown = repeat(len(self._words))
+            symbols = np.fromiter(map(self._words.get, chain.from_iterable(segments), unknown), np.int32)
+        lengths = _lengths(segments)
+        with_ends = np.insert(symbols + _FIRST_SYMBOL, np.cumsum(lengths), end)
+        return _Text(with_ends, np.append(0, np.cumsum(lengths + 1)))
+
+
+def _matches(texts: Sequence[_Text], orders: int, pooled: bool) -> Ints:
+    """The first text is the output."""
+    symbols = _renumbered(np.concatenate([text.symbols for text in texts], dtype=np.intp))
+    segments = np.arange(len(texts[0].starts) - 1)
+    segment = np.concatenate([np.repeat(segments, np.diff(text.starts)) for text in texts])
+    text_of = np.repeat(np.arange(len(texts)), [len(text.symbols) for text in texts])
+    sorted_starts = np.sum([text.starts[:-1] for text in texts], axis=0)
+    table = []
+    for positions, edges_by_order in _sorted_ngrams(symbols, segment, orders):
+        sorted_text = text_of[positions]
+        running = [np.append(0, np.cumsum(sorted_text == number)) for number in range(len(texts))]
+        for edges in edges_by_order:
+            given, *allowed = (np.diff(counts.take(edges)) for counts in running)
+            if pooled:
+                allowed = [np.max(allowed, axis=0)]
+            first_ngrams = np.searchsorted(edges, sorted_starts)
+            table.append([np.add.reduceat(np.minimum(given, limit), first_ngrams) for limit in allowed])
+    return np.array(table)
+
+
+def _sorted_ngrams(symbols: Ints, segment: Ints, orders: int) -> Iterator[tuple[Ints, list[Ints]]]:
+    """The positions in sorted order, and for each order of n-gram the edges between runs of equal ones.
+
+    A key has no room for all the orders of a large alphabet. The runs are then numbered and sorted further.
+    """
+    symbol_bits = int(symbols.max()).bit_length()
+    padded = np.append(symbols, np.full(orders, _END_OF_REFERENCE))
+    group = segment
+    done = 0
+    while done < orders:
+        room = (_KEY_BITS - int(group.max()).bit_length()) // symbol_bits
+        taken = min(room, orders - done)
+        keys = group.astype(np.int64)
+        for offset in range(done, done + taken):
+            keys <<= symbol_bits
+            keys |= padded[offset : offset + len(keys)]
+        positions = np.argsort(keys)
+        keys = keys[positions]
+        changed_bits = np.concatenate([[2**_KEY_BITS - 1], keys[1:] ^ keys[:-1], [2**_KEY_BITS - 1]])
+        edges = [np.flatnonzero(changed_bits >= 1 << symbol_bits * later) for later in reversed(range(taken))]
+        yield positions, edges
+        done += taken
+        if done < orders:
+            group = np.empty_like(positions)
+            group[positions] = np.cumsum(changed_bits[:-1] > 0)
+
+
+def _renumbered(symbols: Ints) -> Ints:
+    """The symbols in the same order without gaps between their numbers, so that more fit in a key."""
+    is_used = np.zeros(symbols.max() + 1, bool)
+    is_used[symbols] = True
+    alphabet = np.flatnonzero(is_used)
+    number_of = np.empty(len(is_used), np.int64)
+    number_of[alphabet] = np.arange(len(alphabet))
+    return number_of[symbols]
 
 
 def _lengths(segments: Segments) -> Ints:

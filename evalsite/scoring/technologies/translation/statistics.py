@@ -15,6 +15,7 @@ import numpy as np
 from evalsite.common.arrays import Floats, Ints
 from evalsite.scoring.metrics import f_measure, ratio
 from evalsite.scoring.technologies.translation.ngrams import References, Segments
+from evalsite.scoring.technologies.translation.words import split_words
 
 BLEU_ORDER = 4
 CHARACTER_ORDER = 6
@@ -79,15 +80,14 @@ class BleuStatistics(Statistics):
         self._scorer = BLEU(lowercase=lowercase, tokenize=tokenize)
         self._scorer.num_refs = len(references)
         self.signature = str(self._scorer.get_signature())
-        self.tokenizer = self._scorer.tokenizer
+
+    def spaced(self, lines: list[str]) -> list[str]:
+        """The lines with a space between tokens, in their own letter case."""
+        return [" ".join(words) for words in split_words(lines, self._scorer.tokenizer)]
 
     def words(self, lines: list[str]) -> list[list[str]]:
-        tokenizer = self.tokenizer
         lines = [line.lower() for line in lines] if self._scorer.lowercase else lines
-        if self._scorer.tokenizer_signature == "13a":
-            # Its rules never look past a space and it remembers its results, so a word is worked out once.
-            return [" ".join(map(tokenizer, line.split())).split() for line in lines]
-        return [tokenizer(line).split() for line in lines]
+        return split_words(lines, self._scorer.tokenizer)
 
     @cached_property
     def _prepared(self) -> References:

@@ -79,7 +79,7 @@ class Translation(Technology[TranslationGold]):
         for_chrf = ChrfStatistics(references, options.word_order, lowercase=options.lowercase)
         for_bleu = BleuStatistics(references, tokenizer, lowercase=options.lowercase)
         # Text without spaces has no size in words until it is tokenised.
-        spaced = list(map(for_bleu.tokenizer, lines)) if tokenizer in SEGMENTING else lines
+        spaced = for_bleu.spaced(lines) if tokenizer in SEGMENTING else lines
         signatures = f"chrF {for_chrf.signature}, BLEU {for_bleu.signature}"
         note = f"sacreBLEU signatures: {signatures}."
         if any(map(self._reader.is_changed_by_composing, (source, *side.references))):
