@@ -24,6 +24,8 @@ def stored_secret_key() -> str:
 def prepare() -> None:
     """Every entry point calls this before Django starts. The settings themselves write nothing."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
+    # Arrow would start a thread for an allocator that it does not use, and the servers fork after loading it.
+    os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
     folder = data_folder()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -31,7 +31,7 @@ def marks_from_comments(comments: Strings, code: Ints, positions: Ints, first_to
     if len(names):
         name, domains = encode(names)
         domains.append(NO_DOMAIN)
-        used, domain = np.unique(np.append(len(domains) - 1, name)[mark], return_inverse=True)
+        used, domain = np.unique(np.append([len(domains) - 1], name)[mark], return_inverse=True)
         domains = [domains[index] for index in used]
     mark, ids = in_force(f"{_DOCUMENT}|^{DOCUMENT_START}.*")
     if len(ids):
@@ -39,5 +39,5 @@ def marks_from_comments(comments: Strings, code: Ints, positions: Ints, first_to
         id_code, _ = distinct(ids)
         has_id = ints(pc.binary_length(ids)) > 0
         identity = np.where(has_id, id_code, len(ids) + np.arange(len(ids)))
-        _, document = np.unique(np.append(-1, identity)[mark], return_inverse=True)
+        _, document = np.unique(np.append([-1], identity)[mark], return_inverse=True)
     return Marks(document, domain, tuple(domains))

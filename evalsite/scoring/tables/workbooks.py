@@ -43,7 +43,8 @@ def _convert() -> None:
     sheets = {}
     for sheet in workbook.sheets_metadata:
         if sheet.visible == SheetVisibleEnum.Visible:
-            rows = workbook.get_sheet_by_name(sheet.name).to_python(False, preserve_errors=True)
+            cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            rows = cells.to_python(False, preserve_errors=True)
             file = io.StringIO()
             csv.writer(file).writerows(map(text, row) for row in rows)
             sheets[sheet.name] = file.getvalue()
