@@ -9,7 +9,19 @@ import typer
 
 import evalsite
 from evalsite.cli.hosted import across_tracks, tables, uploads
-from evalsite.cli.hosted.options import Out, Phase, SubmissionId, Task, Track, deliver, require_track
+from evalsite.cli.hosted.options import (
+    Out,
+    Page,
+    PageSize,
+    Phase,
+    Search,
+    SubmissionId,
+    Task,
+    Track,
+    deliver,
+    page_note,
+    require_track,
+)
 from evalsite.cli.options import AsJson
 from evalsite.cli.output import print_json, progress_bar, say, warn, warn_notes
 from evalsite.common.errors import Problem, refuse_any
@@ -211,29 +223,42 @@ def leaderboard(
     ] = None,
     metric: Annotated[str | None, typer.Option(help="Show and sort by this metric.")] = None,
     domain: Annotated[str | None, typer.Option(help="For organisers: scores on one domain.")] = None,
+    search: Search = None,
+    page: Page = None,
+    page_size: PageSize = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a task's leaderboard."""
     client = evalsite.Client()
     require_track(client, task, track)
-    standings = client.leaderboard(task, phase=phase, track=track, sort=metric, domain=domain)
+    standings = client.leaderboard(
+        task,
+        phase=phase,
+        track=track,
+        sort=metric,
+        domain=domain,
+        search=search,
+        page=page,
+        page_size=page_size,
+    )
     if as_json:
         print_json(standings)
         return
     if standings["rows"] or standings["contrastive"]:
-        _print_ranking(standings)
+        _print_ranking(standings, is_whole=not (search or page or page_size))
     elif not standings["hidden"] and not standings["unranked"]:
-        say("Nothing is scored yet.")
+        say("No ranked row was found." if search or page else "Nothing is scored yet.")
     for row in standings["unranked"]:
         say(f"Not ranked: {row['team']} ({row['name']}) lacks {', '.join(row['missing'])}.")
-    warn_notes([standings["hidden"], standings["rule"], *standings["notes"]])
+    warn_notes([page_note(standings), standings["hidden"], standings["rule"], *standings["notes"]])
     warn_notes(map(_change_note, standings["changes"]))
 
 
-def _print_ranking(standings: dict[str, Any]) -> None:
+def _print_ranking(standings: dict[str, Any], *, is_whole: bool) -> None:
+    """Lines and bands need all the rows."""
     column = next(column for column in standings["columns"] if column["key"] == standings["sort"])
     rows = [SimpleNamespace(**row) for row in standings["rows"]]
-    places = lay_out(rows, by_rank=standings["sort"] == standings["ranking_metric"])
+    places = lay_out(rows, by_rank=is_whole and standings["sort"] == standings["ranking_metric"])
     places += [UNPLACED] * len(standings["contrastive"])
     scores = (row["metrics"][column["key"]] for row in standings["rows"])
     say(describe_precision(scores, read_scale(column["scale"]), column["size_noun"], column["tolerance"]))
@@ -265,4 +290,4 @@ def _print_submission(client: "evalsite.Client", submission: dict[str, Any]) -> 
 
 def _columns(client: "evalsite.Client", task: str, phase: str, track: str) -> list[dict[str, Any]]:
     """The title and scale of each metric, the one that ranks first."""
-    return client.leaderboard(task, phase=phase, track=track)["columns"]
+    return client.leaderboard(task, phase=phase, track=track, page_size=1)["columns"]

@@ -9,16 +9,28 @@ from django.urls import path
 from rest_framework import serializers
 
 from tasks.api.common.endpoints import BaseView, SignedInView, endpoint
-from tasks.api.common.shapes import PlaceQuery
+from tasks.api.common.shapes import MAX_PAGE_SIZE, PlaceQuery, Shape
 from tasks.disclosure import Viewer
 from tasks.page_cache import cached
+from tasks.services.common.errors import NotFound
 from tasks.services.leaderboards import reading
+from tasks.services.leaderboards.paging import PAGE_ROWS, Listing, matching, one_page
 from tasks.services.leaderboards.standings import Standings
 from tasks.services.overall.matrix import Matrix, matrix
 from tasks.services.overall.progress import Progress, progress
 
 
-class LeaderboardQuery(PlaceQuery):
+class RowsQuery(Shape):
+    page = serializers.IntegerField(
+        required=False, min_value=1, help_text="Without this and `page_size`, all rows come at once."
+    )
+    page_size = serializers.IntegerField(
+        required=False, min_value=1, max_value=MAX_PAGE_SIZE, help_text=f"By default, {PAGE_ROWS}."
+    )
+    search = serializers.CharField(required=False, help_text="Part of the name of a team or a system.")
+
+
+class LeaderboardQuery(PlaceQuery, RowsQuery):
     sort = serializers.CharField(
         required=False, help_text="A metric's key. Ranks stay those of the ranking metric."
     )
@@ -31,6 +43,10 @@ class SubsetQuery(PlaceQuery):
     track = serializers.CharField(required=False, help_text="`overall:NAME` for a subset of the tracks.")
 
 
+class MatrixQuery(SubsetQuery, RowsQuery):
+    pass
+
+
 class LeaderboardView(BaseView):
     @endpoint(Standings, query=LeaderboardQuery)
     def get(self, viewer: Viewer, **asked: Any) -> object:
@@ -39,7 +55,7 @@ class LeaderboardView(BaseView):
 
 
 class MatrixView(BaseView):
-    @endpoint(Matrix, query=SubsetQuery)
+    @endpoint(Matrix, query=MatrixQuery)
     def get(self, viewer: Viewer, **asked: Any) -> object:
         """Every team's score in every track, and who could be first in each."""
         return _cached_json(matrix, viewer, asked)
@@ -52,10 +68,30 @@ class ProgressView(SignedInView):
         return progress(viewer, **asked)
 
 
-def _cached_json(read: Callable[..., object], viewer: Viewer, asked: dict[str, Any]) -> HttpResponse:
+def _cached_json(read: Callable[..., Listing], viewer: Viewer, asked: dict[str, Any]) -> HttpResponse:
     variant = ("api", read.__name__, sorted(asked.items()))
-    found = cached(viewer, variant, lambda: msgspec.json.encode(read(viewer, **asked)))
+    found = cached(viewer, variant, lambda: msgspec.json.encode(_asked_rows(read, viewer, **asked)))
     return HttpResponse(found, content_type="application/json")
+
+
+def _asked_rows(
+    read: Callable[..., Listing],
+    viewer: Viewer,
+    page: int | None = None,
+    page_size: int | None = None,
+    search: str | None = None,
+    **view: str,
+) -> Listing:
+    if not (page or page_size or search):
+        return read(viewer, **view)
+    whole = cached(viewer, ("whole", read.__name__, sorted(view.items())), lambda: read(viewer, **view))
+    found = matching(whole, search)
+    if not (page or page_size):
+        return found
+    part = one_page(found, page or 1, page_size)
+    if page and part.page and page > part.page.pages:
+        raise NotFound(f"There is no page {page}. The last is page {part.page.pages}.")
+    return part
 
 
 urlpatterns = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -10,6 +10,7 @@ from evalsite.common.scales import Scale
 from evalsite.reliability.comparison.standings import Standing
 from evalsite.reports.scores import Score, ShownScore
 from tasks.models import Entry
+from tasks.services.leaderboards.paging import Page
 
 
 class EarlierScore(msgspec.Struct, frozen=True):
@@ -119,6 +120,8 @@ class ModelFacts(msgspec.Struct, frozen=True):
 
 
 class Standings(msgspec.Struct, kw_only=True):
+    ROW_LISTS: ClassVar[tuple[str, ...]] = ("rows", "contrastive", "unranked", "disqualified")
+
     task: str
     phase: str
     phase_title: str
@@ -140,6 +143,8 @@ class Standings(msgspec.Struct, kw_only=True):
     disqualified: list[Row] = []
     # In an overall ranking: those that lack a track, with their scores in the others.
     unranked: list[Row] = []
+    # Where these four lists hold only one page of their rows.
+    page: Page | None = None
     # Whether every pair of ranked rows is compared in full. While teams can vary them, some are not.
     paired: bool = False
     # The domain that the scores are from, and those that this viewer may choose.

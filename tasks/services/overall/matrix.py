@@ -1,6 +1,7 @@
 """The matrix of a phase: every team's score in every track, and who could be first in each."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import msgspec
 import numpy as np
@@ -10,6 +11,7 @@ from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
 from tasks.services.common.validation import values_of
 from tasks.services.leaderboards.live_ranges import live_told_apart
+from tasks.services.leaderboards.paging import Page
 from tasks.services.leaderboards.standings import Column
 from tasks.services.overall.covered_tracks import CoveredTracks
 from tasks.services.overall.entrants import Entrant
@@ -40,6 +42,8 @@ class MatrixRow(msgspec.Struct, kw_only=True):
 class Matrix(msgspec.Struct, kw_only=True):
     """Nothing in it is hidden from its viewer."""
 
+    ROW_LISTS: ClassVar[tuple[str, ...]] = ("rows",)
+
     task: str
     phase: str
     phase_title: str
@@ -49,6 +53,8 @@ class Matrix(msgspec.Struct, kw_only=True):
     # One for each track. Its key is the track's slug.
     columns: list[Column]
     rows: list[MatrixRow] = []
+    # Where `rows` holds only one page of them.
+    page: Page | None = None
     # Why only organisers see the scores. Anyone else then gets no rows.
     hidden: str | None
     notes: list[str] = []

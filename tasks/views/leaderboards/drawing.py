@@ -1,11 +1,9 @@
 """Draws the part of the leaderboard page that is the same for a whole audience."""
 
 import hashlib
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from typing import Any
-from urllib.parse import urlencode
 
-from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.safestring import mark_safe
@@ -14,60 +12,50 @@ from evalsite.reports import templating
 from evalsite.reports.precision import describe_precision
 from evalsite.reports.ranks import LEGEND, UNPLACED, Place, is_certain, lay_out
 from tasks.disclosure import Viewer
+from tasks.page_cache import cached
 from tasks.services.common.access import find_phase
 from tasks.services.leaderboards import reading
 from tasks.services.leaderboards.standings import Column, Row, Standings
 from tasks.services.overall.rules import OVERALL, is_overall, overall_key, overall_title, subsets_in
+from tasks.views.leaderboards.audience import Choice, Drawing, Link, paging_of
 from tasks.views.leaderboards.scores import Ruler
 
 NAMED_RIVALS = 3
 MOST_TRACK_COLUMNS = 6
-# Text, address, and whether it is the present choice.
-Link = tuple[str, str, bool]
 
 
-@dataclass(frozen=True)
-class Choice:
-    """What the address asks for."""
-
-    phase: str | None
-    track: str | None = None
-    sort: str | None = None
-    domain: str | None = None
-
-    @classmethod
-    def of(cls, request: HttpRequest) -> "Choice":
-        return cls(*(request.GET.get(name) or None for name in ("phase", "track", "sort", "domain")))
-
-    def query(self, **changes: str | None) -> str:
-        return "?" + urlencode({name: value for name, value in (asdict(self) | changes).items() if value})
-
-
-@dataclass(frozen=True)
-class Drawing:
-    html: str
-    # Changes with the content. A poll sends it back, and gets nothing while it still holds.
-    mark: str
-
-    def seen_by(self, viewer: Viewer) -> str:
-        return self.html.replace(f'data-team="{viewer.team.pk}"', "data-own") if viewer.team else self.html
+def whole_leaderboard(viewer: Viewer, choice: Choice) -> Standings:
+    """Read once for all of its pages."""
+    view = {"phase": choice.phase, "track": choice.track, "sort": choice.sort, "domain": choice.domain}
+    return cached(viewer, ("standings", view), lambda: reading.leaderboard(viewer, **view))
 
 
 def draw_leaderboard(viewer: Viewer, choice: Choice) -> Drawing:
     """It is rendered without the request, so nothing of one user can enter the cache."""
     address = reverse("leaderboard", args=[viewer.task.slug])
     context: dict[str, Any] = {"task": viewer.task, "is_organiser": viewer.is_organiser, "address": address}
-    if viewer.boards:
-        standings = reading.leaderboard(viewer, **asdict(choice))
-        shown = replace(choice, phase=standings.phase, track=standings.track or overall_key(standings.subset))
-        context |= _filters(viewer, standings, shown) | _rows(standings, shown, address) | _verdict(standings)
-        phase = find_phase(viewer, standings.phase)
-        context |= {"track": shown.track, "place": Choice(shown.phase, shown.track).query()}
-        context |= {"phase": phase, "opens_later": phase.opens_at and phase.opens_at > viewer.now}
+    if not viewer.boards:
+        return Drawing(*_live(context, address, choice))
+    whole = whole_leaderboard(viewer, choice)
+    part = choice.part_of(whole)
+    shown = replace(choice, phase=whole.phase, track=whole.track or overall_key(whole.subset))
+    phase = find_phase(viewer, whole.phase)
+    context |= _filters(viewer, whole, replace(shown, page=None))
+    context |= _rows(whole, part, shown, address)
+    context |= _verdict(whole)
+    context |= {"track": shown.track, "place": Choice(shown.phase, shown.track).query()}
+    context |= {"phase": phase, "opens_later": phase.opens_at and phase.opens_at > viewer.now}
+    context |= {"part": part, "paging": paging_of(part, shown)}
+    html, mark = _live(context, address, choice)
+    return Drawing.of(html, shown, whole, mark)
+
+
+def _live(context: dict[str, Any], address: str, choice: Choice) -> tuple[str, str]:
+    """The table in an element that polls for news, and its mark."""
     content = render_to_string("leaderboard/table.html", context)
     mark = hashlib.sha256(content.encode()).hexdigest()[:16]
     poll = address + choice.query(seen=mark)
-    return Drawing(render_to_string("leaderboard/live.html", {"content": content, "poll": poll}), mark)
+    return render_to_string("leaderboard/live.html", {"content": content, "poll": poll}), mark
 
 
 def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, Any]:
@@ -114,7 +102,8 @@ def _columns(standings: Standings) -> list[Column]:
     return [each for each in standings.columns if each.key in (OVERALL, standings.sort)]
 
 
-def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
+def _rows(standings: Standings, part: Standings, shown: Choice, address: str) -> dict[str, Any]:
+    """The rows are those of `part`. The axis, lines and bands are those of the whole, on every page."""
     column = standings.column(standings.sort)
     ranked = [row.metrics[column.key] for row in standings.rows]
     contrastive = [row.metrics[column.key] for row in standings.contrastive]
@@ -122,9 +111,10 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
     query = shown.query()
     general = reverse("intervals") + "#methods"
     on_hidden_part = standings.part == "hidden" and not standings.domain
+    places = lay_out(standings.rows, by_rank=standings.sort == standings.ranking_metric and not shown.search)
     rows = templating.render(
         "leaderboard/rows.jinja",
-        groups=_groups(standings),
+        groups=_groups(standings, part, places),
         column=column,
         others=[each for each in _columns(standings) if each is not column],
         on_hidden_part=on_hidden_part,
@@ -141,23 +131,22 @@ def _rows(standings: Standings, shown: Choice, address: str) -> dict[str, Any]:
         "ruler": ruler,
         "rows": mark_safe(rows),
         "precision": describe_precision(ranked, column.scale, column.size_noun, column.tolerance),
-        "legend": LEGEND if any(place != UNPLACED for place in _places(standings)) else "",
+        "legend": LEGEND if any(place != UNPLACED for place in places) else "",
     }
 
 
-def _places(standings: Standings) -> list[Place]:
-    return lay_out(standings.rows, by_rank=standings.sort == standings.ranking_metric)
-
-
-def _groups(standings: Standings) -> list[dict[str, Any]]:
+def _groups(standings: Standings, part: Standings, places: list[Place]) -> list[dict[str, Any]]:
     """The rows between two lines, each with its bands and its position."""
+    positions = {id(row): at for at, row in enumerate(standings.rows)}
     groups: list[dict[str, Any]] = []
-    for at, (row, place) in enumerate(zip(standings.rows, _places(standings), strict=True)):
+    for row in part.rows:
+        at = positions[id(row)]
+        place = places[at]
         if place.line_above or not groups:
             groups.append({"rows": [], "heading": ""})
         groups[-1]["rows"].append((row, place.bands, at))
-    if standings.contrastive:
-        rows = [(row, (), None) for row in standings.contrastive]
+    if part.contrastive:
+        rows = [(row, (), None) for row in part.contrastive]
         groups.append({"rows": rows, "heading": "Contrastive runs, not ranked"})
     return groups
 

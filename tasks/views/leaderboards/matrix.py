@@ -1,6 +1,7 @@
 """The page of all teams by all tracks."""
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.utils.safestring import mark_safe
@@ -8,22 +9,30 @@ from django.utils.safestring import mark_safe
 from evalsite.reports import templating
 from tasks.disclosure import Viewer
 from tasks.page_cache import cached
-from tasks.services.overall.matrix import matrix
+from tasks.services.overall.matrix import Matrix, matrix
 from tasks.services.overall.rules import overall_key, subsets_in
-from tasks.views.leaderboards.drawing import Choice, Drawing, Link
-from tasks.views.requests import chosen_place, task_page
+from tasks.views.leaderboards.audience import OWN_PAGE, Choice, Drawing, Link, paging_of
+from tasks.views.requests import task_page
 
 
 def matrix_page(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
-    place = chosen_place(request)
-    table = cached(viewer, ("matrix", place), lambda: Drawing(_draw(viewer, **place), mark=""))
+    choice = Choice.of(request)
+    if choice.page == OWN_PAGE:
+        return redirect(request.path + choice.to_own_row(viewer, _whole_matrix(viewer, choice)))
+    table = cached(viewer, ("matrix page", choice), lambda: _draw(viewer, choice))
     return task_page(request, viewer, "leaderboard/matrix_page.html", table=mark_safe(table.seen_by(viewer)))
 
 
-def _draw(viewer: Viewer, phase: str | None, track: str | None) -> str:
+def _whole_matrix(viewer: Viewer, choice: Choice) -> Matrix:
+    place = {"phase": choice.phase, "track": choice.track}
+    return cached(viewer, ("matrix", place), lambda: matrix(viewer, **place))
+
+
+def _draw(viewer: Viewer, choice: Choice) -> Drawing:
     """It is rendered without the request, so nothing of one user can enter the cache."""
-    found = matrix(viewer, phase=phase, track=track)
+    found = _whole_matrix(viewer, choice)
+    part = choice.part_of(found)
     titles = {board.phase.slug: board.phase.title for board in viewer.boards}
     phases: list[Link] = [(title, _query(slug, None), slug == found.phase) for slug, title in titles.items()]
     names = subsets_in(viewer.task, (board for board in viewer.boards if board.phase.slug == found.phase))
@@ -33,7 +42,7 @@ def _draw(viewer: Viewer, phase: str | None, track: str | None) -> str:
     leaderboard = reverse("leaderboard", args=[viewer.task.slug])
     grid = templating.render(
         "leaderboard/matrix.jinja",
-        matrix=found,
+        matrix=part,
         displays=[(column.key, column.scale.display_score) for column in found.columns],
         overall_key=overall_key(found.subset),
         leaderboard=lambda track: leaderboard + Choice(found.phase, track).query(),
@@ -42,11 +51,12 @@ def _draw(viewer: Viewer, phase: str | None, track: str | None) -> str:
         "task": viewer.task,
         "is_organiser": viewer.is_organiser,
         "matrix": found,
+        "paging": paging_of(part, choice),
         "grid": mark_safe(grid),
         "filters": [(name, links) for name, links in (("Phase", phases), ("Tracks", subsets)) if links[1:]],
         "query": _query(found.phase, found.subset),
     }
-    return render_to_string("leaderboard/matrix.html", context)
+    return Drawing.of(render_to_string("leaderboard/matrix.html", context), choice, found)
 
 
 def _query(phase: str, subset: str | None) -> str:

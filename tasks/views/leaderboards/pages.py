@@ -1,17 +1,16 @@
 """The leaderboard page, and the page that explains one row."""
 
-from dataclasses import asdict
-
 from django.contrib.messages import get_messages
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import path
 from django.utils.safestring import mark_safe
 
 from tasks.disclosure import Viewer
 from tasks.page_cache import cached
 from tasks.services.common.errors import NotFound
-from tasks.services.leaderboards import reading
-from tasks.views.leaderboards.drawing import Choice, Drawing, draw_leaderboard
+from tasks.views.leaderboards.audience import OWN_PAGE, Choice, Drawing
+from tasks.views.leaderboards.drawing import draw_leaderboard, whole_leaderboard
 from tasks.views.leaderboards.scores import score_card
 from tasks.views.live import from_script, has_seen, nothing_new
 from tasks.views.requests import task_page
@@ -20,6 +19,8 @@ from tasks.views.requests import task_page
 def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
     choice = Choice.of(request)
+    if choice.page == OWN_PAGE:
+        return redirect(request.path + choice.to_own_row(viewer, whole_leaderboard(viewer, choice)))
 
     def table() -> Drawing:
         return cached(viewer, choice, lambda: draw_leaderboard(viewer, choice))
@@ -40,7 +41,7 @@ def entry(request: HttpRequest, slug: str, submission_id: int) -> HttpResponse:
     """It is read from the leaderboard, so it shows no more than the leaderboard may."""
     viewer = Viewer.of(request.user, slug)
     choice = Choice.of(request)
-    standings = reading.leaderboard(viewer, **asdict(choice))
+    standings = whole_leaderboard(viewer, choice)
     rows = [*standings.rows, *standings.contrastive]
     row = next((row for row in rows if row.submission_id == submission_id), None)
     if row is None:
