@@ -3,7 +3,7 @@
 `pa.array`, `pa.scalar` and `to_numpy` all import pandas, which takes longer than scoring a usual file.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -40,8 +40,30 @@ def strings_between(data: bytes | pa.Buffer, offsets: Ints) -> Strings:
 
 
 def strings(texts: Sequence[str]) -> Strings:
-    encoded = [text.encode() for text in texts]
-    return strings_between(b"".join(encoded), np.cumsum([0, *map(len, encoded)]))
+    encoded: Sequence[Sized] = texts
+    joined = "".join(texts)
+    if not joined.isascii():
+        encoded = list(map(str.encode, texts))
+    offsets = np.zeros(len(texts) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(texts)), out=offsets[1:])
+    return strings_between(joined.encode(), offsets)
+
+
+def text_offsets(array: Strings) -> Ints:
+    """Where each string starts in the array's buffer, and last where they end."""
+    return np.frombuffer(array.buffers()[1], np.int32, len(array) + 1, 4 * array.offset)
+
+
+def text_bytes(array: Strings) -> NDArray[np.uint8]:
+    """A view of all the strings' bytes, end to end."""
+    offsets = text_offsets(array)
+    return np.frombuffer(array.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
+
+
+def holds_any(array: Strings, signs: bytes) -> bool:
+    """Whether any string holds one of these ASCII signs. This is much quicker than a search of each."""
+    data = text_bytes(array)
+    return any((data == sign).any() for sign in signs)
 
 
 def take(array: pa.Array, positions: Ints) -> pa.Array:
@@ -61,8 +83,19 @@ def matches(array: Strings, pattern: str) -> Bools:
 
 def distinct(array: Strings) -> tuple[Ints, Strings]:
     """A code for each string, and the distinct strings in order of first appearance."""
+    if _are_single_bytes(array):
+        # Single bytes, such as the digits of most labels, need no hashing.
+        encoded = pc.dictionary_encode(arrow(text_bytes(array)))
+        values = ints(encoded.dictionary).tobytes()
+        return ints(encoded.indices), strings_between(values, np.arange(len(values) + 1))
     encoded = pc.dictionary_encode(array)
     return ints(encoded.indices), encoded.dictionary
+
+
+def _are_single_bytes(array: pa.Array) -> bool:
+    if array.type != pa.string() or array.null_count or not len(array):
+        return False
+    return len(text_bytes(array)) == len(array) and bool(np.diff(text_offsets(array)).all())
 
 
 def encode(array: Strings) -> tuple[Ints, list[str]]:

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import pyarrow.compute as pc
 
-from evalsite.common.arrays import Floats, Ints, Strings, ints
+from evalsite.common.arrays import Floats, Ints, Strings, distinct
 from evalsite.scoring.counts import Tally
 
 
@@ -70,7 +69,7 @@ class Corpus:
     @cached_property
     def word_types(self) -> Ints | None:
         """A number for each token, the same for the same word."""
-        return ints(pc.dictionary_encode(self.read_words()).indices) if self.read_words else None
+        return distinct(self.read_words())[0] if self.read_words else None
 
     @cached_property
     def fingerprint(self) -> str:

@@ -9,12 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from evalsite.common.arrays import Bools, Ints, Strings, bools, ints, matches, take
+from evalsite.common.arrays import Bools, Ints, Strings, holds_any, ints, matches, take, text_bytes
 from evalsite.common.errors import Problem, quote
 from evalsite.common.user_values import WHOLE_NUMBER
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import delimited, json_lines
 from evalsite.scoring.tables.headings import Headings, column_positions, plain_heading
+
+_LAST_ASCII = 127
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ def find_table(
         columns = {column: cells[column] for column in headings if column in cells}
         header = [plain_heading(key) for key in file.first_keys]
         return tidy_table(source, columns, file.lines, file.first_keys, column_positions(header, headings))
-    lines = delimited.read_lines(source)
+    lines = delimited.lines_with_ends(source)
     for row in delimited.possible_headers(lines):
         positions = column_positions([plain_heading(cell) for cell in row.cells], headings)
         if all(column in positions for column in required):
@@ -108,7 +110,7 @@ def table_under(
     *,
     first_release: bool = False,
 ) -> Table:
-    """The columns at these positions, below a header row."""
+    """The columns at these positions, below a header row. The lines have their ends."""
     header = [plain_heading(cell) for cell in row.cells]
     for position in positions.values():
         if header.count(header[position]) > 1:
@@ -123,7 +125,7 @@ def table_under(
 def table_without_header(source: Source, separator: str, columns: Sequence[str]) -> Table:
     """A text file that holds exactly these columns, in this order."""
     positions = {column: position for position, column in enumerate(columns)}
-    lines = delimited.read_lines(source)
+    lines = delimited.lines_with_ends(source)
     cells, starts = delimited.read_cells(source, lines, 0, separator, len(columns), positions)
     return tidy_table(source, cells, starts, (), {})
 
@@ -156,14 +158,15 @@ def tidy_table(
     keep_empty: bool = False,
 ) -> Table:
     columns = {name: _trimmed_and_composed(cells) for name, cells in columns.items()}
-    filled = np.flatnonzero(sum(ints(pc.binary_length(cells)) for cells in columns.values()))
-    if keep_empty:
-        filled = np.arange(len(lines))
-    if not len(filled):
+    is_filled = np.full(len(lines), keep_empty)
+    for cells in columns.values():
+        if not is_filled.all():
+            is_filled |= ints(pc.binary_length(cells)) > 0
+    if not is_filled.any():
         raise source.error("The table has no rows.", "Check that it was written and saved in full.", 1)
     read_from = {column: header[position].strip() for column, position in positions.items()}
     table = Table(source, columns, lines, tuple(map(plain_heading, header)), read_from)
-    return table.take(filled) if len(filled) < len(lines) else table
+    return table if is_filled.all() else table.take(np.flatnonzero(is_filled))
 
 
 def write_table(name: str, columns: Mapping[str, Strings]) -> Source:
@@ -179,13 +182,18 @@ def write_table(name: str, columns: Mapping[str, Strings]) -> Source:
 
 def whole_numbers(cells: Strings) -> Strings:
     """A spreadsheet's `1.0` as `1`. Leading zeros stay."""
-    text = bytes(cells.buffers()[2] or b"")
+    if not holds_any(cells, b".,"):
+        return cells
+    text = text_bytes(cells).tobytes()
     if b".0" not in text and b",0" not in text:
         return cells
     return pc.replace_substring_regex(cells, WHOLE_NUMBER, r"\1")
 
 
 def _trimmed_and_composed(cells: Strings) -> Strings:
-    if bools(pc.string_is_ascii(cells)).all():
+    data = text_bytes(cells)
+    if data.max(initial=0) > _LAST_ASCII:
+        return pc.utf8_normalize(pc.utf8_trim_whitespace(cells), "NFC")
+    if data.min(initial=_LAST_ASCII) <= ord(" "):
         return pc.ascii_trim_whitespace(cells)
-    return pc.utf8_normalize(pc.utf8_trim_whitespace(cells), "NFC")
+    return cells

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from evalsite.common import limits
-from evalsite.common.arrays import Ints, Strings, arrow, bools, ints, strings, take
+from evalsite.common.arrays import Ints, Strings, arrow, bools, ints, strings, take, text_bytes, text_offsets
 from evalsite.common.errors import MAX_PROBLEMS, Problem, counted, refuse_any
 from evalsite.scoring.files.sources import Source
 
@@ -23,6 +23,7 @@ MAX_LINES_ABOVE_HEADER = 50
 MAX_COLUMNS = 1_000
 SAMPLED_ROWS = 200
 MAX_CELLS = 200_000_000
+_LINES_AT_ONCE = 1_000
 _QUOTED = r'"(?:[^"]|"")*"'
 _QUOTING_FIX = "Put a cell that holds a separator or a quote in double quotes, and double the quotes in it."
 
@@ -33,18 +34,32 @@ class Header(NamedTuple):
     cells: list[str]
 
 
-def read_lines(source: Source) -> Strings:
+def lines_with_ends(source: Source) -> Strings:
     """The lines, with a space for any CR within one, which Arrow's parser would take for the end of a row."""
     if b"\r" in source.data:
         source = Source(source.name, source.with_line_feeds.replace(b"\r\n", b"\n").replace(b"\r", b" "))
-    return source.lines()
+    return source.lines_with_ends()
+
+
+def read_lines(source: Source) -> Strings:
+    return _without_ends(lines_with_ends(source))
+
+
+def _without_ends(lines: Strings) -> Strings:
+    return pc.ascii_rtrim(lines, "\n")
+
+
+def _filled_lines(lines: Strings) -> Iterator[tuple[int, str]]:
+    """The index and the text of each line that is not empty, at no cost for those that are not asked for."""
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        block = _without_ends(lines[start : start + _LINES_AT_ONCE])
+        for index in np.flatnonzero(ints(pc.binary_length(block))).tolist():
+            yield start + index, block[index].as_py()
 
 
 def possible_headers(lines: Strings) -> Iterator[Header]:
     """Each of the first lines, cut at each separator, with its widest reading first."""
-    filled = np.flatnonzero(ints(pc.binary_length(lines)))
-    for index in filled[: MAX_LINES_ABOVE_HEADER + 1].tolist():
-        text = lines[index].as_py()
+    for index, text in islice(_filled_lines(lines), MAX_LINES_ABOVE_HEADER + 1):
         if len(text) >= csv.field_size_limit():
             continue
         readings = []
@@ -56,7 +71,7 @@ def possible_headers(lines: Strings) -> Iterator[Header]:
 
 def first_rows(lines: Strings, header: Header) -> list[list[str]]:
     """Some rows below a header, read roughly: enough to tell what each column holds."""
-    texts = lines[header.line : header.line + 5 * SAMPLED_ROWS].to_pylist()
+    texts = _without_ends(lines[header.line : header.line + 5 * SAMPLED_ROWS]).to_pylist()
     # Text in a TSV file often has quotes that enclose nothing.
     quoting: Any = csv.QUOTE_NONE if header.separator == "\t" else csv.QUOTE_MINIMAL
     reader = csv.reader(
@@ -86,7 +101,10 @@ def read_cells(
     *,
     first_release: bool = False,
 ) -> tuple[dict[str, Strings], Ints]:
-    """The wanted columns below the header, and the line of each row. Short rows are padded."""
+    """The wanted columns below the header, and the line of each row, from lines with their ends.
+
+    Short rows are padded.
+    """
     lines = lines[header_line:]
     first_line = header_line + 1
     # Room for the empty cells that spreadsheets leave at the end of a row.
@@ -94,16 +112,19 @@ def read_cells(
     if room > MAX_COLUMNS or room * len(lines) > MAX_CELLS:
         cause = f"The table has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells."
         raise source.error(cause, "Keep only the columns that are needed.", max(header_line, 1))
+    text = pa.py_buffer(text_bytes(lines))
     multiline = False
     if b'"' in source.data:
+        lines = _without_ends(lines)
         lines, multiline = _settle_quotes(source, lines, first_line, separator, width, first_release)
+        text = _joined(lines)[0].as_buffer()
     read = range(room) if multiline else sorted({*wanted.values(), *range(width, room)})
     try:
-        cells, too_wide = _parse(lines, separator, room, read, multiline)
+        cells, too_wide = _parse(text, separator, room, read, multiline)
     except pa.ArrowInvalid:
         raise source.error("A quoted cell runs on for megabytes.", _QUOTING_FIX) from None
     rows = len(cells[read[0]])
-    starts = np.arange(rows + 1) + first_line
+    starts = np.arange(first_line, first_line + rows + 1)
     if multiline:
         starts[1:] += np.cumsum(sum(ints(pc.count_substring(column, "\n")) for column in cells.values()))
     if too_wide:
@@ -118,8 +139,14 @@ def read_cells(
 
 
 def _empty_cells_at_end(lines: Strings, separator: str) -> int:
-    filled = ints(pc.binary_length(pc.ascii_rtrim(lines, separator + " ")))
-    ending_empty = take(lines, np.flatnonzero(filled < ints(pc.binary_length(lines))))
+    data = text_bytes(lines)
+    if not len(data):
+        return 0
+    offsets = text_offsets(lines)
+    last_places = offsets[1:] - (offsets[0] + len(b"\n") + 1)
+    last_places[-1] += data[-1] != ord("\n")
+    last = data.take(last_places, mode="clip")
+    ending_empty = _without_ends(take(lines, np.flatnonzero((last == ord(separator)) | (last == ord(" ")))))
     ends = pc.replace_substring_regex(ending_empty, f"^.*[^{separator} ]", "")
     return ints(pc.count_substring(ends, separator)).max(initial=0)
 
@@ -191,7 +218,7 @@ def _joined(lines: Strings) -> Strings:
 
 
 def _parse(
-    lines: Strings, separator: str, width: int, read: Sequence[int], multiline: bool
+    text: pa.Buffer, separator: str, width: int, read: Sequence[int], multiline: bool
 ) -> tuple[dict[int, Strings], list[int]]:
     """The columns at the positions to read, and the first rows that have too many cells."""
     too_wide: list[int] = []
@@ -202,7 +229,6 @@ def _parse(
         return "skip"
 
     names = [str(position) for position in range(width)]
-    text = _joined(lines)[0].as_buffer()
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text if len(text) else b"\n"),
         pyarrow.csv.ReadOptions(use_threads=False, column_names=names, block_size=4 * limits.MAX_LINE_BYTES),
@@ -222,5 +248,6 @@ def _parse(
     padding = strings([""])[0]
     cells = {}
     for position in read:
-        cells[position] = pc.coalesce(pa.concat_arrays(table[names[position]].chunks), padding)
+        column = pa.concat_arrays(table[names[position]].chunks)
+        cells[position] = pc.coalesce(column, padding) if column.null_count else column
     return cells, too_wide

@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -11,7 +14,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import Ints, Strings, ints, strings, take
+from evalsite.common.arrays import (
+    Ints,
+    Strings,
+    arrow,
+    holds_any,
+    ints,
+    strings,
+    take,
+    text_bytes,
+    text_offsets,
+)
 from evalsite.common.errors import quote
 from evalsite.scoring.files.json_files import refuse_deep_json
 from evalsite.scoring.files.sources import Source
@@ -25,7 +38,7 @@ _RUNS_ON_AS_TEXT = re.compile(rb'[^\n]{0,5000}[^\s{}\[\],:][ \t\r]*+\n\s*+[^{}\[
 _GAP = re.compile(r"[\s,:]*")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _FIX = "Write one JSON object on each line."
-_BATCH = 50_000
+_BATCH = 10_000
 # Numbers keep the digits that they were written with.
 _DECODER = msgspec.json.Decoder(float_hook=str)
 # Unlike it, Python's decoder takes the NaN and the half surrogate pairs that Python's encoder writes.
@@ -150,9 +163,9 @@ class JsonLines:
             texts, self.lines = document
             self.texts = strings([text.replace("\n", " ") for text in texts])
         else:
-            lines = pc.ascii_trim_whitespace(delimited.read_lines(source))
+            lines = pc.ascii_trim_whitespace(delimited.lines_with_ends(source))
             self.lines = np.flatnonzero(ints(pc.binary_length(lines))) + 1
-            self.texts = take(lines, self.lines - 1)
+            self.texts = lines if len(self.lines) == len(lines) else take(lines, self.lines - 1)
         self.first_keys = list(next(self.records()))
 
     def records(self) -> Iterator[dict[str, Any]]:
@@ -164,29 +177,56 @@ class JsonLines:
         self, locate: Callable[[list[str]], dict[str, int]], required: Sequence[str], *, nested: bool
     ) -> dict[str, Strings]:
         """The columns that `locate` finds among each object's keys. A `nested` value stays JSON text."""
-        key_of_column: dict[tuple[str, ...], dict[str, str]] = {}
-        batches: list[dict[str, Strings]] = []
+
+        @cache
+        def key_of_column(keys: tuple[str, ...]) -> dict[str, str]:
+            positions = locate([plain_heading(key) for key in keys])
+            return {column: keys[at] for column, at in positions.items()}
+
+        batches = []
         for start in range(0, len(self.texts), _BATCH):
-            texts = self.texts[start : start + _BATCH].to_pylist()
-            cells: dict[str, list[str]] = {}
-            for offset, text in enumerate(texts):
-                row = start + offset
-                record = self._decode(text, row)
-                has_escapes = "\\u" in text
-                keys = tuple(record)
-                if keys not in key_of_column:
-                    positions = locate([plain_heading(key) for key in keys])
-                    self._require(required, positions, row)
-                    key_of_column[keys] = {column: keys[at] for column, at in positions.items()}
-                for column, key in key_of_column[keys].items():
-                    if column not in cells:
-                        cells[column] = [""] * len(texts)
-                    value = _storable(record[key]) if has_escapes else record[key]
-                    if not isinstance(value, str):
-                        value = self._as_text(key, value, row, nested)
-                    cells[column][offset] = value
-            batches.append({column: strings(values) for column, values in cells.items()})
+            rows = range(start, min(start + _BATCH, len(self.texts)))
+            keys = tuple(self._decode(self.texts[start].as_py(), start))
+            self._require(required, key_of_column(keys), start)
+            values = _values_of_like_objects(self.texts[start : rows.stop], keys, key_of_column(keys))
+            if values is None:
+                batches.append(self._row_by_row(rows, key_of_column, required, nested))
+                continue
+            cells = {}
+            for column, key in key_of_column(keys).items():
+                cells[column] = self._as_cells(key, values[column], rows, nested)
+            batches.append(cells)
         return self._joined(batches)
+
+    def _row_by_row(
+        self,
+        rows: range,
+        key_of_column: Callable[[tuple[str, ...]], dict[str, str]],
+        required: Sequence[str],
+        nested: bool,
+    ) -> dict[str, Strings]:
+        cells: dict[str, list[str]] = {}
+        for row, text in zip(rows, self.texts[rows.start : rows.stop].to_pylist(), strict=True):
+            record = self._decode(text, row)
+            keys = key_of_column(tuple(record))
+            self._require(required, keys, row)
+            for column, key in keys.items():
+                if column not in cells:
+                    cells[column] = [""] * len(rows)
+                value = _storable(record[key]) if "\\u" in text else record[key]
+                cells[column][row - rows.start] = self._as_text(key, value, row, nested)
+        return {column: strings(texts) for column, texts in cells.items()}
+
+    def _as_cells(self, key: str, values: list[Any], rows: range, nested: bool) -> Strings:
+        kinds = set(map(type, values))
+        if kinds == {str}:
+            return strings(values)
+        if kinds == {int}:
+            with suppress(OverflowError):
+                return pc.cast(arrow(np.fromiter(values, np.int64, len(values))), pa.string())
+        return strings(
+            [self._as_text(key, value, row, nested) for row, value in zip(rows, values, strict=True)]
+        )
 
     def _decode(self, text: str, row: int) -> dict[str, Any]:
         try:
@@ -202,12 +242,14 @@ class JsonLines:
             raise self.source.error("This is not a JSON object.", _FIX, self.lines[row])
         return {self.bare_key: value}
 
-    def _require(self, required: Sequence[str], positions: dict[str, int], row: int) -> None:
+    def _require(self, required: Sequence[str], keys: dict[str, str], row: int) -> None:
         for column in required:
-            if column not in positions:
+            if column not in keys:
                 raise self.source.error(f"The object has no {quote(column)}.", "Add it.", self.lines[row])
 
     def _as_text(self, key: str, value: object, row: int, nested: bool) -> str:
+        if isinstance(value, str):
+            return value
         if value is None:
             return ""
         if not isinstance(value, list | dict):
@@ -215,7 +257,7 @@ class JsonLines:
         if nested:
             return msgspec.json.encode(value).decode()
         if isinstance(value, list) and len(value) == 1:
-            return value[0] if isinstance(value[0], str) else self._as_text(key, value[0], row, nested)
+            return self._as_text(key, value[0], row, nested)
         fix = "Give one text or number. Several labels for a row need the technology multilabel."
         raise self.source.error(f"{quote(key)} holds a list or an object.", fix, self.lines[row])
 
@@ -228,6 +270,39 @@ class JsonLines:
             # Escapes hide a run of accents from the check that a file's lines get.
             self.source.refuse_accent_runs(columns[column], self.lines)
         return columns
+
+
+def _values_of_like_objects(
+    texts: Strings, keys: tuple[str, ...], key_of_column: dict[str, str]
+) -> dict[str, list[Any]] | None:
+    """Each column's values, decoded in one call. None unless each text is one object with just these keys."""
+    data = text_bytes(texts)
+    bounds = text_offsets(texts) - text_offsets(texts)[0]
+    # No value can hold `}{`, so no object then runs on from one text into the next.
+    if (data[bounds[:-1]] != ord("{")).any() or (data[bounds[1:] - 1] != ord("}")).any():
+        return None
+    # Of what `_storable` replaces, the decoder lets only this through.
+    if holds_any(texts, b"\\") and rb"\u0000" in data.tobytes():
+        return None
+    try:
+        objects = _decoder_of(keys).decode_lines(data.data)
+    except (ValueError, msgspec.DecodeError):
+        return None
+    if len(objects) != len(texts):
+        return None
+    values = {}
+    for column, key in key_of_column.items():
+        values[column] = list(map(attrgetter(f"member_{keys.index(key)}"), objects))
+    return values
+
+
+@lru_cache(8)
+def _decoder_of(keys: tuple[str, ...]) -> msgspec.json.Decoder[Any]:
+    key_of_field = {f"member_{position}": key for position, key in enumerate(keys)}
+    row = msgspec.defstruct(
+        "Row", list(key_of_field), rename=key_of_field, forbid_unknown_fields=True, gc=False
+    )
+    return msgspec.json.Decoder(row, float_hook=str)
 
 
 def _storable(value: Any) -> Any:

@@ -100,7 +100,7 @@ def under_header(source: Source, layout: Layout) -> Table | None:
         return tables.from_one_sheet(source, lambda sheet: under_header(sheet, layout))
     if json_lines.is_json(source):
         return _from_json_lines(source, layout)
-    lines = delimited.read_lines(source)
+    lines = delimited.lines_with_ends(source)
     widest_above = dict.fromkeys(delimited.SEPARATORS, 0)
     for row in delimited.possible_headers(lines):
         # Below a row that is as wide, a word such as "index" is data. A title is narrower.

@@ -13,8 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsite.common import limits
-from evalsite.common.arrays import Ints, Strings, arrow, distinct, encode, ints, strings, take
+from evalsite.common.arrays import Ints, Strings, arrow, distinct, encode, ints, positions_in, strings, take
 from evalsite.common.errors import MAX_PROBLEMS, Problem, counted, quote, refuse_any
+from evalsite.common.id_order import IdOrder
 from evalsite.scoring.columns.marks import NO_DOMAIN
 from evalsite.scoring.corpus import Marks
 from evalsite.scoring.documents_file import read_marks
@@ -22,7 +23,7 @@ from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, find_table, whole_numbers, write_table
 from evalsite.scoring.tables.choice import ANSWER, INPUT, Layout
 from evalsite.scoring.tables.headings import plain_heading
-from evalsite.scoring.tables.ids import find_ids, refuse_repeated_ids, repeats
+from evalsite.scoring.tables.ids import refuse_repeated_ids, repeats
 from evalsite.scoring.tables.layouts import answer_columns, input_columns, read_records
 from evalsite.scoring.technology import SideFiles
 
@@ -37,7 +38,8 @@ class GoldRecords:
     noun: str = "answer"
 
     def __post_init__(self) -> None:
-        refuse_repeated_ids(self.table)
+        if "id" in self.table.columns and self._id_order.has_repeats:
+            refuse_repeated_ids(self.table)
 
     def __len__(self) -> int:
         return len(self.table)
@@ -48,6 +50,10 @@ class GoldRecords:
         if "id" in self.table.columns:
             return self.table.columns["id"]
         return pc.cast(arrow(np.arange(1, len(self) + 1)), "string")
+
+    @cached_property
+    def _id_order(self) -> IdOrder:
+        return IdOrder(self.ids)
 
     @cached_property
     def by_id(self) -> Ints:
@@ -93,8 +99,10 @@ class GoldRecords:
             records = self._by_position(system, fix)
         elif system.columns["id"].equals(self.ids):
             return np.arange(len(self))
+        elif (rows := self._id_order.rows_in(system.columns["id"])) is not None:
+            return rows
         else:
-            records = find_ids(system.columns["id"], self._ids_as_in(system))
+            records = positions_in(system.columns["id"], self._ids_as_in(system))
             times_given = np.bincount(records + 1, minlength=len(self) + 1)[1:]
             if len(records) != len(self) or (times_given != 1).any():
                 refuse_any(self._mismatches(system, records, times_given))
@@ -126,7 +134,7 @@ class GoldRecords:
         """Where the gold has no ids, a system may number its rows from 0."""
         if "id" not in self.table.columns:
             from_zero = pc.cast(arrow(np.arange(len(self))), "string")
-            if (find_ids(from_zero, system.columns["id"]) >= 0).all():
+            if (positions_in(from_zero, system.columns["id"]) >= 0).all():
                 return from_zero
         return self.ids
 
@@ -153,7 +161,7 @@ class GoldRecords:
             return in_order
         if table is None:
             return in_order
-        records = find_ids(whole_numbers(table.columns["id"]), self.ids)
+        records = positions_in(whole_numbers(table.columns["id"]), self.ids)
         return records if np.array_equal(np.sort(records), in_order) else None
 
     def _by_position(self, system: Table, fix: str) -> Ints:
@@ -175,7 +183,7 @@ class GoldRecords:
                 names += f" and {len(missing) - MAX_PROBLEMS:,} more"
             fix = _hint(missing, system.cell("id", unknown[0])) if len(unknown) else _ONE_ROW_EACH
             yield Problem(f"It is missing {counted(len(missing), 'id')}: {names}.", fix, system.source.name)
-        yield from repeats(system, records)
+        yield from repeats(system, records >= 0)
         for row in unknown:
             yield system.problem(row, f"The id {quote(system.cell('id', row))} is unknown.", _ONE_ROW_EACH)
 
@@ -188,7 +196,7 @@ def join_records(first: Table, second: Table) -> Source:
         cause = f"Only one of the two gold files has the column `{min(unshared)}`."
         raise second.source.error(cause, "Give both the same.")
     if "id" in first.columns:
-        shared = np.flatnonzero(find_ids(second.columns["id"], first.columns["id"]) >= 0)
+        shared = np.flatnonzero(positions_in(second.columns["id"], first.columns["id"]) >= 0)
         if len(shared):
             cause = f"The id {quote(second.cell('id', shared[0]))} is in both gold files."
             raise second.source.error(cause, "Give every row its own id.", second.lines[shared[0]])

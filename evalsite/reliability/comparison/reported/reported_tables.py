@@ -198,7 +198,7 @@ def _rows_of_grid(source: Source) -> Rows | None:
 
 def _find_grid(source: Source) -> Table | None:
     """Its column "0" names systems or corpora. As pandas writes it, that column has no heading."""
-    lines = delimited.read_lines(source)
+    lines = delimited.lines_with_ends(source)
     for row in delimited.possible_headers(lines):
         header = [_PERCENT.sub("", plain_heading(cell)) for cell in row.cells]
         if len(header) < 3 or not all(header[1:3]):

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common import limits
-from evalsite.common.arrays import Ints, distinct, matches, take
+from evalsite.common.arrays import Ints, distinct, holds_any, matches, take
 from evalsite.common.errors import InputError, quote, refuse_any
 from evalsite.scoring.files.kinds import CSV, NOT_TEXT, WORD_TAGS, first_lines
 from evalsite.scoring.files.sources import Source
@@ -90,6 +90,8 @@ def refuse_possible_heading(table: Table) -> None:
 
 def with_one_label(table: Table, column: str) -> Table:
     """The table with each list of one label unpacked, once no cell is known to hold several."""
+    if not holds_any(table.columns[column], b"[,"):
+        return table
     code, cells = distinct(table.columns[column])
     is_several = matches(cells, _SEVERAL)
     # A spreadsheet with decimal commas writes every class as 2,0, or none.
@@ -119,8 +121,9 @@ def read_labels(table: Table, column: str) -> tuple[Ints, tuple[str, ...]]:
     if len(spellings) > limits.MAX_LABELS:
         cause = f"The file has more than {limits.MAX_LABELS:,} distinct labels."
         raise source.error(cause, FIX, table.lines[np.argmax(code == limits.MAX_LABELS)])
-    has_break = matches(spellings, "[\t\n]")[code]
-    refuse_any(table.problems(has_break, "The label holds a tab or a line break.", FIX))
+    has_break = matches(spellings, "[\t\n]")
+    if has_break.any():
+        refuse_any(table.problems(has_break[code], "The label holds a tab or a line break.", FIX))
     if len(spellings) > max(5, len(table) / 2) and matches(spellings, _PROBABILITY).mean() > 0.5:
         cause = f"The labels, such as {quote(table.cell(column, 0))}, are scores or probabilities."
         raise source.error(cause, "Give the class of each row.", table.lines[0])

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from evalsite.common.arrays import Floats, Ints, Strings, distinct, strings
 from evalsite.common.errors import Problem, quote, refuse_any
+from evalsite.common.id_order import repeated_rows
 from evalsite.scoring import tables
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, delimited, json_lines
@@ -51,24 +52,18 @@ class Pairs:
 
     # A row for each query, in order of first appearance: its `id`, and its `text` where the file has that.
     queries: Table
-    documents: Strings
-    # For each pair: its place among the queries and among the documents, its number and its line.
+    # For each pair: its place among the queries, its document, its number and its line.
     query: Ints
-    document: Ints
+    documents: Strings
     value: Floats
     lines: Ints
 
     def repeats(self) -> Iterator[tuple[int, int]]:
         """Each pair that has come before, with the pair that it repeats."""
-        keys = self.query.astype(np.int64) * len(self.documents) + self.document
-        if np.diff(np.sort(keys)).all():
-            return
-        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        for pair in np.flatnonzero(first[inverse] != np.arange(len(keys))).tolist():
-            yield pair, first[inverse[pair]]
+        return zip(*repeated_rows(self.documents, self.query), strict=True)
 
     def repeat_problem(self, pair: int, first: int, fault: str) -> Problem:
-        document = quote(self.documents[int(self.document[pair])].as_py())
+        document = quote(self.documents[int(pair)].as_py())
         query = quote(self.queries.cell("id", self.query[pair]))
         cause = f"The document {document} {fault} for query {query}, first in line {self.lines[first]}."
         fix = "Give each document once for each query."
@@ -205,13 +200,13 @@ def _distinct_ids(cells: Strings) -> tuple[Ints, Strings]:
 
 def _from_rows(table: Table, read_values: Callable[[Table], Floats]) -> Pairs:
     query, ids = _distinct_ids(table.columns["query"])
-    document, documents = _distinct_ids(table.columns["document"])
+    documents = tables.whole_numbers(table.columns["document"])
     first = table.take(_first_rows(query, len(ids)))
     columns = {"id": ids}
     if "text" in first.columns:
         columns["text"] = first.columns["text"]
     queries = Table(table.source, columns, first.lines)
-    return Pairs(queries, documents, query, document, read_values(table), table.lines)
+    return Pairs(queries, query, documents, read_values(table), table.lines)
 
 
 def _with_ranks_as_scores(pairs: Pairs) -> Pairs:
@@ -255,11 +250,11 @@ def _from_lists(table: Table, *, ranked: bool) -> Pairs:
             values += ["1"] * len(listed)
     query = np.repeat(np.arange(len(table)), lengths)
     rows = Table(table.source, {"value": strings(values)}, table.lines[query])
-    document, documents = _distinct_ids(pc.utf8_normalize(strings(names), "NFC"))
+    documents = tables.whole_numbers(pc.utf8_normalize(strings(names), "NFC"))
     columns = {name: table.columns[name] for name in ("id", "domain") if name in table.columns}
     for name in input_columns(table)[:1]:
         columns["text"] = table.columns[name]
     if "id" not in columns:
         columns["id"] = strings([str(number + 1) for number in range(len(table))])
     value = _read_scores(rows) if values else np.zeros(0)
-    return Pairs(replace(table, columns=columns), documents, query, document, value, rows.lines)
+    return Pairs(replace(table, columns=columns), query, documents, value, rows.lines)

@@ -49,7 +49,7 @@ def in_order_of_rank(pairs: Pairs, query: Ints) -> Ints:
     tied = np.flatnonzero(np.append(is_tie, False) | np.append(False, is_tie))
     if len(tied):
         group = np.cumsum(np.append(False, ~is_tie))[tied]
-        ids = take(pairs.documents, pairs.document[order[tied]])
+        ids = take(pairs.documents, order[tied])
         ties = pa.Table.from_arrays([arrow(group), ids], ["group", "id"])
         order[tied] = order[tied][ints(pc.sort_indices(ties, [("group", "ascending"), ("id", "descending")]))]
     return order
@@ -58,7 +58,7 @@ def in_order_of_rank(pairs: Pairs, query: Ints) -> Ints:
 def with_grades(gold: RankingGold, run: Run) -> GradedLists:
     """The run's lists with the gold's grades. A document that is not judged has grade 0."""
     relevant, names = gold.distinct_documents
-    document = positions_in(run.pairs.documents, names)[run.pairs.document[run.order]]
+    document = positions_in(run.pairs.documents, names)[run.order]
     candidates = np.flatnonzero(document >= 0)
     gold_keys = gold.ideal.query.astype(np.int64) * len(names) + relevant
     run_keys = run.query[candidates].astype(np.int64) * len(names) + document[candidates]

@@ -12,6 +12,7 @@ import pyarrow as pa
 from evalsite.common import limits
 from evalsite.common.arrays import Ints, positions_in, take
 from evalsite.common.errors import MAX_PROBLEMS, quote
+from evalsite.common.id_order import repeated_rows
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
 from evalsite.scoring.corpus import Corpus, Marks
 from evalsite.scoring.counts import Counts
@@ -90,11 +91,11 @@ class Ranking(Technology[RankingGold]):
         if not len(graded):
             raise source.error("No document is relevant.", "Give relevant documents a grade of 1 or more.", 1)
         # A judgement may stand twice, with the same grade.
-        keys = pairs.query[graded].astype(np.int64) * len(pairs.documents) + pairs.document[graded]
-        graded = graded[np.unique(keys, return_index=True)[1]]
+        repeats, _ = repeated_rows(take(pairs.documents, graded), pairs.query[graded])
+        graded = np.delete(graded, repeats)
         graded = graded[np.lexsort((-pairs.value[graded], pairs.query[graded]))]
         ideal = GradedLists(pairs.query[graded], pairs.value[graded])
-        documents = take(pairs.documents, pairs.document[graded])
+        documents = take(pairs.documents, graded)
         checksums = np.array([zlib.crc32(name.encode()) for name in documents.to_pylist()])
         corpus = Corpus(
             np.ones(len(queries), np.int32),
@@ -124,7 +125,7 @@ class Ranking(Technology[RankingGold]):
         for query in np.unique(gold.ideal.query[scores[gold.ideal.query] < 1 - 1e-9]).tolist():
             best = gold.ideal_documents[_rows_of(query, gold.ideal.query)]
             given = run.order[_rows_of(query, run.query)][:shown]
-            documents = take(run.pairs.documents, run.pairs.document[given])
+            documents = take(run.pairs.documents, given)
             line = int(run.pairs.lines[given[0]]) if len(given) else 1
             name = gold.queries.ids[query].as_py()
             yield Mistake(line, name, " ".join(best[:shown].to_pylist()), " ".join(documents.to_pylist()))
@@ -150,7 +151,7 @@ class Ranking(Technology[RankingGold]):
     def answer_keys(self, gold: RankingGold) -> Sequence[AnswerKey]:
         pairs = gold.judgements
         queries = take(gold.queries.ids, pairs.query).to_pylist()
-        documents = take(pairs.documents, pairs.document).to_pylist()
+        documents = pairs.documents.to_pylist()
         return [RowAnswers([f"{grade:g}" for grade in pairs.value.tolist()], [queries, documents])]
 
     def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
@@ -176,7 +177,7 @@ class Ranking(Technology[RankingGold]):
                 grades: dict[str, float] = {}
                 records[cells["id"]] = {**cells, self.options.gold_column or "documents": grades}
                 added.append(grades)
-            documents = take(pairs.documents, pairs.document).to_pylist()
+            documents = pairs.documents.to_pylist()
             for query, document, grade in zip(pairs.query, documents, pairs.value.tolist(), strict=True):
                 added[query][document] = grade
         if self.options.id_column:
