@@ -53,7 +53,10 @@ class Connection:
         self._http.close()
 
     def call(self, method: str, path: str, **request: Any) -> Any:
-        """Any endpoint, by its path after `/api/v1/`. It takes httpx's `params`, `json` and so on."""
+        """Any endpoint, by its path after `/api/v1/`. It takes httpx's `params`, `json` and so on.
+
+        With `repeatable=True` it is sent again when its answer is lost, as a GET always is.
+        """
         response = self._send(method, path, **request)
         if response.content and "json" not in response.headers.get("Content-Type", ""):
             raise ConnectionError(f"{self.url} does not answer as an evalsite service. Check EVALSITE_URL.")
@@ -74,11 +77,12 @@ class Connection:
             write_file(out, content)
         return content
 
-    def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
+    def _send(self, method: str, path: str, *, repeatable: bool = False, **request: Any) -> httpx.Response:
         for part in request.keys() & {"params", "data"}:
             request[part] = {name: value for name, value in request[part].items() if value is not None}
-        repeatable = method == "GET" or "Idempotency-Key" in request.get("headers", {})
-        pauses = iter(RETRY_PAUSES if repeatable else ())
+        is_safe = repeatable or method == "GET" or "Idempotency-Key" in request.get("headers", {})
+        pauses = iter(RETRY_PAUSES if is_safe else ())
+        was_cut_off = False
         while True:
             try:
                 response = self._http.request(method, path, **request)
@@ -92,11 +96,17 @@ class Connection:
                 self._has_answered = True
                 if response.is_success:
                     return response
-                if response.status_code < 500:
+                # The service may be busy with this same request, whose answer a proxy gave up on.
+                is_behind_itself = was_cut_off and repeatable and response.status_code == 429
+                if response.status_code < 500 and not is_behind_itself:
                     raise _refusal(response)
+                was_cut_off = was_cut_off or response.status_code == 504
                 fault = f"{self.url} answered {response.status_code}. {_error(response)['detail']}"
-                pause = next(pauses, None) if response.status_code in _PASSING_FAULTS else None
+                may_pass = is_behind_itself or response.status_code in _PASSING_FAULTS
+                pause = next(pauses, None) if may_pass else None
             if pause is None:
+                if was_cut_off and method != "GET":
+                    fault += " The service may still finish this request."
                 raise ConnectionError(fault)
             time.sleep(pause)
 

@@ -170,7 +170,8 @@ class Client(Connection):
     # For organisers
 
     def create_task(self, task_file: File) -> Json:
-        return self.call("POST", "task-files/", **_task_files(task_file)[1])
+        """Safe to repeat: the same files give the same task."""
+        return self.call("POST", "task-files/", repeatable=True, **_task_files(task_file)[1])
 
     def update_task(
         self, task_file: File, *, dry_run: bool = False, prefer: str | None = None, reason: str = ""
@@ -178,7 +179,7 @@ class Client(Connection):
         """The task, with `changes`, `conflicts` and `kept`. To settle a conflict, prefer "file" or "task"."""
         slug, request = _task_files(task_file)
         request["data"] |= {"dry_run": dry_run, "prefer": prefer, "reason": reason}
-        return self.call("PUT", _in(slug, "task-file"), **request)
+        return self.call("PUT", _in(slug, "task-file"), repeatable=True, **request)
 
     def edit_task(self, task: str, **settings: Any) -> Json:
         """`draft=False` publishes it."""
@@ -194,7 +195,7 @@ class Client(Connection):
             if file := fields.pop(role, None):
                 files.append((role, _upload(file)))
         files += [("references", _upload(reference)) for reference in references]
-        return self.call("POST", _in(task, "golds"), data=fields, files=files)
+        return self.call("POST", _in(task, "golds"), data=fields, files=files, repeatable=True)
 
     def review(self, task: str, username: str, *, approve: bool = True, reason: str = "") -> Json:
         return self.call(
@@ -260,7 +261,8 @@ class Client(Connection):
         self.fetch(_in(task, "archive"), out)
 
     def import_task(self, archive: File, slug: str | None = None) -> Json:
-        return self.call("POST", "task-archives/", data={"slug": slug}, files={"archive": _upload(archive)})
+        files = {"archive": _upload(archive)}
+        return self.call("POST", "task-archives/", data={"slug": slug}, files=files, repeatable=True)
 
     # For organisers with their own scorer
 

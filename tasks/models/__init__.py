@@ -2,7 +2,7 @@
 
 from tasks.models import boards, jobs, studies
 from tasks.models.audit import AuditEvent
-from tasks.models.changes import AppliedFile, ChangeNote
+from tasks.models.changes import AppliedFile, ChangeNote, Creation
 from tasks.models.files import StoredFile
 from tasks.models.leaderboards import Fit, GoldFile, GoldVersion, Leaderboard
 from tasks.models.mail import OutgoingMail
@@ -17,6 +17,7 @@ __all__ = [
     "AppliedFile",
     "AuditEvent",
     "ChangeNote",
+    "Creation",
     "Download",
     "Entry",
     "Evaluation",

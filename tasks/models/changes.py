@@ -1,5 +1,6 @@
 """What is kept so that no change passes unseen."""
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -35,6 +36,19 @@ class AppliedFile(models.Model):
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="+")
     # Pairs of a setting's address and its value. A file is there by its digest.
     settings = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return str(self.task)
+
+
+class Creation(models.Model):
+    """The request that made a task on this instance, by which a repeat of it is known."""
+
+    task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="+")
+    organiser = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    request_digest = models.CharField(max_length=64)
+    # Of the task's settings and files, as the request left them.
+    task_digest = models.CharField(max_length=64)
 
     def __str__(self) -> str:
         return str(self.task)

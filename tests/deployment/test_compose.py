@@ -16,6 +16,7 @@ import httpx
 import pytest
 
 from tests.processes import stores
+from tests.processes.proxies import documented_server, nginx
 from tests.processes.running import Program, free_port, wait_for
 from tests.processes.service import EVALSITE, PASSWORD, Service
 from tests.shared_data import ROOT
@@ -137,19 +138,8 @@ class Stack(Service):
             check=True,
             capture_output=True,
         )
-        server = re.search(r"```nginx\n(.*?)```", DOCS, re.S)[1]
-        server = server.replace("443", f"127.0.0.1:{port}").replace(":8000", f":{self.port}")
-        temporary = "".join(
-            f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        )
-        (folder / "nginx.conf").write_text(
-            f"daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr notice; events {{}}\n"
-            f"http {{ access_log off; {temporary} {server.replace('/etc/evalsite', str(folder))} }}"
-        )
-        command = [stores.program("nginx"), "-e", "stderr", "-c", folder / "nginx.conf"]
-        self.enter_context(
-            stores.started(Program(command, folder / "nginx.log", (folder / "nginx.pid").exists))
-        )
+        server = documented_server().replace("443", f"127.0.0.1:{port}").replace(":8000", f":{self.port}")
+        self.enter_context(nginx(folder, server.replace("/etc/evalsite", str(folder))))
         trust = ssl.create_default_context(cafile=folder / "certificate.pem")
         self.https = self.enter_context(httpx.Client(base_url=self.public_url, verify=trust, timeout=120))
         self.environment |= {

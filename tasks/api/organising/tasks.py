@@ -13,7 +13,7 @@ from tasks.disclosure import Actor, Viewer
 from tasks.models import AuditEvent, Task
 from tasks.services.common import audit
 from tasks.services.files import stored_files
-from tasks.services.setup import notices, tasks
+from tasks.services.setup import creations, notices, tasks
 from tasks.services.setup.from_file import task_files
 
 
@@ -103,7 +103,7 @@ class TasksView(BaseView):
     @endpoint(TaskSerializer, status=201, body=TaskSerializer)
     def post(self, user: Actor, **sent: Any) -> object:
         """Create a draft. Add a track, a phase and their gold, then set `draft` to false."""
-        return tasks.create_task(user, **sent)
+        return creations.create_draft(user, **sent)
 
 
 class TaskView(BaseView):

@@ -22,6 +22,12 @@ def connect_as_web_server() -> None:
         connection.settings_dict["CONN_MAX_AGE"] = 0
 
 
+def return_to_pool() -> None:
+    """The web threads share a few connections, so one that is about to wait gives its own back."""
+    if not connection.in_atomic_block and connection.settings_dict["OPTIONS"].get("pool"):
+        connection.close()
+
+
 def _configure(idle_seconds: int, **options: Any) -> bool:
     if connection.vendor != "postgresql":
         return False

@@ -43,6 +43,7 @@ from tasks.services.leaderboards.shown_entries import mark_primaries, schedule_r
 from tasks.services.people.accounts import require_approved_organiser
 from tasks.services.people.team_names import save_team
 from tasks.services.setup import content, phases, tasks, tracks
+from tasks.services.setup.creations import Request, create_once
 from tasks.services.setup.track_options import as_archived
 
 BATCH = 200
@@ -53,11 +54,16 @@ _Sent = tuple[records.SubmissionRecord, StoredFile]
 def import_task(user: Actor, upload: stored_files.Upload, *, slug: str = "") -> Task:
     """The user becomes its only organiser. No account here joins a team for having a member's name."""
     require_approved_organiser(user)
+    sent = ["archive", slug, stored_files.describe(upload).sha256]
+    return create_once(user, sent, lambda request: _import(user, request, upload, slug))
+
+
+def _import(user: Actor, request: Request, upload: stored_files.Upload, slug: str) -> Task:
     with tempfile.TemporaryDirectory() as folder, stored_files.undoing_writes():
         importer = _Importer(user, _unpack(user, upload, Path(folder)))
         # The slow work comes before the transaction, which holds up other writers on SQLite.
         importer.write_submissions()
-        return _save(user, importer, slug or importer.manifest.task.slug)
+        return _save(user, request, importer, slug or importer.manifest.task.slug)
 
 
 @reads_files
@@ -66,10 +72,10 @@ def _unpack(user: Actor, upload: stored_files.Upload, folder: Path) -> Contents:
 
 
 @reads_files
-def _save(user: Actor, importer: "_Importer", slug: str) -> Task:
+def _save(user: Actor, request: Request, importer: "_Importer", slug: str) -> Task:
     try:
         with transaction.atomic():
-            return importer.save(slug)
+            return request.record(importer.save(slug))
     except (KeyError, IntegrityError, msgspec.ValidationError):
         raise misfit(importer.contents.name) from None
 

@@ -14,12 +14,13 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 
 from evalsite.common.errors import InputError
 from tasks.disclosure import Actor, Viewer
 from tasks.jobs.readers import ReaderStoppedError, run_in_reader
 from tasks.operations.requests.held_turn import stepping_aside
+from tasks.operations.stores.connections import return_to_pool
 from tasks.services.common.errors import Conflict
 from tasks.services.files import stored_files
 from tasks.services.files.reader_calls import Call, Outcome, answer
@@ -63,9 +64,7 @@ class _Reads:
 
     def read(self, call: Call) -> Outcome:
         packed = call.pack()
-        if not connection.in_atomic_block and connection.settings_dict["OPTIONS"].get("pool"):
-            # The web threads share a few connections, so this one goes back for the wait.
-            connection.close()
+        return_to_pool()
         with stepping_aside(), self.line.turn(self.person):
             try:
                 return pickle.loads(run_in_reader(answer, packed) if settings.READ_APART else answer(packed))

@@ -44,6 +44,12 @@ class Line:
                 self._readers.release()
 
     @contextmanager
+    def alone_with(self, person: int, work: str) -> Iterator[None]:
+        """Waits only for this person's requests that do the same work."""
+        with self._place(person), _alone(f"reading:{self._name}:{person}:{work}"):
+            yield
+
+    @contextmanager
     def _place(self, person: int) -> Iterator[None]:
         with self._lock:
             if self._requests[person] >= WAITING_FOR_ONE_PERSON:
@@ -61,6 +67,8 @@ class Line:
 # Apart, so that participants' checks never keep an organiser from correcting a gold.
 PARTICIPANTS = Line("participants")
 ORGANISERS = Line("organisers")
+# Requests that create a task, where a repeat waits for the first.
+REPEATS = Line("repeats")
 
 
 @contextmanager

@@ -55,6 +55,11 @@ def create_task(user: Actor, slug: str, title: str, **settings: Any) -> Task:
         raise FieldError("slug", f"The slug {quote(slug)} is reserved.", "Choose another.")
     taken = Conflict(f"The slug {quote(slug)} is taken. Choose another.")
     namesakes = Task.objects.filter(slug__iexact=task.slug)
+    if namesakes.filter(organisers=organiser).exists():
+        raise Conflict(
+            f"The slug {quote(slug)} is taken by a task of yours that differs from this one. "
+            "Update that task, or choose another slug."
+        )
     if namesakes.exists():
         raise taken
     try:

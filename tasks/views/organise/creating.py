@@ -14,7 +14,7 @@ from tasks.models import Task
 from tasks.services import archives
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.people.accounts import require_approved_organiser
-from tasks.services.setup import tasks
+from tasks.services.setup import creations
 from tasks.services.setup.from_file import task_files
 from tasks.views.errors import errors_on
 from tasks.views.requests import bind
@@ -23,7 +23,7 @@ from tasks.views.requests import bind
 def new_task(request: HttpRequest) -> HttpResponse:
     def create(slug: str, title: str, technology: str, gold: Any) -> Task:
         if gold is None:
-            return tasks.create_task(request.user, slug, title)
+            return creations.create_draft(request.user, slug, title)
         return task_files.start_task(request.user, slug, title, technology, GoldFiles(gold))
 
     return _creating(request, NewTaskForm, create)

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from evalsite.common.errors import InputError, quote
@@ -24,6 +24,7 @@ class SentFile:
     source: Source
     file: TaskFile
     named: Mapping[str, stored_files.Upload]
+    scorer_versions: dict[str, str]
 
     @classmethod
     def read(
@@ -34,7 +35,9 @@ class SentFile:
     ) -> "SentFile":
         """`scorer_versions` is by track. Only the sender has the scripts, and can tell that one changed."""
         source = stored_files.as_source(task_file)
-        sent = cls(source, read_apart(read_task_file, source, list(named)), named)
+        sent = cls(
+            source, read_apart(read_task_file, source, list(named)), named, dict(scorer_versions or {})
+        )
         for track in sent.file.tracks:
             options = track.values.get("options", {})
             if isinstance(options.get(PARENTS), Path):
@@ -84,6 +87,19 @@ class SentFile:
         paths = value if isinstance(value, tuple) else (value,)
         digests = [stored_files.describe(self.upload(path)).sha256 for path in paths]
         return {"sha256": digests} if digests else None
+
+    def contents(self) -> dict[str, object]:
+        """All that was sent, by digest. It is the same from a browser, a zip or the command."""
+        files = {}
+        for name in self.file.files:
+            # A missing file is reported with its line once it is needed.
+            with suppress(InputError):
+                files[name] = self.digests(Path(name, line=0))
+        return {
+            "task_file": stored_files.describe(self.source).sha256,
+            "files": files,
+            "scorer_versions": self.scorer_versions,
+        }
 
 
 def _text_of(upload: stored_files.Upload) -> str:

@@ -22,20 +22,32 @@ from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.people.accounts import require_approved_organiser
 from tasks.services.setup import phases, tasks, tracks
+from tasks.services.setup.creations import Request, after_its_twin, create_once
 from tasks.services.setup.from_file.applying import MAIN_PHASE, MAIN_TRACK, Application
 from tasks.services.setup.from_file.merging import Merge, Outcome, Side
 from tasks.services.setup.from_file.sent_files import SentFile
 
 
-@reads_files
 def start_task(user: Actor, slug: str, title: str, technology: str, uploads: GoldFiles[Any]) -> Task:
     """What the smallest task file gives, as a draft."""
+    digests = [(role, stored_files.describe(upload).sha256) for role, upload in uploads.by_role()]
+    return create_once(
+        user,
+        ["gold", slug, title, technology, digests],
+        lambda request: _start_task(user, request, slug, title, technology, uploads),
+    )
+
+
+@reads_files
+def _start_task(
+    user: Actor, request: Request, slug: str, title: str, technology: str, uploads: GoldFiles[Any]
+) -> Task:
     with transaction.atomic(), stored_files.undoing_writes():
         viewer = Viewer(user, tasks.create_task(user, slug, title), is_organiser=True)
         tracks.add_track(viewer, MAIN, technology, **MAIN_TRACK)
         phases.add_phase(viewer, MAIN, **MAIN_PHASE)
         gold_versions.set_gold(viewer, uploads)
-        return viewer.task
+        return request.record(viewer.task)
 
 
 @reads_files
@@ -83,7 +95,6 @@ def _unpack_and_sort(
     return named[found[0]], {posixpath.relpath("/" + name, folder): upload for name, upload in named.items()}
 
 
-@reads_files
 def create_task_from_file(
     user: Actor,
     task_file: stored_files.Upload,
@@ -92,17 +103,31 @@ def create_task_from_file(
 ) -> Task:
     """All or nothing. `named` has each file as it was sent, by its path in the task file or its name."""
     require_approved_organiser(user)
-    sent = SentFile.read(task_file, named, scorer_versions)
+    sent = _read_sent_file(user, task_file, named, scorer_versions)
+    return create_once(user, ["task file", sent.contents()], lambda request: _create(user, request, sent))
+
+
+@reads_files
+def _read_sent_file(
+    user: Actor,
+    task_file: stored_files.Upload,
+    named: Mapping[str, stored_files.Upload],
+    scorer_versions: Mapping[str, str] | None,
+) -> SentFile:
+    return SentFile.read(task_file, named, scorer_versions)
+
+
+@reads_files
+def _create(user: Actor, request: Request, sent: SentFile) -> Task:
     with transaction.atomic(), stored_files.undoing_writes():
         with sent.at(sent.file.task):
             task = tasks.create_task(user, sent.file.slug, sent.file.task.values["title"])
         merge = Merge.begin(task, is_new=True)
         task = Application(Viewer.of(user, task), sent, merge).run(draft=False)
         merge.finish()
-        return task
+        return request.record(task)
 
 
-@reads_files
 def update_task_from_file(
     viewer: Viewer,
     task_file: stored_files.Upload,
@@ -118,7 +143,13 @@ def update_task_from_file(
     A dry run makes the same changes and rolls them back, so it finds all that a real one would.
     """
     require_organiser(viewer)
-    sent = SentFile.read(task_file, named, scorer_versions)
+    with after_its_twin(viewer.user, stored_files.describe(task_file).sha256):
+        sent = _read_sent_file(viewer.user, task_file, named, scorer_versions)
+        return _update(viewer, sent, dry_run, prefer, reason)
+
+
+@reads_files
+def _update(viewer: Viewer, sent: SentFile, dry_run: bool, prefer: Side | None, reason: str) -> Outcome:
     with organising(viewer) as viewer, stored_files.noting_writes() as written:
         if sent.file.slug != viewer.task.slug:
             cause = f"This file is for the task {quote(sent.file.slug)}, not {quote(viewer.task.slug)}."
