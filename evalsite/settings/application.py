@@ -40,6 +40,7 @@ MIDDLEWARE = [
     "tasks.operations.requests.refusals.Refusals",
     "tasks.operations.requests.upload_turns.take_turns",
     "tasks.views.live.redirect_in_browser",
+    "tasks.views.double_clicks.act_once",
     "tasks.views.errors.ServiceErrorMiddleware",
 ]
 

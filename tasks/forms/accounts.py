@@ -2,8 +2,8 @@ from typing import Any
 
 from allauth.account.forms import ChangePasswordForm
 from django import forms
+from django.db.models import QuerySet
 
-from tasks.disclosure import Actor
 from tasks.services.common.validation import one_line
 from tasks.services.people import accounts
 
@@ -13,18 +13,16 @@ class TokenForm(forms.Form):
         label="Name of a new token", max_length=100, help_text="Such as “laptop” or “cluster”."
     )
 
-
-class OwnTokenForm(TokenForm):
-    def __init__(self, *args: Any, user: Actor, **options: Any) -> None:
+    def __init__(self, *args: Any, tokens: QuerySet[Any], **options: Any) -> None:
         super().__init__(*args, **options)
-        self.user = user
+        self.tokens = tokens
 
     def clean_name(self) -> str:
         """A reload sends the same name again, and must make no second token."""
         name = one_line(self.cleaned_data["name"])
-        if accounts.list_tokens(self.user).filter(name=name).exists():
+        if self.tokens.filter(name=name).exists():
             raise forms.ValidationError(
-                "You have a token of this name already, so no new one was made. "
+                "There is a token of this name already, so no new one was made. "
                 "If you did not copy it, revoke it and make another."
             )
         return name

@@ -11,7 +11,8 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from evalsite.common.errors import InputError
-from tasks.services.common.errors import Forbidden, Refusal
+from tasks.disclosure import Viewer
+from tasks.services.common.errors import Barred, Forbidden, Refusal
 from tasks.services.common.validation import FieldError
 
 
@@ -25,7 +26,21 @@ class ServiceErrorMiddleware(MiddlewareMixin):
             return None
         if isinstance(error, Forbidden) and not request.user.is_authenticated:
             return redirect_to_login(request.get_full_path())
-        return error_page(request, error.status if isinstance(error, Refusal) else 400, str(error))
+        status = error.status if isinstance(error, Refusal) else 400
+        viewer = _viewer_of_address(request)
+        # Within a task, only a want of rights calls for more advice than the message has.
+        is_explained = viewer is not None and not _lacks_rights(error)
+        context = {"message": str(error), "back_to": viewer and viewer.task, "is_explained": is_explained}
+        return render(request, f"{status}.html", context, status=status)
+
+
+def _viewer_of_address(request: HttpRequest) -> Viewer | None:
+    slug = request.resolver_match and request.resolver_match.kwargs.get("slug")
+    return Viewer.find(request.user, slug) if slug else None
+
+
+def _lacks_rights(error: Exception) -> bool:
+    return isinstance(error, Forbidden) and not isinstance(error, Barred)
 
 
 @contextmanager
@@ -37,9 +52,9 @@ def errors_on(form: BaseForm) -> Iterator[None]:
         field = error.field if isinstance(error, FieldError) and error.field in form.fields else None
         for problem in error.problems:
             form.add_error(field, str(problem))
-    except Forbidden:
-        raise
     except Refusal as error:
+        if _lacks_rights(error):
+            raise
         form.add_error(None, str(error))
 
 
@@ -48,9 +63,9 @@ def reporting(request: HttpRequest, success: str) -> Iterator[None]:
     """For a button: say on the next page that it worked, or why it did not."""
     try:
         yield
-    except Forbidden:
-        raise
     except (InputError, Refusal) as error:
+        if _lacks_rights(error):
+            raise
         messages.error(request, str(error))
     else:
         messages.success(request, success)

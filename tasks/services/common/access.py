@@ -9,8 +9,8 @@ from django.db.models import F
 
 from evalsite.common.errors import InputError, quote
 from tasks.disclosure import Viewer
-from tasks.models import Leaderboard, Phase, Task, Track
-from tasks.services.common.errors import Forbidden, NotFound
+from tasks.models import Entry, Leaderboard, Phase, Task, Track
+from tasks.services.common.errors import Forbidden, NoLeaderboard, NotFound
 from tasks.services.files import stored_files
 from tasks.services.people.accounts import signed_in
 
@@ -65,11 +65,27 @@ def find_track(viewer: Viewer, slug: str | None) -> Track:
 
 
 def find_leaderboard(viewer: Viewer, phase: str | None = None, track: str | None = None) -> Leaderboard:
-    """For reading. By default, the first track of the phase that began last."""
+    """For reading. By default, the first track of the phase that began last.
+
+    Published results stay the default until a later phase is blind or has a team's score.
+    """
     boards = matching_leaderboards(viewer, phase, track)
     begun = [each for each in boards if not each.phase.is_upcoming(viewer.now) and not viewer.waits_for(each)]
-    current = begun[-1].phase_id if begun else boards[0].phase_id
-    return next(board for board in boards if board.phase_id == current)
+    phases = list(dict.fromkeys(board.phase for board in begun or boards[:1]))
+    current = _phase_to_show(phases)
+    return next(board for board in boards if board.phase == current)
+
+
+def _phase_to_show(begun: list[Phase]) -> Phase:
+    published = [phase for phase in begun if phase.results_published_at]
+    if not published:
+        return begun[-1]
+    later = begun[begun.index(published[-1]) + 1 :]
+    for phase in reversed(later):
+        ranked = Entry.objects.filter(primary=True, submission__leaderboard__phase=phase)
+        if phase.blind or ranked.exclude(submission__team=None).exists():
+            return phase
+    return published[-1]
 
 
 def exact_leaderboard(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
@@ -100,12 +116,19 @@ def matching_leaderboards(viewer: Viewer, phase: str | None, track: str | None) 
         if (not phase or phase == board.phase.slug) and (not track or track == board.track.slug)
     ]
     if not boards:
-        if phase:
-            find_phase(viewer, phase)
-        if track:
-            find_track(viewer, track)
-        raise NotFound("The organisers have not added a gold here yet.")
+        raise NoLeaderboard(_why_no_leaderboard(viewer, phase, track))
     return boards
+
+
+def _why_no_leaderboard(viewer: Viewer, phase: str | None, track: str | None) -> str:
+    """A slug that the task lacks altogether raises `NotFound`."""
+    found_phase = find_phase(viewer, phase) if phase else None
+    found_track = find_track(viewer, track) if track else None
+    others = [board.track.slug for board in viewer.boards if board.phase == found_phase]
+    if found_phase and found_track and others:
+        lack = f"The phase {quote(found_phase.title)} has no track {quote(found_track.title)}."
+        return f"{lack} It has: {', '.join(others)}."
+    return "The organisers have not added a gold here yet."
 
 
 def _one(parts: Sequence[Part], slug: str | None, noun: str) -> Part:

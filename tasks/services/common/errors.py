@@ -25,6 +25,14 @@ class Forbidden(Refusal):
     code = "forbidden"
 
 
+class Barred(Forbidden):
+    """The user is in the right place, but a deadline or their standing in the task is in the way."""
+
+
+class NoLeaderboard(NotFound):
+    """The phase and the track both exist, but have no ranking together."""
+
+
 class Conflict(Refusal):
     """The request is sound, but does not fit how things now stand."""
 

@@ -11,7 +11,7 @@ from tasks.disclosure import Viewer
 from tasks.models import Membership, Participant, Task, Team
 from tasks.services.common import audit
 from tasks.services.common.access import changing, organising, require_organiser
-from tasks.services.common.errors import Conflict, Forbidden, first_or_not_found
+from tasks.services.common.errors import Barred, Conflict, first_or_not_found
 from tasks.services.common.validation import FieldError, about, required_reason
 from tasks.services.people.accounts import find_account, signed_in
 from tasks.services.people.memberships import end_membership, resume_membership
@@ -35,7 +35,7 @@ def enter_task(
             form_team(viewer, team_name, anonymous=anonymous)
         elif team_name.strip() or anonymous:
             if obstacle := team_obstacle(viewer.team):
-                raise Forbidden(obstacle.reason)
+                raise Barred(obstacle.reason)
             with about("team_name"):
                 change_team(viewer, viewer.team, team_name.strip() or None, anonymous or None)
         return participant
@@ -87,7 +87,7 @@ def follow_task_changes(viewer: Viewer, before: Mapping[str, Any]) -> None:
 def require_admitted(viewer: Viewer) -> None:
     signed_in(viewer.user)
     if obstacle := viewer.obstacle:
-        raise Forbidden(obstacle.reason)
+        raise Barred(obstacle.reason)
 
 
 def admitted_team(viewer: Viewer) -> Team:

@@ -7,7 +7,7 @@ from tasks.disclosure import Actor, Viewer
 from tasks.models import Invitation, Membership, Participant, Task, Team
 from tasks.services.common import audit
 from tasks.services.common.access import changing, organising, require_organiser
-from tasks.services.common.errors import Conflict, Forbidden, NotFound, first_or_not_found
+from tasks.services.common.errors import Barred, Conflict, Forbidden, NotFound, first_or_not_found
 from tasks.services.common.validation import one_line, required_reason
 from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.leaderboards.shown_entries import schedule_refit
@@ -92,11 +92,9 @@ def accept_invitation(
         invitation = _invitation(my_invitations(user), invitation_id)
         team = invitation.team
         if team.disqualified_for:
-            raise Forbidden("That team is disqualified.")
+            raise Barred("That team is disqualified.")
         if register(viewer, accept_terms=accept_terms).status == Participant.Status.PENDING:
-            raise Forbidden(
-                "Enter the task, and accept the invitation once the organisers have approved you."
-            )
+            raise Barred("Enter the task, and accept the invitation once the organisers have approved you.")
         require_admitted(viewer)
         require_room(viewer.task, team)
         if viewer.team:
@@ -121,7 +119,7 @@ def leave_team(viewer: Viewer, *, withdraw_entries: bool = False) -> None:
         if viewer.team is None:
             raise NotFound("You are in no team in this task.")
         if viewer.team.disqualified_for:
-            raise Forbidden("A disqualified team's members stay in it.")
+            raise Barred("A disqualified team's members stay in it.")
         audit.record(viewer, "team left", viewer.team.name)
         change_teams(viewer, None, withdraw_entries=withdraw_entries)
 

@@ -10,7 +10,7 @@ from evalsite.task_file.dates import show_moment
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Phase, Task, Team
 from tasks.services.common.access import matching_leaderboards, only_leaderboard
-from tasks.services.common.errors import Forbidden
+from tasks.services.common.errors import Barred
 
 State = Literal["upcoming", "open", "closed", "published"]
 
@@ -75,5 +75,5 @@ def open_leaderboards(viewer: Viewer, phase: str | None, track: str | None) -> l
     boards = matching_leaderboards(viewer, phase, track)
     reasons = [why_closed(viewer, board) for board in boards]
     if all(reasons):
-        raise Forbidden(" ".join(dict.fromkeys(filter(None, reasons))))
+        raise Barred(" ".join(dict.fromkeys(filter(None, reasons))))
     return [board for board, reason in zip(boards, reasons, strict=True) if not reason]

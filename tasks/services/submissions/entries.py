@@ -7,7 +7,7 @@ from tasks.disclosure import Actor, Viewer
 from tasks.models import Entry, Evaluation, Leaderboard, Submission
 from tasks.services.common import audit
 from tasks.services.common.access import changing, organising
-from tasks.services.common.errors import Conflict, Forbidden
+from tasks.services.common.errors import Barred, Conflict, Forbidden
 from tasks.services.common.validation import required_reason
 from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.leaderboards.ranked_runs import make_room_for_choice
@@ -96,7 +96,8 @@ def _team_choice(user: Actor, submission_id: int, action: str) -> Iterator[Entry
             if action != "withdrawn":
                 raise Conflict("A baseline always has a row of its own.")
         elif reason := why_no_choice(viewer, entry.submission):
-            raise Forbidden(reason)
+            is_own = viewer.team == entry.submission.team
+            raise Barred(reason) if is_own else Forbidden(reason)
         elif entry.moderation:
             raise Conflict(f"The organisers have marked this entry as {entry.moderation}.")
         yield entry

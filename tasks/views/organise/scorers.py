@@ -14,12 +14,13 @@ from tasks.views.requests import as_organiser, bind, site_address, task_page
 @never_cache
 def scorer(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = as_organiser(request, slug)
-    form = bind(TokenForm, request)
+    made = tokens.list_tokens(viewer)
+    form = bind(TokenForm, request, tokens=made)
     secret = None
     if form.is_valid():
         with errors_on(form):
             _, secret = tokens.create_token(viewer, form.cleaned_data["name"])
-            form = TokenForm()
+            form = TokenForm(tokens=made)
     return task_page(
         request,
         viewer,
@@ -27,7 +28,7 @@ def scorer(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         secret=secret,
         address=site_address(request),
-        tokens=tokens.list_tokens(viewer),
+        tokens=made,
         scorers=status.scorer_statuses(viewer),
     )
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from tasks.attachments import attachment
 from tasks.disclosure import Actor
-from tasks.forms.accounts import DeletionForm, OwnTokenForm
+from tasks.forms.accounts import DeletionForm, TokenForm
 from tasks.operations.sign_in import limit_password_guesses
 from tasks.services.people import account_care, accounts, own_data
 from tasks.views.errors import errors_on, reporting
@@ -30,17 +30,18 @@ USER_CHANGES: dict[str, tuple[Callable[[Actor, str, bool], object], bool, str]] 
 @login_required
 @never_cache
 def account(request: HttpRequest) -> HttpResponse:
-    form = bind(OwnTokenForm, request, user=request.user)
+    tokens = accounts.list_tokens(request.user)
+    form = bind(TokenForm, request, tokens=tokens)
     secret = None
     if form.is_valid():
         with errors_on(form):
             _, secret = accounts.create_token(request.user, form.cleaned_data["name"])
-            form = OwnTokenForm(user=request.user)
+            form = TokenForm(tokens=tokens)
     context = {
         "form": form,
         "secret": secret,
         "address": site_address(request),
-        "tokens": accounts.list_tokens(request.user),
+        "tokens": tokens,
         "may_organise": accounts.may_organise(request.user),
     }
     return render(request, "people/account.html", context)

@@ -12,6 +12,7 @@ from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.forms.submissions import SubmitForm
 from tasks.operations.requests.upload_turns import arrived_at
+from tasks.services.common.errors import Barred
 from tasks.services.golds import all_tracks, inputs
 from tasks.services.people.accounts import signed_in
 from tasks.services.submissions import accepting
@@ -29,9 +30,14 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
     checks: dict[str, object] = {}
     if form.is_valid():
         with errors_on(form):
-            if "check" not in request.POST:
-                return _send(request, viewer, **form.cleaned_data)
-            checks = _check(request, viewer, **form.cleaned_data)
+            try:
+                if "check" not in request.POST:
+                    return _send(request, viewer, **form.cleaned_data)
+                checks = _check(request, viewer, **form.cleaned_data)
+            except Barred as error:
+                # Not back to this form, which still names the phase that has closed.
+                messages.error(request, f"Nothing was submitted. {error}")
+                return redirect("submit", slug)
     return task_page(
         request,
         viewer,
