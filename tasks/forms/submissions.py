@@ -29,7 +29,7 @@ class SubmitForm(SystemForm):
     contrastive = forms.BooleanField(
         label="This is a contrastive run",
         required=False,
-        help_text="It shows beside the ranking, without a rank, and your primary entry stays.",
+        help_text="It shows beside the ranking, without a rank. To be ranked, you need another run too.",
     )
     field_order = ["place"]
 

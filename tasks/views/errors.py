@@ -7,13 +7,16 @@ from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 
 from evalsite.common.errors import InputError
 from tasks.disclosure import Viewer
-from tasks.services.common.errors import Barred, Forbidden, Refusal
+from tasks.services.common.errors import Barred, Forbidden, NoLeaderboard, Refusal
 from tasks.services.common.validation import FieldError
+
+# Pages with a choice of phases and tracks. A download must never give another track's file.
+_PAGES_WITH_FILTERS = ("leaderboard", "matrix", "history", "organise-submissions", "task-reliability")
 
 
 def error_page(request: HttpRequest, status: int, message: str = "") -> HttpResponse:
@@ -26,12 +29,27 @@ class ServiceErrorMiddleware(MiddlewareMixin):
             return None
         if isinstance(error, Forbidden) and not request.user.is_authenticated:
             return redirect_to_login(request.get_full_path())
+        if isinstance(error, NoLeaderboard) and (wider := _with_fewer_filters(request)):
+            messages.warning(request, str(error))
+            return redirect(wider)
         status = error.status if isinstance(error, Refusal) else 400
         viewer = _viewer_of_address(request)
         # Within a task, only a want of rights calls for more advice than the message has.
         is_explained = viewer is not None and not _lacks_rights(error)
         context = {"message": str(error), "back_to": viewer and viewer.task, "is_explained": is_explained}
         return render(request, f"{status}.html", context, status=status)
+
+
+def _with_fewer_filters(request: HttpRequest) -> str | None:
+    """The address of the same page without its track or, if it names none, without its phase."""
+    page = request.resolver_match and request.resolver_match.view_name
+    chosen = [name for name in ("track", "phase") if request.GET.get(name)]
+    if page not in _PAGES_WITH_FILTERS or not chosen:
+        return None
+    query = request.GET.copy()
+    for name in (chosen[0], "sort", "domain", "page", "seen"):
+        query.pop(name, None)
+    return f"{request.path}?{query.urlencode()}"
 
 
 def _viewer_of_address(request: HttpRequest) -> Viewer | None:

@@ -19,7 +19,7 @@ from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer, rounded
 from tasks.models import GoldVersion, Leaderboard, Phase, Task
 from tasks.services.common.access import find_leaderboard
-from tasks.services.common.errors import NotFound
+from tasks.services.common.errors import NoLeaderboard, NotFound
 from tasks.services.golds.parsing import tolerance_of
 from tasks.services.leaderboards.part_scores import part_note
 from tasks.services.leaderboards.standings import Column, Row
@@ -46,7 +46,9 @@ class CoveredTracks:
         names = subsets_in(viewer.task, boards)
         if subset not in names:
             choices = f"Choose from: {', '.join(names)}." if names else "This phase has none."
-            raise NotFound(f"There is no subset {quote(subset)}. {choices}")
+            is_elsewhere = subset in viewer.task.overall_subsets
+            refusal = NoLeaderboard if is_elsewhere else NotFound
+            raise refusal(f"There is no subset {quote(subset)}. {choices}")
         slugs = viewer.task.overall_subsets[subset]
         return cls(viewer, subset, boards, [board for board in boards if board.track.slug in slugs])
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from evalsite.reports.scores import Score
 from tasks.disclosure import Viewer, rounded
 from tasks.models import GoldVersion
-from tasks.services.common.errors import NotFound
+from tasks.services.common.errors import NoLeaderboard, NotFound
 from tasks.services.leaderboards.part_scores import add_part_scores
 from tasks.services.leaderboards.rows_and_columns import sort_key
 from tasks.services.leaderboards.shown_changes import ShownChanges
@@ -25,7 +25,7 @@ def ranked_overall(viewer: Viewer, phase: str | None, track: str | None) -> Rank
         raise NotFound("This task has no overall ranking.")
     covered = CoveredTracks.of(viewer, phase, track)
     if not covered.counted:
-        raise NotFound("No track of this phase counts towards the overall ranking.")
+        raise NoLeaderboard("No track of this phase counts towards the overall ranking.")
     return RankedEntrants(covered)
 
 

@@ -24,6 +24,7 @@ from tasks.services.leaderboards.shown_changes import ShownChanges
 from tasks.services.leaderboards.standings import ShownChange
 from tasks.services.people.accounts import signed_in
 from tasks.services.scorers.status import NOT_RUNNING, is_running, places_in_queue
+from tasks.services.submissions.unranking import UNRANKED, without_ranked_entry
 
 Metrics = dict[str, Score]
 
@@ -223,12 +224,15 @@ def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
     }
     together = Submission.objects.filter(upload__in={each.upload_id for each in submissions} - {None})
     uploads = dict(together.order_by().values_list("upload").annotate(Min("pk")))
+    unranked = without_ranked_entry(submissions)
     reports = []
     for each in submissions:
         place = places.get(each.entry.evaluation_id)
         report = _report(viewer, each, place, changes[each.leaderboard], uploads.get(each.upload_id))
         if report.status == Evaluation.Status.QUEUED and each.leaderboard.track in without_scorer:
             report = msgspec.structs.replace(report, waiting_for=NOT_RUNNING)
+        if each.pk in unranked:
+            report = msgspec.structs.replace(report, warnings=[*report.warnings, UNRANKED])
         reports.append(report)
     return reports
 

@@ -37,14 +37,45 @@ document.addEventListener("htmx:afterSwap", () => {
   }
 });
 
+// Nor must it scroll a wide table back, or close what the reader has opened.
+const liveParts = (selector) => [...document.querySelectorAll(`[data-live] :is(${selector})`)];
+let scrolled = [];
+let opened = [];
+document.addEventListener("htmx:beforeSwap", () => {
+  scrolled = liveParts(".table, .by-metric").map((part) => part.scrollLeft);
+  opened = liveParts("details[open] > summary").map((summary) => summary.textContent);
+});
+document.addEventListener("htmx:afterSwap", () => {
+  liveParts(".table, .by-metric").forEach((part, index) => (part.scrollLeft = scrolled[index] ?? 0));
+  for (const summary of liveParts("summary")) summary.parentElement.open ||= opened.includes(summary.textContent);
+});
+
 for (const type of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(type, (event) => {
     const zone = event.target.closest?.(".drop");
     if (!zone) return;
     event.preventDefault();
     zone.classList.toggle("over", type === "dragover");
-    if (type === "drop" && event.dataTransfer.files.length) zone.querySelector("input").files = event.dataTransfer.files;
+    if (type === "drop" && event.dataTransfer.files.length) {
+      zone.querySelector("input").files = event.dataTransfer.files;
+      forgetChecks();
+    }
   });
+}
+
+// What was said of one file, in one track, does not hold for another.
+function forgetChecks() {
+  document.querySelectorAll("[data-about-upload], .upload.notice").forEach((each) => each.remove());
+}
+document.addEventListener("change", (event) => event.target.matches("[type=file], [name=place]") && forgetChecks());
+
+// The second click would cancel the answer to the first, which may be the only showing of a token.
+const DOUBLE_CLICK_MS = 1000;
+let lastPress = null;
+function isSecondClick({ submitter, timeStamp }) {
+  if (lastPress?.submitter === submitter && timeStamp - lastPress.timeStamp < DOUBLE_CLICK_MS) return true;
+  lastPress = { submitter, timeStamp };
+  return false;
 }
 
 document.addEventListener("submit", (event) => {
@@ -54,6 +85,8 @@ document.addEventListener("submit", (event) => {
   } else if ([...form.querySelectorAll("input[type=file]")].some((input) => input.files.length)) {
     event.preventDefault();
     upload(form, event.submitter);
+  } else if (form.method === "post" && isSecondClick(event)) {
+    event.preventDefault();
   }
 });
 
@@ -74,18 +107,38 @@ function upload(form, submitter) {
   request.responseType = "document";
   request.upload.onprogress = (event) => (bar.value = event.loaded / event.total);
   request.upload.onload = () => (words.textContent = "Uploaded. Reading it…");
-  request.onloadend = () => {
+  request.onloadend = async () => {
     const next = request.getResponseHeader("HX-Redirect");
     const page = request.response?.querySelector("main");
     if (next) return location.assign(next);
     if (page) return showAnswer(page);
+    const stale = await dropStaleFiles(form);
+    if (stale.length) {
+      forgetChecks();
+      status.textContent = `${stale.join(", ")} changed after you chose it, so nothing was sent. Choose it again.`;
+    } else if (request.status === 413) {
+      status.textContent = "The upload is too large. Send it as a zip or gzip file.";
+    } else {
+      status.textContent = "The upload did not get through. Check your connection and send it again.";
+    }
     status.className = "upload notice bad";
-    status.textContent = request.status === 413
-      ? "The upload is too large. Send it as a zip or gzip file."
-      : "The upload did not get through. Check your connection and send it again.";
     buttons.forEach((button) => (button.disabled = false));
   };
   request.send(data);
+}
+
+// A browser refuses to read a file that was saved again, or moved, after it was chosen. Gives their names.
+async function dropStaleFiles(form) {
+  const names = [];
+  for (const input of form.querySelectorAll("input[type=file]")) {
+    for (const file of [...input.files]) {
+      await file.arrayBuffer().catch(() => {
+        names.push(file.name);
+        input.value = "";
+      });
+    }
+  }
+  return names;
 }
 
 // The page came back with something to correct. The chosen files stay chosen.

@@ -9,7 +9,7 @@ from tasks.attachments import attachment
 from tasks.forms.submissions import RulingForm
 from tasks.services.leaderboards.rows_and_columns import columns_of
 from tasks.services.scorers.logs import read_log
-from tasks.services.submissions import entries, history
+from tasks.services.submissions import entries, history, unranking
 from tasks.views.errors import errors_on
 from tasks.views.leaderboards.scores import score_card
 from tasks.views.live import has_seen, nothing_new
@@ -50,6 +50,7 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
         ranking=ranking,
         scorings=scorings,
         may_choose=not entries.why_no_choice(viewer, sent),
+        is_last_ranked=unranking.would_unrank(sent),
         has_own_ruling=bool(sent.entry.moderation),
         form=form,
     )
