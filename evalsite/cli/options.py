@@ -40,12 +40,18 @@ Independent = Annotated[
     typer.Option("--independent", help="Declare that sentences were sampled one by one, not as documents."),
 ]
 Tolerance = Annotated[
-    float | None,
-    typer.Option(help="The largest half-width of a reliable score. Each metric has a default: 0.01 for F1."),
+    str | None,
+    typer.Option(
+        metavar="NUMBER",
+        help="The largest half-width of a reliable score. Each metric has a default: 0.01 for F1.",
+    ),
 ]
 EquivalenceTolerance = Annotated[
-    float | None,
-    typer.Option(help="Differences within this are equivalent. Each metric has a default: 0.01 for F1."),
+    str | None,
+    typer.Option(
+        metavar="NUMBER",
+        help="Differences within this are equivalent. Each metric has a default: 0.01 for F1.",
+    ),
 ]
 SamePopulation = Annotated[
     bool, typer.Option("--same-population", help="Across corpora: declare them samples of one kind of text.")

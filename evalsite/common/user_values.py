@@ -5,6 +5,10 @@ import unicodedata
 from decimal import Decimal
 
 from evalsite.common.errors import InputError, quote
+from evalsite.common.scales import Scale
+
+# A number, or text that is read once it is known what it measures.
+Typed = float | str
 
 # These two patterns also run in Arrow, on whole columns.
 DECIMAL = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE](-\d{1,3}|\+?\d{1,2}))?"
@@ -14,6 +18,10 @@ _WRITTEN_BY_A_TOOL = re.compile(r"[-+]?(0|[1-9][0-9]{0,20})([.,][0-9]{1,30})?([e
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'’])\d{3}(\1\d{3})*(?:(?!\1)[.,]0+)?")
 # With this many and the largest exponent, a number is still finite.
 _MAX_DIGITS = 200
+_SPACED_THOUSANDS = re.compile(r"[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
+# `1,500k` is a million and a half to some, and 1,500 to others.
+_UNCLEAR_MULTIPLE = re.compile(r"[1-9]\d{0,2},\d{3} ?[km]")
+_UNCLEAR_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _MULTIPLES = {"k": 1e3, "m": 1e6}
 
 
@@ -33,17 +41,61 @@ def read_fraction(text: str, what: str) -> float:
     return read_decimal(text, what)
 
 
+def read_on_scale(text: str, what: str, scale: Scale) -> float:
+    """A figure in a metric's units. Only some metrics are ever written as percentages."""
+    text = text.strip()
+    if text.endswith("%") and not (scale.percent or scale.is_bounded):
+        cause = f"The {what} {quote(text)} is a percentage, and this metric is not one."
+        raise InputError(cause, "Write it in the metric's own units.")
+    if not scale.is_bounded and _UNCLEAR_COMMA.fullmatch(text):
+        raise _unclear_separator(text, what)
+    return read_fraction(text, what)
+
+
+def read_score(text: str, title: str, scale: Scale) -> float:
+    """A score of the metric with this title. A proportion or a correlation above 1 is a percentage."""
+    value = read_on_scale(text, "score", scale)
+    if "%" in text:
+        return value
+    if scale.percent and not scale.is_bounded and value > 1:
+        cause = f"{title} can exceed 100%, so {quote(text)} may be a fraction or a percentage."
+        raise InputError(cause, "Write it with %, as in 8.3% or 120%.")
+    lowest, highest = scale.bounds
+    if abs(value) > max(-lowest, highest):
+        value /= 100
+        if not lowest <= value <= highest:
+            raise InputError(f"{title} cannot be {quote(text)}.", "Write it as in 0.912, 91.2 or 91.2%.")
+    return value
+
+
 def read_count(text: str, noun: str, *, whole: bool = True) -> float:
     """A count such as 20,000, 20k or 1.5M. One of pages, for instance, need not be `whole`."""
-    plain = "".join(text.lower().split())
+    plain = " ".join(text.lower().split())
     what = f"number of {noun}"
+    if _UNCLEAR_MULTIPLE.fullmatch(plain):
+        raise _unclear_separator(text, what)
     if plain[-1:] in _MULTIPLES:
-        return read_decimal(plain[:-1], what) * _MULTIPLES[plain[-1]]
+        # Rounded, or 1.1k would not be whole.
+        return round(read_decimal(plain[:-1], what) * _MULTIPLES[plain[-1]], 6)
+    if _SPACED_THOUSANDS.fullmatch(plain):
+        return read_decimal(plain.replace(" ", ""), what)
     if not whole and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", plain):
         cause = f"{quote(text)} {noun} may have a decimal point or a thousands separator."
         raise InputError(cause, f"Round it to whole {noun}, without a separator.")
     grouped = _THOUSANDS.fullmatch(plain)
     return read_decimal(plain.replace(grouped[1], "") if grouped else plain, what)
+
+
+def read_whole_count(text: str, noun: str) -> int:
+    count = read_count(text, noun)
+    if not count.is_integer():
+        raise InputError(f"The number of {noun} {quote(text)} is not whole.", "Write one such as 500 or 20k.")
+    return int(count)
+
+
+def _unclear_separator(text: str, what: str) -> InputError:
+    cause = f"The {what} {quote(text)} may have a decimal mark or a thousands separator."
+    return InputError(cause, "Write it without a thousands separator, and with a point before any decimals.")
 
 
 def plain_number(name: str) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from evalsite.common.errors import InputError
 from evalsite.common.json_form import json_form
 from evalsite.common.scales import none_if_nan
+from evalsite.common.user_values import Typed
 from evalsite.local.inputs import Purpose, Reading, read_inputs, refuse_unused
 from evalsite.local.result import Result
 from evalsite.local.systems import as_reusable
@@ -61,7 +62,7 @@ def compare(
     *more: Any,
     technology: str | None = None,
     metric: str | None = None,
-    tolerance: float | None = None,
+    tolerance: Typed | None = None,
     by_domain: bool = False,
     independent: bool = False,
     same_population: bool = False,

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from evalsite.common.errors import InputError, quote
-from evalsite.common.user_values import plain_name, split_pairs
+from evalsite.common.user_values import Typed, plain_name, split_pairs
 from evalsite.local.card import CardResult
 from evalsite.local.result import Result
 from evalsite.reliability.comparison.cards.card import Card
@@ -61,7 +61,7 @@ def compare_cards(
     metric: str | None,
     options: Mapping[str, object] | None,
     same_population: bool,
-    tolerance: float | None,
+    tolerance: Typed | None,
 ) -> CardComparison:
     contenders = gather_contenders(items, technology, metric, options)
     tolerance = tolerance_for(contenders[0].metric, tolerance)

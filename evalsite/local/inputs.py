@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypedDict, Unpack
 
 from evalsite.common.errors import InputError
+from evalsite.common.user_values import Typed
 from evalsite.local.systems import as_reusable, is_file, name_systems
 from evalsite.reliability.test_set import Sampling, ScoredSystems, TestSet
 from evalsite.scoring.counts import Counts
@@ -45,7 +46,7 @@ class Inputs:
     counts: dict[str, Counts]
     sources: dict[str, Data]
 
-    def under(self, metric: str | None, tolerance: float | None) -> ScoredSystems:
+    def under(self, metric: str | None, tolerance: Typed | None) -> ScoredSystems:
         """The systems under the named metric, or else under the one that ranks."""
         from evalsite.reliability.portable.prediction import tolerance_for
 

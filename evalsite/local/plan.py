@@ -7,6 +7,7 @@ from typing import Any, Unpack
 from msgspec.structs import asdict
 
 from evalsite.common.errors import InputError
+from evalsite.common.user_values import Typed, read_count
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs, refuse_unused
 from evalsite.local.result import Result
 from evalsite.reliability.planning.from_model import plan_from_model
@@ -40,12 +41,12 @@ def plan(
     *,
     technology: str | None = None,
     metric: str | None = None,
-    tolerance: float | None = None,
-    tokens: float | None = None,
+    tolerance: Typed | None = None,
+    tokens: Typed | None = None,
     independent: bool = False,
     seed: int = 0,
     model: PathLike | AnyModel | None = None,
-    score: float | None = None,
+    score: Typed | None = None,
     variables: Mapping[str, float] | None = None,
     **reading: Unpack[Reading],
 ) -> PlanResult:
@@ -73,5 +74,7 @@ def plan(
     pilot = read_inputs(gold, systems, technology, sampling, [metric], **reading).under(metric, tolerance)
     if progress := reading.get("progress"):
         progress("Fitting the reliability model", 0, 1)
+    if isinstance(tokens, str):
+        tokens = read_count(tokens, pilot.test_set.technology.size_noun)
     notes = pilot.test_set.notes(pilot.counts.values(), on_intervals=False) + pilot.warnings()
     return PlanResult(pilot.plan(pilot.model, tokens, notes))

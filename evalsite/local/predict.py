@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalsite.common.json_form import json_form
+from evalsite.common.user_values import Typed
 from evalsite.local.result import Result
 from evalsite.reliability.portable.loading import load_model
-from evalsite.reliability.portable.prediction import Prediction, Query
+from evalsite.reliability.portable.prediction import Prediction
 from evalsite.reliability.portable.saved import AnyModel
 from evalsite.scoring.files.sources import PathLike
 
@@ -31,11 +32,11 @@ class PredictionResult(Result):
 def predict(
     model: PathLike | AnyModel,
     *,
-    score: float,
-    tokens: float | None = None,
-    targets: float | None = None,
-    documents: float | None = None,
-    tolerance: float | None = None,
+    score: Typed,
+    tokens: Typed | None = None,
+    targets: Typed | None = None,
+    documents: Typed | None = None,
+    tolerance: Typed | None = None,
     variables: Mapping[str, float] | None = None,
 ) -> PredictionResult:
     """`model` is a published model's name, such as "ner-f1", a saved model's file, or a study's `model`.
@@ -43,5 +44,7 @@ def predict(
     `variables` are those that a published or classic equation also needs, such as `{"tags": 4}`.
     """
     loaded = load_model(model)
-    query = Query(score, tokens, targets, documents, variables or {}, tolerance)
+    query = loaded.read_query(
+        score, tokens=tokens, targets=targets, documents=documents, tolerance=tolerance, variables=variables
+    )
     return PredictionResult(loaded, loaded.predict(query))

@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 
 from evalsite.common.errors import InputError, quote
 from evalsite.common.saving import write_file
+from evalsite.common.user_values import Typed
 from evalsite.local.compare import flattened
 from evalsite.local.compare_cards import gather_contenders
 from evalsite.local.result import Result
@@ -57,7 +58,7 @@ def rank(
     technology: str | None = None,
     metric: str | None = None,
     options: Mapping[str, object] | None = None,
-    tolerance: float | None = None,
+    tolerance: Typed | None = None,
     same_population: bool = False,
 ) -> LeagueResult:
     """Rank systems over all the corpora on which any of them was scored.

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from evalsite.common.errors import InputError
+from evalsite.common.user_values import Typed
 from evalsite.local.inputs import Data, Inputs, Purpose, Reading, Systems, read_inputs, to_source
 from evalsite.local.result import Result
 from evalsite.reliability.test_set import Sampling
@@ -75,7 +76,7 @@ def score(
     metrics: Sequence[str] | None = None,
     interval: bool = True,
     breakdown: bool = False,
-    tolerance: float | None = None,
+    tolerance: Typed | None = None,
     independent: bool = False,
     validation: Literal["rotate", "holdout"] = "rotate",
     seed: int = 0,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
+from evalsite.common.user_values import Typed
 from evalsite.local.inputs import Data, Reading, Systems, read_inputs
 from evalsite.local.result import Result
 from evalsite.reliability.portable.saved import AnyModel
@@ -48,7 +49,7 @@ def study(
     out: PathLike | None = None,
     method: str = "default",
     metric: str | None = None,
-    tolerance: float | None = None,
+    tolerance: Typed | None = None,
     independent: bool = False,
     validation: Validation = "rotate",
     seed: int = 0,

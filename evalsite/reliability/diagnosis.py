@@ -30,6 +30,11 @@ class ScoredBreakdown:
     title: str
     metrics: Sequence[Metric]
     parts: list[DomainOrLabel]
+    size_noun: str = "tokens"
+
+    @property
+    def count_names(self) -> list[str]:
+        return [self.size_noun if name == "tokens" else name for name in self.parts[0].counts]
 
     def shown_scores(self, part: DomainOrLabel) -> list[ShownScore]:
         return [ShownScore.of(part.scores[metric.key].to_dict(), metric.scale) for metric in self.metrics]
@@ -72,7 +77,8 @@ def diagnose(test_set: TestSet, counts: Counts, metrics: Sequence[Metric]) -> Di
     """A diagnosis shows counts of the gold's answers, so it is for the gold's owner."""
     design = test_set.design
     counts = design.own_counts(counts)
-    found = [ScoredBreakdown("domain", "By domain", metrics, list(_by_domain(design, counts, metrics)))]
+    domains = list(_by_domain(design, counts, metrics))
+    found = [ScoredBreakdown("domain", "By domain", metrics, domains, test_set.technology.size_noun)]
     for breakdown in test_set.technology.breakdowns:
         if all(tally in counts.columns for tally in breakdown.tallies.values()):
             parts = list(_by_label(design, counts, breakdown))

@@ -221,6 +221,11 @@ class ScoredSystems:
         design = self.test_set.design
         return difference_by_domain(design, self.metric, self.counts[a], self.counts[b], self.tolerance)
 
+    @property
+    def size_title(self) -> str:
+        """Heads a column of sizes."""
+        return self.test_set.technology.size_noun.capitalize()
+
     def plan(self, model: Model | None, tokens: float | None = None, notes: Sequence[str] = ()) -> Plan:
         """How much data the tolerance needs, with these systems as the pilot."""
         from evalsite.reliability.planning.from_pilot import plan_from_pilot

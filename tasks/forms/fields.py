@@ -1,10 +1,12 @@
 """The fields that several forms have, and those that Django lacks."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
 
 from evalsite.common.errors import InputError
+from evalsite.common.user_values import read_fraction, read_whole_count
 from evalsite.scoring.files.sources import Source
 from evalsite.task_file.nodes import read_nodes
 from evalsite.task_file.values import Reader
@@ -28,6 +30,42 @@ def code_field(rows: int, help_text: str) -> forms.CharField:
     """For text of several lines, in a fixed-width font."""
     widget = forms.Textarea({"rows": rows, "class": "code"})
     return forms.CharField(required=False, widget=widget, help_text=help_text)
+
+
+def typed_number_field(*, required: bool = False, **options: Any) -> forms.CharField:
+    """Kept as text, since how it is read depends on its metric."""
+    return forms.CharField(required=required, max_length=50, empty_value=None, **options)
+
+
+class CountField(forms.IntegerField):
+    """In a text box, since a browser's box for numbers drops the k of 100k unseen."""
+
+    widget = forms.TextInput
+
+    def __init__(self, noun: str, **options: Any) -> None:
+        super().__init__(required=False, **options)
+        self.noun = noun
+
+    def to_python(self, value: Any) -> Any:
+        return _read_typed(value, lambda text: read_whole_count(text, self.noun))
+
+
+class ShareField(forms.FloatField):
+    """Rounded, so that 70% and 0.7 are the same share."""
+
+    widget = forms.TextInput
+
+    def to_python(self, value: Any) -> Any:
+        return _read_typed(value, lambda text: round(read_fraction(text, "share"), 10))
+
+
+def _read_typed(value: Any, read: Callable[[str], float]) -> Any:
+    if not isinstance(value, str):
+        return value
+    try:
+        return read(value) if value.strip() else None
+    except InputError as error:
+        raise forms.ValidationError(str(error)) from None
 
 
 class _SeveralFilesInput(forms.FileInput):

@@ -9,7 +9,14 @@ from evalsite.scoring.labels.labelling import Labelling
 from evalsite.scoring.technologies.registry import load_technology
 from evalsite.task_file.dates import show_moment
 from tasks.forms.editing import EditForm
-from tasks.forms.fields import code_field, position_field, slug_field
+from tasks.forms.fields import (
+    CountField,
+    ShareField,
+    code_field,
+    position_field,
+    slug_field,
+    typed_number_field,
+)
 from tasks.forms.tasks import technology_choices
 from tasks.models import Phase, Task, Team, Track
 from tasks.models.tasks import DAILY_QUOTA, MAX_RANKED_RUNS, TOTAL_QUOTA
@@ -32,8 +39,7 @@ class TrackForm(EditForm):
     title = forms.CharField(max_length=200)
     ranking_metric = forms.ChoiceField(label="Rank by")
     metrics = forms.MultipleChoiceField(label="Show on the leaderboard", widget=forms.CheckboxSelectMultiple)
-    tolerance = forms.FloatField(
-        required=False,
+    tolerance = typed_number_field(
         help_text="The largest half-width of a reliable score. "
         "By default 0.01, which is one point of a percentage; 0.5 for rates per page; "
         "and 2% of the gold's spread, or of the score, for a loss such as RMSE.",
@@ -122,23 +128,21 @@ class PhaseForm(forms.Form):
         required=False,
         help_text="Participants see no score or rank, not even their own, until you publish the results.",
     )
-    hidden_share = forms.FloatField(
+    hidden_share = ShareField(
         label="Hidden share",
         min_value=0,
         required=False,
-        help_text="This share of the documents, such as 0.7, gives no feedback, and the published results "
+        help_text="This share of the documents, such as 70%, gives no feedback, and the published results "
         "rank on it. Once teams have submitted, it can only be set to 0.",
     )
-    daily_quota = forms.IntegerField(
+    daily_quota = CountField(
+        "submissions",
         label="Submissions a day",
         min_value=1,
-        required=False,
         initial=DAILY_QUOTA,
         help_text="For each team in each track. Empty is no limit, which lets a team probe the gold.",
     )
-    total_quota = forms.IntegerField(
-        label="Submissions in all", min_value=1, required=False, initial=TOTAL_QUOTA
-    )
+    total_quota = CountField("submissions", label="Submissions in all", min_value=1, initial=TOTAL_QUOTA)
     ranked_runs = forms.IntegerField(
         label="Ranked runs for each team",
         min_value=1,

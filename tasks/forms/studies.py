@@ -5,10 +5,10 @@ from typing import Any
 
 from django import forms
 
-from evalsite.common.user_values import read_variables
+from evalsite.common.user_values import read_fraction, read_variables
 from evalsite.reliability.portable.linear import LinearModel, describe
 from evalsite.reliability.portable.saved import AnyModel
-from evalsite.scoring.technologies.registry import load_technology
+from tasks.forms.fields import typed_number_field
 from tasks.models import Leaderboard
 from tasks.models.studies import MAX_STATEMENT
 
@@ -20,8 +20,8 @@ def _statement(label: str, example: str) -> forms.CharField:
     )
 
 
-def _figure(label: str, help_text: str = "") -> forms.FloatField:
-    return forms.FloatField(label=label, required=False, help_text=help_text)
+def _figure(label: str, help_text: str = "") -> forms.CharField:
+    return typed_number_field(label=label, help_text=help_text)
 
 
 class MetricForm(forms.Form):
@@ -31,10 +31,10 @@ class MetricForm(forms.Form):
 
     def __init__(self, *data: Any, board: Leaderboard, **options: Any) -> None:
         super().__init__(*data, **options)
-        technology = load_technology(board.gold.technology, board.gold.options)
+        self.technology = board.gold.load_technology()
         keys = dict.fromkeys([board.gold.ranking_metric, *board.gold.metrics])
         self.fields["metric"] = forms.ChoiceField(
-            required=False, choices=[(key, technology.metric(key).title) for key in keys]
+            required=False, choices=[(key, self.technology.metric(key).title) for key in keys]
         )
 
 
@@ -54,14 +54,22 @@ class StudyForm(MetricForm):
 
 class TaskPlanForm(MetricForm):
     tolerance = _figure("Tolerance", "The half-width to reach; 0.01 is one point. By default the task's.")
-    tokens = forms.IntegerField(label="Size in tokens", required=False, help_text="By default the gold's.")
+
+    def __init__(self, *data: Any, **options: Any) -> None:
+        super().__init__(*data, **options)
+        noun = self.technology.size_noun
+        example = "Such as 100k. By default the gold's."
+        self.fields["tokens"] = _figure(f"Size in {noun}", example)
 
 
 class ModelForm(forms.Form):
     """A score and a size to apply a model to."""
 
-    score = forms.FloatField(help_text="As a fraction, such as 0.91, or as a rate for each page.")
-    tokens = _figure("Size in tokens", "Leave it empty to ask only what size is needed.")
+    score = typed_number_field(required=True, help_text="Such as 91.2 or 0.912, or a rate for each page.")
+    tokens = _figure(
+        "Size in the model’s tokens, rows or queries",
+        "Such as 100k. Leave it empty to ask only what size is needed.",
+    )
     targets = _figure(
         "Targets", "Such as the number of entities. By default, as dense as in the model's corpus."
     )
@@ -78,6 +86,7 @@ class LibraryModelForm(ModelForm):
     def __init__(self, *data: Any, model: AnyModel, **options: Any) -> None:
         super().__init__(*data, **options)
         self._inputs: Sequence[str] = ()
+        self.fields["tokens"].label = f"Size in {model.size_noun}"
         if isinstance(model, LinearModel):
             self._inputs = model.inputs
             del self.fields["targets"], self.fields["documents"]
@@ -89,7 +98,8 @@ class LibraryModelForm(ModelForm):
                 self.fields[name] = _figure(label, f"{meaning.capitalize()}. {known}" if meaning else known)
 
     def variables(self) -> dict[str, float]:
-        return {name: self.cleaned_data[name] for name in self._inputs if self.cleaned_data[name] is not None}
+        given = [name for name in self._inputs if self.cleaned_data[name]]
+        return {name: read_fraction(self.cleaned_data[name], f"variable {name}") for name in given}
 
 
 class SavedModelForm(ModelForm):

@@ -1,7 +1,15 @@
 import pytest
 
 from evalsite import InputError
-from evalsite.common.user_values import read_count, read_fraction, read_variables, split_pairs
+from evalsite.common.scales import PROPORTION, Loss, Rate
+from evalsite.common.user_values import (
+    read_count,
+    read_fraction,
+    read_score,
+    read_variables,
+    read_whole_count,
+    split_pairs,
+)
 
 
 @pytest.mark.parametrize("text", ["0.91", "0,91", ".91", "91%", " 91,0 % ", "9.1e-1"])
@@ -34,3 +42,40 @@ def test_variables():
 def test_two_scores_in_one_option_are_not_taken_for_the_second():
     with pytest.raises(InputError, match="'system' is given twice"):
         split_pairs("system=a; score=90; system=b; score=80")
+
+
+@pytest.mark.parametrize(("text", "count"), [("1.5M", 1_500_000), ("1,1 k", 1100), ("100\u202f000", 100_000)])
+def test_whole_counts(text, count):
+    assert read_whole_count(text, "rows") == count
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1,500k", "thousands separator"),
+        ("10 20", "not a number"),
+        ("91.2", "not whole"),
+        ("9%", "not a number"),
+    ],
+)
+def test_a_count_is_never_guessed(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_whole_count(text, "rows")
+
+
+@pytest.mark.parametrize(
+    ("text", "scale", "cause"),
+    [
+        ("912", PROPORTION, "cannot be '912'"),
+        ("8.3", Rate(), "a fraction or a percentage"),
+        ("5%", Loss(), "this metric is not one"),
+        ("1,234", Loss(), "thousands separator"),
+    ],
+)
+def test_a_score_is_never_guessed(text, scale, cause):
+    with pytest.raises(InputError, match=cause):
+        read_score(text, "The metric", scale)
+
+
+def test_a_loss_above_one_is_no_percentage():
+    assert read_score("91,2", "RMSE", Loss()) == 91.2

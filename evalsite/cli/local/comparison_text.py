@@ -74,7 +74,7 @@ def print_card(card: "Card", path: Path) -> None:
     facts = {
         "System": card.system,
         "Technology": " ".join([card.technology, *options]),
-        **describe_corpus(card.corpus, groups.domain if groups else ()),
+        **describe_corpus(card.corpus, groups.domain if groups else (), technology.size_noun),
         "Fingerprint": card.corpus.fingerprint,
         "Notes": " ".join(card.corpus.notes),
         "Counts": counts,

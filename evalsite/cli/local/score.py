@@ -115,7 +115,7 @@ def _breakdown_table(breakdown: "ScoredBreakdown", interval: bool) -> Table:
             row.append(f"{score.value} ({score.interval})" if interval else score.value)
         rows.append(row)
     titles = [metric.title for metric in breakdown.metrics]
-    return Table.of(("", *figures(*breakdown.parts[0].counts, *titles)), rows)
+    return Table.of(("", *figures(*breakdown.count_names, *titles)), rows)
 
 
 def _print_diagnosis(name: str, diagnosis: "Diagnosis", interval: bool) -> None:

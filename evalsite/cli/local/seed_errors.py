@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from evalsite.cli.output import progress_bar, warn
+from evalsite.common.user_values import read_fraction
 
 app = typer.Typer()
 
@@ -14,7 +15,7 @@ app = typer.Typer()
 @app.command("seed-errors")
 def seed_errors(
     text: Annotated[Path, typer.Argument(metavar="TEXT", help="Clean text, a sentence a line.")],
-    density: Annotated[float, typer.Option(help="The share of words to misspell.")] = 0.05,
+    density: Annotated[str, typer.Option(metavar="SHARE", help="The share of words to misspell.")] = "0.05",
     out: Annotated[
         Path | None, typer.Option(help="The gold file to write; by default it is printed.")
     ] = None,
@@ -36,7 +37,7 @@ def seed_errors(
         progress("Seeding errors", 0, 1)
         gold = seeding.seed_errors(
             text,
-            density=density,
+            density=read_fraction(density, "density"),
             method=method,
             errors=errors,
             rules=rules,

@@ -1,6 +1,5 @@
 """`evalsite study`, `plan`, `predict` and `models`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +11,7 @@ from evalsite.cli.output import print_json, progress_bar, say, warn_notes
 from evalsite.common.errors import InputError
 from evalsite.common.saving import write_file
 from evalsite.common.scales import Scale
-from evalsite.common.user_values import read_count, read_fraction, read_variables
+from evalsite.common.user_values import read_variables
 from evalsite.reports.scores import ShownScore
 from evalsite.reports.tables import Column, Header, Table, figures
 
@@ -27,13 +26,11 @@ Variables = Annotated[
 
 
 def _score_option(help_text: str) -> Any:
-    parser = partial(read_fraction, what="score")
-    return typer.Option("--score", parser=parser, metavar="SCORE", help=f"{help_text} As in 0.91 or 91%.")
+    return typer.Option("--score", metavar="SCORE", help=f"{help_text} As in 0.912, 91.2 or 91.2%.")
 
 
-def _count_option(noun: str, help_text: str) -> Any:
-    parser = partial(read_count, noun=noun, whole=noun != "targets")
-    return typer.Option(parser=parser, metavar="N", help=help_text)
+def _count_option(help_text: str) -> Any:
+    return typer.Option(metavar="N", help=f"{help_text} As in 20000 or 20k.")
 
 
 @app.command()
@@ -94,12 +91,14 @@ def plan(
     technology: shared.TechnologyName = None,
     scorer: shared.ScorerCommand = None,
     tolerance: shared.Tolerance = None,
-    tokens: Annotated[float | None, _count_option("tokens", "A size to ask about.")] = None,
+    tokens: Annotated[
+        str | None, _count_option("A size to ask about, in tokens, words, rows or queries.")
+    ] = None,
     metric: shared.MetricKey = None,
     model: Annotated[
         str | None, typer.Option(metavar="FILE|NAME", help=f"In place of a pilot. {MODEL_HELP}")
     ] = None,
-    score: Annotated[float | None, _score_option("With --model: the score that you expect.")] = None,
+    score: Annotated[str | None, _score_option("With --model: the score that you expect.")] = None,
     variable: Variables = None,
     documents: shared.DocumentsFile = None,
     reference: shared.ReferenceFiles = None,
@@ -143,10 +142,10 @@ def plan(
 @app.command()
 def predict(
     model: Annotated[str, typer.Option(metavar="FILE|NAME", help=MODEL_HELP)],
-    score: Annotated[float, _score_option("The score, or a rate for each page.")],
-    tokens: Annotated[float | None, _count_option("tokens", "The test set's tokens, or rows.")] = None,
-    targets: Annotated[float | None, _count_option("targets", "Its targets, such as entities.")] = None,
-    documents: Annotated[float | None, _count_option("documents", "Its number of documents.")] = None,
+    score: Annotated[str, _score_option("The score, or a rate for each page.")],
+    tokens: Annotated[str | None, _count_option("The test set's tokens, words, rows or queries.")] = None,
+    targets: Annotated[str | None, _count_option("Its targets, such as entities.")] = None,
+    documents: Annotated[str | None, _count_option("Its number of documents.")] = None,
     variable: Variables = None,
     tolerance: shared.Tolerance = None,
     as_json: shared.AsJson = False,

@@ -116,6 +116,7 @@ def fit_classic(
     seed: int = 0,
     technology: str = "unknown",
     signature: str | None = None,
+    size_noun: str = "tokens",
 ) -> ClassicFit | None:
     """None with fewer than `FEWEST_SENTENCES`, or where too few units have targets or scores that differ."""
     if corpus.sentences < FEWEST_SENTENCES or not corpus.tokens.any():
@@ -137,6 +138,7 @@ def fit_classic(
     solution = squares.solve(steps[-1].selected)
     model = LinearModel(
         **model_header(technology, metric, signature),
+        size_noun=size_noun,
         constant=solution.constant,
         see=solution.see,
         coefficients=solution.coefficients,

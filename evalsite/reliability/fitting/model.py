@@ -18,7 +18,12 @@ from evalsite.reliability.fitting.regression import (
     with_standard_errors,
 )
 from evalsite.reliability.fitting.variables import DENSITY, QUALITY
-from evalsite.reliability.fitting.verification import HiddenUnits, Verification, predict_hidden_units
+from evalsite.reliability.fitting.verification import (
+    HiddenUnits,
+    Verification,
+    describe_held,
+    predict_hidden_units,
+)
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
 from evalsite.reliability.intervals.jackknife import degrees_of_freedom, jackknife_groups
 from evalsite.reliability.sampling.design import Design, Validation
@@ -99,9 +104,9 @@ def verify(
     verification = hidden.summary()
     problem = None
     if not verification.passed:
+        held = describe_held(verification.share_held, verification.units)
         problem = (
-            f"The model failed verification: its intervals held on {verification.share_held:.0%} of "
-            f"{counted(verification.units, 'hidden unit')}, where 95% should. "
+            f"The model failed verification: its {held}, where 95% should. "
             "Intervals come from the jackknife over documents."
         )
     return replace(model, verification=verification, problem=problem), hidden

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from evalsite.common.arrays import Bools, Floats, Ints
+from evalsite.common.errors import counted
 from evalsite.reliability.fitting.observations import observe_units
 from evalsite.reliability.fitting.regression import Sample, regress
 from evalsite.reliability.intervals.jackknife import LEVEL, t_quantile
@@ -55,6 +56,11 @@ class HiddenUnits:
         p_value = float(bdtr(round(share * units), units, LEVEL))
         mspr = _mean_square((self.score - self.modelling_score) ** 2, self.variance)
         return Verification(units, share, p_value, p_value >= SIGNIFICANCE, mspr, float(self.mse.mean()))
+
+
+def describe_held(share: float, units: int) -> str:
+    """The share is of all the systems' scores, of which each unit has several."""
+    return f"intervals held for {share:.0%} of the systems' scores on {counted(units, 'hidden unit')}"
 
 
 def predict_hidden_units(design: Design, metric: Metric, systems: Sequence[Sums]) -> HiddenUnits | None:

@@ -9,6 +9,7 @@ from scipy.special import ndtri
 
 from evalsite.common.display import rounded_up
 from evalsite.common.errors import InputError
+from evalsite.common.user_values import Typed
 from evalsite.reliability.intervals.jackknife import LEVEL
 from evalsite.reliability.planning.from_pilot import (
     POWER,
@@ -26,19 +27,18 @@ from evalsite.reliability.portable.saved import AnyModel, SavedModel
 
 def plan_from_model(
     model: AnyModel,
-    score: float | None = None,
-    tolerance: float | None = None,
-    tokens: float | None = None,
+    score: Typed | None = None,
+    tolerance: Typed | None = None,
+    tokens: Typed | None = None,
     variables: Mapping[str, float] | None = None,
 ) -> Plan:
     """For a system that is expected to get `score`. A saved model can assume the middle of its systems'."""
     if score is None:
         if isinstance(model, LinearModel):
-            raise InputError(
-                "This model needs the score that you expect.", "Give it as a fraction, such as 0.9."
-            )
+            raise InputError("This model needs the score that you expect.", "Give one such as 0.91 or 91%.")
         score = sum(model.score_range) / 2
-    return plan_for_query(model, Query(score, tokens, variables=variables or {}, tolerance=tolerance))
+    query = model.read_query(score, tokens=tokens, tolerance=tolerance, variables=variables)
+    return plan_for_query(model, query)
 
 
 def plan_for_query(model: AnyModel, query: Query) -> Plan:
@@ -103,8 +103,7 @@ def _plan_linear(model: LinearModel, query: Query) -> Plan:
     tolerance = model.tolerance_of(query)
     if not model.token_range or not model.size_divisor or slope >= 0:
         raise InputError(
-            "This equation does not say how its width falls with the number of tokens, so it cannot plan a "
-            "size.",
+            "This equation does not say how its width falls with size, so it cannot plan a size.",
             "Plan from a pilot or a default model, or use this one to predict for a corpus that you have.",
         )
     fewest = math.ceil(model.token_range[0])
@@ -123,9 +122,8 @@ def _plan_linear(model: LinearModel, query: Query) -> Plan:
     needed = fewest + max((tolerance - smallest.half_width) / per_token, 0)
     notes = list(smallest.warnings)
     if needed > most:
-        notes.insert(
-            0, f"The tolerance is not reached within the model's range of {fewest:,} to {most:,} tokens."
-        )
+        reach = f"{fewest:,} to {most:,} {model.size_noun}"
+        notes.insert(0, f"The tolerance is not reached within the model's range of {reach}.")
     system = SystemPlan(
         name="expected",
         metric=model.metric,
@@ -139,5 +137,6 @@ def _plan_linear(model: LinearModel, query: Query) -> Plan:
         metric_title=model.metric_title,
         scale=model.scale,
         tolerance=tolerance,
+        size_noun=model.size_noun,
         notes=tuple(notes),
     )

@@ -159,7 +159,7 @@ def plan_from_pilot(
 ) -> Plan:
     """From each system's `design.sum_documents`. `tokens` is a size to ask about."""
     if tokens is not None:
-        require_within("The number of tokens", tokens, 1, LARGEST)
+        require_within(f"The number of {size_noun}", tokens, 1, LARGEST)
     scored = [design.scored_sums(sums, metric.columns) for sums in systems.values()]
     tolerance = tolerance_for(metric, tolerance) or metric.tolerance_on(scored)
     estimates = {name: estimate(design, metric, sums, model, tolerance) for name, sums in systems.items()}

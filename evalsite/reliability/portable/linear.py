@@ -21,9 +21,9 @@ SIZE = "size"
 QUALITY = "quality"
 DENSITY = "target_density"
 DESCRIPTIONS = {
-    SIZE: "Unit size: tokens over those of the largest unit",
+    SIZE: "Unit size: as a share of the largest unit",
     QUALITY: "Quality: the score on the unit",
-    DENSITY: "Target density: targets for each token",
+    DENSITY: "Target density: targets for each token, or row",
     "ttr": "Type-token ratio: distinct words over tokens",
     "heterogeneity": "Heterogeneity: the number of domains",
     "tags": "Tag-set size: the number of distinct labels",
@@ -75,9 +75,11 @@ class LinearModel(ModelFile, frozen=True, kw_only=True, tag="classic"):
         if self.token_range and self.size_divisor:
             low, high = self.token_range
             if query.tokens is None:
-                raise InputError("This model needs the number of tokens.", f"Give {low:,.0f} to {high:,.0f}.")
+                raise InputError(
+                    f"This model needs the number of {self.size_noun}.", f"Give {low:,.0f} to {high:,.0f}."
+                )
             fix = "The equation does not hold there. Fit a default model with `evalsite study`."
-            require_within("The number of tokens", query.tokens, low, high, fix)
+            require_within(f"The number of {self.size_noun}", query.tokens, low, high, fix)
             found[SIZE] = query.tokens / self.size_divisor
             if query.targets:
                 found.setdefault(DENSITY, query.targets / query.tokens)
@@ -133,7 +135,7 @@ class LinearModel(ModelFile, frozen=True, kw_only=True, tag="classic"):
     def describe_range(self) -> str:
         ranges = [f"{_spoken(name)} {self._range(name)}" for name in self._checked]
         if self.token_range:
-            ranges.insert(0, "{:,.0f} to {:,.0f} tokens".format(*self.token_range))
+            ranges.insert(0, "{:,.0f} to {:,.0f} {}".format(*self.token_range, self.size_noun))
         return ", ".join(ranges)
 
     @property

@@ -7,7 +7,8 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from evalsite.common.errors import InputError, quote
-from evalsite.common.scales import Scale, scale_of_kind
+from evalsite.common.scales import RATE_PER_PAGE, Scale, scale_of_kind
+from evalsite.common.user_values import Typed, read_count, read_on_scale, read_score
 from evalsite.reports.scores import Estimate
 from evalsite.scoring.metrics import Metric
 
@@ -17,6 +18,7 @@ LARGEST = 1e12
 Figure = Annotated[float, msgspec.Meta(ge=-LARGEST, le=LARGEST)]
 Size = Annotated[float, msgspec.Meta(ge=1, le=LARGEST)]
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+_SIZES = {"tokens": "The size", "targets": "The number of targets", "documents": "The number of documents"}
 
 
 class Query(msgspec.Struct, frozen=True):
@@ -34,10 +36,10 @@ class Query(msgspec.Struct, frozen=True):
         # A caller's NumPy numbers would reach the results, which JSON could then not hold.
         force_setattr(self, "score", float(self.score))
         force_setattr(self, "variables", {name: float(value) for name, value in self.variables.items()})
-        for name in ("tokens", "targets", "documents"):
+        for name, what in _SIZES.items():
             if (size := getattr(self, name)) is not None:
                 force_setattr(self, name, float(size))
-                require_within(f"The number of {name}", float(size), 1, LARGEST)
+                require_within(what, float(size), 1, LARGEST)
         for name, value in self.variables.items():
             require_within(f"The variable {quote(name)}", value, -LARGEST, LARGEST)
 
@@ -57,6 +59,8 @@ class ModelFile(msgspec.Struct, frozen=True, kw_only=True, tag_field="type"):
     technology: Name
     metric: Name
     metric_title: Name
+    # What its `tokens` count.
+    size_noun: Name = "tokens"
     # None where the options behind the scores are not known.
     signature: Annotated[str, msgspec.Meta(max_length=2_000)] | None = None
     # A file that states no scale is a proportion's, between these bounds, or that of a rate for each page.
@@ -75,6 +79,29 @@ class ModelFile(msgspec.Struct, frozen=True, kw_only=True, tag_field="type"):
     @property
     def scale(self) -> Scale:
         return self.stated_scale or scale_of_kind(self.kind, self.score_bounds)
+
+    def read_query(
+        self,
+        score: Typed,
+        *,
+        tokens: Typed | None = None,
+        targets: Typed | None = None,
+        documents: Typed | None = None,
+        tolerance: Typed | None = None,
+        variables: Mapping[str, float] | None = None,
+    ) -> Query:
+        """From figures that may still be text, as a person typed them."""
+        if isinstance(score, str):
+            score = read_score(score, self.metric_title, self.scale)
+        if isinstance(tokens, str):
+            tokens = read_count(tokens, self.size_noun)
+        if isinstance(targets, str):
+            targets = read_count(targets, "targets", whole=not self.scale.is_like(RATE_PER_PAGE))
+        if isinstance(documents, str):
+            documents = read_count(documents, "documents")
+        if isinstance(tolerance, str):
+            tolerance = usable_tolerance(tolerance, self.scale)
+        return Query(score, tokens, targets, documents, variables or {}, tolerance)
 
     def require_score(self, score: float) -> None:
         low, high = self.scale.bounds
@@ -98,13 +125,15 @@ def require_within(what: str, value: float, low: float, high: float, fix: str = 
         raise InputError(cause, fix or "Give a value in that range.")
 
 
-def usable_tolerance(tolerance: float, scale: Scale) -> float:
+def usable_tolerance(tolerance: Typed, scale: Scale) -> float:
+    if isinstance(tolerance, str):
+        tolerance = read_on_scale(tolerance, "tolerance", scale)
     fix = "Write it as a fraction: one point is 0.01." if scale.percent else ""
     require_within("The tolerance", tolerance, *scale.tolerance_range, fix)
     return float(tolerance)
 
 
-def tolerance_for(metric: Metric, asked: float | None) -> float | None:
+def tolerance_for(metric: Metric, asked: Typed | None) -> float | None:
     """None where the metric's relative tolerance holds."""
     return metric.tolerance if asked is None else usable_tolerance(asked, metric.scale)
 

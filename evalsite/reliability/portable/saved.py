@@ -12,6 +12,7 @@ from evalsite.common.errors import InputError, counted, quote
 from evalsite.common.scales import Scale
 from evalsite.reliability.fitting.model import Model
 from evalsite.reliability.fitting.variables import DENSITY, QUALITY
+from evalsite.reliability.fitting.verification import describe_held
 from evalsite.reliability.intervals.estimates import MeasuredEstimate, estimate
 from evalsite.reliability.intervals.evidence import FEWEST_EVENTS
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, t_quantile
@@ -75,7 +76,6 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
     documents: Size
     targets_per_token: Positive
     target_noun: Name
-    size_noun: Name = "tokens"
     df: Size
     # How well that corpus showed its own variance, as degrees of freedom.
     variance_df: Size
@@ -219,8 +219,8 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
     def describe_verification(self) -> str:
         if self.verification is None:
             return "Not verified: its corpus was too small to hide units from the fit."
-        held = f"{self.verification.share_held:.0%} of {counted(self.verification.units, 'hidden unit')}"
-        return f"{'Passed' if self.verification.passed else 'Failed'}: its intervals held on {held}."
+        held = describe_held(self.verification.share_held, self.verification.units)
+        return f"{'Passed' if self.verification.passed else 'Failed'}: its {held}."
 
     @property
     def _scores(self) -> str:
@@ -236,7 +236,9 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
             fewest = math.ceil(self.fewest_tokens * self.targets_per_token - 1e-9)
             require_within("The number of targets", query.targets, fewest, LARGEST)
             return query.targets / self.targets_per_token, query.targets
-        raise InputError("The size of the evaluation is missing.", "Give its number of tokens or of targets.")
+        raise InputError(
+            "The size of the evaluation is missing.", f"Give its number of {self.size_noun} or of targets."
+        )
 
 
 AnyModel = SavedModel | LinearModel

@@ -113,6 +113,7 @@ def _find(scored: ScoredSystems, method: Method) -> tuple[Findings | None, Cover
         seed=test_set.sampling.seed,
         technology=test_set.technology.key,
         signature=test_set.signature(scored.metric),
+        size_noun=test_set.technology.size_noun,
     )
     if fit:
         return classic_findings(fit), measure_coverage(scored, fit), ""

@@ -1,10 +1,15 @@
 """The fields and the queries that several endpoints take."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+
+from evalsite.common.errors import InputError
+from evalsite.common.user_values import read_fraction, read_whole_count
 
 FILES_HELP = "One file. For several tracks: a zip or a tar, or this field once for each file."
 MAX_PAGE_SIZE = 500
@@ -34,6 +39,37 @@ class SearchQuery(Shape):
 class PlaceQuery(Shape):
     phase = serializers.CharField(required=False, help_text="Its slug. Needed only where there is a choice.")
     track = serializers.CharField(required=False, help_text="Its slug. Needed only where there is a choice.")
+
+
+class TypedNumber(serializers.FloatField):
+    """Text such as 100k or 91.2% is passed on as it is, to be read by the rule for what it measures."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        return data if isinstance(data, str) else super().to_internal_value(data)
+
+
+class Share(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        if isinstance(data, str):
+            with _as_invalid():
+                data = round(read_fraction(data, "share"), 10)
+        return super().to_internal_value(data)
+
+
+class Quota(serializers.IntegerField):
+    def to_internal_value(self, data: Any) -> int:
+        if isinstance(data, str):
+            with _as_invalid():
+                data = read_whole_count(data, "submissions")
+        return super().to_internal_value(data)
+
+
+@contextmanager
+def _as_invalid() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise serializers.ValidationError(str(error)) from None
 
 
 class Moment(serializers.CharField):

@@ -6,7 +6,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from tasks.api.common.endpoints import BaseView, PageOf, SignedInView, endpoint
-from tasks.api.common.shapes import Moment, Shape
+from tasks.api.common.shapes import Moment, Quota, Shape, Share
 from tasks.disclosure import Viewer
 from tasks.models import Phase
 from tasks.services.setup import phases
@@ -18,6 +18,9 @@ _MOMENT = "A date, or a date and time. It is in the task's time zone unless it n
 class PhaseChangeSerializer(serializers.ModelSerializer[Phase]):
     opens_at = Moment(required=False, allow_null=True, help_text=_MOMENT)
     closes_at = Moment(required=False, allow_null=True, help_text=_MOMENT)
+    hidden_share = Share(required=False)
+    daily_quota = Quota(required=False, allow_null=True, min_value=1)
+    total_quota = Quota(required=False, allow_null=True, min_value=1)
 
     class Meta:
         model = Phase

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from tasks.api.common.endpoints import BaseView, PageOf, SignedInView, endpoint
-from tasks.api.common.shapes import PlaceQuery, Shape, Upload
+from tasks.api.common.shapes import PlaceQuery, Shape, TypedNumber, Upload
 from tasks.disclosure import Viewer
 from tasks.models import GoldVersion, Track
 from tasks.services.golds import gold_versions, recutting
@@ -17,6 +17,7 @@ from tasks.services.setup import tracks
 
 
 class TrackChangeSerializer(serializers.ModelSerializer[Track]):
+    tolerance = TypedNumber(required=False, allow_null=True)
     options = serializers.DictField(required=False)
     metrics = serializers.ListField(child=serializers.CharField(), required=False)
     labels = serializers.ListField(child=serializers.CharField(), required=False)

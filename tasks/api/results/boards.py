@@ -18,7 +18,7 @@ from evalsite.reliability.comparison.unshared.descriptions import (
 )
 from evalsite.reliability.comparison.unshared.explanations import comparison_notes
 from tasks.api.common.endpoints import FILE, BaseView, PageOf, SignedInView, endpoint
-from tasks.api.common.shapes import Shape, Upload
+from tasks.api.common.shapes import Shape, TypedNumber, Upload
 from tasks.disclosure import Actor
 from tasks.services.comparisons import board_items, board_views, boards
 from tasks.services.comparisons.head_to_head import MAX_ID, rounded_figures
@@ -75,11 +75,11 @@ class ReportedTableSerializer(CardUploadSerializer):
 
 class ReportedSerializer(Shape):
     system = serializers.CharField()
-    score = serializers.FloatField(help_text="A share above 1 is a percentage.")
-    targets = serializers.FloatField(required=False, help_text="Or else give tokens and a density.")
-    tokens = serializers.FloatField(required=False)
-    documents = serializers.FloatField(required=False, help_text="Their number makes the interval closer.")
-    density = serializers.FloatField(required=False, help_text="Targets for each token.")
+    score = TypedNumber(help_text="A share above 1 is a percentage.")
+    targets = TypedNumber(required=False, help_text="Or else give tokens and a density.")
+    tokens = TypedNumber(required=False)
+    documents = TypedNumber(required=False, help_text="Their number makes the interval closer.")
+    density = TypedNumber(required=False, help_text="Targets for each token.")
     technology = serializers.CharField(required=False, help_text="By default, the board's.")
     metric = serializers.CharField(required=False, help_text="By default, the board's.")
     options = serializers.DictField(required=False)
@@ -101,10 +101,10 @@ class ItemChangeSerializer(Shape):
     system = serializers.CharField(help_text="Of a card or a reported score, as are corpus and language.")
     corpus = serializers.CharField(allow_blank=True)
     language = serializers.CharField(allow_blank=True)
-    score = serializers.FloatField(help_text="Of a reported score, as are the sizes.")
-    targets = serializers.FloatField(allow_null=True)
-    tokens = serializers.FloatField(allow_null=True)
-    documents = serializers.FloatField(allow_null=True)
+    score = TypedNumber(help_text="Of a reported score, as are the sizes.")
+    targets = TypedNumber(allow_null=True)
+    tokens = TypedNumber(allow_null=True)
+    documents = TypedNumber(allow_null=True)
 
 
 class HostedResultsSerializer(Shape):

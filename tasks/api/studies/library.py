@@ -9,10 +9,10 @@ from evalsite.common.user_values import read_variables
 from evalsite.reliability.planning.from_model import plan_from_model
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.portable.loading import read_model
-from evalsite.reliability.portable.prediction import Prediction, Query
+from evalsite.reliability.portable.prediction import Prediction
 from evalsite.reliability.portable.saved import AnyModel
 from tasks.api.common.endpoints import BaseView, PageOf, endpoint
-from tasks.api.common.shapes import Shape, Upload
+from tasks.api.common.shapes import Shape, TypedNumber, Upload
 from tasks.disclosure import Actor
 from tasks.services.files import stored_files
 from tasks.services.studies import library
@@ -20,9 +20,9 @@ from tasks.services.studies.library import LibraryEntry
 
 
 class ModelPlanQuery(Shape):
-    score = serializers.FloatField(required=False, help_text="The score to expect.")
-    tokens = serializers.FloatField(required=False, help_text="The size of the test set.")
-    tolerance = serializers.FloatField(required=False)
+    score = TypedNumber(required=False, help_text="The score to expect.")
+    tokens = TypedNumber(required=False, help_text="The size of the test set.")
+    tolerance = TypedNumber(required=False)
     variable = serializers.ListField(
         child=serializers.CharField(),
         required=False,
@@ -32,9 +32,9 @@ class ModelPlanQuery(Shape):
 
 
 class PredictionQuery(ModelPlanQuery):
-    score = serializers.FloatField(help_text="A fraction, or a rate for each page.")
-    targets = serializers.FloatField(required=False, help_text="Such as the number of entities, if known.")
-    documents = serializers.FloatField(required=False)
+    score = TypedNumber(help_text="Such as 0.912 or 91.2, or a rate for each page.")
+    targets = TypedNumber(required=False, help_text="Such as the number of entities, if known.")
+    documents = TypedNumber(required=False)
 
 
 class SavedPlanSerializer(ModelPlanQuery):
@@ -93,7 +93,7 @@ class SavedPlanView(BaseView):
 
 def _predict(model: AnyModel, asked: dict[str, Any]) -> Prediction:
     variables = read_variables(" ".join(asked.pop("variable", ())))
-    return model.predict(Query(**asked, variables=variables))
+    return model.predict(model.read_query(**asked, variables=variables))
 
 
 def _plan(model: AnyModel, asked: dict[str, Any]) -> Plan:

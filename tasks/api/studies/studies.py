@@ -9,7 +9,7 @@ from rest_framework import serializers
 from evalsite.reliability.planning.from_pilot import Plan
 from evalsite.reliability.study.report import study_files
 from tasks.api.common.endpoints import FILE, BaseView, PageOf, SignedInView, endpoint
-from tasks.api.common.shapes import PlaceQuery
+from tasks.api.common.shapes import PlaceQuery, TypedNumber
 from tasks.disclosure import Viewer
 from tasks.services.studies import pilot_systems, task_studies
 from tasks.services.studies.library import LibraryEntry, publish_model, withdraw_model
@@ -34,8 +34,8 @@ class NewStudySerializer(PlaceQuery):
 
 class TaskPlanQuery(PlaceQuery):
     metric = serializers.CharField(required=False, help_text=METRIC)
-    tolerance = serializers.FloatField(required=False, help_text="By default the task's.")
-    tokens = serializers.IntegerField(required=False, help_text="A size to ask about; by default the gold's.")
+    tolerance = TypedNumber(required=False, help_text="By default the task's.")
+    tokens = TypedNumber(required=False, help_text="A size to ask about; by default the gold's.")
 
 
 class StudiesView(SignedInView):

@@ -96,7 +96,9 @@ def remove_track(viewer: Viewer, slug: str) -> None:
 
 def assign_track(track: Track, settings: dict[str, Any]) -> None:
     before = copy(track)
-    assign(track, settings, SETTINGS)
+    # It may be typed text, which is read once the ranking metric is known.
+    tolerance = settings.get("tolerance", track.tolerance)
+    assign(track, settings | {"tolerance": None}, SETTINGS)
     with about("technology"):
         track.technology = load_technology(track.technology).key
     labels = converted(track.labels, list[str], "labels")
@@ -115,6 +117,6 @@ def assign_track(track: Track, settings: dict[str, Any]) -> None:
         ranking = technology.metric(track.ranking_metric) if track.ranking_metric else default
     track.ranking_metric = ranking.key
     track.metrics = list(dict.fromkeys(metric.key for metric in (ranking, *(metrics or technology.metrics))))
-    if track.tolerance is not None:
+    if tolerance is not None:
         with about("tolerance"):
-            usable_tolerance(track.tolerance, ranking.scale)
+            track.tolerance = usable_tolerance(tolerance, ranking.scale)

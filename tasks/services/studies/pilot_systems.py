@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from django.db.models import QuerySet
 
 from evalsite.common.errors import quote
+from evalsite.common.user_values import Typed, read_count
 from evalsite.reliability.planning.from_pilot import Plan
+from evalsite.reliability.portable.prediction import usable_tolerance
 from evalsite.reliability.sampling.design import Design
 from evalsite.reliability.test_set import ScoredSystems
 from evalsite.scoring.counts import Counts
@@ -13,7 +15,7 @@ from tasks.disclosure import Viewer
 from tasks.models import Evaluation, GoldVersion, Leaderboard
 from tasks.services.common.access import find_leaderboard, require_organiser
 from tasks.services.common.errors import Conflict
-from tasks.services.common.validation import FieldError
+from tasks.services.common.validation import FieldError, about
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.shown_entries import ranked_under
 from tasks.services.submissions.estimates import models_of
@@ -67,8 +69,8 @@ def plan_task(
     phase: str | None = None,
     track: str | None = None,
     metric: str | None = None,
-    tolerance: float | None = None,
-    tokens: int | None = None,
+    tolerance: Typed | None = None,
+    tokens: Typed | None = None,
 ) -> Plan:
     """For organisers, of a draft too: from the baselines, or else from the teams' earliest entries."""
     board = find_leaderboard(require_organiser(viewer), phase, track)
@@ -80,5 +82,11 @@ def plan_task(
     chosen = parsed.technology.metric(key)
     if tolerance is None:
         tolerance = parsed.tolerance(chosen)
+    else:
+        with about("tolerance"):
+            tolerance = usable_tolerance(tolerance, chosen.scale)
+    if isinstance(tokens, str):
+        with about("tokens"):
+            tokens = read_count(tokens, parsed.technology.size_noun)
     scored = ScoredSystems(parsed, chosen, StoredCounts(pilot, chosen.columns, parsed.design), tolerance)
     return scored.plan(models_of(board.fit).get(key), tokens)

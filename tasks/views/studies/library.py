@@ -10,7 +10,6 @@ from evalsite.common.errors import InputError
 from evalsite.reliability.planning.from_model import plan_for_query
 from evalsite.reliability.portable.linear import SIZE
 from evalsite.reliability.portable.loading import read_model
-from evalsite.reliability.portable.prediction import Query
 from evalsite.reliability.portable.saved import AnyModel, SavedModel
 from evalsite.reliability.study.report import plan_html
 from evalsite.reports.scores import ShownScore
@@ -62,7 +61,7 @@ def saved_model(request: HttpRequest) -> HttpResponse:
 def _apply(model: AnyModel, form: ModelForm) -> dict[str, object]:
     """An interval where the form gives a size, and a plan where the model can make one."""
     sizes = {name: form.cleaned_data.get(name) for name in ("tokens", "targets", "documents", "tolerance")}
-    query = Query(form.cleaned_data["score"], variables=form.variables(), **sizes)
+    query = model.read_query(form.cleaned_data["score"], variables=form.variables(), **sizes)
     found: dict[str, object] = {}
     if query.tokens or query.targets or SIZE in form.fields or SIZE in query.variables:
         prediction = model.predict(query)

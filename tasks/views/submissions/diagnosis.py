@@ -25,7 +25,7 @@ def diagnosis(request: HttpRequest, submission_id: int) -> HttpResponse:
 
 def _table(breakdown: ScoredBreakdown) -> dict[str, Any]:
     rows = [(part, breakdown.shown_scores(part)) for part in breakdown.parts[:LISTED_ROWS]]
-    counts = [name.replace("_", " ") for name in breakdown.parts[0].counts]
+    counts = [name.replace("_", " ") for name in breakdown.count_names]
     return {"breakdown": breakdown, "counts": counts, "rows": rows}
 
 

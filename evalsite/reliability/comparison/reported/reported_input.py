@@ -12,8 +12,8 @@ from evalsite.common.errors import InputError, quote
 from evalsite.common.user_values import (
     plain_name,
     read_count,
-    read_decimal,
     read_fraction,
+    read_score,
     read_variables,
     split_settings,
 )
@@ -129,12 +129,12 @@ def _setting(given: tuple[tuple[str, str], ...]) -> Reported:
     options = {name: value for name, value in settings.items() if name in known}
     technology = load_technology(key, options)
     metric = _metric(technology, cells["metric"])
-    tokens = _size(cells["tokens"], "tokens") if cells["tokens"] else None
+    tokens = _size(cells["tokens"], technology.size_noun) if cells["tokens"] else None
     documents = _size(cells["documents"], "documents") if cells["documents"] else None
-    targets = _targets(cells, tokens, metric)
+    targets = _targets(cells, tokens, metric, technology.size_noun)
     for size, noun in ((targets, metric.target_noun), (documents, "documents")):
         if size and tokens and size > tokens and noun not in _FINER_THAN_TOKENS:
-            cause = f"{tokens:,.0f} tokens cannot hold {size:,.0f} {noun}."
+            cause = f"{tokens:,.0f} {technology.size_noun} cannot hold {size:,.0f} {noun}."
             raise InputError(cause, "Check both numbers: they may have changed places.")
     return Reported(
         system="",
@@ -194,25 +194,14 @@ def _metric(technology: Technology[Any], name: str) -> Metric:
 
 
 def _score(text: str, metric: Metric) -> float:
-    """A proportion or a correlation above 1 is a percentage."""
-    scale = metric.scale
-    lowest, highest = scale.bounds
-    value = read_decimal(text.removesuffix("%"), "score")
-    if text.endswith("%"):
-        is_percentage = scale.percent or scale.is_bounded
-    else:
-        is_percentage = abs(value) > max(-lowest, highest)
-        if scale.percent and not scale.is_bounded and value > 1:
-            cause = f"{metric.title} can exceed 100%, so {quote(text)} may be a fraction or a percentage."
-            raise InputError(cause, "Write it with %, as in 8.3% or 120%.")
-    if is_percentage:
-        value /= 100
+    value = read_score(text, metric.title, metric.scale)
+    lowest, highest = metric.scale.bounds
     if not max(lowest, -LARGEST) <= value <= min(highest, LARGEST):
         raise InputError(f"{metric.title} cannot be {quote(text)}.", "Write it as in 0.912, 91.2 or 91.2%.")
     return value
 
 
-def _targets(cells: Mapping[str, str], tokens: float | None, metric: Metric) -> float | None:
+def _targets(cells: Mapping[str, str], tokens: float | None, metric: Metric, size_noun: str) -> float | None:
     """None for a score on a named corpus, whose other scores may say enough."""
     text = cells["targets"]
     if not text and metric.target_noun in TARGET_NOUNS:
@@ -223,8 +212,8 @@ def _targets(cells: Mapping[str, str], tokens: float | None, metric: Metric) -> 
         text = cells["density"]
         density = read_fraction(text, "density")
         if not 1 / tokens <= density <= 1:
-            cause = f"The density {quote(text)} is not a share of {tokens:,.0f} tokens."
-            raise InputError(cause, f"Give {metric.target_noun} for each token, as in 0.05 or 5%.")
+            cause = f"The density {quote(text)} is not a share of {tokens:,.0f} {size_noun}."
+            raise InputError(cause, f"Give {metric.target_noun} over {size_noun}, as in 0.05 or 5%.")
         return tokens * density
     if tokens and metric.target_noun in ("tokens", "words"):
         return tokens

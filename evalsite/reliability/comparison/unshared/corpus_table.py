@@ -14,7 +14,8 @@ TITLES = {
     "tag_set_size": "Tag-set variety",
     "error_type_token_ratio": "Error type-token ratio",
 }
-FIRST = ("Corpus", "Language", "Tokens", "Sentences", "Documents", "Blocks", "Gold answers", "Targets")
+SIZES = ("Tokens", "Words", "Rows", "Queries")
+FIRST = ("Corpus", "Language", *SIZES, "Sentences", "Documents", "Blocks", "Gold answers", "Targets")
 MAX_LABELS_SHOWN = 20
 
 
@@ -22,7 +23,8 @@ def corpus_table(comparison: UnsharedComparison) -> Table:
     """A column for each corpus, under its systems' names, and a row for each variable that any states."""
     systems: dict[tuple[tuple[str, str], ...], list[str]] = {}
     for name, contender in zip(comparison.names, comparison.contenders, strict=True):
-        described = describe_corpus(contender.corpus, contender.groups.domains if contender.groups else ())
+        domains = contender.groups.domains if contender.groups else ()
+        described = describe_corpus(contender.corpus, domains, contender.technology.size_noun)
         systems.setdefault(tuple(described.items()), []).append(name)
     stated = dict.fromkeys(title for title, text in chain.from_iterable(systems) if text)
     titles = sorted(stated, key=lambda title: FIRST.index(title) if title in FIRST else len(FIRST))
@@ -33,10 +35,11 @@ def corpus_table(comparison: UnsharedComparison) -> Table:
     return Table.from_columns("corpora", "The corpora", cells)
 
 
-def describe_corpus(facts: CorpusFacts, domains: Sequence[str | None]) -> dict[str, str]:
+def describe_corpus(facts: CorpusFacts, domains: Sequence[str | None], size_noun: str) -> dict[str, str]:
+    titles = TITLES | {"tokens": size_noun.capitalize()}
     described = {"Corpus": facts.name, "Language": facts.language}
     for name, value in facts.variables.items():
-        title = TITLES.get(name) or name.replace("_", " ").capitalize()
+        title = titles.get(name) or name.replace("_", " ").capitalize()
         described[title] = f"{value:,.0f}" if value >= 100 else f"{value:g}"
     labels = list(facts.labels)
     if len(labels) > MAX_LABELS_SHOWN:

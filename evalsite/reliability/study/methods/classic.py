@@ -4,6 +4,7 @@ import numpy as np
 
 from evalsite.common.arrays import Floats
 from evalsite.reliability.fitting.classic import UNITS_IN_A_SET, ClassicFit, UnitObservations
+from evalsite.reliability.fitting.verification import describe_held
 from evalsite.reliability.portable.linear import DESCRIPTIONS
 from evalsite.reliability.study.methods.findings import Findings, UnitScores
 
@@ -34,7 +35,7 @@ def classic_findings(fit: ClassicFit) -> Findings:
     verdict = "Not verified: no validation unit has any targets."
     if hidden:
         count = len(np.unique(hidden.unit))
-        verdict = f"Its intervals held on {hidden.held.mean():.0%} of {count} hidden units, where 95% should."
+        verdict = f"Its {describe_held(float(hidden.held.mean()), count)}, where 95% should."
     names = ["constant", *solution.coefficients]
     coefficients = [solution.constant, *solution.coefficients.values()]
     return Findings(

@@ -67,7 +67,7 @@ def measure_coverage(scored: ScoredSystems, fit: ClassicFit) -> Coverage:
         Column("half_width", "Mean half-width", "width"): [classic_width, default_width],
         Column("true_spread", "True 95% spread", "width"): [spread, spread],
         Column("test_sets", "Test sets", "count"): [TEST_SETS, TEST_SETS],
-        Column("tokens", "Tokens in each", "count"): [tokens, tokens],
+        Column("tokens", f"{scored.size_title} in each", "count"): [tokens, tokens],
     }
     note = (
         f"Each test set is {count:,} of this corpus's {unit}, drawn whole with replacement. An interval "

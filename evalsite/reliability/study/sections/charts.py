@@ -12,7 +12,6 @@ from evalsite.reports.charts import AxisLabel, Chart, Dot, Line
 
 MOST_SIZE_CHARTS = 4
 MOST_DOTS = 600
-TOKENS = AxisLabel("Tokens in the unit", log=True)
 
 
 def size_charts(scored: ScoredSystems, findings: Findings) -> tuple[Chart, ...]:
@@ -73,7 +72,7 @@ def _size_chart(scored: ScoredSystems, findings: Findings, system: int) -> Chart
         caption=(
             "95% should lie in the band. Dots are modelling units, rings hidden ones; crosses lie outside."
         ),
-        x=TOKENS,
+        x=AxisLabel(f"{scored.size_title} in the unit", log=True),
         y=AxisLabel(metric.title),
         # Under rotation a hidden unit is a modelling unit too, and is drawn once.
         dots=tuple({(dot.x, round(dot.y, 9)): dot for dot in dots}.values()),

@@ -19,10 +19,9 @@ SIGNIFICANCE = 0.05
 
 def spread_section(scored: ScoredSystems, findings: Findings) -> Section:
     spread = _spread_by_size(scored, findings)
-    size = scored.test_set.technology.size_noun.capitalize()
     columns = [
         SYSTEM,
-        Column("tokens", f"{size} in a unit", "count"),
+        Column("tokens", f"{scored.size_title} in a unit", "count"),
         Column("units", "Units", "count"),
         Column("mean", "Mean score", "score"),
         Column("standard_deviation", "Standard deviation", "score"),
@@ -146,7 +145,7 @@ def _unit_table(key: str, title: str, scored: ScoredSystems, units: UnitScores) 
     cells: dict[Column, Any] = {
         Column("unit", "Unit", "count"): units.unit + 1,
         SYSTEM: [scored.names[system] for system in units.system],
-        Column("tokens", "Tokens", "count"): units.tokens,
+        Column("tokens", scored.size_title, "count"): units.tokens,
         Column("score", "Score", "score"): units.score,
         Column("modelling_score", "Modelling score", "score"): units.reference,
         Column("error", "Actual error", "score"): units.error,

@@ -38,7 +38,7 @@ def data_section(scored: ScoredSystems) -> Section:
     lengths = np.bincount(design.unmerged_document, corpus.tokens)
     words = corpus.word_types
     noun = design.document_noun
-    size = scored.test_set.technology.size_noun.capitalize()
+    size = scored.size_title
     facts = {
         size: corpus.tokens.sum(),
         f"{size} that are scored": design.scored_tokens,
@@ -65,10 +65,10 @@ def data_section(scored: ScoredSystems) -> Section:
     tables = [Table.from_rows("profile", "Corpus profile", columns, rows, note)]
     if corpus.marks.domain is not None and corpus.marks.domains:
         tokens = np.bincount(corpus.marks.domain, corpus.tokens, minlength=len(corpus.marks.domains))
-        tables.append(_shares("domain", "tokens", corpus.marks.domains, tokens))
+        tables.append(_shares("domain", Column("tokens", size, "count"), corpus.marks.domains, tokens))
     if corpus.answers and corpus.labels:
         counts = np.bincount(corpus.answers.label, minlength=len(corpus.labels))
-        tables.append(_shares("label", "count", corpus.labels, counts))
+        tables.append(_shares("label", Column("count", "Count", "count"), corpus.labels, counts))
     return Section("data", "4. Data", tables=tuple(tables))
 
 
@@ -113,11 +113,11 @@ def metrics_section(scored: ScoredSystems) -> Section:
     return Section("metrics", "6. Metrics", (text,), (table,))
 
 
-def _shares(noun: str, measure: str, names: tuple[str, ...], amounts: np.ndarray) -> Table:
+def _shares(noun: str, measure: Column, names: tuple[str, ...], amounts: np.ndarray) -> Table:
     largest_first = pd.Series(amounts, names).sort_index().sort_values(ascending=False, kind="stable")
     cells = {
         Column(noun, noun.capitalize()): largest_first.index,
-        Column(measure, measure.capitalize(), "count"): largest_first,
+        measure: largest_first,
         Column("share", "Share", "share"): largest_first / max(amounts.sum(), 1),
     }
     return Table.from_columns(f"{noun}s", f"{noun.capitalize()}s in the gold", cells)
