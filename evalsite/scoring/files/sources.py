@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsite.common import limits
-from evalsite.common.arrays import Ints, Strings, distinct, ints, matches, strings_between, take
+from evalsite.common.arrays import Ints, Strings, bools, distinct, ints, matches, strings_between, take
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.files import archives
 
@@ -126,6 +126,8 @@ class Source:
     def refuse_accent_runs(self, texts: Strings, line_numbers: Ints | None = None) -> None:
         """Refuse a long run of accents, since normalising takes time quadratic in its length."""
         suspects = np.flatnonzero(ints(pc.binary_length(texts)) > 1_000)
+        if len(suspects):
+            suspects = suspects[~bools(pc.string_is_ascii(take(texts, suspects)))]
         # The full pattern is slow to compile, so a short one goes first.
         for run in (3, limits.MAX_ACCENTS + 1):
             if len(suspects):

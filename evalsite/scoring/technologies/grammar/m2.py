@@ -81,7 +81,7 @@ class M2:
 
     @cached_property
     def lengths(self) -> Ints:
-        return np.array([len(tokens) for tokens in self.tokens])
+        return np.array([len(sentence.split()) for sentence in self.sentences])
 
     @cached_property
     def first_readings(self) -> Ints:
@@ -210,6 +210,8 @@ def _annotator(text: str) -> str:
 
 
 def _alternatives(text: str) -> tuple[str, ...]:
+    if text.isalnum():
+        return (text,)
     if "||" not in text:
         return (" ".join(text.split()),)
     return tuple(" ".join(part.split()) for part in text.split("||"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from operator import add
 
 import numpy as np
 
@@ -30,32 +30,37 @@ class Match:
             self.system.reading[self.wrong],
             gold.edits.reading[self.missed],
         )
-        counts = list(zip(*(np.bincount(part, minlength=readings).tolist() for part in parts), strict=True))
-        best = []
-        so_far = {False: (0, 0, 0), True: (0, 0, 0)}
-        for sentence, (choice, stop) in enumerate(pairwise(gold.first_readings.tolist())):
-            is_hidden = sentence in gold.hidden
-            right, wrong, missed = so_far[is_hidden]
-            hits, errs, misses = counts[choice]
-            for other in range(choice + 1, stop):
-                rival_hits, rival_errs, rival_misses = counts[other]
-                # Where one reading is as good in all three counts, there is no score to work out.
-                if rival_hits <= hits and rival_errs >= errs and rival_misses >= misses:
-                    continue
-                is_better = rival_hits >= hits and rival_errs <= errs and rival_misses <= misses
-                if not is_better:
-                    rival_score = prefer(right + rival_hits, wrong + rival_errs, missed + rival_misses)
-                    is_better = rival_score > prefer(right + hits, wrong + errs, missed + misses)
-                if is_better:
-                    choice = other
-                    hits, errs, misses = counts[other]
-            best.append(choice)
-            so_far[is_hidden] = right + hits, wrong + errs, missed + misses
-        is_best = np.zeros(readings, bool)
-        is_best[best] = True
+        counts = np.column_stack([np.bincount(part, minlength=readings) for part in parts])
+        is_best = _marked(readings, _best_readings(gold, counts, prefer))
         in_gold = is_best[gold.edits.reading]
         in_system = is_best[self.system.reading]
         return Match(self.found & in_gold, self.missed & in_gold, self.system, self.wrong & in_system)
+
+
+def _best_readings(gold: M2, counts: Ints, prefer: Preference) -> Ints:
+    """Each sentence's reading. `counts` has the right, wrong and missed edits of every reading."""
+    firsts = gold.first_readings
+    # Where one reading is as good as any in all three counts, there is no score to work out.
+    merits = counts * [1, -1, -1]
+    is_ideal = (merits == np.maximum.reduceat(merits, firsts[:-1])[gold.sentence_of]).all(axis=1)
+    none = len(counts)
+    best = np.minimum.reduceat(np.where(is_ideal, np.arange(none), none), firsts[:-1])
+    is_hidden = _marked(len(best), np.fromiter(gold.hidden, np.intp))
+    for part in (np.flatnonzero(~is_hidden), np.flatnonzero(is_hidden)):
+        is_open = best[part] == none
+        settled = np.vstack([counts, [0, 0, 0]])[best[part]]
+        settled_before = np.cumsum(settled, axis=0)[is_open].tolist()
+        # The counts of the readings that were chosen by their score.
+        chosen = [0, 0, 0]
+        for sentence, before in zip(part[is_open].tolist(), settled_before, strict=True):
+            right, wrong, missed = map(add, before, chosen)
+            first = firsts[sentence]
+            rivals = counts[first : firsts[sentence + 1]].tolist()
+            scores = [prefer(right + hits, wrong + errs, missed + misses) for hits, errs, misses in rivals]
+            choice = scores.index(max(scores))
+            best[sentence] = first + choice
+            chosen = list(map(add, chosen, rivals[choice]))
+    return best
 
 
 def as_errant(right: int, wrong: int, missed: int) -> tuple[float, ...]:
@@ -114,7 +119,7 @@ def judge_corrections(gold: M2, detection: Match, detector: Ints) -> tuple[Bools
     rows = np.flatnonzero(~right & ~uncorrected)
     columns = (rows, gold.sentence_of[wanted.reading[rows]], given.start[rows], given.end[rows])
     for row, sentence, start, end in zip(*(column.tolist() for column in columns), strict=True):
-        tokens = gold.tokens[sentence]
+        tokens = gold.sentences[sentence].split()
         text = given.alternatives(row)[0]
         corrected[row] = text not in (NO_CORRECTION, " ".join(tokens[start:end]))
         if corrected[row] and not same_span[row]:
@@ -143,10 +148,12 @@ def _marked(size: int, rows: Ints) -> Bools:
 def _pairs(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     """The positions of all pairs of equal keys, in the order of `left` and then of `right`."""
     order = np.argsort(right, kind="stable")
-    low = np.searchsorted(right[order], left)
-    high = np.searchsorted(right[order], left, "right")
-    rows = np.repeat(np.arange(len(left)), high - low)
-    return rows, order[low[rows] + np.arange(len(rows)) - np.searchsorted(rows, rows)]
+    ordered = right[order]
+    low = np.searchsorted(ordered, left)
+    partners = np.searchsorted(ordered, left, "right") - low
+    rows = np.repeat(np.arange(len(left)), partners)
+    earlier_pairs = np.cumsum(partners) - partners
+    return rows, order[(low - earlier_pairs)[rows] + np.arange(len(rows))]
 
 
 def _same_spans(gold: Edits, system: Edits) -> tuple[Ints, Ints]:
@@ -155,13 +162,14 @@ def _same_spans(gold: Edits, system: Edits) -> tuple[Ints, Ints]:
 
 def _same_corrections(gold: Edits, system: Edits, errors: Ints, edits: Ints) -> Bools:
     """Whether each system edit's first suggestion is one that its gold edit accepts."""
-    wanted = (gold.corrections[code] for code in gold.correction[errors].tolist())
-    given = (system.corrections[code][0] for code in system.correction[edits].tolist())
-    same = (
-        (text in texts or (not text and NO_CORRECTION in texts))
-        for text, texts in zip(given, wanted, strict=True)
-    )
-    return np.fromiter(same, bool, len(errors))
+    same = []
+    for wanted, given in zip(
+        gold.correction[errors].tolist(), system.correction[edits].tolist(), strict=True
+    ):
+        texts = gold.corrections[wanted]
+        text = system.corrections[given][0]
+        same.append(text in texts or (not text and NO_CORRECTION in texts))
+    return np.array(same, bool)
 
 
 def _rank_at_span(edits: Edits) -> Ints:

@@ -83,6 +83,7 @@ class _Search:
 
     def __init__(self, rows: list[Row], changed: list[int], arcs: Sequence[Arcs], max_unchanged: int) -> None:
         self.rows = rows
+        self.changed = set(changed)
         self.closed = max_unchanged + 1
         self.states = self.closed + 1
         self.step = self.states * (2 * len(rows) + len(arcs) + 2)
@@ -201,6 +202,9 @@ class _Search:
     def _best_way_into(self, i: int, j: int, cost: int) -> tuple[Node, Kind, int]:
         entered = self.entered[i]
         if has_column(entered.get(cost, 0), j):
+            if i not in self.arcs_into and i not in self.changed:
+                # Most rows are entered only by keeping a word.
+                return (i - 1, j - 1), "kept", self._cost_at(i - 1, j - 1)
             return next(way[:3] for way in self._ways_into(i, j) if way[3] == cost)
         # Reached by insertions alone: go back over all of them at once.
         sources = [cost - 1, cost] if cost % self.states == 0 else [cost]
