@@ -10,6 +10,8 @@ PARTS = {
     "peers": against_peers.run,
     "strings": string_families.run,
     "numbers": numeric_families.run,
+    "translation": against_peers.run_translation,
+    "intervals": features.run_intervals,
     "limits": features.run_limits,
     "features": features.run,
     "hosted": hosted.run,

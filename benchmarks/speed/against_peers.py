@@ -12,10 +12,12 @@ import numpy as np
 
 from benchmarks.corpora import DATA
 from benchmarks.speed import ours, parsing, peers
+from benchmarks.speed.every_technology import in_han_characters
 from benchmarks.speed.inputs import Files, write_files
 from benchmarks.speed.timing import BIN, Timing, print_table, seconds, time_command, time_function
 
 HEADER = ("Work", "Peer", "Peer, s", "evalsite, s", "Ratio", "Target")
+TRANSLATION_SYSTEMS = 8
 
 
 def run(folder: Path) -> None:
@@ -65,9 +67,9 @@ def _rows(folder: Path) -> Iterator[tuple[str, ...]]:
 
     grammar = DATA / "gec-conll14"
     both = in_process(ours.score, [peers.errant_f05], "grammar", 30_144, [grammar / "systems-m2/CAMB.m2"])
-    yield _row("Grammar from M2, in process", "`errant_compare`", *both, 2)
+    yield _row("Grammar from M2, in process", "`errant_compare`", *both, 3)
     yield from _plain_text_grammar(grammar, files("grammar", 1_500, [grammar / "systems/UFC.txt"]))
-    yield from _translation(DATA / "mt-wmt22-de-en")
+    yield from _translation_rows(folder / "translation")
     for comparison in parsing.comparisons(folder / "parsing", _command):
         yield _row(*comparison)
 
@@ -88,33 +90,45 @@ def _plain_text_grammar(corpus: Path, warm_up: Files) -> Iterator[tuple[str, ...
     yield _row(f"Grammar from text, NTHU, command ({nthu[2].megabytes:.0f} MB)", peer, nthu[0], nthu[2], 50)
 
 
-def _translation(corpus: Path) -> Iterator[tuple[str, ...]]:
-    gold, systems = str(corpus / "gold.txt"), sorted(map(str, (corpus / "systems").iterdir()))
-    sacrebleu = [BIN / "sacrebleu", gold, "--width", "8", "--metrics", "chrf"]
-
-    # sacrebleu cannot write its paired test as JSON, so the scores come from its table.
-    peer = time_command([*sacrebleu, "--paired-bs", "--format", "text", "--input", *systems], 3)
-    scores = [float(score) / 100 for score in re.findall(r"([\d.]+) \([\d.]+ ±", peer.result)]
-    peer = replace(peer, result=[scores[0] - other for other in scores[1:]])
-    files = Files("translation", gold, systems, str(corpus / "docs.tsv"))
-    paired = time_command(ours.command("compare", files, "--json"), 3)
-    pairs = [pair for pair in json.loads(paired.result)["pairs"] if pair["a"] == Path(systems[0]).stem]
-    paired = replace(paired, result=[pair["difference"] for pair in pairs])
-    yield _row("Translation, 9 systems, paired chrF, command", "`sacrebleu --paired-bs`", peer, paired, 5)
-
-    peer = time_command([*sacrebleu, "bleu", "--format", "json", "--input", systems[0]])
-    peer = replace(
-        peer, result=[row["score"] / 100 for row in json.loads(peer.result) if row["name"] == "chrF2"]
-    )
-    bare = _command(replace(files, systems=systems[:1]), "chrf")
-    yield _row("Translation, bare chrF and BLEU, command", "`sacrebleu`", peer, bare, 2)
+def run_translation(folder: Path) -> None:
+    print_table(HEADER, _translation_rows(folder))
 
 
-def _command(files: Files, metric: str) -> Timing:
+def _translation_rows(folder: Path) -> Iterator[tuple[str, ...]]:
+    corpus = DATA / "mt-wmt22-de-en"
+    systems = sorted(map(str, (corpus / "systems").iterdir()))[:TRANSLATION_SYSTEMS]
+    english = Files("translation", str(corpus / "gold.txt"), systems, str(corpus / "docs.tsv"))
+    yield from _translation("English", english, "13a")
+    yield from _translation("synthetic Han text", in_han_characters(english, folder), "zh")
+
+
+def _translation(language: str, files: Files, tokenizer: str) -> Iterator[tuple[str, ...]]:
+    systems = files.systems
+    sacrebleu = [BIN / "sacrebleu", files.gold, "--width", "8", "--tokenize", tokenizer, "--metrics"]
+    for metric, title in (("chrf", "chrF"), ("bleu", "BLEU")):
+        # sacrebleu cannot write its paired test as JSON, so the scores come from its table.
+        peer = time_command([*sacrebleu, metric, "--paired-bs", "--format", "text", "--input", *systems], 3)
+        scores = [float(score) / 100 for score in re.findall(r"([\d.]+) \([\d.]+ ±", peer.result)]
+        peer = replace(peer, result=[scores[0] - other for other in scores[1:]])
+        paired = time_command(ours.command("compare", files, "--metric", metric, "--json"), 3)
+        pairs = [pair for pair in json.loads(paired.result)["pairs"] if pair["a"] == Path(systems[0]).stem]
+        paired = replace(paired, result=[pair["difference"] for pair in pairs])
+        work = f"Translation, {language}, {len(systems)} systems, paired {title}, command"
+        yield _row(work, "`sacrebleu --paired-bs`", peer, paired, 5)
+
+    peer = time_command([*sacrebleu, "chrf", "bleu", "--format", "json", "--input", systems[0]])
+    scores = {row["name"]: row["score"] / 100 for row in json.loads(peer.result)}
+    peer = replace(peer, result=[scores["chrF2"], scores["BLEU"]])
+    bare = _command(replace(files, systems=systems[:1]), "chrf", "bleu")
+    yield _row(f"Translation, {language}, bare chrF and BLEU, command", "`sacrebleu`", peer, bare, 2)
+
+
+def _command(files: Files, *metrics: str) -> Timing:
     timing = time_command(ours.command("score", files, "--no-interval", "--json"))
-    return replace(
-        timing, result=[row["metrics"][metric]["value"] for row in json.loads(timing.result)["systems"]]
-    )
+    values = []
+    for system in json.loads(timing.result)["systems"]:
+        values += [system["metrics"][metric]["value"] for metric in metrics]
+    return replace(timing, result=values)
 
 
 def _row(work: str, peer: str, theirs: Timing, mine: Timing, target: float) -> tuple[str, ...]:

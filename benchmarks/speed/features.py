@@ -1,42 +1,108 @@
-"""Each technology's features through Python and the command, at three sizes; and growth with size."""
+"""Each technology's features through Python and the command; the cost of intervals; and large inputs."""
 
+import shlex
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from benchmarks.speed import ours
-from benchmarks.speed.inputs import CORPORA, SIZES, write_files
-from benchmarks.speed.timing import BIN, print_table, seconds, time_command, time_function
+import numpy as np
 
-SYSTEMS = 2
+import evalsite
+from benchmarks.speed import ours, own_scorer
+from benchmarks.speed.every_technology import files_for, with_marks, without_marks
+from benchmarks.speed.inputs import SIZES, write_files
+from benchmarks.speed.timing import BIN, print_table, seconds, time_command
+from evalsite.scoring.technologies.registry import BUILT_IN
+
+INTERVAL_TARGET = 2
+INTERVAL_REPEATS = 3
+# Systems and corpora in a table of reported scores, for each of `SIZES`.
+LEAGUES = ((5, 6), (20, 25), (50, 100))
 
 
 def run(folder: Path) -> None:
+    columns = [f"Python, {size}" for size in SIZES]
+    header = ("Technology", "Feature", *columns, "Python, 10x over usual", "Command, usual")
+    print_table(header, _feature_rows(folder))
+
+
+def _feature_rows(folder: Path) -> Iterator[tuple[str, ...]]:
     commands = {
         ours.score: ("score", "--no-interval"),
         ours.interval: ("score",),
         ours.study: ("study", "--out", str(folder / "study")),
         ours.plan: ("plan", "--tolerance", "0.01"),
         ours.compare: ("compare",),
+        ours.card: ("card", "--out", str(folder / "card.json")),
     }
+    sized = {}
+    for technology in BUILT_IN:
+        sized[technology] = [files_for(folder / technology / name, technology, SIZES[name]) for name in SIZES]
+        for call, (name, *options) in commands.items():
+            usual = sized[technology][1]
+            if call is ours.card:
+                usual = replace(usual, systems=usual.systems[:1])
+            calls = [partial(call, files) for files in sized[technology]]
+            yield technology, call.__name__, *_times(calls, ours.command(name, usual, *options))
 
-    def rows():
-        for technology in CORPORA:
-            sized = [
-                write_files(folder / technology / name, technology, size, SYSTEMS)
-                for name, size in SIZES.items()
-            ]
-            warm_up = write_files(folder / technology / "warm-up", technology, 2_000, SYSTEMS)
-            for call, (name, *options) in commands.items():
-                python = [time_function(call, files, warm_up, 1).seconds for files in sized]
-                command = [time_command(ours.command(name, files, *options), 1).seconds for files in sized]
-                yield (
-                    technology,
-                    call.__name__,
-                    *map(seconds, python + command),
-                    f"{python[2] / python[1]:.1f}x",
-                )
+    scorer = f"{shlex.join([sys.executable, '-S', own_scorer.__file__])} {{gold}} {{system}}"
+    rows = sized["classification"]
+    for feature, interval in (("score", False), ("interval", True)):
+        calls = [
+            partial(evalsite.score, files.gold, files.systems[0], scorer=scorer, interval=interval)
+            for files in rows
+        ]
+        option = "--interval" if interval else "--no-interval"
+        command = [BIN / "evalsite", "score", "--scorer", scorer, rows[1].gold, rows[1].systems[0], option]
+        yield "own scorer", feature, *_times(calls, command)
 
-    columns = [f"{interface}, {size}" for interface in ("Python", "Command") for size in SIZES]
-    print_table(("Technology", "Feature", *columns, "Python, 10x over usual"), rows())
+    tables = [_league(folder, *shape) for shape in LEAGUES]
+    calls = [partial(ours.rank, table) for table in tables]
+    yield "reported scores", "rank", *_times(calls, [BIN / "evalsite", "rank", "-t", "parsing", tables[1]])
+
+
+def _times(calls: Sequence[Callable[[], object]], command: Sequence[object]) -> list[str]:
+    """A call for each size, of which the smallest is first made once to load the libraries."""
+    calls[0]()
+    times = []
+    for call in calls:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return [*map(seconds, times), f"{times[2] / times[1]:.1f}x", seconds(time_command(command, 1).seconds)]
+
+
+def _league(folder: Path, systems: int, corpora: int) -> str:
+    """A table of synthetic scores."""
+    random = np.random.default_rng(0)
+    logits = random.normal(1, 0.3, (systems, 1)) + random.normal(0, 0.5, corpora)
+    scores = 100 / (1 + np.exp(-random.normal(logits, 0.1)))
+    lines = [f"las,s{system},c{corpus},{score:.2f}\n" for (system, corpus), score in np.ndenumerate(scores)]
+    path = folder / f"league-{systems}.csv"
+    path.write_text("".join(["metric,system,corpus,score\n", *lines]))
+    return str(path)
+
+
+def run_intervals(folder: Path) -> None:
+    header = ("Technology", "Documents", "Bare, s", "With intervals, s", "Ratio", "Target")
+    print_table(header, _interval_rows(folder))
+
+
+def _interval_rows(folder: Path) -> Iterator[tuple[str, ...]]:
+    for technology in BUILT_IN:
+        files = files_for(folder / technology, technology, SIZES["usual"])
+        files = replace(files, systems=files.systems[:1])
+        for documents, chosen in (("marked", with_marks(files)), ("unmarked", without_marks(files))):
+            # In turns, so that a change in the machine's pace falls on both.
+            commands = [ours.command("score", chosen, option) for option in ("--no-interval", "--interval")]
+            runs = [[time_command(each, 1).seconds for each in commands] for _ in range(INTERVAL_REPEATS)]
+            bare, full = map(statistics.median, zip(*runs, strict=True))
+            target = f"at most {INTERVAL_TARGET}x" + (", **missed**" if full > INTERVAL_TARGET * bare else "")
+            yield technology, documents, seconds(bare), seconds(full), f"{full / bare:.1f}x", target
 
 
 def run_limits(folder: Path) -> None:

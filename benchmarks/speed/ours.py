@@ -1,6 +1,7 @@
 """evalsite's features, as a Python call and as a command."""
 
 import tempfile
+from dataclasses import replace
 
 import evalsite
 from benchmarks.speed.inputs import Files
@@ -30,6 +31,14 @@ def plan(files: Files) -> None:
 
 def compare(files: Files) -> None:
     _call(evalsite.compare, files).to_dict()
+
+
+def card(files: Files) -> None:
+    _call(evalsite.card, replace(files, systems=files.systems[:1])).to_dict()
+
+
+def rank(table: str) -> None:
+    evalsite.rank(table, technology="parsing").to_dict()
 
 
 def command(name: str, files: Files, *options: str) -> list[object]:
