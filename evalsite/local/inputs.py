@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypedDict, Unpack
 
 from evalsite.common.errors import InputError
 from evalsite.common.user_values import Typed
+from evalsite.local.cores import Counting, count_systems
 from evalsite.local.systems import as_reusable, is_file, name_systems
 from evalsite.reliability.test_set import Sampling, ScoredSystems, TestSet
 from evalsite.scoring.counts import Counts
@@ -74,7 +76,8 @@ def read_inputs(
     sampling = sampling or Sampling()
     if technology is None:
         return _read_for_own_scorer(gold, systems, sampling, metrics, purpose, reading)
-    scorer = load_technology(technology, _with_files_read(reading.get("options") or {}))
+    options = dict(_with_files_read(reading.get("options") or {}))
+    scorer = load_technology(technology, options)
     references = as_reusable(reading.get("references") or ())
     if is_file(references):
         references = [references]
@@ -83,18 +86,26 @@ def read_inputs(
         references=tuple(to_source(scorer, data, "reference") for data in references),
         gold_is_secret=False,
     )
-    test_set = TestSet(scorer, to_source(scorer, gold, "gold", gold=True), side, sampling)
-    corpus = test_set.gold.corpus
-    known_labels = reading.get("labels") or corpus.labels
-    sources = name_systems(systems, gold, corpus, scorer)
-    chosen = [test_set.metric(key) for key in metrics]
-    counts: dict[str, Counts] = {}
-    for name, data in sources.items():
+    gold_source = to_source(scorer, gold, "gold", gold=True)
+    counting = Counting(
+        technology, options, gold_source, side, sampling, reading.get("labels") or (), metrics
+    )
+    test_set = counting.test_set
+    sources = name_systems(systems, gold, test_set.gold.corpus, scorer)
+    # A metric that does not suit the gold is refused before any system is read.
+    for key in metrics:
+        test_set.metric(key)
+
+    def open_system(name: str) -> Source:
+        _refuse_other_order(gold, sources[name], name)
+        return to_source(scorer, sources[name], name)
+
+    def report(done: int) -> None:
         if progress := reading.get("progress"):
-            progress("Scoring", len(counts), len(sources))
-        _refuse_other_order(gold, data, name)
-        counts[name] = test_set.count(to_source(scorer, data, name), known_labels, chosen)
-    return Inputs(test_set, counts, sources)
+            progress("Scoring", done, len(sources))
+
+    counts = count_systems(counting, [partial(open_system, name) for name in sources], report)
+    return Inputs(test_set, dict(zip(sources, counts, strict=True)), sources)
 
 
 def _read_for_own_scorer(
