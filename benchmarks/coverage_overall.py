@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks import corpora
 from evalsite.local.inputs import read_inputs
 from evalsite.reliability.comparison.across_tracks import Texts, TrackScores, influence
-from evalsite.reliability.comparison.paired import compare_values
+from evalsite.reliability.comparison.paired import PairedComparison
 from evalsite.reliability.intervals.estimates import estimate
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.metrics import Metric
@@ -98,7 +98,7 @@ def _errors(drawn: TrackScores):
 
 
 def _ranges(metric, drawn, error, df):
-    standings = compare_values(metric, 0.01, drawn.means, error, df).standings
+    standings = PairedComparison(metric, 0.01, drawn.means, error, df).standings
     return [each.best_rank for each in standings], [each.worst_rank for each in standings]
 
 

@@ -45,6 +45,18 @@ RUSH_SECONDS = 2
 # A version that differs in size by more than this is another gold, and not a correction.
 CORRECTED_SHARE = 0.05
 
+# Nearly every request asks these two, and building them would be most of the cost of a cached page.
+_TASK_BY_SLUG = """
+    SELECT task.*, EXISTS (
+        SELECT 1 FROM tasks_task_organisers WHERE task_id = task.id AND user_id = %s
+    ) AS organised
+    FROM tasks_task task WHERE slug = %s
+"""
+_PRESENT_TEAM = """
+    SELECT team.* FROM tasks_team team JOIN tasks_membership member ON member.team_id = team.id
+    WHERE member.task_id = %s AND member.user_id = %s AND member.left_at IS NULL
+"""
+
 
 def visible_tasks(user: Actor) -> QuerySet[Task]:
     """Each with `organised`. A draft exists only for its organisers."""
@@ -104,10 +116,8 @@ class Viewer:
 
     @classmethod
     def find(cls, user: Actor, slug: str) -> "Viewer | None":
-        # Plain queries: building that of `visible_tasks` would be half the cost of a cached page.
-        for task in Task.objects.filter(slug=slug).order_by() if slug.isprintable() else ():
-            organises = Task.organisers.through.objects
-            is_organiser = bool(user.pk) and organises.filter(task=task.pk, user=user.pk).exists()
+        for task in Task.objects.raw(_TASK_BY_SLUG, [user.pk or 0, slug]) if slug.isprintable() else ():
+            is_organiser = bool(task.organised)  # type: ignore[attr-defined]
             if is_organiser or not task.draft:
                 return cls(user, task, is_organiser)
         return None
@@ -124,7 +134,10 @@ class Viewer:
     def team(self) -> Team | None:
         if not self.user.pk:
             return None
-        return self.task.teams.filter(memberships__user=self.user.pk, memberships__left_at=None).first()
+        for team in Team.objects.raw(_PRESENT_TEAM, [self.task.pk, self.user.pk]):
+            team.task = self.task
+            return team
+        return None
 
     @property
     def was_anonymous(self) -> bool:

@@ -34,13 +34,18 @@ class Client(Connection):
     def task(self, task: str) -> Json:
         return self.call("GET", _in(task))
 
-    def leaderboard(self, task: str, **view: str | None) -> Json:
-        """`view` is the place, `sort=` and `domain=`. The track may be `overall` or `overall:SUBSET`."""
+    def leaderboard(self, task: str, **view: str | int | None) -> Json:
+        """`view` is the place, `sort=` and `domain=`. The track may be `overall` or `overall:SUBSET`.
+
+        It gives all rows, unless you narrow them with `search=`, `page=` or `page_size=`.
+        """
         return self.call("GET", _in(task, "leaderboard"), params=view)
 
-    def matrix(self, task: str, *, phase: str | None = None, subset: str | None = None) -> Json:
-        """Every team's score in every track, and who could be first in each."""
-        return self.call("GET", _in(task, "matrix"), params=_across(phase, subset))
+    def matrix(
+        self, task: str, *, phase: str | None = None, subset: str | None = None, **rows: str | int | None
+    ) -> Json:
+        """Every team's score in every track, and who could be first in each. `rows` as for a leaderboard."""
+        return self.call("GET", _in(task, "matrix"), params=_across(phase, subset) | rows)
 
     def progress(self, task: str, *, phase: str | None = None, subset: str | None = None) -> Json:
         """The team's scores after each of its uploads."""

@@ -6,6 +6,7 @@ import json
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -199,7 +200,8 @@ class Counts:
     @classmethod
     def from_bytes(cls, data: bytes, columns: Iterable[str] | None = None) -> "Counts":
         """Stored counts. Naming the columns that are needed saves unpacking the others."""
-        with np.load(io.BytesIO(data)) as stored:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            stored = _StoredArrays(archive)
             header = json.loads(stored["header"].tobytes())
             if header["format"] != FORMAT_VERSION:
                 raise ValueError(
@@ -210,7 +212,33 @@ class Counts:
         return cls(header["sentences"], loaded, tuple(header["warnings"]), header["predicted_labels"])
 
 
-def _stored_column(stored: Mapping[str, np.ndarray], header: Mapping[str, Any], name: str) -> Column:
+class _StoredArrays:
+    """The arrays of an `.npz`. `np.load` would spend most of its time on headers that it has met before."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._paths = set(archive.namelist())
+
+    def __contains__(self, name: str) -> bool:
+        return f"{name}.npy" in self._paths
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        data = self._archive.read(f"{name}.npy")
+        # The header is one line, after the two bytes of its length.
+        start = data.index(b"\n", np.lib.format.MAGIC_LEN + 2) + 1
+        shape, by_column, dtype = _array_layout(data[:start])
+        values = np.frombuffer(data, dtype, offset=start).copy()
+        return values.reshape(shape, order="F" if by_column else "C")
+
+
+@lru_cache(1024)
+def _array_layout(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    file = io.BytesIO(header)
+    np.lib.format.read_magic(file)
+    return np.lib.format.read_array_header_1_0(file)
+
+
+def _stored_column(stored: _StoredArrays, header: Mapping[str, Any], name: str) -> Column:
     if f"plain:{name}" in stored:
         return _widened(stored[f"plain:{name}"])
     if f"amounts:{name}" in stored:

@@ -11,6 +11,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 # knox has this default, but migrations look for it in the settings.
 KNOX_TOKEN_MODEL = "knox.AuthToken"
+SESSION_ENGINE = "tasks.operations.stores.sessions"
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 

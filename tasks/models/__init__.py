@@ -7,7 +7,7 @@ from tasks.models.files import StoredFile
 from tasks.models.leaderboards import Fit, GoldFile, GoldVersion, Leaderboard
 from tasks.models.mail import OutgoingMail
 from tasks.models.scorers import ScorerContact, ScorerLog, ScorerToken
-from tasks.models.submissions import Entry, Evaluation, Submission, TeamUpload
+from tasks.models.submissions import DomainScores, Entry, Evaluation, Submission, TeamUpload
 from tasks.models.tasks import Announcement, Download, Page, Phase, ScoringRules, Task, Track
 from tasks.models.teams import Extension, Invitation, Membership, Participant, Team
 from tasks.models.tokens import TokenName
@@ -18,6 +18,7 @@ __all__ = [
     "AuditEvent",
     "ChangeNote",
     "Creation",
+    "DomainScores",
     "Download",
     "Entry",
     "Evaluation",

@@ -95,6 +95,26 @@ class Evaluation(models.Model):
         return f"{self.submission}: {self.status}"
 
 
+class DomainScores(models.Model):
+    """An evaluation's scores on one domain. They follow from its counts, and are made again if missing."""
+
+    evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="domain_scores")
+    # The part of the gold that was scored, and the domain's position among that part's domains.
+    part = models.CharField(max_length=10)
+    domain = models.PositiveIntegerField()
+    # As an evaluation's.
+    estimates = models.JSONField()
+
+    class Meta:
+        verbose_name_plural = "domain scores"
+        constraints = [
+            models.UniqueConstraint(fields=["evaluation", "part", "domain"], name="scores_once_a_domain")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.evaluation}, domain {self.domain}"
+
+
 class Entry(models.Model):
     """How a submission stands on its leaderboard: all that may change after it was sent."""
 

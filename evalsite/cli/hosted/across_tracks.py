@@ -6,7 +6,7 @@ import typer
 
 import evalsite
 from evalsite.cli.hosted import tables
-from evalsite.cli.hosted.options import Phase, Task
+from evalsite.cli.hosted.options import Page, PageSize, Phase, Search, Task, page_note
 from evalsite.cli.options import AsJson
 from evalsite.cli.output import print_json, say, warn_notes
 
@@ -16,9 +16,19 @@ Subset = Annotated[str | None, typer.Option(help="The name of a subset of the tr
 
 
 @app.command()
-def matrix(task: Task, phase: Phase = None, subset: Subset = None, as_json: AsJson = False) -> None:
+def matrix(
+    task: Task,
+    phase: Phase = None,
+    subset: Subset = None,
+    search: Search = None,
+    page: Page = None,
+    page_size: PageSize = None,
+    as_json: AsJson = False,
+) -> None:
     """Show every team's score in every track."""
-    found = evalsite.Client().matrix(task, phase=phase, subset=subset)
+    found = evalsite.Client().matrix(
+        task, phase=phase, subset=subset, search=search, page=page, page_size=page_size
+    )
     if as_json:
         print_json(found)
         return
@@ -27,8 +37,8 @@ def matrix(task: Task, phase: Phase = None, subset: Subset = None, as_json: AsJs
             say(f"{table.to_text()}\n")
         say("A star marks the systems that could be first in a track.")
     elif not found["hidden"]:
-        say("Nothing is scored yet.")
-    warn_notes([found["hidden"], *found["notes"]])
+        say("No row was found." if search else "Nothing is scored yet.")
+    warn_notes([page_note(found), found["hidden"], *found["notes"]])
 
 
 @app.command()

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from evalsite.common.arrays import Floats
-from evalsite.reliability.comparison.paired import products_of_differences
+from evalsite.reliability.comparison.pair_errors import products_of_differences
 from evalsite.reliability.intervals.dependence import MEASURED
 from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, score_effects
 from evalsite.reliability.sampling.design import Design

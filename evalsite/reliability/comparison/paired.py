@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from evalsite.common.arrays import Bools, Floats, Ints
+from evalsite.common.arrays import Bools, Floats
 from evalsite.common.json_form import json_form
 from evalsite.common.scales import none_if_nan
+from evalsite.reliability.comparison.pair_errors import PairErrors, strips
 from evalsite.reliability.comparison.standings import Standing, rank_systems, told_apart_by_row
 from evalsite.reliability.comparison.verdicts import (
     Difference,
@@ -24,27 +25,14 @@ from evalsite.reliability.comparison.verdicts import (
     signed_with_interval,
     verdicts,
 )
-from evalsite.reliability.intervals.dependence import (
-    DIFFERENCE_ODDS,
-    MEASURED,
-    Overlap,
-    combined_df,
-    measure_dependence,
-    waves_by_band,
-)
-from evalsite.reliability.intervals.evidence import SAME_EVERYWHERE, Evidence, weigh_evidence
-from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, jackknife_groups, score_effects
-from evalsite.reliability.intervals.macro import LabelScores
+from evalsite.reliability.intervals.dependence import MEASURED, Overlap
+from evalsite.reliability.intervals.evidence import SAME_EVERYWHERE, weigh_evidence
+from evalsite.reliability.intervals.jackknife import FEWEST_DF, LEVEL, jackknife_groups
 from evalsite.reliability.sampling.design import Design
 from evalsite.scoring.counts import Counts, Sums
-from evalsite.scoring.items import ItemSets
 from evalsite.scoring.metrics import Metric
 
 ALPHA = 1 - LEVEL
-# Five documents that all favour one system are still a 1 in 16 chance.
-FEWEST_TELLING_DOCUMENTS = 6
-# Of the variance that rare labels hide in a macro average, the share that two systems do not have in common.
-HIDDEN_SHARE = 0.25
 
 
 class Pair(msgspec.Struct, frozen=True):
@@ -76,8 +64,6 @@ class PairedComparison:
     values: Floats
     error: Floats
     df: Floats
-    p_values: Floats
-    corrected_arm: Floats
 
     @property
     def pair_count(self) -> int:
@@ -86,11 +72,12 @@ class PairedComparison:
     def pair(self, a: int, b: int) -> Pair:
         difference = float(self.values[a] - self.values[b])
         arm = self.arm[a, b]
-        corrected = self.corrected_arm[a, b]
+        p_values, corrected_arms = self._corrected
+        corrected = corrected_arms[a, b]
         largest = self.metric.scale.largest_difference
         ends = np.clip(difference + np.array([-arm, arm, -corrected, corrected]), -largest, largest)
         low, high, corrected_low, corrected_high = ends.tolist()
-        p_value = float(self.p_values[a, b])
+        p_value = float(p_values[a, b])
         found = self._verdicts[a, b].item()
         return Pair(difference, low, high, corrected_low, corrected_high, p_value, found)
 
@@ -109,9 +96,10 @@ class PairedComparison:
     @cached_property
     def told_apart(self) -> Bools:
         """Each row has the systems that differ from its own, corrected for that system's pairs alone."""
-        p_values = _p_values(self.differences, self.error, self.df)
-        np.fill_diagonal(p_values, np.nan)
-        return told_apart_by_row(p_values, ALPHA) | self.told_apart_jointly
+        apart = self.told_apart_jointly.copy()
+        for rows, _ in strips(len(apart)):
+            apart[rows] |= told_apart_by_row(self._uncorrected_p[rows], ALPHA)
+        return apart
 
     @cached_property
     def told_apart_jointly(self) -> Bools:
@@ -130,11 +118,48 @@ class PairedComparison:
 
     @cached_property
     def _beats(self) -> Bools:
-        return np.asarray(self._verdicts == "better")
+        """Where the verdict is `better`. A ranking needs only this, and the bounds are slow to find."""
+        p_values = self._uncorrected_p
+        tested = p_values[np.triu(np.isfinite(p_values))]
+        (differ,) = told_apart_by_row(tested[None], ALPHA)
+        is_ahead = self.values[:, None] > self.values
+        if not self.metric.higher_is_better:
+            is_ahead = is_ahead.T
+        beats = is_ahead & (p_values <= tested[differ].max(initial=-1))
+        # Any score is better than none.
+        undefined = np.isnan(self.values)
+        beats[np.ix_(~undefined, undefined)] = True
+        return beats
+
+    @cached_property
+    def _uncorrected_p(self) -> Floats:
+        """NaN for a pair that cannot be tested, and for a system with itself."""
+        found = np.empty_like(self.error)
+        for rows, columns in strips(len(found)):
+            differences = self.values[rows, None] - self.values[columns]
+            strip = _p_values(differences, self.error[rows, columns], self.df[rows, columns])
+            found[rows, columns] = strip
+            found[columns, rows] = strip.T
+        np.fill_diagonal(found, np.nan)
+        return found
+
+    @cached_property
+    def _corrected(self) -> tuple[Floats, Floats]:
+        """Each pair's p value and the arm of its interval, after Holm's correction."""
+        # Each pair that can be tested, once.
+        pairs = np.nonzero(np.triu(np.isfinite(self.error), 1))
+        corrected, levels = holm(self._uncorrected_p[pairs])
+        p_values = np.ones_like(self.error)
+        arm = self.error * 0
+        corrected_arms = -stdtrit(self.df[pairs], levels / 2) * self.error[pairs]
+        for side in (pairs, pairs[::-1]):
+            p_values[side] = corrected
+            arm[side] = corrected_arms
+        return p_values, arm
 
     @cached_property
     def _verdicts(self) -> NDArray[np.str_]:
-        arm = self.corrected_arm
+        _, arm = self._corrected
         found = verdicts(self.metric, self.differences - arm, self.differences + arm, self.tolerance)
         # Any score is better than none.
         undefined = np.isnan(self.values)
@@ -162,29 +187,16 @@ def compare_documents(
     df = np.full(error.shape, FEWEST_DF)
     measured = [at for at, each in enumerate(evidence) if each.problem in (None, SAME_EVERYWHERE)]
     if measured:
-        among = np.ix_(measured, measured)
-        error[among], df[among] = _standard_errors(
+        errors = PairErrors(
             metric, [systems[at] for at in measured], [evidence[at] for at in measured], overlap
         )
+        for rows, columns in strips(len(measured)):
+            among = np.ix_(measured[rows], measured[columns])
+            for table, strip in zip((error, df), errors.between(rows, columns), strict=True):
+                table[among] = table.T[among] = strip
     if tolerance is None:
         tolerance = metric.tolerance_on(systems)
-    return compare_values(metric, tolerance, values, error, df)
-
-
-def compare_values(
-    metric: Metric, tolerance: float, values: Floats, error: Floats, df: Floats
-) -> PairedComparison:
-    """All pairs of scores, from each difference's standard error and degrees of freedom."""
-    # Each pair that can be tested, once.
-    pairs = np.nonzero(np.triu(np.isfinite(error), 1))
-    corrected, levels = holm(_p_values((values[:, None] - values)[pairs], error[pairs], df[pairs]))
-    p_values = np.ones_like(error)
-    arm = error * 0
-    corrected_arms = -stdtrit(df[pairs], levels / 2) * error[pairs]
-    for side in (pairs, pairs[::-1]):
-        p_values[side] = corrected
-        arm[side] = corrected_arms
-    return PairedComparison(metric, tolerance, values, error, df, p_values, arm)
+    return PairedComparison(metric, tolerance, values, error, df)
 
 
 def t_quantiles(df: Floats) -> Floats:
@@ -253,73 +265,3 @@ def explain(pair: Pair, metric: Metric, a: str, b: str, tolerance: float) -> tup
     if pair.verdict == "equivalent":
         reasons += f" The whole interval lies within the tolerance of ±{metric.scale.display(tolerance)}."
     return summary, reasons
-
-
-def _standard_errors(
-    metric: Metric, systems: Sequence[Sums], evidence: Sequence[Evidence], overlap: Overlap
-) -> tuple[Floats, Floats]:
-    """Each difference's standard error and degrees of freedom."""
-    scale = metric.scale
-    values = np.array([each.value for each in evidence])
-    effects = np.array([score_effects(metric, groups) for groups in systems])
-    used = np.array([each.documents for each in evidence])
-    documents = np.maximum(np.maximum.outer(used, used), 1)
-    # `jackknife_variance` of each difference of effects, for all pairs at once.
-    squares = products_of_differences(effects, effects)
-    if overlap == MEASURED:
-        factor, df_left = _dependence_of_differences(effects, max(each.targets for each in evidence))
-        squares *= factor
-    else:
-        squares += 2 * overlap * products_of_differences(effects[:, 1:], effects[:, :-1])
-    variance = squares * (documents - 1) / documents
-
-    # The jackknife cannot see the chance in a score such as 3 right out of 3, nor that in rare labels.
-    own = np.array([max(e.variance, e.independent_variance if e.rare else 0, 1e-30) for e in evidence])
-    unseen = np.maximum(own * scale.span**2 - (effects**2).sum(axis=1), 0) * [each.rare for each in evidence]
-    labels = (LabelScores.find(metric, groups.total()) for groups in systems)
-    hidden = np.array([each.hidden_variance if each and each.is_macro else 0 for each in labels])
-    variance += np.add.outer(unseen, unseen) + HIDDEN_SHARE * np.maximum.outer(hidden, hidden)
-
-    differing = _differing_documents(systems)
-    # What tossing a coin for each of those documents gives, at the least.
-    by_chance = (values[:, None] - values) ** 2 / np.maximum(differing, 1)
-    variance = np.where(differing < FEWEST_TELLING_DOCUMENTS, np.maximum(variance, by_chance), variance)
-    variance = np.where(documents < 2, np.maximum(variance, max(scale.span, *values) ** 2), variance)
-
-    # A system whose rarer outcome is in few documents has few degrees of freedom, but little variance too.
-    shares = own / [each.df for each in evidence]
-    df = np.minimum(
-        np.add.outer(own, own) / np.add.outer(shares, shares), np.maximum(differing - 1, FEWEST_DF)
-    )
-    if overlap == MEASURED:
-        df = combined_df(df, df_left)
-    return np.where(differing > 0, np.sqrt(variance), 0), df
-
-
-def _dependence_of_differences(effects: Floats, targets: float) -> tuple[Floats, Floats]:
-    """`measure_dependence` for each pair of systems."""
-    pairs = np.triu_indices(len(effects))
-    powers = np.column_stack([products_of_differences(band, band)[pairs] for band in waves_by_band(effects)])
-    found = np.empty((2, len(effects), len(effects)))
-    measured = measure_dependence(powers, effects.shape[1], targets, DIFFERENCE_ODDS)
-    found[:, pairs[0], pairs[1]] = found[:, pairs[1], pairs[0]] = measured
-    return found[0], found[1]
-
-
-def products_of_differences(x: Floats, y: Floats) -> Floats:
-    """(x[a] - x[b]) · (y[a] - y[b]) for each a and b, or zero where that is negative."""
-    products = x @ y.T
-    return np.maximum(np.add.outer(products.diagonal(), products.diagonal()) - products - products.T, 0)
-
-
-def _differing_documents(systems: Sequence[Sums]) -> Ints:
-    """For each pair of systems, the number of documents in which their counts differ."""
-    digests = np.array([_digests(documents) for documents in systems])
-    return np.array([np.count_nonzero(digests != digest, axis=1) for digest in digests])
-
-
-def _digests(documents: Sums) -> Floats:
-    """A number for each document that changes with any of its counts."""
-    columns = [each.digests() if isinstance(each, ItemSets) else each for each in documents.columns.values()]
-    counts = np.column_stack(columns)
-    return (counts * np.random.default_rng(0).random(counts.shape[1])).sum(axis=1)

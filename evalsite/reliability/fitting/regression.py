@@ -1,5 +1,6 @@
 """Fits the regression of the design effect on some modelling units, and calibrates its level."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -71,9 +72,13 @@ class Sample:
         def on_units(system: int) -> Sums:
             return systems[system].only(metric.columns).take(units.documents)
 
+        def score(system: int) -> float:
+            total = {name: systems[system][name][units.documents].sum(axis=0) for name in metric.columns}
+            return _sortable(metric.value(Sums(total)))
+
         chosen = list(range(len(systems)))
         if len(chosen) > MAX_SYSTEMS:
-            ranked = sorted(chosen, key=lambda system: _sortable(metric.value(on_units(system).total())))
+            ranked = sorted(chosen, key=score)
             chosen = sorted(evenly_spaced(ranked, MAX_SYSTEMS))
         found = {system: weigh_evidence(metric, on_units(system), design.overlap) for system in chosen}
         return cls(design, metric, units, systems, {at: one for at, one in found.items() if not one.rare})
@@ -109,7 +114,7 @@ def evenly_spaced(systems: Sequence[int], most: int) -> list[int]:
 
 
 def _sortable(score: Floats) -> float:
-    return float(np.nan_to_num(score, nan=-np.inf))
+    return -math.inf if math.isnan(score) else float(score)
 
 
 def regress(observed: Observations) -> Regression | None:

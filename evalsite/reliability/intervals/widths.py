@@ -19,8 +19,9 @@ def scaled_interval(
     """`stretch` multiplies the standard error below the score and above it."""
     below, above = stretch
     doubt = t_quantile(df) ** 2
-    low, _ = scale.interval(q, doubt / (effective_targets / below**2))
-    _, high = scale.interval(q, doubt / (effective_targets / above**2))
+    low, high = scale.interval(q, doubt / (effective_targets / below**2))
+    if above != below:
+        _, high = scale.interval(q, doubt / (effective_targets / above**2))
     return low, high
 
 

@@ -29,6 +29,10 @@ class BearerToken(TokenAuthentication):
             raise AuthenticationFailed("Invalid token.")
         return super().authenticate_credentials(token)
 
+    def _cleanup_token(self, auth_token: Any) -> bool:
+        """knox would look through all of the user's tokens for expired ones, and ours have no expiry."""
+        return auth_token.expiry is not None and super()._cleanup_token(auth_token)
+
 
 class BearerTokenScheme(KnoxTokenScheme):
     target_class = "tasks.api.common.access.BearerToken"

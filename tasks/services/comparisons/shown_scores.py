@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtri
 
-from evalsite.reliability.comparison.paired import ALPHA, PairedComparison, compare_values
+from evalsite.reliability.comparison.paired import ALPHA, PairedComparison
 from evalsite.reports.scores import Score
 from evalsite.scoring.metrics import Metric
 
@@ -27,4 +27,4 @@ def compare_shown(
     )
     error = narrowing * arm / ndtri(1 - ALPHA / 2)
     # The shown bounds have their own degrees of freedom in them already.
-    return compare_values(metric, tolerance, values, error, np.full(error.shape, np.inf))
+    return PairedComparison(metric, tolerance, values, error, np.full(error.shape, np.inf))

@@ -119,10 +119,10 @@ class ParsedGold(TestSet):
         sentences = self.gold.corpus.sentences - self.modelling_sentences
         return np.unpackbits(np.frombuffer(hidden_sentences, np.uint8), count=sentences).astype(bool)
 
-    def sums(self, counts: bytes | memoryview, only: Bools | None = None) -> Sums:
+    def sums(self, counts: bytes | memoryview) -> Sums:
         """An evaluation's stored counts, by document, for all of the leaderboard's metrics."""
         unpacked = Counts.from_bytes(bytes(counts), count_columns(self.metrics))
-        return self.sum(unpacked, self.metrics, only)
+        return self.sum(unpacked, self.metrics)
 
     def tolerance(self, metric: Metric) -> float | None:
         return tolerance_of(self.rules, metric, self.ranking)

@@ -1,18 +1,26 @@
 """A leaderboard's scores on one domain of its gold, from the stored counts."""
 
-import numpy as np
-from django.core.cache import caches
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from evalsite.common.errors import quote
+import numpy as np
+from django.db.models import Count, Q
+
+from evalsite.common.errors import InputError, quote
+from evalsite.reliability.test_set import count_columns
 from evalsite.reports.scores import Score
-from evalsite.scoring.counts import Sums
+from evalsite.scoring.counts import Counts, Sums
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import Viewer
-from tasks.models import Evaluation, Leaderboard
+from tasks.models import DomainScores, Evaluation, GoldVersion, Leaderboard
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.golds.parsing import ParsedGold, load_gold
+from tasks.services.leaderboards.shown_entries import eligible
 
-KEPT_SECONDS = 24 * 3600
+# The most processor time that one refit spends on domains. The next refit or a reader does the rest.
+PREPARING_SECONDS = 1.5
+_ROWS_AT_ONCE = 50
 
 
 def domain_estimates(
@@ -24,18 +32,52 @@ def domain_estimates(
         raise Forbidden("Scores by domain give away answers, so they show only once no phase uses this gold.")
     if domain not in board.gold.domains:
         raise NotFound(f"There is no domain {quote(domain)}.")
-    key = f"domain:{board.gold.digest}:{board.gold_id}:{board.gold.part}:{board.gold.domains.index(domain)}"
-    kept = caches["pages"].get(key, {})
-    found = {pk: kept[pk] for pk in evaluations if pk in kept}
-    if missing := [pk for pk in evaluations if pk not in kept]:
-        parsed = load_gold(board.gold)
-        marks = parsed.design.corpus.marks
-        within = np.asarray(marks.domain) == marks.domains.index(domain)
-        for pk, stored in Evaluation.objects.filter(pk__in=missing).values_list("pk", "counts").iterator(50):
-            sums = parsed.sums(stored, only=within)
-            found[pk] = {metric.key: _score(parsed, metric, sums) for metric in parsed.metrics}
-        caches["pages"].set(key, found, KEPT_SECONDS)
-    return found
+    position = board.gold.domains.index(domain)
+    kept = DomainScores.objects.filter(evaluation__in=evaluations, part=board.gold.part, domain=position)
+    found = dict(kept.values_list("evaluation", "estimates"))
+    missing = [pk for pk in evaluations if pk not in found]
+    made = list(_work_out(board.gold, missing, [position]))
+    DomainScores.objects.bulk_create(made, ignore_conflicts=True)
+    return found | {each.evaluation_id: each.estimates for each in made}
+
+
+def prepare_domains(gold: GoldVersion) -> None:
+    """Store the shown rows' scores on every domain, so that the first reader need not wait for them."""
+    if len(gold.domains) < 2:
+        return
+    shown = eligible(gold.pk).filter(
+        Q(submission__entry__primary=True) | Q(submission__entry__contrastive=True)
+    )
+    kept = Count("domain_scores", filter=Q(domain_scores__part=gold.part))
+    lacking = shown.values("pk").annotate(kept=kept).filter(kept__lt=len(gold.domains))
+    stop = time.thread_time() + PREPARING_SECONDS
+    made = []
+    # A metric that fails on one domain must not stop the refit. A reader of that domain gets its message.
+    with suppress(InputError):
+        for scores in _work_out(gold, [each["pk"] for each in lacking], range(len(gold.domains))):
+            made.append(scores)
+            if time.thread_time() > stop:
+                break
+    DomainScores.objects.bulk_create(made, ignore_conflicts=True)
+
+
+def _work_out(
+    gold: GoldVersion, evaluations: Sequence[int], domains: Sequence[int]
+) -> Iterator[DomainScores]:
+    """Unsaved. `domains` are positions among the gold's."""
+    if not evaluations:
+        return
+    parsed = load_gold(gold)
+    marks = parsed.design.corpus.marks
+    masks = {at: np.asarray(marks.domain) == marks.domains.index(gold.domains[at]) for at in domains}
+    for start in range(0, len(evaluations), _ROWS_AT_ONCE):
+        batch = Evaluation.objects.filter(pk__in=evaluations[start : start + _ROWS_AT_ONCE])
+        for pk, stored in batch.values_list("pk", "counts"):
+            counts = Counts.from_bytes(bytes(stored), count_columns(parsed.metrics))
+            for at, within in masks.items():
+                sums = parsed.sum(counts, parsed.metrics, within)
+                estimates = {metric.key: _score(parsed, metric, sums) for metric in parsed.metrics}
+                yield DomainScores(evaluation_id=pk, part=gold.part, domain=at, estimates=estimates)
 
 
 def _score(parsed: ParsedGold, metric: Metric, sums: Sums) -> Score:

@@ -1,10 +1,11 @@
 """Moves a phase's leaderboards from the public part of their golds to the hidden one, as it is published."""
 
 from tasks.models import Evaluation, GoldVersion, Leaderboard, Phase
+from tasks.services.common.many_rows import save_fields
 from tasks.services.common.validation import set_fields
 from tasks.services.golds.parsing import load_gold
 from tasks.services.golds.profiles import part_facts
-from tasks.services.leaderboards.refits import BATCH, finish_refits
+from tasks.services.leaderboards.refits import finish_refits
 from tasks.services.leaderboards.shown_entries import schedule_refit, shown
 from tasks.services.submissions.estimates import influence_of
 
@@ -35,7 +36,7 @@ def _use_hidden_scores(board: Leaderboard) -> None:
         # The public score stays as it was last shown, with the model's interval.
         evaluation.part_scores[Part.PUBLIC.value] = evaluation.estimates
         evaluation.estimates = evaluation.part_scores[Part.HIDDEN]
-    Evaluation.objects.bulk_update(evaluations, ["estimates", "part_scores"], BATCH)
+    save_fields(evaluations, ["estimates", "part_scores"])
     scored.update(fit=None, influence=[])
     parsed = load_gold(board.gold)
     for pk, counts in list(shown(board).values_list("pk", "counts")):

@@ -18,9 +18,11 @@ from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue, in_a_rush
 from tasks.models import AuditEvent, Entry, Evaluation, Fit, GoldVersion, Leaderboard, Phase
 from tasks.services.common.access import lock_task
+from tasks.services.common.many_rows import save_fields
 from tasks.services.golds.parsing import ParsedGold, load_gold
 from tasks.services.golds.takeovers import in_the_way
 from tasks.services.leaderboards.change_notes import note_takeover
+from tasks.services.leaderboards.domains import prepare_domains
 from tasks.services.leaderboards.live_ranges import told_apart
 from tasks.services.leaderboards.shown_entries import (
     DISQUALIFIED,
@@ -64,6 +66,7 @@ def refit_leaderboard(target: int, lease: Lease) -> None:
         with lease.commit():
             enqueue("refit", board.pk, delay=1)
         return
+    prepare_domains(board.latest_gold)
     _refit(board, lease.commit)
 
 
@@ -110,7 +113,7 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
             # Only the fit in use needs its verdicts, which grow with the square of the rows.
             Fit.objects.filter(pk=board.fit_id or 0).update(told_apart={})
             fit.save()
-        Evaluation.objects.bulk_update(stale, ["estimates"], BATCH)
+        save_fields(stale, ["estimates"])
         Evaluation.objects.filter(pk__in=[each.pk for each in stale]).update(fit=fit)
         if rows.gold.pk == board.next_gold_id:
             _switch(board, rows.gold)
@@ -118,7 +121,10 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
         board.save()
         # Rows that arrived during the fit move to its version too.
         mark_primaries(board, Q())
-        Entry.objects.filter(primary=True).bulk_update(ranks, ["best_rank", "worst_rank", "group"], BATCH)
+        primary = set(
+            Entry.objects.filter(primary=True, submission__leaderboard=board).values_list("pk", flat=True)
+        )
+        save_fields([each for each in ranks if each.pk in primary], ["best_rank", "worst_rank", "group"])
 
 
 def has_joint_ranges(phase: Phase, gold: GoldVersion) -> bool:

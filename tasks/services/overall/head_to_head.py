@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evalsite.reliability.comparison.paired import compare_values
+from evalsite.reliability.comparison.paired import PairedComparison
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.comparisons.head_to_head import (
     HeadToHead,
@@ -47,7 +47,7 @@ def overall_head_to_head(entrants: RankedEntrants, a: int, b: int, metric: str |
     # Judged by itself, with no correction for the other pairs.
     both = [first, second]
     among = np.ix_(both, both)
-    compared = compare_values(
+    compared = PairedComparison(
         everyone.metric, everyone.tolerance, everyone.values[both], everyone.error[among], everyone.df[among]
     )
     pair = rounded_figures(compared.pair(0, 1), covered.overall.scale)

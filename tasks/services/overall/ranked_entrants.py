@@ -9,7 +9,7 @@ import numpy as np
 from evalsite.common.arrays import Floats
 from evalsite.common.scales import RELATIVE_TOLERANCE
 from evalsite.reliability.comparison.across_tracks import TrackScores
-from evalsite.reliability.comparison.paired import PairedComparison, compare_values
+from evalsite.reliability.comparison.paired import PairedComparison
 from evalsite.reports.scores import Score
 from evalsite.scoring.metrics import Metric
 from tasks.disclosure import NARROWINGS, rounded
@@ -106,7 +106,7 @@ class RankedEntrants:
             df = np.full(error.shape, np.inf)
         size = float(np.median(np.abs(np.nan_to_num(means))))
         tolerance = self.covered.overall.tolerance or RELATIVE_TOLERANCE * size
-        return compare_values(self.metric, tolerance, means, error, df)
+        return PairedComparison(self.metric, tolerance, means, error, df)
 
     def _live_errors(self) -> Floats:
         """From the shown bounds. As in a track's head to head, rivals that were fitted together get more.

@@ -11,6 +11,7 @@ from tasks.page_cache import cached
 from tasks.services.common.errors import NotFound
 from tasks.views.leaderboards.audience import OWN_PAGE, Choice, Drawing
 from tasks.views.leaderboards.drawing import draw_leaderboard, whole_leaderboard
+from tasks.views.leaderboards.frames import in_frame
 from tasks.views.leaderboards.scores import score_card
 from tasks.views.live import from_script, has_seen, nothing_new
 from tasks.views.requests import task_page
@@ -31,8 +32,10 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
     if from_script(request):
         current = table()
         return nothing_new() if has_seen(request, current.mark) else HttpResponse(current.seen_by(viewer))
-    if request.user.is_authenticated or get_messages(request):
+    if get_messages(request):
         return page()
+    if request.user.is_authenticated:
+        return in_frame(request, viewer, "leaderboard/page.html", table().seen_by(viewer))
     # Only a visitor's page is kept whole: it holds no name and no CSRF token.
     return HttpResponse(cached(viewer, request.get_full_path(), lambda: page().content))
 
