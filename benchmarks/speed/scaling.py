@@ -1,4 +1,4 @@
-"""How time and memory grow with ten times the input, for every metric with its interval, on synthetic files."""
+"""How time and memory grow with ten times the input, for scores with intervals, on synthetic files."""
 
 import json
 from collections.abc import Callable, Iterator

@@ -1,8 +1,11 @@
 """Text and ranking beside jiwer, rouge-score and pytrec_eval, and uploads of text, spans and runs."""
 
 import gzip
+import random
 import statistics
 import time
+from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 import evalsite
@@ -14,6 +17,7 @@ from benchmarks.speed.timing import print_table, seconds, time_function
 RUNS = DATA.parent / "tasks/ranking-robust03"
 TOKENS = 50_000
 UPLOADS = 5
+DEPTH = 1_000
 
 
 def run(folder: Path) -> None:
@@ -32,11 +36,33 @@ def _rows(folder):
             timings = (time_function(call, files, small) for call in (theirs, ours))
             yield _row(f"{work}, {size // 1000}k words, in process", peer, *timings, target)
     gold, runs = _unpacked_runs(folder)
-    for work, chosen in (("1 run", runs[:1]), ("10 runs", runs)):
+    for work, chosen in (
+        ("1 run of 100 queries", runs[:1]),
+        ("10 runs of 100 queries", runs),
+        ("1 synthetic run of 1,000 documents a query", [_deep_run(folder, gold)]),
+    ):
         files = Files("ranking", gold, chosen, None)
         warm_up = Files("ranking", gold, runs[2:3], None)
         timings = (time_function(call, files, warm_up) for call in (trec_eval_means, our_means))
-        yield _row(f"Ranking, {work} of 100 queries, from files, in process", "pytrec_eval", *timings, 2)
+        yield _row(f"Ranking, {work}, from files, in process", "pytrec_eval", *timings, 2)
+
+
+def _deep_run(folder, gold):
+    """For each query, 1,000 of all the judged documents, of which up to half are judged for that query."""
+    judged = defaultdict(list)
+    for line in Path(gold).read_text().splitlines():
+        query, _, document, _ = line.split()
+        judged[query].append(document)
+    every_document = list(chain.from_iterable(judged.values()))
+    chance = random.Random(0)
+    lines = []
+    for query, own in judged.items():
+        drawn = chance.sample(own, min(len(own), DEPTH // 2)) + chance.sample(every_document, 2 * DEPTH)
+        for rank, document in enumerate(list(dict.fromkeys(drawn))[:DEPTH], 1):
+            lines.append(f"{query} Q0 {document} {rank} {20 / rank**0.5:.5f} deep\n")
+    path = folder / "deep.run"
+    path.write_text("".join(lines))
+    return str(path)
 
 
 def _unpacked_runs(folder):

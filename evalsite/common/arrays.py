@@ -70,6 +70,19 @@ def take(array: pa.Array, positions: Ints) -> pa.Array:
     return array.take(arrow(positions))
 
 
+def rough_order(keys: NDArray[np.uint64]) -> Ints:
+    """Sort the keys in place by their higher bits, clear the others, and return where each key came from."""
+    # With the position in the lowest bits, a plain sort does the work of a much slower argsort.
+    position_bits = np.uint64(2 ** len(keys).bit_length() - 1)
+    keys &= ~position_bits
+    keys |= np.arange(len(keys), dtype=np.uint32)
+    keys.sort()
+    order = keys.astype(np.uint32)
+    order &= np.uint32(position_bits)
+    keys &= ~position_bits
+    return order.view(np.int32)
+
+
 def positions_in(values: pa.Array, known: pa.Array) -> Ints:
     """The first position of each value among the known ones, or -1."""
     absent = arrow(np.array([-1], np.int32))[0]

@@ -1,13 +1,23 @@
 """Pairs ids off and finds repeated ones by sorting, which is several times as quick as a large hash table.
 
-Fingerprints only say which ids are worth comparing. The text has the last word.
+Two ids may share a fingerprint, so a match of fingerprints is checked against the text.
 """
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from evalsite.common.arrays import Bools, Ints, Strings, distinct, ints, take, text_bytes, text_offsets
+from evalsite.common.arrays import (
+    Bools,
+    Ints,
+    Strings,
+    distinct,
+    ints,
+    rough_order,
+    take,
+    text_bytes,
+    text_offsets,
+)
 
 Fingerprints = NDArray[np.uint64]
 _WORD_BYTES = 8
@@ -24,7 +34,8 @@ class IdOrder:
 
     def __init__(self, ids: Strings) -> None:
         self.ids = ids
-        self.rows, is_tied = _sorted_rows(_fingerprints(ids))
+        self.fingerprints = _fingerprints(ids)
+        self.rows, is_tied = _sorted_rows(self.fingerprints.copy())
         tied_rows = self.rows[is_tied]
         tied_ids = take(ids, tied_rows)
         self.has_repeats = len(pc.unique(tied_ids)) < len(tied_ids)
@@ -35,9 +46,15 @@ class IdOrder:
         """The row of each id among the others, if those are the same ids in any order."""
         if len(others) != len(self.ids):
             return None
+        other = IdOrder(others)
         rows = np.empty_like(self.rows)
-        rows[self.rows] = IdOrder(others).rows
-        return rows if take(others, rows).equals(self.ids) else None
+        rows[self.rows] = other.rows
+        if max(_longest(self.ids), _longest(others)) <= _WORD_BYTES:
+            # Ids of one word have a fingerprint each, since the readers let no zero byte through.
+            are_same = np.array_equal(other.fingerprints.take(rows), self.fingerprints)
+        else:
+            are_same = take(others, rows).equals(self.ids)
+        return rows if are_same else None
 
 
 def repeated_rows(ids: Strings, group: Ints | None = None) -> tuple[Ints, Ints]:
@@ -58,13 +75,17 @@ def repeated_rows(ids: Strings, group: Ints | None = None) -> tuple[Ints, Ints]:
     return suspects[is_repeat], first_rows[is_repeat]
 
 
+def _longest(ids: Strings) -> int:
+    return int(np.diff(text_offsets(ids)).max(initial=0))
+
+
 def _fingerprints(ids: Strings) -> Fingerprints:
     """A number for each id. Equal ids of one array get the same, and others hardly ever."""
-    longest = int(np.diff(text_offsets(ids)).max(initial=0))
+    byte_count = min(_longest(ids), _MOST_BYTES)
     fingerprints = np.zeros(len(ids), np.uint64)
     for start in range(0, len(ids), _IDS_AT_ONCE):
         block = slice(start, start + _IDS_AT_ONCE)
-        _mix_in_text(fingerprints[block], ids[block], min(longest, _MOST_BYTES))
+        _mix_in_text(fingerprints[block], ids[block], byte_count)
     return fingerprints
 
 
@@ -90,13 +111,7 @@ def _mix_in(fingerprints: Fingerprints, words: Fingerprints) -> None:
 
 def _sorted_rows(fingerprints: Fingerprints) -> tuple[Ints, Bools]:
     """The rows in order of their fingerprints, which are used up; and which of them tie with a neighbour."""
-    # With the row in the lowest bits, a plain sort does the work of a much slower argsort.
-    row_bits = np.uint64(2 ** len(fingerprints).bit_length() - 1)
-    fingerprints &= ~row_bits
-    fingerprints |= np.arange(len(fingerprints), dtype=np.uint32)
-    fingerprints.sort()
-    rows = (fingerprints.astype(np.uint32) & np.uint32(row_bits)).view(np.int32)
-    fingerprints &= ~row_bits
+    rows = rough_order(fingerprints)
     is_tied = np.zeros(len(rows), np.bool_)
     is_tied[1:] = fingerprints[1:] == fingerprints[:-1]
     is_tied[:-1] |= is_tied[1:]

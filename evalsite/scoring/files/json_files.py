@@ -10,7 +10,9 @@ from evalsite.common import limits
 from evalsite.scoring.files.sources import Source
 
 T = TypeVar("T")
-_ESCAPE = re.compile(rb"\\.", re.DOTALL)
+_ESCAPE = re.compile(rb"\\.")
+# The outline of JSON is its quotes, brackets and line ends.
+_NOT_IN_OUTLINE = bytes(set(range(256)) - set(b'"[]{}\n'))
 
 
 def read_json(source: Source, structure: type[T], what: str, fix: str) -> T:
@@ -33,12 +35,16 @@ def read_json(source: Source, structure: type[T], what: str, fix: str) -> T:
 
 def refuse_deep_json(source: Source) -> None:
     """Refuse JSON or JSON Lines that nests past the limit, before a parser recurses into it."""
-    data = np.frombuffer(_ESCAPE.sub(b"  ", source.data), np.uint8)
+    unescaped = _ESCAPE.sub(b"", source.data) if b"\\" in source.data else source.data
+    outline = unescaped.translate(None, _NOT_IN_OUTLINE)
+    data = np.frombuffer(outline, np.uint8)
     outside_strings = ~np.logical_xor.accumulate(data == ord('"'))
     opens = (data == ord("[")) | (data == ord("{"))
     closes = (data == ord("]")) | (data == ord("}"))
     brackets = np.flatnonzero((opens | closes) & outside_strings)
-    too_deep = np.cumsum(np.where(opens[brackets], 1, -1)) > limits.MAX_NESTING
+    too_deep = (
+        np.cumsum(np.where(opens[brackets], np.int8(1), np.int8(-1)), dtype=np.int32) > limits.MAX_NESTING
+    )
     if too_deep.any():
-        line = source.data.count(b"\n", 0, brackets[too_deep.argmax()]) + 1
+        line = outline.count(b"\n", 0, brackets[too_deep.argmax()]) + 1
         raise source.error(f"The JSON nests more than {limits.MAX_NESTING} levels deep.", "Flatten it.", line)

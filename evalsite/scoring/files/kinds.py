@@ -45,7 +45,7 @@ class FileKind:
 
 
 def _matching(pattern: str, lines: list[str]) -> int:
-    return sum(bool(re.match(pattern, line)) for line in lines)
+    return sum(map(bool, map(re.compile(pattern).match, lines)))
 
 
 def _any_line(pattern: str) -> Test:
@@ -129,7 +129,8 @@ NOT_TEXT = (*NOT_COLUMNS, CONLLU, ENTITY_TAGS, SPELLING_GOLD, TABBED)
 def first_lines(source: Source, *, comments: bool = True) -> list[str]:
     """The first lines that are not blank, at no cost for a large file."""
     head = Source(source.name, source.data[:_SAMPLED_BYTES]).with_line_feeds
-    lines = re.split(r"\r*\n", head.decode("utf-8-sig", errors="ignore"))
+    lines = head.decode("utf-8-sig", errors="ignore").split("\n")
+    lines[:-1] = [line.rstrip("\r") for line in lines[:-1]]
     if len(source.data) > _SAMPLED_BYTES:
         lines.pop()  # It may be cut.
     if not comments:

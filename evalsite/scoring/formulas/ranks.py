@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from evalsite.common.arrays import Bools, Floats, Ints
+from evalsite.common.arrays import Bools, Floats, Ints, rough_order
 
 # Ranks are counted in an array up to the largest, unless that is so many times their number.
 _SPARSEST = 16
@@ -18,8 +18,26 @@ def dense_ranks(values: Floats) -> Ints:
     """For each column: 0 for its smallest value, 1 for the next, and the same rank for equal values."""
     ranks = np.empty(values.shape, np.int32, order="F")
     for position, column in enumerate(values.T):
-        ranks[:, position] = np.unique(column, return_inverse=True)[1]
+        order, ascending = _sorted(column)
+        rises = np.append(False, ascending[1:] != ascending[:-1])
+        ranks[:, position][order] = np.cumsum(rises, dtype=np.int32)
     return ranks
+
+
+def _sorted(values: Floats) -> tuple[Ints, Floats]:
+    """The order of the values, and the values in it."""
+    bits = values.astype(np.float64, copy=False).view(np.int64)
+    # These keys sort as the numbers do: a negative one has all its bits flipped, and any other its sign.
+    keys = bits >> 63
+    keys |= np.iinfo(np.int64).min
+    keys ^= bits
+    order = rough_order(keys.view(np.uint64))
+    ascending = values.take(order)
+    if (ascending[1:] < ascending[:-1]).any():
+        # Only very close values are out of order, so that a stable sort has little to do.
+        mended = np.argsort(ascending, kind="stable")
+        return order.take(mended), ascending.take(mended)
+    return order, ascending
 
 
 def spearman(first: Ints, second: Ints) -> float:

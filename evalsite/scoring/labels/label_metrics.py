@@ -21,7 +21,9 @@ def label_columns(
     sentences: int, gold: Tally, predicted: Tally, found: Bools, task_labels: Ints | None = None
 ) -> dict[str, Ints | Tally]:
     """The columns that these metrics read. The tallies share their labels; `found` marks gold entries."""
-    correct = Tally(gold.sentence[found], gold.label[found], gold.labels)
+    # Positions pick scattered entries several times as quickly as a mask does.
+    right = np.flatnonzero(found)
+    correct = Tally(gold.sentence.take(right), gold.label.take(right), gold.labels)
     columns: dict[str, Ints | Tally] = {}
     for index, tally in enumerate((correct, predicted, gold)):
         columns[COLUMNS[index]] = np.bincount(tally.sentence, minlength=sentences)

@@ -125,9 +125,11 @@ def _table_under(source: Source, lines: Strings, row: delimited.Header, layout: 
 
 def _is_plainly_header(cells: Sequence[str], layout: Layout) -> bool:
     """Whether a row is a header even below a title that is as wide."""
+    if not layout.labels:
+        return False
     headings = [plain_heading(cell) for cell in cells]
     is_marked = any(heading in _MARKS or PREDICTION.search(heading) for heading in headings)
-    return layout.labels and is_marked and ("id" in headings or headings[0] in _MARKS)
+    return is_marked and ("id" in headings or headings[0] in _MARKS)
 
 
 def _is_above_text(source: Source, row: delimited.Header, lines: Strings, layout: Layout) -> bool:
