@@ -30,10 +30,23 @@ def required(name: str) -> str:
 
 def address(name: str, *schemes: str) -> str:
     text = variable(name).strip()
-    if text and urlsplit(text).scheme not in schemes:
-        # Not quoted, because it may hold a password.
-        raise InputError(f"{name} is not an address that can be used.", f"Begin it with {schemes[0]}://.")
+    # Not quoted, because it may hold a password.
+    cause = f"{name} is not an address that can be used."
+    if text and not text.lower().startswith(tuple(f"{scheme}://" for scheme in schemes)):
+        raise InputError(cause, f"Begin it with {schemes[0]}://.")
+    if _has_bare_marks(text):
+        raise InputError(cause, "In a password, write / as %2F, ? as %3F, # as %23, [ as %5B and ] as %5D.")
     return text
+
+
+def _has_bare_marks(url: str) -> bool:
+    """Part of the password would then be taken for the port, and be shown in an error."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return True
+    is_cut_short = "@" not in parts.netloc and "@" in url
+    return is_cut_short and ":" in parts.netloc and "user=" not in parts.query
 
 
 def _verifying(redis_url: str) -> str:

@@ -15,6 +15,8 @@ if DATABASE_URL:
     _timeouts = {"connect_timeout": 5, "keepalives_idle": 15, "keepalives_interval": 5, "keepalives_count": 3}
     _database["OPTIONS"] = _timeouts | _database.get("OPTIONS", {})
     _database["CONN_HEALTH_CHECKS"] = True
+    # They outlive their transaction, which a pooler does not allow for. `in_batches` takes their place.
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True
 else:
     # With Django's defaults, parallel uploads fail with "database is locked".
     _database = {

@@ -13,7 +13,7 @@ from tasks.jobs.kinds import KINDS
 from tasks.jobs.queue import due, waiting
 from tasks.jobs.running import drain
 from tasks.jobs.worker_names import worker_name
-from tasks.operations.stores.connections import connect_as_worker
+from tasks.operations.stores.connections import connect_as_worker, return_to_pooler
 
 _idle = threading.Event()
 
@@ -22,6 +22,7 @@ _idle = threading.Event()
 def work(kind: str) -> None:
     try:
         drain(kind, worker_name(os.getpid()))
+        return_to_pooler()
     finally:
         _idle.set()
 

@@ -18,6 +18,7 @@ from django.db.models import Model
 import evalsite
 from evalsite.common.errors import InputError
 from tasks.operations.backups import layout
+from tasks.operations.stores.batches import in_batches
 
 
 def write_backup(path: Path) -> list[str]:
@@ -71,7 +72,7 @@ def _write_table(archive: ZipFile, model: type[Model]) -> set[str]:
     file_columns = layout.file_columns(model)
     names: set[str] = set()
     with archive.open(layout.table_entry(model), "w", force_zip64=True) as entry:
-        for row in rows.iterator(chunk_size=100):
+        for row in in_batches(rows, 100):
             entry.write(msgspec.json.encode(row) + b"\n")
             names.update(row[column] for column in file_columns if row[column])
     return names

@@ -1,9 +1,14 @@
-"""How long-running processes use PostgreSQL. Each calls one of these before it takes any work."""
+"""How long-running processes use PostgreSQL. Each calls a `connect_as` function before it takes any work."""
 
-from typing import Any
+from contextlib import suppress
+from functools import cache
 
 from django.conf import settings
+from django.db import Error as DatabaseFault
 from django.db import connection
+from django.db.backends.signals import connection_created
+
+from tasks.operations.stores.transaction_settings import TransactionSettings
 
 POOL_SIZE = 10
 # Long enough to read a large gold while a task is being created.
@@ -11,15 +16,21 @@ WEB_IDLE_SECONDS = 300
 
 
 def connect_as_worker() -> None:
-    _configure(settings.LEASE_SECONDS)
+    if connection.vendor == "postgresql":
+        _limit_transactions(settings.LEASE_SECONDS)
 
 
 def connect_as_web_server() -> None:
     """Its many threads share a few connections."""
+    if connection.vendor != "postgresql":
+        return
     # The pool's pauses between tries double, so it gives up early and the next request starts afresh.
     pool = {"min_size": 1, "max_size": POOL_SIZE, "timeout": 20, "reconnect_timeout": 2}
-    if _configure(WEB_IDLE_SECONDS, pool=pool):
-        connection.settings_dict["CONN_MAX_AGE"] = 0
+    if _is_behind_pooler():
+        pool |= {"min_size": 0, "max_idle": 1, "max_lifetime": 2}
+    _limit_transactions(WEB_IDLE_SECONDS)
+    connection.settings_dict["OPTIONS"]["pool"] = pool
+    connection.settings_dict["CONN_MAX_AGE"] = 0
 
 
 def return_to_pool() -> None:
@@ -28,14 +39,22 @@ def return_to_pool() -> None:
         connection.close()
 
 
-def _configure(idle_seconds: int, **options: Any) -> bool:
-    if connection.vendor != "postgresql":
-        return False
+def return_to_pooler() -> None:
+    """For a worker that has run out of jobs."""
+    with suppress(DatabaseFault):
+        if connection.vendor == "postgresql" and _is_behind_pooler():
+            connection.close()
+
+
+@cache
+def _is_behind_pooler() -> bool:
+    """Connections are then kept briefly: with session pooling, each holds one of PgBouncer's 20 sessions."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_backend_pid()")
+        # A pooler greets its clients with a process id of its own making.
+        return bool(cursor.fetchone()[0] != connection.connection.info.backend_pid)
+
+
+def _limit_transactions(idle_seconds: int) -> None:
     connection.close()
-    current = connection.settings_dict["OPTIONS"]
-    # The server then releases the locks of a process that froze, or whose host died, inside a transaction.
-    limit = f"-c idle_in_transaction_session_timeout={idle_seconds}s"
-    # Trying every order of an eight-table join takes far longer than running it.
-    planning = "-c join_collapse_limit=4"
-    current.update(options, options=f"{limit} {planning} {current.get('options', '')}")
-    return True
+    connection_created.connect(TransactionSettings(idle_seconds).install, weak=False)

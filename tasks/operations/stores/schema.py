@@ -1,12 +1,12 @@
 """Brings the database up to date, however many commands start at once."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from django.conf import settings
 from django.core.files import locks
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from evalsite.common.errors import InputError
@@ -26,20 +26,43 @@ def _alone() -> Iterator[None]:
     with (settings.DATA_FOLDER / "migration.lock").open("w") as file:
         locks.lock(file, locks.LOCK_EX)
         connect()
-        if connection.vendor == "postgresql":
-            # Commands on other hosts wait here. Closing the connection lets go.
-            connection.cursor().execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
         try:
-            yield
+            with _other_hosts_waiting():
+                yield
+        except OperationalError as error:
+            raise _unusable(error) from error
         finally:
             connection.close()
 
 
+@contextmanager
+def _other_hosts_waiting() -> Iterator[None]:
+    """A second connection holds the lock in a transaction. A session's lock would outlive us in a pooler."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    # While it waits, a command takes up one connection only.
+    connection.close()
+    with closing(connection.copy()) as holder:
+        holder.set_autocommit(False)
+        with holder.cursor() as cursor:
+            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+        yield
+        holder.rollback()
+
+
 def connect() -> None:
     try:
-        connection.ensure_connection()
+        # A pooler may accept the connection although its database is down.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
     except DatabaseError as error:
-        fix = "Check DATABASE_URL, and that PostgreSQL is running."
-        if connection.vendor == "sqlite":
-            fix = f"Check the folder {settings.DATA_FOLDER}."
-        raise InputError(f"The database cannot be opened: {str(error).splitlines()[0]}.", fix) from error
+        raise _unusable(error) from error
+
+
+def _unusable(error: DatabaseError) -> InputError:
+    fix = "Check DATABASE_URL, and that PostgreSQL is running."
+    if connection.vendor == "sqlite":
+        fix = f"Check the folder {settings.DATA_FOLDER}."
+    return InputError(f"The database cannot be opened: {str(error).splitlines()[0]}.", fix)

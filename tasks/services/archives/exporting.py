@@ -21,6 +21,7 @@ from tasks.models import (
     Team,
     TeamUpload,
 )
+from tasks.operations.stores.batches import in_batches
 from tasks.services.archives import records
 from tasks.services.common import audit
 from tasks.services.common.access import lock_task, require_organiser
@@ -130,7 +131,7 @@ class _Snapshot:
         evaluations = Prefetch("evaluations", Evaluation.objects.defer("counts", "influence"))
         submissions = Submission.objects.filter(leaderboard=board).select_related("team", "file", "entry")
         logs = dict(ScorerLog.objects.filter(submission__leaderboard=board).values_list("pk", "text"))
-        for each in submissions.prefetch_related(evaluations).order_by("id").iterator(ROWS_A_PART):
+        for each in in_batches(submissions.prefetch_related(evaluations).order_by("id"), ROWS_A_PART):
             yield records.SubmissionRecord(
                 phase=board.phase.slug,
                 track=board.track.slug,

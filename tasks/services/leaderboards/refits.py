@@ -17,6 +17,7 @@ from evalsite.scoring.counts import Sums
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue, in_a_rush
 from tasks.models import AuditEvent, Entry, Evaluation, Fit, GoldVersion, Leaderboard, Phase
+from tasks.operations.stores.batches import in_batches
 from tasks.services.common.access import lock_task
 from tasks.services.common.many_rows import save_fields
 from tasks.services.golds.parsing import ParsedGold, load_gold
@@ -81,7 +82,7 @@ def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]
     parsed = load_gold(rows.gold)
     evaluations = [*rows.ranked, *rows.contrastive]
     stored = Evaluation.objects.filter(pk__in=[each.pk for each in evaluations]).values_list("pk", "counts")
-    sums = {pk: parsed.sums(counts) for pk, counts in stored.iterator(BATCH)}
+    sums = {pk: parsed.sums(counts) for pk, counts in in_batches(stored, BATCH)}
     systems = [sums[evaluation.pk] for evaluation in rows.ranked]
 
     fit = _fit(board, rows, parsed, systems)

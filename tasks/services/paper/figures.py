@@ -9,6 +9,7 @@ from evalsite.reports.figures.canvas import Figure
 from evalsite.reports.figures.rankings import PlottedSystem, interval_plot, pair_chart
 from evalsite.scoring.counts import Sums
 from tasks.models import Leaderboard
+from tasks.operations.stores.batches import in_batches
 from tasks.services.golds.parsing import load_gold
 from tasks.services.leaderboards.live_ranges import live_rows_apart
 from tasks.services.leaderboards.refits import BATCH, has_joint_ranges
@@ -49,7 +50,7 @@ def apart_in_track(board: Leaderboard, standings: Standings) -> Bools:
     parsed = load_gold(board.gold)
     ids = [row.submission_id for row in standings.rows]
     stored = board.gold.evaluations.filter(submission__in=ids).values_list("submission", "counts")
-    sums: dict[int | None, Sums] = {pk: parsed.sums(counts) for pk, counts in stored.iterator(BATCH)}
+    sums: dict[int | None, Sums] = {pk: parsed.sums(counts) for pk, counts in in_batches(stored, BATCH)}
     compared = parsed.compare(parsed.ranking, [sums[each] for each in ids], parsed.tolerance(parsed.ranking))
     return compared.told_apart_jointly if has_joint_ranges(board.phase, board.gold) else compared.told_apart
 
