@@ -1,4 +1,4 @@
-"""Forms that add a gold, and correct one."""
+"""Forms that add a gold, correct one, and give it an input."""
 
 from typing import Any
 
@@ -68,3 +68,16 @@ class CorrectionForm(EditForm, GoldForm):
 
     def stored_values(self) -> dict[str, Any]:
         return {"gold": str(self.latest)}
+
+
+class InputForm(forms.Form):
+    input = forms.FileField(label="Input for participants", help_text="The test text, without its answers.")
+    everywhere = forms.BooleanField(
+        label="Also wherever the same gold has the same input", required=False, initial=True
+    )
+
+    def __init__(self, *args: Any, sharing: list[Leaderboard], **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["everywhere"].help_text = f"It is also the gold of {'; '.join(map(str, sharing))}."
+        if not sharing:
+            del self.fields["everywhere"]

@@ -53,8 +53,15 @@ def overview(request: HttpRequest, slug: str, page: str | None = None) -> HttpRe
         tracks=tracks,
         phases=[list(each) for _, each in groupby(openings, lambda opening: opening.phase)],
         is_open=any(opening.state == "open" for opening in openings),
+        has_input=_has_input(openings),
         downloads=content.list_downloads(viewer),
     )
+
+
+def _has_input(openings: list[inputs.Opening]) -> bool:
+    """In the open phases or, while none is open, in any."""
+    present = [opening for opening in openings if opening.state == "open"] or openings
+    return any(opening.has_input for opening in present)
 
 
 def terms(request: HttpRequest, slug: str) -> HttpResponse:

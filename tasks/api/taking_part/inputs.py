@@ -10,7 +10,7 @@ from evalsite.common.errors import Problem
 from tasks.api.common.endpoints import FILE, BaseView, PageOf, SignedInView, endpoint
 from tasks.api.common.shapes import FILES_HELP, PlaceQuery, Shape, Upload
 from tasks.disclosure import Viewer
-from tasks.services.golds import all_tracks, inputs
+from tasks.services.golds import all_tracks, inputs, own_inputs
 from tasks.services.submissions.uploads import uploading
 
 
@@ -22,6 +22,13 @@ class FormatCheck(msgspec.Struct):
 
 class FileToCheckSerializer(PlaceQuery):
     file = serializers.ListField(child=Upload(), min_length=1, help_text=FILES_HELP)
+
+
+class NewInputSerializer(PlaceQuery):
+    input = Upload()
+    everywhere = serializers.BooleanField(
+        default=True, help_text="Also wherever the same gold had the same input."
+    )
 
 
 class AllInputsQuery(Shape):
@@ -59,6 +66,11 @@ class InputView(SignedInView):
     def get(self, viewer: Viewer, **asked: Any) -> object:
         """The test text without its answers."""
         return inputs.input_file(viewer, **asked)
+
+    @endpoint(own_inputs.HandedInput, body=NewInputSerializer)
+    def post(self, viewer: Viewer, input: Any, **sent: Any) -> object:
+        """For organisers: add or replace it. No score changes, and a file that holds a gold is refused."""
+        return own_inputs.set_input(viewer, input, **sent)
 
 
 class AllInputsView(SignedInView):

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -35,6 +36,7 @@ from tasks.services.common.validation import save_checked, set_fields, values_of
 from tasks.services.files import stored_files
 from tasks.services.files.apart import for_each, read_apart, reads_files
 from tasks.services.golds.hidden_sentences import hide_sentences, refuse_seen_hidden_part
+from tasks.services.golds.input_swaps import swap_input
 from tasks.services.golds.leaks.copies import admit_gold, same_gold_as
 from tasks.services.golds.leaks.handouts import latest_golds
 from tasks.services.golds.parsing import GoldFiles, read_gold_files
@@ -64,6 +66,8 @@ def set_gold(
     `keep_side_files` takes those that `uploads` lacks from the present gold. `allow_invalid` accepts a gold
     that the scored submissions no longer fit.
 
+    Where only the input differs, and bears on no score, the present version gets it and nothing is rescored.
+
     A correction also mends the phases and tracks that share the gold, except the `spared` pairs of slugs.
     Another test set replaces this one alone. `everywhere` decides that, whatever the new gold is.
     """
@@ -76,13 +80,17 @@ def set_gold(
             roles = {role for role, _ in given}
             kept = [pair for pair in read_gold_files(earlier).by_role() if pair[0] not in roles]
             uploads = GoldFiles.from_roles(given + kept)
+        # Noted first, since another input changes a version's files in place.
+        earlier_files = earlier.file_digests() if earlier else {}
         version = install_gold(viewer, *place, uploads, reason, allow_invalid=allow_invalid)
-        if earlier is None or version == earlier or everywhere is False:
+        if earlier is None or everywhere is False:
+            return version
+        if version == earlier and version.digest == earlier.digest:
             return version
         others = leaderboards_sharing(earlier, spared)
 
         def mend(other: Leaderboard) -> None:
-            mended = mended_files(other.latest_gold, earlier, version)
+            mended = mended_files(other.latest_gold, earlier_files, version)
             install_gold(viewer, other.phase, other.track, mended, reason, allow_invalid=allow_invalid)
 
         if others and (everywhere or is_correction(earlier, version)):
@@ -114,13 +122,12 @@ def install_gold(
     keeps_share = earlier is not None and earlier.hidden_share == phase.hidden_share
     first_reading = earlier is not None and _keeps_first_reading(earlier, track, uploads)
     seed = viewer.task.seed
-    may_stay = keeps_share and not cut_anew
-    if (
-        earlier
-        and may_stay
-        and earlier.digest == gold_digest(track, uploads, seed, earlier.cutting, first_reading)
-    ):
-        return earlier
+    if board and earlier and keeps_share and not cut_anew:
+        digest = gold_digest(track, uploads, seed, earlier.cutting, first_reading)
+        if digest == earlier.digest:
+            return earlier
+        if _only_input_differs(earlier, track, uploads, seed) and swap_input(viewer, board, uploads, digest):
+            return GoldVersion.objects.get(pk=earlier.pk)
     cutting = NEW_CUTTING
     # Another cut would move published intervals, and would score other sentences of a holdout.
     if earlier and not cut_anew and (phase.results_published_at or earlier.validation == "holdout"):
@@ -159,6 +166,12 @@ def _keeps_first_reading(earlier: GoldVersion, track: Track, uploads: GoldFiles[
     if not earlier.first_reading or earlier.technology != track.technology or names_columns:
         return False
     return earlier.files.filter(role="gold", file__sha256=stored_files.describe(uploads.gold).sha256).exists()
+
+
+def _only_input_differs(earlier: GoldVersion, track: Track, uploads: GoldFiles[Any], seed: int) -> bool:
+    stored = earlier.files.filter(role=GoldFile.Role.INPUT).first()
+    as_before = replace(uploads, input=stored_files.read(stored.file) if stored else None)
+    return earlier.digest == gold_digest(track, as_before, seed, earlier.cutting, earlier.first_reading)
 
 
 def gold_digest(

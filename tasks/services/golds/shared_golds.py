@@ -47,10 +47,9 @@ def keeps_most_lines(earlier: StoredFile, later: StoredFile) -> bool:
     return len(old_pairs & new_pairs) >= KEPT_SHARE * max(len(old_pairs), len(new_pairs))
 
 
-def mended_files(other: GoldVersion, earlier: GoldVersion, later: GoldVersion) -> GoldFiles[Any]:
-    """The files of `other`, with the correction made to each that it had in common with `earlier`."""
+def mended_files(other: GoldVersion, old: dict[str, list[str]], later: GoldVersion) -> GoldFiles[Any]:
+    """The files of `other`, with the correction made to each that is among the `old` digests, by role."""
     own = other.file_digests()
-    old = earlier.file_digests()
     apart = {role for role in own | old if own.get(role) != old.get(role)}
     kept = [pair for pair in read_gold_files(other).by_role() if pair[0] in apart]
     mended = [pair for pair in read_gold_files(later).by_role() if pair[0] not in apart]

@@ -23,7 +23,8 @@ def note_takeover(board: Leaderboard, gold: GoldVersion) -> None:
 
 
 def kind_of_change(earlier: GoldVersion, later: GoldVersion) -> ChangeNote.Kind:
-    if earlier.file_digests() == later.file_digests():
+    no_input: dict[str, list[str]] = {"input": []}
+    if earlier.file_digests() | no_input == later.file_digests() | no_input:
         return ChangeNote.Kind.SETTINGS
     return ChangeNote.Kind.CORRECTION
 

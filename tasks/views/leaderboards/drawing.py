@@ -16,6 +16,7 @@ from tasks.page_cache import cached
 from tasks.services.common.access import find_phase
 from tasks.services.leaderboards import reading
 from tasks.services.leaderboards.standings import Column, Row, Standings
+from tasks.services.overall.covered_tracks import CoveredTracks
 from tasks.services.overall.rules import OVERALL, is_overall, overall_key, overall_title, subsets_in
 from tasks.views.leaderboards.audience import Choice, Drawing, Link, paging_of
 from tasks.views.leaderboards.scores import Ruler
@@ -46,7 +47,8 @@ def draw_leaderboard(viewer: Viewer, choice: Choice) -> Drawing:
     context |= {"track": shown.track, "place": Choice(shown.phase, shown.track).query()}
     context |= {"phase": phase, "opens_later": phase.opens_at and phase.opens_at > viewer.now}
     context |= {"part": part, "paging": paging_of(part, shown)}
-    html, mark = _live(context, address, choice)
+    # An update stays with the phase that is being read, even if another has become the default.
+    html, mark = _live(context, address, replace(choice, phase=whole.phase))
     return Drawing.of(html, shown, whole, mark)
 
 
@@ -60,18 +62,14 @@ def _live(context: dict[str, Any], address: str, choice: Choice) -> tuple[str, s
 
 def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, Any]:
     """A link leaves out what its target may not have, such as another track's metric."""
-    places = {(board.phase.slug, board.track.slug) for board in viewer.boards}
     boards = [board for board in viewer.boards if board.phase.slug == shown.phase]
-    tracks = {}
-    if viewer.task.overall_ranking and len(boards) > 1:
-        for subset in (None, *subsets_in(viewer.task, boards)):
-            tracks[overall_key(subset)] = overall_title(subset)
-    tracks |= {board.track.slug: board.track.title for board in boards}
+    tracks = _tracks_in(viewer, standings.phase)
 
     def to_phase(slug: str) -> str:
-        if is_overall(shown.track):
-            return Choice(slug, OVERALL).query()
-        return Choice(slug, shown.track if (slug, shown.track) in places else None).query()
+        offered = _tracks_in(viewer, slug)
+        if shown.track in offered:
+            return Choice(slug, shown.track).query()
+        return Choice(slug, OVERALL if is_overall(shown.track) and OVERALL in offered else None).query()
 
     phases = {board.phase.slug: board.phase.title for board in viewer.boards}
     domains = {None: "All"} | {domain: domain for domain in standings.domains}
@@ -93,6 +91,17 @@ def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, A
         "has_matrix": len(boards) > 1,
         "matrix_query": Choice(shown.phase, shown.track if standings.subset else None).query(),
     }
+
+
+def _tracks_in(viewer: Viewer, phase: str) -> dict[str, str]:
+    """The title of each ranking that a phase has, by its key. The overall ones come first."""
+    boards = [board for board in viewer.boards if board.phase.slug == phase]
+    tracks = {}
+    if viewer.task.overall_ranking and len(boards) > 1:
+        for subset in (None, *subsets_in(viewer.task, boards)):
+            if CoveredTracks.of(viewer, phase, overall_key(subset)).counted:
+                tracks[overall_key(subset)] = overall_title(subset)
+    return tracks | {board.track.slug: board.track.title for board in boards}
 
 
 def _columns(standings: Standings) -> list[Column]:
@@ -152,12 +161,13 @@ def _groups(standings: Standings, part: Standings, places: list[Place]) -> list[
 
 
 def _verdict(standings: Standings) -> dict[str, Any]:
-    """Who leads, and who else may be first."""
-    leaders = [row for row in standings.rows if row.rank == 1]
+    """Who leads, and who else may be first, whichever column the rows are sorted by."""
+    by_rank = sorted(standings.rows, key=lambda row: (row.rank, row.team, row.name))
+    leaders = [row for row in by_rank if row.rank == 1]
     if not leaders:
         return {}
     ranking = standings.column(standings.ranking_metric)
-    rivals = [row for row in standings.rows if row.rank != 1 and row.best_rank == 1]
+    rivals = [row for row in by_rank if row.rank != 1 and row.best_rank == 1]
     return {
         "ranking": ranking,
         "best": ranking.display(leaders[0].metrics[ranking.key]["value"]),

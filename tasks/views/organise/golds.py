@@ -8,10 +8,10 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from evalsite.scoring.technologies.registry import load_technology
-from tasks.forms.golds import CorrectionForm, GoldForm
+from tasks.forms.golds import CorrectionForm, GoldForm, InputForm
 from tasks.forms.submissions import SystemForm
-from tasks.services.common.access import find_phase, find_track
-from tasks.services.golds import gold_versions, recutting
+from tasks.services.common.access import exact_leaderboard, find_phase, find_track
+from tasks.services.golds import gold_versions, own_inputs, recutting
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.golds.shared_golds import leaderboards_sharing, sharing_in_words
 from tasks.services.submissions import accepting, history
@@ -58,6 +58,28 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
     )
 
 
+def set_input(request: HttpRequest, slug: str, phase: str, track: str) -> HttpResponse:
+    viewer = as_organiser(request, slug)
+    board = exact_leaderboard(viewer, phase, track)
+    form = bind(InputForm, request, sharing=leaderboards_sharing(board.latest_gold))
+    if form.is_valid():
+        options = form.cleaned_data.copy()
+        with errors_on(form):
+            handed = own_inputs.set_input(viewer, options.pop("input"), phase=phase, track=track, **options)
+            messages.success(request, f"{handed.name} is the input of {'; '.join(handed.leaderboards)}.")
+            return redirect("gold", slug, phase, track)
+    return task_page(
+        request,
+        viewer,
+        "organise/form.html",
+        form=form,
+        back="structure",
+        heading=f"Input for {board}",
+        lead="Participants download it once the phase opens. No score changes.",
+        label="Save the input",
+    )
+
+
 def add_baseline(request: HttpRequest, slug: str, phase: str, track: str) -> HttpResponse:
     viewer = as_organiser(request, slug)
     form = bind(SystemForm, request)
@@ -83,5 +105,6 @@ rescore = task_button(recutting.rescore_blocks, "Submissions are being scored ag
 urlpatterns = [
     path("structure/rescore/", rescore, name="rescore"),
     path("structure/golds/<slug:phase>/<slug:track>/", gold, name="gold"),
+    path("structure/golds/<slug:phase>/<slug:track>/input/", set_input, name="set-input"),
     path("structure/golds/<slug:phase>/<slug:track>/baseline/", add_baseline, name="add-baseline"),
 ]

@@ -119,6 +119,8 @@ remove-phase              POST    organisers      empty_task
 gold                      GET     organisers
 gold                      POST    organisers
 rescore                   POST    organisers
+set-input                 GET     organisers
+set-input                 POST    organisers
 add-baseline              GET     organisers
 add-baseline              POST    organisers
 content                   GET     organisers
@@ -244,6 +246,7 @@ api:results               GET     anyone+scores   formats
 api:head-to-head          GET     anyone+scores   pairs
 api:reliability           GET     anyone          phases
 api:input                 GET     users+begun     phases
+api:input                 POST    organisers
 api:inputs                GET     users+begun     phases
 api:sample                GET     users+begun     phases
 

@@ -152,6 +152,7 @@ def _bodies(world):
         imported = {"archive": Source("task.zip", archive.read()), "slug": "imported"}
     model = {"file": Source("model.json", world.model_file), "score": 0.7, "tokens": 1200}
     named, reason = {"slug": "more", "title": "More"}, {"reason": "A test."}
+    own_input = {"input": Source("input.txt", b"Text without answers.\n")}
 
     def output(variant):
         return {"file": system_file("dev" if variant.phase == "dev" else "test", 0.5)}
@@ -185,6 +186,8 @@ def _bodies(world):
         | {"title": "Changed"},
         "gold": {"gold": gold_file("test", 2)},
         "api:golds": {"gold": gold_file("test", 2), **place},
+        "set-input": own_input,
+        "api:input": own_input | place,
         "content api:downloads": {"file": Source("notes.txt", b"Public too.")},
         "participants users": {"approve": "rival"},
         "api:participant": {"approve": True},

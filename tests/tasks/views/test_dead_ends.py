@@ -1,5 +1,6 @@
 """Ordinary clicks at an awkward moment end on a page that says what happened."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -13,7 +14,7 @@ from tasks.services.submissions import entries
 from tasks.services.submissions.unranking import UNRANKED
 from tests.tasks import builders, several_tracks
 from tests.tasks.builders import THREE_PHASES, make_task, make_user, send, standings, system_file
-from tests.tasks.views.pages import bearer, client_of, post, upload, words
+from tests.tasks.views.pages import bearer, client_of, post, row_names, upload, words
 
 pytestmark = pytest.mark.django_db
 
@@ -106,3 +107,18 @@ def test_a_contrastive_upload_warns_in_each_track_that_it_leaves_without_a_rank(
     run_jobs()
     lines = several_tracks.report(receipt).tracks
     assert [UNRANKED in line.submission.warnings for line in lines] == [False, True, True]
+
+
+def test_the_headline_names_the_same_rivals_under_any_sort(task, run_jobs):
+    for seed in range(6):
+        send(task, f"team-{seed}", seed=seed)
+    run_jobs()
+    client = client_of("reader")
+    headlines = set()
+    orders = set()
+    for sort in ("f1", "precision", "recall"):
+        answer = client.get(f"/tasks/demo/leaderboard/?sort={sort}")
+        headlines.add(re.search(r'class="verdict">.*could also be first', answer.text)[0])
+        orders.add(tuple(row_names(answer)))
+    assert len(orders) > 1
+    assert len(headlines) == 1
