@@ -89,7 +89,7 @@ class ReportedForm(forms.Form):
         if technology:
             del self.fields["technology"], self.fields["metric"]
         models = [
-            (entry.name, entry.title)
+            (entry.name, f"{entry.title} (of an earlier gold)" if entry.outdated else entry.title)
             for entry in library_models()
             if entry.offered and (not technology or entry.technology == technology.key)
         ]

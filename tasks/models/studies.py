@@ -34,6 +34,8 @@ class Study(models.Model):
     # Its `Summary`: the only part that is not for organisers alone.
     summary = models.JSONField(null=True, blank=True)
     has_model = models.BooleanField(default=False)
+    # The ids of the evaluations that were studied, in order. None where they were not recorded.
+    evaluation_ids = models.JSONField(null=True, blank=True)
 
     class Meta:
         ordering = ["-id"]

@@ -59,13 +59,15 @@ def deadline(when: datetime, task: Task) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: RequestContext, label: str, name: str, *args: str, within: bool = False) -> SafeString:
+def tab(
+    context: RequestContext, label: str, name: str, *args: str, within: bool = False, query: str = ""
+) -> SafeString:
     """A link that marks itself on its own page, or `within` the pages below it."""
     here = context.request.path
     address = reverse(name, args=args)
     current = here.startswith(address) if within else here == address
     mark = mark_safe(' aria-current="page"' if current else "")
-    return format_html('<a href="{}"{}>{}</a>', address, mark, label)
+    return format_html('<a href="{}"{}>{}</a>', address + query, mark, label)
 
 
 @register.simple_tag(takes_context=True)

@@ -20,6 +20,7 @@ from tasks.models.studies import LibraryModel
 from tasks.services.common import audit
 from tasks.services.common.access import organising
 from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.studies.outdating import why_outdated
 from tasks.services.studies.task_studies import content_of, find_study
 
 _TERM_FIGURES = ("low", "high", "corpus_value")
@@ -40,6 +41,11 @@ class LibraryEntry(msgspec.Struct):
     # The variables that it takes beside a score and a size.
     inputs: list[str]
     model: SavedModel | PublishedModel
+    # The slugs of its leaderboard in that task.
+    phase: str | None = None
+    track: str | None = None
+    # Why it is not of the data that this leaderboard now ranks on.
+    outdated: str | None = None
 
 
 def library_models() -> list[LibraryEntry]:
@@ -126,7 +132,11 @@ def _from_tasks(rows: QuerySet[LibraryModel]) -> Iterator[LibraryEntry]:
             task = board.phase.task
             language = board.track.language
             source = f"{task.title} ({', '.join(filter(None, [str(board), language]))})"
-            yield _entry(row.name, f"{model.metric_title} in {task.title}", task.slug, source, model)
+            entry = _entry(row.name, f"{model.metric_title} in {task.title}", task.slug, source, model)
+            entry.phase = board.phase.slug
+            entry.track = board.track.slug
+            entry.outdated = why_outdated(row.study)
+            yield entry
 
 
 def _from_thesis(model: PublishedModel) -> LibraryEntry:

@@ -1,6 +1,8 @@
 """Reliability studies of a leaderboard: organisers run and read them, and others get a summary."""
 
+from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 from typing import Literal
 
 import msgspec
@@ -24,11 +26,16 @@ from tasks.services.common.errors import Conflict, NotFound, first_or_not_found
 from tasks.services.common.validation import check, values_of
 from tasks.services.files.zips import write_zip
 from tasks.services.golds.parsing import load_gold
+from tasks.services.studies.outdating import Ranked, entries_changed, ranked_now, why_outdated
 from tasks.services.studies.pilot_systems import StoredCounts, ranked_evaluations, shown_metric
 
 MOST_WAITING = 5
 MOST_KEPT = 100
 ARCHIVE = "study.zip"
+RANKING_CHANGED = (
+    "The ranked entries have changed since this study, so only the leaderboard's rank ranges say which "
+    "systems can be told apart now."
+)
 _REQUEST = ("leaderboard", "method", "metric", "purpose", "evaluation_type", "procedure")
 
 
@@ -46,6 +53,8 @@ class StudyFacts(msgspec.Struct):
     finished_at: datetime | None
     # Whether the gold has been corrected since, or its hidden part has taken over from the public one.
     outdated: bool
+    # Whether the leaderboard, on the same data, now ranks other entries than those that were studied.
+    entries_changed: bool
     summary: content.Summary | None
     has_model: bool
     # Its model's name in the library, once published.
@@ -55,6 +64,8 @@ class StudyFacts(msgspec.Struct):
 class DatedSummary(msgspec.Struct):
     finished_at: datetime
     summary: content.Summary
+    # If so, its counts of systems and pairs are those of an earlier leaderboard.
+    entries_changed: bool = False
 
 
 class Reliability(msgspec.Struct):
@@ -62,9 +73,13 @@ class Reliability(msgspec.Struct):
 
     phase: str
     track: str
+    # What a summary's `tokens` count.
+    size_noun: str
     # Why the viewer is shown none.
-    hidden: str | None
-    studies: list[DatedSummary]
+    hidden: str | None = None
+    # Why there are none, although a study was run.
+    outdated: str | None = None
+    studies: list[DatedSummary] = []
 
 
 def start_study(
@@ -107,7 +122,8 @@ def start_study(
 
 def list_studies(viewer: Viewer) -> list[StudyFacts]:
     """Newest first."""
-    return [describe(study) for study in _of_task(require_organiser(viewer))]
+    ranked_on = cache(ranked_now)
+    return [describe(study, ranked_on) for study in _of_task(require_organiser(viewer))]
 
 
 def get_study(viewer: Viewer, study_id: int) -> StudyFacts:
@@ -142,18 +158,22 @@ def delete_study(viewer: Viewer, study_id: int) -> None:
 def reliability(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Reliability:
     """A summary tells of scores, so it shows exactly when they do."""
     board = find_leaderboard(viewer, phase, track)
+    size_noun = board.gold.load_technology().size_noun
+    found = Reliability(board.phase.slug, board.track.slug, size_noun)
     if not viewer.sees_scores(board):
-        return Reliability(board.phase.slug, board.track.slug, viewer.why_hidden(board), [])
-    done = Study.objects.filter(leaderboard=board, gold=board.gold_id, status=Study.Status.DONE)
-    if since := _hidden_part_since(board):
-        done = done.filter(created_at__gte=since)
+        found.hidden = viewer.why_hidden(board)
+        return found
     latest = {}
-    for study in done.order_by("id").defer("content"):
-        # The default method comes first, and within it the metric that ranks.
-        latest[study.method != "default", study.metric != board.gold.ranking_metric, study.metric] = study
-    in_order = [latest[key] for key in sorted(latest)]
-    studies = msgspec.convert(in_order, list[DatedSummary], from_attributes=True)
-    return Reliability(board.phase.slug, board.track.slug, None, studies)
+    for study in board.studies.filter(status=Study.Status.DONE).order_by("id").defer("content"):
+        found.outdated = why_outdated(study)
+        if not found.outdated:
+            # The default method comes first, and within it the metric that ranks.
+            latest[study.method != "default", study.metric != board.gold.ranking_metric, study.metric] = study
+    if latest:
+        ranked = ranked_now(board)
+        found.outdated = None
+        found.studies = [_shown_summary(latest[key], ranked) for key in sorted(latest)]
+    return found
 
 
 def run_study(target: int, lease: Lease) -> None:
@@ -170,6 +190,7 @@ def run_study(target: int, lease: Lease) -> None:
     parsed = load_gold(board.gold)
     task = board.phase.task
     metric = parsed.technology.metric(study.metric)
+    evaluation_ids = sorted(ranked.values_list("pk", flat=True))
     counts = StoredCounts(ranked, metric.columns, parsed.design)
     tolerance = parsed.tolerance(metric)
     found = conduct_study(
@@ -187,6 +208,7 @@ def run_study(target: int, lease: Lease) -> None:
             content=msgspec.json.encode(found),
             summary=msgspec.to_builtins(found.summary),
             has_model=found.model is not None,
+            evaluation_ids=evaluation_ids,
         )
 
 
@@ -206,11 +228,13 @@ def content_of(study: Study) -> content.Study:
     return msgspec.json.decode(bytes(study.content), type=content.Study)
 
 
-def describe(study: Study) -> StudyFacts:
+def describe(study: Study, ranked_on: Callable[[Leaderboard], Ranked] = ranked_now) -> StudyFacts:
     board = study.leaderboard
     status = study.status
     if status == Study.Status.QUEUED and job_state("study", study.pk) == "running":
         status = "running"
+    is_done = status == Study.Status.DONE
+    outdated = is_done and why_outdated(study) is not None
     return StudyFacts(
         id=study.pk,
         phase=board.phase.slug,
@@ -221,21 +245,22 @@ def describe(study: Study) -> StudyFacts:
         problem=study.problem,
         created_at=study.created_at,
         finished_at=study.finished_at,
-        outdated=status == Study.Status.DONE and _is_outdated(study),
+        outdated=outdated,
+        entries_changed=is_done and not outdated and entries_changed(study, ranked_on(board)),
         summary=msgspec.convert(study.summary, content.Summary | None),
         has_model=study.has_model,
         library_name=study.library_model.name if hasattr(study, "library_model") else None,
     )
 
 
-def _is_outdated(study: Study) -> bool:
-    since = _hidden_part_since(study.leaderboard)
-    return study.gold_id != study.leaderboard.gold_id or (since is not None and study.created_at < since)
-
-
-def _hidden_part_since(board: Leaderboard) -> datetime | None:
-    """When the leaderboard began to rank on its hidden part, if it does."""
-    return board.phase.results_published_at if board.phase.hidden_share else None
+def _shown_summary(study: Study, ranked: Ranked) -> DatedSummary:
+    shown = msgspec.convert(study, DatedSummary, from_attributes=True)
+    shown.entries_changed = entries_changed(study, ranked)
+    if shown.entries_changed and shown.summary.method == "default":
+        # Its second sentence is a verdict on the ranking, which the leaderboard may now contradict.
+        answer = (shown.summary.answer[0], RANKING_CHANGED)
+        shown.summary = msgspec.structs.replace(shown.summary, answer=answer)
+    return shown
 
 
 def _of_task(viewer: Viewer) -> QuerySet[Study]:

@@ -1,6 +1,7 @@
 """A task's reliability studies, their public summary, and its planner."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -35,7 +36,7 @@ def task_studies(request: HttpRequest, slug: str) -> HttpResponse:
             started = studies.start_study(viewer, **_place(board), **form.cleaned_data)
             return redirect("task-study", slug, started.id)
     found = studies.list_studies(viewer)
-    return task_page(request, viewer, "studies/list.html", board=board, form=form, studies=found)
+    return _board_page(request, viewer, "studies/list.html", board, form=form, studies=found)
 
 
 @never_cache
@@ -50,7 +51,8 @@ def task_study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
         # The report's own template has escaped everything in it.
         sections = mark_safe(sections_html(study.sections, study.scale))
         context |= {"study": study, "sections": sections, "files": list(study_files(study))}
-    return task_page(request, viewer, "studies/study.html", **context)
+    board = find_leaderboard(viewer, facts.phase, facts.track)
+    return _board_page(request, viewer, "studies/study.html", board, **context)
 
 
 def study_file(request: HttpRequest, slug: str, study_id: int, name: str) -> FileResponse:
@@ -72,7 +74,7 @@ def task_reliability(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
     board = _chosen_leaderboard(viewer, request)
     found = board and studies.reliability(viewer, **_place(board))
-    return task_page(request, viewer, "studies/reliability.html", board=board, reliability=found)
+    return _board_page(request, viewer, "studies/reliability.html", board, reliability=found)
 
 
 def task_plan(request: HttpRequest, slug: str) -> HttpResponse:
@@ -80,14 +82,22 @@ def task_plan(request: HttpRequest, slug: str) -> HttpResponse:
     board = _chosen_leaderboard(viewer, request)
     technologies = {track.technology for track in viewer.task.tracks.all()}
     models = [entry for entry in library_models() if entry.technology in technologies and entry.offered]
-    context: dict[str, object] = {"board": board, "models": models}
+    context: dict[str, object] = {"models": models}
     if board:
         context["form"] = form = TaskPlanForm(request.GET, board=board)
         if form.is_valid():
             with errors_on(form):
                 plan = pilot_systems.plan_task(viewer, **_place(board), **form.cleaned_data)
                 context |= {"plan": mark_safe(plan_html(plan)), "notes": plan.notes}
-    return task_page(request, viewer, "studies/plan.html", **context)
+    return _board_page(request, viewer, "studies/plan.html", board, **context)
+
+
+def _board_page(
+    request: HttpRequest, viewer: Viewer, template: str, board: Leaderboard | None, **context: Any
+) -> HttpResponse:
+    """Its links to the other pages of studies and plans end in `board_query`, and so keep the leaderboard."""
+    board_query = f"?{urlencode(_place(board))}" if board else ""
+    return task_page(request, viewer, template, board=board, board_query=board_query, **context)
 
 
 def _chosen_leaderboard(viewer: Viewer, request: HttpRequest) -> Leaderboard | None:
