@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('tasks', '0016_requests_that_made_tasks'),
+        ("tasks", "0016_requests_that_made_tasks"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='study',
-            name='evaluation_ids',
+            model_name="study",
+            name="evaluation_ids",
             field=models.JSONField(blank=True, null=True),
         ),
     ]

@@ -20,7 +20,7 @@ DESCRIPTIONS = {
     QUALITY: "Quality: the logit of the score, or its log where it has no upper bound",
     DENSITY: "Target density: the log of the targets over the unit's size",
     "document_length": "Document length: the log of the mean length, with longer documents weighing more",
-    "type_token_ratio": f"Type-token ratio, in windows of {WORD_WINDOW} tokens",
+    "type_token_ratio": f"Type-token ratio, in windows of {WORD_WINDOW} words",
     "heterogeneity": "Heterogeneity: the chance that text from two documents differs in domain",
     "tag_set_size": f"Tag-set size: distinct labels for each label, in windows of {ANSWER_WINDOW}",
     "error_type_token_ratio": f"Error type-token ratio, in windows of {ANSWER_WINDOW} errors",

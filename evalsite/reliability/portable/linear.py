@@ -24,7 +24,7 @@ DESCRIPTIONS = {
     SIZE: "Unit size: as a share of the largest unit",
     QUALITY: "Quality: the score on the unit",
     DENSITY: "Target density: targets for each token, or row",
-    "ttr": "Type-token ratio: distinct words over tokens",
+    "ttr": "Type-token ratio: distinct words over all words",
     "heterogeneity": "Heterogeneity: the number of domains",
     "tags": "Tag-set size: the number of distinct labels",
     "error_ttr": "Error type-token ratio: distinct errors over errors",
