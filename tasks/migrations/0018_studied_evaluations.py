@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("tasks", "0016_requests_that_made_tasks"),
+        ("tasks", "0017_scores_by_domain"),
     ]
 
     operations = [
