@@ -16,6 +16,7 @@ from evalsite.reliability.comparison.across_tracks import Texts, TrackScores
 from evalsite.reports.scores import Bounded, Estimate, Score
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technologies.registry import load_technology
+from evalsite.scoring.technology import Technology
 from tasks.disclosure import Viewer, rounded
 from tasks.models import GoldVersion, Leaderboard, Phase, Task
 from tasks.services.common.access import find_leaderboard
@@ -81,16 +82,25 @@ class CoveredTracks:
         return self.viewer.is_organiser or not self.hidden
 
     @cached_property
-    def metrics(self) -> dict[str, Metric]:
-        """By the track's slug: the one that ranks."""
-        loaded: dict[str, Metric] = {}
-        metrics = {}
+    def technologies(self) -> dict[str, Technology[Any]]:
+        """By the track's slug."""
+        loaded: dict[str, Technology[Any]] = {}
+        technologies = {}
         for board in self.boards:
             gold = board.gold
-            rules = repr((gold.technology, gold.options, gold.ranking_metric))
+            rules = repr((gold.technology, gold.options))
             if rules not in loaded:
-                loaded[rules] = load_technology(gold.technology, gold.options).metric(gold.ranking_metric)
-            metrics[board.track.slug] = loaded[rules]
+                loaded[rules] = load_technology(gold.technology, gold.options)
+            technologies[board.track.slug] = loaded[rules]
+        return technologies
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        """By the track's slug: the one that ranks."""
+        metrics = {}
+        for board in self.boards:
+            slug = board.track.slug
+            metrics[slug] = self.technologies[slug].metric(board.gold.ranking_metric)
         return metrics
 
     @cached_property
@@ -102,7 +112,9 @@ class CoveredTracks:
             metric = self.metrics[slug]
             title = f"{board.track.title} ({metric.title})"
             tolerance = tolerance_of(board.gold, metric, metric)
-            columns[slug] = Column(slug, title, metric.scale, tolerance, board.gold.signatures[metric.key])
+            signature = board.gold.signatures[metric.key]
+            size_noun = self.technologies[slug].size_noun
+            columns[slug] = Column(slug, title, metric.scale, tolerance, signature, size_noun)
         return columns
 
     @cached_property
