@@ -99,7 +99,7 @@ def _translation_rows(folder: Path) -> Iterator[tuple[str, ...]]:
     systems = sorted(map(str, (corpus / "systems").iterdir()))[:TRANSLATION_SYSTEMS]
     english = Files("translation", str(corpus / "gold.txt"), systems, str(corpus / "docs.tsv"))
     yield from _translation("English", english, "13a")
-    yield from _translation("synthetic Han text", in_han_characters(english, folder), "zh")
+    yield from _translation("synthetic Han text", in_han_characters(english, folder / "han"), "zh")
 
 
 def _translation(language: str, files: Files, tokenizer: str) -> Iterator[tuple[str, ...]]:

@@ -116,10 +116,17 @@ class ItemSets:
         return replace(self, weights=self.weights - other.weights)
 
     def __rmatmul__(self, weights: Floats) -> "ItemSets":
+        if self.weights is _identity(self.grouped.groups):
+            return replace(self, weights=np.asarray(weights, np.float64))
         return replace(self, weights=weights @ self.weights)
 
     def sum(self, axis: int) -> "ItemSets":
         return replace(self, weights=self.weights.sum(axis=axis))
+
+    def sum_runs(self, size: int) -> "ItemSets":
+        """The sum of each `size` sets in turn. The last may be of fewer."""
+        sums = [self.weights[start : start + size].sum(axis=0) for start in range(0, len(self), size)]
+        return replace(self, weights=np.stack(sums))
 
     def each(self) -> Iterator[Floats]:
         """The weights of each set in turn."""

@@ -167,7 +167,12 @@ class ItemMetric(Metric):
 
 
 def _on_one_set(function: Callable[..., Any], columns: Sequence[ItemSets], weights: Floats) -> float:
-    values = [column.grouped.items.values[column.grouped.members(weights)] for column in columns]
+    first = columns[0].grouped
+    in_first = first.members(weights)
+    values = []
+    for column in columns:
+        members = in_first if column.grouped.group is first.group else column.grouped.members(weights)
+        values.append(column.grouped.items.values[members])
     if not len(values[0]):
         return math.nan
     known = columns[0].grouped.items.known_scores

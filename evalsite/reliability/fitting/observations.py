@@ -83,6 +83,8 @@ def observe_units(
 def _sum_units(metric: Metric, units: Units, documents: Sums) -> Sums:
     documents = documents.only(metric.columns)
     if isinstance(metric, ItemMetric):
-        each_document = np.eye(len(documents[metric.columns[0]]))
-        return documents.weighted(units.sum(each_document)[:-1])
+        place = np.arange(len(units.documents))
+        members = np.zeros((len(units), len(documents[metric.columns[0]])))
+        members[:, units.documents] = (units.starts[:, None] <= place) & (place < units.stops[:, None])
+        return documents.weighted(members)
     return documents.map(lambda column: units.sum(column)[:-1])

@@ -26,9 +26,7 @@ def jackknife_groups(metric: Metric, documents: Sums) -> Sums:
     size = -(-len(items) // min(affordable, metric.most_groups))
     groups = documents.only(metric.columns)
     if size > 1:
-        group = np.arange(len(items)) // size
-        members = group == np.arange(group[-1] + 1)[:, None]
-        groups = groups.weighted(members.astype(np.float64))
+        groups = Sums({name: sets.sum_runs(size) for name, sets in groups.columns.items()})
     metric.remember_without_each(groups)
     return groups
 

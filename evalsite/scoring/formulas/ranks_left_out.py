@@ -1,4 +1,4 @@
-"""Spearman's rho and Kendall's tau without each group of items in turn, as the jackknife needs them.
+"""The metrics of order without each group of items in turn, as the jackknife needs them.
 
 The values are those of `ranks`, but the work that the groups have in common is done once.
 """
@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evalsite.common.arrays import Floats, Ints
+from evalsite.common.arrays import Bools, Floats, Ints
 from evalsite.scoring.metrics import ratio
 
 # Few enough to stay in the processor's cache.
@@ -44,6 +44,45 @@ def kendall_without_each(group: Ints, groups: int, first: Ints, second: Ints) ->
     untied_y = pairs - pairs_left(_tied_partners, y)
     untied = untied_x + untied_y - pairs + pairs_left(_tied_partners, _dense(_joined(x, y)))
     return _correlations(untied - 2 * pairs_left(_discordant_partners, x, y), untied_x, untied_y)
+
+
+def auc_without_each(group: Ints, groups: int, is_positive: Bools, ranks: Ints) -> Floats:
+    """NaN where one class is left."""
+    positives = np.bincount(group, is_positive, groups)
+    negatives = np.bincount(group, ~is_positive, groups)
+    wins = _others_below(ranks, ~is_positive) * is_positive
+    losses = (positives.sum() - _others_below(ranks, is_positive)) * ~is_positive
+    # Taking out each item's pairs takes out those within its group twice.
+    in_earlier_groups = np.cumsum(negatives) - negatives
+    within = _others_below(_dense(_joined(group, ranks)), ~is_positive) - in_earlier_groups[group]
+    wins_left = wins.sum() - np.bincount(group, wins + losses - within * is_positive, groups)
+    return ratio(wins_left, (positives.sum() - positives) * (negatives.sum() - negatives), empty=np.nan)
+
+
+def average_precision_without_each(group: Ints, groups: int, is_positive: Bools, ranks: Ints) -> Floats:
+    """NaN where one class is left."""
+    # Precision is read only at the ranks of positive rows. A row's level is how many of those are above it.
+    is_read = np.bincount(ranks, is_positive) > 0
+    level = (is_read.sum() - np.cumsum(is_read))[ranks]
+    levels = int(level.max()) + 1
+    all_rows = np.bincount(level, minlength=levels)
+    all_positives = np.bincount(level[is_positive], minlength=levels)
+    ends = np.cumsum(np.bincount(group, minlength=groups))
+    found = np.full(groups, np.nan)
+    for number, left_out in enumerate(np.split(np.argsort(group, kind="stable"), ends[:-1])):
+        positives = all_positives - np.bincount(level[left_out[is_positive[left_out]]], minlength=levels)
+        hits = np.cumsum(positives)
+        rows = np.cumsum(all_rows - np.bincount(level[left_out], minlength=levels))
+        if 0 < hits[-1] < rows[-1]:
+            found[number] = (positives * hits / np.maximum(rows, 1)).sum() / hits[-1]
+    return found
+
+
+def _others_below(ranks: Ints, is_counted: Bools) -> Floats:
+    """For each item, the counted items that rank below it, with half for a tie."""
+    at_rank = np.bincount(ranks, is_counted)
+    below: Floats = np.cumsum(at_rank) - at_rank / 2
+    return below[ranks]
 
 
 def _dense(values: Ints) -> Ints:

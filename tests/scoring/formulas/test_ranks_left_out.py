@@ -1,4 +1,4 @@
-"""Rank correlations without each group, against SciPy on the items that remain."""
+"""Metrics of order without each group, against SciPy and scikit-learn on the items that remain."""
 
 import warnings
 from dataclasses import replace
@@ -6,9 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from evalsite.local.inputs import read_inputs
-from evalsite.scoring.formulas.ranks_left_out import kendall_without_each, spearman_without_each
+from evalsite.scoring.formulas.ranks_left_out import (
+    auc_without_each,
+    average_precision_without_each,
+    kendall_without_each,
+    spearman_without_each,
+)
 
 
 @pytest.mark.parametrize(
@@ -26,11 +32,38 @@ def test_each_score_is_scipys_on_the_other_groups(ours, peer, items, values):
     assert ours(group, 7, x, y) == pytest.approx(expected, abs=1e-12, nan_ok=True)
 
 
-@pytest.mark.parametrize("key", ["spearman", "kendall"])
+@pytest.mark.parametrize(
+    ("ours", "peer"),
+    [(auc_without_each, roc_auc_score), (average_precision_without_each, average_precision_score)],
+)
+@pytest.mark.parametrize(
+    ("items", "values", "positives"),
+    [(6, 2, 1), (6, 3, 5), (9, 3, 0), (9, 3, 9), (12, 1, 4), (200, 10_000, 30), (900, 40, 300)],
+)
+def test_each_score_is_scikit_learns_on_the_other_groups(ours, peer, items, values, positives):
+    random = np.random.default_rng(items)
+    is_positive = np.arange(items) < positives
+    ranks = random.integers(values, size=items) + is_positive * (values // 3)
+    group = random.integers(6, size=items)
+    expected = []
+    for each in range(7):
+        left = group != each
+        has_both_classes = len(set(is_positive[left])) == 2
+        expected.append(peer(is_positive[left], ranks[left]) if has_both_classes else np.nan)
+    assert ours(group, 7, is_positive, ranks) == pytest.approx(expected, abs=1e-12, nan_ok=True)
+
+
+@pytest.mark.parametrize("key", ["spearman", "kendall", "auc", "average_precision"])
 def test_the_interval_is_that_of_scoring_every_part_by_itself(key):
     random = np.random.default_rng(0)
-    gold = random.normal(size=(250, 2)).round(1)
-    inputs = read_inputs(gold, {"a": gold + random.normal(size=gold.shape)}, "regression")
+    if key in ("spearman", "kendall"):
+        gold = random.normal(size=(250, 2)).round(1)
+        inputs = read_inputs(gold, {"a": gold + random.normal(size=gold.shape)}, "regression")
+    else:
+        # The third class has one row, so one part lacks it.
+        labels = np.append(random.integers(2, size=249), 2)
+        given = random.dirichlet([1, 1, 1], size=250)
+        inputs = read_inputs(labels.tolist(), {"a": given}, "probabilities")
     test_set = inputs.test_set
     quick = test_set.metric(key)
     bounds = []

@@ -8,17 +8,19 @@ import numpy as np
 from evalsite.common.arrays import Bools, Floats, Ints
 from evalsite.common.scales import Loss, Proportion
 from evalsite.scoring.counts import Amounts, Column, Tally
-from evalsite.scoring.formulas import ranks
+from evalsite.scoring.formulas import ranks, ranks_left_out
 from evalsite.scoring.items import Items
 from evalsite.scoring.labels.label_metrics import CONFUSION, confusion
-from evalsite.scoring.metrics import Breakdown, ItemMetric, Metric, share
+from evalsite.scoring.metrics import Breakdown, ItemMetric, Metric, ratio, share
 from evalsite.scoring.technologies.numeric.records import NOUN
 
 # As in scikit-learn, a probability of 0 costs 36.04 and not infinity.
 _SMALLEST = float(np.finfo(np.float64).eps)
 
 
-def _of_ranks(key: str, title: str, score: Callable[[Bools, Ints], float]) -> Metric:
+def _of_ranks(
+    key: str, title: str, score: Callable[[Bools, Ints], float], left_out: Callable[..., Floats]
+) -> Metric:
     def formula(place: Ints, ranks_by_class: Ints) -> float:
         """The mean of each class against the rest, over the classes that the rows have."""
         scores = []
@@ -28,6 +30,12 @@ def _of_ranks(key: str, title: str, score: Callable[[Bools, Ints], float]) -> Me
                 scores.append(score(is_positive, column))
         return float(np.mean(scores)) if scores else math.nan
 
+    def without_each(group: Ints, groups: int, place: Ints, ranks_by_class: Ints) -> Floats:
+        by_class = []
+        for position, column in enumerate(ranks_by_class.T):
+            by_class.append(left_out(group, groups, place == position, column))
+        return ratio(np.nansum(by_class, axis=0), np.isfinite(by_class).sum(axis=0), empty=np.nan)
+
     return ItemMetric(
         key,
         title,
@@ -36,6 +44,7 @@ def _of_ranks(key: str, title: str, score: Callable[[Bools, Ints], float]) -> Me
         target_noun=NOUN,
         scale=Proportion(counted=False),
         undefined="It needs rows of more than one class.",
+        without_each=without_each,
     )
 
 
@@ -46,8 +55,13 @@ LOSSES = (
     share("jensen_shannon", "Jensen-Shannon distance", "jensen_shannon", "rows", NOUN, scale=Loss()),
 )
 METRICS = (
-    _of_ranks("auc", "AUC", ranks.auc),
-    _of_ranks("average_precision", "Average precision", ranks.average_precision),
+    _of_ranks("auc", "AUC", ranks.auc, ranks_left_out.auc_without_each),
+    _of_ranks(
+        "average_precision",
+        "Average precision",
+        ranks.average_precision,
+        ranks_left_out.average_precision_without_each,
+    ),
     *LOSSES,
 )
 BY_CLASS = Breakdown.of_metrics("class", "By gold class", LOSSES[:2], counted=("rows",))
