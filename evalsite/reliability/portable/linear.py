@@ -135,7 +135,8 @@ class LinearModel(ModelFile, frozen=True, kw_only=True, tag="classic"):
     def describe_range(self) -> str:
         ranges = [f"{_spoken(name)} {self._range(name)}" for name in self._checked]
         if self.token_range:
-            ranges.insert(0, "{:,.0f} to {:,.0f} {}".format(*self.token_range, self.size_noun))
+            fewest, most = self.token_range
+            ranges.insert(0, f"{fewest:,.0f} to {most:,.0f} {self.size_noun}")
         return ", ".join(ranges)
 
     @property
