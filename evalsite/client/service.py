@@ -202,6 +202,10 @@ class Client(Connection):
         files += [("references", _upload(reference)) for reference in references]
         return self.call("POST", _in(task, "golds"), data=fields, files=files, repeatable=True)
 
+    def set_input(self, task: str, file: File, **fields: Any) -> Json:
+        """Add or replace what participants download. `fields` are the place and `everywhere`."""
+        return self.call("POST", _in(task, "input"), data=fields, files=[("input", _upload(file))])
+
     def review(self, task: str, username: str, *, approve: bool = True, reason: str = "") -> Json:
         return self.call(
             "PUT", _in(task, "participants", username), json={"approve": approve, "reason": reason}

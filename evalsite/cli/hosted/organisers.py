@@ -135,6 +135,23 @@ def correct_gold(
         say(sentence)
 
 
+@tasks.command("set-input")
+def set_input(
+    task: Task,
+    file: Annotated[Path, typer.Argument(metavar="INPUT", help="The test text, without its answers.")],
+    everywhere: Annotated[
+        bool,
+        typer.Option("--everywhere/--only-here", help="Also wherever the same gold had the same input."),
+    ] = True,
+    phase: Phase = None,
+    track: Track = None,
+) -> None:
+    """Add or replace the input that participants download. No score changes."""
+    with progress_bar():
+        handed = evalsite.Client().set_input(task, file, everywhere=everywhere, phase=phase, track=track)
+    say(f"{handed['name']} is the input of {'; '.join(handed['leaderboards'])}.")
+
+
 @tasks.command()
 def approve(task: Task, usernames: Annotated[list[str], typer.Argument(metavar="USER...")]) -> None:
     """Approve people who have entered a task."""

@@ -23,6 +23,12 @@ function showLocalTimes() {
 showLocalTimes();
 document.addEventListener("htmx:afterSwap", showLocalTimes);
 
+// A fetched page is parsed as if scripts were off. Its unseen, required checkboxes would block their forms.
+function dropNoscripts() {
+  document.querySelectorAll("main noscript").forEach((each) => each.remove());
+}
+document.addEventListener("htmx:afterSwap", dropNoscripts);
+
 // A hidden tab asks for no updates.
 document.addEventListener("htmx:beforeRequest", (event) => document.hidden && event.preventDefault());
 
@@ -149,6 +155,7 @@ function showAnswer(page) {
   }
   document.querySelector("main").replaceWith(page);
   showLocalTimes();
+  dropNoscripts();
   const notice = page.querySelector("[role=alert], [role=status]") ?? page;
   notice.tabIndex = -1;
   notice.focus();
