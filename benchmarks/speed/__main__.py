@@ -4,12 +4,14 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import against_peers, features, hosted, numeric_families, string_families
+from benchmarks.speed import against_peers, features, hosted, numeric_families, scaling, string_families
 
 PARTS = {
     "peers": against_peers.run,
     "strings": string_families.run,
     "numbers": numeric_families.run,
+    "tables": numeric_families.run_tables,
+    "scaling": scaling.run,
     "translation": against_peers.run_translation,
     "intervals": features.run_intervals,
     "limits": features.run_limits,

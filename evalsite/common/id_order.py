@@ -34,7 +34,8 @@ class IdOrder:
 
     def __init__(self, ids: Strings) -> None:
         self.ids = ids
-        self.fingerprints = _fingerprints(ids)
+        self.longest = _longest(ids)
+        self.fingerprints = _fingerprints(ids, self.longest)
         self.rows, is_tied = _sorted_rows(self.fingerprints.copy())
         tied_rows = self.rows[is_tied]
         tied_ids = take(ids, tied_rows)
@@ -49,7 +50,7 @@ class IdOrder:
         other = IdOrder(others)
         rows = np.empty_like(self.rows)
         rows[self.rows] = other.rows
-        if max(_longest(self.ids), _longest(others)) <= _WORD_BYTES:
+        if max(self.longest, other.longest) <= _WORD_BYTES:
             # Ids of one word have a fingerprint each, since the readers let no zero byte through.
             are_same = np.array_equal(other.fingerprints.take(rows), self.fingerprints)
         else:
@@ -59,7 +60,7 @@ class IdOrder:
 
 def repeated_rows(ids: Strings, group: Ints | None = None) -> tuple[Ints, Ints]:
     """In order, each row whose id has come before in its group; and for each, the first row with that id."""
-    fingerprints = _fingerprints(ids)
+    fingerprints = _fingerprints(ids, _longest(ids))
     if group is not None:
         _mix_in(fingerprints, group.astype(np.uint64))
     rows, is_tied = _sorted_rows(fingerprints)
@@ -79,9 +80,9 @@ def _longest(ids: Strings) -> int:
     return int(np.diff(text_offsets(ids)).max(initial=0))
 
 
-def _fingerprints(ids: Strings) -> Fingerprints:
+def _fingerprints(ids: Strings, longest: int) -> Fingerprints:
     """A number for each id. Equal ids of one array get the same, and others hardly ever."""
-    byte_count = min(_longest(ids), _MOST_BYTES)
+    byte_count = min(longest, _MOST_BYTES)
     fingerprints = np.zeros(len(ids), np.uint64)
     for start in range(0, len(ids), _IDS_AT_ONCE):
         block = slice(start, start + _IDS_AT_ONCE)

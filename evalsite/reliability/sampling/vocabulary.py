@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import Ints, Strings, ints
+from evalsite.common.arrays import Ints, Strings, distinct, ints
 from evalsite.scoring.corpus import Corpus
 
 # In characters. Where the average word is longer, spaces do not divide the text into words.
@@ -47,7 +47,7 @@ def words_of(corpus: Corpus) -> Words | None:
     split = pc.utf8_split_whitespace(pc.utf8_lower(text))
     words = pc.utf8_trim(pc.list_flatten(split), _PUNCTUATION)
     sentence = ints(pc.list_parent_indices(split))
-    return _character_runs(words, sentence) or Words(ints(pc.dictionary_encode(words).indices), sentence)
+    return _character_runs(words, sentence) or Words(distinct(words)[0], sentence)
 
 
 def _character_runs(words: Strings, sentence: Ints) -> Words | None:

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 
 from evalsite.common.errors import InputError
 from evalsite.scoring.files.sources import Source
@@ -130,12 +131,14 @@ def first_lines(source: Source, *, comments: bool = True) -> list[str]:
     """The first lines that are not blank, at no cost for a large file."""
     head = Source(source.name, source.data[:_SAMPLED_BYTES]).with_line_feeds
     lines = head.decode("utf-8-sig", errors="ignore").split("\n")
-    lines[:-1] = [line.rstrip("\r") for line in lines[:-1]]
+    if b"\r" in head:
+        lines[:-1] = [line.rstrip("\r") for line in lines[:-1]]
     if len(source.data) > _SAMPLED_BYTES:
         lines.pop()  # It may be cut.
+    filled: Iterator[str] = filter(str.strip, lines)
     if not comments:
-        lines = [line for line in lines if not line.startswith("#")]
-    return [line for line in lines if line.strip()][:_SAMPLED_LINES]
+        filled = (line for line in filled if not line.startswith("#"))
+    return list(islice(filled, _SAMPLED_LINES))
 
 
 def refuse_other_formats(source: Source, kinds: Iterable[FileKind], expected: str) -> None:

@@ -16,9 +16,8 @@ def moment_columns(gold: Floats, predicted: Floats) -> dict[str, Floats]:
 
     With a row of numbers for each sentence, each column has such rows too.
     """
-    # Unlike a mean, a median leaves exactly zero of a constant.
-    centred_gold = gold - np.median(gold, axis=0)
-    centred_predicted = predicted - np.median(predicted, axis=0)
+    centred_gold = gold - _middle(gold)
+    centred_predicted = predicted - _middle(predicted)
     return {
         "items": np.broadcast_to(1.0, gold.shape),
         "gold_sum": centred_gold,
@@ -28,6 +27,13 @@ def moment_columns(gold: Floats, predicted: Floats) -> dict[str, Floats]:
         "products": centred_gold * centred_predicted,
         "squared_errors": (predicted - gold) ** 2,
     }
+
+
+def _middle(values: Floats) -> Floats:
+    """Each column's middle value. Unlike a mean, it leaves exactly zero of a constant."""
+    place = len(values) // 2
+    middle: Floats = np.partition(values, place, axis=0)[place]
+    return middle
 
 
 def deviation(items: Floats, total: Floats, squares: Floats) -> Floats:

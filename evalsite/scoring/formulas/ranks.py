@@ -61,7 +61,7 @@ def kendall(first: Ints, second: Ints) -> float:
     untied_y = pairs - _pairs_within(np.bincount(y))
     tied_in_both = _pairs_within(np.diff(_run_starts(both), append=len(both)))
     untied = untied_x + untied_y - pairs + tied_in_both
-    discordant = _inversions((both & ((1 << bits) - 1)).astype(np.int32), bits)
+    discordant = _inversions((both & ((1 << bits) - 1)).astype(np.min_scalar_type(1 << bits)), bits)
     return _correlation(untied - 2 * discordant, untied_x, untied_y)
 
 

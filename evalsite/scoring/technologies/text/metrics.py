@@ -1,6 +1,7 @@
 """Compares each string with its accepted answers. The answer that suits it best counts, metric by metric."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -16,7 +17,8 @@ from evalsite.scoring.technologies.text.words import spaced_rouge_words, spaced_
 
 ROWS = "rows"
 NORMALISING = ("lowercase", "strip_punctuation", "squad")
-_LARGEST_KEY = 2**62
+_Symbols = str | Sequence[int]
+_LARGEST_KEY = 2**61
 _FRACTIONS = Proportion(counted=False)
 
 
@@ -42,15 +44,24 @@ class _WordPairs:
     def __init__(self, texts: Strings) -> None:
         self.pairs = len(texts) // 2
         split = pc.split_pattern(texts, " ")
-        is_word = ints(pc.binary_length(split.values)) > 0
-        self.word = distinct(split.values)[0][is_word].astype(np.int64)
-        self.text = ints(pc.list_parent_indices(split))[is_word]
-        self.lengths = np.bincount(self.text, minlength=2 * self.pairs)
+        filled = np.flatnonzero(ints(pc.binary_length(split.values)) > 0)
+        self.word = distinct(split.values)[0].take(filled)
+        self.lengths = np.diff(np.searchsorted(filled, ints(split.offsets)))
+        self.text = np.repeat(np.arange(len(texts)), self.lengths)
 
-    def compare(self, measure: Callable[[list[int], list[int]], int]) -> Ints:
-        words = self.word.tolist()
-        texts = [words[start:end] for start, end in pairwise([0, *np.cumsum(self.lengths).tolist()])]
-        return np.array(list(map(measure, texts[: self.pairs], texts[self.pairs :])), np.int64)
+    def compare(self, measure: Callable[[_Symbols, _Symbols], int]) -> Ints:
+        words = self._symbols()
+        starts = [0, *np.cumsum(self.lengths).tolist()]
+        answers = (words[start:end] for start, end in pairwise(starts[: self.pairs + 1]))
+        outputs = (words[start:end] for start, end in pairwise(starts[self.pairs :]))
+        return np.fromiter(map(measure, answers, outputs), np.int64, self.pairs)
+
+    def _symbols(self) -> _Symbols:
+        """A character for each word where Unicode has enough, since text is compared much more quickly."""
+        if not len(self.word) or self.word.max() >= sys.maxunicode:
+            return list(self.word.tolist())
+        # NumPy would drop the character 0 from the end of a text.
+        return str((self.word + 1).view(f"U{len(self.word)}").item())
 
     def f1(self, shared: Ints, n: int = 1, empty: float = 0.0) -> Floats:
         ngrams = np.maximum(self.lengths - n + 1, 0)
@@ -61,7 +72,7 @@ class _WordPairs:
 
     def shared_bigrams(self) -> Ints:
         within_text = self.text[:-1] == self.text[1:]
-        bigrams = self.word[:-1] * (self.word.max(initial=0) + 1) + self.word[1:]
+        bigrams = self.word[:-1].astype(np.int64) * (self.word.max(initial=0) + 1) + self.word[1:]
         return self._shared(bigrams[within_text], self.text[1:][within_text])
 
     def _shared(self, item: Ints, text: Ints) -> Ints:
@@ -70,13 +81,23 @@ class _WordPairs:
         if size * self.pairs >= _LARGEST_KEY:
             item = distinct(arrow(item))[0]
             size = len(item)
-        is_output = text >= self.pairs
-        pair = text.astype(np.int64) - self.pairs * is_output
+        first_output = np.searchsorted(text, self.pairs)
         # The last bit tells an output's item from an answer's, so one sort brings the two side by side.
-        keys, times = np.unique((pair * size + item) * 2 + is_output, return_counts=True)
-        in_both = np.flatnonzero(keys[:-1] >> 1 == keys[1:] >> 1)
-        shared = np.minimum(times[in_both], times[in_both + 1])
-        return np.bincount(keys[in_both] // (2 * size), shared, self.pairs).astype(np.int64)
+        keys = (text * size + item) * 2
+        keys[first_output:] -= 2 * size * self.pairs - 1
+        keys.sort()
+        # Where only the last bit changes, an answer's run of an item ends and the output's starts.
+        changes = keys[:-1] ^ keys[1:]
+        middles = np.flatnonzero(changes == 1)
+        shared = np.ones(len(middles), np.int64)
+        # Most runs are of one, so only the others are measured.
+        are_long = (changes.take(middles - 1) == 0) & (changes.take(middles + 1, mode="clip") == 0)
+        long_middles = middles[are_long]
+        in_answer = long_middles + 1 - np.searchsorted(keys, keys[long_middles])
+        in_output = np.searchsorted(keys, keys[long_middles + 1], "right") - (long_middles + 1)
+        shared[are_long] = np.minimum(in_answer, in_output)
+        pair = keys.take(middles) // (2 * size)
+        return np.bincount(pair, shared, self.pairs).astype(np.int64)
 
 
 @dataclass(frozen=True)
