@@ -32,10 +32,14 @@ class Source:
     def open(cls, path: PathLike) -> "Source":
         name = os.fspath(path)
         try:
-            if Path(path).stat().st_size > limits.MAX_FILE_BYTES:
+            size = Path(path).stat().st_size
+            if size > limits.MAX_FILE_BYTES:
                 raise _too_large(name)
             with Path(path).open("rb") as file:
-                data = file.read(limits.MAX_FILE_BYTES + 1)
+                # Asking for the limit at once costs fresh memory for every file. Only a pipe has no size.
+                data = file.read(size + 1)
+                if len(data) > size:
+                    data += file.read(limits.MAX_FILE_BYTES - size)
         except OSError as error:
             raise InputError(f"Cannot read it: {error.strerror}.", "Check the path.", name) from None
         return cls.unpack(name, data)
