@@ -88,7 +88,7 @@ def _matches(texts: Sequence[_Text], orders: int, pooled: bool) -> Ints:
     return np.array(table)
 
 
-def _sorted_ngrams(symbols: Ints, segment: Ints, orders: int) -> Iterator[tuple[Ints, list[Ints]]]:
+def _sorted_ngrams(symbols: Ints, segment: Ints, orders: int) -> Iterator[tuple[Ints, Sequence[Ints]]]:
     """The positions in sorted order, and for each order of n-gram the edges between runs of equal ones.
 
     A key has no room for all the orders of a large alphabet. The runs are then numbered and sorted further.

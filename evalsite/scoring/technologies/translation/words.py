@@ -12,6 +12,7 @@ Tokenizer = Callable[[str], str]
 # The commonest of the characters that the tokenizer `zh` sets apart.
 _HAN_RUN = re.compile("([\u4e00-\u9fa5]+)")
 _ANY_HAN = "\u4e00"
+_ANY_LETTER = "a"
 
 
 def split_words(lines: list[str], tokenizer: Any) -> list[list[str]]:
@@ -25,7 +26,16 @@ def split_words(lines: list[str], tokenizer: Any) -> list[list[str]]:
 
 def _word_by_word(line: str, tokenizer: Tokenizer) -> list[str]:
     """The rules of `13a` never look past a space, and each needs a mark to act on."""
-    return " ".join([word if word.isalnum() else tokenizer(word) for word in line.split()]).split()
+    words = [word if word.isalnum() else _with_marks(word, tokenizer) for word in line.split()]
+    return " ".join(words).split()
+
+
+def _with_marks(word: str, tokenizer: Tokenizer) -> str:
+    stem = word[:-1]
+    if stem.isalpha():
+        # One mark after any letters is cut in the same way.
+        return stem + tokenizer(_ANY_LETTER + word[-1]).removeprefix(_ANY_LETTER)
+    return tokenizer(word)
 
 
 def _between_han(line: str, tokenizer: Tokenizer) -> list[str]:
