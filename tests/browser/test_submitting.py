@@ -1,5 +1,7 @@
 """From a participant's file to the leaderboard, with and without scripts."""
 
+import os
+
 from playwright.sync_api import expect
 
 from evalsite.scoring.files.sources import Source
@@ -14,6 +16,12 @@ DROP = """text => {
     files.items.add(new File([text], "dropped.conll"));
     const zone = document.querySelector(".drop");
     zone.dispatchEvent(new DragEvent("drop", {bubbles: true, dataTransfer: files}));
+}"""
+ADD_COLUMNS = """(table, titles) => {
+    for (const title of titles) for (const row of table.querySelectorAll("tr")) {
+        const cell = row.appendChild(row.lastElementChild.cloneNode(true));
+        if (cell.tagName === "TH") cell.textContent = title;
+    }
 }"""
 
 
@@ -58,6 +66,60 @@ def test_a_dropped_file_stays_chosen_after_its_format_check(person, embedded_ser
     member.press("Submit").sees("The upload did not get through")
     member.page.context.set_offline(False)
     member.press("Submit").sees("dropped.conll").sees("95% interval")
+
+
+def test_a_file_that_is_mended_after_its_check_is_asked_for_again(person, embedded_service, tmp_path):
+    synthetic_task(embedded_service, "mending", tmp_path)
+    mine = tmp_path / "mine.conll"
+    mine.write_text("broken")
+    os.utime(mine, (0, 1_000_000))
+    member = person().sign_up("mender", "/tasks/mending/").follow("Submit a file")
+    member.page.wait_for_load_state()
+    field = member.main.get_by_label("System output")
+    field.set_input_files(mine)
+    member.press("Only check the format").sees("This file would be refused")
+
+    mine.write_bytes(system_file().data)
+    member.press("Submit").sees("mine.conll changed after you chose it")
+    field.set_input_files(mine)
+    member.press("Only check the format").sees("The format is right")
+    field.set_input_files(tmp_path / "gold.conll")
+    expect(member.main).not_to_contain_text("The format is right")
+    field.set_input_files(mine)
+    member.press("Submit").sees("95% interval")
+    # A button that asks first still works once the result has arrived by itself.
+    member.press("Mark contrastive").sees("its only entries here are contrastive")
+
+
+def test_a_wide_leaderboard_stays_readable_at_each_width(person, embedded_service, tmp_path):
+    synthetic_task(embedded_service, "wide", tmp_path)
+    member = person().sign_up("widener", "/tasks/wide/")
+    reader = person(viewport={"width": 380, "height": 800})
+
+    def submit(name, seed):
+        member.page.goto("/tasks/wide/submit/")
+        member.fill({"System output": system_file(seed=seed, name=f"{name}.conll")}).press("Submit")
+        member.sees("95% interval")
+
+    submit("first", 0)
+    reader.page.goto("/tasks/wide/leaderboard/?sort=recall")
+    reader.page.wait_for_load_state()
+    rank = reader.main.locator("thead .rank")
+    # A longer title, and below more columns, as other technologies have.
+    rank.locator("small").evaluate("words => words.textContent = 'by Macro-averaged F1'")
+    assert rank.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+
+    reader.page.set_viewport_size({"width": 1150, "height": 800})
+    table = reader.main.locator("#board")
+    table.evaluate(ADD_COLUMNS, ["Accuracy", "Macro precision", "Macro recall", "Weighted F1", "Micro F1"])
+    assert table.evaluate("table => table.scrollWidth <= table.clientWidth")
+
+    reader.page.set_viewport_size({"width": 740, "height": 800})
+    scrolled = table.evaluate("table => (table.scrollLeft = 1000, table.scrollLeft)")
+    assert scrolled > 0
+    submit("second", 1)
+    reader.sees("second")
+    assert table.evaluate("table => table.scrollLeft") > 0
 
 
 def test_the_keyboard_is_enough_without_scripts(person, embedded_service, tmp_path):

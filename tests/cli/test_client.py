@@ -131,6 +131,11 @@ def test_two_tracks_and_three_phases_from_creation_to_the_latex_table(
     wait_for(
         lambda: not organiser.leaderboard(slug, phase="test", track="tags")["rescoring"], "the other track"
     )
+    own_input = tmp_path / "raw.txt"
+    own_input.write_text("Running text.\n")
+    assert "raw.txt is the input of" in organise("set-input", slug, own_input, *place)
+    assert organiser.input(slug, phase="post", track="entities") == own_input.read_bytes()
+    assert organiser.leaderboard(slug, phase="test")["gold_version"] == 2
     organise("close", slug, "test")
     organise("publish-results", slug, "test")
     assert ranking(visitor, phase="test", track="entities") == in_order
