@@ -86,5 +86,5 @@ def _waiting_messages(request: HttpRequest) -> list[tuple[int, str]]:
     storage = messages.get_messages(request)
     waiting = [(message.level, str(message)) for message in storage]
     # Reading them would use them up.
-    storage.used = False  # type: ignore[attr-defined]
+    storage.used = False  # type: ignore[union-attr]
     return waiting

@@ -12,7 +12,7 @@ from tasks.services.common.validation import FieldError
 from tasks.services.files import stored_files
 from tasks.services.files.apart import reads_files
 from tasks.services.golds.gold_versions import set_gold
-from tasks.services.golds.parsing import read_gold_files
+from tasks.services.golds.parsing import GoldFiles, read_gold_files
 from tasks.services.golds.shared_golds import leaderboards_sharing
 
 
@@ -38,7 +38,8 @@ def set_input(
     with organising(viewer) as viewer:
         board = exact_leaderboard(viewer, phase, track)
         boards = [board, *leaderboards_sharing(board.latest_gold)]
-        uploads = replace(read_gold_files(board.latest_gold), input=upload)
+        stored: GoldFiles[Any] = read_gold_files(board.latest_gold)
+        uploads = replace(stored, input=upload)
         place: dict[str, Any] = {"phase": board.phase.slug, "track": board.track.slug}
         set_gold(viewer, uploads, **place, reason="The input changed.", everywhere=everywhere)
         described = stored_files.describe(upload)
