@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from evalsite.settings.environment import PUBLIC_URL, address, env, variable
 
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["tasks.operations.sign_in.SameNameBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

@@ -23,6 +23,7 @@ from tasks.jobs.queue import due, slow_scoring
 from tasks.jobs.sweeper import SWEEP_SECONDS, WORKER_STOPPED, sweep
 from tasks.jobs.worker_names import HOST, worker_name
 from tasks.models.jobs import Job
+from tasks.operations.stores import loose_files
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +57,7 @@ class Supervisor:
         self._broken_limits: dict[str, str] = {}
 
     def run(self, stop: threading.Event) -> None:
+        loose_files.keep_sweeping()
         try:
             self.watch(stop)
         finally:

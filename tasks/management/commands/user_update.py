@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from evalsite.common.errors import InputError, quote
 from tasks.management.base import ServiceCommand
 from tasks.operations.stores import schema
+from tasks.services.common.same_names import find_named
 from tasks.services.people import accounts
 
 
@@ -20,7 +21,7 @@ class Command(ServiceCommand):
 
     def handle(self, *, name: str, new_password: bool, **flags: Any) -> None:
         schema.migrate()
-        user = User.objects.filter(username__iexact=name).first()
+        user = find_named(User.objects.all(), "username", name)
         if user is None:
             raise InputError(f"There is no user {quote(name)}.", "Make one with `evalsite user create`.")
         for flag, field in (("operator", "is_staff"), ("active", "is_active")):

@@ -17,7 +17,7 @@ from django.db.models import Model
 
 from evalsite.common.errors import InputError
 from tasks.operations.backups import layout
-from tasks.operations.stores import schema
+from tasks.operations.stores import loose_files, schema
 
 BATCH_ROWS = 100
 _UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, msgspec.DecodeError)
@@ -86,6 +86,7 @@ def _load_table(archive: ZipFile, model: type[Model]) -> None:
 
 def _load_file(archive: ZipFile, name: str) -> None:
     entry = archive.getinfo(layout.file_entry(name))
+    loose_files.forget(name)
     # It may be there from a restore that was cut short, or in a bucket that outlived its database.
     if default_storage.exists(name):
         if default_storage.size(name) == entry.file_size:

@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from tasks.operations.serving.process import MAX_CONNECTIONS, THREADS, loaded_application
+from tasks.operations.stores import loose_files
 
 
 def serve_gunicorn(listener: socket.socket, processes: int, when_ready: Callable[[], None]) -> None:
@@ -25,6 +26,8 @@ def serve_gunicorn(listener: socket.socket, processes: int, when_ready: Callable
         "control_socket_disable": True,
         "logconfig_dict": settings.LOGGING,
         "when_ready": lambda arbiter: when_ready(),
+        # The notes of loose files are on this host, which may run no worker.
+        "post_worker_init": lambda worker: loose_files.keep_sweeping(),
     }
 
     # Not gunicorn's own command, which puts the current folder first on sys.path.

@@ -9,7 +9,10 @@ Row = TypeVar("Row")
 
 
 def in_batches(rows: QuerySet[Any, Row], size: int) -> Iterator[Row]:
-    """The rows, in their order. Outside a transaction, one that is deleted meanwhile is left out."""
+    """The rows, in their order. One that is deleted meanwhile is left out. No join may repeat a row."""
     keys = list(rows.values_list("pk", flat=True))
+    # The filter may list thousands of ids, which need not be sent again with each batch.
+    unfiltered = rows.all()
+    unfiltered.query.clear_where()
     for start in range(0, len(keys), size):
-        yield from rows.filter(pk__in=keys[start : start + size])
+        yield from unfiltered.filter(pk__in=keys[start : start + size])

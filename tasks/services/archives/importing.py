@@ -41,7 +41,6 @@ from tasks.services.golds.leaks.copies import admit_imported_golds
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.leaderboards.shown_entries import mark_primaries, schedule_refit
 from tasks.services.people.accounts import require_approved_organiser
-from tasks.services.people.team_names import save_team
 from tasks.services.setup import content, phases, tasks, tracks
 from tasks.services.setup.creations import Request, create_once
 from tasks.services.setup.track_options import as_archived
@@ -134,7 +133,8 @@ class _Importer:
         for record in manifest.teams:
             own = values_of(record, ("name", "anonymous", "salt", "disqualified_for"))
             teams[record.name] = team = Team(task=task, imported_members=record.members, **own)
-            save_team(team)
+            # Names that differ only in letter case are kept, since an instance may hold both.
+            save_checked(team)
             for name, extension in record.extensions.items():
                 save_checked(Extension(phase=all_phases[name], team=team, **fields_of(extension)))
         for (phase_slug, track_slug), board in self.contents.boards.items():
@@ -188,6 +188,7 @@ class _Importer:
     ) -> None:
         for _, file in sent:
             file.pk = None  # It may be from a round that was rolled back.
+            stored_files.keep(file)
         StoredFile.objects.bulk_create(file for _, file in sent)
         submissions = []
         for record, file in sent:

@@ -11,13 +11,14 @@ from typing import Any
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 
 from evalsite.common import limits
 from evalsite.common.errors import InputError
 from evalsite.scoring.files.archives import TooLargeError
 from evalsite.scoring.files.sources import Source
 from tasks.models import StoredFile
+from tasks.operations.stores import loose_files
 from tasks.services.common.validation import one_line
 
 # A file's bytes as they were sent, packed or not: a Django upload, or a `Source`.
@@ -58,17 +59,27 @@ def describe(upload: Upload) -> StoredFile:
 
 
 def write(file: StoredFile, upload: Upload) -> None:
-    """Put the bytes in the storage, within `undoing_writes`. Saving the row is left to the caller."""
-    key = secrets.token_hex(16)
-    file.content.name = default_storage.save(f"{key[:2]}/{key[2:]}", as_file(upload))
+    """Put the bytes in the storage, within `undoing_writes`. The caller saves the row, and calls `keep`."""
+    content = as_file(upload)
+    digits = secrets.token_hex(16)
+    key = f"{digits[:2]}/{digits[2:]}"
+    loose_files.note(key)
+    file.content.name = default_storage.save(key, content)
     if (written := _written.get()) is not None:
         written.append(file.content.name)
+
+
+def keep(file: StoredFile) -> None:
+    """Once its row is committed, a written file is out of the sweeper's reach for good."""
+    key = str(file.content.name)
+    transaction.on_commit(lambda: loose_files.forget(key))
 
 
 def store(upload: Upload) -> StoredFile:
     file = describe(upload)
     write(file, upload)
     file.save()
+    keep(file)
     return file
 
 
@@ -87,20 +98,23 @@ def discard(file: StoredFile) -> None:
     key = str(file.content.name)
     if file.pk:
         file.delete()
-    transaction.on_commit(lambda: default_storage.delete(key), robust=True)
+    loose_files.note(key)
+    transaction.on_commit(lambda: loose_files.delete(key), robust=True)
 
 
 @contextmanager
 def undoing_writes() -> Iterator[None]:
-    """Remove the files written within, if the block fails. It goes inside the transaction that names them.
+    """Remove the files written within, if the block fails.
 
-    A commit that fails may have gone through all the same, so then they stay.
+    A commit that fails may have gone through all the same, so then they stay for the sweeper to judge.
     """
     with noting_writes() as written:
         try:
             yield
-        except Exception:
-            delete_written(written)
+        except Exception as error:
+            may_have_committed = isinstance(error, OperationalError) and not connection.in_atomic_block
+            if not may_have_committed:
+                delete_written(written)
             raise
 
 
@@ -120,7 +134,7 @@ def noting_writes() -> Iterator[list[str]]:
 
 def delete_written(written: list[str]) -> None:
     while written:
-        default_storage.delete(written.pop())
+        loose_files.delete(written.pop())
 
 
 def in_transaction() -> bool:

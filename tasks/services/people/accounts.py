@@ -5,7 +5,7 @@ import secrets
 from django.contrib.auth.models import Permission, User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from knox.models import AuthToken
 
@@ -13,7 +13,8 @@ from evalsite.common.errors import InputError, quote
 from tasks.disclosure import Actor
 from tasks.models import ScorerToken, TokenName
 from tasks.services.common.errors import Conflict, Forbidden, NotFound, first_or_not_found
-from tasks.services.common.validation import check, one_line
+from tasks.services.common.same_names import find_named, namesakes, search_names
+from tasks.services.common.validation import check
 
 MAX_TOKENS = 50
 
@@ -41,17 +42,24 @@ def create_user(
             validate_password(password, user)
     except ValidationError as error:
         raise InputError(" ".join(error.messages), "Choose another password.") from None
-    taken = Conflict(f"There is already a user {quote(username)}.")
-    try:
-        with transaction.atomic():
-            if User.objects.filter(username__iexact=user.username).exists():
-                raise taken
-            user.save()
-            if organiser:
-                user.user_permissions.add(_permission_to_organise())
-    except IntegrityError:
-        raise taken from None
+    with transaction.atomic():
+        save_new_user(user)
+        if organiser:
+            user.user_permissions.add(_permission_to_organise())
     return user
+
+
+@transaction.atomic
+def save_new_user(user: User) -> None:
+    # No constraint knows which names are the same, so new accounts take turns by locking one row.
+    Permission.objects.select_for_update(no_key=True).get(pk=_permission_to_organise().pk)
+    if is_name_taken(user.username):
+        raise Conflict(f"There is already a user {quote(user.username)}.")
+    user.save()
+
+
+def is_name_taken(username: str) -> bool:
+    return namesakes(User.objects.all(), "username", username).exists()
 
 
 def random_password() -> str:
@@ -60,10 +68,10 @@ def random_password() -> str:
 
 def find_account(username: str) -> User:
     """Locked or not."""
-    return first_or_not_found(
-        User.objects.filter(username__iexact=one_line(username)).order_by("-is_active", "id"),
-        f"There is no user {quote(username)}. They need to sign up first.",
-    )
+    user = find_named(User.objects.all(), "username", username)
+    if user is None:
+        raise NotFound(f"There is no user {quote(username)}. They need to sign up first.")
+    return user
 
 
 def find_user(username: str) -> User:
@@ -89,7 +97,7 @@ def list_users(operator: Actor, search: str = "") -> QuerySet[User]:
     """Newest first, each with `is_organiser`."""
     require_operator(operator)
     approval = _permission_to_organise().user_set.filter(pk=OuterRef("pk"))
-    users = User.objects.filter(username__icontains=one_line(search))
+    users = search_names(User.objects.all(), "username", search)
     return users.annotate(is_organiser=Exists(approval)).order_by("-id")
 
 

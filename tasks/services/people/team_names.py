@@ -1,7 +1,6 @@
 """Which names a team may take, and what a change of name does."""
 
 import re
-import unicodedata
 from itertools import count
 
 from django.db.models import QuerySet
@@ -11,6 +10,7 @@ from tasks.disclosure import Viewer
 from tasks.models import ChangeNote, Task, Team
 from tasks.services.common import audit
 from tasks.services.common.errors import Conflict
+from tasks.services.common.same_names import name_key, namesakes
 from tasks.services.common.validation import FieldError, check, values_of
 from tasks.services.leaderboards.change_notes import note_if_published
 
@@ -48,11 +48,6 @@ def take_name(viewer: Viewer, team: Team) -> None:
         rival.name = free_name(viewer.task, rival.name[:150], first=2)
         rival.save()
         audit.record(viewer, _GAVE_WAY, _gave_way(rival))
-    save_team(team)
-
-
-def save_team(team: Team) -> None:
-    check(team)
     if _namesakes(team).exists():
         raise FieldError("name", f"There is already a team {quote(team.name)}.", "Choose another name.")
     team.save()
@@ -61,7 +56,8 @@ def save_team(team: Team) -> None:
 def free_name(task: Task, wanted: str, first: int = 1) -> str:
     names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(first))
     allowed = (name for name in names if not _is_reserved(name))
-    return next(name for name in allowed if not task.teams.filter(name__iexact=name).exists())
+    taken = {name_key(name) for name in task.teams.values_list("name", flat=True)}
+    return next(name for name in allowed if name_key(name) not in taken)
 
 
 def lost_its_name(team: Team) -> bool:
@@ -74,11 +70,11 @@ def _gave_way(team: Team) -> str:
 
 
 def _is_reserved(name: str) -> bool:
-    return bool(_RESERVED.fullmatch(unicodedata.normalize("NFKC", name).casefold()))
+    return bool(_RESERVED.fullmatch(name_key(name)))
 
 
 def _namesakes(team: Team) -> QuerySet[Team]:
-    return Team.objects.filter(task=team.task_id, name__iexact=team.name).exclude(pk=team.pk)
+    return namesakes(Team.objects.filter(task=team.task_id).exclude(pk=team.pk), "name", team.name)
 
 
 def _has_secret_name(team: Team) -> bool:

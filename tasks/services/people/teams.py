@@ -8,7 +8,8 @@ from tasks.models import Invitation, Membership, Participant, Task, Team
 from tasks.services.common import audit
 from tasks.services.common.access import changing, organising, require_organiser
 from tasks.services.common.errors import Barred, Conflict, Forbidden, NotFound, first_or_not_found
-from tasks.services.common.validation import one_line, required_reason
+from tasks.services.common.same_names import find_named
+from tasks.services.common.validation import required_reason
 from tasks.services.leaderboards.change_notes import note_if_published
 from tasks.services.leaderboards.shown_entries import schedule_refit
 from tasks.services.people.accounts import find_user, signed_in
@@ -128,10 +129,9 @@ def remove_member(viewer: Viewer, username: str) -> None:
     """Only someone who joined later, so that no newcomer can take a team from its founder."""
     with changing(viewer) as viewer:
         team = admitted_team(viewer)
-        member = first_or_not_found(
-            members(team).filter(user__username__iexact=one_line(username)),
-            f"{quote(username)} is not in your team.",
-        )
+        member = find_named(members(team), "user__username", username)
+        if member is None:
+            raise NotFound(f"{quote(username)} is not in your team.")
         if member not in removable_members(viewer):
             raise Forbidden("You can remove only those who joined after you. Ask the organisers, or leave.")
         end_membership(team, member.user_id)

@@ -13,7 +13,8 @@ from tasks.models import Leaderboard, StoredFile, Submission, Task
 from tasks.models.tasks import secret_seed
 from tasks.services.common import audit
 from tasks.services.common.access import organising
-from tasks.services.common.errors import Conflict, first_or_not_found
+from tasks.services.common.errors import Conflict, NotFound
+from tasks.services.common.same_names import find_named
 from tasks.services.common.validation import FieldError, about, assign, one_line, values_of
 from tasks.services.files import stored_files
 from tasks.services.files.apart import reads_files, same_each_round
@@ -132,10 +133,9 @@ def add_organiser(viewer: Viewer, username: str) -> None:
 
 def remove_organiser(viewer: Viewer, username: str) -> None:
     with organising(viewer) as viewer:
-        colleague = first_or_not_found(
-            viewer.task.organisers.filter(username=one_line(username)),
-            f"{quote(username)} does not organise this task.",
-        )
+        colleague = find_named(viewer.task.organisers.all(), "username", username)
+        if colleague is None:
+            raise NotFound(f"{quote(username)} does not organise this task.")
         if viewer.task.organisers.count() == 1:
             raise Conflict("A task keeps at least one organiser. Add another first.")
         viewer.task.organisers.remove(colleague)

@@ -106,6 +106,7 @@ def add_baseline(
         baseline.leaderboard = board
         stored_files.write(baseline.file, upload)
         save_and_queue(baseline)
+        stored_files.keep(baseline.file)
         audit.record(viewer, "baseline added", f"{board}: {baseline.name}")
         note_if_published(board, f"The baseline {baseline.name} was added.")
         return baseline
@@ -150,6 +151,8 @@ def storing_under_lock(
     for draft, _ in drafts:
         if draft.pk is None:
             stored_files.discard(draft.file)
+        else:
+            stored_files.keep(draft.file)
 
 
 def require_within_limits(

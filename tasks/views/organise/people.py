@@ -12,6 +12,7 @@ from tasks.disclosure import Viewer
 from tasks.forms.structure import ExtensionForm
 from tasks.forms.tasks import DisqualifyForm
 from tasks.forms.teams import MoveForm, PersonForm
+from tasks.services.common.same_names import search_names
 from tasks.services.common.validation import one_line
 from tasks.services.people import placements, registration, teams
 from tasks.services.setup import phases
@@ -31,14 +32,14 @@ def participants(request: HttpRequest, slug: str) -> HttpResponse:
             seen = request.POST.get("seen")
             registration.review_participant(viewer, name, approve=approve, reason=reason, seen=seen)
         return redirect(request.get_full_path())
-    found = registration.list_participants(viewer).filter(user__username__icontains=_search(request))
+    found = search_names(registration.list_participants(viewer), "user__username", _search(request))
     waiting_first = found.order_by(Case(When(status="pending", then=0), default=1), "id")
     return task_page(request, viewer, "organise/participants.html", page=page_of(waiting_first, request))
 
 
 def all_teams(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = as_organiser(request, slug)
-    page = page_of(teams.list_teams(viewer).filter(name__icontains=_search(request)), request)
+    page = page_of(search_names(teams.list_teams(viewer), "name", _search(request)), request)
     extensions = phases.list_extensions(viewer)
     return task_page(request, viewer, "organise/teams.html", page=page, extensions=extensions)
 
