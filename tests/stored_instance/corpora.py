@@ -55,6 +55,10 @@ TOKENS = 3000
 def write_corpus(folder, technology, seed=0, tokens=TOKENS):
     """Writes `gold.txt`, the systems `a.txt` to `c.txt` from best to worst, and any `documents.txt`."""
     corpus = CORPORA[technology](tokens, seed)
+    # The sentence patterns are few, so each seed needs words of its own for golds not to overlap.
+    for document in corpus.documents:
+        for sentence in document.sentences:
+            sentence[:] = [(word + "x" * seed, tag) for word, tag in sentence]
     folder.mkdir(parents=True)
     (folder / "gold.txt").write_bytes(corpus.gold())
     for name, rate in {"a": 0.1, "b": 0.2, "c": 0.5}.items():
