@@ -29,8 +29,8 @@ class Client:
         self._statuses.append(response.status)
         return content, time.perf_counter() - started
 
-    def get(self, path):
-        return self.request("GET", path)
+    def get(self, path, headers=None):
+        return self.request("GET", path, headers=headers)
 
     def submit(self, slug, token, name, content):
         field = '--part\r\nContent-Disposition: form-data; name="{}"{}\r\n\r\n'.format

@@ -31,6 +31,29 @@ for path in sys.argv[1:]:
 print(json.dumps(counts))
 """
 
+_SIGN_IN = """
+import json, sys
+from django.contrib.auth.models import User
+from django.test import Client
+sessions = []
+for name in sys.argv[1:]:
+    client = Client()
+    client.force_login(User.objects.get(username=name))
+    sessions.append(client.cookies["sessionid"].value)
+print(json.dumps(sessions))
+"""
+
+
+def signed_in(service, names):
+    """For each of these users, the headers of a browser that has signed in."""
+    return [{"Cookie": f"sessionid={key}; csrftoken={'a' * 32}"} for key in service.python(_SIGN_IN, *names)]
+
+
+def processor_seconds(service):
+    """Of the service's own processes so far, without PostgreSQL's and Redis's."""
+    family = [process for program in service.programs for process in program.family()]
+    return sum(sum(process.cpu_times()[:2]) for process in family)
+
 
 class Board:
     """A task with synthetic entities, and a synthetic system for each of its teams."""
@@ -80,19 +103,31 @@ class Board:
             reader.result()
         return rate, statistics.quantiles(seconds, n=20)[-1]
 
-    def requests_a_second(self, path, seconds=5, connections=8):
+    def reading(self, path, readers=({},), seconds=5, connections=8):
+        """Requests a second, and the processor time of one. `readers` are headers, and take turns."""
         self.service.wait_until_idle()
+        self.client.get(path, readers[0])
+        used = processor_seconds(self.service)
         deadline = time.perf_counter() + seconds
 
         def read(_):
             count = 0
             while time.perf_counter() < deadline:
-                self.client.get(path)
+                self.client.get(path, readers[count % len(readers)])
                 count += 1
             return count
 
         with ThreadPoolExecutor(connections) as pool:
-            return sum(pool.map(read, range(connections))) / seconds
+            requests = sum(pool.map(read, range(connections)))
+        each = (processor_seconds(self.service) - used) / requests
+        return f"{requests / seconds:.0f} ({1000 * each:.1f} ms)"
+
+    def first_views_by_domain(self, organiser):
+        """The slowest of the first views of each domain, in seconds."""
+        self.service.wait_until_idle()
+        domains = self.service.api("GET", self.page[1:], organiser).json()["domains"]
+        (browser,) = signed_in(self.service, ["organiser"])
+        return max(self.client.get(f"{self.page}?domain={name}", browser)[1] for name in domains)
 
     def seconds_to_leaderboard(self, samples=15):
         """The median, from the start of an upload until the leaderboard shows its row."""
@@ -130,8 +165,12 @@ def measure(service):
     board = Board(service, organiser, tokens, 25_000)
     board.rush(ROWS, ROWS)
     queries, memory = board.queries(), board.scorer_megabytes()
-    yield "200-row leaderboard page, requests a second", "400", f"{board.requests_a_second(board.page):.0f}"
-    yield "The same through the API", "400", f"{board.requests_a_second(f'/api/v1{board.page}'):.0f}"
+    browsers = signed_in(service, [f"team-{number}" for number in range(ROWS)])
+    programs = [{"Authorization": f"Bearer {token}"} for token in tokens]
+    yield "200-row leaderboard page, requests a second (processor time of one)", "400", board.reading(board.page)
+    yield "The same through the API", "400", board.reading(f"/api/v1{board.page}")
+    yield "The page, signed in as 200 participants in turn", "300", board.reading(board.page, browsers)
+    yield "The API, with their tokens", "300", board.reading(f"/api/v1{board.page}", programs)
 
     rate, slow_page = board.rush_with_readers(1000)
     yield "1,000 submissions of 25,000 tokens, scored a second", "20", f"{rate:.1f}"
@@ -145,5 +184,7 @@ def measure(service):
     large.rush(ROWS, ROWS)
     seconds = large.seconds_to_leaderboard()
     yield "Upload to leaderboard, 50,000 tokens, 200 rows, median", "500 ms", f"{seconds * 1000:.0f} ms"
+    seconds = large.first_views_by_domain(organiser)
+    yield "That leaderboard's first view by domain", "200 ms", f"{seconds * 1000:.0f} ms"
     statuses = board.client.statuses + large.client.statuses
     yield "Answers other than 200 or 202", "0", str(statuses.total() - statuses[200] - statuses[202])
