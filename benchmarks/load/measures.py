@@ -167,7 +167,11 @@ def measure(service):
     queries, memory = board.queries(), board.scorer_megabytes()
     browsers = signed_in(service, [f"team-{number}" for number in range(ROWS)])
     programs = [{"Authorization": f"Bearer {token}"} for token in tokens]
-    yield "200-row leaderboard page, requests a second (processor time of one)", "400", board.reading(board.page)
+    yield (
+        "200-row leaderboard page, requests a second (processor time of one)",
+        "400",
+        board.reading(board.page),
+    )
     yield "The same through the API", "400", board.reading(f"/api/v1{board.page}")
     yield "The page, signed in as 200 participants in turn", "300", board.reading(board.page, browsers)
     yield "The API, with their tokens", "300", board.reading(f"/api/v1{board.page}", programs)

@@ -4,7 +4,16 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import against_peers, features, hosted, numeric_families, scaling, string_families
+from benchmarks.speed import (
+    against_peers,
+    features,
+    hosted,
+    hosted_tracks,
+    numeric_families,
+    scaling,
+    string_families,
+    uploads,
+)
 
 PARTS = {
     "peers": against_peers.run,
@@ -18,6 +27,8 @@ PARTS = {
     "features": features.run,
     "hosted": hosted.run,
     "pages": hosted.run_pages,
+    "uploads": uploads.run,
+    "tracks": hosted_tracks.run,
 }
 
 parser = argparse.ArgumentParser(description="Print the tables of benchmarks/results/speed.md.")

@@ -84,7 +84,8 @@ def _readings(slug: str, tracks: int, teams: int) -> Work:
     task = large_task(slug, tracks, teams)
     Membership.objects.create(task=task, team=task.teams.first(), user=make_user("reader"))
     Announcement.objects.bulk_create(
-        Announcement(task=task, title=f"News {number}", text="The *test data* is out.") for number in range(teams)
+        Announcement(task=task, title=f"News {number}", text="The *test data* is out.")
+        for number in range(teams)
     )
     client = _client("reader")
     for name, address in READINGS.items():

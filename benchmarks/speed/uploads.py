@@ -32,7 +32,9 @@ def run(folder: Path, technologies=tuple(BUILT_IN)) -> None:
             for technology in technologies:
                 gold, *systems = _files(folder / technology, technology)
                 service.create_task(organiser, slug=technology, technology=technology, gold=gold)
-                first, *later = (_upload(service, technology, *each) for each in zip(teams, systems, strict=True))
+                first, *later = (
+                    _upload(service, technology, *each) for each in zip(teams, systems, strict=True)
+                )
                 medians = map(statistics.median, zip(*later, strict=True))
                 yield technology, *(round(1000 * seconds) for seconds in (*first, *medians)), 500
 
