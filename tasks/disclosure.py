@@ -158,9 +158,9 @@ class Viewer:
         return list(phases.order_by("position", "id"))
 
     @cached_property
-    def boards(self) -> list[Leaderboard]:
-        boards = Leaderboard.objects.filter(phase__task=self.task)
-        return list(boards.select_related("phase", "track", "gold").defer("gold__profile"))
+    def leaderboards(self) -> list[Leaderboard]:
+        leaderboards = Leaderboard.objects.filter(phase__task=self.task)
+        return list(leaderboards.select_related("phase", "track", "gold").defer("gold__profile"))
 
     @cached_property
     def cache_key(self) -> str:
@@ -186,48 +186,50 @@ class Viewer:
             moments += [phase.opens_at, phase.closes_at, phase.last_extension]  # type: ignore[attr-defined]
         return [moment.timestamp() for moment in moments if moment]
 
-    def sees_scores(self, board: Leaderboard) -> bool:
+    def sees_scores(self, leaderboard: Leaderboard) -> bool:
         """Headline values and bounds, ranks and any order by score, for one's own entries as for others'."""
-        return self.is_organiser or self.why_hidden(board) is None
+        return self.is_organiser or self.why_hidden(leaderboard) is None
 
-    def why_hidden(self, board: Leaderboard) -> str | None:
+    def why_hidden(self, leaderboard: Leaderboard) -> str | None:
         """Why only organisers see this leaderboard's scores, if that is so."""
-        if board.phase.is_upcoming(self.now):
+        if leaderboard.phase.is_upcoming(self.now):
             return "This phase has not opened yet."
-        if board.phase.is_still_blind:
+        if leaderboard.phase.is_still_blind:
             return "This phase is blind. Scores show once the organisers publish the results."
-        if awaited := self.waits_for(board):
+        if awaited := self.waits_for(leaderboard):
             return f"This phase begins once the results of {quote(awaited.title)} are published."
-        share = board.phase.hidden_share
-        if share and board.gold.hidden_share != share:
+        share = leaderboard.phase.hidden_share
+        if share and leaderboard.gold.hidden_share != share:
             return "The hidden share has changed. Only scores on the new public part will show."
         return None
 
-    def waits_for(self, board: Leaderboard) -> Phase | None:
+    def waits_for(self, leaderboard: Leaderboard) -> Phase | None:
         """The phase whose blind gold, or hidden part, this leaderboard would give away."""
-        if board.phase.is_still_blind:
+        if leaderboard.phase.is_still_blind:
             return None
-        for phase in self._unpublished_users_of_gold(board):
-            if phase.blind or _hides_from(phase, board.phase):
+        for phase in self._unpublished_users_of_gold(leaderboard):
+            if phase.blind or _hides_from(phase, leaderboard.phase):
                 return phase
         return None
 
-    def sees_details(self, board: Leaderboard) -> bool:
+    def sees_details(self, leaderboard: Leaderboard) -> bool:
         """Counts, breakdowns and scores by domain: for organisers alone while the gold is live."""
         if self.is_organiser:
             return True
-        published = board.phase.results_published_at is not None
-        return published and self.sees_scores(board) and not self._unpublished_users_of_gold(board)
+        published = leaderboard.phase.results_published_at is not None
+        return (
+            published and self.sees_scores(leaderboard) and not self._unpublished_users_of_gold(leaderboard)
+        )
 
-    def sees_paired(self, board: Leaderboard, evaluations: Iterable[Evaluation]) -> bool:
+    def sees_paired(self, leaderboard: Leaderboard, evaluations: Iterable[Evaluation]) -> bool:
         """Figures that join these results' counts: paired bounds, rank ranges, the correlation of tracks.
 
         They cost no quota, so while the gold is live they are only for results that no team can vary:
         baselines, and the ranked rows of a phase that is over. For others, they come from the shown scores.
         """
-        if self.sees_details(board):
+        if self.sees_details(leaderboard):
             return True
-        phase = next(phase for phase in self.phases if phase.pk == board.phase_id)
+        phase = next(phase for phase in self.phases if phase.pk == leaderboard.phase_id)
         deadlines = filter(None, (phase.closes_at, phase.last_extension))  # type: ignore[attr-defined]
         is_over = phase.results_published_at or (phase.closes_at and self.now > max(deadlines))
         return all(
@@ -235,11 +237,13 @@ class Viewer:
             for each in evaluations
         )
 
-    def change_notes(self, board: Leaderboard) -> list[ChangeNote]:
+    def change_notes(self, leaderboard: Leaderboard) -> list[ChangeNote]:
         """Oldest first. They hold no score, so a blind phase shows them too."""
-        return [note for note in self._change_notes if note.leaderboard_id == board.pk]
+        return [note for note in self._change_notes if note.leaderboard_id == leaderboard.pk]
 
-    def sees_earlier_score(self, board: Leaderboard, gold: GoldVersion, scored_at: datetime | None) -> bool:
+    def sees_earlier_score(
+        self, leaderboard: Leaderboard, gold: GoldVersion, scored_at: datetime | None
+    ) -> bool:
         """A score against an earlier version of the gold.
 
         Its difference from the present score tells of the few corrected answers alone. So while the gold
@@ -248,28 +252,28 @@ class Viewer:
         if self.is_organiser:
             return True
         # An earlier gold may be one that a blind phase has taken over since.
-        then = copy(board)
+        then = copy(leaderboard)
         then.gold = gold
-        if not (self.sees_scores(board) and self.sees_scores(then)):
+        if not (self.sees_scores(leaderboard) and self.sees_scores(then)):
             return False
-        if self.sees_details(board) and self.sees_details(then):
+        if self.sees_details(leaderboard) and self.sees_details(then):
             return True
-        rescorings = [note for note in self.change_notes(board) if note.earlier_version]
+        rescorings = [note for note in self.change_notes(leaderboard) if note.earlier_version]
         until = next((note.at for note in rescorings if note.earlier_version == gold.number), None)
         if until is None:
             # Either it is older than the notes, or another version replaced it before it took over.
             is_older = all(gold.number < (note.earlier_version or 0) for note in rescorings)
-            return is_older and not board.phase.blind
-        published_at = board.phase.results_published_at
-        was_blind = board.phase.blind and not (published_at and published_at < until)
+            return is_older and not leaderboard.phase.blind
+        published_at = leaderboard.phase.results_published_at
+        was_blind = leaderboard.phase.blind and not (published_at and published_at < until)
         return not was_blind and scored_at is not None and scored_at <= until
 
     @cached_property
     def _change_notes(self) -> list[ChangeNote]:
         return list(ChangeNote.objects.filter(leaderboard__phase__task=self.task))
 
-    def test_set_size(self, board: Leaderboard) -> int:
-        return board.gold.tokens if self.sees_details(board) else roughly(board.gold.tokens)
+    def test_set_size(self, leaderboard: Leaderboard) -> int:
+        return leaderboard.gold.tokens if self.sees_details(leaderboard) else roughly(leaderboard.gold.tokens)
 
     def sees_submission(self, submission: Submission) -> bool:
         """Its file, status, problems and place in a history. Rivals see only a leaderboard's row."""
@@ -294,26 +298,26 @@ class Viewer:
         # Another alias in each phase, so that publishing one does not unmask the next.
         return "Anonymous " + hashlib.sha256(f"{team.salt}:{phase.slug}".encode()).hexdigest()[:6]
 
-    def why_no_input(self, board: Leaderboard) -> str | None:
+    def why_no_input(self, leaderboard: Leaderboard) -> str | None:
         """Why this user may not have the test text, a sample or a format check, which all draw on it."""
         if self.is_organiser:
             return None
         if not self.user.is_authenticated:
             return VISITOR.reason
-        if board.phase.is_upcoming(self.now):
+        if leaderboard.phase.is_upcoming(self.now):
             return "This phase has not opened yet."
-        if self.waits_for(board):
-            return self.why_hidden(board)
+        if self.waits_for(leaderboard):
+            return self.why_hidden(leaderboard)
         obstacle = registration_obstacle(self.task, self.participant)
         return obstacle.reason if obstacle else None
 
-    def _unpublished_users_of_gold(self, board: Leaderboard) -> list[Phase]:
+    def _unpublished_users_of_gold(self, leaderboard: Leaderboard) -> list[Phase]:
         if len(self.phases) == 1:
-            return [] if board.phase.results_published_at else [board.phase]
+            return [] if leaderboard.phase.results_published_at else [leaderboard.phase]
         # Earlier versions count on both sides: a gold and its correction give each other away.
-        size = board.gold.sentences
-        same = {board.phase_id}
-        for sentences, phases in self._golds[board.phase_id, board.track_id]:
+        size = leaderboard.gold.sentences
+        same = {leaderboard.phase_id}
+        for sentences, phases in self._golds[leaderboard.phase_id, leaderboard.track_id]:
             if abs(sentences - size) <= CORRECTED_SHARE * size:
                 same |= phases
         return [phase for phase in self.phases if phase.pk in same and not phase.results_published_at]

@@ -29,10 +29,10 @@ class MetricForm(forms.Form):
 
     metric = forms.ChoiceField(required=False)
 
-    def __init__(self, *data: Any, board: Leaderboard, **options: Any) -> None:
+    def __init__(self, *data: Any, leaderboard: Leaderboard, **options: Any) -> None:
         super().__init__(*data, **options)
-        self.technology = board.gold.load_technology()
-        keys = dict.fromkeys([board.gold.ranking_metric, *board.gold.metrics])
+        self.technology = leaderboard.gold.load_technology()
+        keys = dict.fromkeys([leaderboard.gold.ranking_metric, *leaderboard.gold.metrics])
         self.fields["metric"] = forms.ChoiceField(
             required=False, choices=[(key, self.technology.metric(key).title) for key in keys]
         )

@@ -42,12 +42,12 @@ def job_subjects(operator: Actor, jobs: Iterable[Job]) -> list[JobSubject]:
         if job.kind == "mail":
             subjects.append(JobSubject(job, action, _mail_in_words(job.target)))
             continue
-        board, submission = _place_of(job)
-        if board is None:
+        leaderboard, submission = _place_of(job)
+        if leaderboard is None:
             subjects.append(JobSubject(job, action, _DELETED))
-        elif viewer := viewer_of(board.phase.task.slug):
-            about = _place_in_words(viewer, board, submission)
-            subjects.append(JobSubject(job, action, about, _link(viewer, job, board, submission)))
+        elif viewer := viewer_of(leaderboard.phase.task.slug):
+            about = _place_in_words(viewer, leaderboard, submission)
+            subjects.append(JobSubject(job, action, about, _link(viewer, job, leaderboard, submission)))
         else:
             subjects.append(JobSubject(job, action, "In a draft, which only its organisers see."))
     return subjects
@@ -59,31 +59,33 @@ def _mail_in_words(target: int) -> str:
 
 
 def _place_of(job: Job) -> tuple[Leaderboard | None, Submission | None]:
-    boards = Leaderboard.objects.select_related("phase__task", "track")
+    leaderboards = Leaderboard.objects.select_related("phase__task", "track")
     if job.kind == "refit":
-        return boards.filter(pk=job.target).first(), None
+        return leaderboards.filter(pk=job.target).first(), None
     if job.kind == "study":
-        return boards.filter(pk__in=Study.objects.filter(pk=job.target).values("leaderboard")).first(), None
+        return leaderboards.filter(
+            pk__in=Study.objects.filter(pk=job.target).values("leaderboard")
+        ).first(), None
     scored = Evaluation.objects.filter(pk=job.target).values("submission")
     submission = Submission.objects.select_related("team").filter(pk__in=scored).first()
     if submission is None:
         return None, None
-    return boards.get(pk=submission.leaderboard_id), submission
+    return leaderboards.get(pk=submission.leaderboard_id), submission
 
 
-def _place_in_words(viewer: Viewer, board: Leaderboard, submission: Submission | None) -> str:
-    place = f"{viewer.task} ({board})"
+def _place_in_words(viewer: Viewer, leaderboard: Leaderboard, submission: Submission | None) -> str:
+    place = f"{viewer.task} ({leaderboard})"
     if submission is None:
         return place
     if submission.team is None:
         return f"A baseline in {place}"
-    return f"Submission {submission.pk} of {viewer.team_name(submission.team, board.phase)} in {place}"
+    return f"Submission {submission.pk} of {viewer.team_name(submission.team, leaderboard.phase)} in {place}"
 
 
-def _link(viewer: Viewer, job: Job, board: Leaderboard, submission: Submission | None) -> str:
+def _link(viewer: Viewer, job: Job, leaderboard: Leaderboard, submission: Submission | None) -> str:
     if submission and viewer.sees_submission(submission):
         return reverse("submission", args=[submission.pk])
     if job.kind == "study" and viewer.is_organiser:
         return reverse("task-study", args=[viewer.task.slug, job.target])
-    place = urlencode({"phase": board.phase.slug, "track": board.track.slug})
+    place = urlencode({"phase": leaderboard.phase.slug, "track": leaderboard.track.slug})
     return f"{reverse('leaderboard', args=[viewer.task.slug])}?{place}"

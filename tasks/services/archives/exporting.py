@@ -51,7 +51,7 @@ def export_task(viewer: Viewer) -> "File[Any]":
     # The rows are read under the lock, so they agree. Files and counts never change, and follow without it.
     with transaction.atomic():
         lock_task(viewer.task.pk, changed=False)
-        if any(board.next_gold_id for board in viewer.boards):
+        if any(leaderboard.next_gold_id for leaderboard in viewer.leaderboards):
             raise Conflict("A corrected gold is about to take over. Export the task once rescoring ends.")
         audit.record(viewer, "task exported")
         snapshot = _Snapshot(viewer)
@@ -77,8 +77,8 @@ class _Snapshot:
         uploads = list(TeamUpload.objects.filter(phase__task=task).select_related("phase").order_by("id"))
         self.upload_positions: dict[int | None, int] = {each.pk: at for at, each in enumerate(uploads)}
         sent: list[records.SubmissionRecord] = []
-        for board in viewer.boards:
-            sent += self._submissions(board)
+        for leaderboard in viewer.leaderboards:
+            sent += self._submissions(leaderboard)
         submissions = _parts("submissions", sent)
         events = _parts("events", _record(list[records.EventRecord], list(task.events.order_by("id"))))
         # Joined, since a prefetch of 1,000 users is a condition too deep for SQLite.
@@ -95,7 +95,7 @@ class _Snapshot:
                 for download in task.downloads.select_related("file")
             ],
             teams=[_team(team) for team in task.teams.prefetch_related(memberships, extensions)],
-            boards=[self._board(board) for board in viewer.boards],
+            boards=[self._board(leaderboard) for leaderboard in viewer.leaderboards],
             submissions=list(submissions),
             events=list(events),
             uploads=[records.UploadRecord(each.phase.slug, each.digest, each.left_out) for each in uploads],
@@ -114,11 +114,11 @@ class _Snapshot:
         self.files[record.path] = file
         return record
 
-    def _board(self, board: Leaderboard) -> records.LeaderboardRecord:
-        golds = [self._gold(gold) for gold in board.phase.golds.filter(track=board.track)]
-        fit = _record(records.FitRecord, board.fit) if board.fit else None
-        notes = _record(list[records.ChangeNoteRecord], list(board.change_notes.all()))
-        return records.LeaderboardRecord(board.phase.slug, board.track.slug, golds, fit, notes)
+    def _board(self, leaderboard: Leaderboard) -> records.LeaderboardRecord:
+        golds = [self._gold(gold) for gold in leaderboard.phase.golds.filter(track=leaderboard.track)]
+        fit = _record(records.FitRecord, leaderboard.fit) if leaderboard.fit else None
+        notes = _record(list[records.ChangeNoteRecord], list(leaderboard.change_notes.all()))
+        return records.LeaderboardRecord(leaderboard.phase.slug, leaderboard.track.slug, golds, fit, notes)
 
     def _gold(self, gold: GoldVersion) -> records.GoldRecord:
         files = [{"role": row.role, "file": self._file(row.file)} for row in gold.files.all()]
@@ -126,27 +126,31 @@ class _Snapshot:
         parts = {"rules": gold, "files": files, "hidden_sentences": bytes(gold.hidden_sentences)}
         return _record(records.GoldRecord, own | parts)
 
-    def _submissions(self, board: Leaderboard) -> Iterator[records.SubmissionRecord]:
-        numbers = dict(board.phase.golds.values_list("pk", "number"))
+    def _submissions(self, leaderboard: Leaderboard) -> Iterator[records.SubmissionRecord]:
+        numbers = dict(leaderboard.phase.golds.values_list("pk", "number"))
         evaluations = Prefetch("evaluations", Evaluation.objects.defer("counts", "influence"))
-        submissions = Submission.objects.filter(leaderboard=board).select_related("team", "file", "entry")
-        logs = dict(ScorerLog.objects.filter(submission__leaderboard=board).values_list("pk", "text"))
+        submissions = Submission.objects.filter(leaderboard=leaderboard).select_related(
+            "team", "file", "entry"
+        )
+        logs = dict(ScorerLog.objects.filter(submission__leaderboard=leaderboard).values_list("pk", "text"))
         for each in in_batches(submissions.prefetch_related(evaluations).order_by("id"), ROWS_A_PART):
             yield records.SubmissionRecord(
-                phase=board.phase.slug,
-                track=board.track.slug,
+                phase=leaderboard.phase.slug,
+                track=leaderboard.track.slug,
                 team=each.team.name if each.team else None,
                 file=self._file(each.file),
                 sent=_record(records.SentRecord, each),
                 upload=self.upload_positions.get(each.upload_id),
                 entry=_record(records.EntryRecord, each.entry),
                 evaluations=[
-                    self._evaluation(board, one, numbers[one.gold_id]) for one in each.evaluations.all()
+                    self._evaluation(leaderboard, one, numbers[one.gold_id]) for one in each.evaluations.all()
                 ],
                 scorer_log=logs.get(each.pk, ""),
             )
 
-    def _evaluation(self, board: Leaderboard, evaluation: Evaluation, gold: int) -> records.EvaluationRecord:
+    def _evaluation(
+        self, leaderboard: Leaderboard, evaluation: Evaluation, gold: int
+    ) -> records.EvaluationRecord:
         counts = None
         if evaluation.status == Evaluation.Status.SCORED:
             counts = f"counts/{len(self.counts)}.npz"
@@ -154,7 +158,7 @@ class _Snapshot:
         own = values_of(
             evaluation, ("status", "finished_at", "problems", "warnings", "estimates", "part_scores")
         )
-        fitted = evaluation.fit_id == board.fit_id
+        fitted = evaluation.fit_id == leaderboard.fit_id
         return _record(records.EvaluationRecord, own | {"gold": gold, "fitted": fitted, "counts": counts})
 
 

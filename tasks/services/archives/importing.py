@@ -90,13 +90,13 @@ class _Importer:
         self.contents = contents
         self.manifest = contents.manifest
         # By phase and track.
-        self.sent: dict[tuple[str, str], list[_Sent]] = {place: [] for place in contents.boards}
+        self.sent: dict[tuple[str, str], list[_Sent]] = {place: [] for place in contents.leaderboards}
         # By position in the manifest.
         self.uploads: dict[int | None, TeamUpload | None] = {None: None}
 
     def write_submissions(self) -> None:
-        for place, board in self.contents.boards.items():
-            for record in board.submissions:
+        for place, leaderboard in self.contents.leaderboards.items():
+            for record in leaderboard.submissions:
                 source = self.contents.source(record.file)
                 file = stored_files.describe(source)
                 stored_files.write(file, source)
@@ -137,9 +137,9 @@ class _Importer:
             save_checked(team)
             for name, extension in record.extensions.items():
                 save_checked(Extension(phase=all_phases[name], team=team, **fields_of(extension)))
-        for (phase_slug, track_slug), board in self.contents.boards.items():
+        for (phase_slug, track_slug), leaderboard in self.contents.leaderboards.items():
             self._save_leaderboard(
-                Leaderboard(phase=all_phases[phase_slug], track=all_tracks[track_slug]), board, teams
+                Leaderboard(phase=all_phases[phase_slug], track=all_tracks[track_slug]), leaderboard, teams
             )
         admit_imported_golds(task)
         self._save_events(task)
@@ -147,11 +147,11 @@ class _Importer:
         return task
 
     def _save_leaderboard(
-        self, saved: Leaderboard, board: LeaderboardContents, teams: dict[str | None, Team | None]
+        self, saved: Leaderboard, leaderboard: LeaderboardContents, teams: dict[str | None, Team | None]
     ) -> None:
         golds = {}
-        for record in board.record.golds:
-            rules, facts = board.golds[record.number]
+        for record in leaderboard.record.golds:
+            rules, facts = leaderboard.golds[record.number]
             uploads = GoldFiles.from_roles(
                 [(each.role, self.contents.source(each.file)) for each in record.files]
             )
@@ -167,12 +167,12 @@ class _Importer:
                 ),
             )
             store_gold(saved.gold, rules, facts, uploads)
-        if fit := board.record.fit:
+        if fit := leaderboard.record.fit:
             saved.fit = save_checked(Fit(gold=saved.gold, **fields_of(fit)))
         saved.save()
-        for note in board.record.change_notes:
+        for note in leaderboard.record.change_notes:
             save_checked(ChangeNote(leaderboard=saved, **fields_of(note)))
-        sent = self.sent[board.record.phase, board.record.track]
+        sent = self.sent[leaderboard.record.phase, leaderboard.record.track]
         for start in range(0, len(sent), BATCH):
             self._save_submissions(saved, golds, teams, sent[start : start + BATCH])
         mark_primaries(saved, Q())
@@ -181,7 +181,7 @@ class _Importer:
 
     def _save_submissions(
         self,
-        board: Leaderboard,
+        leaderboard: Leaderboard,
         golds: dict[int, GoldVersion],
         teams: dict[str | None, Team | None],
         sent: list[_Sent],
@@ -194,7 +194,9 @@ class _Importer:
         for record, file in sent:
             team = teams[record.team]
             upload = self.uploads[record.upload]
-            row = Submission(leaderboard=board, team=team, upload=upload, file=file, **fields_of(record.sent))
+            row = Submission(
+                leaderboard=leaderboard, team=team, upload=upload, file=file, **fields_of(record.sent)
+            )
             submissions.append(_checked(row))
         Submission.objects.bulk_create(submissions)
         evaluations: list[Evaluation] = []
@@ -204,17 +206,21 @@ class _Importer:
                 save_checked(ScorerLog(submission=submission, text=record.scorer_log))
             by_gold = {}
             for each in record.evaluations:
-                by_gold[each.gold] = self._evaluation(each, submission, golds[each.gold], board)
+                by_gold[each.gold] = self._evaluation(each, submission, golds[each.gold], leaderboard)
             evaluations += by_gold.values()
-            current = by_gold[board.gold.number]
+            current = by_gold[leaderboard.gold.number]
             entries.append(Entry(submission=submission, evaluation=current, **fields_of(record.entry)))
         Evaluation.objects.bulk_create(evaluations)
         Entry.objects.bulk_create(map(_checked, entries))
         queued = (each.pk for each in evaluations if each.status == Evaluation.Status.QUEUED)
-        enqueue_many("score", queued, owner=f"leaderboard {board.pk}")
+        enqueue_many("score", queued, owner=f"leaderboard {leaderboard.pk}")
 
     def _evaluation(
-        self, record: records.EvaluationRecord, submission: Submission, gold: GoldVersion, board: Leaderboard
+        self,
+        record: records.EvaluationRecord,
+        submission: Submission,
+        gold: GoldVersion,
+        leaderboard: Leaderboard,
     ) -> Evaluation:
         scored = record.status == Evaluation.Status.SCORED
         return Evaluation(
@@ -226,7 +232,7 @@ class _Importer:
             warnings=record.warnings,
             estimates=record.estimates,
             part_scores=record.part_scores,
-            fit=board.fit if record.fitted else None,
+            fit=leaderboard.fit if record.fitted else None,
             counts=self.contents.read(record.counts or "") if scored else b"",
             influence=self.contents.influences[record.counts or ""] if scored else [],
         )

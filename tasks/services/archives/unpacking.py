@@ -42,7 +42,7 @@ class LeaderboardContents:
 class Contents:
     name: str
     manifest: records.Manifest
-    boards: dict[tuple[str, str], LeaderboardContents] = field(default_factory=dict)
+    leaderboards: dict[tuple[str, str], LeaderboardContents] = field(default_factory=dict)
     events: list[records.EventRecord] = field(default_factory=list)
     # These two are by the path in the archive.
     influences: dict[str, list[float]] = field(default_factory=dict)
@@ -88,14 +88,14 @@ class _Unpacker:
         self.budget = MAX_UNPACKED_BYTES
 
     def run(self) -> Contents:
-        for board in self.manifest.boards:
-            self._read_leaderboard(board)
+        for leaderboard in self.manifest.boards:
+            self._read_leaderboard(leaderboard)
         for part in dict.fromkeys(self.manifest.submissions):
             for record in _read(self.packed, part, list[records.SubmissionRecord]):
                 for evaluation in record.evaluations:
                     self._check_scores(evaluation, self.golds[record.phase, record.track, evaluation.gold])
                 self._unpack(record.file.path)
-                self.contents.boards[record.phase, record.track].submissions.append(record)
+                self.contents.leaderboards[record.phase, record.track].submissions.append(record)
         for download in self.manifest.downloads:
             self._unpack(download.file.path)
         for part in dict.fromkeys(self.manifest.events):
@@ -103,8 +103,8 @@ class _Unpacker:
         return self.contents
 
     def _read_leaderboard(self, record: records.LeaderboardRecord) -> None:
-        board = LeaderboardContents(record)
-        self.contents.boards[record.phase, record.track] = board
+        leaderboard = LeaderboardContents(record)
+        self.contents.leaderboards[record.phase, record.track] = leaderboard
         if record.fit:
             msgspec.convert(record.fit.by_metric, dict[str, Model])
         for gold in record.golds:
@@ -126,7 +126,7 @@ class _Unpacker:
                 raise KeyError("hidden_sentences")
             parsed = parsed.split(gold.part, gold.hidden_sentences, gold.passage_starts)
             self.golds[record.phase, record.track, gold.number] = parsed
-            board.golds[gold.number] = rules, gold_facts(parsed)
+            leaderboard.golds[gold.number] = rules, gold_facts(parsed)
 
     def _check_scores(self, record: records.EvaluationRecord, parsed: ParsedGold) -> None:
         if record.status != Evaluation.Status.SCORED:

@@ -69,11 +69,13 @@ def find_leaderboard(viewer: Viewer, phase: str | None = None, track: str | None
 
     Published results stay the default until a later phase is blind or has a team's score.
     """
-    boards = matching_leaderboards(viewer, phase, track)
-    begun = [each for each in boards if not each.phase.is_upcoming(viewer.now) and not viewer.waits_for(each)]
-    phases = list(dict.fromkeys(board.phase for board in begun or boards[:1]))
+    leaderboards = matching_leaderboards(viewer, phase, track)
+    begun = [
+        each for each in leaderboards if not each.phase.is_upcoming(viewer.now) and not viewer.waits_for(each)
+    ]
+    phases = list(dict.fromkeys(leaderboard.phase for leaderboard in begun or leaderboards[:1]))
     current = _phase_to_show(phases)
-    return next(board for board in boards if board.phase == current)
+    return next(leaderboard for leaderboard in leaderboards if leaderboard.phase == current)
 
 
 def _phase_to_show(begun: list[Phase]) -> Phase:
@@ -92,39 +94,41 @@ def exact_leaderboard(viewer: Viewer, phase: str | None, track: str | None) -> L
     """For changing. A phase or a track may be left out only where there is no choice."""
     if phase and track:
         named = Leaderboard.objects.filter(phase__task=viewer.task, phase__slug=phase, track__slug=track)
-        if board := named.select_related("phase", "track", "gold").defer("gold__profile").first():
-            return board
+        if leaderboard := named.select_related("phase", "track", "gold").defer("gold__profile").first():
+            return leaderboard
     return only_leaderboard(matching_leaderboards(viewer, phase, track))
 
 
-def only_leaderboard(boards: Sequence[Leaderboard]) -> Leaderboard:
-    _one(list(dict.fromkeys(board.track for board in boards)), None, "track")
-    _one([board.phase for board in boards], None, "phase")
-    return boards[0]
+def only_leaderboard(leaderboards: Sequence[Leaderboard]) -> Leaderboard:
+    _one(list(dict.fromkeys(leaderboard.track for leaderboard in leaderboards)), None, "track")
+    _one([leaderboard.phase for leaderboard in leaderboards], None, "phase")
+    return leaderboards[0]
 
 
-def one_phase(boards: list[Leaderboard]) -> list[Leaderboard]:
-    _one(list(dict.fromkeys(board.phase for board in boards)), None, "phase")
-    return boards
+def one_phase(leaderboards: list[Leaderboard]) -> list[Leaderboard]:
+    _one(list(dict.fromkeys(leaderboard.phase for leaderboard in leaderboards)), None, "phase")
+    return leaderboards
 
 
 def matching_leaderboards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
     """At least one, in the order of the phases."""
-    boards = [
-        board
-        for board in viewer.boards
-        if (not phase or phase == board.phase.slug) and (not track or track == board.track.slug)
+    leaderboards = [
+        leaderboard
+        for leaderboard in viewer.leaderboards
+        if (not phase or phase == leaderboard.phase.slug) and (not track or track == leaderboard.track.slug)
     ]
-    if not boards:
+    if not leaderboards:
         raise NoLeaderboard(_why_no_leaderboard(viewer, phase, track))
-    return boards
+    return leaderboards
 
 
 def _why_no_leaderboard(viewer: Viewer, phase: str | None, track: str | None) -> str:
     """A slug that the task lacks altogether raises `NotFound`."""
     found_phase = find_phase(viewer, phase) if phase else None
     found_track = find_track(viewer, track) if track else None
-    others = [board.track.slug for board in viewer.boards if board.phase == found_phase]
+    others = [
+        leaderboard.track.slug for leaderboard in viewer.leaderboards if leaderboard.phase == found_phase
+    ]
     if found_phase and found_track and others:
         lack = f"The phase {quote(found_phase.title)} has no track {quote(found_track.title)}."
         return f"{lack} It has: {', '.join(others)}."

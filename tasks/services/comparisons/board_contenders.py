@@ -68,7 +68,7 @@ class BoardScores:
         place = Submission.objects.filter(pk=item.submission_id or 0)
         for slug, leaderboard_id in place.values_list("leaderboard__phase__task__slug", "leaderboard"):
             if viewer := self._viewer(slug):
-                leaderboard = next(each for each in viewer.boards if each.pk == leaderboard_id)
+                leaderboard = next(each for each in viewer.leaderboards if each.pk == leaderboard_id)
                 visible = visible_results(viewer, leaderboard)
                 evaluation = visible.filter(submission=item.submission_id).first()
                 if evaluation is None and item.was_public and viewer.sees_scores(leaderboard):
@@ -107,7 +107,7 @@ def _hosted_score(
         interval = score["low"], score["high"]
     counts = Counts.from_bytes(bytes(evaluation.counts), metric.columns)
     parts = [viewer.task.title]
-    if len({each.track_id for each in viewer.boards}) > 1:
+    if len({each.track_id for each in viewer.leaderboards}) > 1:
         parts.append(leaderboard.track.title)
     if len(viewer.phases) > 1:
         parts.append(leaderboard.phase.title)

@@ -49,20 +49,20 @@ class HeadToHead(Difference, frozen=True):
     domains: list[DomainDifference] | None
 
 
-def visible_results(viewer: Viewer, board: Leaderboard) -> QuerySet[Evaluation]:
+def visible_results(viewer: Viewer, leaderboard: Leaderboard) -> QuerySet[Evaluation]:
     """The evaluations whose scores this viewer may see now: the leaderboard's rows, and their own."""
-    scored = Evaluation.objects.filter(gold=board.gold_id, status=Evaluation.Status.SCORED)
-    if not viewer.sees_scores(board):
+    scored = Evaluation.objects.filter(gold=leaderboard.gold_id, status=Evaluation.Status.SCORED)
+    if not viewer.sees_scores(leaderboard):
         return scored.none()
     if not viewer.is_organiser:
-        rows = Q(pk__in=shown(board).exclude(DISQUALIFIED).values("pk"))
+        rows = Q(pk__in=shown(leaderboard).exclude(DISQUALIFIED).values("pk"))
         scored = scored.filter(rows | Q(submission__team=viewer.team) if viewer.team else rows)
     return scored.select_related("submission__team", "submission__entry").defer("influence")
 
 
-def scored_row(viewer: Viewer, board: Leaderboard, evaluation: Evaluation) -> Row:
-    row = row_of(viewer, board, evaluation)
-    row.metrics = rounded_scores(evaluation.estimates, columns_of(board.gold))
+def scored_row(viewer: Viewer, leaderboard: Leaderboard, evaluation: Evaluation) -> Row:
+    row = row_of(viewer, leaderboard, evaluation)
+    row.metrics = rounded_scores(evaluation.estimates, columns_of(leaderboard.gold))
     return row
 
 
@@ -96,13 +96,15 @@ def explain_rows(
     return summary, f"{reasons} {grounds}".strip()
 
 
-def result_choices(viewer: Viewer, board: Leaderboard) -> list[tuple[int, str]]:
+def result_choices(viewer: Viewer, leaderboard: Leaderboard) -> list[tuple[int, str]]:
     """Submissions to choose from, each with its label. Ranked rows come first, the best on top."""
-    results = visible_results(viewer, board).defer("counts").order_by("-submission__entry__primary", "-id")
-    column = ranking_column(board.gold)
+    results = (
+        visible_results(viewer, leaderboard).defer("counts").order_by("-submission__entry__primary", "-id")
+    )
+    column = ranking_column(leaderboard.gold)
     choices = []
     for evaluation in results[:MAX_CHOICES]:
-        row = scored_row(viewer, board, evaluation)
+        row = scored_row(viewer, leaderboard, evaluation)
         unranked = not evaluation.submission.entry.primary
         label = choice_label(row, column)
         if unranked:
@@ -116,49 +118,50 @@ def leaderboard_of(
     viewer: Viewer, submission: int | None, phase: str | None, track: str | None
 ) -> Leaderboard:
     """The leaderboard on which the viewer sees this submission, or else the one named."""
-    for board in viewer.boards if submission else ():
-        if visible_results(viewer, board).filter(submission=submission).exists():
-            return board
+    for leaderboard in viewer.leaderboards if submission else ():
+        if visible_results(viewer, leaderboard).filter(submission=submission).exists():
+            return leaderboard
     return find_leaderboard(viewer, phase, track)
 
 
 def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> HeadToHead:
     """The difference a minus b, for two submissions by their ids."""
-    board = leaderboard_of(viewer, a, None, None)
-    if not viewer.sees_scores(board):
-        raise Forbidden(viewer.why_hidden(board))
+    leaderboard = leaderboard_of(viewer, a, None, None)
+    if not viewer.sees_scores(leaderboard):
+        raise Forbidden(viewer.why_hidden(leaderboard))
     found = {
-        each.submission_id: each for each in visible_results(viewer, board).filter(submission__in=[a, b])
+        each.submission_id: each
+        for each in visible_results(viewer, leaderboard).filter(submission__in=[a, b])
     }
     if found.keys() != {a, b}:
         raise NotFound("These are not two results that you can see on one leaderboard.")
-    columns = columns_of(board.gold)
-    parsed = load_gold(board.gold)
-    chosen = parsed.technology.metric(sort_key(metric or board.gold.ranking_metric, columns))
+    columns = columns_of(leaderboard.gold)
+    parsed = load_gold(leaderboard.gold)
+    chosen = parsed.technology.metric(sort_key(metric or leaderboard.gold.ranking_metric, columns))
     counts = {
         "a": Counts.from_bytes(bytes(found[a].counts), chosen.columns),
         "b": Counts.from_bytes(bytes(found[b].counts), chosen.columns),
     }
     scored = with_shown_tolerance(
-        viewer, board, ScoredSystems(parsed, chosen, counts, parsed.tolerance(chosen))
+        viewer, leaderboard, ScoredSystems(parsed, chosen, counts, parsed.tolerance(chosen))
     )
     grounds = ""
-    if viewer.sees_paired(board, found.values()):
+    if viewer.sees_paired(leaderboard, found.values()):
         unrounded = scored.comparison.pair(0, 1)
     else:
-        unrounded, grounds = compare_live(board, found[a], found[b], scored)
+        unrounded, grounds = compare_live(leaderboard, found[a], found[b], scored)
     pair = rounded_figures(unrounded, chosen.scale)
     domains = None
-    if viewer.sees_details(board):
+    if viewer.sees_details(leaderboard):
         domains = [rounded_figures(each, chosen.scale) for each in scored.differences_by_domain("a", "b")]
-    rows = [scored_row(viewer, board, found[side]) for side in (a, b)]
+    rows = [scored_row(viewer, leaderboard, found[side]) for side in (a, b)]
     explanation = explain_rows(pair, chosen, rows, scored.tolerance, grounds)
     return HeadToHead(chosen, columns, rows[0], rows[1], explanation, domains, **pair.uncorrected())
 
 
-def with_shown_tolerance(viewer: Viewer, board: Leaderboard, scored: ScoredSystems) -> ScoredSystems:
+def with_shown_tolerance(viewer: Viewer, leaderboard: Leaderboard, scored: ScoredSystems) -> ScoredSystems:
     """A relative tolerance is a share of the gold's spread, which is no figure for participants."""
-    if scored.asked_tolerance is not None or viewer.sees_details(board):
+    if scored.asked_tolerance is not None or viewer.sees_details(leaderboard):
         return scored
     return ScoredSystems(scored.test_set, scored.metric, scored.counts, _first_digit(scored.tolerance))
 

@@ -21,7 +21,9 @@ FROM_NARROWED_SCORES = (
 SAME_FILE = "The two files are the same."
 
 
-def compare_live(board: Leaderboard, a: Evaluation, b: Evaluation, scored: ScoredSystems) -> tuple[Pair, str]:
+def compare_live(
+    leaderboard: Leaderboard, a: Evaluation, b: Evaluation, scored: ScoredSystems
+) -> tuple[Pair, str]:
     """The difference a minus b, and a sentence on what it rests on. `scored` holds their counts."""
     narrowing = 1.0
     grounds = FROM_SCORES
@@ -29,8 +31,8 @@ def compare_live(board: Leaderboard, a: Evaluation, b: Evaluation, scored: Score
     if one_team and a.submission.file.sha256 == b.submission.file.sha256:
         narrowing = 0.0
         grounds = SAME_FILE
-    elif scored.metric.key == board.gold.ranking_metric:
-        paid_for = _are_successive(a, b) if one_team else _were_fitted_together(board, a, b)
+    elif scored.metric.key == leaderboard.gold.ranking_metric:
+        paid_for = _are_successive(a, b) if one_team else _were_fitted_together(leaderboard, a, b)
         if paid_for:
             narrowing = coarse_narrowing(_narrowing(scored))
             grounds = FROM_NARROWED_SCORES
@@ -50,9 +52,9 @@ def _are_successive(a: Evaluation, b: Evaluation) -> bool:
     ).exists()
 
 
-def _were_fitted_together(board: Leaderboard, a: Evaluation, b: Evaluation) -> bool:
+def _were_fitted_together(leaderboard: Leaderboard, a: Evaluation, b: Evaluation) -> bool:
     """Only a new submission makes a new fit, so each pays for one set of ranked rows and no more."""
-    fitted = board.fit.told_apart if board.fit else {}
+    fitted = leaderboard.fit.told_apart if leaderboard.fit else {}
     return a.submission.file.sha256 in fitted and b.submission.file.sha256 in fitted
 
 

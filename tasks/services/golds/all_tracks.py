@@ -46,19 +46,22 @@ class UploadCheck(msgspec.Struct, frozen=True):
 
 def all_inputs(viewer: Viewer, *, phase: str | None = None, sample: bool = False) -> "File[Any]":
     """A zip with each track's input. With `sample`, it has their samples, and is a valid upload."""
-    boards = _boards(viewer, phase)
+    leaderboards = _boards(viewer, phase)
     kind = "samples" if sample else "inputs"
 
     def entries() -> Iterator[tuple[str, bytes]]:
         has_any = False
-        for board in boards:
-            if source := sample_of(board) if sample else input_of(board):
+        for leaderboard in leaderboards:
+            if source := sample_of(leaderboard) if sample else input_of(leaderboard):
                 has_any = True
-                yield _path(board, source, viewer.task.submission_pattern if sample else ""), source.data
+                yield (
+                    _path(leaderboard, source, viewer.task.submission_pattern if sample else ""),
+                    source.data,
+                )
         if not has_any:
             raise NotFound(f"There are no {kind} here. See the task's pages and downloads.")
 
-    return write_zip(f"{viewer.task.slug}-{boards[0].phase.slug}-{kind}.zip", entries())
+    return write_zip(f"{viewer.task.slug}-{leaderboards[0].phase.slug}-{kind}.zip", entries())
 
 
 @reads_for_participant
@@ -66,34 +69,34 @@ def check_upload(
     viewer: Viewer, uploads: Sequence[stored_files.Upload], *, phase: str | None = None
 ) -> UploadCheck:
     """What scoring would say of each file, without any score. It stores nothing and costs no quota."""
-    boards = _boards(viewer, phase)
-    sent = sort_files(viewer, boards, uploads)
+    leaderboards = _boards(viewer, phase)
+    sent = sort_files(viewer, leaderboards, uploads)
     refused = {each.track: each.problems for each in sent.left_out}
     checks = []
-    for board in boards:
-        slug = board.track.slug
+    for leaderboard in leaderboards:
+        slug = leaderboard.track.slug
         found = FormatCheck(refused.get(slug, []), [])
         status = "missing"
         if upload := sent.by_track.get(slug):
-            found = check_on(board, upload)
+            found = check_on(leaderboard, upload)
             status = "valid"
         if found.problems:
             status = "invalid"
-        checks.append(TrackCheck(slug, board.track.title, status, found.problems, found.warnings))
-    unplaced = unplaced_problems(sent.left_out, boards)
+        checks.append(TrackCheck(slug, leaderboard.track.title, status, found.problems, found.warnings))
+    unplaced = unplaced_problems(sent.left_out, leaderboards)
     return UploadCheck(not unplaced and not any(check.problems for check in checks), checks, unplaced)
 
 
 def _boards(viewer: Viewer, phase: str | None) -> list[Leaderboard]:
-    boards = one_phase(current_leaderboards(viewer, phase, None))
-    reasons = [viewer.why_no_input(board) for board in boards]
+    leaderboards = one_phase(current_leaderboards(viewer, phase, None))
+    reasons = [viewer.why_no_input(leaderboard) for leaderboard in leaderboards]
     if all(reasons):
         raise Forbidden(reasons[0])
-    return [board for board, reason in zip(boards, reasons, strict=True) if not reason]
+    return [leaderboard for leaderboard, reason in zip(leaderboards, reasons, strict=True) if not reason]
 
 
-def _path(board: Leaderboard, source: Source, pattern: str) -> str:
+def _path(leaderboard: Leaderboard, source: Source, pattern: str) -> str:
     if not pattern:
-        return board.track.slug + PurePosixPath(source.name).suffix
-    named = pattern.replace(TRACK, board.track.slug).replace("*", "sample").replace("?", "x")
+        return leaderboard.track.slug + PurePosixPath(source.name).suffix
+    named = pattern.replace(TRACK, leaderboard.track.slug).replace("*", "sample").replace("?", "x")
     return "/".join(part for part in named.replace("\\", "/").split("/") if part.strip("."))

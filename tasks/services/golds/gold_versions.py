@@ -73,8 +73,8 @@ def set_gold(
     """
     with organising(viewer) as viewer:
         place = find_phase(viewer, phase), find_track(viewer, track)
-        board = Leaderboard.objects.filter(phase=place[0], track=place[1]).first()
-        earlier = board.latest_gold if board else None
+        leaderboard = Leaderboard.objects.filter(phase=place[0], track=place[1]).first()
+        earlier = leaderboard.latest_gold if leaderboard else None
         if earlier and keep_side_files:
             given = list(uploads.by_role())
             roles = {role for role, _ in given}
@@ -102,8 +102,10 @@ def gold_versions(
     viewer: Viewer, *, phase: str | None = None, track: str | None = None
 ) -> QuerySet[GoldVersion]:
     """Oldest first, each with its `profile`."""
-    board = exact_leaderboard(require_organiser(viewer), phase, track)
-    return GoldVersion.objects.filter(phase=board.phase, track=board.track).prefetch_related("files__file")
+    leaderboard = exact_leaderboard(require_organiser(viewer), phase, track)
+    return GoldVersion.objects.filter(phase=leaderboard.phase, track=leaderboard.track).prefetch_related(
+        "files__file"
+    )
 
 
 def install_gold(
@@ -117,16 +119,18 @@ def install_gold(
     cut_anew: bool = False,
 ) -> GoldVersion:
     """Under the track's present rules. The caller holds the task's lock."""
-    board = Leaderboard.objects.filter(phase=phase, track=track).first()
-    earlier = board.latest_gold if board else None
+    leaderboard = Leaderboard.objects.filter(phase=phase, track=track).first()
+    earlier = leaderboard.latest_gold if leaderboard else None
     keeps_share = earlier is not None and earlier.hidden_share == phase.hidden_share
     first_reading = earlier is not None and _keeps_first_reading(earlier, track, uploads)
     seed = viewer.task.seed
-    if board and earlier and keeps_share and not cut_anew:
+    if leaderboard and earlier and keeps_share and not cut_anew:
         digest = gold_digest(track, uploads, seed, earlier.cutting, first_reading)
         if digest == earlier.digest:
             return earlier
-        if _only_input_differs(earlier, track, uploads, seed) and swap_input(viewer, board, uploads, digest):
+        if _only_input_differs(earlier, track, uploads, seed) and swap_input(
+            viewer, leaderboard, uploads, digest
+        ):
             return GoldVersion.objects.get(pk=earlier.pk)
     cutting = NEW_CUTTING
     # Another cut would move published intervals, and would score other sentences of a holdout.
@@ -134,7 +138,7 @@ def install_gold(
         cutting = earlier.cutting
     digest = gold_digest(track, uploads, seed, cutting, first_reading)
     had_references = earlier is not None and earlier.files.filter(role="reference").exists()
-    must_fit = _scored_file(board) if board and not allow_invalid else None
+    must_fit = _scored_file(leaderboard) if leaderboard and not allow_invalid else None
     facts = read_apart(examine_gold, track, uploads, seed, cutting, had_references, must_fit, first_reading)
     last = phase.golds.filter(track=track).aggregate(last=Max("number", default=0))["last"]
     version = GoldVersion(phase=phase, track=track, number=last + 1, reason=reason, digest=digest)
@@ -142,22 +146,22 @@ def install_gold(
     admit_gold(viewer.task, version, earlier)
     refuse_seen_hidden_part(viewer, version, is_new=not keeps_share)
     hide_sentences(viewer, version, earlier)
-    if board is None:
+    if leaderboard is None:
         action = "gold added"
         Leaderboard.objects.create(phase=phase, track=track, gold=version)
     else:
-        corrected = kind_of_change(board.latest_gold, version) == ChangeNote.Kind.CORRECTION
+        corrected = kind_of_change(leaderboard.latest_gold, version) == ChangeNote.Kind.CORRECTION
         action = "gold corrected" if corrected else "scoring settings changed"
-        _replace(board, version)
+        _replace(leaderboard, version)
     refuse_shown_blind_gold(phase)
     audit.record(viewer, action, f"{track}, {phase}: {version}. {version.reason}".strip())
     return version
 
 
-def reinstall_gold(viewer: Viewer, board: Leaderboard, reason: str, *, cut_anew: bool = False) -> None:
+def reinstall_gold(viewer: Viewer, leaderboard: Leaderboard, reason: str, *, cut_anew: bool = False) -> None:
     """The same files, under the present settings of the leaderboard's track and phase."""
-    uploads = read_gold_files(board.latest_gold)
-    install_gold(viewer, board.phase, board.track, uploads, reason, cut_anew=cut_anew)
+    uploads = read_gold_files(leaderboard.latest_gold)
+    install_gold(viewer, leaderboard.phase, leaderboard.track, uploads, reason, cut_anew=cut_anew)
 
 
 def _keeps_first_reading(earlier: GoldVersion, track: Track, uploads: GoldFiles[Any]) -> bool:
@@ -211,19 +215,19 @@ def refuse_shown_blind_gold(changed: Phase) -> None:
             )
 
 
-def _replace(board: Leaderboard, version: GoldVersion) -> None:
-    submissions = list(board.submissions.order_by("id").values_list("pk", flat=True))
+def _replace(leaderboard: Leaderboard, version: GoldVersion) -> None:
+    submissions = list(leaderboard.submissions.order_by("id").values_list("pk", flat=True))
     if submissions:
-        board.next_gold = version
+        leaderboard.next_gold = version
     else:
-        board.gold = version
-        board.next_gold = None
-        board.fit = None
-    board.save()
+        leaderboard.gold = version
+        leaderboard.next_gold = None
+        leaderboard.fit = None
+    leaderboard.save()
     waiting = Evaluation.objects.bulk_create(Evaluation(submission_id=pk, gold=version) for pk in submissions)
-    enqueue_many("rescore", (evaluation.pk for evaluation in waiting), owner=f"leaderboard {board.pk}")
+    enqueue_many("rescore", (evaluation.pk for evaluation in waiting), owner=f"leaderboard {leaderboard.pk}")
 
 
-def _scored_file(board: Leaderboard) -> tuple[str, StoredFile] | None:
-    scored = board.submissions.filter(entry__primary=True).select_related("file").first()
+def _scored_file(leaderboard: Leaderboard) -> tuple[str, StoredFile] | None:
+    scored = leaderboard.submissions.filter(entry__primary=True).select_related("file").first()
     return (scored.name, scored.file) if scored else None

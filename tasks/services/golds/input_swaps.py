@@ -19,15 +19,15 @@ _MUST_STAY = ("sentences", "tokens", "layout", "domains", "signatures")
 _MAY_CHANGE = ("has_input", "notes", "profile")
 
 
-def swap_input(viewer: Viewer, board: Leaderboard, uploads: GoldFiles[Any], digest: str) -> bool:
+def swap_input(viewer: Viewer, leaderboard: Leaderboard, uploads: GoldFiles[Any], digest: str) -> bool:
     """Whether it was done. `uploads` differ from the latest gold's files in their input alone.
 
     The caller holds the task's lock.
     """
-    version = GoldVersion.objects.select_related("phase__task", "track").get(pk=board.latest_gold.pk)
-    ranked = board.submissions.filter(entry__primary=True).select_related("file").order_by("id")
+    version = GoldVersion.objects.select_related("phase__task", "track").get(pk=leaderboard.latest_gold.pk)
+    ranked = leaderboard.submissions.filter(entry__primary=True).select_related("file").order_by("id")
     scored = [] if version.has_own_scorer else [each.file for each in ranked[:FILES_TRIED]]
-    keeps_cut = board.submissions.exists()
+    keeps_cut = leaderboard.submissions.exists()
     facts = read_apart(examine_input, version, uploads, viewer.task.seed, scored, keeps_cut)
     if facts is None:
         return False
@@ -45,7 +45,7 @@ def swap_input(viewer: Viewer, board: Leaderboard, uploads: GoldFiles[Any], dige
     set_fields(version, facts | {"digest": digest})
     version.save()
     admit_gold(viewer.task, version, None)
-    audit.record(viewer, "input changed", f"{board}: {detail}")
+    audit.record(viewer, "input changed", f"{leaderboard}: {detail}")
     return True
 
 

@@ -51,17 +51,17 @@ def openings(viewer: Viewer) -> list[Opening]:
     not_admitted = viewer.obstacle.reason if viewer.obstacle else None
     return [
         Opening(
-            phase=board.phase,
-            track=board.track,
-            state=leaderboard_state(viewer, board, viewer.team),
-            deadline=deadline(board.phase, viewer.team),
-            closed=why_closed(viewer, board) or not_admitted,
-            input_closed=viewer.why_no_input(board),
-            has_input=board.gold.has_input,
-            labels=_labels_shown(viewer, board),
-            quota=quota_of(viewer, board) if viewer.user.is_authenticated else None,
+            phase=leaderboard.phase,
+            track=leaderboard.track,
+            state=leaderboard_state(viewer, leaderboard, viewer.team),
+            deadline=deadline(leaderboard.phase, viewer.team),
+            closed=why_closed(viewer, leaderboard) or not_admitted,
+            input_closed=viewer.why_no_input(leaderboard),
+            has_input=leaderboard.gold.has_input,
+            labels=_labels_shown(viewer, leaderboard),
+            quota=quota_of(viewer, leaderboard) if viewer.user.is_authenticated else None,
         )
-        for board in viewer.boards
+        for leaderboard in viewer.leaderboards
     ]
 
 
@@ -73,21 +73,21 @@ def input_file(viewer: Viewer, *, phase: str | None = None, track: str | None = 
     return source
 
 
-def input_of(board: Leaderboard) -> Source | None:
-    source = load_gold(board.gold).input_file()
+def input_of(leaderboard: Leaderboard) -> Source | None:
+    source = load_gold(leaderboard.gold).input_file()
     return Source(_unpacked_name(source.name), source.data) if source else None
 
 
-def sample_of(board: Leaderboard) -> Source | None:
-    parsed = load_gold(board.gold)
-    return parsed.technology.sample_submission(parsed.gold, board.labels)
+def sample_of(leaderboard: Leaderboard) -> Source | None:
+    parsed = load_gold(leaderboard.gold)
+    return parsed.technology.sample_submission(parsed.gold, leaderboard.labels)
 
 
 def sample_submission(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Source:
-    board = _board(viewer, phase, track)
-    sample = sample_of(board)
+    leaderboard = _board(viewer, phase, track)
+    sample = sample_of(leaderboard)
     if sample is None:
-        parsed = load_gold(board.gold)
+        parsed = load_gold(leaderboard.gold)
         raise NotFound(f"There is no sample submission here. {parsed.technology.system_format}")
     return sample
 
@@ -100,9 +100,11 @@ def check_format(
     return check_on(_board(viewer, phase, track), upload)
 
 
-def check_on(board: Leaderboard, upload: stored_files.Upload) -> FormatCheck:
+def check_on(leaderboard: Leaderboard, upload: stored_files.Upload) -> FormatCheck:
     try:
-        return FormatCheck([], read_apart(format_warnings, board.gold, upload, board.track.declared_labels))
+        return FormatCheck(
+            [], read_apart(format_warnings, leaderboard.gold, upload, leaderboard.track.declared_labels)
+        )
     except InputError as error:
         return FormatCheck(error.problems, [])
 
@@ -115,25 +117,25 @@ def format_warnings(gold: GoldVersion, upload: stored_files.Upload, labels: list
     return count_system(load_gold(gold), upload, labels).remarks
 
 
-def _labels_shown(viewer: Viewer, board: Leaderboard) -> list[str]:
-    if board.phase.is_upcoming(viewer.now) and not viewer.is_organiser:
-        return board.track.declared_labels
-    return board.labels
+def _labels_shown(viewer: Viewer, leaderboard: Leaderboard) -> list[str]:
+    if leaderboard.phase.is_upcoming(viewer.now) and not viewer.is_organiser:
+        return leaderboard.track.declared_labels
+    return leaderboard.labels
 
 
 def current_leaderboards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
     """Where a submission would go or, with no phase open, the one that began last."""
-    boards = matching_leaderboards(viewer, phase, track)
+    leaderboards = matching_leaderboards(viewer, phase, track)
     latest = find_leaderboard(viewer, phase, track).phase_id
-    is_open = [board for board in boards if not why_closed(viewer, board)]
-    return is_open or [board for board in boards if board.phase_id == latest]
+    is_open = [leaderboard for leaderboard in leaderboards if not why_closed(viewer, leaderboard)]
+    return is_open or [leaderboard for leaderboard in leaderboards if leaderboard.phase_id == latest]
 
 
 def _board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
-    board = only_leaderboard(current_leaderboards(viewer, phase, track))
-    if reason := viewer.why_no_input(board):
+    leaderboard = only_leaderboard(current_leaderboards(viewer, phase, track))
+    if reason := viewer.why_no_input(leaderboard):
         raise Forbidden(reason)
-    return board
+    return leaderboard
 
 
 def _unpacked_name(name: str) -> str:

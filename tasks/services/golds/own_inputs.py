@@ -36,15 +36,15 @@ def set_input(
     With `everywhere`, so do the phases and tracks that have the same gold and had the same input.
     """
     with organising(viewer) as viewer:
-        board = exact_leaderboard(viewer, phase, track)
-        boards = [board, *leaderboards_sharing(board.latest_gold)]
-        stored: GoldFiles[Any] = read_gold_files(board.latest_gold)
+        leaderboard = exact_leaderboard(viewer, phase, track)
+        leaderboards = [leaderboard, *leaderboards_sharing(leaderboard.latest_gold)]
+        stored: GoldFiles[Any] = read_gold_files(leaderboard.latest_gold)
         uploads = replace(stored, input=upload)
-        place: dict[str, Any] = {"phase": board.phase.slug, "track": board.track.slug}
+        place: dict[str, Any] = {"phase": leaderboard.phase.slug, "track": leaderboard.track.slug}
         set_gold(viewer, uploads, **place, reason="The input changed.", everywhere=everywhere)
         described = stored_files.describe(upload)
         having = []
-        for before in boards:
+        for before in leaderboards:
             after = Leaderboard.objects.get(pk=before.pk)
             if after.next_gold_id != before.next_gold_id:
                 raise FieldError(

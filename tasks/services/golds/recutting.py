@@ -13,14 +13,14 @@ REASON = "Intervals now follow the test set's own structure, in place of ten blo
 def rescore_blocks(viewer: Viewer) -> list[Leaderboard]:
     """The leaderboards that are scored again. Published results stay as they are."""
     with organising(viewer) as viewer:
-        boards = Leaderboard.objects.filter(phase__task=viewer.task).select_related("phase", "track")
-        chosen = [board for board in boards if can_be_sharper(board)]
+        leaderboards = Leaderboard.objects.filter(phase__task=viewer.task).select_related("phase", "track")
+        chosen = [leaderboard for leaderboard in leaderboards if can_be_sharper(leaderboard)]
 
-        for_each(chosen, lambda board: reinstall_gold(viewer, board, REASON, cut_anew=True))
+        for_each(chosen, lambda leaderboard: reinstall_gold(viewer, leaderboard, REASON, cut_anew=True))
         return chosen
 
 
-def can_be_sharper(board: Leaderboard) -> bool:
-    gold = board.latest_gold
+def can_be_sharper(leaderboard: Leaderboard) -> bool:
+    gold = leaderboard.latest_gold
     has_blocks = gold.cutting == GoldVersion.Cutting.BLOCKS and "blocks" in gold.profile["grouping"]
-    return has_blocks and not board.phase.results_published_at
+    return has_blocks and not leaderboard.phase.results_published_at

@@ -20,12 +20,18 @@ FEW_LINES = 100
 def leaderboards_sharing(gold: GoldVersion, spared: Collection[tuple[str, str]] = ()) -> list[Leaderboard]:
     """The task's other leaderboards whose latest gold is the same file, less the `spared` pairs of slugs."""
     digest = gold.gold_file().sha256
-    boards = Leaderboard.objects.filter(phase__task=gold.phase.task_id)
-    others = boards.exclude(phase=gold.phase, track=gold.track).select_related("phase", "track")
+    leaderboards = Leaderboard.objects.filter(phase__task=gold.phase.task_id)
+    others = leaderboards.exclude(phase=gold.phase, track=gold.track).select_related("phase", "track")
     same = GoldFile.objects.filter(gold__phase__task=gold.phase.task_id, role="gold", file__sha256=digest)
     versions = set(same.values_list("gold", flat=True))
-    sharing = [board for board in others if (board.next_gold_id or board.gold_id) in versions]
-    return [board for board in sharing if (board.phase.slug, board.track.slug) not in spared]
+    sharing = [
+        leaderboard for leaderboard in others if (leaderboard.next_gold_id or leaderboard.gold_id) in versions
+    ]
+    return [
+        leaderboard
+        for leaderboard in sharing
+        if (leaderboard.phase.slug, leaderboard.track.slug) not in spared
+    ]
 
 
 def is_correction(earlier: GoldVersion, later: GoldVersion) -> bool:
@@ -63,7 +69,9 @@ def sharing_in_words(gold: GoldVersion) -> list[str]:
     if sharing:
         sentences.append(f"These share this gold, and have the same file now: {_listed(sharing)}.")
     earlier = GoldVersion.objects.filter(phase=gold.phase, track=gold.track, number=gold.number - 1).first()
-    if earlier and (apart := [board for board in leaderboards_sharing(earlier) if board not in sharing]):
+    if earlier and (
+        apart := [leaderboard for leaderboard in leaderboards_sharing(earlier) if leaderboard not in sharing]
+    ):
         sentences.append(f"These keep the earlier file: {_listed(apart)}.")
     return sentences
 
@@ -73,5 +81,5 @@ def _lines(gold: StoredFile) -> list[bytes]:
     return b"\n".join(read_files(stored_files.read(gold)).contents.values()).splitlines()
 
 
-def _listed(boards: list[Leaderboard]) -> str:
-    return "; ".join(map(str, boards))
+def _listed(leaderboards: list[Leaderboard]) -> str:
+    return "; ".join(map(str, leaderboards))

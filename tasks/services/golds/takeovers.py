@@ -17,34 +17,34 @@ Status = Evaluation.Status
 MOST_NAMED = 10
 
 
-def in_the_way(board: Leaderboard) -> QuerySet[Evaluation]:
+def in_the_way(leaderboard: Leaderboard) -> QuerySet[Evaluation]:
     """Rescorings that would cost a submission its score: failed ones, or invalid ones if all are lost."""
-    if board.next_gold is None or not board.next_gold.has_own_scorer:
+    if leaderboard.next_gold is None or not leaderboard.next_gold.has_own_scorer:
         return Evaluation.objects.none()
-    scored = eligible(board.gold_id).exclude(DISQUALIFIED).values("submission")
-    rescored = Evaluation.objects.filter(gold=board.next_gold, submission__in=scored)
+    scored = eligible(leaderboard.gold_id).exclude(DISQUALIFIED).values("submission")
+    rescored = Evaluation.objects.filter(gold=leaderboard.next_gold, submission__in=scored)
     if rescored.filter(status__in=(Status.SCORED, Status.QUEUED)).exists():
         return rescored.filter(status=Status.FAILED)
     return rescored
 
 
-def _why_held_back(boards: Iterable[Leaderboard]) -> Iterator[str]:
+def _why_held_back(leaderboards: Iterable[Leaderboard]) -> Iterator[str]:
     """A sentence for the organisers about each such leaderboard."""
-    for board in boards:
-        ids = sorted(in_the_way(board).values_list("submission", flat=True))
+    for leaderboard in leaderboards:
+        ids = sorted(in_the_way(leaderboard).values_list("submission", flat=True))
         if ids:
             named = ", ".join(map(str, ids[:MOST_NAMED])) + (" and more" if len(ids) > MOST_NAMED else "")
             yield (
-                f"{board} keeps its earlier scores, because the rescoring gave none to "
+                f"{leaderboard} keeps its earlier scores, because the rescoring gave none to "
                 f"{counted(len(ids), 'submission')} ({named}). `evalsite task scorer-log ID` shows why. "
                 "Mend the scorer or the gold and update the task, retry the failed submissions, "
                 "or hide those entries."
             )
 
 
-def why_not_refitted(boards: Iterable[Leaderboard]) -> Iterator[str]:
+def why_not_refitted(leaderboards: Iterable[Leaderboard]) -> Iterator[str]:
     """A sentence for the organisers about each such leaderboard."""
-    by_id = {board.pk: board for board in boards}
+    by_id = {leaderboard.pk: leaderboard for leaderboard in leaderboards}
     yield from _why_held_back(by_id.values())
     refits = Job.objects.filter(kind="refit", target__in=by_id)
     last_of_each = refits.values("target").annotate(last=Max("pk")).values("last")

@@ -6,20 +6,22 @@ from tasks.models import ChangeNote, GoldVersion, Leaderboard
 from tasks.services.common.validation import save_checked
 
 
-def add_note(board: Leaderboard, kind: str, reason: str, earlier_version: int | None = None) -> None:
+def add_note(leaderboard: Leaderboard, kind: str, reason: str, earlier_version: int | None = None) -> None:
     """The reason is public. The caller holds the task's lock."""
-    save_checked(ChangeNote(leaderboard=board, kind=kind, reason=reason, earlier_version=earlier_version))
+    save_checked(
+        ChangeNote(leaderboard=leaderboard, kind=kind, reason=reason, earlier_version=earlier_version)
+    )
 
 
-def note_takeover(board: Leaderboard, gold: GoldVersion) -> None:
+def note_takeover(leaderboard: Leaderboard, gold: GoldVersion) -> None:
     """Note each version from the leaderboard's present gold up to the one that takes over."""
-    if board.phase.task.draft and not board.submissions.exclude(team=None).exists():
+    if leaderboard.phase.task.draft and not leaderboard.submissions.exclude(team=None).exists():
         return
     versions = GoldVersion.objects.filter(
-        phase=board.phase, track=board.track, number__range=(board.gold.number, gold.number)
+        phase=leaderboard.phase, track=leaderboard.track, number__range=(leaderboard.gold.number, gold.number)
     )
     for earlier, later in pairwise(versions):
-        add_note(board, kind_of_change(earlier, later), later.reason, board.gold.number)
+        add_note(leaderboard, kind_of_change(earlier, later), later.reason, leaderboard.gold.number)
 
 
 def kind_of_change(earlier: GoldVersion, later: GoldVersion) -> ChangeNote.Kind:
@@ -29,7 +31,7 @@ def kind_of_change(earlier: GoldVersion, later: GoldVersion) -> ChangeNote.Kind:
     return ChangeNote.Kind.CORRECTION
 
 
-def note_if_published(board: Leaderboard, change: str) -> None:
+def note_if_published(leaderboard: Leaderboard, change: str) -> None:
     """Anyone may read `change`. The caller holds the task's lock."""
-    if board.phase.results_published_at:
-        add_note(board, ChangeNote.Kind.RESULTS, change)
+    if leaderboard.phase.results_published_at:
+        add_note(leaderboard, ChangeNote.Kind.RESULTS, change)

@@ -24,19 +24,21 @@ _ROWS_AT_ONCE = 50
 
 
 def domain_estimates(
-    viewer: Viewer, board: Leaderboard, domain: str, evaluations: list[int]
+    viewer: Viewer, leaderboard: Leaderboard, domain: str, evaluations: list[int]
 ) -> dict[int, dict[str, Score]]:
     """By evaluation, then by metric. They never change, so a new row costs only its own."""
     # Refused before the name is looked up: the domains' names are the gold's too.
-    if not viewer.sees_details(board):
+    if not viewer.sees_details(leaderboard):
         raise Forbidden("Scores by domain give away answers, so they show only once no phase uses this gold.")
-    if domain not in board.gold.domains:
+    if domain not in leaderboard.gold.domains:
         raise NotFound(f"There is no domain {quote(domain)}.")
-    position = board.gold.domains.index(domain)
-    kept = DomainScores.objects.filter(evaluation__in=evaluations, part=board.gold.part, domain=position)
+    position = leaderboard.gold.domains.index(domain)
+    kept = DomainScores.objects.filter(
+        evaluation__in=evaluations, part=leaderboard.gold.part, domain=position
+    )
     found = dict(kept.values_list("evaluation", "estimates"))
     missing = [pk for pk in evaluations if pk not in found]
-    made = list(_work_out(board.gold, missing, [position]))
+    made = list(_work_out(leaderboard.gold, missing, [position]))
     DomainScores.objects.bulk_create(made, ignore_conflicts=True)
     return found | {each.evaluation_id: each.estimates for each in made}
 

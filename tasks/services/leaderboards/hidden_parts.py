@@ -14,12 +14,12 @@ Part = GoldVersion.Part
 
 def rank_on_hidden_parts(phase: Phase) -> None:
     """Each hidden part gets its own models, intervals and rank ranges. The caller holds the task's lock."""
-    for board in phase.leaderboards.filter(gold__part=Part.PUBLIC).select_related("gold"):
-        _use_hidden_part(board.gold)
-        _use_hidden_scores(board)
-        board.fit = None
-        board.save()
-        schedule_refit(board)
+    for leaderboard in phase.leaderboards.filter(gold__part=Part.PUBLIC).select_related("gold"):
+        _use_hidden_part(leaderboard.gold)
+        _use_hidden_scores(leaderboard)
+        leaderboard.fit = None
+        leaderboard.save()
+        schedule_refit(leaderboard)
     finish_refits(phase)
 
 
@@ -29,8 +29,8 @@ def _use_hidden_part(gold: GoldVersion) -> None:
     gold.save()
 
 
-def _use_hidden_scores(board: Leaderboard) -> None:
-    scored = board.gold.evaluations.filter(status=Evaluation.Status.SCORED)
+def _use_hidden_scores(leaderboard: Leaderboard) -> None:
+    scored = leaderboard.gold.evaluations.filter(status=Evaluation.Status.SCORED)
     evaluations = list(scored.only("gold", "estimates", "part_scores"))
     for evaluation in evaluations:
         # The public score stays as it was last shown, with the model's interval.
@@ -38,6 +38,6 @@ def _use_hidden_scores(board: Leaderboard) -> None:
         evaluation.estimates = evaluation.part_scores[Part.HIDDEN]
     save_fields(evaluations, ["estimates", "part_scores"])
     scored.update(fit=None, influence=[])
-    parsed = load_gold(board.gold)
-    for pk, counts in list(shown(board).values_list("pk", "counts")):
+    parsed = load_gold(leaderboard.gold)
+    for pk, counts in list(shown(leaderboard).values_list("pk", "counts")):
         scored.filter(pk=pk).update(influence=influence_of(parsed, parsed.sums(counts)))

@@ -25,23 +25,23 @@ def told_apart(compared: PairedComparison, hashes: Sequence[str]) -> dict[str, s
     return {str(file): np.packbits(row).tobytes().hex() for file, row in zip(files, apart, strict=True)}
 
 
-def give_live_ranges(board: Leaderboard, rows: Sequence[Row]) -> None:
-    metric = board.gold.load_ranking_metric()
+def give_live_ranges(leaderboard: Leaderboard, rows: Sequence[Row]) -> None:
+    metric = leaderboard.gold.load_ranking_metric()
     values = np.array([row.metrics[metric.key]["value"] for row in rows], float)
-    apart = live_rows_apart(board, rows)
+    apart = live_rows_apart(leaderboard, rows)
     for row, standing in zip(rows, rank_systems(metric.scale, values, apart & apart.T, apart), strict=True):
         row.take_range(standing)
 
 
-def live_rows_apart(board: Leaderboard, rows: Sequence[Row]) -> Bools:
+def live_rows_apart(leaderboard: Leaderboard, rows: Sequence[Row]) -> Bools:
     """`live_told_apart` for a leaderboard's ranked rows."""
-    metric = board.gold.load_ranking_metric()
+    metric = leaderboard.gold.load_ranking_metric()
     ids = [row.submission_id for row in rows]
     hash_of: dict[int | None, str] = dict(
-        board.submissions.filter(pk__in=ids).values_list("pk", "file__sha256")
+        leaderboard.submissions.filter(pk__in=ids).values_list("pk", "file__sha256")
     )
     scores = [row.metrics[metric.key] for row in rows]
-    kept = board.fit.told_apart if board.fit else {}
+    kept = leaderboard.fit.told_apart if leaderboard.fit else {}
     return live_told_apart(metric, scores, [hash_of[each] for each in ids], kept)
 
 

@@ -37,36 +37,42 @@ def leaderboard(
 
 
 def standings_of(
-    viewer: Viewer, board: Leaderboard, *, sort: str | None = None, domain: str | None = None
+    viewer: Viewer, leaderboard: Leaderboard, *, sort: str | None = None, domain: str | None = None
 ) -> Standings:
-    gold = board.gold
-    columns = columns_of(board.gold)
+    gold = leaderboard.gold
+    columns = columns_of(leaderboard.gold)
     standings = Standings(
         task=viewer.task.slug,
-        phase=board.phase.slug,
-        phase_title=board.phase.title,
-        track=board.track.slug,
-        track_title=board.track.title,
-        state=leaderboard_state(viewer, board),
+        phase=leaderboard.phase.slug,
+        phase_title=leaderboard.phase.title,
+        track=leaderboard.track.slug,
+        track_title=leaderboard.track.title,
+        state=leaderboard_state(viewer, leaderboard),
         columns=columns,
         ranking_metric=gold.ranking_metric,
         sort=sort_key(sort or gold.ranking_metric, columns),
-        hidden=viewer.why_hidden(board),
-        changes=ShownChanges(viewer, board).of_leaderboard(),
+        hidden=viewer.why_hidden(leaderboard),
+        changes=ShownChanges(viewer, leaderboard).of_leaderboard(),
     )
-    if not viewer.sees_scores(board):
+    if not viewer.sees_scores(leaderboard):
         return standings
-    standings.domains = gold.domains if viewer.sees_details(board) else []
-    rows = shown(board).select_related("submission__team", "submission__entry").defer("counts", "influence")
+    standings.domains = gold.domains if viewer.sees_details(leaderboard) else []
+    rows = (
+        shown(leaderboard)
+        .select_related("submission__team", "submission__entry")
+        .defer("counts", "influence")
+    )
     evaluations = list(rows.order_by("submission_id"))
     estimates = {evaluation.pk: evaluation.estimates for evaluation in evaluations}
     if domain:
-        estimates = domain_estimates(viewer, board, domain, list(estimates))
-    changes = ShownChanges(viewer, board, [] if domain else [each.submission_id for each in evaluations])
+        estimates = domain_estimates(viewer, leaderboard, domain, list(estimates))
+    changes = ShownChanges(
+        viewer, leaderboard, [] if domain else [each.submission_id for each in evaluations]
+    )
     ranking = standings.column(gold.ranking_metric)
     for evaluation in evaluations:
         entry = evaluation.submission.entry
-        row = row_of(viewer, board, evaluation)
+        row = row_of(viewer, leaderboard, evaluation)
         if row.reason:
             if entry.primary:
                 standings.disqualified.append(row)
@@ -84,32 +90,32 @@ def standings_of(
             row.take_range(entry)
             standings.ranges_pending |= entry.group is None
     ranked = [each for each in evaluations if each.submission.entry.primary]
-    standings.paired = viewer.sees_paired(board, ranked)
+    standings.paired = viewer.sees_paired(leaderboard, ranked)
     if not domain and not standings.paired:
-        give_live_ranges(board, standings.rows)
+        give_live_ranges(leaderboard, standings.rows)
     standings.rank_rows()
     standings.domain = domain or None
     standings.notes = part_note(gold) + gold.notes
-    if viewer.sees_details(board):
+    if viewer.sees_details(leaderboard):
         standings.notes += gold.profile["notes"]
-    standings.tokens = viewer.test_set_size(board)
+    standings.tokens = viewer.test_set_size(leaderboard)
     standings.gold_version = gold.number
     standings.part = gold.part
     standings.validation = gold.profile["validation"]
-    standings.models = _model_facts(viewer, board)
-    standings.rescoring = board.next_gold_id is not None
+    standings.models = _model_facts(viewer, leaderboard)
+    standings.rescoring = leaderboard.next_gold_id is not None
     return standings
 
 
-def _model_facts(viewer: Viewer, board: Leaderboard) -> dict[str, ModelFacts]:
-    if board.fit is None:
+def _model_facts(viewer: Viewer, leaderboard: Leaderboard) -> dict[str, ModelFacts]:
+    if leaderboard.fit is None:
         return {}
     # They may have been found from the answers.
-    sees_passages = viewer.sees_details(board)
-    frozen = is_over(board.phase, viewer.now)
+    sees_passages = viewer.sees_details(leaderboard)
+    frozen = is_over(leaderboard.phase, viewer.now)
     return {
         key: ModelFacts(
-            version=board.fit.version,
+            version=leaderboard.fit.version,
             systems=model.systems,
             frozen=frozen,
             grouping=model.grouping,
@@ -118,5 +124,5 @@ def _model_facts(viewer: Viewer, board: Leaderboard) -> dict[str, ModelFacts]:
             units=model.verification.units if model.verification else None,
             share_held=round(model.verification.share_held, 2) if model.verification else None,
         )
-        for key, model in models_of(board.fit).items()
+        for key, model in models_of(leaderboard.fit).items()
     }

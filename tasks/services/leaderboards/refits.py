@@ -60,70 +60,74 @@ class _ShownRows:
 
 
 def refit_leaderboard(target: int, lease: Lease) -> None:
-    board = Leaderboard.objects.select_related("phase").filter(pk=target).first()
-    if board is None:
+    leaderboard = Leaderboard.objects.select_related("phase").filter(pk=target).first()
+    if leaderboard is None:
         return
-    if _can_wait(board):
+    if _can_wait(leaderboard):
         with lease.commit():
-            enqueue("refit", board.pk, delay=1)
+            enqueue("refit", leaderboard.pk, delay=1)
         return
-    prepare_domains(board.latest_gold)
-    _refit(board, lease.commit)
+    prepare_domains(leaderboard.latest_gold)
+    _refit(leaderboard, lease.commit)
 
 
 def finish_refits(phase: Phase) -> None:
     """Refit the phase's leaderboards now, so that a refit that waits or has failed moves no figure later."""
-    for board in phase.leaderboards.all():
-        _refit(board, transaction.atomic)
+    for leaderboard in phase.leaderboards.all():
+        _refit(leaderboard, transaction.atomic)
 
 
-def _refit(board: Leaderboard, commit: Callable[[], AbstractContextManager[None]]) -> None:
-    rows = _read_rows(board)
+def _refit(leaderboard: Leaderboard, commit: Callable[[], AbstractContextManager[None]]) -> None:
+    rows = _read_rows(leaderboard)
     parsed = load_gold(rows.gold)
     evaluations = [*rows.ranked, *rows.contrastive]
     stored = Evaluation.objects.filter(pk__in=[each.pk for each in evaluations]).values_list("pk", "counts")
     sums = {pk: parsed.sums(counts) for pk, counts in in_batches(stored, BATCH)}
     systems = [sums[evaluation.pk] for evaluation in rows.ranked]
 
-    fit = _fit(board, rows, parsed, systems)
+    fit = _fit(leaderboard, rows, parsed, systems)
     models = models_of(fit)
-    stale = _stale(board, rows, fit) if fit else []
+    stale = _stale(leaderboard, rows, fit) if fit else []
     for evaluation in stale:
         evaluation.estimates = estimates_of(parsed, sums[evaluation.pk], models)
     compared = parsed.compare(parsed.ranking, systems, parsed.tolerance(parsed.ranking))
     if fit and not fit.told_apart and fit.digest == _digest_of_files(rows.hashes):
         fit.told_apart = told_apart(compared, rows.hashes)
-    standings = compared.joint_standings if has_joint_ranges(board.phase, rows.gold) else compared.standings
+    standings = (
+        compared.joint_standings if has_joint_ranges(leaderboard.phase, rows.gold) else compared.standings
+    )
     ranks = [
         Entry(pk=evaluation.submission_id, best_rank=at.best_rank, worst_rank=at.worst_rank, group=at.group)
         for evaluation, at in zip(rows.ranked, standings, strict=True)
     ]
 
     with commit():
-        lock_task(board.phase.task_id)
-        board.refresh_from_db()
-        if rows.gold.pk not in (board.gold_id, board.next_gold_id):
+        lock_task(leaderboard.phase.task_id)
+        leaderboard.refresh_from_db()
+        if rows.gold.pk not in (leaderboard.gold_id, leaderboard.next_gold_id):
             return
-        if Phase.objects.filter(pk=board.phase_id, results_published_at__gt=rows.read_at).exists():
+        if Phase.objects.filter(pk=leaderboard.phase_id, results_published_at__gt=rows.read_at).exists():
             # Publishing has refitted since, on later rows.
             return
-        if rows.gold.pk == board.gold_id and rows.gold.part != board.gold.part:
+        if rows.gold.pk == leaderboard.gold_id and rows.gold.part != leaderboard.gold.part:
             # The results were published meanwhile, and have a fit of their own.
             return
         if fit:
             # Only the fit in use needs its verdicts, which grow with the square of the rows.
-            Fit.objects.filter(pk=board.fit_id or 0).update(told_apart={})
+            Fit.objects.filter(pk=leaderboard.fit_id or 0).update(told_apart={})
             fit.save()
         save_fields(stale, ["estimates"])
         Evaluation.objects.filter(pk__in=[each.pk for each in stale]).update(fit=fit)
-        if rows.gold.pk == board.next_gold_id:
-            _switch(board, rows.gold)
-        board.fit = fit
-        board.save()
+        if rows.gold.pk == leaderboard.next_gold_id:
+            _switch(leaderboard, rows.gold)
+        leaderboard.fit = fit
+        leaderboard.save()
         # Rows that arrived during the fit move to its version too.
-        mark_primaries(board, Q())
+        mark_primaries(leaderboard, Q())
         primary = set(
-            Entry.objects.filter(primary=True, submission__leaderboard=board).values_list("pk", flat=True)
+            Entry.objects.filter(primary=True, submission__leaderboard=leaderboard).values_list(
+                "pk", flat=True
+            )
         )
         save_fields([each for each in ranks if each.pk in primary], ["best_rank", "worst_rank", "group"])
 
@@ -133,32 +137,32 @@ def has_joint_ranges(phase: Phase, gold: GoldVersion) -> bool:
     return gold.cutting == GoldVersion.Cutting.BLOCKS and phase.results_published_at is not None
 
 
-def _stale(board: Leaderboard, rows: _ShownRows, fit: Fit) -> list[Evaluation]:
+def _stale(leaderboard: Leaderboard, rows: _ShownRows, fit: Fit) -> list[Evaluation]:
     """The rows that get their intervals from this version of the models, and do not have them yet."""
     is_new = fit.pk is None
-    owed = owed_an_interval(board, eligible(rows.gold.pk), fit)
+    owed = owed_an_interval(leaderboard, eligible(rows.gold.pk), fit)
     moving = set(owed.values_list("pk", flat=True))
     if is_new:
         moving.update(each.pk for each in rows.ranked)
     return [each for each in (*rows.ranked, *rows.contrastive) if each.pk in moving]
 
 
-def _can_wait(board: Leaderboard) -> bool:
+def _can_wait(leaderboard: Leaderboard) -> bool:
     """In a rush the processor goes to scoring. New rows get their intervals from the present models."""
-    if board.fit is None or board.next_gold_id:
+    if leaderboard.fit is None or leaderboard.next_gold_id:
         return False
-    pause = timedelta(seconds=min(RUSH_PATIENCE * board.fit.seconds, RUSH_LONGEST_SECONDS))
-    return timezone.now() - board.fit.created_at < pause and in_a_rush()
+    pause = timedelta(seconds=min(RUSH_PATIENCE * leaderboard.fit.seconds, RUSH_LONGEST_SECONDS))
+    return timezone.now() - leaderboard.fit.created_at < pause and in_a_rush()
 
 
 @transaction.atomic
-def _read_rows(board: Leaderboard) -> _ShownRows:
+def _read_rows(leaderboard: Leaderboard) -> _ShownRows:
     # Under the lock, every evaluation that finished before `read_at` is seen.
-    lock_task(board.phase.task_id, changed=False)
-    board.refresh_from_db()
-    gold = board.gold
-    if board.next_gold and _is_rescored(board.next_gold) and not in_the_way(board).exists():
-        gold = board.next_gold
+    lock_task(leaderboard.phase.task_id, changed=False)
+    leaderboard.refresh_from_db()
+    gold = leaderboard.gold
+    if leaderboard.next_gold and _is_rescored(leaderboard.next_gold) and not in_the_way(leaderboard).exists():
+        gold = leaderboard.next_gold
         hold_to_quotas(gold)
 
     def without_counts(evaluations: QuerySet[Evaluation]) -> list[Evaluation]:
@@ -182,17 +186,17 @@ def _digest_of_files(hashes: Iterable[str]) -> str:
     return hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest()
 
 
-def _fit(board: Leaderboard, rows: _ShownRows, parsed: ParsedGold, systems: list[Sums]) -> Fit | None:
+def _fit(leaderboard: Leaderboard, rows: _ShownRows, parsed: ParsedGold, systems: list[Sums]) -> Fit | None:
     """The present models where they still apply, or else the next version, unsaved."""
-    present = board.fit if rows.gold.pk == board.gold_id else None
+    present = leaderboard.fit if rows.gold.pk == leaderboard.gold_id else None
     digest = _digest_of_files(rows.hashes)
-    if not systems or (present and (present.digest == digest or _is_frozen(board, present, rows))):
+    if not systems or (present and (present.digest == digest or _is_frozen(leaderboard, present, rows))):
         return present
     started = time.thread_time()
     models = {metric.key: parsed.fit(metric, systems, report=True) for metric in parsed.metrics}
     return Fit(
         gold=rows.gold,
-        version=board.fit.version + 1 if board.fit else 1,
+        version=leaderboard.fit.version + 1 if leaderboard.fit else 1,
         by_metric=json_form(models),
         systems=len(systems),
         digest=digest,
@@ -201,29 +205,33 @@ def _fit(board: Leaderboard, rows: _ShownRows, parsed: ParsedGold, systems: list
     )
 
 
-def _is_frozen(board: Leaderboard, fit: Fit, rows: _ShownRows) -> bool:
+def _is_frozen(leaderboard: Leaderboard, fit: Fit, rows: _ShownRows) -> bool:
     """Only a newly scored row or a ruling moves the models, so that a team's choices yield no new figure.
 
     Once the phase is over, only a team's newly scored row does.
     """
     arrivals = [each for each in rows.ranked if each.finished_at and each.finished_at > fit.created_at]
-    if is_over(board.phase, rows.read_at):
+    if is_over(leaderboard.phase, rows.read_at):
         return not any(each.submission.team_id for each in arrivals)
-    rulings = AuditEvent.objects.filter(task=board.phase.task_id, action__in=RULINGS, at__gt=fit.created_at)
+    rulings = AuditEvent.objects.filter(
+        task=leaderboard.phase.task_id, action__in=RULINGS, at__gt=fit.created_at
+    )
     return not arrivals and not rulings.exists()
 
 
-def _switch(board: Leaderboard, gold: GoldVersion) -> None:
+def _switch(leaderboard: Leaderboard, gold: GoldVersion) -> None:
     # Once more, for the files that arrived during the fit.
     hold_to_quotas(gold)
-    entries = Entry.objects.filter(submission__leaderboard=board)
+    entries = Entry.objects.filter(submission__leaderboard=leaderboard)
     was_scored = entries.filter(evaluation__status=Evaluation.Status.SCORED).values("submission")
     lost = gold.evaluations.filter(
         submission__in=was_scored, status__in=(Evaluation.Status.INVALID, Evaluation.Status.FAILED)
     )
-    detail = f"{board}: {gold} is in use. {counted(lost.count(), 'scored submission')} lost their score."
-    AuditEvent.objects.create(task_id=board.phase.task_id, action="rescoring finished", detail=detail)
+    detail = (
+        f"{leaderboard}: {gold} is in use. {counted(lost.count(), 'scored submission')} lost their score."
+    )
+    AuditEvent.objects.create(task_id=leaderboard.phase.task_id, action="rescoring finished", detail=detail)
     entries.update(evaluation=Subquery(gold.evaluations.filter(submission=OuterRef("pk")).values("pk")))
-    note_takeover(board, gold)
-    board.gold = gold
-    board.next_gold = None
+    note_takeover(leaderboard, gold)
+    leaderboard.gold = gold
+    leaderboard.next_gold = None

@@ -12,24 +12,24 @@ from tasks.services.golds.parsing import tolerance_of
 from tasks.services.leaderboards.standings import Column, Row
 
 
-def row_of(viewer: Viewer, board: Leaderboard, evaluation: Evaluation) -> Row:
+def row_of(viewer: Viewer, leaderboard: Leaderboard, evaluation: Evaluation) -> Row:
     """Who sent it, as far as this viewer may know, without its scores. A reason marks it as disqualified."""
     submission = evaluation.submission
     team = submission.team
     entry = submission.entry
     row = Row(
-        team=viewer.team_name(team, board.phase) if team else "Baseline",
+        team=viewer.team_name(team, leaderboard.phase) if team else "Baseline",
         name="Anonymous system",
         metrics={},
         baseline=team is None,
         submission_id=submission.pk,
         submitted_at=submission.received_at,
         by_organiser=submission.by_organiser and team is not None,
-        anonymous=team is not None and team.anonymous and not board.phase.results_published_at,
+        anonymous=team is not None and team.anonymous and not leaderboard.phase.results_published_at,
     )
     own_reason = entry.reason if entry.moderation == Entry.Moderation.DISQUALIFIED else ""
     row.reason = own_reason or (team.disqualified_for if team else "")
-    if team is None or viewer.sees_name(team, board.phase):
+    if team is None or viewer.sees_name(team, leaderboard.phase):
         row.team_id = submission.team_id
         row.name = submission.name
         row.description = submission.description

@@ -13,24 +13,28 @@ from tasks.services.leaderboards.standings import EarlierScore, ShownChange
 class ShownChanges:
     """It reads the earlier scores of these submissions in a fixed number of queries."""
 
-    def __init__(self, viewer: Viewer, board: Leaderboard, submission_ids: Collection[int] = ()) -> None:
-        self.notes = viewer.change_notes(board)
+    def __init__(
+        self, viewer: Viewer, leaderboard: Leaderboard, submission_ids: Collection[int] = ()
+    ) -> None:
+        self.notes = viewer.change_notes(leaderboard)
         # By the submission's id, then by the gold version's number.
         self.scores: dict[int, dict[int | None, EarlierScore]] = defaultdict(dict)
         numbers = {note.earlier_version for note in self.notes} - {None}
         if not (numbers and submission_ids):
             return
-        golds = GoldVersion.objects.filter(phase=board.phase, track=board.track, number__in=numbers)
+        golds = GoldVersion.objects.filter(
+            phase=leaderboard.phase, track=leaderboard.track, number__in=numbers
+        )
         rankings = {gold.pk: (gold, ranking_column(gold)) for gold in golds.defer("profile")}
         scored = Evaluation.objects.filter(
             gold__in=list(rankings), submission__in=submission_ids, status=Evaluation.Status.SCORED
         )
         for evaluation in scored.only("submission", "gold", "finished_at", "estimates"):
             gold, column = rankings[evaluation.gold_id]
-            if viewer.sees_earlier_score(board, gold, evaluation.finished_at):
+            if viewer.sees_earlier_score(leaderboard, gold, evaluation.finished_at):
                 score = rounded(evaluation.estimates[column.key], column.scale)
                 text = f"{column.title} {column.display(score['value'])}"
-                if gold.part != board.gold.part:
+                if gold.part != leaderboard.gold.part:
                     text += f" on the {gold.part} part"
                 self.scores[evaluation.submission_id][gold.number] = EarlierScore(column.key, score, text)
 

@@ -47,40 +47,46 @@ def primaries(evaluations: QuerySet[Evaluation]) -> list[int]:
     return sorted(chain.from_iterable(own.values() for own in runs.values()))
 
 
-def shown(board: Leaderboard) -> QuerySet[Evaluation]:
+def shown(leaderboard: Leaderboard) -> QuerySet[Evaluation]:
     """The primary and the contrastive entries' evaluations, disqualified ones included."""
     marked = Q(submission__entry__primary=True) | Q(submission__entry__contrastive=True)
-    return eligible(board.gold_id).filter(marked)
+    return eligible(leaderboard.gold_id).filter(marked)
 
 
-def settle(board: Leaderboard, team_id: int | None) -> None:
+def settle(leaderboard: Leaderboard, team_id: int | None) -> None:
     """After a change to a team's entries, or to the baselines. The caller holds the task's lock."""
-    mark_primaries(board, Q(submission__team=team_id))
-    schedule_refit(board)
+    mark_primaries(leaderboard, Q(submission__team=team_id))
+    schedule_refit(leaderboard)
 
 
-def mark_primaries(board: Leaderboard, whose: Q) -> None:
-    primary = primaries(eligible(board.gold_id).filter(whose))
-    entries = Entry.objects.filter(whose, submission__leaderboard=board)
+def mark_primaries(leaderboard: Leaderboard, whose: Q) -> None:
+    primary = primaries(eligible(leaderboard.gold_id).filter(whose))
+    entries = Entry.objects.filter(whose, submission__leaderboard=leaderboard)
     unranked = {"best_rank": None, "worst_rank": None, "group": None}
     entries.filter(primary=True).exclude(evaluation__in=primary).update(primary=False, **unranked)
     Entry.objects.filter(primary=False, evaluation__in=primary).update(primary=True)
-    if board.fit:
-        reestimate(owed_an_interval(board, shown(board).filter(whose), board.fit), board.gold, board.fit)
+    if leaderboard.fit:
+        reestimate(
+            owed_an_interval(leaderboard, shown(leaderboard).filter(whose), leaderboard.fit),
+            leaderboard.gold,
+            leaderboard.fit,
+        )
 
 
-def owed_an_interval(board: Leaderboard, evaluations: QuerySet[Evaluation], fit: Fit) -> QuerySet[Evaluation]:
+def owed_an_interval(
+    leaderboard: Leaderboard, evaluations: QuerySet[Evaluation], fit: Fit
+) -> QuerySet[Evaluation]:
     """Those whose intervals may move to this version of the models, which may be unsaved.
 
     While teams can choose, an earlier entry that comes back keeps its interval: a new one would be free.
     """
     others = evaluations.exclude(fit=fit.pk) if fit.pk else evaluations
-    if is_over(board.phase, timezone.now()):
+    if is_over(leaderboard.phase, timezone.now()):
         return others
     return others.filter(Q(fit=None) | Q(finished_at__gt=fit.created_at))
 
 
-def schedule_refit(board: Leaderboard) -> None:
+def schedule_refit(leaderboard: Leaderboard) -> None:
     shortest, longest = REFIT_SECONDS
-    delay = min(max(REFIT_PATIENCE * board.fit.seconds, shortest), longest) if board.fit else 0
-    enqueue("refit", board.pk, delay=delay)
+    delay = min(max(REFIT_PATIENCE * leaderboard.fit.seconds, shortest), longest) if leaderboard.fit else 0
+    enqueue("refit", leaderboard.pk, delay=delay)

@@ -33,49 +33,60 @@ class CoveredTracks:
     viewer: Viewer
     subset: str | None
     # All of the phase's, and those of the subset.
-    phase_boards: list[Leaderboard]
-    boards: list[Leaderboard]
+    phase_leaderboards: list[Leaderboard]
+    leaderboards: list[Leaderboard]
 
     @classmethod
     def of(cls, viewer: Viewer, phase: str | None, track: str | None) -> "CoveredTracks":
         """All tracks of the phase, unless `track` is a subset's `overall:NAME`."""
         phase_id = find_leaderboard(viewer, phase, None if is_overall(track) else track).phase_id
-        boards = [board for board in viewer.boards if board.phase_id == phase_id]
+        leaderboards = [
+            leaderboard for leaderboard in viewer.leaderboards if leaderboard.phase_id == phase_id
+        ]
         subset = (track or "").partition(":")[2]
         if not subset:
-            return cls(viewer, None, boards, boards)
-        names = subsets_in(viewer.task, boards)
+            return cls(viewer, None, leaderboards, leaderboards)
+        names = subsets_in(viewer.task, leaderboards)
         if subset not in names:
             choices = f"Choose from: {', '.join(names)}." if names else "This phase has none."
             is_elsewhere = subset in viewer.task.overall_subsets
             refusal = NoLeaderboard if is_elsewhere else NotFound
             raise refusal(f"There is no subset {quote(subset)}. {choices}")
         slugs = viewer.task.overall_subsets[subset]
-        return cls(viewer, subset, boards, [board for board in boards if board.track.slug in slugs])
+        return cls(
+            viewer,
+            subset,
+            leaderboards,
+            [leaderboard for leaderboard in leaderboards if leaderboard.track.slug in slugs],
+        )
 
     @property
     def phase(self) -> Phase:
-        return self.boards[0].phase
+        return self.leaderboards[0].phase
 
     @cached_property
     def counted(self) -> list[Leaderboard]:
         """Those that count towards the overall score. None do in a task that has no overall ranking."""
         task = self.viewer.task
-        return [board for board in self.boards if task.overall_ranking and weight_of(task, board)]
+        return [
+            leaderboard
+            for leaderboard in self.leaderboards
+            if task.overall_ranking and weight_of(task, leaderboard)
+        ]
 
     @cached_property
     def counted_slugs(self) -> list[str]:
-        return [board.track.slug for board in self.counted]
+        return [leaderboard.track.slug for leaderboard in self.counted]
 
     @cached_property
     def weights(self) -> Floats:
-        weights = np.array([weight_of(self.viewer.task, board) for board in self.counted])
+        weights = np.array([weight_of(self.viewer.task, leaderboard) for leaderboard in self.counted])
         return weights / weights.sum()
 
     @cached_property
     def hidden(self) -> str | None:
         """Why only organisers see its scores."""
-        return next(filter(None, map(self.viewer.why_hidden, self.phase_boards)), None)
+        return next(filter(None, map(self.viewer.why_hidden, self.phase_leaderboards)), None)
 
     @property
     def is_seen(self) -> bool:
@@ -86,33 +97,33 @@ class CoveredTracks:
         """By the track's slug."""
         loaded: dict[str, Technology[Any]] = {}
         technologies = {}
-        for board in self.boards:
-            gold = board.gold
+        for leaderboard in self.leaderboards:
+            gold = leaderboard.gold
             rules = repr((gold.technology, gold.options))
             if rules not in loaded:
                 loaded[rules] = load_technology(gold.technology, gold.options)
-            technologies[board.track.slug] = loaded[rules]
+            technologies[leaderboard.track.slug] = loaded[rules]
         return technologies
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
         """By the track's slug: the one that ranks."""
         metrics = {}
-        for board in self.boards:
-            slug = board.track.slug
-            metrics[slug] = self.technologies[slug].metric(board.gold.ranking_metric)
+        for leaderboard in self.leaderboards:
+            slug = leaderboard.track.slug
+            metrics[slug] = self.technologies[slug].metric(leaderboard.gold.ranking_metric)
         return metrics
 
     @cached_property
     def columns(self) -> dict[str, Column]:
         """By the track's slug, which is each one's key too."""
         columns = {}
-        for board in self.boards:
-            slug = board.track.slug
+        for leaderboard in self.leaderboards:
+            slug = leaderboard.track.slug
             metric = self.metrics[slug]
-            title = f"{board.track.title} ({metric.title})"
-            tolerance = tolerance_of(board.gold, metric, metric)
-            signature = board.gold.signatures[metric.key]
+            title = f"{leaderboard.track.title} ({metric.title})"
+            tolerance = tolerance_of(leaderboard.gold, metric, metric)
+            signature = leaderboard.gold.signatures[metric.key]
             size_noun = self.technologies[slug].size_noun
             columns[slug] = Column(slug, title, metric.scale, tolerance, signature, size_noun)
         return columns
@@ -136,17 +147,20 @@ class CoveredTracks:
     @property
     def split_gold(self) -> GoldVersion:
         """The one that says which part the scores are from. A gold too small to split is scored whole."""
-        return next((board.gold for board in self.boards if board.gold.hidden_sentences), self.boards[0].gold)
+        return next(
+            (leaderboard.gold for leaderboard in self.leaderboards if leaderboard.gold.hidden_sentences),
+            self.leaderboards[0].gold,
+        )
 
-    def row_by_track(self, entrant: Entrant, boards: Sequence[Leaderboard]) -> Row:
+    def row_by_track(self, entrant: Entrant, leaderboards: Sequence[Leaderboard]) -> Row:
         """With its shown score in each of these tracks that it entered, and no overall score."""
-        row = entrant.row(self.viewer, boards)
+        row = entrant.row(self.viewer, leaderboards)
         for slug in row.submissions:
             row.metrics[slug] = rounded(entrant.results[slug].estimate, self.columns[slug].scale)
         return row
 
     def notes(self) -> list[str]:
-        of_golds = dict.fromkeys(note for board in self.boards for note in board.gold.notes)
+        of_golds = dict.fromkeys(note for leaderboard in self.leaderboards for note in leaderboard.gold.notes)
         return [*part_note(self.split_gold), *of_golds]
 
     def rule(self) -> str:
@@ -155,7 +169,7 @@ class CoveredTracks:
         titles = dict.fromkeys(self.metrics[slug].title for slug in self.counted_slugs)
         tracks = f"{len(self.counted)} tracks" if len(self.counted) > 1 else "one track"
         rule = f"The overall score is the mean of {' or '.join(titles)} over {tracks}"
-        weights = {board.track.slug: weight_of(task, board) for board in self.boards}
+        weights = {leaderboard.track.slug: weight_of(task, leaderboard) for leaderboard in self.leaderboards}
         special = [f"{weight:g} for {slug}" for slug, weight in weights.items() if weight != 1]
         if special:
             others = ["1 for any other"] if len(special) < len(weights) else []
@@ -193,8 +207,8 @@ class CoveredTracks:
     def _texts(self, groups: Sequence[int]) -> Texts:
         """Golds with as many sentences are taken to be one text, or its translations."""
         by_layout: dict[tuple[Any, ...], list[int]] = defaultdict(list)
-        for at, board in enumerate(self.counted):
-            by_layout[board.gold.sentences, board.gold.layout, groups[at]].append(at)
+        for at, leaderboard in enumerate(self.counted):
+            by_layout[leaderboard.gold.sentences, leaderboard.gold.layout, groups[at]].append(at)
         sizes = np.array([size for size, *_ in by_layout])
         related = (sizes[:, None] == sizes).astype(float)
         text_of: dict[int, int] = {}
@@ -207,7 +221,7 @@ class CoveredTracks:
     @cached_property
     def _overlaps(self) -> list[tuple[int, int]]:
         """The counted golds that share many items, such as a multilingual track and one of its languages."""
-        golds = [board.gold_id for board in self.counted]
+        golds = [leaderboard.gold_id for leaderboard in self.counted]
         sharing = GoldVersion.objects.filter(pk__in=golds, overlaps__in=golds)
         return list(sharing.order_by().values_list("pk", "overlaps"))
 

@@ -64,11 +64,11 @@ class Entrant:
     def is_baseline(self) -> bool:
         return self.evaluation.submission.team_id is None
 
-    def row(self, viewer: Viewer, boards: Sequence[Leaderboard]) -> Row:
+    def row(self, viewer: Viewer, leaderboards: Sequence[Leaderboard]) -> Row:
         """Who it is in these tracks, as far as this viewer may know, without its scores."""
-        slugs = [board.track.slug for board in boards]
+        slugs = [leaderboard.track.slug for leaderboard in leaderboards]
         results = {slug: self.results[slug] for slug in slugs if slug in self.results}
-        one = row_of(viewer, boards[0], self.evaluation)
+        one = row_of(viewer, leaderboards[0], self.evaluation)
         is_named = one.baseline or one.team_id is not None
         return Row(
             team=one.team,
@@ -84,10 +84,10 @@ class Entrant:
         )
 
 
-def read_entrants(boards: Sequence[Leaderboard]) -> list[Entrant]:
+def read_entrants(leaderboards: Sequence[Leaderboard]) -> list[Entrant]:
     """In the order of their first entries. The caller has checked that its viewer sees these scores."""
     by_sender: dict[int | str, list[tuple[str, Result]]] = defaultdict(list)
-    for slug, result in _ranked_results(boards):
+    for slug, result in _ranked_results(leaderboards):
         # A baseline is known across tracks by its name.
         by_sender[result.team_id or result.name].append((slug, result))
     runs = []
@@ -99,26 +99,26 @@ def read_entrants(boards: Sequence[Leaderboard]) -> list[Entrant]:
     return [Entrant(run, found[first]) for run, first in zip(runs, firsts, strict=True)]
 
 
-def read_field(boards: Sequence[Leaderboard], field: str) -> dict[int, Any]:
+def read_field(leaderboards: Sequence[Leaderboard], field: str) -> dict[int, Any]:
     """A JSON field of every scored entry that is ranked on these leaderboards, by its evaluation's id."""
     ranked = Evaluation.objects.filter(
-        gold__in=[board.gold_id for board in boards], submission__entry__primary=True
+        gold__in=[leaderboard.gold_id for leaderboard in leaderboards], submission__entry__primary=True
     )
     rows = ranked.order_by().values_list("pk", Cast(field, TextField()))
     return {pk: msgspec.json.decode(text) for pk, text in rows}
 
 
-def _ranked_results(boards: Sequence[Leaderboard]) -> list[tuple[str, Result]]:
-    by_gold = {board.gold_id: board for board in boards}
+def _ranked_results(leaderboards: Sequence[Leaderboard]) -> list[tuple[str, Result]]:
+    by_gold = {leaderboard.gold_id: leaderboard for leaderboard in leaderboards}
     ranked = eligible(*by_gold).filter(submission__entry__primary=True).exclude(DISQUALIFIED)
     rows = ranked.order_by("submission_id").values_list(
         "gold", Cast("estimates", TextField()), *_RESULT_FIELDS
     )
     found = []
     for gold_id, estimates, *facts in rows:
-        board = by_gold[gold_id]
-        estimate = msgspec.json.decode(_BY_METRIC.decode(estimates)[board.gold.ranking_metric])
-        found.append((board.track.slug, Result(estimate, *facts)))
+        leaderboard = by_gold[gold_id]
+        estimate = msgspec.json.decode(_BY_METRIC.decode(estimates)[leaderboard.gold.ranking_metric])
+        found.append((leaderboard.track.slug, Result(estimate, *facts)))
     return found
 
 

@@ -79,10 +79,10 @@ def matrix_of(entrants: RankedEntrants) -> Matrix:
     if not entrants.entered:
         return found
     rows = {entrant.evaluation.pk: _row(covered, entrant) for entrant in entrants.entered}
-    for board in covered.boards:
-        entered = [each for each in entrants.entered if board.track.slug in each.results]
+    for leaderboard in covered.leaderboards:
+        entered = [each for each in entrants.entered if leaderboard.track.slug in each.results]
         if entered:
-            _mark_leaders(entrants, board, entered, [rows[each.evaluation.pk] for each in entered])
+            _mark_leaders(entrants, leaderboard, entered, [rows[each.evaluation.pk] for each in entered])
     found.rows = sorted(rows.values(), key=lambda row: (-len(row.first), -len(row.scores)))
     found.notes = covered.notes()
     if covered.counted:
@@ -93,25 +93,25 @@ def matrix_of(entrants: RankedEntrants) -> Matrix:
 
 
 def _row(covered: CoveredTracks, entrant: Entrant) -> MatrixRow:
-    row = covered.row_by_track(entrant, covered.boards)
+    row = covered.row_by_track(entrant, covered.leaderboards)
     who = values_of(row, ("team", "name", "baseline", "by_organiser", "team_id"))
     return MatrixRow(scores=row.metrics, **who)
 
 
 def _mark_leaders(
-    entrants: RankedEntrants, board: Leaderboard, entered: Sequence[Entrant], rows: list[MatrixRow]
+    entrants: RankedEntrants, leaderboard: Leaderboard, entered: Sequence[Entrant], rows: list[MatrixRow]
 ) -> None:
     """As the track's own leaderboard has it: a row could be first if its range of ranks starts at 1."""
-    slug = board.track.slug
+    slug = leaderboard.track.slug
     metric = entrants.covered.metrics[slug]
     results = [each.results[slug] for each in entered]
     scores = [row.scores[slug] for row in rows]
     merits = np.array([metric.scale.merit(score["value"]) for score in scores])
     is_placed = all(each.best_rank for each in results)
-    if is_placed and entrants.covered.viewer.sees_paired(board, [each.evaluation for each in entered]):
+    if is_placed and entrants.covered.viewer.sees_paired(leaderboard, [each.evaluation for each in entered]):
         is_unbeaten = [each.best_rank == 1 for each in results]
     else:
-        kept = entrants.told_apart.get(board.fit_id or 0, {})
+        kept = entrants.told_apart.get(leaderboard.fit_id or 0, {})
         apart = live_told_apart(metric, scores, [each.sha256 for each in results], kept)
         is_unbeaten = [not beaten.any() for beaten in apart & (merits > merits[:, None])]
     best = merits.max()

@@ -71,8 +71,8 @@ def progress(viewer: Viewer, *, phase: str | None = None, track: str | None = No
 
 
 def _steps(covered: CoveredTracks, team_id: int) -> list[Step]:
-    boards = {board.gold_id: board for board in covered.boards}
-    scored = eligible(*boards).filter(submission__team=team_id, submission__entry__contrastive=False)
+    leaderboards = {leaderboard.gold_id: leaderboard for leaderboard in covered.leaderboards}
+    scored = eligible(*leaderboards).filter(submission__team=team_id, submission__entry__contrastive=False)
     rows = scored.order_by("submission__received_at", "submission_id").values_list(
         "submission__received_at", "submission__name", "gold", "estimates"
     )
@@ -80,8 +80,8 @@ def _steps(covered: CoveredTracks, team_id: int) -> list[Step]:
     for (received_at, name), together in groupby(rows, key=lambda row: row[:2]):
         scores = {}
         for _, _, gold_id, estimates in together:
-            board = boards[gold_id]
-            slug = board.track.slug
-            scores[slug] = rounded(estimates[board.gold.ranking_metric], covered.columns[slug].scale)
+            leaderboard = leaderboards[gold_id]
+            slug = leaderboard.track.slug
+            scores[slug] = rounded(estimates[leaderboard.gold.ranking_metric], covered.columns[slug].scale)
         steps.append(Step(received_at, name, scores, tracks=0))
     return steps

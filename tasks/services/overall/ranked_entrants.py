@@ -31,7 +31,9 @@ class RankedEntrants:
         if not self.covered.is_seen:
             return []
         slugs = self.covered.columns.keys()
-        return [each for each in read_entrants(self.covered.phase_boards) if slugs & each.results.keys()]
+        return [
+            each for each in read_entrants(self.covered.phase_leaderboards) if slugs & each.results.keys()
+        ]
 
     @cached_property
     def ranked(self) -> list[Entrant]:
@@ -85,7 +87,9 @@ class RankedEntrants:
     @cached_property
     def told_apart(self) -> dict[int, dict[str, str]]:
         """By the fit's id: what each leaderboard's present fit keeps of its rows."""
-        fits = Fit.objects.filter(pk__in=[board.fit_id for board in self.covered.boards if board.fit_id])
+        fits = Fit.objects.filter(
+            pk__in=[leaderboard.fit_id for leaderboard in self.covered.leaderboards if leaderboard.fit_id]
+        )
         return dict(fits.values_list("pk", "told_apart"))
 
     def or_worst(self, score: Score | None) -> Score:
@@ -117,9 +121,9 @@ class RankedEntrants:
         teams = np.array([each.evaluation.submission.team_id or -at for at, each in enumerate(self.ranked)])
         are_rivals = teams[:, None] != teams
         correlations = []
-        for at, board in enumerate(self.covered.counted):
-            fitted = self.told_apart.get(board.fit_id or 0, {})
-            own = [each.results.get(board.track.slug) for each in self.ranked]
+        for at, leaderboard in enumerate(self.covered.counted):
+            fitted = self.told_apart.get(leaderboard.fit_id or 0, {})
+            own = [each.results.get(leaderboard.track.slug) for each in self.ranked]
             is_fitted = np.array([each is not None and each.sha256 in fitted for each in own])
             exact = np.sqrt(np.clip(1 - measured.correlations(at), 0, 1))
             narrowing = np.take(NARROWINGS, np.searchsorted(NARROWINGS, exact))
@@ -141,7 +145,7 @@ class RankedEntrants:
         samples = {each.is_baseline: each.evaluation for each in self.entered}
         viewer = self.covered.viewer
         return {
-            kind: all(viewer.sees_paired(board, [sample]) for board in self.covered.counted)
+            kind: all(viewer.sees_paired(leaderboard, [sample]) for leaderboard in self.covered.counted)
             for kind, sample in samples.items()
         }
 

@@ -41,16 +41,16 @@ def overall_ranking(entrants: RankedEntrants, sort: str | None = None) -> Standi
         track=None,
         subset=covered.subset,
         track_title=covered.overall.title,
-        state=leaderboard_state(viewer, covered.boards[0]),
+        state=leaderboard_state(viewer, covered.leaderboards[0]),
         columns=columns,
         ranking_metric=OVERALL,
         sort=sort_key(sort or OVERALL, columns),
         hidden=covered.hidden,
         rule=covered.rule(),
     )
-    for board in covered.phase_boards:
-        for change in ShownChanges(viewer, board).of_leaderboard():
-            standings.changes.append(replace(change, title=f"{change.title} in {board.track}"))
+    for leaderboard in covered.phase_leaderboards:
+        for change in ShownChanges(viewer, leaderboard).of_leaderboard():
+            standings.changes.append(replace(change, title=f"{change.title} in {leaderboard.track}"))
     standings.changes.sort(key=lambda change: change.at)
     if not covered.is_seen:
         return standings
@@ -58,14 +58,14 @@ def overall_ranking(entrants: RankedEntrants, sort: str | None = None) -> Standi
         standings.rows = ranked_rows(entrants)
         for row, standing in zip(standings.rows, entrants.compare().standings, strict=True):
             row.take_range(standing)
-        if any(board.gold.part == GoldVersion.Part.HIDDEN for board in covered.counted):
+        if any(leaderboard.gold.part == GoldVersion.Part.HIDDEN for leaderboard in covered.counted):
             _add_parts(entrants, standings.rows, columns)
     standings.unranked = _unranked_rows(entrants)
     standings.rank_rows()
     standings.paired = entrants.is_paired
     standings.part = covered.split_gold.part
     standings.notes = covered.notes()
-    standings.rescoring = any(board.next_gold_id for board in covered.counted)
+    standings.rescoring = any(leaderboard.next_gold_id for leaderboard in covered.counted)
     return standings
 
 
@@ -108,11 +108,11 @@ def _add_parts(entrants: RankedEntrants, rows: list[Row], columns: list[Column])
         found = []
         for results in entrants.results:
             own = []
-            for board, result in zip(covered.counted, results, strict=True):
+            for leaderboard, result in zip(covered.counted, results, strict=True):
                 if result is None:
                     own.append(entrants.or_worst(None))
                 elif by_metric := stored.get(result.evaluation_id, {}).get(part):
-                    own.append(by_metric[board.gold.ranking_metric])
+                    own.append(by_metric[leaderboard.gold.ranking_metric])
                 else:
                     # Its gold was too small to split.
                     own.append(result.estimate)

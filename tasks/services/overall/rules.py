@@ -36,13 +36,13 @@ def overall_title(subset: str | None) -> str:
     return f"Overall: {subset}" if subset else "Overall"
 
 
-def weight_of(task: Task, board: Leaderboard) -> float:
-    return float(task.overall_weights.get(board.track.slug, 1))
+def weight_of(task: Task, leaderboard: Leaderboard) -> float:
+    return float(task.overall_weights.get(leaderboard.track.slug, 1))
 
 
-def subsets_in(task: Task, boards: Iterable[Leaderboard]) -> list[str]:
+def subsets_in(task: Task, leaderboards: Iterable[Leaderboard]) -> list[str]:
     """The names of those that have a track with a weight among these leaderboards."""
-    slugs = {board.track.slug for board in boards if weight_of(task, board)}
+    slugs = {leaderboard.track.slug for leaderboard in leaderboards if weight_of(task, leaderboard)}
     return sorted(name for name, tracks in task.overall_subsets.items() if slugs.intersection(tracks))
 
 
@@ -92,9 +92,11 @@ def follow_changes(viewer: Viewer, before: Mapping[str, Any]) -> None:
             _require_tracks(members, slugs, "overall_subsets")
     if before["overall_ranking"]:
         words = ", ".join(name.replace("_", " ") for name in changed)
-        first_boards = {board.phase_id: board for board in reversed(viewer.boards)}
-        for board in first_boards.values():
-            note_if_published(board, f"The rules of the overall ranking changed: {words}.")
+        first_leaderboards = {
+            leaderboard.phase_id: leaderboard for leaderboard in reversed(viewer.leaderboards)
+        }
+        for leaderboard in first_leaderboards.values():
+            note_if_published(leaderboard, f"The rules of the overall ranking changed: {words}.")
 
 
 def _require_slug(name: str, field: str) -> None:

@@ -43,16 +43,20 @@ def apart_overall(entrants: RankedEntrants, standings: Standings) -> Bools:
     return entrants.compare().told_apart[np.ix_(order, order)]
 
 
-def apart_in_track(board: Leaderboard, standings: Standings) -> Bools:
+def apart_in_track(leaderboard: Leaderboard, standings: Standings) -> Bools:
     """What the rank ranges of these standings rest on."""
     if not standings.paired:
-        return live_rows_apart(board, standings.rows)
-    parsed = load_gold(board.gold)
+        return live_rows_apart(leaderboard, standings.rows)
+    parsed = load_gold(leaderboard.gold)
     ids = [row.submission_id for row in standings.rows]
-    stored = board.gold.evaluations.filter(submission__in=ids).values_list("submission", "counts")
+    stored = leaderboard.gold.evaluations.filter(submission__in=ids).values_list("submission", "counts")
     sums: dict[int | None, Sums] = {pk: parsed.sums(counts) for pk, counts in in_batches(stored, BATCH)}
     compared = parsed.compare(parsed.ranking, [sums[each] for each in ids], parsed.tolerance(parsed.ranking))
-    return compared.told_apart_jointly if has_joint_ranges(board.phase, board.gold) else compared.told_apart
+    return (
+        compared.told_apart_jointly
+        if has_joint_ranges(leaderboard.phase, leaderboard.gold)
+        else compared.told_apart
+    )
 
 
 def _systems(standings: Standings) -> Sequence[PlottedSystem]:

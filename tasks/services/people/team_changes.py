@@ -25,7 +25,7 @@ class PhaseOutcome:
     """One fate for all of a phase's tracks, so that an upload stays whole."""
 
     phase: Phase
-    boards: list[Leaderboard]
+    leaderboards: list[Leaderboard]
     # Of the team that is left, without those that it has withdrawn.
     entries: int
     fate: Fate
@@ -37,7 +37,7 @@ class PhaseOutcome:
         if self.entries:
             sentences.append(_FATES[self.fate].format(entries=counted(self.entries, "submission")))
         if self.remaining is not None:
-            where = " in its fullest track" if len(self.boards) > 1 else ""
+            where = " in its fullest track" if len(self.leaderboards) > 1 else ""
             left = counted(self.remaining, "submission")
             sentences.append(f"The joined team's quota then allows {left}{where} today.")
         return f"{self.phase.title}: {' '.join(sentences)}"
@@ -54,9 +54,12 @@ def outcomes(mover: Viewer, new_team: Team | None) -> list[PhaseOutcome]:
     """For each phase that is not over, and in which the change would make a difference."""
     their_teams = Membership.objects.filter(task=mover.task, user=mover.user.pk).values("team")
     used = set(Submission.objects.filter(team__in=their_teams).values_list("leaderboard", flat=True))
-    boards = sorted((board for board in mover.boards if board.pk in used), key=lambda board: board.phase_id)
+    leaderboards = sorted(
+        (leaderboard for leaderboard in mover.leaderboards if leaderboard.pk in used),
+        key=lambda leaderboard: leaderboard.phase_id,
+    )
     found = []
-    for phase, own in groupby(boards, lambda board: board.phase):
+    for phase, own in groupby(leaderboards, lambda leaderboard: leaderboard.phase):
         if _is_running(mover, phase, mover.team) or _is_running(mover, phase, new_team):
             found.append(_outcome(mover, new_team, phase, list(own)))
     return [each for each in found if each.entries or each.remaining is not None]
@@ -81,7 +84,7 @@ def tell_host(host: Viewer, guest: Viewer) -> list[str]:
     """Anyone can invite anyone, so this tells nothing of an anonymous guest, nor of a blind phase."""
     if guest.was_anonymous or (guest.team and guest.team.anonymous):
         return []
-    return [each.describe() for each in outcomes(guest, host.team) if host.sees_scores(each.boards[0])]
+    return [each.describe() for each in outcomes(guest, host.team) if host.sees_scores(each.leaderboards[0])]
 
 
 def change_teams(
@@ -108,12 +111,12 @@ def change_teams(
 
 def _leave(mover: Viewer, team: Team, new_team: Team | None, found: list[PhaseOutcome]) -> None:
     for outcome in found:
-        for board in outcome.boards:
+        for leaderboard in outcome.leaderboards:
             if outcome.fate == "withdrawn":
-                _entries(board, team).update(withdrawn=True, chosen=False)
-                settle(board, team.pk)
+                _entries(leaderboard, team).update(withdrawn=True, chosen=False)
+                settle(leaderboard, team.pk)
             elif outcome.fate == "come" and new_team:
-                _bring_along(board, team, new_team)
+                _bring_along(leaderboard, team, new_team)
     end_membership(team, mover.user.pk)
     if not members(team).exists():
         team.invitations.all().delete()
@@ -121,19 +124,21 @@ def _leave(mover: Viewer, team: Team, new_team: Team | None, found: list[PhaseOu
             team.delete()
 
 
-def _outcome(mover: Viewer, new_team: Team | None, phase: Phase, boards: list[Leaderboard]) -> PhaseOutcome:
+def _outcome(
+    mover: Viewer, new_team: Team | None, phase: Phase, leaderboards: list[Leaderboard]
+) -> PhaseOutcome:
     quotas = []
     if new_team and _is_running(mover, phase, new_team):
-        quotas = [quota_of(mover, board, joining=new_team) for board in boards]
+        quotas = [quota_of(mover, leaderboard, joining=new_team) for leaderboard in leaderboards]
     remaining = min((quota.remaining for quota in quotas if quota.remaining is not None), default=None)
     team = mover.team
-    entries = sum(_entries(board, team).count() for board in boards) if team else 0
+    entries = sum(_entries(leaderboard, team).count() for leaderboard in leaderboards) if team else 0
     fate: Fate = "stay"
     if team and entries and _is_abandoned(mover, team, phase):
         fate = "withdrawn"
-        if new_team and quotas and _may_merge(team, new_team, boards, quotas):
+        if new_team and quotas and _may_merge(team, new_team, leaderboards, quotas):
             fate = "come"
-    return PhaseOutcome(phase, boards, entries, fate, remaining)
+    return PhaseOutcome(phase, leaderboards, entries, fate, remaining)
 
 
 def _is_abandoned(mover: Viewer, team: Team, phase: Phase) -> bool:
@@ -141,31 +146,31 @@ def _is_abandoned(mover: Viewer, team: Team, phase: Phase) -> bool:
     return members(team).count() == 1 and not team.disqualified_for and _is_running(mover, phase, team)
 
 
-def _may_merge(team: Team, new_team: Team, boards: list[Leaderboard], quotas: list[Quota]) -> bool:
+def _may_merge(team: Team, new_team: Team, leaderboards: list[Leaderboard], quotas: list[Quota]) -> bool:
     # These entries also count against the quota of each earlier member, for as long as they stay.
     elsewhere = team.memberships.exclude(left_at=None).exclude(user__in=members(team).values("user"))
     if elsewhere.exclude(user__in=members(new_team).values("user")).exists():
         return False
-    for board in boards:
-        both = _entries(board, team) | _entries(board, new_team)
+    for leaderboard in leaderboards:
+        both = _entries(leaderboard, team) | _entries(leaderboard, new_team)
         if both.filter(contrastive=True).count() > MAX_CONTRASTIVE:
             return False
     return not any(quota.is_exceeded for quota in quotas)
 
 
-def _bring_along(board: Leaderboard, team: Team, new_team: Team) -> None:
-    if _entries(board, new_team).filter(chosen=True).exists():
-        _entries(board, team).update(chosen=False)
-    brought = board.submissions.filter(team=team)
+def _bring_along(leaderboard: Leaderboard, team: Team, new_team: Team) -> None:
+    if _entries(leaderboard, new_team).filter(chosen=True).exists():
+        _entries(leaderboard, team).update(chosen=False)
+    brought = leaderboard.submissions.filter(team=team)
     brought.filter(idempotency_key__in=new_team.submissions.values("idempotency_key")).update(
         idempotency_key=""
     )
     brought.update(team=new_team)
-    settle(board, new_team.pk)
+    settle(leaderboard, new_team.pk)
 
 
-def _entries(board: Leaderboard, team: Team) -> QuerySet[Entry]:
-    return Entry.objects.filter(submission__team=team, submission__leaderboard=board, withdrawn=False)
+def _entries(leaderboard: Leaderboard, team: Team) -> QuerySet[Entry]:
+    return Entry.objects.filter(submission__team=team, submission__leaderboard=leaderboard, withdrawn=False)
 
 
 def _is_running(mover: Viewer, phase: Phase, team: Team | None) -> bool:

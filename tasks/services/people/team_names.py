@@ -84,10 +84,13 @@ def _has_secret_name(team: Team) -> bool:
 
 def _note_new_name(viewer: Viewer, team: Team, old_name: str) -> None:
     """A name in published results changes once at most, so that no team can fill them with notes."""
-    for board in viewer.boards:
-        if not board.phase.results_published_at or not board.submissions.filter(team=team).exists():
+    for leaderboard in viewer.leaderboards:
+        if (
+            not leaderboard.phase.results_published_at
+            or not leaderboard.submissions.filter(team=team).exists()
+        ):
             continue
-        renamings = ChangeNote.objects.filter(leaderboard=board, kind=ChangeNote.Kind.RESULTS)
+        renamings = ChangeNote.objects.filter(leaderboard=leaderboard, kind=ChangeNote.Kind.RESULTS)
         if renamings.filter(reason__endswith=f" is now called {old_name}.").exists():
             raise Conflict("Your team has changed its name since its results were published, so it stays.")
-        note_if_published(board, f"The team {old_name} is now called {team.name}.")
+        note_if_published(leaderboard, f"The team {old_name} is now called {team.name}.")

@@ -164,10 +164,12 @@ def _set_standing(viewer: Viewer, team_id: int, reason: str) -> None:
         changed = team.disqualified_for != reason
         team.disqualified_for = reason
         team.save()
-        for board in viewer.boards:
-            schedule_refit(board)
-            if changed and board.submissions.filter(team=team).exists():
-                note_if_published(board, f"The team {team} was {'disqualified' if reason else 'reinstated'}.")
+        for leaderboard in viewer.leaderboards:
+            schedule_refit(leaderboard)
+            if changed and leaderboard.submissions.filter(team=team).exists():
+                note_if_published(
+                    leaderboard, f"The team {team} was {'disqualified' if reason else 'reinstated'}."
+                )
         audit.record(
             viewer, "team disqualified" if reason else "team reinstated", f"{team}. {reason}".strip()
         )

@@ -36,8 +36,10 @@ def apply_share(viewer: Viewer, phase: Phase) -> None:
             "To rank on documents that they have had no scores on, add a phase with a new gold."
         )
 
-    boards = phase.leaderboards.select_related("track")
-    for_each(boards, lambda board: reinstall_gold(viewer, board, "The hidden share changed."))
+    leaderboards = phase.leaderboards.select_related("track")
+    for_each(
+        leaderboards, lambda leaderboard: reinstall_gold(viewer, leaderboard, "The hidden share changed.")
+    )
 
 
 def share_notices(viewer: Viewer) -> Iterator[str]:
@@ -49,14 +51,15 @@ def share_notices(viewer: Viewer) -> Iterator[str]:
             "leaderboard uses the rest until you publish the results, which rank on the hidden part. "
             "To score on the whole gold, set its `hidden_share` to 0."
         )
-    for board in viewer.boards:
-        phase = board.phase
-        if phase.hidden_share and not board.latest_gold.hidden_sentences:
-            yield f"{board}: the gold is too small to split, so none of it is hidden."
-        awaited = viewer.waits_for(board)
+    for leaderboard in viewer.leaderboards:
+        phase = leaderboard.phase
+        if phase.hidden_share and not leaderboard.latest_gold.hidden_sentences:
+            yield f"{leaderboard}: the gold is too small to split, so none of it is hidden."
+        awaited = viewer.waits_for(leaderboard)
         if awaited and (awaited.hidden_share or phase.hidden_share):
             notice = (
-                f"{board} has the gold of {quote(awaited)}, so it begins once those results are published."
+                f"{leaderboard} has the gold of {quote(awaited)}, "
+                "so it begins once those results are published."
             )
             if phase.hidden_share:
                 notice += " Teams will then have had scores on its hidden part."

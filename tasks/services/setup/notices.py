@@ -18,7 +18,7 @@ def task_notices(viewer: Viewer) -> list[str]:
     return [
         *exposed_golds(viewer.task),
         *scorer_notices(viewer),
-        *why_not_refitted(viewer.boards),
+        *why_not_refitted(viewer.leaderboards),
         *_gold_warnings(viewer),
         *share_notices(viewer),
         *same_output_notices(viewer),
@@ -27,13 +27,13 @@ def task_notices(viewer: Viewer) -> list[str]:
 
 def _gold_warnings(viewer: Viewer) -> Iterator[str]:
     """A warning that holds for every gold is given once. Any other names its leaderboards."""
-    boards = Leaderboard.objects.filter(phase__task=viewer.task)
+    leaderboards = Leaderboard.objects.filter(phase__task=viewer.task)
     places: dict[str, list[str]] = {}
-    for board in boards.select_related("phase", "track", "gold", "next_gold"):
-        for warning in board.latest_gold.profile.get("advice", []):
-            places.setdefault(warning, []).append(str(board))
+    for leaderboard in leaderboards.select_related("phase", "track", "gold", "next_gold"):
+        for warning in leaderboard.latest_gold.profile.get("advice", []):
+            places.setdefault(warning, []).append(str(leaderboard))
     for warning, names in places.items():
-        if len(names) == len(viewer.boards):
+        if len(names) == len(viewer.leaderboards):
             yield warning
         else:
             yield f"{'; '.join(names)}: {warning}"

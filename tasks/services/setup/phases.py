@@ -135,7 +135,7 @@ def publish_results(viewer: Viewer, slug: str | None = None, *, leave_out_failed
             raise Conflict(next(why_not_refitted(corrected), soon))
         if not leave_out_failed:
             refuse_failed(phase)
-        for_each(phase.leaderboards.select_related("gold"), lambda board: load_gold(board.gold))
+        for_each(phase.leaderboards.select_related("gold"), lambda leaderboard: load_gold(leaderboard.gold))
         finish_refits(phase)
         rank_on_hidden_parts(phase)
         phase.results_published_at = viewer.now

@@ -37,10 +37,10 @@ def open_phases(task: Task, at: datetime, team: Team | None) -> list[tuple[Phase
     return [(phase, deadline(phase, team)) for phase in found]
 
 
-def leaderboard_state(viewer: Viewer, board: Leaderboard, team: Team | None = None) -> State:
+def leaderboard_state(viewer: Viewer, leaderboard: Leaderboard, team: Team | None = None) -> State:
     """A phase that waits for a blind phase's results has not begun, whatever its dates say."""
-    state = phase_state(board.phase, viewer.now, team)
-    return "upcoming" if state == "open" and viewer.waits_for(board) else state
+    state = phase_state(leaderboard.phase, viewer.now, team)
+    return "upcoming" if state == "open" and viewer.waits_for(leaderboard) else state
 
 
 def is_over(phase: Phase, at: datetime) -> bool:
@@ -52,9 +52,9 @@ def is_over(phase: Phase, at: datetime) -> bool:
     return at > phase.extensions.aggregate(last=Max("closes_at", default=phase.closes_at))["last"]
 
 
-def why_closed(viewer: Viewer, board: Leaderboard) -> str | None:
+def why_closed(viewer: Viewer, leaderboard: Leaderboard) -> str | None:
     """Why the viewer's team cannot submit to this leaderboard at `viewer.now`."""
-    phase = board.phase
+    phase = leaderboard.phase
     zone = viewer.task.zone
     state = phase_state(phase, viewer.now, viewer.team)
     if state == "upcoming" and phase.opens_at:
@@ -62,7 +62,7 @@ def why_closed(viewer: Viewer, board: Leaderboard) -> str | None:
     if state != "open":
         closed_at = deadline(phase, viewer.team) or viewer.now
         return f"The phase {quote(phase.title)} closed at {show_moment(closed_at, zone)}."
-    return viewer.why_hidden(board) if viewer.waits_for(board) else None
+    return viewer.why_hidden(leaderboard) if viewer.waits_for(leaderboard) else None
 
 
 def open_leaderboard(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
@@ -72,8 +72,8 @@ def open_leaderboard(viewer: Viewer, phase: str | None, track: str | None) -> Le
 
 def open_leaderboards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
     """At least one."""
-    boards = matching_leaderboards(viewer, phase, track)
-    reasons = [why_closed(viewer, board) for board in boards]
+    leaderboards = matching_leaderboards(viewer, phase, track)
+    reasons = [why_closed(viewer, leaderboard) for leaderboard in leaderboards]
     if all(reasons):
         raise Barred(" ".join(dict.fromkeys(filter(None, reasons))))
-    return [board for board, reason in zip(boards, reasons, strict=True) if not reason]
+    return [leaderboard for leaderboard, reason in zip(leaderboards, reasons, strict=True) if not reason]

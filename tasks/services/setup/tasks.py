@@ -106,7 +106,7 @@ def change_task(viewer: Viewer, draft: bool | None = None, **settings: Any) -> T
 def publish_task(viewer: Viewer, published: bool = True) -> Task:
     """With False, it is a draft again, which only its organisers see."""
     with organising(viewer) as viewer:
-        if published and not viewer.boards:
+        if published and not viewer.leaderboards:
             raise Conflict("Add a track, a phase and their gold before publishing the task.")
         if published and (exposure := next(exposed_golds(viewer.task), None)):
             raise Conflict(exposure)
@@ -119,7 +119,7 @@ def publish_task(viewer: Viewer, published: bool = True) -> Task:
 
 def delete_task(viewer: Viewer) -> None:
     with organising(viewer) as viewer:
-        delete_part(viewer.task, viewer.task, viewer.boards)
+        delete_part(viewer.task, viewer.task, viewer.leaderboards)
 
 
 def add_organiser(viewer: Viewer, username: str) -> None:
@@ -142,9 +142,9 @@ def remove_organiser(viewer: Viewer, username: str) -> None:
         audit.record(viewer, "organiser removed", colleague.username)
 
 
-def delete_part(task: Task, part: Any, boards: list[Leaderboard]) -> None:
+def delete_part(task: Task, part: Any, leaderboards: list[Leaderboard]) -> None:
     """Delete a task, a track or a phase with its files, unless that would lose a team's work."""
-    submissions = Submission.objects.filter(leaderboard__in=boards)
+    submissions = Submission.objects.filter(leaderboard__in=leaderboards)
     if submissions.filter(team__isnull=False).exists():
         raise Conflict(f"Teams have submitted to {quote(part)}, so it cannot be removed.")
     stored = [

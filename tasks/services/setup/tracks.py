@@ -72,9 +72,9 @@ def _shows_every_metric(track: Track) -> bool:
 
 
 def apply_rules(viewer: Viewer, track: Track) -> None:
-    for board in track.leaderboards.all():
-        if changed := _changed_rules(board.latest_gold, track):
-            reinstall_gold(viewer, board, f"Changed: {', '.join(changed)}.")
+    for leaderboard in track.leaderboards.all():
+        if changed := _changed_rules(leaderboard.latest_gold, track):
+            reinstall_gold(viewer, leaderboard, f"Changed: {', '.join(changed)}.")
 
 
 def _changed_rules(earlier: ScoringRules, later: ScoringRules) -> list[str]:

@@ -98,9 +98,11 @@ def withdraw_model(viewer: Viewer, study_id: int) -> None:
             row.delete()
 
 
-def _why_private(board: Leaderboard) -> str | None:
-    task = board.phase.task
-    return "The task is a draft." if task.draft else Viewer(AnonymousUser(), task, False).why_hidden(board)
+def _why_private(leaderboard: Leaderboard) -> str | None:
+    task = leaderboard.phase.task
+    return (
+        "The task is a draft." if task.draft else Viewer(AnonymousUser(), task, False).why_hidden(leaderboard)
+    )
 
 
 def _blurred(model: SavedModel) -> SavedModel:
@@ -126,15 +128,15 @@ def _from_tasks(rows: QuerySet[LibraryModel]) -> Iterator[LibraryEntry]:
         *(f"study__leaderboard__{part}" for part in ("phase__task", "track", "gold"))
     )
     for row in joined.defer("study__content", "study__leaderboard__gold__profile"):
-        board = row.study.leaderboard
+        leaderboard = row.study.leaderboard
         model = read_model(Source(row.name, row.content.encode()))
-        if isinstance(model, SavedModel) and not _why_private(board):
-            task = board.phase.task
-            language = board.track.language
-            source = f"{task.title} ({', '.join(filter(None, [str(board), language]))})"
+        if isinstance(model, SavedModel) and not _why_private(leaderboard):
+            task = leaderboard.phase.task
+            language = leaderboard.track.language
+            source = f"{task.title} ({', '.join(filter(None, [str(leaderboard), language]))})"
             entry = _entry(row.name, f"{model.metric_title} in {task.title}", task.slug, source, model)
-            entry.phase = board.phase.slug
-            entry.track = board.track.slug
+            entry.phase = leaderboard.phase.slug
+            entry.track = leaderboard.track.slug
             entry.outdated = why_outdated(row.study)
             yield entry
 

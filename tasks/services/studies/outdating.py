@@ -12,17 +12,17 @@ Ranked = dict[int, datetime | None]
 
 def why_outdated(study: Study) -> str | None:
     """Why the study is not of the data that its leaderboard now ranks on, if that is so."""
-    board = study.leaderboard
-    published_at = board.phase.results_published_at
-    if board.phase.hidden_share and published_at and study.created_at < published_at:
+    leaderboard = study.leaderboard
+    published_at = leaderboard.phase.results_published_at
+    if leaderboard.phase.hidden_share and published_at and study.created_at < published_at:
         return "The results now rank on the hidden part, and the study was of the public part."
-    if study.gold_id != board.gold_id:
+    if study.gold_id != leaderboard.gold_id:
         return "The gold or its scoring settings have changed since the study."
     return None
 
 
-def ranked_now(board: Leaderboard) -> Ranked:
-    return dict(ranked_under(board.gold_id).values_list("pk", "finished_at"))
+def ranked_now(leaderboard: Leaderboard) -> Ranked:
+    return dict(ranked_under(leaderboard.gold_id).values_list("pk", "finished_at"))
 
 
 def entries_changed(study: Study, ranked: Ranked) -> bool:

@@ -46,9 +46,9 @@ class StoredCounts(Mapping[str, Counts]):
         return len(self._packed)
 
 
-def ranked_evaluations(board: Leaderboard) -> QuerySet[Evaluation]:
+def ranked_evaluations(leaderboard: Leaderboard) -> QuerySet[Evaluation]:
     """The baselines and the teams' primary entries: what the leaderboard's own model is fitted on."""
-    ranked = ranked_under(board.gold_id)
+    ranked = ranked_under(leaderboard.gold_id)
     if not ranked.exists():
         raise Conflict("No system has been scored on this leaderboard yet. Add a baseline first.")
     return ranked
@@ -73,12 +73,12 @@ def plan_task(
     tokens: Typed | None = None,
 ) -> Plan:
     """For organisers, of a draft too: from the baselines, or else from the teams' earliest entries."""
-    board = find_leaderboard(require_organiser(viewer), phase, track)
-    key = shown_metric(board.gold, metric)
-    ranked = ranked_evaluations(board)
+    leaderboard = find_leaderboard(require_organiser(viewer), phase, track)
+    key = shown_metric(leaderboard.gold, metric)
+    ranked = ranked_evaluations(leaderboard)
     baselines = ranked.filter(submission__team=None)
     pilot = (baselines if baselines.exists() else ranked)[:MOST_PLANNED_SYSTEMS]
-    parsed = load_gold(board.gold)
+    parsed = load_gold(leaderboard.gold)
     chosen = parsed.technology.metric(key)
     if tolerance is None:
         tolerance = parsed.tolerance(chosen)
@@ -89,4 +89,4 @@ def plan_task(
         with about("tokens"):
             tokens = read_count(tokens, parsed.technology.size_noun)
     scored = ScoredSystems(parsed, chosen, StoredCounts(pilot, chosen.columns, parsed.design), tolerance)
-    return scored.plan(models_of(board.fit).get(key), tokens)
+    return scored.plan(models_of(leaderboard.fit).get(key), tokens)

@@ -95,18 +95,18 @@ def start_study(
 ) -> StudyFacts:
     """Queue a study of the baselines and primary entries. The same request twice makes one study."""
     with organising(viewer) as viewer:
-        board = exact_leaderboard(viewer, phase, track)
+        leaderboard = exact_leaderboard(viewer, phase, track)
         study = Study(
-            leaderboard=board,
-            gold=board.gold,
+            leaderboard=leaderboard,
+            gold=leaderboard.gold,
             method=method.strip().lower(),
-            metric=shown_metric(board.gold, metric),
+            metric=shown_metric(leaderboard.gold, metric),
             purpose=purpose,
             evaluation_type=evaluation_type,
             procedure=procedure,
         )
         check(study)
-        ranked_evaluations(board)
+        ranked_evaluations(leaderboard)
         waiting = _of_task(viewer).filter(status=Study.Status.QUEUED)
         if twin := waiting.filter(**values_of(study, _REQUEST)).first():
             return describe(twin)
@@ -116,7 +116,7 @@ def start_study(
             raise Conflict(f"A task keeps at most {MOST_KEPT} studies. Delete an old one first.")
         study.save()
         enqueue("study", study.pk, owner=f"task{viewer.task.pk}")
-        audit.record(viewer, "study started", f"{board}: {study}")
+        audit.record(viewer, "study started", f"{leaderboard}: {study}")
         return describe(study)
 
 
@@ -157,20 +157,22 @@ def delete_study(viewer: Viewer, study_id: int) -> None:
 
 def reliability(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Reliability:
     """A summary tells of scores, so it shows exactly when they do."""
-    board = find_leaderboard(viewer, phase, track)
-    size_noun = board.gold.load_technology().size_noun
-    found = Reliability(board.phase.slug, board.track.slug, size_noun)
-    if not viewer.sees_scores(board):
-        found.hidden = viewer.why_hidden(board)
+    leaderboard = find_leaderboard(viewer, phase, track)
+    size_noun = leaderboard.gold.load_technology().size_noun
+    found = Reliability(leaderboard.phase.slug, leaderboard.track.slug, size_noun)
+    if not viewer.sees_scores(leaderboard):
+        found.hidden = viewer.why_hidden(leaderboard)
         return found
     latest = {}
-    for study in board.studies.filter(status=Study.Status.DONE).order_by("id").defer("content"):
+    for study in leaderboard.studies.filter(status=Study.Status.DONE).order_by("id").defer("content"):
         found.outdated = why_outdated(study)
         if not found.outdated:
             # The default method comes first, and within it the metric that ranks.
-            latest[study.method != "default", study.metric != board.gold.ranking_metric, study.metric] = study
+            latest[
+                study.method != "default", study.metric != leaderboard.gold.ranking_metric, study.metric
+            ] = study
     if latest:
-        ranked = ranked_now(board)
+        ranked = ranked_now(leaderboard)
         found.outdated = None
         found.studies = [_shown_summary(latest[key], ranked) for key in sorted(latest)]
     return found
@@ -180,28 +182,28 @@ def run_study(target: int, lease: Lease) -> None:
     study = _unfinished(target).select_related("leaderboard__gold", "leaderboard__phase__task").first()
     if study is None:
         return
-    board = study.leaderboard
+    leaderboard = study.leaderboard
     try:
-        ranked = ranked_evaluations(board)
+        ranked = ranked_evaluations(leaderboard)
     except Conflict as error:
         with lease.commit():
             _fail(target, str(error))
         return
-    parsed = load_gold(board.gold)
-    task = board.phase.task
+    parsed = load_gold(leaderboard.gold)
+    task = leaderboard.phase.task
     metric = parsed.technology.metric(study.metric)
     evaluation_ids = sorted(ranked.values_list("pk", flat=True))
     counts = StoredCounts(ranked, metric.columns, parsed.design)
     tolerance = parsed.tolerance(metric)
     found = conduct_study(
         ScoredSystems(parsed, metric, counts, tolerance),
-        f"{metric.title} in {task.title} ({board})",
+        f"{metric.title} in {task.title} ({leaderboard})",
         "classic" if study.method == Study.Method.CLASSIC else "default",
         content.Statements(study.purpose, study.evaluation_type, study.procedure),
     )
     with lease.commit():
         _unfinished(target).update(
-            gold=board.gold,
+            gold=leaderboard.gold,
             status=Study.Status.DONE,
             problem="",
             finished_at=timezone.now(),
@@ -229,7 +231,7 @@ def content_of(study: Study) -> content.Study:
 
 
 def describe(study: Study, ranked_on: Callable[[Leaderboard], Ranked] = ranked_now) -> StudyFacts:
-    board = study.leaderboard
+    leaderboard = study.leaderboard
     status = study.status
     if status == Study.Status.QUEUED and job_state("study", study.pk) == "running":
         status = "running"
@@ -237,8 +239,8 @@ def describe(study: Study, ranked_on: Callable[[Leaderboard], Ranked] = ranked_n
     outdated = is_done and why_outdated(study) is not None
     return StudyFacts(
         id=study.pk,
-        phase=board.phase.slug,
-        track=board.track.slug,
+        phase=leaderboard.phase.slug,
+        track=leaderboard.track.slug,
         method=study.method,
         metric=study.metric,
         status=str(status),  # type: ignore[arg-type]
@@ -246,7 +248,7 @@ def describe(study: Study, ranked_on: Callable[[Leaderboard], Ranked] = ranked_n
         created_at=study.created_at,
         finished_at=study.finished_at,
         outdated=outdated,
-        entries_changed=is_done and not outdated and entries_changed(study, ranked_on(board)),
+        entries_changed=is_done and not outdated and entries_changed(study, ranked_on(leaderboard)),
         summary=msgspec.convert(study.summary, content.Summary | None),
         has_model=study.has_model,
         library_name=study.library_model.name if hasattr(study, "library_model") else None,

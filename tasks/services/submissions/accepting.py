@@ -65,9 +65,9 @@ def submit(
     draft = draft_submission(viewer, upload, name, description, link, idempotency_key)
 
     def is_repeated(earlier: Submission) -> bool:
-        board = earlier.leaderboard
-        same_phase = not phase or phase == board.phase.slug
-        same_track = not track or track == board.track.slug
+        leaderboard = earlier.leaderboard
+        same_phase = not phase or phase == leaderboard.phase.slug
+        same_track = not track or track == leaderboard.track.slug
         return same_phase and same_track and _is_same(earlier, draft)
 
     with storing_under_lock(viewer, [(draft, upload)]):
@@ -95,20 +95,22 @@ def add_baseline(
 ) -> Submission:
     """An organisers' row, at any time and free of quota. It replaces a baseline of the same name."""
     with organising(viewer) as viewer:
-        board = exact_leaderboard(viewer, phase, track)
+        leaderboard = exact_leaderboard(viewer, phase, track)
         baseline = draft_submission(viewer, upload, name, description, link)
-        namesakes = board.submissions.filter(team=None, name=baseline.name, entry__withdrawn=False)
+        namesakes = leaderboard.submissions.filter(team=None, name=baseline.name, entry__withdrawn=False)
         if earlier := next((each for each in namesakes if _is_same(each, baseline)), None):
             return earlier
-        read_apart(format_warnings, board.latest_gold, upload, board.track.declared_labels, meanwhile=[])
+        read_apart(
+            format_warnings, leaderboard.latest_gold, upload, leaderboard.track.declared_labels, meanwhile=[]
+        )
         if Entry.objects.filter(submission__in=namesakes).update(withdrawn=True):
-            settle(board, None)
-        baseline.leaderboard = board
+            settle(leaderboard, None)
+        baseline.leaderboard = leaderboard
         stored_files.write(baseline.file, upload)
         save_and_queue(baseline)
         stored_files.keep(baseline.file)
-        audit.record(viewer, "baseline added", f"{board}: {baseline.name}")
-        note_if_published(board, f"The baseline {baseline.name} was added.")
+        audit.record(viewer, "baseline added", f"{leaderboard}: {baseline.name}")
+        note_if_published(leaderboard, f"The baseline {baseline.name} was added.")
         return baseline
 
 
@@ -192,16 +194,16 @@ def _is_same(earlier: Submission, new: Submission) -> bool:
 
 
 def save_and_queue(submission: Submission, *, contrastive: bool = False) -> None:
-    board: Leaderboard = submission.leaderboard
+    leaderboard: Leaderboard = submission.leaderboard
     submission.file.save()
     submission.save()
     # While a correction is under way, the submission is scored against both golds.
     evaluations = [
         Evaluation.objects.create(submission=submission, gold_id=gold)
-        for gold in (board.gold_id, board.next_gold_id)
+        for gold in (leaderboard.gold_id, leaderboard.next_gold_id)
         if gold
     ]
     Entry.objects.create(submission=submission, evaluation=evaluations[0], contrastive=contrastive)
-    owner = queue_owner(submission.team_id) if submission.team_id else f"leaderboard {board.pk}"
+    owner = queue_owner(submission.team_id) if submission.team_id else f"leaderboard {leaderboard.pk}"
     for evaluation in evaluations:
         enqueue("score", evaluation.pk, owner=owner)

@@ -73,8 +73,8 @@ def why_no_choice(viewer: Viewer, submission: Submission) -> str | None:
     return None
 
 
-def require_room_for_contrastive(board: Leaderboard, team_id: int | None) -> None:
-    own = Entry.objects.filter(submission__leaderboard=board, submission__team=team_id)
+def require_room_for_contrastive(leaderboard: Leaderboard, team_id: int | None) -> None:
+    own = Entry.objects.filter(submission__leaderboard=leaderboard, submission__team=team_id)
     marked = own.filter(contrastive=True, withdrawn=False, evaluation__status__in=SPENDING)
     if marked.count() >= MAX_CONTRASTIVE:
         raise Conflict(f"A team shows at most {MAX_CONTRASTIVE} contrastive entries. Unmark one first.")

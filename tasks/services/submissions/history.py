@@ -123,8 +123,8 @@ def list_submissions(
     Organisers may ask for everyone's, for one team's, or for the baselines.
     """
     signed_in(viewer.user)
-    boards = matching_leaderboards(viewer, phase, track) if phase or track else viewer.boards
-    submissions = with_details().filter(leaderboard__in=boards)
+    leaderboards = matching_leaderboards(viewer, phase, track) if phase or track else viewer.leaderboards
+    submissions = with_details().filter(leaderboard__in=leaderboards)
     own = viewer.team.pk if viewer.team else 0
     if (everyone or baselines or team_id not in (None, own)) and not viewer.is_organiser:
         raise Forbidden("Only this task's organisers see others' submissions.")
@@ -160,17 +160,17 @@ def submission_file(user: Actor, submission_id: int) -> "File[Any]":
 def submission_scorings(user: Actor, submission_id: int) -> list[Scoring]:
     """Against each version of the gold, oldest first. A correction under way is for organisers alone."""
     viewer, submission = find_submission(user, submission_id)
-    board = submission.leaderboard
+    leaderboard = submission.leaderboard
     evaluations = submission.evaluations.select_related("gold").defer("counts", "gold__profile")
     if not viewer.is_organiser:
         evaluations = evaluations.filter(gold__number__lte=submission.entry.evaluation.gold.number)
 
     scorings = []
     for each in evaluations:
-        if each.gold_id == board.gold_id:
-            is_seen = viewer.sees_scores(board)
+        if each.gold_id == leaderboard.gold_id:
+            is_seen = viewer.sees_scores(leaderboard)
         else:
-            is_seen = viewer.sees_earlier_score(board, each.gold, each.finished_at)
+            is_seen = viewer.sees_earlier_score(leaderboard, each.gold, each.finished_at)
         reason = each.gold.reason if viewer.is_organiser else ""
         metrics = _metrics(each) if is_seen else None
         scorings.append(Scoring(each.gold.number, reason, each.status, each.finished_at, metrics))
@@ -190,8 +190,8 @@ def submission_diagnosis(user: Actor, submission_id: int) -> Diagnosis:
 
 
 def with_details() -> QuerySet[Submission]:
-    board = ("leaderboard__phase__task", "leaderboard__track", "leaderboard__gold")
-    return Submission.objects.select_related("team", "file", "entry__evaluation", *board).defer(
+    leaderboard = ("leaderboard__phase__task", "leaderboard__track", "leaderboard__gold")
+    return Submission.objects.select_related("team", "file", "entry__evaluation", *leaderboard).defer(
         "entry__evaluation__counts",
         "entry__evaluation__influence",
         "leaderboard__gold__profile",
@@ -220,7 +220,8 @@ def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
                 without_scorer.add(track)
     ids = [each.pk for each in submissions]
     changes = {
-        board: ShownChanges(viewer, board, ids) for board in {each.leaderboard for each in submissions}
+        leaderboard: ShownChanges(viewer, leaderboard, ids)
+        for leaderboard in {each.leaderboard for each in submissions}
     }
     together = Submission.objects.filter(upload__in={each.upload_id for each in submissions} - {None})
     uploads = dict(together.order_by().values_list("upload").annotate(Min("pk")))
@@ -240,18 +241,18 @@ def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
 def _report(
     viewer: Viewer, submission: Submission, place: int | None, changes: ShownChanges, upload: int | None
 ) -> Report:
-    board = submission.leaderboard
+    leaderboard = submission.leaderboard
     entry = submission.entry
     evaluation = entry.evaluation
-    evaluation.gold = board.gold
+    evaluation.gold = leaderboard.gold
     status = "running" if evaluation.status == Evaluation.Status.QUEUED and not place else evaluation.status
-    sees_scores = viewer.sees_scores(board)
+    sees_scores = viewer.sees_scores(leaderboard)
     return Report(
         id=submission.pk,
         upload=upload,
         task=viewer.task.slug,
-        phase=board.phase.slug,
-        track=board.track.slug,
+        phase=leaderboard.phase.slug,
+        track=leaderboard.track.slug,
         team=submission.team.name if submission.team else None,
         team_id=submission.team_id,
         sender=submission.sender,
@@ -265,14 +266,14 @@ def _report(
         problems=[Problem(**problem) for problem in evaluation.problems],
         warnings=evaluation.warnings,
         metrics=_metrics(evaluation) if sees_scores else None,
-        scores_hidden=None if sees_scores else viewer.why_hidden(board),
-        ranking_metric=board.gold.ranking_metric,
-        gold_version=board.gold.number,
-        part=board.gold.part,
+        scores_hidden=None if sees_scores else viewer.why_hidden(leaderboard),
+        ranking_metric=leaderboard.gold.ranking_metric,
+        gold_version=leaderboard.gold.number,
+        part=leaderboard.gold.part,
         changes=changes.of_submission(submission.pk, submission.received_at),
         chosen=entry.chosen,
         **entry_state(submission),
-        has_diagnosis=status == Evaluation.Status.SCORED and viewer.sees_details(board),
+        has_diagnosis=status == Evaluation.Status.SCORED and viewer.sees_details(leaderboard),
     )
 
 

@@ -33,8 +33,8 @@ def failed_evaluations(phase: Phase) -> QuerySet[Evaluation]:
     """In order of arrival. All met their deadline, since a late file is never stored."""
     standing = Q(entry__moderation="") | Q(entry__reason=LEFT_OUT)
     wanted = standing & Q(entry__withdrawn=False)
-    for board in phase.leaderboards.exclude(next_gold=None):
-        wanted |= Q(pk__in=in_the_way(board).values("pk"))
+    for leaderboard in phase.leaderboards.exclude(next_gold=None):
+        wanted |= Q(pk__in=in_the_way(leaderboard).values("pk"))
     failed = Evaluation.objects.filter(wanted, gold__phase=phase, status=Status.FAILED)
     return failed.select_related("submission__team", "submission__leaderboard__track").order_by(*BY_ARRIVAL)
 
@@ -98,10 +98,11 @@ def leave_out(viewer: Viewer, phase: Phase) -> None:
         entry = Entry.objects.filter(evaluation=evaluation)
         entry.update(moderation=Entry.Moderation.HIDDEN, reason=LEFT_OUT)
         audit.record(viewer, "submission left out", _named(evaluation))
-    for board in phase.leaderboards.all():
-        if count := sum(each.submission.leaderboard_id == board.pk for each in failed):
+    for leaderboard in phase.leaderboards.all():
+        if count := sum(each.submission.leaderboard_id == leaderboard.pk for each in failed):
             note_if_published(
-                board, f"The organisers left out {counted(count, 'submission')} that could not be scored."
+                leaderboard,
+                f"The organisers left out {counted(count, 'submission')} that could not be scored.",
             )
 
 

@@ -26,7 +26,7 @@ class SameOutput(msgspec.Struct, frozen=True):
 def same_outputs(viewer: Viewer) -> list[SameOutput]:
     """For organisers. The sample and the baselines are anyone's to send."""
     require_organiser(viewer)
-    boards = {board.gold_id: board for board in viewer.boards}
+    leaderboards = {leaderboard.gold_id: leaderboard for leaderboard in viewer.leaderboards}
     scored = Evaluation.objects.filter(
         gold__phase__task=viewer.task, status=Evaluation.Status.SCORED, entry__isnull=False
     ).exclude(output_digest="")
@@ -38,9 +38,11 @@ def same_outputs(viewer: Viewer) -> list[SameOutput]:
     found = []
     for (gold, _), sent in senders.items():
         teams = list(dict.fromkeys(sent.values()))
-        if len(teams) > 1 and None not in teams and gold in boards:
-            board = boards[gold]
-            found.append(SameOutput(board.phase.slug, board.track.slug, list(map(str, teams)), list(sent)))
+        if len(teams) > 1 and None not in teams and gold in leaderboards:
+            leaderboard = leaderboards[gold]
+            found.append(
+                SameOutput(leaderboard.phase.slug, leaderboard.track.slug, list(map(str, teams)), list(sent))
+            )
     return found
 
 

@@ -54,8 +54,8 @@ def score_evaluation(target: int, lease: Lease) -> None:
     evaluation = _unfinished(target)
     if evaluation is None:
         return
-    board = evaluation.submission.leaderboard
-    if evaluation.gold_id not in (board.gold_id, board.next_gold_id):
+    leaderboard = evaluation.submission.leaderboard
+    if evaluation.gold_id not in (leaderboard.gold_id, leaderboard.next_gold_id):
         with lease.commit():
             finish_evaluation(
                 evaluation, Status.FAILED, [Problem("Another gold replaced this one before it was used.")]
@@ -67,7 +67,10 @@ def score_evaluation(target: int, lease: Lease) -> None:
     parsed = load_gold(evaluation.gold)
     try:
         counts = count_system(
-            parsed, stored_files.read(evaluation.submission.file), board.track.declared_labels, parsed.metrics
+            parsed,
+            stored_files.read(evaluation.submission.file),
+            leaderboard.track.declared_labels,
+            parsed.metrics,
         )
     except InputError as error:
         with lease.commit():
@@ -81,9 +84,9 @@ def score_evaluation(target: int, lease: Lease) -> None:
 
 def add_scores(evaluation: Evaluation, parsed: ParsedGold, counts: Counts) -> None:
     """Without saving."""
-    board = evaluation.submission.leaderboard
+    leaderboard = evaluation.submission.leaderboard
     sums = parsed.sum(counts, parsed.metrics)
-    evaluation.fit = board.fit if evaluation.gold_id == board.gold_id else None
+    evaluation.fit = leaderboard.fit if evaluation.gold_id == leaderboard.gold_id else None
     evaluation.estimates = estimates_of(parsed, sums, models_of(evaluation.fit))
     evaluation.influence = influence_of(parsed, sums)
     evaluation.part_scores = part_scores_of(parsed, counts)
@@ -138,8 +141,8 @@ def finish_evaluation(evaluation: Evaluation, status: str, problems: Sequence[Pr
     task_id = evaluation.gold.phase.task_id
     lock_task(task_id, changed=False)
     # Read again under the lock: a refit or a corrected gold may have come in meanwhile.
-    board = Leaderboard.objects.select_related("fit", "gold").defer("gold__profile")
-    current = board.filter(pk=evaluation.submission.leaderboard_id).first()
+    leaderboard = Leaderboard.objects.select_related("fit", "gold").defer("gold__profile")
+    current = leaderboard.filter(pk=evaluation.submission.leaderboard_id).first()
     # A corrected gold that has taken over meanwhile may have found no room for it in the quota.
     if current is None or not Evaluation.objects.filter(pk=evaluation.pk, status=Status.QUEUED).exists():
         return
@@ -162,10 +165,10 @@ def finish_evaluation(evaluation: Evaluation, status: str, problems: Sequence[Pr
         settle(current, evaluation.submission.team_id)
 
 
-def _announce(task_id: int, board: Leaderboard) -> None:
-    """Outdate the cached leaderboards: at once, unless the board is long and more results are coming."""
+def _announce(task_id: int, leaderboard: Leaderboard) -> None:
+    """Outdate the cached leaderboard: at once, unless it is long and more results are coming."""
     coming = unfinished().filter(kind__in=("score", "rescore"))
-    if board.fit and board.fit.systems >= LONG_BOARD_ROWS and coming.exists():
+    if leaderboard.fit and leaderboard.fit.systems >= LONG_BOARD_ROWS and coming.exists():
         Task.objects.filter(pk=task_id).update(
             rush_until=timezone.now() + timedelta(seconds=2 * RUSH_SECONDS)
         )

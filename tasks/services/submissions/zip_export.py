@@ -29,12 +29,12 @@ def export_submissions(viewer: Viewer, *, phase: str | None = None, track: str |
 def _with_index(submissions: list[Submission]) -> Iterator[tuple[str, bytes | StoredFile]]:
     index = []
     for each in submissions:
-        board = each.leaderboard
+        leaderboard = each.leaderboard
         entry = each.entry
         # Users' names stay out of paths but for their letters and digits; the index has them in full.
         folder = f"{each.team_id}-{slugify(each.team.name)[:40]}" if each.team else "baselines"
         name = ".".join(filter(None, map(slugify, each.file.name.split("."))))[-80:]
-        path = f"{board.phase.slug}/{board.track.slug}/{folder}/{each.pk}-{name}"
+        path = f"{leaderboard.phase.slug}/{leaderboard.track.slug}/{folder}/{each.pk}-{name}"
         yield path, each.file
         state = entry_state(each)
         index.append(

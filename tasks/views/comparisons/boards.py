@@ -87,8 +87,8 @@ def add_results(request: HttpRequest, board_id: int) -> HttpResponse:
         return render(request, "boards/choose_task.html", {"view": view, "page": page})
     viewer = Viewer.of(request.user, slug)
     choices = []
-    for leaderboard in viewer.boards:
-        where = f" in {leaderboard}" if len(viewer.boards) > 1 else ""
+    for leaderboard in viewer.leaderboards:
+        where = f" in {leaderboard}" if len(viewer.leaderboards) > 1 else ""
         choices += [(submission, label + where) for submission, label in result_choices(viewer, leaderboard)]
     form = bind(forms.ResultsForm, request, choices=choices)
     add = partial(boards.add_results, request.user, board_id)

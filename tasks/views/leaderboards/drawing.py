@@ -35,7 +35,7 @@ def draw_leaderboard(viewer: Viewer, choice: Choice) -> Drawing:
     """It is rendered without the request, so nothing of one user can enter the cache."""
     address = reverse("leaderboard", args=[viewer.task.slug])
     context: dict[str, Any] = {"task": viewer.task, "is_organiser": viewer.is_organiser, "address": address}
-    if not viewer.boards:
+    if not viewer.leaderboards:
         return Drawing(*_live(context, address, choice))
     whole = whole_leaderboard(viewer, choice)
     part = choice.part_of(whole)
@@ -62,7 +62,9 @@ def _live(context: dict[str, Any], address: str, choice: Choice) -> tuple[str, s
 
 def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, Any]:
     """A link leaves out what its target may not have, such as another track's metric."""
-    boards = [board for board in viewer.boards if board.phase.slug == shown.phase]
+    leaderboards = [
+        leaderboard for leaderboard in viewer.leaderboards if leaderboard.phase.slug == shown.phase
+    ]
     tracks = _tracks_in(viewer, standings.phase)
 
     def to_phase(slug: str) -> str:
@@ -71,7 +73,7 @@ def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, A
             return Choice(slug, shown.track).query()
         return Choice(slug, OVERALL if is_overall(shown.track) and OVERALL in offered else None).query()
 
-    phases = {board.phase.slug: board.phase.title for board in viewer.boards}
+    phases = {leaderboard.phase.slug: leaderboard.phase.title for leaderboard in viewer.leaderboards}
     domains = {None: "All"} | {domain: domain for domain in standings.domains}
     filters: dict[str, list[Link]] = {
         "Phase": [(title, to_phase(slug), slug == shown.phase) for slug, title in phases.items()],
@@ -88,20 +90,20 @@ def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, A
             (each.title, shown.query(sort=each.key), each.key == standings.sort)
             for each in _columns(standings)
         ],
-        "has_matrix": len(boards) > 1,
+        "has_matrix": len(leaderboards) > 1,
         "matrix_query": Choice(shown.phase, shown.track if standings.subset else None).query(),
     }
 
 
 def _tracks_in(viewer: Viewer, phase: str) -> dict[str, str]:
     """The title of each ranking that a phase has, by its key. The overall ones come first."""
-    boards = [board for board in viewer.boards if board.phase.slug == phase]
+    leaderboards = [leaderboard for leaderboard in viewer.leaderboards if leaderboard.phase.slug == phase]
     tracks = {}
-    if viewer.task.overall_ranking and len(boards) > 1:
-        for subset in (None, *subsets_in(viewer.task, boards)):
+    if viewer.task.overall_ranking and len(leaderboards) > 1:
+        for subset in (None, *subsets_in(viewer.task, leaderboards)):
             if CoveredTracks.of(viewer, phase, overall_key(subset)).counted:
                 tracks[overall_key(subset)] = overall_title(subset)
-    return tracks | {board.track.slug: board.track.title for board in boards}
+    return tracks | {leaderboard.track.slug: leaderboard.track.title for leaderboard in leaderboards}
 
 
 def _columns(standings: Standings) -> list[Column]:

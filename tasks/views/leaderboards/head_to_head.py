@@ -25,22 +25,22 @@ def head_to_head(request: HttpRequest, slug: str) -> HttpResponse:
     if not form.is_valid():
         raise InputError("This address does not name two submissions.", "Choose them on the leaderboard.")
     asked = form.cleaned_data
-    context: dict[str, Any] = {"several_boards": len(viewer.boards) > 1}
+    context: dict[str, Any] = {"several_leaderboards": len(viewer.leaderboards) > 1}
     compare: Callable[[int, int, str], service.HeadToHead]
     if is_overall(asked["track"]):
         entrants = ranked_overall(viewer, asked["phase"], asked["track"])
         covered = entrants.covered
         choices = overall_choices(entrants)
         compare = partial(overall_head_to_head, entrants)
-        context["board"] = f"{covered.overall.title}, {covered.phase}"
+        context["leaderboard"] = f"{covered.overall.title}, {covered.phase}"
         context["hidden"] = None if covered.is_seen else covered.hidden
         context["overall"] = {"phase": covered.phase.slug, "track": asked["track"]}
     else:
-        board = service.leaderboard_of(viewer, asked["a"] or asked["b"], asked["phase"], asked["track"])
-        choices = service.result_choices(viewer, board)
+        leaderboard = service.leaderboard_of(viewer, asked["a"] or asked["b"], asked["phase"], asked["track"])
+        choices = service.result_choices(viewer, leaderboard)
         compare = partial(service.head_to_head, viewer)
-        context["board"] = board
-        context["hidden"] = None if viewer.sees_scores(board) else viewer.why_hidden(board)
+        context["leaderboard"] = leaderboard
+        context["hidden"] = None if viewer.sees_scores(leaderboard) else viewer.why_hidden(leaderboard)
     context["choices"] = choices
     if len(choices) > 1:
         # What the address leaves open is filled from the top of the leaderboard.
@@ -49,7 +49,7 @@ def head_to_head(request: HttpRequest, slug: str) -> HttpResponse:
         b = asked["b"] or next(others)
         found = compare(a, b, asked["metric"])
         context |= {"found": found, "sides": [("a", a), ("b", b)], **_plots(found)}
-    return task_page(request, viewer, "boards/head_to_head.html", **context)
+    return task_page(request, viewer, "leaderboard/head_to_head.html", **context)
 
 
 def _plots(found: service.HeadToHead) -> dict[str, Any]:

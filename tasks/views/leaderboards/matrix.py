@@ -33,9 +33,12 @@ def _draw(viewer: Viewer, choice: Choice) -> Drawing:
     """It is rendered without the request, so nothing of one user can enter the cache."""
     found = _whole_matrix(viewer, choice)
     part = choice.part_of(found)
-    titles = {board.phase.slug: board.phase.title for board in viewer.boards}
+    titles = {leaderboard.phase.slug: leaderboard.phase.title for leaderboard in viewer.leaderboards}
     phases: list[Link] = [(title, _query(slug, None), slug == found.phase) for slug, title in titles.items()]
-    names = subsets_in(viewer.task, (board for board in viewer.boards if board.phase.slug == found.phase))
+    names = subsets_in(
+        viewer.task,
+        (leaderboard for leaderboard in viewer.leaderboards if leaderboard.phase.slug == found.phase),
+    )
     subsets: list[Link] = [
         (name or "All", _query(found.phase, name), name == found.subset) for name in (None, *names)
     ]

@@ -24,12 +24,12 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
     viewer = as_organiser(request, slug)
     found_phase = find_phase(viewer, phase)
     found_track = find_track(viewer, track)
-    by_place = {(each.phase, each.track): each for each in viewer.boards}
-    board = by_place.get((found_phase, found_track))
+    by_place = {(each.phase, each.track): each for each in viewer.leaderboards}
+    leaderboard = by_place.get((found_phase, found_track))
     place: dict[str, Any] = {"phase": phase, "track": track}
     form: GoldForm
-    if board:
-        latest = board.latest_gold
+    if leaderboard:
+        latest = leaderboard.latest_gold
         form = bind(
             CorrectionForm, request, track=found_track, latest=latest, sharing=leaderboards_sharing(latest)
         )
@@ -50,18 +50,18 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
         phase=found_phase,
         track=found_track,
         technology=load_technology(found_track.technology, found_track.options),
-        board=board,
-        can_be_sharper=board and recutting.can_be_sharper(board),
-        versions=list(gold_versions.gold_versions(viewer, **place))[::-1] if board else [],
-        baselines=list(history.list_submissions(viewer, baselines=True, **place)) if board else [],
+        leaderboard=leaderboard,
+        can_be_sharper=leaderboard and recutting.can_be_sharper(leaderboard),
+        versions=list(gold_versions.gold_versions(viewer, **place))[::-1] if leaderboard else [],
+        baselines=list(history.list_submissions(viewer, baselines=True, **place)) if leaderboard else [],
         form=form,
     )
 
 
 def set_input(request: HttpRequest, slug: str, phase: str, track: str) -> HttpResponse:
     viewer = as_organiser(request, slug)
-    board = exact_leaderboard(viewer, phase, track)
-    form = bind(InputForm, request, sharing=leaderboards_sharing(board.latest_gold))
+    leaderboard = exact_leaderboard(viewer, phase, track)
+    form = bind(InputForm, request, sharing=leaderboards_sharing(leaderboard.latest_gold))
     if form.is_valid():
         options = form.cleaned_data.copy()
         with errors_on(form):
@@ -74,7 +74,7 @@ def set_input(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRe
         "organise/form.html",
         form=form,
         back="structure",
-        heading=f"Input for {board}",
+        heading=f"Input for {leaderboard}",
         lead="Participants download it once the phase opens. No score changes.",
         label="Save the input",
     )

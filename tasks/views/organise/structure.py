@@ -20,15 +20,23 @@ from tasks.views.requests import as_organiser, bind, task_page
 
 def gold_grid(viewer: Viewer) -> dict[str, Any]:
     """Each phase with its state and, for each track, the leaderboard or None where the gold is missing."""
-    boards = {(board.phase_id, board.track_id): board for board in viewer.boards}
-    states = {board.phase_id: leaderboard_state(viewer, board) for board in viewer.boards}
+    leaderboards = {
+        (leaderboard.phase_id, leaderboard.track_id): leaderboard for leaderboard in viewer.leaderboards
+    }
+    states = {
+        leaderboard.phase_id: leaderboard_state(viewer, leaderboard) for leaderboard in viewer.leaderboards
+    }
     every_track = list(viewer.task.tracks.all())
     grid = []
     for phase in viewer.phases:
         state = states.get(phase.pk) or phase_state(phase, viewer.now)
-        cells = [(track, boards.get((phase.pk, track.pk))) for track in every_track]
+        cells = [(track, leaderboards.get((phase.pk, track.pk))) for track in every_track]
         grid.append((phase, state, cells))
-    return {"tracks": every_track, "grid": grid, "missing_golds": len(grid) * len(every_track) - len(boards)}
+    return {
+        "tracks": every_track,
+        "grid": grid,
+        "missing_golds": len(grid) * len(every_track) - len(leaderboards),
+    }
 
 
 def structure(request: HttpRequest, slug: str) -> HttpResponse:

@@ -32,7 +32,7 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
         viewer,
         "organise/dashboard.html",
         **gold_grid(viewer),
-        without_input=[board for board in viewer.boards if not board.gold.has_input],
+        without_input=[leaderboard for leaderboard in viewer.leaderboards if not leaderboard.gold.has_input],
         notices=notices.task_notices(viewer),
         scorers=scorer_statuses(viewer),
         address=site_address(request),

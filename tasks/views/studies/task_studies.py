@@ -29,14 +29,14 @@ UNFINISHED = ("queued", "running")
 
 def task_studies(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = as_organiser(request, slug)
-    board = _chosen_leaderboard(viewer, request)
-    form = board and bind(StudyForm, request, board=board)
-    if board and form and form.is_valid():
+    leaderboard = _chosen_leaderboard(viewer, request)
+    form = leaderboard and bind(StudyForm, request, leaderboard=leaderboard)
+    if leaderboard and form and form.is_valid():
         with errors_on(form):
-            started = studies.start_study(viewer, **_place(board), **form.cleaned_data)
+            started = studies.start_study(viewer, **_place(leaderboard), **form.cleaned_data)
             return redirect("task-study", slug, started.id)
     found = studies.list_studies(viewer)
-    return _board_page(request, viewer, "studies/list.html", board, form=form, studies=found)
+    return _board_page(request, viewer, "studies/list.html", leaderboard, form=form, studies=found)
 
 
 @never_cache
@@ -51,8 +51,8 @@ def task_study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
         # The report's own template has escaped everything in it.
         sections = mark_safe(sections_html(study.sections, study.scale))
         context |= {"study": study, "sections": sections, "files": list(study_files(study))}
-    board = find_leaderboard(viewer, facts.phase, facts.track)
-    return _board_page(request, viewer, "studies/study.html", board, **context)
+    leaderboard = find_leaderboard(viewer, facts.phase, facts.track)
+    return _board_page(request, viewer, "studies/study.html", leaderboard, **context)
 
 
 def study_file(request: HttpRequest, slug: str, study_id: int, name: str) -> FileResponse:
@@ -72,45 +72,47 @@ def study_publication(request: HttpRequest, slug: str, study_id: int) -> HttpRes
 
 def task_reliability(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
-    board = _chosen_leaderboard(viewer, request)
-    found = board and studies.reliability(viewer, **_place(board))
-    return _board_page(request, viewer, "studies/reliability.html", board, reliability=found)
+    leaderboard = _chosen_leaderboard(viewer, request)
+    found = leaderboard and studies.reliability(viewer, **_place(leaderboard))
+    return _board_page(request, viewer, "studies/reliability.html", leaderboard, reliability=found)
 
 
 def task_plan(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = as_organiser(request, slug)
-    board = _chosen_leaderboard(viewer, request)
+    leaderboard = _chosen_leaderboard(viewer, request)
     technologies = {track.technology for track in viewer.task.tracks.all()}
     models = [entry for entry in library_models() if entry.technology in technologies and entry.offered]
     context: dict[str, object] = {"models": models}
-    if board:
-        context["form"] = form = TaskPlanForm(request.GET, board=board)
+    if leaderboard:
+        context["form"] = form = TaskPlanForm(request.GET, leaderboard=leaderboard)
         if form.is_valid():
             with errors_on(form):
-                plan = pilot_systems.plan_task(viewer, **_place(board), **form.cleaned_data)
+                plan = pilot_systems.plan_task(viewer, **_place(leaderboard), **form.cleaned_data)
                 context |= {"plan": mark_safe(plan_html(plan)), "notes": plan.notes}
-    return _board_page(request, viewer, "studies/plan.html", board, **context)
+    return _board_page(request, viewer, "studies/plan.html", leaderboard, **context)
 
 
 def _board_page(
-    request: HttpRequest, viewer: Viewer, template: str, board: Leaderboard | None, **context: Any
+    request: HttpRequest, viewer: Viewer, template: str, leaderboard: Leaderboard | None, **context: Any
 ) -> HttpResponse:
-    """Its links to the other pages of studies and plans end in `board_query`, and so keep the leaderboard."""
-    board_query = f"?{urlencode(_place(board))}" if board else ""
-    return task_page(request, viewer, template, board=board, board_query=board_query, **context)
+    """Its links to other studies and plans end in `leaderboard_query`, and so keep the leaderboard."""
+    leaderboard_query = f"?{urlencode(_place(leaderboard))}" if leaderboard else ""
+    return task_page(
+        request, viewer, template, leaderboard=leaderboard, leaderboard_query=leaderboard_query, **context
+    )
 
 
 def _chosen_leaderboard(viewer: Viewer, request: HttpRequest) -> Leaderboard | None:
     """None for a draft that has no gold yet."""
     return (
         find_leaderboard(viewer, request.GET.get("phase"), request.GET.get("track"))
-        if viewer.boards
+        if viewer.leaderboards
         else None
     )
 
 
-def _place(board: Leaderboard) -> dict[str, Any]:
-    return {"phase": board.phase.slug, "track": board.track.slug}
+def _place(leaderboard: Leaderboard) -> dict[str, Any]:
+    return {"phase": leaderboard.phase.slug, "track": leaderboard.track.slug}
 
 
 delete_study = task_button(studies.delete_study, "The study is deleted.", back="task-studies")

@@ -29,8 +29,8 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
             rule(request.user, submission_id, form.cleaned_data["reason"])
             messages.success(request, "Your ruling is recorded.")
             return redirect("submission", submission_id)
-    board = sent.leaderboard
-    columns = columns_of(board.gold)
+    leaderboard = sent.leaderboard
+    columns = columns_of(leaderboard.gold)
     ranking = next(column for column in columns if column.key == report.ranking_metric)
     scorings = []
     if report.gold_version > 1:
@@ -42,9 +42,9 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
         viewer,
         "submissions/submission.html",
         report=report,
-        board=board,
+        leaderboard=leaderboard,
         progress=progress,
-        scorer_log=read_log(viewer, sent) if viewer.is_organiser and board.gold.has_own_scorer else "",
+        scorer_log=read_log(viewer, sent) if viewer.is_organiser and leaderboard.gold.has_own_scorer else "",
         waiting=report.status in ("queued", "running"),
         card=report.metrics and score_card(columns, report.metrics, ranking.key),
         ranking=ranking,

@@ -23,9 +23,12 @@ def own_history(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
     page = page_of(list_submissions(viewer, **chosen_place(request)), request)
     lines = _lines(viewer, page)
-    charts = [_progress([line for line in lines if line["board"] == board]) for board in viewer.boards]
+    charts = [
+        _progress([line for line in lines if line["leaderboard"] == leaderboard])
+        for leaderboard in viewer.leaderboards
+    ]
     charts = [*_overall_progress(viewer, **chosen_place(request)), *charts]
-    changed = dict.fromkeys(line["board"] for line in lines if line["report"].changes)
+    changed = dict.fromkeys(line["leaderboard"] for line in lines if line["report"].changes)
     return task_page(
         request,
         viewer,
@@ -33,7 +36,9 @@ def own_history(request: HttpRequest, slug: str) -> HttpResponse:
         page=page,
         lines=lines,
         charts=list(filter(None, charts)),
-        changes=[(board, ShownChanges(viewer, board).of_leaderboard()) for board in changed],
+        changes=[
+            (leaderboard, ShownChanges(viewer, leaderboard).of_leaderboard()) for leaderboard in changed
+        ],
     )
 
 
@@ -49,19 +54,27 @@ def all_submissions(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _lines(viewer: Viewer, reports: Iterable[Report]) -> list[dict[str, Any]]:
     places = {}
-    for board in viewer.boards:
-        column = next(each for each in columns_of(board.gold) if each.key == board.gold.ranking_metric)
-        places[board.phase.slug, board.track.slug] = (board, column)
+    for leaderboard in viewer.leaderboards:
+        column = next(
+            each for each in columns_of(leaderboard.gold) if each.key == leaderboard.gold.ranking_metric
+        )
+        places[leaderboard.phase.slug, leaderboard.track.slug] = (leaderboard, column)
     lines = []
     for report in reports:
-        board, column = places[report.phase, report.track]
-        lines.append(_line(report, board, column, (report.metrics or {}).get(column.key)))
+        leaderboard, column = places[report.phase, report.track]
+        lines.append(_line(report, leaderboard, column, (report.metrics or {}).get(column.key)))
     return lines
 
 
-def _line(report: object, board: object, column: Column, estimate: Score | None) -> dict[str, Any]:
+def _line(report: object, leaderboard: object, column: Column, estimate: Score | None) -> dict[str, Any]:
     score = estimate and column.show(estimate)
-    return {"report": report, "board": board, "column": column, "estimate": estimate, "score": score}
+    return {
+        "report": report,
+        "leaderboard": leaderboard,
+        "column": column,
+        "estimate": estimate,
+        "score": score,
+    }
 
 
 def _overall_progress(viewer: Viewer, phase: str | None, track: str | None) -> list[dict[str, Any] | None]:
@@ -69,7 +82,7 @@ def _overall_progress(viewer: Viewer, phase: str | None, track: str | None) -> l
     if track or not viewer.task.overall_ranking:
         return []
     charts = []
-    for slug, tracks in Counter(board.phase.slug for board in viewer.boards).items():
+    for slug, tracks in Counter(leaderboard.phase.slug for leaderboard in viewer.leaderboards).items():
         if tracks < 2 or phase not in (None, slug):
             continue
         found = progress(viewer, phase=slug)

@@ -48,16 +48,18 @@ def handouts_of(task: Task, golds: Sequence[GoldVersion]) -> Iterator[Handout]:
 
 def golds_in_use(task: Task) -> list[GoldVersion]:
     """Each leaderboard's gold, and any correction that is about to take over."""
-    boards = Leaderboard.objects.filter(phase__task=task)
+    leaderboards = Leaderboard.objects.filter(phase__task=task)
     return list(
-        versions_of(task).filter(Q(pk__in=boards.values("gold")) | Q(pk__in=boards.values("next_gold")))
+        versions_of(task).filter(
+            Q(pk__in=leaderboards.values("gold")) | Q(pk__in=leaderboards.values("next_gold"))
+        )
     )
 
 
 def latest_golds(task: Task) -> QuerySet[GoldVersion]:
     """One for each leaderboard: the correction that is about to take over, or else its gold."""
-    boards = Leaderboard.objects.filter(phase__task=task)
-    return GoldVersion.objects.filter(pk__in=boards.values(latest=Coalesce("next_gold", "gold")))
+    leaderboards = Leaderboard.objects.filter(phase__task=task)
+    return GoldVersion.objects.filter(pk__in=leaderboards.values(latest=Coalesce("next_gold", "gold")))
 
 
 def live_golds(task: Task) -> list[GoldVersion]:

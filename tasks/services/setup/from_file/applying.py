@@ -143,7 +143,9 @@ class Application:
 
     def _apply_golds(self, places: dict[tuple[str, str], Block]) -> None:
         task = self.viewer.task
-        boards = {(board.phase.slug, board.track.slug): board for board in self._boards()}
+        leaderboards = {
+            (leaderboard.phase.slug, leaderboard.track.slug): leaderboard for leaderboard in self._boards()
+        }
         phase_slugs = set(task.phases.values_list("slug", flat=True))
         track_slugs = set(task.tracks.values_list("slug", flat=True))
         reason = self.reason or f"From {self.sent.source.name}."
@@ -159,15 +161,15 @@ class Application:
             is_new_place = ("phase", phase) not in before or ("track", track) not in before
             # The phase or the track may have been removed on the site.
             is_present = phase in phase_slugs and track in track_slugs
-            if place in boards and due:
+            if place in leaderboards and due:
                 # An earlier step may have mended a gold that this one shares.
-                stored = read_gold_files(self._boards().get(pk=boards[place].pk).latest_gold)
+                stored = read_gold_files(self._boards().get(pk=leaderboards[place].pk).latest_gold)
                 uploads = self._uploads(data, due, vars(stored))
                 with self.sent.at(data):
                     gold_versions.set_gold(
                         self.viewer, uploads, phase=phase, track=track, reason=reason, spared=places
                     )
-            elif place not in boards and is_present and (due or is_new_place):
+            elif place not in leaderboards and is_present and (due or is_new_place):
                 uploads = self._uploads(data, set(said), {})
                 first.append(FirstGold(phase, track, uploads, partial(self.sent.at, data)))
 
@@ -197,9 +199,9 @@ class Application:
         name = one_line(settings.get("name") or accepting.default_name(upload))
         said = settings | {"file": self.sent.digests(path)}
         is_due = self.merge.is_replaced(("baseline", phase, track, name), said)
-        is_new_board = ("gold", phase, track, "gold") not in self.merge.before
-        board = self._boards().filter(phase__slug=phase, track__slug=track)
-        if (is_due or is_new_board) and board.exists():
+        is_new_leaderboard = ("gold", phase, track, "gold") not in self.merge.before
+        leaderboard = self._boards().filter(phase__slug=phase, track__slug=track)
+        if (is_due or is_new_leaderboard) and leaderboard.exists():
             accepting.add_baseline(self.viewer, upload, phase=phase, track=track, **settings)
 
     def _apply_pages(self) -> None:

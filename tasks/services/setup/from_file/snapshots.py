@@ -41,10 +41,10 @@ def take_snapshot(task: Task) -> Snapshot:
         for part in parts.all():
             found[kind, part.slug] = True
             found |= addressed((kind, part.slug), values_of(part, settings))
-    boards = Leaderboard.objects.filter(phase__task=task)
-    for board in boards.select_related("phase", "track", "gold", "next_gold"):
-        found |= _gold_files(board.latest_gold)
-    baselines = Submission.objects.filter(leaderboard__in=boards, team=None, entry__withdrawn=False)
+    leaderboards = Leaderboard.objects.filter(phase__task=task)
+    for leaderboard in leaderboards.select_related("phase", "track", "gold", "next_gold"):
+        found |= _gold_files(leaderboard.latest_gold)
+    baselines = Submission.objects.filter(leaderboard__in=leaderboards, team=None, entry__withdrawn=False)
     for each in baselines.select_related("file", "leaderboard__phase", "leaderboard__track"):
         address = ("baseline", each.leaderboard.phase.slug, each.leaderboard.track.slug, each.name)
         found[address] = True

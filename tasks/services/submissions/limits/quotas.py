@@ -42,7 +42,7 @@ class Quota:
 
 
 def quota_of(
-    viewer: Viewer, board: Leaderboard, beside: Evaluation | None = None, joining: Team | None = None
+    viewer: Viewer, leaderboard: Leaderboard, beside: Evaluation | None = None, joining: Team | None = None
 ) -> Quota:
     """With `beside`, what the other submissions spend under that evaluation's version of the gold.
 
@@ -58,18 +58,20 @@ def quota_of(
         charged = _charged_to(viewer, joining) | _charged_to(viewer, None)
         if viewer.team:
             charged |= Q(team=viewer.team)
-    spent = board.submissions.filter(charged, _spends(gold_id))
+    spent = leaderboard.submissions.filter(charged, _spends(gold_id))
     if beside:
         spent = spent.exclude(pk=beside.submission_id)
     today = Q(received_at__gte=midnight, received_at__lt=resets_at)
     used = spent.aggregate(today=Count("pk", filter=today), total=Count("pk"))
-    return Quota(board.phase.daily_quota, board.phase.total_quota, used["today"], used["total"], resets_at)
+    return Quota(
+        leaderboard.phase.daily_quota, leaderboard.phase.total_quota, used["today"], used["total"], resets_at
+    )
 
 
-def require_quota(viewer: Viewer, board: Leaderboard) -> None:
-    if board.track.has_own_scorer and viewer.team:
+def require_quota(viewer: Viewer, leaderboard: Leaderboard) -> None:
+    if leaderboard.track.has_own_scorer and viewer.team:
         require_room_for_own_scorer(viewer.team)
-    quota = quota_of(viewer, board)
+    quota = quota_of(viewer, leaderboard)
     if quota.total is not None and quota.used_in_total >= quota.total:
         raise QuotaExceeded(f"Your team has used its {counted(quota.total, 'submission')} for this phase.")
     if quota.daily is not None and quota.used_today >= quota.daily:

@@ -22,10 +22,10 @@ def why_no_room(evaluation: Evaluation) -> Problem | None:
     submission = evaluation.submission
     if submission.team is None:
         return None
-    board = submission.leaderboard
-    sender = Viewer(AnonymousUser(), board.phase.task, is_organiser=False, now=submission.received_at)
+    leaderboard = submission.leaderboard
+    sender = Viewer(AnonymousUser(), leaderboard.phase.task, is_organiser=False, now=submission.received_at)
     sender.team = submission.team
-    quota = quota_of(sender, board, beside=evaluation)
+    quota = quota_of(sender, leaderboard, beside=evaluation)
     if quota.total is not None and quota.used_in_total >= quota.total:
         limit = f"{counted(quota.total, 'submission')} for this phase"
     elif quota.daily is not None and quota.used_today >= quota.daily:

@@ -48,7 +48,7 @@ class SortedFiles:
 
 
 def sort_files(
-    viewer: Viewer, boards: Sequence[Leaderboard], uploads: Sequence[stored_files.Upload]
+    viewer: Viewer, leaderboards: Sequence[Leaderboard], uploads: Sequence[stored_files.Upload]
 ) -> SortedFiles:
     """In the order of one phase's leaderboards. Only an archive that comes alone is opened."""
     slugs = list(viewer.task.tracks.values_list("slug", flat=True))
@@ -57,7 +57,7 @@ def sort_files(
         found = read_apart(sort_archive, uploads[0], slugs, pattern)
     else:
         found = _sort_plain(uploads, slugs, pattern)
-    taking = [board.track.slug for board in boards]
+    taking = [leaderboard.track.slug for leaderboard in leaderboards]
     left_out = list(found.left_out)
     for slug, upload in found.by_track.items():
         if slug not in taking:
@@ -68,9 +68,9 @@ def sort_files(
     return SortedFiles({slug: found.by_track[slug] for slug in taking if slug in found.by_track}, left_out)
 
 
-def unplaced_problems(left_out: Sequence[LeftOut], boards: Sequence[Leaderboard]) -> list[Problem]:
+def unplaced_problems(left_out: Sequence[LeftOut], leaderboards: Sequence[Leaderboard]) -> list[Problem]:
     """Those of the files that are for none of these leaderboards."""
-    slugs = {board.track.slug for board in boards}
+    slugs = {leaderboard.track.slug for leaderboard in leaderboards}
     problems = []
     for each in left_out:
         if each.track not in slugs:

@@ -29,9 +29,9 @@ def has_several_tracks(viewer: Viewer, phase: str | None, track: str | None) -> 
     """Whether the files' names must tell their tracks. Otherwise a file, packed or not, is one submission."""
     if track:
         return False
-    boards = matching_leaderboards(viewer, phase, None)
-    is_open = [board for board in boards if not why_closed(viewer, board)]
-    return len({board.track_id for board in is_open or boards}) > 1
+    leaderboards = matching_leaderboards(viewer, phase, None)
+    is_open = [leaderboard for leaderboard in leaderboards if not why_closed(viewer, leaderboard)]
+    return len({leaderboard.track_id for leaderboard in is_open or leaderboards}) > 1
 
 
 def only_file(uploads: Sequence[stored_files.Upload]) -> stored_files.Upload:
@@ -80,8 +80,11 @@ def submit_upload(
         team = admitted_team(viewer)
         if earlier := accepting.sent_with_key(viewer, key, is_repeated):
             return Receipt(earlier, repeated=True, viewer=viewer)
-        boards = {board.track.slug: board for board in one_phase(open_leaderboards(viewer, phase, None))}
-        return _Admission(viewer, team, boards, sent, contrastive).run(drafts, digest)
+        leaderboards = {
+            leaderboard.track.slug: leaderboard
+            for leaderboard in one_phase(open_leaderboards(viewer, phase, None))
+        }
+        return _Admission(viewer, team, leaderboards, sent, contrastive).run(drafts, digest)
 
 
 @dataclass
@@ -91,7 +94,7 @@ class _Admission:
     viewer: Viewer
     team: Team
     # By the track's slug.
-    boards: dict[str, Leaderboard]
+    leaderboards: dict[str, Leaderboard]
     sent: SortedFiles
     contrastive: bool
 
@@ -131,10 +134,10 @@ class _Admission:
 
     def _admit(self, draft: Submission, slug: str, read_first: str | None) -> Submission | None:
         """Gives the earlier submission that this one repeats. Raises where its track cannot take it."""
-        if slug not in self.boards:
+        if slug not in self.leaderboards:
             raise Conflict("The track has just closed.")
         draft.team = self.team
-        draft.leaderboard = self.boards[slug]
+        draft.leaderboard = self.leaderboards[slug]
         earlier = accepting.same_as_latest(draft, self.contrastive)
         if earlier is None:
             upload = self.sent.by_track[slug]

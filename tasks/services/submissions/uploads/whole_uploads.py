@@ -60,16 +60,23 @@ def upload_report(user: Actor, upload_id: int) -> UploadReport:
     own = _own_submissions(found)
     left_out = _left_out(found)
     reports = {each.track: each for each in reports_of(viewer, own + _unchanged_submissions(found))}
-    boards = [board for board in viewer.boards if board.phase_id == found.leaderboard.phase_id]
+    leaderboards = [
+        leaderboard
+        for leaderboard in viewer.leaderboards
+        if leaderboard.phase_id == found.leaderboard.phase_id
+    ]
     by_track = {each.track: each for each in left_out}
-    lines = [_line(board, reports.get(board.track.slug), by_track.get(board.track.slug)) for board in boards]
+    lines = [
+        _line(leaderboard, reports.get(leaderboard.track.slug), by_track.get(leaderboard.track.slug))
+        for leaderboard in leaderboards
+    ]
     statuses = {line.status for line in lines}
     first = reports[own[0].leaderboard.track.slug]
     return UploadReport(
         **values_of(first, ("id", "task", "phase", "team", "team_id", "sender", "name", "received_at")),
         status=next(status for status in _STATUSES if status in statuses),
         tracks=lines,
-        unplaced=unplaced_problems(left_out, boards),
+        unplaced=unplaced_problems(left_out, leaderboards),
     )
 
 
@@ -155,8 +162,8 @@ def _left_out(found: Submission) -> list[LeftOut]:
     return msgspec.convert(found.upload.left_out, list[LeftOut]) if found.upload else []
 
 
-def _line(board: Leaderboard, report: Report | None, left_out: LeftOut | None) -> TrackLine:
-    column = ranking_column(board.gold)
+def _line(leaderboard: Leaderboard, report: Report | None, left_out: LeftOut | None) -> TrackLine:
+    column = ranking_column(leaderboard.gold)
     status = "missing"
     problems = []
     if report:
@@ -166,8 +173,8 @@ def _line(board: Leaderboard, report: Report | None, left_out: LeftOut | None) -
         status = "refused"
         problems = left_out.problems
     return TrackLine(
-        track=board.track.slug,
-        title=board.track.title,
+        track=leaderboard.track.slug,
+        title=leaderboard.track.title,
         status=status,
         problems=problems,
         submission=report,

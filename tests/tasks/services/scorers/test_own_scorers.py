@@ -61,7 +61,7 @@ def update(task, text, version):
 
 def quota_used(task, username="team-a"):
     viewer = Viewer.of(make_user(username), task)
-    return quotas.quota_of(viewer, viewer.boards[0]).used_in_total
+    return quotas.quota_of(viewer, viewer.leaderboards[0]).used_in_total
 
 
 def expire_leases():

@@ -68,7 +68,9 @@ def test_a_later_phase_on_half_of_a_blind_gold_waits_at_a_fixed_cost(organiser, 
     def queries():
         with CaptureQueriesContext(connection) as made:
             viewer = Viewer.of(visitor, task)
-            assert [board.phase.slug for board in viewer.boards if viewer.waits_for(board)] == ["post"] * 2
+            assert [board.phase.slug for board in viewer.leaderboards if viewer.waits_for(board)] == [
+                "post"
+            ] * 2
         return len(made)
 
     before = queries()
