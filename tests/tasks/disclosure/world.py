@@ -130,7 +130,9 @@ class World:
         self._add_board()
         self._publish_model("dev")
         self._add_own_scorer()
-        self.ids["job"] = Job.objects.create(kind="refit", target=0, state="failed", finished_at=now()).pk
+        Job.objects.create(kind="refit", target=0, state="failed", finished_at=now())
+        # A failed mail can be both retried and discarded.
+        self.ids["job"] = Job.objects.create(kind="mail", target=0, state="failed", finished_at=now()).pk
 
     def stages(self):
         for self.stage in STAGES:
