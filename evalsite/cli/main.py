@@ -22,6 +22,7 @@ COMMAND_MODULES = (
     "local.seed_errors",
     "server",
     "hosted.participants",
+    "hosted.accounts",
     "hosted.scorers",
     "hosted.organisers",
 )

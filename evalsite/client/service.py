@@ -70,6 +70,30 @@ class Client(Connection):
         """Newest first."""
         return list(self.each(_in(task, "announcements")))
 
+    # For one's own account
+
+    def account(self) -> Json:
+        """Whose token this is."""
+        return self.call("GET", "me/")
+
+    def export_own_data(self, out: File) -> None:
+        """A zip of your details, boards and submitted files."""
+        self.fetch("me/data/", out)
+
+    def delete_account(self, password: str) -> None:
+        """For good. A team that you leave empty withdraws its entries in open phases."""
+        self.call("POST", "me/deletion/", json={"password": password})
+
+    # For operators
+
+    def edit_user(self, username: str, **changes: bool) -> None:
+        """`active=False` locks the account, and `organiser=True` lets it create tasks."""
+        self.call("PUT", _path("users", username), json=changes)
+
+    def reset_password(self, username: str) -> str:
+        """Gives the user's new password."""
+        return self.call("POST", _path("users", username, "password"))["password"]
+
     # For participants
 
     def enter(
@@ -316,8 +340,12 @@ def _across(phase: str | None, subset: str | None) -> dict[str, str | None]:
 
 
 def _in(task: str, *parts: str) -> str:
+    return _path("tasks", task, *parts)
+
+
+def _path(*parts: str) -> str:
     # Dots are escaped too, or a name such as `..` would lead to another endpoint.
-    return "".join(f"{quote(part, safe='').replace('.', '%2E')}/" for part in ("tasks", task, *parts))
+    return "".join(f"{quote(part, safe='').replace('.', '%2E')}/" for part in parts)
 
 
 def _upload(file: File) -> tuple[str, bytes]:
