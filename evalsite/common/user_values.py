@@ -19,9 +19,12 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'’])\d{3}(\1\d{3})*(?:(?!\1)[.,]0+)?
 # With this many and the largest exponent, a number is still finite.
 _MAX_DIGITS = 200
 _SPACED_THOUSANDS = re.compile(r"[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
-# `1,500k` is a million and a half to some, and 1,500 to others.
-_UNCLEAR_MULTIPLE = re.compile(r"[1-9]\d{0,2},\d{3} ?[km]")
+# `1,500k` is a million and a half to some, and 1,500 to others. `500.000` is 500 to a program that
+# writes three decimals.
+_UNCLEAR_COUNT = re.compile(r"[1-9]\d{0,2}(,\d{3} ?[km]|\.000)")
 _UNCLEAR_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+# Unclear only in a count that need not be whole.
+_UNCLEAR_PART = re.compile(r"[1-9]\d{0,2}[.,](?!000)\d{3}")
 _MULTIPLES = {"k": 1e3, "m": 1e6}
 
 
@@ -34,8 +37,11 @@ def read_decimal(text: str, what: str) -> float:
 
 
 def read_fraction(text: str, what: str) -> float:
-    """A decimal, or a percentage that has its sign."""
+    """A decimal of any size, or a percentage that has its sign."""
     text = text.strip()
+    if _UNCLEAR_COMMA.fullmatch(text.rstrip("% ")):
+        fix = "Write it without a thousands separator, and with a point before any decimals."
+        raise _unclear_separator(text, what, fix)
     if text.endswith("%"):
         return read_decimal(text[:-1], what) / 100
     return read_decimal(text, what)
@@ -44,18 +50,25 @@ def read_fraction(text: str, what: str) -> float:
 def read_on_scale(text: str, what: str, scale: Scale) -> float:
     """A figure in a metric's units. Only some metrics are ever written as percentages."""
     text = text.strip()
-    if text.endswith("%") and not (scale.percent or scale.is_bounded):
-        cause = f"The {what} {quote(text)} is a percentage, and this metric is not one."
-        raise InputError(cause, "Write it in the metric's own units.")
-    if not scale.is_bounded and _UNCLEAR_COMMA.fullmatch(text):
-        raise _unclear_separator(text, what)
-    return read_fraction(text, what)
+    number = text.removesuffix("%")
+    if number == text:
+        return read_decimal(text, what) if scale.is_bounded else read_fraction(text, what)
+    if _holds_fractions(scale):
+        return read_decimal(number, what) / 100
+    if scale.bounds == (0, 100):
+        return read_decimal(number, what)
+    cause = f"The {what} {quote(text)} is a percentage, and this metric is not one."
+    raise InputError(cause, "Write it in the metric's own units.")
+
+
+def _holds_fractions(scale: Scale) -> bool:
+    return scale.percent or scale.bounds[1] == 1
 
 
 def read_score(text: str, title: str, scale: Scale) -> float:
     """A score of the metric with this title. A proportion or a correlation above 1 is a percentage."""
     value = read_on_scale(text, "score", scale)
-    if "%" in text:
+    if "%" in text or not _holds_fractions(scale):
         return value
     if scale.percent and not scale.is_bounded and value > 1:
         cause = f"{title} can exceed 100%, so {quote(text)} may be a fraction or a percentage."
@@ -72,14 +85,14 @@ def read_count(text: str, noun: str, *, whole: bool = True) -> float:
     """A count such as 20,000, 20k or 1.5M. One of pages, for instance, need not be `whole`."""
     plain = " ".join(text.lower().split())
     what = f"number of {noun}"
-    if _UNCLEAR_MULTIPLE.fullmatch(plain):
-        raise _unclear_separator(text, what)
+    if _UNCLEAR_COUNT.fullmatch(plain):
+        raise _unclear_separator(text, what, "Write it in digits alone, as in 20000.")
     if plain[-1:] in _MULTIPLES:
         # Rounded, or 1.1k would not be whole.
         return round(read_decimal(plain[:-1], what) * _MULTIPLES[plain[-1]], 6)
     if _SPACED_THOUSANDS.fullmatch(plain):
         return read_decimal(plain.replace(" ", ""), what)
-    if not whole and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", plain):
+    if not whole and _UNCLEAR_PART.fullmatch(plain):
         cause = f"{quote(text)} {noun} may have a decimal point or a thousands separator."
         raise InputError(cause, f"Round it to whole {noun}, without a separator.")
     grouped = _THOUSANDS.fullmatch(plain)
@@ -93,9 +106,9 @@ def read_whole_count(text: str, noun: str) -> int:
     return int(count)
 
 
-def _unclear_separator(text: str, what: str) -> InputError:
+def _unclear_separator(text: str, what: str, fix: str) -> InputError:
     cause = f"The {what} {quote(text)} may have a decimal mark or a thousands separator."
-    return InputError(cause, "Write it without a thousands separator, and with a point before any decimals.")
+    return InputError(cause, fix)
 
 
 def plain_number(name: str) -> str:

@@ -103,7 +103,7 @@ TRACK_KEYS: dict[str, Reader] = {
     "options": _options,
     "metrics": values.texts,
     "ranking_metric": values.text,
-    "tolerance": values.fraction,
+    "tolerance": values.figure,
     "validation": values.word,
     "independent": values.flag,
     # An empty list is no set of labels to publish.

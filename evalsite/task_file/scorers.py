@@ -3,8 +3,8 @@
 import re
 
 from evalsite.common.errors import InputError, quote
-from evalsite.common.user_values import DECIMAL, read_decimal
-from evalsite.scoring.scorers.description import TECHNOLOGY, Description, describe
+from evalsite.common.user_values import DECIMAL, read_decimal, read_on_scale
+from evalsite.scoring.scorers.description import SCALES, TECHNOLOGY, Description, describe
 from evalsite.task_file import values
 from evalsite.task_file.nodes import Node
 from evalsite.task_file.values import Block, Reader, block
@@ -66,21 +66,35 @@ def _metrics(node: Node) -> list[dict[str, object]]:
     for key, child in node.value.items():
         if child.value and isinstance(child.value, str):
             child = Node({"scale": child}, child.line)
-        metrics.append({"key": key, **block(child, _METRIC_KEYS).values})
+        metrics.append({"key": key, **_on_its_scale(block(child, _METRIC_KEYS))})
     return metrics
 
 
 def _listed_metric(item: Node) -> dict[str, object]:
     if isinstance(item.value, str):
         return {"key": values.text(item)}
-    return block(item, {"key": values.text, **_METRIC_KEYS}, required=("key",)).values
+    return _on_its_scale(block(item, {"key": values.text, **_METRIC_KEYS}, required=("key",)))
+
+
+def _on_its_scale(metric: Block) -> dict[str, object]:
+    """The metric's settings, with its tolerance as a number."""
+    written = metric.values.get("tolerance")
+    scale = SCALES.get(metric.values.get("scale", "real"))
+    if written is None or scale is None:
+        # An unknown scale is refused later, with the choices.
+        return metric.values | {"tolerance": None}
+    try:
+        return metric.values | {"tolerance": read_on_scale(written, "tolerance", scale)}
+    except InputError as error:
+        problem = error.problems[0]
+        raise InputError(problem.cause, problem.fix, line=metric.lines["tolerance"]) from None
 
 
 _METRIC_KEYS: dict[str, Reader] = {
     "title": values.text,
     "scale": values.word,
     "direction": values.word,
-    "tolerance": values.fraction,
+    "tolerance": values.figure,
     "computed": values.word,
     "of": values.texts,
 }

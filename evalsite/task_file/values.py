@@ -103,7 +103,7 @@ def limit(node: Node) -> int | None:
     if word(node) in ("none", "unlimited"):
         return None
     with suppress(InputError):
-        number = read_count(text(node).replace("_", ""), "items", whole=False)
+        number = read_count(text(node).replace("_", ""), "items")
         if number.is_integer() and 0 <= number <= _MAX_LIMIT:
             return int(number)
     fix = "Write one such as 10, or `unlimited`."
@@ -136,9 +136,16 @@ def named_lists(node: Node) -> dict[str, list[str]]:
 def fraction(node: Node, fix: str = "One point is 0.01, or 1%.") -> float | None:
     if word(node) in _NOTHING:
         return None
-    with suppress(InputError):
-        return read_fraction(text(node), "value")
-    raise InputError(f"{quote(text(node))} is not a number.", fix, line=node.line)
+    written = text(node)
+    try:
+        return read_fraction(written, "value")
+    except InputError as error:
+        raise InputError(error.problems[0].cause, fix, line=node.line) from None
+
+
+def figure(node: Node) -> str | None:
+    """A number in a metric's units, still as text, since what a percentage means depends on the metric."""
+    return None if fraction(node) is None else text(node)
 
 
 def share(node: Node) -> float:

@@ -98,11 +98,6 @@ def test_other_ways_of_saving_give_the_same_task(rewrite):
     assert content(read(rewrite(FULL))) == content(read(FULL))
 
 
-@pytest.mark.parametrize("written", ["0.02", "0,02", "2%", "2e-2"])
-def test_spellings_of_a_tolerance(written):
-    assert read(f"{SMALLEST}tolerance: {written}").tracks[0].values["tolerance"] == 0.02
-
-
 def test_anchors_and_merges():
     file = read(SMALLEST + "phases:\n  - &dev {slug: a, daily_quota: 3}\n  - {<<: *dev, slug: b}\n")
     assert [phase.values for phase in file.phases] == [{"slug": s, "daily_quota": 3} for s in "ab"]
@@ -118,6 +113,7 @@ def test_anchors_and_merges():
         ("blind:\n", 5, "neither true nor false"),
         ("daily_quota: 1.5\n", 5, "not a whole number"),
         ("tolerance: nan\n", 5, "not a number"),
+        ("tolerance: 1,500\n", 5, "thousands separator"),
         ("summary: a: b\n", 5, "not valid YAML"),
         ("phases:\n\t- slug: a\n", 6, "Indent with spaces"),
         ("summary: é\x07\n", 5, "control character"),

@@ -5,8 +5,11 @@ import json
 import pytest
 
 import evalsite
+from evalsite.scoring.files.sources import Source
+from evalsite.task_file.nodes import read_nodes
+from evalsite.task_file.scorers import read_scorer
 from tests.command import run
-from tests.tasks.builders import send
+from tests.tasks.builders import make_task, send
 from tests.tasks.views.pages import bearer, client_of, words
 
 JSON = "application/json"
@@ -63,3 +66,30 @@ def test_settings_take_the_spellings_of_a_task_file(client, task):
     assert change("tracks", task.tracks.get(), title="Entities")["tolerance"] == 0.015
     phase = change("phases", task.phases.get(), total_quota="1k", hidden_share="70%", closes_at="2099-01-01")
     assert (phase["total_quota"], phase["hidden_share"]) == (1000, 0.7)
+
+
+def task_with_tolerance(metric, written):
+    text = f"slug: demo\ntitle: Synthetic\ntechnology: regression\nmetrics: {metric}\ntolerance: {written}\n"
+    gold = Source("gold.txt", "".join(f"{at % 7}.5\n" for at in range(50)).encode())
+    return make_task(text=f"{text}gold: gold.txt\n", files={"gold.txt": gold})
+
+
+@pytest.mark.parametrize("written", ["0.02", "0,02", "2%", "2e-2"])
+def test_spellings_of_a_tolerance_in_a_task_file(db, written):
+    assert task_with_tolerance("pearson", written).tracks.get().tolerance == 0.02
+
+
+def test_a_task_file_gives_no_loss_a_percentage(db):
+    with pytest.raises(evalsite.InputError, match="this metric is not one") as refused:
+        task_with_tolerance("rmse", "2%")
+    assert refused.value.problems[0].line == 5
+
+
+def test_a_scorer_has_its_tolerances_on_its_metrics_scales():
+    def tolerance(scale):
+        text = f"command: score {{gold}} {{system}}\nmetrics:\n  a: {{scale: {scale}, tolerance: 2%}}\n"
+        return read_scorer(read_nodes(Source("task.yaml", text.encode()))).metrics[0].tolerance
+
+    assert (tolerance("proportion"), tolerance("percentage")) == (0.02, 2)
+    with pytest.raises(evalsite.InputError, match="this metric is not one"):
+        tolerance("loss")

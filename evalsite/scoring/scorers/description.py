@@ -22,7 +22,7 @@ SYSTEM = "{system}"
 MetricKey = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f|]{1,100}\Z")]
 ItemKind = Literal["auto", "lines", "rows", "blocks", "files"]
 ScaleName = Literal["real", "proportion", "percentage", "correlation", "rate", "loss"]
-_SCALES: dict[str, Scale] = {
+SCALES: dict[str, Scale] = {
     "real": RealNumber(),
     # What a scorer counts is unknown, so its proportions are not taken for hits among the items.
     "proportion": Proportion(counted=False),
@@ -50,7 +50,7 @@ class StatedMetric(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit
             raise ValueError("`computed` and `of` go together")
 
     def to_scale(self) -> Scale:
-        scale = msgspec.structs.replace(_SCALES[self.scale], tolerance=self.tolerance)
+        scale = msgspec.structs.replace(SCALES[self.scale], tolerance=self.tolerance)
         if self.direction is None:
             return scale
         return msgspec.structs.replace(scale, higher_is_better=self.direction == "higher")
@@ -125,7 +125,7 @@ def describe(stated: object) -> Description:
     try:
         description = msgspec.convert(stated, Description, strict=False)
     except msgspec.ValidationError as error:
-        fix = f"A metric's scale is one of {', '.join(_SCALES)}, and its direction is higher or lower."
+        fix = f"A metric's scale is one of {', '.join(SCALES)}, and its direction is higher or lower."
         raise InputError(f"Bad scorer: {error}.", fix if "$.metrics" in str(error) else "") from None
     keys = [metric.key.casefold() for metric in description.metrics]
     for key in keys:

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
+from evalsite.common.user_values import read_fraction
 from evalsite.task_file.values import Block
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard, Task
@@ -79,7 +80,11 @@ class Application:
         for position, block in enumerate(file.tracks):
             settings = block.values | {"position": position}
             slug = slugs[settings.pop("slug")]
-            due = self.merge.due(("track", slug), settings)
+            said = dict(settings)
+            if said.get("tolerance"):
+                # Another spelling of the same number is no change.
+                said["tolerance"] = read_fraction(said["tolerance"], "tolerance")
+            due = self.merge.due(("track", slug), said)
             technology = self.merge.before.get(("track", slug, "technology"))
             if "technology" in due and settings["technology"] != technology:
                 # Another technology starts from its own defaults, so the whole track is read again.
