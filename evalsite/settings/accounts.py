@@ -4,7 +4,11 @@ from urllib.parse import urlsplit
 
 from evalsite.settings.environment import PUBLIC_URL, address, env, variable
 
-AUTHENTICATION_BACKENDS = ["tasks.operations.sign_in.SameNameBackend"]
+# A session names its backend, and ends if that leaves this list.
+AUTHENTICATION_BACKENDS = [
+    "tasks.operations.sign_in.SameNameBackend",
+    "allauth.account.auth_backends.AuthenticationBackend",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

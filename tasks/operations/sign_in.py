@@ -1,16 +1,18 @@
 """How allauth compares user names, and counts guesses at a password."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.auth_backends import AuthenticationBackend
 from allauth.core import ratelimit
+from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q
 from django.http import HttpRequest
 
 from tasks.services.common.errors import QuotaExceeded
-from tasks.services.common.same_names import closest_namesakes, name_key, namesakes
+from tasks.services.common.same_names import closest_namesakes, name_key
 from tasks.services.common.validation import one_line
 from tasks.services.people import accounts
 
@@ -21,11 +23,19 @@ def limit_password_guesses(request: HttpRequest) -> None:
         raise QuotaExceeded("That is too many tries. Wait a minute.")
 
 
-class SameNameBackend(AuthenticationBackend):
-    def _authenticate_by_username(self, username: str, password: str) -> Any:
-        for candidate in closest_namesakes(User.objects.order_by("pk"), "username", username):
-            if user := self._check_password(candidate, password):
+class SameNameBackend(ModelBackend):
+    """Tries the password on the accounts that `AccountAdapter` found by name. allauth's backend comes next."""
+
+    def authenticate(  # type: ignore[override]
+        self, request: HttpRequest | None, *, password: str, named: Sequence[User], **credentials: Any
+    ) -> User | None:
+        for user in named:
+            # A locked account too: allauth then says that it is locked, and does not sign it in.
+            if user.check_password(password):
                 return user
+        if named and "email" not in credentials:
+            # Ends the search, so that the next backend does not hash the password again.
+            raise PermissionDenied
         return None
 
 
@@ -44,13 +54,19 @@ class AccountAdapter(DefaultAccountAdapter):
             accounts.save_new_user(user)
         return user
 
-    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+    def authenticate(self, request: HttpRequest, **credentials: Any) -> Any:
+        named: list[User] = []
+        if username := credentials.get("username"):
+            named = closest_namesakes(User.objects.order_by("pk"), "username", username)
+        return super().authenticate(request, named=named, **credentials)
+
+    def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:
         """Guesses count against one password, so a new one ends a lock-out, whichever process sets it."""
-        login = credentials.get("email") or credentials.get("username")
-        if not login:
-            return super()._get_login_attempts_cache_key(request, **credentials)
-        key = super()._get_login_attempts_cache_key(request, username=name_key(one_line(login)))
-        by_name = Q(pk__in=namesakes(User.objects.all(), "username", login))
-        named = by_name | Q(email__iexact=login) | Q(emailaddress__email__iexact=login)
-        hashes = User.objects.filter(named).order_by("pk").values_list("password", flat=True)
-        return " ".join([key, *dict.fromkeys(hashes)])
+        email = credentials.get("email")
+        login = email or credentials.get("username", "")
+        users = set(credentials.get("named", ()))
+        if email:
+            users.update(User.objects.filter(Q(email__iexact=email) | Q(emailaddress__email__iexact=email)))
+        hashes = sorted(user.password for user in users)
+        # allauth counts the guesses under the user name that it is given.
+        super().pre_authenticate(request, username=" ".join([name_key(one_line(login)), *hashes]))

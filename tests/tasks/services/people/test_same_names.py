@@ -98,3 +98,36 @@ def test_an_archive_with_two_teams_of_one_name_opens(task, organiser):
     Team.objects.bulk_create(Team(task=task, name=name) for name in ("Émile", "émile"))
     copy = archives.import_task(organiser, exported(task), slug="copy")
     assert [team.name for team in copy.teams.all()] == ["Émile", "émile"]
+
+
+def test_a_session_of_the_first_release_stays_signed_in(client):
+    client.force_login(make_user("Émile"), "allauth.account.auth_backends.AuthenticationBackend")
+    assert client.get("/account/").status_code == 200
+
+
+def test_every_spelling_shares_one_count_of_guesses(settings):
+    settings.ACCOUNT_RATE_LIMITS = {"login_failed": "3/5m/key"}
+    make_user("Émile")
+    for spelling in SPELLINGS[:2]:
+        assert signed_in_as(spelling, "wrong") == ""
+    # A right password is not counted.
+    assert signed_in_as("Émile") == signed_in_as("Émile") == "Émile"
+    assert signed_in_as(DECOMPOSED, "wrong") == ""
+    assert signed_in_as("Émile") == ""
+
+
+def test_an_address_signs_in_and_a_locked_account_is_told_so(settings, client):
+    settings.ACCOUNT_LOGIN_METHODS = {"username", "email"}
+    User.objects.create_user("Émile", "emile@example.org", PASSWORD)
+    assert signed_in_as("Emile@example.org") == "Émile"
+    assert signed_in_as("emile@example.org", "wrong") == ""
+    User.objects.update(is_active=False)
+    answer = client.post("/accounts/login/", {"login": "émile", "password": PASSWORD})
+    assert answer.url == "/accounts/inactive/"
+    assert "_auth_user_id" not in client.session
+
+
+def test_an_exact_name_signs_in_without_reading_the_others(monkeypatch):
+    make_user("Émile")
+    monkeypatch.delattr("tasks.services.common.same_names.namesakes")
+    assert signed_in_as("Émile") == "Émile"
