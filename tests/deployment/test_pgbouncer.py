@@ -27,6 +27,17 @@ joins = "FROM (SELECT 1) t" + "".join(f" JOIN (SELECT 1) t{number} ON true" for 
 planning = show("join_collapse_limit", joins)
 print(json.dumps([within, planning, show("idle_in_transaction_session_timeout"), show("TimeZone")]))
 """
+IMPATIENT_MIGRATION = """
+import json
+from evalsite.common.errors import InputError
+from tasks.operations.stores import schema
+
+schema.ANSWER_SECONDS = 1
+try:
+    schema.migrate()
+except InputError as error:
+    print(json.dumps(str(error)))
+"""
 
 
 def query(url, statement):
@@ -93,3 +104,13 @@ def test_a_database_out_of_reach_stops_the_command(command, password, tmp_path):
     assert "DATABASE_URL" in done.stderr
     assert "hush" not in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_pooler_whose_database_is_down_stops_the_command(tmp_path):
+    with stores.postgres() as postgres, pgbouncer(postgres, "transaction") as pooler:
+        url = pooler.through(postgres.url())
+        # PgBouncer lets clients in by itself once it has reached the database.
+        query(url, "SELECT 1")
+        postgres.stop()
+        with Service(tmp_path, DATABASE_URL=url) as service:
+            assert "no answer in 1 seconds" in service.python(IMPATIENT_MIGRATION)

@@ -1,6 +1,8 @@
 """Brings the database up to date, however many commands start at once."""
 
+import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import closing, contextmanager
 
 from django.conf import settings
@@ -12,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from evalsite.common.errors import InputError
 
 ADVISORY_LOCK = int.from_bytes(b"evalsite")
+ANSWER_SECONDS = 15
 
 
 def migrate() -> None:
@@ -54,11 +57,39 @@ def _other_hosts_waiting() -> Iterator[None]:
 
 def connect() -> None:
     try:
-        # A pooler may accept the connection although its database is down.
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
+        if connection.vendor == "postgresql":
+            _ask_within(ANSWER_SECONDS)
+        else:
+            _ask()
     except DatabaseError as error:
         raise _unusable(error) from error
+
+
+def _ask() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+
+
+def _ask_within(seconds: int) -> None:
+    """A pooler accepts the connection although its database is down, and then holds the query for minutes."""
+    answer: Future[None] = Future()
+
+    def ask() -> None:
+        try:
+            with closing(connection):
+                _ask()
+        except Exception as error:
+            answer.set_exception(error)
+        else:
+            answer.set_result(None)
+
+    # An executor's thread would keep the command from exiting.
+    thread = threading.Thread(target=ask, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    if not answer.done():
+        raise OperationalError(f"it gave no answer in {seconds} seconds")
+    answer.result()
 
 
 def _unusable(error: DatabaseError) -> InputError:
