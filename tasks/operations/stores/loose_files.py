@@ -3,6 +3,8 @@
 The storage is never listed, since it may hold the files of another instance or of a later database. Before a
 file is written or deleted, an empty note named after it goes into the data folder, and the note is removed
 once the change is committed. Only a file whose note stays behind can be swept.
+
+An older copy of the database lacks the rows of good files, so the notes are dropped when one is noticed.
 """
 
 import logging
@@ -47,15 +49,24 @@ def delete(key: str) -> None:
 
 
 def sweep() -> None:
-    if not any(_all_notes().glob("*/*")):
-        return
     # Asked anew, in case the database was replaced under this process.
     folder = _all_notes() / _database_mark()
-    for path in folder.glob("*"):
-        if _NOTE.fullmatch(path.name):
-            # Its writer, or another sweeper, may have removed it.
-            with suppress(FileNotFoundError):
+    if not folder.exists():
+        return
+    notes = [path for path in folder.glob("*") if _NOTE.fullmatch(path.name)]
+    record = folder.with_suffix(".last-id")
+    # Read before the database is, since another sweeper may write a later id meanwhile.
+    seen_id = _recorded_id(record)
+    last_id = _last_file_id()
+    for path in notes:
+        # Its writer, or another sweeper, may have removed it.
+        with suppress(FileNotFoundError):
+            if last_id < seen_id:
+                path.unlink()
+            else:
                 _settle(path)
+    if last_id != seen_id:
+        record.write_text(str(last_id))
 
 
 def keep_sweeping() -> None:
@@ -82,6 +93,23 @@ def _settle(path: Path) -> None:
         default_storage.delete(key)
         path.unlink()
         logger.warning("Swept a file that no row names", extra={"key": key})
+
+
+def _recorded_id(record: Path) -> int:
+    try:
+        return int(record.read_text())
+    except (FileNotFoundError, ValueError):
+        return 0
+
+
+def _last_file_id() -> int:
+    """The last id given out. Unlike the highest one in use, it falls only when the database goes back."""
+    query = "SELECT max(seq) FROM sqlite_sequence WHERE name = %s"
+    if connection.vendor == "postgresql":
+        query = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id')::regclass)"
+    with connection.cursor() as cursor:
+        cursor.execute(query, [StoredFile._meta.db_table])
+        return cursor.fetchone()[0] or 0
 
 
 def _all_notes() -> Path:

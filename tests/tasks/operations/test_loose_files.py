@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.core.management.color import no_style
+from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import F
 
@@ -95,3 +96,21 @@ def test_another_database_does_not_act_on_the_notes(settings):
     MigrationRecorder.Migration.objects.update(applied=F("applied") + timedelta(seconds=1))
     sweep_after(100, settings)
     assert default_storage.exists(key)
+
+
+def test_an_older_copy_of_the_database_does_not_act_on_the_notes(settings):
+    stored_files.store(UPLOAD)
+    loose_files.sweep()
+    # The crash comes just past the commit, and the copy that is put back is from before both files.
+    key = stored_files.store(UPLOAD).content.name
+    StoredFile.objects.all().delete()
+    sequence = {"table": StoredFile._meta.db_table, "column": "id"}
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_by_name_sql(no_style(), [sequence]):
+            cursor.execute(statement)
+    loose_files.sweep()
+    stored_files.store(UPLOAD)
+    loose = written_before_a_crash()
+    sweep_after(100, settings)
+    assert default_storage.exists(key)
+    assert not default_storage.exists(loose)
