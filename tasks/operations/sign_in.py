@@ -24,7 +24,7 @@ def limit_password_guesses(request: HttpRequest) -> None:
 
 
 class SameNameBackend(ModelBackend):
-    """Tries the password on the accounts that `AccountAdapter` found by name. allauth's backend comes next."""
+    """Tries the password on the accounts that `AccountAdapter` found by name."""
 
     def authenticate(  # type: ignore[override]
         self, request: HttpRequest | None, *, password: str, named: Sequence[User], **credentials: Any
