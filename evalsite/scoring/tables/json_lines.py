@@ -183,14 +183,17 @@ class JsonLines:
             positions = locate([plain_heading(key) for key in keys])
             return {column: keys[at] for column, at in positions.items()}
 
+        # A message names a missing column by the key that the first object has for it.
+        first_keys = key_of_column(tuple(self.first_keys))
+        wanted = {column: first_keys.get(column, column) for column in required}
         batches = []
         for start in range(0, len(self.texts), _BATCH):
             rows = range(start, min(start + _BATCH, len(self.texts)))
             keys = tuple(self._decode(self.texts[start].as_py(), start))
-            self._require(required, key_of_column(keys), start)
+            self._require(wanted, key_of_column(keys), start)
             values = _values_of_like_objects(self.texts[start : rows.stop], keys, key_of_column(keys))
             if values is None:
-                batches.append(self._row_by_row(rows, key_of_column, required, nested))
+                batches.append(self._row_by_row(rows, key_of_column, wanted, nested))
                 continue
             cells = {}
             for column, key in key_of_column(keys).items():
@@ -202,14 +205,14 @@ class JsonLines:
         self,
         rows: range,
         key_of_column: Callable[[tuple[str, ...]], dict[str, str]],
-        required: Sequence[str],
+        wanted: dict[str, str],
         nested: bool,
     ) -> dict[str, Strings]:
         cells: dict[str, list[str]] = {}
         for row, text in zip(rows, self.texts[rows.start : rows.stop].to_pylist(), strict=True):
             record = self._decode(text, row)
             keys = key_of_column(tuple(record))
-            self._require(required, keys, row)
+            self._require(wanted, keys, row)
             for column, key in keys.items():
                 if column not in cells:
                     cells[column] = [""] * len(rows)
@@ -242,10 +245,10 @@ class JsonLines:
             raise self.source.error("This is not a JSON object.", _FIX, self.lines[row])
         return {self.bare_key: value}
 
-    def _require(self, required: Sequence[str], keys: dict[str, str], row: int) -> None:
-        for column in required:
+    def _require(self, wanted: dict[str, str], keys: dict[str, str], row: int) -> None:
+        for column, key in wanted.items():
             if column not in keys:
-                raise self.source.error(f"The object has no {quote(column)}.", "Add it.", self.lines[row])
+                raise self.source.error(f"The object has no {quote(key)}.", "Add it.", self.lines[row])
 
     def _as_text(self, key: str, value: object, row: int, nested: bool) -> str:
         if isinstance(value, str):

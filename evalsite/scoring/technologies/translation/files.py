@@ -19,6 +19,7 @@ from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.layouts import read_records
 from evalsite.scoring.tables.records import GoldRecords
 from evalsite.scoring.technologies.translation import markup
+from evalsite.scoring.technologies.translation.tokenizers import count_unspaced_letters
 from evalsite.scoring.technology import SideFiles
 
 FIX = "Give one segment a line, WMT's XML, or a table with the columns `id` and `translation`."
@@ -35,12 +36,16 @@ _NESTED_LANGUAGES = re.compile(rb'"translation"\s*:\s*\{')
 _LINES_ABOVE_HEADER = 3
 # Fewer lines in quotes may be quoted speech.
 _LEAST_STRINGS = 3
+# In a script without spaces, more letters than this are taken for several words.
+_LONGEST_UNSPACED_WORD = 4
 
 
 def read_structured(source: Source, layout: Layout) -> Table | None:
     """The segments with their ids, or None for plain text. A gold's further references follow `ANSWER`."""
     if markup.is_markup(source):
         return _from_markup(source, layout)
+    if _is_text_after_json_line(source):
+        return None
     source = _with_language_columns(_as_json_list(source))
     if source.is_workbook or json_lines.is_json(source) or _has_header(source, layout):
         table = read_records(source, layout)
@@ -76,6 +81,16 @@ def joined_json(first: Source, second: Source) -> Source:
 
 def on_one_line(table: Table, column: str) -> list[str]:
     return list(pc.replace_substring_regex(table.columns[column], r"\s*[\r\n]\s*", " ").to_pylist())
+
+
+def _is_text_after_json_line(source: Source) -> bool:
+    """Whether the first segment holds a JSON object, and the next ones are plainly text."""
+    if not json_lines.has_objects(source):
+        return False
+    lines = [line.strip() for line in first_lines(source)]
+    if len(lines) < 2 or not lines[0].startswith("{") or lines[0].count("{") != lines[0].count("}"):
+        return False
+    return sum(line.startswith("{") for line in lines) < len(lines) / 2
 
 
 def _as_json_list(source: Source) -> Source:
@@ -125,14 +140,18 @@ def _has_header(source: Source, layout: Layout) -> bool:
 
 
 def _separator_after_ids(lines: Sequence[str]) -> str:
-    """The separator, if each line is a distinct id with a digit and then a text with words."""
-    if sum(" " in line.strip() for line in lines) <= len(lines) / 2:
-        return ""
+    """The separator, if each line is a distinct id with a digit and then a text."""
     for separator, pattern in (("\t", r"([\w.:#-]{1,80})\t[^\t]*$"), (",", r"(\d+),(?![\d ])")):
         ids = {found[1] for line in lines if (found := re.match(pattern, line))}
         if len(ids) == len(lines) > 1 and all(re.search(r"\d", name) for name in ids):
-            return separator
+            # Single words after a tab are a column file's tags or labels.
+            if separator == "," or sum(map(_has_several_words, lines)) > len(lines) / 2:
+                return separator
     return ""
+
+
+def _has_several_words(line: str) -> bool:
+    return " " in line.strip() or count_unspaced_letters(line) > _LONGEST_UNSPACED_WORD
 
 
 def _from_markup(source: Source, layout: Layout) -> Table:

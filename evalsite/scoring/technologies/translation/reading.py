@@ -81,6 +81,9 @@ class SegmentReader:
         """The segments in the gold's order, and their table unless the file is plain text."""
         layout = self._layout(is_gold=False)
         layout = records.system_layout(layout) if records else replace(layout, gold_id="")
+        if records and has_own_ids(records.table) and not layout.gold_id:
+            # A gold without a header has ids, and no heading for them.
+            layout = replace(layout, gold_id="id")
         # An XML gold's further references are no columns that a system must have.
         layout = replace(layout, answer_columns=self._layout(is_gold=False).answer_columns)
         table = self._read_table(system, layout)

@@ -33,6 +33,11 @@ def tokenizer_for(references: Sequence[str]) -> str:
     return "ja-mecab" if _has_mecab() else "char"
 
 
+def count_unspaced_letters(text: str) -> int:
+    """The letters of scripts that put no space between words."""
+    return sum(len(script.findall(text)) for script in (_HAN, _KANA, _OTHER_UNSPACED))
+
+
 def require_tokenizer(name: str) -> None:
     if name == "ja-mecab" and not _has_mecab():
         fix = "Install evalsite with its extra `ja`, or set the option tokenize to char."
