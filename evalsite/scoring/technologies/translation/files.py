@@ -144,14 +144,14 @@ def _separator_after_ids(lines: Sequence[str]) -> str:
     for separator, pattern in (("\t", r"([\w.:#-]{1,80})\t[^\t]*$"), (",", r"(\d+),(?![\d ])")):
         ids = {found[1] for line in lines if (found := re.match(pattern, line))}
         if len(ids) == len(lines) > 1 and all(re.search(r"\d", name) for name in ids):
-            # Single words after a tab are a column file's tags or labels.
-            if separator == "," or sum(map(_has_several_words, lines)) > len(lines) / 2:
-                return separator
+            return separator if separator == "," or _have_several_words(lines) else ""
     return ""
 
 
-def _has_several_words(line: str) -> bool:
-    return " " in line.strip() or count_unspaced_letters(line) > _LONGEST_UNSPACED_WORD
+def _have_several_words(lines: Sequence[str]) -> bool:
+    """Whether most lines do. Single words after a tab are a column file's tags or labels."""
+    several = [" " in line.strip() or count_unspaced_letters(line) > _LONGEST_UNSPACED_WORD for line in lines]
+    return sum(several) > len(lines) / 2
 
 
 def _from_markup(source: Source, layout: Layout) -> Table:
