@@ -154,6 +154,7 @@ def subset_key(sentences: Ints) -> str:
 @lru_cache(4)
 def _identity(groups: int) -> Floats:
     """Shared by all columns and systems, since it is the largest part of a small corpus's sets."""
-    identity = np.eye(groups)
+    # Half the bytes to copy, and sums of ones stay exact.
+    identity = np.eye(groups, dtype=np.float32)
     identity.flags.writeable = False
     return identity

@@ -152,7 +152,7 @@ class ItemMetric(Metric):
         sets.grouped.remembered_scores.update(zip(keys, scores.tolist(), strict=True))
 
     def _key(self, function: Callable[..., Any], weights: Floats) -> tuple[object, bytes]:
-        return (function, self.columns), hashlib.sha256(weights.tobytes()).digest()
+        return (function, self.columns), hashlib.sha256(weights.astype(np.float32).tobytes()).digest()
 
     def _apply(self, function: Callable[..., Any], sums: Sums) -> Floats:
         columns: list[Any] = [sums[name] for name in self.columns]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from evalsite.common.arrays import Bools, Floats, Ints
+from evalsite.scoring.formulas.ranks import dense_ranks
 from evalsite.scoring.metrics import ratio
 
 # Few enough to stay in the processor's cache.
@@ -15,16 +16,16 @@ _CELLS_AT_ONCE = 50_000
 
 
 def spearman_without_each(group: Ints, groups: int, first: Ints, second: Ints) -> Floats:
-    x = _dense(first)
-    y = _dense(second)
+    by_group = np.argsort(group, kind="stable")
+    x = _MeanRanks(_dense(first[by_group]))
+    y = _MeanRanks(_dense(second[by_group]))
+    sizes = np.bincount(group, minlength=groups)
+    starts = np.cumsum(sizes) - sizes
     step = max(_CELLS_AT_ONCE // len(group), 1)
     found = []
-    for start in range(0, groups, step):
-        rows = min(step, groups - start)
-        left_out = np.flatnonzero((group >= start) & (group < start + rows))
-        row = group[left_out] - start
-        x_ranks = _centred_mean_ranks(x, rows, row, left_out)
-        y_ranks = _centred_mean_ranks(y, rows, row, left_out)
+    for number in range(0, groups, step):
+        x_ranks = x.without_each(starts[number], sizes[number : number + step])
+        y_ranks = y.without_each(starts[number], sizes[number : number + step])
         found.append(_correlations(_dots(x_ranks, y_ranks), _dots(x_ranks, x_ranks), _dots(y_ranks, y_ranks)))
     return np.concatenate(found)
 
@@ -38,6 +39,9 @@ def kendall_without_each(group: Ints, groups: int, first: Ints, second: Ints) ->
 
     x = _dense(first)
     y = _dense(second)
+    if x.max() < y.max():
+        # The work grows with the bits of y.
+        x, y = y, x
     items = len(group) - np.bincount(group, minlength=groups)
     pairs = items * (items - 1) / 2
     untied_x = pairs - pairs_left(_tied_partners, x)
@@ -86,7 +90,7 @@ def _others_below(ranks: Ints, is_counted: Bools) -> Floats:
 
 
 def _dense(values: Ints) -> Ints:
-    return np.unique(values, return_inverse=True)[1]
+    return dense_ranks(values[:, None].astype(np.float64))[:, 0].astype(np.intp)
 
 
 def _joined(major: Ints, minor: Ints) -> Ints:
@@ -94,14 +98,29 @@ def _joined(major: Ints, minor: Ints) -> Ints:
     return major * (int(minor.max()) + 1) + minor
 
 
-def _centred_mean_ranks(ranks: Ints, rows: int, row: Ints, left_out: Ints) -> Floats:
-    """A row of all the items for each group. The items that a row leaves out are 0 there."""
-    tied = np.tile(np.bincount(ranks), (rows, 1))
-    np.subtract.at(tied, (row, ranks[left_out]), 1)
-    up_to = np.cumsum(tied, axis=1)
-    centred: Floats = (up_to - (tied + up_to[:, -1:]) / 2).take(ranks, axis=1)
-    centred[row, left_out] = 0
-    return centred
+class _MeanRanks:
+    """The centred mean ranks of items that stand group by group."""
+
+    def __init__(self, ranks: Ints) -> None:
+        self._ranks = ranks
+        tied = np.bincount(ranks)
+        self._by_rank = np.cumsum(tied) - (tied + len(ranks)) / 2
+
+    def without_each(self, start: int, sizes: Ints) -> Floats:
+        """A row of all the items for each group from item `start` on. A row has 0 for its own group."""
+        rows = len(sizes)
+        width = len(self._by_rank)
+        row = np.repeat(np.arange(rows), sizes)
+        left_out = start + np.arange(len(row))
+        # An item that is left out lowers its own rank by a half, and all higher ones by another half.
+        cells = row * width + self._ranks[left_out]
+        edges = np.sort(np.concatenate([[0, rows * width], cells, cells + 1]))
+        lowered = np.repeat(np.arange(len(edges) - 1) / 2, np.diff(edges)).reshape(rows, width)
+        # Earlier rows' items are no part of this row, and its centre falls by half of its own.
+        lowered -= (np.cumsum(sizes) - sizes / 2)[:, None]
+        centred: Floats = (self._by_rank - lowered).take(self._ranks, axis=1)
+        centred[row, left_out] = 0
+        return centred
 
 
 def _dots(first: Floats, second: Floats) -> Floats:
@@ -124,14 +143,15 @@ def _discordant_partners(x: Ints, y: Ints) -> Ints:
     Sorting by y, from the highest bit down, moves an item past each of them once.
     """
     item = np.argsort(_joined(x, y))
-    values = y[item]
+    # NumPy sorts small types by counting.
+    values = y[item].astype(np.min_scalar_type(y.max()))
     passed = np.zeros(len(item), np.int64)
     place = np.arange(len(item))
     for shift in reversed(range(int(y.max()).bit_length())):
         order = np.argsort(values >> shift, kind="stable")
-        passed = passed[order] + np.abs(order - place)
-        item = item[order]
-        values = values[order]
+        passed = passed.take(order) + np.abs(order - place)
+        item = item.take(order)
+        values = values.take(order)
     partners = np.empty_like(passed)
     partners[item] = passed
     return partners
