@@ -4,12 +4,12 @@ ENV UV_PROJECT_ENVIRONMENT=/opt/evalsite UV_COMPILE_BYTECODE=1
 WORKDIR /source
 # The libraries first, so that a change to the code does not install them again.
 COPY pyproject.toml uv.lock ./
-RUN uv sync --frozen --no-dev --no-install-project
+RUN uv sync --frozen --no-dev --extra ja --no-install-project
 COPY README.md LICENSE ./
 COPY evalsite evalsite
 COPY tasks tasks
 COPY templates templates
-RUN uv sync --frozen --no-dev --no-editable
+RUN uv sync --frozen --no-dev --extra ja --no-editable
 
 FROM python:3.11-slim
 # Figures as PDF draw names in any script with these.

@@ -55,7 +55,8 @@ def demo(port: Port = 8000) -> None:
 def worker(
     processes: Annotated[int | None, typer.Option(min=1, help="Processes that score submissions.")] = None,
     kind: Annotated[
-        list[str] | None, typer.Option(help="Only these jobs: score, refit, rescore or study. Repeatable.")
+        list[str] | None,
+        typer.Option(help="Only these jobs: score, refit, rescore, mail or study. Repeatable."),
     ] = None,
     check: Check = False,
 ) -> None:

@@ -20,6 +20,18 @@ django.setup()
 from tasks.operations import health
 print(health.passes(health.storage_has_room))
 """
+HEADERS_OF_A_SAVE = """
+import django
+django.setup()
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+def show(request, **event):
+    print(request.method, *request.headers)
+
+default_storage.connection.meta.client.meta.events.register("before-send.s3", show)
+default_storage.save("ab/cd", ContentFile(b"some bytes"))
+"""
 
 
 def in_settings(folder, code, **variables):
@@ -52,10 +64,21 @@ def test_celery_verifies_the_certificate_and_the_name_of_redis(tls_redis, tmp_pa
         assert "CERTIFICATE_VERIFY_FAILED" in in_settings(tmp_path, PUBLISH, REDIS_URL=url).stderr
 
 
-def test_a_bucket_that_does_not_exist_is_not_healthy(tmp_path):
-    with stores.seaweedfs() as bucket:
-        assert in_settings(tmp_path, STORAGE, **bucket).stdout == "True\n"
-        assert in_settings(tmp_path, STORAGE, **bucket | {"EVALSITE_S3_BUCKET": "absent"}).stdout == "False\n"
+@pytest.fixture(scope="module")
+def bucket():
+    with stores.seaweedfs() as variables:
+        yield variables
+
+
+def test_a_bucket_that_does_not_exist_is_not_healthy(bucket, tmp_path):
+    assert in_settings(tmp_path, STORAGE, **bucket).stdout == "True\n"
+    assert in_settings(tmp_path, STORAGE, **bucket | {"EVALSITE_S3_BUCKET": "absent"}).stdout == "False\n"
+
+
+def test_a_save_is_one_request_with_no_checksum(bucket, tmp_path):
+    (request,) = in_settings(tmp_path, HEADERS_OF_A_SAVE, **bucket).stdout.splitlines()
+    assert request.startswith("PUT ")
+    assert "checksum" not in request.lower()
 
 
 def test_a_secret_may_start_with_a_dollar_and_hsts_keeps_to_its_host(tmp_path):
