@@ -7,8 +7,9 @@ from itertools import islice
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import msgspec
+import numpy as np
 
-from evalsite.common.arrays import Bools
+from evalsite.common.arrays import Bools, Ints
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.answer_keys import AnswerKey
 from evalsite.scoring.corpus import Corpus
@@ -46,6 +47,11 @@ class Gold:
     """A parsed gold file. Each technology adds what it needs to count a system quickly."""
 
     corpus: Corpus
+
+    @property
+    def line_order(self) -> Ints | None:
+        """The sentence that each line of a file without ids answers; None if participants cannot know it."""
+        return np.arange(self.corpus.sentences)
 
 
 @dataclass(frozen=True)

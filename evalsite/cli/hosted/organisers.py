@@ -150,6 +150,7 @@ def set_input(
     with progress_bar():
         handed = evalsite.Client().set_input(task, file, everywhere=everywhere, phase=phase, track=track)
     say(f"{handed['name']} is the input of {'; '.join(handed['leaderboards'])}.")
+    warn_notes(handed["warnings"])
 
 
 @tasks.command()

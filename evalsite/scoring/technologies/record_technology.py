@@ -19,6 +19,10 @@ from evalsite.scoring.technology import Gold, Mistake, Technology
 class RecordGold(Gold):
     records: GoldRecords
 
+    @property
+    def line_order(self) -> Ints | None:
+        return self.records.by_line
+
     def mistake(self, row: int, lines: Ints, wanted: str, given: str) -> Mistake:
         """`lines` has the system's line for each of the gold's rows."""
         shown = self.records.table.columns.get("text", self.records.ids)

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from evalsite.common.errors import InputError
 from tasks.disclosure import Viewer
-from tasks.models import GoldFile, GoldVersion, Leaderboard, StoredFile
+from tasks.models import Evaluation, GoldFile, GoldVersion, Leaderboard, StoredFile
 from tasks.services.common import audit
 from tasks.services.common.validation import set_fields
 from tasks.services.files import stored_files
@@ -13,7 +15,7 @@ from tasks.services.golds.leaks.copies import admit_gold
 from tasks.services.golds.parsing import GoldFiles, ParsedGold, load_gold, parse_gold
 from tasks.services.golds.profiles import gold_facts
 
-# So many scored files are counted again, since an input may set the order of a file without ids.
+# So many files are counted again. All are, if the input changes the order of a file without ids.
 FILES_TRIED = 20
 _MUST_STAY = ("sentences", "tokens", "layout", "domains", "signatures")
 _MAY_CHANGE = ("has_input", "notes", "profile")
@@ -25,8 +27,9 @@ def swap_input(viewer: Viewer, leaderboard: Leaderboard, uploads: GoldFiles[Any]
     The caller holds the task's lock.
     """
     version = GoldVersion.objects.select_related("phase__task", "track").get(pk=leaderboard.latest_gold.pk)
-    ranked = leaderboard.submissions.filter(entry__primary=True).select_related("file").order_by("id")
-    scored = [] if version.has_own_scorer else [each.file for each in ranked[:FILES_TRIED]]
+    valid = leaderboard.submissions.exclude(entry__evaluation__status=Evaluation.Status.INVALID)
+    primary_first = valid.select_related("file").order_by("-entry__primary", "id")
+    scored = [] if version.has_own_scorer else [each.file for each in primary_first]
     keeps_cut = leaderboard.submissions.exists()
     facts = read_apart(examine_input, version, uploads, viewer.task.seed, scored, keeps_cut)
     if facts is None:
@@ -67,9 +70,18 @@ def examine_input(
     after = gold_facts(later)
     if any(before[name] != after[name] for name in _MUST_STAY):
         return None
+    if _keeps_order(earlier, later):
+        scored = scored[:FILES_TRIED]
     if any(_counted(earlier, file) != _counted(later, file) for file in scored):
         return None
     return {name: after[name] for name in _MAY_CHANGE}
+
+
+def _keeps_order(earlier: ParsedGold, later: ParsedGold) -> bool:
+    """Where no order was known, no file without ids was scored."""
+    before = earlier.gold.line_order
+    after = later.gold.line_order
+    return before is None or (after is not None and np.array_equal(before, after))
 
 
 def _counted(parsed: ParsedGold, file: StoredFile) -> str | None:

@@ -20,6 +20,8 @@ class HandedInput(msgspec.Struct, frozen=True):
     name: str
     # The track and the phase of each leaderboard of this gold that has the file now.
     leaderboards: list[str]
+    # The advice on the gold that this input has brought about.
+    warnings: list[str]
 
 
 @reads_files
@@ -36,13 +38,16 @@ def set_input(
     With `everywhere`, so do the phases and tracks that have the same gold and had the same input.
     """
     with organising(viewer) as viewer:
+        described = stored_files.describe(upload)
+        if not described.size:
+            raise FieldError("input", "The input is empty.", "Send the test text, without its answers.")
         leaderboard = exact_leaderboard(viewer, phase, track)
         leaderboards = [leaderboard, *leaderboards_sharing(leaderboard.latest_gold)]
         stored: GoldFiles[Any] = read_gold_files(leaderboard.latest_gold)
         uploads = replace(stored, input=upload)
         place: dict[str, Any] = {"phase": leaderboard.phase.slug, "track": leaderboard.track.slug}
-        set_gold(viewer, uploads, **place, reason="The input changed.", everywhere=everywhere)
-        described = stored_files.describe(upload)
+        known = leaderboard.latest_gold.profile.get("advice", [])
+        version = set_gold(viewer, uploads, **place, reason="The input changed.", everywhere=everywhere)
         having = []
         for before in leaderboards:
             after = Leaderboard.objects.get(pk=before.pk)
@@ -54,4 +59,5 @@ def set_input(
                 )
             if after.latest_gold.file_digests().get("input") == [described.sha256]:
                 having.append(str(after))
-        return HandedInput(described.name, having)
+        warnings = [advice for advice in version.profile.get("advice", []) if advice not in known]
+        return HandedInput(described.name, having, warnings)

@@ -89,6 +89,8 @@ def _profile(parsed: ParsedGold) -> dict[str, Any]:
         advice.append(corpus.reading)
     if parsed.input_file() is None:
         advice.append("Participants have no input to download. Add an `input` file, or hand it out yourself.")
+    elif parsed.input is not None and parsed.gold.line_order is None:
+        advice.append("The input does not have the same ids as the gold. Check that it is the right file.")
     return {
         "sentences": corpus.sentences,
         "tokens": int(corpus.tokens.sum()),

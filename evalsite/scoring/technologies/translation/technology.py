@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from evalsite.common.arrays import strings
+from evalsite.common.arrays import Ints, strings
 from evalsite.scoring import segments
 from evalsite.scoring.answer_keys import AnswerKey, TextAnswers
 from evalsite.scoring.corpus import Corpus
@@ -47,6 +47,10 @@ class TranslationGold(Gold):
     tokenizer: str
     # Where the gold is markup, a table or JSON.
     records: GoldRecords | None = None
+
+    @property
+    def line_order(self) -> Ints | None:
+        return self.records.by_line if self.records else super().line_order
 
 
 class Translation(Technology[TranslationGold]):

@@ -7,9 +7,9 @@ import pytest
 from evalsite.common.errors import InputError
 from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
-from tasks.models import ChangeNote, Evaluation, GoldVersion, Task
+from tasks.models import ChangeNote, Entry, Evaluation, GoldVersion, Task
 from tasks.services import archives
-from tasks.services.golds import inputs
+from tasks.services.golds import input_swaps, inputs
 from tasks.services.golds.own_inputs import set_input
 from tasks.services.setup.from_file import task_files
 from tasks.services.submissions import accepting
@@ -56,7 +56,7 @@ def by_api(task, file):
     answer = client_of("organiser").post(
         "/api/v1/tasks/demo/input/", {"input": upload(file)}, headers=headers
     )
-    assert answer.json() == {"name": file.name, "leaderboards": ["Main track, Main phase"]}
+    assert answer.json() == {"name": file.name, "leaderboards": ["Main track, Main phase"], "warnings": []}
 
 
 def by_task_file(task, file):
@@ -104,6 +104,24 @@ def test_an_input_in_another_order_is_refused_where_it_would_change_a_score(labe
     with pytest.raises(InputError, match="would be scored differently"):
         set_input(Viewer.of(organiser, labelled), texts(order=range(299, -1, -1)))
     assert GoldVersion.objects.get().has_input is False
+
+
+def test_another_order_is_tried_on_every_file(labelled, organiser, run_jobs, monkeypatch):
+    monkeypatch.setattr(input_swaps, "FILES_TRIED", 1)
+    accepting.submit(Viewer.of(make_user("team-a"), labelled), Source("run.csv", GOLD.data))
+    run_jobs()
+    assert Entry.objects.get(primary=True).submission.file.name == "run.csv"
+    with pytest.raises(InputError, match="would be scored differently"):
+        set_input(Viewer.of(organiser, labelled), texts(order=range(299, -1, -1)))
+
+
+def test_a_doubtful_input_is_warned_of_and_an_empty_one_refused(organiser):
+    viewer = Viewer.of(organiser, builders.make_task(text=TASK, files={"gold.csv": GOLD}))
+    by_label = texts(order=sorted(range(300), key=LABELS.__getitem__))
+    assert "sorted by label" in " ".join(set_input(viewer, by_label).warnings)
+    assert "not have the same ids" in " ".join(set_input(viewer, texts(order=range(100))).warnings)
+    with pytest.raises(InputError, match="is empty"):
+        set_input(viewer, Source("texts.csv", b""))
 
 
 def test_the_input_travels_in_an_archive_with_the_same_scores(labelled, organiser, run_jobs):
