@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
-from django.db.models import Count, Q
+from django.db.models import Q
 
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.test_set import count_columns
@@ -20,6 +20,8 @@ from tasks.services.leaderboards.shown_entries import eligible
 
 # The most processor time that one refit spends on domains. The next refit or a reader does the rest.
 PREPARING_SECONDS = 1.5
+# Of more domains than this, most are never read.
+MOST_PREPARED_DOMAINS = 30
 _ROWS_AT_ONCE = 50
 
 
@@ -45,18 +47,18 @@ def domain_estimates(
 
 def prepare_domains(gold: GoldVersion) -> None:
     """Store the shown rows' scores on every domain, so that the first reader need not wait for them."""
-    if len(gold.domains) < 2:
+    if not 2 <= len(gold.domains) <= MOST_PREPARED_DOMAINS:
         return
     shown = eligible(gold.pk).filter(
         Q(submission__entry__primary=True) | Q(submission__entry__contrastive=True)
     )
-    kept = Count("domain_scores", filter=Q(domain_scores__part=gold.part))
-    lacking = shown.values("pk").annotate(kept=kept).filter(kept__lt=len(gold.domains))
+    # A row that was begun is left to readers, so that a slow one is not begun again by every refit.
+    lacking = shown.exclude(domain_scores__part=gold.part).values_list("pk", flat=True)
     stop = time.thread_time() + PREPARING_SECONDS
     made = []
     # A metric that fails on one domain must not stop the refit. A reader of that domain gets its message.
     with suppress(InputError):
-        for scores in _work_out(gold, [each["pk"] for each in lacking], range(len(gold.domains))):
+        for scores in _work_out(gold, list(lacking), range(len(gold.domains))):
             made.append(scores)
             if time.thread_time() > stop:
                 break
@@ -72,8 +74,10 @@ def _work_out(
     parsed = load_gold(gold)
     marks = parsed.design.corpus.marks
     masks = {at: np.asarray(marks.domain) == marks.domains.index(gold.domains[at]) for at in domains}
-    for start in range(0, len(evaluations), _ROWS_AT_ONCE):
-        batch = Evaluation.objects.filter(pk__in=evaluations[start : start + _ROWS_AT_ONCE])
+    # A reader and a refit may store the same scores at once. In one order, they cannot deadlock.
+    in_order = sorted(evaluations)
+    for start in range(0, len(in_order), _ROWS_AT_ONCE):
+        batch = Evaluation.objects.filter(pk__in=in_order[start : start + _ROWS_AT_ONCE]).order_by("pk")
         for pk, stored in batch.values_list("pk", "counts"):
             counts = Counts.from_bytes(bytes(stored), count_columns(parsed.metrics))
             for at, within in masks.items():

@@ -7,6 +7,8 @@ from typing import Any, ClassVar, Protocol, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from tasks.services.common.same_names import name_key
+
 # On the site, and for a program that names a page and no size.
 PAGE_ROWS = 250
 
@@ -37,12 +39,12 @@ def all_rows(listing: Listing) -> list[Any]:
 
 def matching(listing: ListingT, search: str | None) -> ListingT:
     """The rows whose team or system, as shown, holds this text."""
-    wanted = (search or "").strip().casefold()
+    wanted = name_key((search or "").strip())
     if not wanted:
         return listing
 
     def found_in(rows: Sequence[Any]) -> list[Any]:
-        return [row for row in rows if wanted in row.team.casefold() or wanted in row.name.casefold()]
+        return [row for row in rows if wanted in name_key(row.team) or wanted in name_key(row.name)]
 
     return _with(listing, {name: found_in(getattr(listing, name)) for name in listing.ROW_LISTS})
 

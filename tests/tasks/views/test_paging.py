@@ -82,6 +82,11 @@ def test_a_search_keeps_the_ranks_and_finds_no_anonymous_team(client, long):
     assert "No team or system has “<b>” in its name" in words(client.get(BOARD, {"search": "<b>"}))
 
 
+def test_a_search_finds_a_name_however_its_accents_are_encoded(client, long):
+    Team.objects.filter(name="Team 3").update(name="\u00c9quipe")
+    assert row_names(client.get(BOARD, {"search": "e\u0301quipe"})) == ["\u00c9quipe"]
+
+
 def test_a_later_page_updates_itself(client, long):
     rows = standings(long).rows
     address = poll_address(client.get(BOARD, {"page": 2}))
