@@ -33,7 +33,7 @@ def sparse_table(metric: str, treebanks: int, trials: int) -> dict[str, float]:
         league = _league(metric, table, [(system, each) for system, row in enumerate(drawn) for each in row])
         bare = np.take_along_axis(table, drawn, axis=1).mean(axis=1)
         decided = np.isin(league.verdicts[a, b], ["better", "worse"])
-        outcomes.append([means[a] - means[b], bare[a] - bare[b], league.answers.probability[a, b], decided])
+        outcomes.append([means[a] - means[b], bare[a] - bare[b], league.probability[a, b], decided])
     return _shares(*np.hstack(outcomes))
 
 
@@ -49,7 +49,7 @@ def two_scores(metric: str, trials: int) -> dict[str, float]:
         league = _league(metric, table, [(a, first), (b, second)])
         decided = league.verdicts[0, 1] in ("better", "worse")
         bare = table[a, first] - table[b, second]
-        outcomes.append([means[a] - means[b], bare, league.answers.probability[0, 1], decided])
+        outcomes.append([means[a] - means[b], bare, league.probability[0, 1], decided])
     return _shares(*np.array(outcomes).T)
 
 

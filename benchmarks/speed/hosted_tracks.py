@@ -1,5 +1,6 @@
 """The features across tracks and corpora, through REST and their pages, on synthetic tasks of four sizes."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -50,6 +51,8 @@ def main() -> None:
         for works in (_readings, _league, _upload):
             for name, work in works(f"task-{number}", tracks, teams):
                 caches["pages"].clear()
+                # A full collection takes longer than most readings, and would fall on any one of them.
+                gc.collect()
                 started = time.process_time()
                 work()
                 times.setdefault(name, {})[size] = time.process_time() - started

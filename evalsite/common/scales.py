@@ -182,7 +182,7 @@ class _Scale(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
         """q on the scale on which corpora differ by about a constant."""
         return q
 
-    def from_quality(self, quality: float) -> float:
+    def from_quality(self, quality: Any) -> Any:
         return quality
 
     def unit_variance(self, q: Any) -> Any:
@@ -230,8 +230,10 @@ class _Bounded(_Scale, frozen=True, kw_only=True):
 
         return np.log(np.maximum(q, _NEAR_ZERO) / np.maximum(1 - q, _NEAR_ZERO))
 
-    def from_quality(self, quality: float) -> float:
-        return 1 / (1 + math.exp(min(-quality, _LARGEST_LOG)))
+    def from_quality(self, quality: Any) -> Any:
+        import numpy as np
+
+        return 1 / (1 + np.exp(np.minimum(-quality, _LARGEST_LOG)))
 
     def unit_variance(self, q: Any) -> Any:
         return q * (1 - q)
@@ -269,8 +271,10 @@ class _FromZero(_Scale, frozen=True, kw_only=True):
 
         return np.log(np.maximum(q, _NEAR_ZERO))
 
-    def from_quality(self, quality: float) -> float:
-        return math.exp(min(quality, _LARGEST_LOG))
+    def from_quality(self, quality: Any) -> Any:
+        import numpy as np
+
+        return np.exp(np.minimum(quality, _LARGEST_LOG))
 
 
 class Proportion(_Bounded, frozen=True, kw_only=True, tag="share"):

@@ -100,8 +100,8 @@ class SavedModel(ModelFile, frozen=True, kw_only=True, tag="default"):
         intercept, *terms = model.regression.terms
         candidates = {candidate.variable: candidate for candidate in model.candidates}
         scale = metric.scale
-        lowest = scale.unscaled(scale.from_quality(candidates[QUALITY].low))
-        highest = scale.unscaled(scale.from_quality(candidates[QUALITY].high))
+        lowest = float(scale.unscaled(scale.from_quality(candidates[QUALITY].low)))
+        highest = float(scale.unscaled(scale.from_quality(candidates[QUALITY].high)))
         estimates = [estimate(design, metric, sums, model) for sums in systems]
         scored = [design.scored_sums(sums, metric.columns) for sums in systems]
         doubts = [variance_df(design, metric, sums, model.df) for sums in systems]

@@ -25,7 +25,7 @@ def runnable_systems(league: League) -> Bools:
 
 def next_evaluation(league: League, systems: Bools, corpora: Bools) -> Advice | None:
     """Among these systems and corpora, the score that takes the most variance from pairs that are open."""
-    chance = league.answers.probability
+    chance = league.probability
     doubt = chance * (1 - chance) * (league.verdicts == "cannot tell")
     np.fill_diagonal(doubt, 0)
     doubt[~systems] = 0

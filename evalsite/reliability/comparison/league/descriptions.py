@@ -98,7 +98,7 @@ def league_systems(league: League) -> list[LeagueSystem]:
     """In the order given."""
     systems = []
     for system, (name, standing) in enumerate(zip(league.grid.systems, league.standings, strict=True)):
-        value, low, high = league.answers.scores[:, system].tolist()
+        value, low, high = league.system_scores[:, system].tolist()
         systems.append(
             LeagueSystem(
                 name,
@@ -131,12 +131,11 @@ def league_pairs(league: League, pairs: Iterable[tuple[int, int]]) -> list[Leagu
     names = league.grid.systems
     subject = about(league)
     shared = _SharedCorpora(league)
-    differences = league.answers.differences.transpose(1, 2, 0).tolist()
-    chances = league.answers.probability.tolist()
+    pairs = list(pairs)
+    chances = league.probability.tolist()
     found: list[list[Verdict]] = league.verdicts.tolist()
     described = []
-    for a, b in pairs:
-        difference, low, high = differences[a][b]
+    for (a, b), (difference, low, high) in zip(pairs, league.differences(pairs), strict=True):
         direct, lead = shared.answer(a, b)
         sentences = [lead, f"On {subject}, {chance_in_words(chances[a][b], names[a], names[b])}."]
         if league.two_scores:

@@ -56,10 +56,10 @@ def pairs_table(league: League) -> Table:
         Column("verdict", "Verdict on A"),
     ]
     names = league.grid.systems
-    answers = league.answers
+    pairs = list(combinations(league.order, 2))
     rows = [
-        (names[a], names[b], *answers.differences[:, a, b], answers.probability[a, b], league.verdicts[a, b])
-        for a, b in combinations(league.order, 2)
+        (names[a], names[b], *figures, league.probability[a, b], league.verdicts[a, b])
+        for (a, b), figures in zip(pairs, league.differences(pairs), strict=True)
     ]
     note = f"The figures are for {about(league)}."
     return Table.from_rows("pairs", "Each pair of systems.", columns, rows, note)

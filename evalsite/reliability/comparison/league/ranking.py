@@ -83,12 +83,20 @@ class League:
         self.scores = np.array([(c.value, *(c.interval or (math.nan, math.nan))) for c in contenders]).T
 
     @cached_property
-    def answers(self) -> Answers:
-        exact = self._exact_answers
-        if not self.is_rounded:
-            return exact
-        probability = exact.probability.round(HOSTED_DECIMALS)
-        return Answers(self.shown(exact.scores), self.shown(exact.differences), probability)
+    def system_scores(self) -> Floats:
+        """Three rows, of value, low and high, with an item for each system."""
+        return self.shown(self._exact_answers.scores)
+
+    @cached_property
+    def probability(self) -> Floats:
+        """That the row's system is better than the column's."""
+        exact = self._exact_answers.probability
+        return exact.round(HOSTED_DECIMALS) if self.is_rounded else exact
+
+    def differences(self, pairs: Sequence[tuple[int, int]]) -> list[list[float]]:
+        """For each pair, the first system minus the second: value, low and high."""
+        first, second = np.array(pairs, int).reshape(-1, 2).T
+        return self.shown(self._exact_answers.differences[:, first, second]).T.tolist()
 
     def shown(self, figures: Floats) -> Floats:
         if not self.is_rounded:
@@ -114,7 +122,7 @@ class League:
         p_values = 2 * np.minimum(chance, 1 - chance)
         np.fill_diagonal(p_values, np.nan)
         apart = told_apart_by_row(p_values, ALPHA)
-        return rank_systems(self.scale, self.answers.scores[0], self.verdicts == "better", apart)
+        return rank_systems(self.scale, self.system_scores[0], self.verdicts == "better", apart)
 
     @cached_property
     def order(self) -> list[int]:
@@ -258,5 +266,5 @@ class League:
         return Answers(scores, differences, probability)
 
     def _as_scores(self, qualities: Floats) -> Floats:
-        q = np.vectorize(self.scale.from_quality, otypes=[float])(np.round(qualities, _DIGITS))
+        q = self.scale.from_quality(np.round(qualities, _DIGITS))
         return np.asarray(self.scale.unscaled(q))

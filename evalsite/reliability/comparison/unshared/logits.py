@@ -78,4 +78,4 @@ def _pooled_quantiles(a: Bounded, b: Bounded) -> tuple[float, float]:
 
 
 def _score(scale: Scale, logit: float) -> float:
-    return scale.unscaled(scale.from_quality(logit))
+    return float(scale.unscaled(scale.from_quality(logit)))
