@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evalsite.common.arrays import Bools, Floats, Ints
 
@@ -155,6 +156,6 @@ def subset_key(sentences: Ints) -> str:
 def _identity(groups: int) -> Floats:
     """Shared by all columns and systems, since it is the largest part of a small corpus's sets."""
     # Half the bytes to copy, and sums of ones stay exact.
-    identity = np.eye(groups, dtype=np.float32)
+    identity: NDArray[Any] = np.eye(groups, dtype=np.float32)
     identity.flags.writeable = False
     return identity
