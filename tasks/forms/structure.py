@@ -22,6 +22,7 @@ from tasks.models import Phase, Task, Team, Track
 from tasks.models.tasks import DAILY_QUOTA, MAX_RANKED_RUNS, TOTAL_QUOTA
 from tasks.services.common.validation import values_of
 from tasks.services.setup.hidden_shares import DEFAULT_SHARE
+from tasks.services.setup.phases import extendable_phases
 
 _OPTION = "option_"
 PARENTS_FILE = "parents_file"
@@ -197,7 +198,7 @@ class ExtensionForm(EditForm):
         super().__init__(*args, **options)
         self.task = task
         self.team = team
-        phases = task.phases.filter(closes_at__isnull=False, results_published_at=None)
+        phases = extendable_phases(task)
         self.fields["phase"].choices = list(phases.values_list("slug", "title"))  # type: ignore[attr-defined]
         self.fields["closes_at"].help_text = f"In {task.time_zone}, for all of the phase’s tracks."
 

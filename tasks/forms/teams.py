@@ -5,6 +5,14 @@ from django import forms
 
 from tasks.disclosure import Viewer
 from tasks.forms.editing import EditForm
+from tasks.models import Task
+
+TERMS_CHANGED = "The terms changed after you opened this page. Read them again."
+
+
+def terms_digest(task: Task) -> str:
+    """A form carries it, so that nobody accepts terms that they were not shown."""
+    return hashlib.sha256(task.terms.encode()).hexdigest()
 
 
 def _anonymous() -> forms.BooleanField:
@@ -26,7 +34,7 @@ class EnterForm(forms.Form):
     def __init__(self, *args: Any, viewer: Viewer, **options: Any) -> None:
         super().__init__(*args, **options)
         self.initial = {"anonymous": viewer.was_anonymous}
-        self.terms_digest = hashlib.sha256(viewer.task.terms.encode()).hexdigest()
+        self.terms_digest = terms_digest(viewer.task)
         self.fields["terms_shown"].initial = self.terms_digest
         if not viewer.task.terms:
             del self.fields["accept_terms"]
@@ -35,7 +43,7 @@ class EnterForm(forms.Form):
 
     def clean(self) -> None:
         if self.cleaned_data.pop("terms_shown", "") not in ("", self.terms_digest):
-            self.add_error(None, "The terms changed after you opened this page. Read them again.")
+            self.add_error(None, TERMS_CHANGED)
             self.data = self.data.copy()  # type: ignore[attr-defined]
             self.data["terms_shown"] = self.terms_digest  # type: ignore[index]
 

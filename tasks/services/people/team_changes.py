@@ -13,7 +13,7 @@ from tasks.services.common.errors import Conflict
 from tasks.services.leaderboards.shown_entries import settle
 from tasks.services.people.accounts import signed_in
 from tasks.services.people.memberships import end_membership, members
-from tasks.services.setup.schedule import phase_state
+from tasks.services.setup.schedule import deadline, phase_state
 from tasks.services.submissions.entries import MAX_CONTRASTIVE
 from tasks.services.submissions.limits.quotas import Quota, quota_of
 
@@ -38,8 +38,9 @@ class PhaseOutcome:
             sentences.append(_FATES[self.fate].format(entries=counted(self.entries, "submission")))
         if self.remaining is not None:
             where = " in its fullest track" if len(self.leaderboards) > 1 else ""
+            when = " today" if self.phase.daily_quota else ""
             left = counted(self.remaining, "submission")
-            sentences.append(f"The joined team's quota then allows {left}{where} today.")
+            sentences.append(f"The joined team's quota then allows {left}{where}{when}.")
         return f"{self.phase.title}: {' '.join(sentences)}"
 
 
@@ -72,6 +73,9 @@ def loses_entries(mover: Viewer, new_team: Team | None) -> bool:
 def tell_guest(guest: Viewer, new_team: Team) -> list[str]:
     found = outcomes(guest, new_team)
     sentences = [each.describe() for each in found]
+    for phase in guest.phases:
+        if _loses_time(guest, new_team, phase):
+            sentences.append(f"{phase.title}: Your extension does not come along. Ask the organisers first.")
     was_anonymous = guest.team.anonymous if guest.team else guest.was_anonymous
     if was_anonymous and not new_team.anonymous:
         sentences.append("That team is not anonymous, so its name shows beside all its entries.")
@@ -139,6 +143,14 @@ def _outcome(
         if new_team and quotas and _may_merge(team, new_team, leaderboards, quotas):
             fate = "come"
     return PhaseOutcome(phase, leaderboards, entries, fate, remaining)
+
+
+def _loses_time(mover: Viewer, new_team: Team, phase: Phase) -> bool:
+    present = deadline(phase, mover.team)
+    afterwards = deadline(phase, new_team)
+    if present is None or afterwards is None:
+        return False
+    return afterwards < present and _is_running(mover, phase, mover.team)
 
 
 def _is_abandoned(mover: Viewer, team: Team, phase: Phase) -> bool:

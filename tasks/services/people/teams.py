@@ -111,14 +111,17 @@ def drop_invitation(user: Actor, invitation_id: int) -> None:
     _invitation(my_invitations(user) | Invitation.objects.filter(team__in=teams), invitation_id).delete()
 
 
-def leave_team(viewer: Viewer, *, withdraw_entries: bool = False) -> None:
+def leave_team(viewer: Viewer, *, withdraw_entries: bool = False, seen: str | None = None) -> None:
     """The team keeps its scores, and what it had spent of its quota counts against the leaver's next team.
 
     The last member must agree to `withdraw_entries` in open phases, or one person could hold several rows.
+    `seen` is the id of the team on the page, so that an old tab does not leave a team joined since.
     """
     with changing(viewer) as viewer:
         if viewer.team is None:
             raise NotFound("You are in no team in this task.")
+        if seen and seen != str(viewer.team.pk):
+            raise Conflict(f"You joined {quote(viewer.team)} after you opened the page, and are still in it.")
         if viewer.team.disqualified_for:
             raise Barred("A disqualified team's members stay in it.")
         audit.record(viewer, "team left", viewer.team.name)

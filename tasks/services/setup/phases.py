@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from evalsite.common.errors import counted, quote
 from evalsite.task_file.dates import read_moment, show_moment
 from tasks.disclosure import Viewer
-from tasks.models import Evaluation, Extension, Phase
+from tasks.models import Evaluation, Extension, Phase, Task
 from tasks.services.common import audit
 from tasks.services.common.access import find_phase, organising, require_organiser
 from tasks.services.common.errors import Conflict
@@ -143,6 +143,10 @@ def publish_results(viewer: Viewer, slug: str | None = None, *, leave_out_failed
         leave_out(viewer, phase)
         audit.record(viewer, "results published", phase.title)
         return phase
+
+
+def extendable_phases(task: Task) -> QuerySet[Phase]:
+    return task.phases.filter(closes_at__isnull=False, results_published_at=None)
 
 
 def grant_extension(

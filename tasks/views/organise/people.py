@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from django.contrib import messages
 from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -48,6 +49,7 @@ def move_person(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     viewer = as_organiser(request, slug)
     team = teams.find_team(viewer, team_id)
     lead = "They leave their present team. Its last member brings its entries along where the quota allows."
+    lead += " An extension or the anonymity of that team does not come along."
     if team.imported_members:
         lead += f" On the site that this team came from, its members were {', '.join(team.imported_members)}."
     return form_page(
@@ -65,6 +67,8 @@ def move_person(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
 
 def extend_for_person(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = as_organiser(request, slug)
+    if not phases.extendable_phases(viewer.task).exists():
+        return _nothing_to_extend(request, slug)
     form = bind(PersonForm, request)
     if form.is_valid():
         with errors_on(form):
@@ -84,6 +88,8 @@ def extend_for_person(request: HttpRequest, slug: str) -> HttpResponse:
 def extend(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     viewer = as_organiser(request, slug)
     team = teams.find_team(viewer, team_id)
+    if not phases.extendable_phases(viewer.task).exists():
+        return _nothing_to_extend(request, slug)
     return form_page(
         request,
         viewer,
@@ -124,6 +130,11 @@ def disqualify(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
         lead="It cannot submit, and leaderboards show your reason in place of its scores. You can undo this.",
         label="Disqualify",
     )
+
+
+def _nothing_to_extend(request: HttpRequest, slug: str) -> HttpResponse:
+    messages.info(request, "There is nothing to extend: each phase has no deadline, or is published.")
+    return redirect("organise-teams", slug)
 
 
 def _search(request: HttpRequest) -> str:

@@ -7,7 +7,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from tasks.disclosure import Viewer
-from tasks.forms.teams import EnterForm, PersonForm, TeamForm
+from tasks.forms.teams import TERMS_CHANGED, EnterForm, PersonForm, TeamForm, terms_digest
 from tasks.services.people import registration, team_changes, team_names, teams
 from tasks.services.people.accounts import signed_in
 from tasks.views.errors import errors_on, reporting
@@ -49,6 +49,7 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
         team=own,
         invitations=received,
         invited=[(each, teams.invitation_outcome(request.user, each)) for each in sent],
+        terms_digest=terms_digest(viewer.task),
         may_join=teams.may_join(viewer),
         removable=teams.removable_members(viewer),
         leaving_loses_entries=team_changes.loses_entries(viewer, None),
@@ -68,6 +69,10 @@ def invite(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def answer_invitation(request: HttpRequest, slug: str, invitation_id: int) -> HttpResponse:
     if "accept" in request.POST:
+        terms_shown = request.POST.get("terms_shown")
+        if terms_shown and terms_shown != terms_digest(Viewer.of(request.user, slug).task):
+            messages.error(request, TERMS_CHANGED)
+            return redirect("team", slug)
         agreed = {name: name in request.POST for name in ("accept_terms", "withdraw_entries")}
         with reporting(request, "You have joined the team."):
             teams.accept_invitation(request.user, invitation_id, **agreed)
@@ -80,7 +85,11 @@ def answer_invitation(request: HttpRequest, slug: str, invitation_id: int) -> Ht
 @require_POST
 def leave(request: HttpRequest, slug: str) -> HttpResponse:
     with reporting(request, "You have left the team."):
-        teams.leave_team(Viewer.of(request.user, slug), withdraw_entries="withdraw_entries" in request.POST)
+        teams.leave_team(
+            Viewer.of(request.user, slug),
+            withdraw_entries="withdraw_entries" in request.POST,
+            seen=request.POST.get("seen"),
+        )
     return redirect("team", slug)
 
 
