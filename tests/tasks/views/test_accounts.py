@@ -108,3 +108,9 @@ def test_the_fresh_front_pages_advice_makes_an_operator(transactional_db):
     owner = client_of("owner")
     call_command("user_update", *re.search(r"evalsite user update (.*?)<", owner.get("/").text)[1].split())
     assert owner.get("/users/").status_code == owner.get("/new/").status_code == 200
+
+
+def test_a_locked_user_is_told_whom_to_ask(client, db):
+    make_user("team-a")
+    post(client_of("operator", operator=True), "/users/", lock="team-a")
+    assert "operator to unlock it" in post(client, "/accounts/login/", login="team-a", password=PASSWORD)

@@ -58,3 +58,9 @@ def test_without_a_deadline_there_is_no_form_to_extend_one(task):
     page = post(client_of("organiser"), "/tasks/demo/organise/teams/extend/", username="guest")
     assert "There is nothing to extend" in page
     assert not task.teams.exists()
+
+
+def test_imported_names_do_not_pass_for_members(task):
+    task.teams.create(name="Lab", imported_members=["guest"])
+    page = words(client_of("organiser").get("/tasks/demo/organise/teams/"))
+    assert "No members here yet (imported with guest)" in page
