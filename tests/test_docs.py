@@ -20,8 +20,8 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglo
 DEVELOPER_PAGES = [
     page for folder in ("benchmarks", "evalsite", "tasks") for page in sorted((ROOT / folder).rglob("*.md"))
 ]
-# `make` is what runs this test, and the benchmarks take minutes.
-NOT_RUN = ("make ", "python -m benchmarks", ".venv/bin/python -m benchmarks", "export EVALSITE_URL=")
+# `make` is what runs this test, and the benchmarks and the other tests take minutes.
+NOT_RUN = ("make ", "python -m benchmarks", ".venv/bin/python -m ", "export EVALSITE_URL=")
 
 
 def blocks(page, language):

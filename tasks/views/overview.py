@@ -8,6 +8,7 @@ from django.urls import path
 from django.utils import timezone
 
 from evalsite.scoring.technologies.registry import load_technology
+from tasks.admission import team_obstacle
 from tasks.attachments import attachment
 from tasks.disclosure import Viewer
 from tasks.services.golds import inputs
@@ -23,9 +24,13 @@ def home(request: HttpRequest) -> HttpResponse:
     page = page_of(found.prefetch_related("tracks", "phases"), request)
     now = timezone.now()
     own_teams = teams.teams_by_task(request.user)
+    cards = []
+    for task in page:
+        team = own_teams.get(task.pk)
+        cards.append((task, open_phases(task, now, team), team_obstacle(team)))
     context = {
         "page": page,
-        "cards": [(task, open_phases(task, now, own_teams.get(task.pk))) for task in page],
+        "cards": cards,
         "may_organise": accounts.may_organise(request.user),
         "invitations": teams.my_invitations(request.user) if request.user.is_authenticated else [],
     }

@@ -28,6 +28,8 @@ def test_a_disqualified_team_is_told_everywhere_and_offered_no_form(task, organi
         assert "Copied work." in words(page), address
         assert "Primary" not in words(page), address
         assert "<form" not in page.text.partition("<main")[2], address
+    home = member.get("/")
+    assert ("Copied work." in words(home), TASK + "submit/" in home.text) == (True, False)
     listed = words(host.get(TASK + "organise/submissions/"))
     assert ("Disqualified" in listed, "Primary" in listed) == (True, False)
     assert "Copied work." in member.get("/api/v1/tasks/demo/openings/", headers=bearer("team-a")).text
