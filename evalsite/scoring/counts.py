@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -15,6 +16,9 @@ from evalsite.common.arrays import Floats, Ints
 from evalsite.scoring.items import Items
 
 FORMAT_VERSION = 1
+# An array is stored as it is if packing leaves more than this share of its first numbers.
+_WORTHWHILE_SHARE = 0.85
+_NUMBERS_TRIED = 1024
 
 
 @dataclass(frozen=True)
@@ -146,7 +150,8 @@ class Counts:
         # As `np.savez_compressed`, whose level of compression takes longer than the scoring did.
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for path, array in self._arrays().items():
-                with archive.open(path, "w") as packed:
+                member = path if _is_worth_packing(array) else zipfile.ZipInfo(path)
+                with archive.open(member, "w") as packed:
                     np.save(packed, array, allow_pickle=False)
         return file.getvalue()
 
@@ -250,6 +255,14 @@ def _stored_column(stored: _StoredArrays, header: Mapping[str, Any], name: str) 
         return Tally(sentence, stored[f"label:{name}"].astype(np.int32), tuple(header["tallies"][name]))
     known_scores = header.get("known_scores", {}).get(name)
     return Items(stored[f"items:{name}"], sentence, known_scores, header.get("reasons", {}).get(name))
+
+
+def _is_worth_packing(values: np.ndarray) -> bool:
+    """Real numbers with all their digits are slow to pack, and hardly shrink."""
+    if values.dtype.kind != "f":
+        return True
+    start = values.flat[:_NUMBERS_TRIED].tobytes()
+    return len(zlib.compress(start, 1)) <= _WORTHWHILE_SHARE * len(start)
 
 
 def _narrowed(values: np.ndarray) -> np.ndarray:

@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import numpy as np
 
 from evalsite.scoring.counts import Counts, Tally
@@ -39,3 +42,12 @@ def test_a_digest_equals_the_stored_ones_whatever_the_warnings():
     columns = {"hits": np.array([1, 0, 2]), "found": Tally(np.array([0, 2]), np.array([1, 0]), ("a", "b"))}
     assert Counts(3, columns, ("a warning",), {"a": 1}).digest() == stored
     assert Counts(3, columns | {"hits": np.array([1, 2, 0])}).digest() != stored
+
+
+def test_only_real_numbers_that_shrink_are_packed():
+    columns = {"errors": np.random.default_rng(0).random(2000), "halves": np.full(2000, 0.5)}
+    data = Counts(2000, columns).to_bytes()
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    assert archive.getinfo("plain:errors.npy").compress_type == zipfile.ZIP_STORED
+    assert archive.getinfo("plain:halves.npy").compress_type == zipfile.ZIP_DEFLATED
+    assert Counts.from_bytes(data).columns["errors"].tolist() == columns["errors"].tolist()
