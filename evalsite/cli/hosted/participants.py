@@ -255,13 +255,15 @@ def leaderboard(
 
 
 def _print_ranking(standings: dict[str, Any], *, is_whole: bool) -> None:
-    """Lines and bands need all the rows."""
+    """Lines, bands and the precision of a typical score need all the rows."""
     column = next(column for column in standings["columns"] if column["key"] == standings["sort"])
     rows = [SimpleNamespace(**row) for row in standings["rows"]]
     places = lay_out(rows, by_rank=is_whole and standings["sort"] == standings["ranking_metric"])
     places += [UNPLACED] * len(standings["contrastive"])
-    scores = (row["metrics"][column["key"]] for row in standings["rows"])
-    say(describe_precision(scores, read_scale(column["scale"]), column["size_noun"], column["tolerance"]))
+    if is_whole:
+        scores = (row["metrics"][column["key"]] for row in standings["rows"])
+        scale = read_scale(column["scale"])
+        say(describe_precision(scores, scale, column["size_noun"], column["tolerance"]))
     say(tables.leaderboard_table(standings, column, places).to_text(rules_before=lines_before(places)))
     if any(place != UNPLACED for place in places):
         say(LEGEND)
