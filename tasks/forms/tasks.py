@@ -122,7 +122,7 @@ class SettingsForm(EditForm):
 
 class PageForm(forms.Form):
     title = forms.CharField(max_length=200)
-    text = code_field(18, MARKDOWN)
+    text = code_field(18, f"{MARKDOWN} To show an image, add it as a download and write ![](logo.png).")
 
 
 class NewPageForm(PageForm):

@@ -16,7 +16,15 @@ from tasks.services.common.errors import Barred, Forbidden, NoLeaderboard, Refus
 from tasks.services.common.validation import FieldError
 
 # Pages with a choice of phases and tracks. A download must never give another track's file.
-_PAGES_WITH_FILTERS = ("leaderboard", "matrix", "history", "organise-submissions", "task-reliability")
+_PAGES_WITH_FILTERS = (
+    "leaderboard",
+    "matrix",
+    "history",
+    "organise-submissions",
+    "task-reliability",
+    "task-studies",
+    "task-plan",
+)
 
 
 def error_page(request: HttpRequest, status: int, message: str = "") -> HttpResponse:

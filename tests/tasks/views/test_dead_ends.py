@@ -52,7 +52,9 @@ def test_a_join_before_approval_is_told_on_the_team_page(task, organiser):
     assert "invites you to join it" in page
 
 
-@pytest.mark.parametrize("page", ["leaderboard", "submissions", "organise/submissions"])
+@pytest.mark.parametrize(
+    "page", ["leaderboard", "submissions", "organise/submissions", "organise/studies", "organise/plan"]
+)
 def test_a_track_that_a_phase_lacks_leads_to_the_phase(page):
     make_task(text=THREE_PHASES)
     Leaderboard.objects.filter(phase__slug="dev", track__slug="tags").delete()
