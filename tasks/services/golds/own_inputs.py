@@ -20,7 +20,7 @@ class HandedInput(msgspec.Struct, frozen=True):
     name: str
     # The track and the phase of each leaderboard of this gold that has the file now.
     leaderboards: list[str]
-    # The advice on the gold that this input has brought about.
+    # What the organisers should see to, now that the gold has this input.
     warnings: list[str]
 
 
@@ -47,6 +47,7 @@ def set_input(
         uploads = replace(stored, input=upload)
         place: dict[str, Any] = {"phase": leaderboard.phase.slug, "track": leaderboard.track.slug}
         known = leaderboard.latest_gold.profile.get("advice", [])
+        earlier_input = leaderboard.latest_gold.file_digests().get("input")
         version = set_gold(viewer, uploads, **place, reason="The input changed.", everywhere=everywhere)
         having = []
         for before in leaderboards:
@@ -60,4 +61,6 @@ def set_input(
             if after.latest_gold.file_digests().get("input") == [described.sha256]:
                 having.append(str(after))
         warnings = [advice for advice in version.profile.get("advice", []) if advice not in known]
+        if earlier_input and earlier_input != [described.sha256] and not viewer.task.draft:
+            warnings.append("Participants may have the earlier input. Announce that there is a new one.")
         return HandedInput(described.name, having, warnings)

@@ -67,6 +67,8 @@ def set_input(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRe
         with errors_on(form):
             handed = own_inputs.set_input(viewer, options.pop("input"), phase=phase, track=track, **options)
             messages.success(request, f"{handed.name} is the input of {'; '.join(handed.leaderboards)}.")
+            for warning in handed.warnings:
+                messages.warning(request, warning)
             return redirect("gold", slug, phase, track)
     return task_page(
         request,

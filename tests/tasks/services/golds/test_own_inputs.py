@@ -119,7 +119,9 @@ def test_a_doubtful_input_is_warned_of_and_an_empty_one_refused(organiser):
     viewer = Viewer.of(organiser, builders.make_task(text=TASK, files={"gold.csv": GOLD}))
     by_label = texts(order=sorted(range(300), key=LABELS.__getitem__))
     assert "sorted by label" in " ".join(set_input(viewer, by_label).warnings)
-    assert "not have the same ids" in " ".join(set_input(viewer, texts(order=range(100))).warnings)
+    replaced = " ".join(set_input(viewer, texts(order=range(100))).warnings)
+    assert "not have the same ids" in replaced
+    assert "Announce that there is a new one" in replaced
     with pytest.raises(InputError, match="is empty"):
         set_input(viewer, Source("texts.csv", b""))
 
