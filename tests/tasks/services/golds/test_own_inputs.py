@@ -53,10 +53,16 @@ def by_page(task, file):
 
 def by_api(task, file):
     headers = bearer("organiser")
+    replaces_another = GoldVersion.objects.get().has_input and handed_out(task) != file.data
     answer = client_of("organiser").post(
         "/api/v1/tasks/demo/input/", {"input": upload(file)}, headers=headers
     )
-    assert answer.json() == {"name": file.name, "leaderboards": ["Main track, Main phase"], "warnings": []}
+    reminder = "Participants may have the earlier input. Announce that there is a new one."
+    assert answer.json() == {
+        "name": file.name,
+        "leaderboards": ["Main track, Main phase"],
+        "warnings": [reminder] if replaces_another else [],
+    }
 
 
 def by_task_file(task, file):
