@@ -67,17 +67,19 @@ def kendall(first: Ints, second: Ints) -> float:
 
 def auc(is_positive: Bools, ranks: Ints) -> float:
     """The chance that a positive row ranks above a negative one, with half for a tie."""
-    positives, negatives = _at_each_rank(is_positive, ranks)
-    below = np.cumsum(negatives) - negatives / 2
-    return float(positives @ below / (positives.sum() * negatives.sum()))
+    positives = np.sort(ranks.compress(is_positive))
+    negatives = np.sort(ranks.compress(~is_positive))
+    below = np.searchsorted(negatives, positives).sum()
+    not_above = np.searchsorted(negatives, positives, side="right").sum()
+    return float((below + not_above) / (2 * len(positives) * len(negatives)))
 
 
 def average_precision(is_positive: Bools, ranks: Ints) -> float:
     """The mean over positive rows of the precision among the rows that rank at least as high."""
-    positives, negatives = _at_each_rank(is_positive, ranks)
-    positives = positives[::-1]
-    precision = np.cumsum(positives) / np.cumsum(positives + negatives[::-1])
-    return float(positives @ precision / positives.sum())
+    positives = np.sort(ranks.compress(is_positive))
+    hits = len(positives) - np.searchsorted(positives, positives)
+    rows = len(ranks) - np.searchsorted(np.sort(ranks), positives)
+    return float(np.mean(hits / rows))
 
 
 def _compact(ranks: Ints) -> Ints:
@@ -121,9 +123,3 @@ def _inversions(values: Ints, bits: int) -> int:
         inversions += int(in_run @ (2 * ends - in_run - 1)) // 2 - int(ones.sum())
         values = values.take(np.concatenate([np.flatnonzero(~has_bit), ones]))
     return inversions
-
-
-def _at_each_rank(is_positive: Bools, ranks: Ints) -> tuple[Floats, Floats]:
-    ranks = _compact(ranks)
-    positives = np.bincount(ranks, is_positive).astype(np.float64)
-    return positives, np.bincount(ranks) - positives
