@@ -1,5 +1,6 @@
 """Turns a board's items into contenders to compare, as one viewer may see them at this moment."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -10,6 +11,7 @@ from evalsite.reliability.comparison.cards.card import Card, corpus_key, make_ca
 from evalsite.reliability.comparison.reported.reported_score import Reported
 from evalsite.reliability.comparison.unshared.contenders import Contender, CorpusFacts
 from evalsite.reliability.test_set import ScoredSystems
+from evalsite.reports.scores import Estimate
 from evalsite.scoring.counts import Counts
 from tasks.disclosure import Actor, Viewer
 from tasks.models import Evaluation, Leaderboard, Submission
@@ -97,14 +99,11 @@ def _hosted_score(
         cause = f"The leaderboard of {quote(viewer.task.title)} does not show {key}."
         raise InputError(cause, f"It shows: {', '.join(gold.metrics)}.")
     parsed = load_gold(gold)
-    score = row.metrics[key]
+    score = Estimate.read(row.metrics[key])
     metric = parsed.technology.metric(key)
     design = parsed.design
-    if score["value"] is None:
+    if math.isnan(score.value):
         raise InputError(f"{quote(full_name(row))} has no {key}. {metric.undefined}", "Leave it out.")
-    interval = None
-    if score["low"] is not None and score["high"] is not None:
-        interval = score["low"], score["high"]
     counts = Counts.from_bytes(bytes(evaluation.counts), metric.columns)
     parts = [viewer.task.title]
     if len({each.track_id for each in viewer.leaderboards}) > 1:
@@ -141,9 +140,9 @@ def _hosted_score(
         parsed.technology,
         metric,
         gold.signatures[key],
-        score["value"],
-        interval,
-        score["method"],
+        score.value,
+        score.interval,
+        score.method,
         facts,
         groups=groups,
         pairing=pairing,

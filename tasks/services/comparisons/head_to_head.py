@@ -82,7 +82,7 @@ def full_name(row: Row) -> str:
 
 
 def choice_label(row: Row, column: Column) -> str:
-    return f"{full_name(row)}: {column.display(row.metrics[column.key]['value'])}"
+    return f"{full_name(row)}: {column.cell(row)}"
 
 
 def explain_rows(
@@ -109,8 +109,7 @@ def result_choices(viewer: Viewer, leaderboard: Leaderboard) -> list[tuple[int, 
         label = choice_label(row, column)
         if unranked:
             label += ", not ranked"
-        merit = column.scale.merit(row.metrics[column.key]["value"])
-        choices.append((unranked, -merit, evaluation.submission_id, label))
+        choices.append((unranked, -column.merit(row), evaluation.submission_id, label))
     return [(submission, label) for *_, submission, label in sorted(choices)]
 
 

@@ -69,7 +69,7 @@ def standings_of(
     changes = ShownChanges(
         viewer, leaderboard, [] if domain else [each.submission_id for each in evaluations]
     )
-    ranking = standings.column(gold.ranking_metric)
+    ranking = standings.ranking
     for evaluation in evaluations:
         entry = evaluation.submission.entry
         row = row_of(viewer, leaderboard, evaluation)

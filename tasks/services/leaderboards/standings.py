@@ -1,6 +1,6 @@
 """A leaderboard as plain data, with nothing in it that its viewer may not see."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, ClassVar
 
@@ -8,6 +8,7 @@ import msgspec
 
 from evalsite.common.scales import Scale
 from evalsite.reliability.comparison.standings import Standing
+from evalsite.reports.precision import describe_precision
 from evalsite.reports.scores import Score, ShownScore
 from tasks.models import Entry
 from tasks.services.leaderboards.paging import Page
@@ -95,6 +96,19 @@ class Column(msgspec.Struct):
     def display(self, value: float | None) -> str:
         return self.scale.display_score(value)
 
+    def cell(self, row: Row) -> str:
+        """The row's value in this column, as people read it."""
+        return self.display(row.metrics[self.key]["value"])
+
+    def merit(self, row: Row) -> float:
+        """Larger for a row that does better in this column."""
+        return self.scale.merit(row.metrics[self.key]["value"])
+
+    def precision(self, rows: Iterable[Row]) -> str:
+        """How precisely the test set measures these rows, in sentences."""
+        scores = (row.metrics[self.key] for row in rows)
+        return describe_precision(scores, self.scale, self.size_noun, self.tolerance)
+
     def show(self, score: Mapping[str, Any]) -> ShownScore:
         return ShownScore.of(score, self.scale, self.size_noun, self.tolerance)
 
@@ -168,6 +182,10 @@ class Standings(msgspec.Struct, kw_only=True):
     def column(self, key: str) -> Column:
         return next(column for column in self.columns if column.key == key)
 
+    @property
+    def ranking(self) -> Column:
+        return self.column(self.ranking_metric)
+
     def why_method(self, key: str, method: str) -> str:
         """Where one interval came from, in a sentence or two."""
         facts = self.models.get(key)
@@ -190,19 +208,14 @@ class Standings(msgspec.Struct, kw_only=True):
 
     def rank_rows(self) -> None:
         """Number the rows by the ranking metric, then order them by `sort`."""
-
-        def order(key: str) -> Any:
-            scale = self.column(key).scale
-            return lambda row: -scale.merit(row.metrics[key]["value"])
-
-        score = order(self.ranking_metric)
-        self.rows.sort(key=score)
+        merit = self.ranking.merit
+        self.rows.sort(key=merit, reverse=True)
         first: dict[float, int] = {}
         for place, row in enumerate(self.rows, 1):
-            row.rank = first.setdefault(score(row), place)
+            row.rank = first.setdefault(merit(row), place)
             if row.best_rank and row.worst_rank:
                 # Rows may have come or gone since the ranges were worked out.
                 row.best_rank = min(row.best_rank, row.rank)
                 row.worst_rank = min(max(row.worst_rank, row.rank), len(self.rows))
-        self.rows.sort(key=order(self.sort))
-        self.contrastive.sort(key=order(self.sort))
+        for rows in (self.rows, self.contrastive):
+            rows.sort(key=self.column(self.sort).merit, reverse=True)

@@ -26,9 +26,7 @@ def overall_choices(entrants: RankedEntrants) -> list[tuple[int, str]]:
     if not entrants.ranked:
         return []
     column = entrants.covered.overall
-    rows = sorted(
-        ranked_rows(entrants), key=lambda row: -column.scale.merit(row.metrics[column.key]["value"])
-    )
+    rows = sorted(ranked_rows(entrants), key=column.merit, reverse=True)
     return [(min(row.submissions.values()), choice_label(row, column)) for row in rows]
 
 

@@ -1,15 +1,11 @@
 """Results as tables, figures and a paragraph on the method."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import msgspec
 
 from evalsite.common.errors import quote
 from evalsite.reports import latex
 from evalsite.reports.figures import canvas
 from evalsite.reports.figures.canvas import Figure
-from evalsite.reports.tables import Column, Table
 from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
 from tasks.models import Leaderboard
@@ -18,15 +14,15 @@ from tasks.services.common.access import find_leaderboard
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.leaderboards.reading import standings_of
 from tasks.services.leaderboards.refits import has_joint_ranges
-from tasks.services.leaderboards.standings import Row, Standings
+from tasks.services.leaderboards.standings import Standings
 from tasks.services.overall.matrix import Matrix, matrix, matrix_of
 from tasks.services.overall.ranked_entrants import RankedEntrants
 from tasks.services.overall.ranking import overall_ranking, ranked_overall
 from tasks.services.overall.rules import OVERALL, is_overall
 from tasks.services.paper import figures
-from tasks.services.paper.matrix_tables import matrix_csv, matrix_latex
+from tasks.services.paper.csv_tables import matrix_csv, ranking_csv
+from tasks.services.paper.latex_tables import matrix_latex, ranking_latex
 from tasks.services.paper.method import describe_method
-from tasks.services.paper.ranking_table import ranking_latex
 
 FORMATS = ("csv", "json", "tex")
 CONTENTS = {
@@ -38,7 +34,6 @@ CONTENTS = {
 }
 ALL_FORMATS = tuple(dict.fromkeys(each for formats in CONTENTS.values() for each in formats))
 FORMAT_VERSION = 1
-_SCORE_SUFFIXES = {"value": "", "low": "_low", "high": "_high", "reliable": "_reliable", "method": "_method"}
 
 
 def export_results(
@@ -54,14 +49,12 @@ def export_results(
     if content == "matrix":
         found = matrix(viewer, phase=phase, track=track)
         _require_seen(viewer, found.hidden)
-        name = "-".join(filter(None, [found.task, found.phase, found.subset, content]))
+        name = _file_stem(found.task, found.phase, found.subset, content)
         return Source(f"{name}.{file_format}", _matrix_file(found, file_format, viewer.task.title))
     ranking = _Ranking(viewer, phase, track)
     standings = ranking.standings
     _require_seen(viewer, standings.hidden)
-    name = "-".join(
-        filter(None, [standings.task, standings.phase, standings.track or OVERALL, standings.subset])
-    )
+    name = _file_stem(standings.task, standings.phase, standings.track or OVERALL, standings.subset)
     if content == "ranking":
         return Source(f"{name}.{file_format}", ranking.table(file_format))
     if content == "method":
@@ -91,7 +84,7 @@ class _Ranking:
 
     def table(self, file_format: str) -> bytes:
         if file_format == "csv":
-            return _results_table(self.standings).to_csv()
+            return ranking_csv(self.standings)
         if file_format == "json":
             return _json(self.standings)
         tables = [ranking_latex(self.standings, self.title)]
@@ -124,6 +117,10 @@ def _content_for(file_format: str, content: str | None) -> str:
     return content or next(name for name, formats in CONTENTS.items() if file_format in formats)
 
 
+def _file_stem(*parts: str | None) -> str:
+    return "-".join(filter(None, parts))
+
+
 def _require_seen(viewer: Viewer, hidden: str | None) -> None:
     if hidden and not viewer.is_organiser:
         raise Forbidden(hidden)
@@ -139,38 +136,3 @@ def _matrix_file(found: Matrix, file_format: str, title: str) -> bytes:
 
 def _json(found: Standings | Matrix) -> bytes:
     return msgspec.json.format(msgspec.json.encode({"format": FORMAT_VERSION} | msgspec.to_builtins(found)))
-
-
-def _results_table(standings: Standings) -> Table:
-    rows = standings.rows + standings.contrastive + standings.disqualified + standings.unranked
-    kinds = ["baseline" if row.baseline else "primary" for row in standings.rows]
-    kinds += ["contrastive"] * len(standings.contrastive) + ["disqualified"] * len(standings.disqualified)
-    kinds += ["unranked"] * len(standings.unranked)
-    cells = _fields(rows, "rank", "best_rank", "worst_rank", "group", "team", "name")
-    cells[Column("entry", "")] = kinds
-    for metric in standings.columns:
-        for field, suffix in _SCORE_SUFFIXES.items():
-            cells[Column(metric.key + suffix, metric.key)] = [
-                _figure(row.metrics, metric.key, field) for row in rows
-            ]
-    cells[Column("submitted_at", "")] = [
-        row.submitted_at and row.submitted_at.isoformat(timespec="seconds") for row in rows
-    ]
-    cells |= _fields(rows, "anonymous", "by_organiser", "submission_id", "description", "link", "reason")
-    if standings.part != "whole":
-        cells[Column("part", "")] = [standings.part] * len(rows)
-    if standings.part == "hidden":
-        for metric in standings.columns:
-            key = metric.key
-            cells[Column(f"{key}_public", key)] = [_figure(row.public_metrics, key) for row in rows]
-            cells[Column(f"{key}_whole", key)] = [_figure(row.whole_metrics, key) for row in rows]
-        cells |= _fields(rows, "public_exceeds_hidden")
-    return Table.from_columns("results", "Results", cells)
-
-
-def _fields(rows: list[Row], *names: str) -> dict[Column, list[Any]]:
-    return {Column(name, ""): [getattr(row, name) for row in rows] for name in names}
-
-
-def _figure(scores: Mapping[str, Mapping[str, object]], metric: str, field: str = "value") -> object:
-    return scores.get(metric, {}).get(field)

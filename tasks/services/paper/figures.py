@@ -21,14 +21,13 @@ _BY_ROW = "Each row is corrected for its own pairs, as its range of ranks is."
 
 
 def plot_intervals(standings: Standings, title: str) -> Figure:
-    column = standings.column(standings.ranking_metric)
+    column = standings.ranking
     return interval_plot(_title(standings, title), column.title, column.scale, _systems(standings))
 
 
 def plot_pairs(standings: Standings, title: str, apart: Bools, *, jointly: bool = False) -> Figure:
     """`apart` says which of the ranked rows are told apart, in their order."""
-    column = standings.column(standings.ranking_metric)
-    merits = np.array([column.scale.merit(row.metrics[column.key]["value"]) for row in standings.rows])
+    merits = np.array([standings.ranking.merit(row) for row in standings.rows])
     is_better = merits[:, None] > merits
     verdicts = np.select([apart & is_better, apart & is_better.T], [1, -1])
     note = "All pairs are corrected together." if jointly else _BY_ROW
@@ -52,11 +51,9 @@ def apart_in_track(leaderboard: Leaderboard, standings: Standings) -> Bools:
     stored = leaderboard.gold.evaluations.filter(submission__in=ids).values_list("submission", "counts")
     sums: dict[int | None, Sums] = {pk: parsed.sums(counts) for pk, counts in in_batches(stored, BATCH)}
     compared = parsed.compare(parsed.ranking, [sums[each] for each in ids], parsed.tolerance(parsed.ranking))
-    return (
-        compared.told_apart_jointly
-        if has_joint_ranges(leaderboard.phase, leaderboard.gold)
-        else compared.told_apart
-    )
+    if has_joint_ranges(leaderboard.phase, leaderboard.gold):
+        return compared.told_apart_jointly
+    return compared.told_apart
 
 
 def _systems(standings: Standings) -> Sequence[PlottedSystem]:

@@ -102,7 +102,7 @@ def describe_method(standings: Standings, file_format: str, *, jointly: bool = F
 
 
 def _sentences(standings: Standings, jointly: bool) -> Iterator[str]:
-    ranking = standings.column(standings.ranking_metric)
+    ranking = standings.ranking
     yield f"Systems were scored with evalsite {evalsite.__version__}."
     yield standings.rule or f"They are ranked by {ranking.title} ({ranking.signature})."
     if standings.part != "whole":

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from evalsite.reports.latex import Italic
+from evalsite.reports.leaderboards import team_label
 from tasks.services.leaderboards.standings import Row
 from tasks.services.overall.matrix import MatrixRow
 
@@ -11,7 +12,7 @@ def team_cell(row: Row | MatrixRow) -> str:
     if row.baseline:
         # In italics, so that a team of that name cannot pass for a baseline.
         return Italic("Baseline")
-    return f"{row.team} (organiser)" if row.by_organiser else row.team
+    return team_label(row)
 
 
 def short_names(rows: list[Row] | list[MatrixRow]) -> list[str]:

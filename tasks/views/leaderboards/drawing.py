@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.safestring import mark_safe
 
 from evalsite.reports import templating
-from evalsite.reports.precision import describe_precision
+from evalsite.reports.leaderboards import part_cells
 from evalsite.reports.ranks import LEGEND, UNPLACED, Place, is_certain, lay_out
 from tasks.disclosure import Viewer
 from tasks.page_cache import cached
@@ -116,9 +116,9 @@ def _columns(standings: Standings) -> list[Column]:
 def _rows(standings: Standings, part: Standings, shown: Choice, address: str) -> dict[str, Any]:
     """The rows are those of `part`. The axis, lines and bands are those of the whole, on every page."""
     column = standings.column(standings.sort)
-    ranked = [row.metrics[column.key] for row in standings.rows]
-    contrastive = [row.metrics[column.key] for row in standings.contrastive]
-    ruler = Ruler.spanning(column, ranked + contrastive)
+    ruler = Ruler.spanning(
+        column, (row.metrics[column.key] for row in standings.rows + standings.contrastive)
+    )
     query = shown.query()
     general = reverse("intervals") + "#methods"
     on_hidden_part = standings.part == "hidden" and not standings.domain
@@ -130,7 +130,7 @@ def _rows(standings: Standings, part: Standings, shown: Choice, address: str) ->
         others=[each for each in _columns(standings) if each is not column],
         on_hidden_part=on_hidden_part,
         ruler=ruler,
-        score_of=Column.show,
+        part_cells=part_cells,
         explanation=lambda row: f"{address}{row.submission_id}/{query}" if row.submission_id else general,
         ranges_pending=standings.ranges_pending,
         is_certain=lambda row: len(standings.rows) > 1 and not standings.ranges_pending and is_certain(row),
@@ -141,7 +141,7 @@ def _rows(standings: Standings, part: Standings, shown: Choice, address: str) ->
         "on_hidden_part": on_hidden_part,
         "ruler": ruler,
         "rows": mark_safe(rows),
-        "precision": describe_precision(ranked, column.scale, column.size_noun, column.tolerance),
+        "precision": column.precision(standings.rows),
         "legend": LEGEND if any(place != UNPLACED for place in places) else "",
     }
 
@@ -168,11 +168,11 @@ def _verdict(standings: Standings) -> dict[str, Any]:
     leaders = [row for row in by_rank if row.rank == 1]
     if not leaders:
         return {}
-    ranking = standings.column(standings.ranking_metric)
+    ranking = standings.ranking
     rivals = [row for row in by_rank if row.rank != 1 and row.best_rank == 1]
     return {
         "ranking": ranking,
-        "best": ranking.display(leaders[0].metrics[ranking.key]["value"]),
+        "best": ranking.cell(leaders[0]),
         "leaders": _listed(leaders),
         "tied": len(leaders) > 1,
         "rivals": _listed(rivals),
