@@ -188,7 +188,11 @@ class Viewer:
 
     def sees_scores(self, leaderboard: Leaderboard) -> bool:
         """Headline values and bounds, ranks and any order by score, for one's own entries as for others'."""
-        return self.is_organiser or self.why_hidden(leaderboard) is None
+        return self.why_no_scores(leaderboard) is None
+
+    def why_no_scores(self, leaderboard: Leaderboard) -> str | None:
+        """Why this user does not see the leaderboard's scores."""
+        return None if self.is_organiser else self.why_hidden(leaderboard)
 
     def why_hidden(self, leaderboard: Leaderboard) -> str | None:
         """Why only organisers see this leaderboard's scores, if that is so."""

@@ -14,9 +14,7 @@ from tasks.api.common.shapes import Shape
 from tasks.disclosure import Viewer
 from tasks.services.comparisons import head_to_head as service
 from tasks.services.comparisons.head_to_head import MAX_ID
-from tasks.services.overall.head_to_head import overall_head_to_head
-from tasks.services.overall.ranking import ranked_overall
-from tasks.services.overall.rules import is_overall
+from tasks.services.comparisons.matchups import Matchups
 
 
 class HeadToHeadQuery(Shape):
@@ -53,12 +51,9 @@ def describe_head_to_head(found: service.HeadToHead) -> HeadToHead:
 
 class HeadToHeadView(BaseView):
     @endpoint(HeadToHead, query=HeadToHeadQuery)
-    def get(self, viewer: Viewer, a: int, b: int, **asked: Any) -> object:
+    def get(self, viewer: Viewer, a: int, b: int, metric: str | None = None, **place: Any) -> object:
         """The paired difference between two results, judged by itself at 95%."""
-        if is_overall(asked.get("track")):
-            entrants = ranked_overall(viewer, asked.get("phase"), asked["track"])
-            return describe_head_to_head(overall_head_to_head(entrants, a, b, asked.get("metric")))
-        return describe_head_to_head(service.head_to_head(viewer, a, b, asked.get("metric")))
+        return describe_head_to_head(Matchups(viewer, **place).compare(a, b, metric))
 
 
 urlpatterns = [path("tasks/<slug:slug>/head-to-head/", HeadToHeadView.as_view(), name="head-to-head")]

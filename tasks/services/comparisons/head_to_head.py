@@ -37,7 +37,7 @@ Figures = TypeVar("Figures", bound=msgspec.Struct)
 
 
 class HeadToHead(Difference, frozen=True):
-    """Nothing in it is hidden from its viewer."""
+    """Two results and their difference. Nothing in it is hidden from its viewer."""
 
     metric: Metric
     columns: list[Column]
@@ -98,12 +98,10 @@ def explain_rows(
 
 def result_choices(viewer: Viewer, leaderboard: Leaderboard) -> list[tuple[int, str]]:
     """Submissions to choose from, each with its label. Ranked rows come first, the best on top."""
-    results = (
-        visible_results(viewer, leaderboard).defer("counts").order_by("-submission__entry__primary", "-id")
-    )
+    results = visible_results(viewer, leaderboard).defer("counts")
     column = ranking_column(leaderboard.gold)
     choices = []
-    for evaluation in results[:MAX_CHOICES]:
+    for evaluation in results.order_by("-submission__entry__primary", "-id")[:MAX_CHOICES]:
         row = scored_row(viewer, leaderboard, evaluation)
         unranked = not evaluation.submission.entry.primary
         label = choice_label(row, column)
@@ -126,12 +124,10 @@ def leaderboard_of(
 def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> HeadToHead:
     """The difference a minus b, for two submissions by their ids."""
     leaderboard = leaderboard_of(viewer, a, None, None)
-    if not viewer.sees_scores(leaderboard):
-        raise Forbidden(viewer.why_hidden(leaderboard))
-    found = {
-        each.submission_id: each
-        for each in visible_results(viewer, leaderboard).filter(submission__in=[a, b])
-    }
+    if hidden := viewer.why_no_scores(leaderboard):
+        raise Forbidden(hidden)
+    visible = visible_results(viewer, leaderboard).filter(submission__in=[a, b])
+    found = {each.submission_id: each for each in visible}
     if found.keys() != {a, b}:
         raise NotFound("These are not two results that you can see on one leaderboard.")
     columns = columns_of(leaderboard.gold)
@@ -141,9 +137,8 @@ def head_to_head(viewer: Viewer, a: int, b: int, metric: str | None = None) -> H
         "a": Counts.from_bytes(bytes(found[a].counts), chosen.columns),
         "b": Counts.from_bytes(bytes(found[b].counts), chosen.columns),
     }
-    scored = with_shown_tolerance(
-        viewer, leaderboard, ScoredSystems(parsed, chosen, counts, parsed.tolerance(chosen))
-    )
+    scored = ScoredSystems(parsed, chosen, counts, parsed.tolerance(chosen))
+    scored = with_shown_tolerance(viewer, leaderboard, scored)
     grounds = ""
     if viewer.sees_paired(leaderboard, found.values()):
         unrounded = scored.comparison.pair(0, 1)

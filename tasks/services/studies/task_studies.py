@@ -160,8 +160,8 @@ def reliability(viewer: Viewer, *, phase: str | None = None, track: str | None =
     leaderboard = find_leaderboard(viewer, phase, track)
     size_noun = leaderboard.gold.load_technology().size_noun
     found = Reliability(leaderboard.phase.slug, leaderboard.track.slug, size_noun)
-    if not viewer.sees_scores(leaderboard):
-        found.hidden = viewer.why_hidden(leaderboard)
+    found.hidden = viewer.why_no_scores(leaderboard)
+    if found.hidden:
         return found
     latest = {}
     for study in leaderboard.studies.filter(status=Study.Status.DONE).order_by("id").defer("content"):

@@ -246,7 +246,7 @@ def _report(
     evaluation = entry.evaluation
     evaluation.gold = leaderboard.gold
     status = "running" if evaluation.status == Evaluation.Status.QUEUED and not place else evaluation.status
-    sees_scores = viewer.sees_scores(leaderboard)
+    hidden = viewer.why_no_scores(leaderboard)
     return Report(
         id=submission.pk,
         upload=upload,
@@ -265,8 +265,8 @@ def _report(
         place_in_queue=place,
         problems=[Problem(**problem) for problem in evaluation.problems],
         warnings=evaluation.warnings,
-        metrics=_metrics(evaluation) if sees_scores else None,
-        scores_hidden=None if sees_scores else viewer.why_hidden(leaderboard),
+        metrics=None if hidden else _metrics(evaluation),
+        scores_hidden=hidden,
         ranking_metric=leaderboard.gold.ranking_metric,
         gold_version=leaderboard.gold.number,
         part=leaderboard.gold.part,

@@ -1,6 +1,5 @@
 """The page that sets two results of one leaderboard side by side."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,10 +10,8 @@ from evalsite.common.errors import InputError
 from evalsite.reliability.comparison.verdicts import Difference, signed
 from tasks.disclosure import Viewer
 from tasks.forms.boards import HeadToHeadQuery
-from tasks.services.comparisons import head_to_head as service
-from tasks.services.overall.head_to_head import overall_choices, overall_head_to_head
-from tasks.services.overall.ranking import ranked_overall
-from tasks.services.overall.rules import is_overall
+from tasks.services.comparisons.head_to_head import HeadToHead
+from tasks.services.comparisons.matchups import Matchups
 from tasks.views.comparisons.forest import TONES, Plotted, forest
 from tasks.views.requests import task_page
 
@@ -25,34 +22,20 @@ def head_to_head(request: HttpRequest, slug: str) -> HttpResponse:
     if not form.is_valid():
         raise InputError("This address does not name two submissions.", "Choose them on the leaderboard.")
     asked = form.cleaned_data
-    context: dict[str, Any] = {"several_leaderboards": len(viewer.leaderboards) > 1}
-    compare: Callable[[int, int, str], service.HeadToHead]
-    if is_overall(asked["track"]):
-        entrants = ranked_overall(viewer, asked["phase"], asked["track"])
-        covered = entrants.covered
-        choices = overall_choices(entrants)
-        compare = partial(overall_head_to_head, entrants)
-        context["leaderboard"] = f"{covered.overall.title}, {covered.phase}"
-        context["hidden"] = None if covered.is_seen else covered.hidden
-        context["overall"] = {"phase": covered.phase.slug, "track": asked["track"]}
-    else:
-        leaderboard = service.leaderboard_of(viewer, asked["a"] or asked["b"], asked["phase"], asked["track"])
-        choices = service.result_choices(viewer, leaderboard)
-        compare = partial(service.head_to_head, viewer)
-        context["leaderboard"] = leaderboard
-        context["hidden"] = None if viewer.sees_scores(leaderboard) else viewer.why_hidden(leaderboard)
-    context["choices"] = choices
-    if len(choices) > 1:
+    matchups = Matchups(viewer, asked["phase"], asked["track"])
+    offer = matchups.offer(asked["a"] or asked["b"])
+    context: dict[str, Any] = {"several_leaderboards": len(viewer.leaderboards) > 1, "offer": offer}
+    if len(offer.choices) > 1:
         # What the address leaves open is filled from the top of the leaderboard.
-        others = (submission for submission, _ in choices if submission not in (asked["a"], asked["b"]))
+        others = (submission for submission, _ in offer.choices if submission not in (asked["a"], asked["b"]))
         a = asked["a"] or next(others)
         b = asked["b"] or next(others)
-        found = compare(a, b, asked["metric"])
+        found = matchups.compare(a, b, asked["metric"])
         context |= {"found": found, "sides": [("a", a), ("b", b)], **_plots(found)}
     return task_page(request, viewer, "leaderboard/head_to_head.html", **context)
 
 
-def _plots(found: service.HeadToHead) -> dict[str, Any]:
+def _plots(found: HeadToHead) -> dict[str, Any]:
     metric = found.metric
     scores = []
     for side, row in (("A", found.a), ("B", found.b)):
