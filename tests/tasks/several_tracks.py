@@ -38,7 +38,7 @@ def send(task, files, username="team-a", **options):
 
 
 def report(receipt):
-    return whole_uploads.upload_report(receipt.viewer.user, receipt.submission.pk)
+    return whole_uploads.upload_report(receipt.viewer, receipt.submission)
 
 
 def statuses(receipt):

@@ -109,9 +109,11 @@ def test_a_blind_phase_shows_no_score_by_any_service(blind, organiser, visitor):
                         exports.export_results(Viewer.of(viewer, task), file_format, phase=phase, track=track)
     assert (report(sent).status, report(sent).metrics) == ("scored", None)
     assert [each.metrics for each in history.list_submissions(Viewer.of(user, task))] == [None, None]
-    assert [each.metrics for each in history.submission_scorings(user, sent.pk)] == [None]
+    assert [
+        each.metrics for each in history.submission_scorings(*history.find_submission(user, sent.pk))
+    ] == [None]
     with pytest.raises(Forbidden):
-        history.submission_diagnosis(user, sent.pk)
+        history.submission_diagnosis(*history.find_submission(user, sent.pk))
     assert len(ranked(task, organiser, phase="test")) == 2
 
 
@@ -158,15 +160,15 @@ def test_correcting_a_gold_without_text_does_not_open_the_phase_that_waits(organ
 def test_breakdowns_open_only_when_no_phase_uses_the_gold(blind, organiser):
     task, sent = blind
     user = make_user("team-a")
-    assert history.submission_diagnosis(organiser, sent.pk).breakdowns
+    assert history.submission_diagnosis(*history.find_submission(organiser, sent.pk)).breakdowns
     finish(task, "test")
     with pytest.raises(Forbidden):
-        history.submission_diagnosis(user, sent.pk)
+        history.submission_diagnosis(*history.find_submission(user, sent.pk))
     for domain in ("web", "no-such-domain"):
         with pytest.raises(Forbidden):
             standings(task, user, phase="test", domain=domain)
     finish(task, "post")
-    assert history.submission_diagnosis(user, sent.pk).breakdowns
+    assert history.submission_diagnosis(*history.find_submission(user, sent.pk)).breakdowns
     assert standings(task, phase="test", domain="web").domains == ["news", "web"]
 
 
@@ -181,7 +183,7 @@ def test_scores_are_rounded_and_come_without_counts(task, run_jobs):
 def test_a_rivals_submission_does_not_exist(task):
     sent = send(task)
     send(task, "rival")
-    for service in (history.submission_report, history.submission_file, history.submission_scorings):
+    for service in (history.submission_report, history.submission_file, history.find_submission):
         with pytest.raises(NotFound):
             service(make_user("rival"), sent.pk)
 

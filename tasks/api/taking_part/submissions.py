@@ -78,7 +78,7 @@ class SubmissionsView(SignedInView):
         sent["arrived_at"] = arrived_at(self.request)
         if uploading.has_several_tracks(viewer, sent.get("phase"), track):
             receipt = uploading.submit_upload(viewer, file, **sent)
-            return _accepted(whole_uploads.upload_report(viewer.user, receipt.submission.pk), "api:upload")
+            return _accepted(whole_uploads.upload_report(receipt.viewer, receipt.submission), "api:upload")
         receipt = accepting.submit(viewer, uploading.only_file(file), track=track, **sent)
         return _accepted(receipt.report(), "api:submission")
 
@@ -124,14 +124,14 @@ class EvaluationsView(SignedInView):
     @endpoint(PageOf(Scoring))
     def get(self, user: Actor, id: int) -> object:
         """How it scored against each version of the gold."""
-        return history.submission_scorings(user, id)
+        return history.submission_scorings(*history.find_submission(user, id))
 
 
 class DiagnosisView(SignedInView):
     @endpoint(DiagnosisSerializer)
     def get(self, user: Actor, id: int) -> object:
         """Scores by domain and by label. Only organisers see them while the gold is live."""
-        return Response(history.submission_diagnosis(user, id).to_dict())
+        return Response(history.submission_diagnosis(*history.find_submission(user, id)).to_dict())
 
 
 class RulingView(BaseView):

@@ -8,6 +8,7 @@ from django.urls import path
 from tasks.api.common.endpoints import PageOf, SignedInView, endpoint
 from tasks.api.taking_part.submissions import ChoiceSerializer
 from tasks.disclosure import Actor, Viewer
+from tasks.services.submissions.history import find_submission
 from tasks.services.submissions.retries import Retried
 from tasks.services.submissions.same_outputs import SameOutput, same_outputs
 from tasks.services.submissions.uploads import whole_uploads
@@ -18,7 +19,7 @@ class UploadView(SignedInView):
     @endpoint(UploadReport)
     def get(self, user: Actor, id: int) -> object:
         """A line for each track. The id of any of its submissions finds it too."""
-        return whole_uploads.upload_report(user, id)
+        return whole_uploads.upload_report(*find_submission(user, id))
 
     @endpoint(UploadReport, body=ChoiceSerializer)
     def patch(self, user: Actor, id: int, **choice: Any) -> object:
@@ -28,7 +29,7 @@ class UploadView(SignedInView):
                 whole_uploads.mark_upload_contrastive(user, id, choice["contrastive"])
             if "primary" in choice:
                 whole_uploads.choose_upload(user, id, choice["primary"])
-        return whole_uploads.upload_report(user, id)
+        return whole_uploads.upload_report(*find_submission(user, id))
 
     @endpoint()
     def delete(self, user: Actor, id: int) -> None:

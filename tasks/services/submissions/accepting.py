@@ -25,7 +25,7 @@ from tasks.services.people.accounts import signed_in
 from tasks.services.people.registration import admitted_team
 from tasks.services.setup.schedule import open_leaderboard
 from tasks.services.submissions.entries import require_room_for_contrastive
-from tasks.services.submissions.history import Report, reports_of, with_details
+from tasks.services.submissions.history import Report, report_of, with_details
 from tasks.services.submissions.limits.allowances import why_read_first
 from tasks.services.submissions.limits.quotas import require_quota
 from tasks.services.submissions.scoring import queue_owner
@@ -41,7 +41,7 @@ class Receipt:
     def report(self) -> Report:
         """That of a new submission comes from what is already in memory."""
         submission = with_details().get(pk=self.submission.pk) if self.repeated else self.submission
-        return reports_of(self.viewer, [submission])[0]
+        return report_of(self.viewer, submission)
 
 
 @reads_for_participant

@@ -106,7 +106,7 @@ class History(Sequence[Report]):
     def __getitem__(self, index: int | slice) -> Report | list[Report]:
         if isinstance(index, slice):
             return reports_of(self.viewer, list(self.submissions[index]))
-        return reports_of(self.viewer, [self.submissions[index]])[0]
+        return report_of(self.viewer, self.submissions[index])
 
 
 def list_submissions(
@@ -138,7 +138,7 @@ def list_submissions(
 
 
 def find_submission(user: Actor, submission_id: int) -> tuple[Viewer, Submission]:
-    """For its team, its sender and the organisers. To anyone else, it does not exist."""
+    """A submission, with the user's view of its task. It exists only for its team, sender and organisers."""
     signed_in(user)
     submission = with_details().filter(pk=submission_id).first()
     if submission:
@@ -149,7 +149,10 @@ def find_submission(user: Actor, submission_id: int) -> tuple[Viewer, Submission
 
 
 def submission_report(user: Actor, submission_id: int) -> Report:
-    viewer, submission = find_submission(user, submission_id)
+    return report_of(*find_submission(user, submission_id))
+
+
+def report_of(viewer: Viewer, submission: Submission) -> Report:
     return reports_of(viewer, [submission])[0]
 
 
@@ -157,9 +160,8 @@ def submission_file(user: Actor, submission_id: int) -> "File[Any]":
     return stored_files.open_file(find_submission(user, submission_id)[1].file)
 
 
-def submission_scorings(user: Actor, submission_id: int) -> list[Scoring]:
-    """Against each version of the gold, oldest first. A correction under way is for organisers alone."""
-    viewer, submission = find_submission(user, submission_id)
+def submission_scorings(viewer: Viewer, submission: Submission) -> list[Scoring]:
+    """One for each version of the gold, oldest first. A correction under way is for organisers alone."""
     leaderboard = submission.leaderboard
     evaluations = submission.evaluations.select_related("gold").defer("counts", "gold__profile")
     if not viewer.is_organiser:
@@ -177,9 +179,8 @@ def submission_scorings(user: Actor, submission_id: int) -> list[Scoring]:
     return scorings
 
 
-def submission_diagnosis(user: Actor, submission_id: int) -> Diagnosis:
+def submission_diagnosis(viewer: Viewer, submission: Submission) -> Diagnosis:
     """Scores by domain and by label, with their counts."""
-    viewer, submission = find_submission(user, submission_id)
     evaluation = submission.entry.evaluation
     if not viewer.sees_details(submission.leaderboard):
         raise Forbidden("Breakdowns give away answers, so they show only once no phase uses this gold.")

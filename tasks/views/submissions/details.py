@@ -17,11 +17,11 @@ from tasks.views.requests import bind, task_page
 
 
 def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
-    report = history.submission_report(request.user, submission_id)
+    viewer, sent = history.find_submission(request.user, submission_id)
+    report = history.report_of(viewer, sent)
     progress = f"{report.status}{report.place_in_queue or ''}{'-stalled' if report.waiting_for else ''}"
     if has_seen(request, progress):
         return nothing_new()
-    viewer, sent = history.find_submission(request.user, submission_id)
     form = bind(RulingForm, request, moderation=sent.entry.moderation)
     if form.is_valid():
         rule = entries.hide_entry if form.cleaned_data["ruling"] == "hide" else entries.disqualify_entry
@@ -34,7 +34,7 @@ def submission(request: HttpRequest, submission_id: int) -> HttpResponse:
     ranking = next(column for column in columns if column.key == report.ranking_metric)
     scorings = []
     if report.gold_version > 1:
-        for scoring in history.submission_scorings(request.user, submission_id):
+        for scoring in history.submission_scorings(viewer, sent):
             score = (scoring.metrics or {}).get(ranking.key)
             scorings.append((scoring, score and ranking.show(score)))
     return task_page(

@@ -15,8 +15,8 @@ LISTED_ROWS = 300
 
 
 def diagnosis(request: HttpRequest, submission_id: int) -> HttpResponse:
-    found = history.submission_diagnosis(request.user, submission_id)
     viewer, sent = history.find_submission(request.user, submission_id)
+    found = history.submission_diagnosis(viewer, sent)
     tables = [_table(breakdown) for breakdown in found.breakdowns]
     return task_page(
         request, viewer, "submissions/diagnosis.html", sent=sent, tables=tables, **_confusion(found)

@@ -10,11 +10,11 @@ from tasks.views.requests import task_page
 
 
 def upload(request: HttpRequest, submission_id: int) -> HttpResponse:
-    report = whole_uploads.upload_report(request.user, submission_id)
+    viewer, sent = history.find_submission(request.user, submission_id)
+    report = whole_uploads.upload_report(viewer, sent)
     waiting = sum(line.status in ("queued", "running") for line in report.tracks)
     if has_seen(request, str(waiting)):
         return nothing_new()
-    viewer, sent = history.find_submission(request.user, submission_id)
     scored = [line.submission for line in report.tracks if line.submission and line.status == "scored"]
     kept = [line.submission for line in report.tracks if line.submission]
     standing = [each for each in scored if not each.withdrawn and not each.moderation]

@@ -10,7 +10,7 @@ import msgspec
 from django.db.models import Min, Q
 
 from evalsite.common.errors import Problem, counted
-from tasks.disclosure import Actor
+from tasks.disclosure import Actor, Viewer
 from tasks.models import Evaluation, Leaderboard, Submission
 from tasks.services.common.access import changing, organising
 from tasks.services.common.errors import Conflict
@@ -55,8 +55,8 @@ class UploadReport(msgspec.Struct, frozen=True, kw_only=True):
     unplaced: list[Problem]
 
 
-def upload_report(user: Actor, upload_id: int) -> UploadReport:
-    viewer, found = find_submission(user, upload_id)
+def upload_report(viewer: Viewer, found: Submission) -> UploadReport:
+    """The report of the upload that brought this submission."""
     own = _own_submissions(found)
     left_out = _left_out(found)
     reports = {each.track: each for each in reports_of(viewer, own + _unchanged_submissions(found))}

@@ -85,7 +85,7 @@ def test_an_imported_task_has_the_same_leaderboards(organiser, visitor, run_jobs
     )
     reports = history.list_submissions(Viewer.of(owner, copy), everyone=True)
     assert [each.status for each in reports].count("invalid") == 1
-    assert len(history.submission_scorings(owner, reports[0].id)) == 2
+    assert len(history.submission_scorings(*history.find_submission(owner, reports[0].id))) == 2
     assert (
         audit.audit_log(Viewer.of(owner, copy))
         .filter(action="entry disqualified", actor="organiser")

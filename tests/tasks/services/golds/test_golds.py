@@ -49,12 +49,12 @@ def test_a_correction_takes_over_all_at_once_and_keeps_earlier_evaluations(task,
     run(claim_next("rescore", "tests"))
     run_jobs("refit")
     assert (standings(task).rows, standings(task).rescoring) == (before, True)
-    assert len(history.submission_scorings(make_user("strong"), sent[0].pk)) == 1
+    assert len(history.submission_scorings(*history.find_submission(make_user("strong"), sent[0].pk))) == 1
     run_jobs()
     board = standings(task)
     assert (board.gold_version, board.rescoring, board.ranges_pending) == (2, False, False)
     assert (board.rows[0].team, board.rows[0].metrics["f1"]["value"]) == ("weak", 1)
-    scorings = history.submission_scorings(make_user("weak"), sent[1].pk)
+    scorings = history.submission_scorings(*history.find_submission(make_user("weak"), sent[1].pk))
     assert [each.metrics["f1"]["value"] for each in scorings] == [before[1].metrics["f1"]["value"], 1]
 
 

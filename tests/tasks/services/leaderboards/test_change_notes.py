@@ -19,7 +19,10 @@ def correct(task, labels=20, **place):
 
 
 def scorings(sent):
-    return [bool(each.metrics) for each in history.submission_scorings(make_user(sent.sender), sent.pk)]
+    return [
+        bool(each.metrics)
+        for each in history.submission_scorings(*history.find_submission(make_user(sent.sender), sent.pk))
+    ]
 
 
 def test_a_correction_is_noted_everywhere_with_the_earlier_score(task, run_jobs):

@@ -115,7 +115,7 @@ def test_publishing_ranks_on_the_hidden_part_and_marks_the_team_that_probed(run_
         (2, 2, True),
     ]
     assert (final.tokens, report(sent).part) == (700, "hidden")
-    assert history.submission_diagnosis(organiser, sent.pk).confusion
+    assert history.submission_diagnosis(*history.find_submission(organiser, sent.pk)).confusion
     assert client.get("/tasks/demo/leaderboard/").text.count("Fell on the hidden part") == 1
     entry = client.get(f"/tasks/demo/leaderboard/{final.rows[1].submission_id}/").text
     assert "<dt>Whole gold</dt><dd>44.00</dd>" in entry
@@ -206,7 +206,7 @@ def test_a_file_sent_while_a_new_share_takes_over_shows_no_whole_score(run_jobs,
     assert standings(task).hidden
     run_jobs()
     assert (standings(task).part, len(standings(task).rows)) == ("public", 2)
-    scorings = history.submission_scorings(make_user("team-a"), sent.pk)
+    scorings = history.submission_scorings(*history.find_submission(make_user("team-a"), sent.pk))
     assert [each.gold_version for each in scorings if each.metrics] == [2]
 
 

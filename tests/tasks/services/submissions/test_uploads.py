@@ -15,6 +15,7 @@ from tasks.services.common.errors import Conflict, Forbidden, NotFound, QuotaExc
 from tasks.services.golds import all_tracks
 from tasks.services.setup import phases
 from tasks.services.submissions import accepting
+from tasks.services.submissions.history import find_submission
 from tasks.services.submissions.limits import allowances
 from tasks.services.submissions.scoring import give_up_evaluation
 from tasks.services.submissions.uploads import uploading, whole_uploads
@@ -45,7 +46,7 @@ def test_valid_tracks_are_scored_and_stray_files_are_named(run_jobs):
     ]
     assert len(set(Submission.objects.values_list("received_at", "upload", "name"))) == 1
     with pytest.raises(NotFound):
-        whole_uploads.upload_report(builders.make_user("team-b"), receipt.submission.pk)
+        whole_uploads.upload_report(*find_submission(builders.make_user("team-b"), receipt.submission.pk))
 
 
 def test_two_files_for_one_track_are_not_chosen_between():
@@ -173,7 +174,9 @@ def test_an_upload_travels_in_the_tasks_archive(run_jobs):
     archive = Source("task.zip", archives.export_task(Viewer.of(organiser, task)).read())
     copy = archives.import_task(organiser, archive, slug="copy")
     assert (copy.contact, copy.submission_pattern) == ("chairs@example.org", "pred_{track}.conll")
-    moved = whole_uploads.upload_report(organiser, Submission.objects.filter(team__task=copy)[0].pk)
+    moved = whole_uploads.upload_report(
+        *find_submission(organiser, Submission.objects.filter(team__task=copy)[0].pk)
+    )
     assert [line.status for line in moved.tracks] == ["scored", "scored", "invalid"]
     assert [problem.file for problem in moved.unplaced] == ["notes.txt"]
 
