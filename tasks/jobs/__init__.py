@@ -1,0 +1,1 @@
+"""The queue of jobs, whose truth is the database."""

@@ -14,9 +14,9 @@ from redis import Redis
 
 from evalsite.celery import app
 from tasks.jobs.kinds import KINDS
+from tasks.jobs.processes.supervisor import running_here
+from tasks.jobs.processes.worker_names import HOST
 from tasks.jobs.queue import due
-from tasks.jobs.supervisor import running_here
-from tasks.jobs.worker_names import HOST
 from tasks.models.jobs import Job
 
 logger = logging.getLogger(__name__)

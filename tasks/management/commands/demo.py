@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from evalsite.common.errors import InputError
 from evalsite.instance import DEMO_FOLDER_PREFIX
-from tasks.jobs.launcher import launcher
+from tasks.jobs.processes.launcher import launcher
 from tasks.management.base import ServiceCommand
 from tasks.operations.logins import Login
 from tasks.operations.serving.embedded import serve_embedded

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 
-from tasks.jobs.launcher import launcher
+from tasks.jobs.processes.launcher import launcher
 from tasks.management.base import ServiceCommand
 from tasks.operations.serving.embedded import serve_embedded
 from tasks.operations.serving.process import default_processes, listen

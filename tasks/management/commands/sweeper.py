@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from tasks.jobs.supervisor import Supervisor
+from tasks.jobs.processes.supervisor import Supervisor
 from tasks.management.base import ServiceCommand
 from tasks.operations import health
 from tasks.operations.serving.process import stop_signal

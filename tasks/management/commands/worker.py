@@ -5,8 +5,8 @@ from django.core.management.base import CommandError
 
 from evalsite.common.errors import InputError, quote
 from tasks.jobs.kinds import KINDS
-from tasks.jobs.launcher import launcher
-from tasks.jobs.supervisor import Supervisor, worker_kinds
+from tasks.jobs.processes.launcher import launcher
+from tasks.jobs.processes.supervisor import Supervisor, worker_kinds
 from tasks.management.base import ServiceCommand
 from tasks.operations import health
 from tasks.operations.serving.process import default_processes, stop_signal

@@ -11,8 +11,8 @@ from waitress.channel import HTTPChannel
 from waitress.task import ErrorTask, WSGITask
 from waitress.utilities import RequestEntityTooLarge
 
+from tasks.jobs.processes.supervisor import Supervisor, worker_kinds
 from tasks.jobs.queue import unfinished
-from tasks.jobs.supervisor import Supervisor, worker_kinds
 from tasks.operations.serving.process import MAX_CONNECTIONS, THREADS, loaded_application, stop_signal
 
 

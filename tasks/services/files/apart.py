@@ -18,7 +18,7 @@ from django.db import transaction
 
 from evalsite.common.errors import InputError
 from tasks.disclosure import Actor, Viewer
-from tasks.jobs.readers import ReaderStoppedError, run_in_reader
+from tasks.jobs.processes.readers import ReaderStoppedError, run_in_reader
 from tasks.operations.requests.held_turn import stepping_aside
 from tasks.operations.stores.connections import return_to_pool
 from tasks.services.common.errors import Conflict

@@ -10,9 +10,9 @@ from django.db import connection
 
 from evalsite.celery import WORK_TASK, app, queue_name
 from tasks.jobs.kinds import KINDS
+from tasks.jobs.processes.worker_names import worker_name
 from tasks.jobs.queue import due, waiting
 from tasks.jobs.running import drain
-from tasks.jobs.worker_names import worker_name
 from tasks.operations.stores.connections import connect_as_worker, return_to_pooler
 
 _idle = threading.Event()

@@ -6,7 +6,7 @@ from typing import Any
 
 import psutil
 
-from tasks.jobs.launcher import launcher
+from tasks.jobs.processes.launcher import launcher
 
 
 class ChildProcess:

@@ -17,7 +17,7 @@ READER_NICENESS = 2
 def run_worker(kind: str) -> None:
     _begin(KINDS[kind].niceness)
     # It uses the models, which need Django to be set up.
-    from tasks.jobs.consumer import consume
+    from tasks.jobs.processes.consumer import consume
 
     consume(kind)
 

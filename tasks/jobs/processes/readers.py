@@ -7,9 +7,9 @@ from collections.abc import Callable
 from django.conf import settings
 
 from evalsite.common.limits import MEGABYTE
-from tasks.jobs import child
-from tasks.jobs.launcher import launcher
-from tasks.jobs.processes import ChildProcess
+from tasks.jobs.processes import entry_points
+from tasks.jobs.processes.child_process import ChildProcess
+from tasks.jobs.processes.launcher import launcher
 
 TICK_SECONDS = 0.05
 # A reader is used again, with the golds that it has parsed, unless it has grown past this.
@@ -25,7 +25,7 @@ class Reader(ChildProcess):
     def __init__(self) -> None:
         self._pipe, far_end = launcher().Pipe()
         with far_end:
-            super().__init__(child.run_reader, far_end)
+            super().__init__(entry_points.run_reader, far_end)
 
     def run(self, function: Callable[[bytes], bytes], argument: bytes) -> bytes:
         try:

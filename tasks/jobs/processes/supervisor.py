@@ -15,13 +15,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsite.common.limits import MEGABYTE
-from tasks.jobs import child
 from tasks.jobs.kinds import KINDS
 from tasks.jobs.leases import Lease
-from tasks.jobs.processes import ChildProcess
+from tasks.jobs.processes import entry_points
+from tasks.jobs.processes.child_process import ChildProcess
+from tasks.jobs.processes.worker_names import HOST, worker_name
 from tasks.jobs.queue import due, slow_scoring
 from tasks.jobs.sweeper import SWEEP_SECONDS, WORKER_STOPPED, sweep
-from tasks.jobs.worker_names import HOST, worker_name
 from tasks.models.jobs import Job
 from tasks.operations.stores import loose_files
 
@@ -36,7 +36,7 @@ MAX_SPARE_SCORERS = 3
 
 class Worker(ChildProcess):
     def __init__(self, kind: str) -> None:
-        super().__init__(child.run_worker, kind)
+        super().__init__(entry_points.run_worker, kind)
         self.kind = kind
         self.name = worker_name(self.pid)
         self._ignored: tuple[int | None, float] = (None, 0.0)

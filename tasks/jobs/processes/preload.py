@@ -12,7 +12,11 @@ from tasks.jobs.kinds import KINDS
 # Libraries leave little garbage as they load, and looking for it would slow the start.
 gc.disable()
 django.setup()
-for module in ("tasks.jobs.consumer", "celery.worker.consumer", "statsmodels.regression.linear_model"):
+for module in (
+    "tasks.jobs.processes.consumer",
+    "celery.worker.consumer",
+    "statsmodels.regression.linear_model",
+):
     import_module(module)
 for kind in KINDS.values():
     import_module(kind.run.rpartition(".")[0])

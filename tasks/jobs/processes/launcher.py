@@ -15,6 +15,6 @@ def launcher() -> Any:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
-    forkserver.set_forkserver_preload(["tasks.jobs.warm"])
+    forkserver.set_forkserver_preload(["tasks.jobs.processes.preload"])
     forkserver.ensure_running()
     return multiprocessing.get_context("forkserver")

@@ -1,0 +1,1 @@
+"""The processes that run jobs and read files: how they start, and what holds them to their limits."""
