@@ -162,6 +162,9 @@ class Viewer:
         leaderboards = Leaderboard.objects.filter(phase__task=self.task)
         return list(leaderboards.select_related("phase", "track", "gold").defer("gold__profile"))
 
+    def leaderboards_in(self, phase_slug: str) -> list[Leaderboard]:
+        return [each for each in self.leaderboards if each.phase.slug == phase_slug]
+
     @cached_property
     def cache_key(self) -> str:
         """Equal for two viewers, or two moments, only if their leaderboards are the same.

@@ -62,9 +62,7 @@ class CorrectionForm(EditForm, GoldForm):
     def __init__(self, *args: Any, latest: GoldVersion, sharing: list[Leaderboard], **options: Any) -> None:
         super().__init__(*args, **options)
         self.latest = latest
-        self.fields["everywhere"].help_text = f"It is also the gold of {'; '.join(map(str, sharing))}."
-        if not sharing:
-            del self.fields["everywhere"]
+        _name_sharing(self, sharing)
 
     def stored_values(self) -> dict[str, Any]:
         return {"gold": str(self.latest)}
@@ -78,6 +76,12 @@ class InputForm(forms.Form):
 
     def __init__(self, *args: Any, sharing: list[Leaderboard], **options: Any) -> None:
         super().__init__(*args, **options)
-        self.fields["everywhere"].help_text = f"It is also the gold of {'; '.join(map(str, sharing))}."
-        if not sharing:
-            del self.fields["everywhere"]
+        _name_sharing(self, sharing)
+
+
+def _name_sharing(form: forms.Form, sharing: list[Leaderboard]) -> None:
+    """The field `everywhere` is asked only where other leaderboards have the same gold."""
+    if sharing:
+        form.fields["everywhere"].help_text = f"It is also the gold of {'; '.join(map(str, sharing))}."
+    else:
+        del form.fields["everywhere"]

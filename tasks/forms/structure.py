@@ -6,7 +6,6 @@ from django import forms
 
 from evalsite.scoring.files.option_files import PARENTS
 from evalsite.scoring.labels.labelling import Labelling
-from evalsite.scoring.technologies.registry import load_technology
 from evalsite.task_file.dates import show_moment
 from tasks.forms.editing import EditForm
 from tasks.forms.fields import (
@@ -68,7 +67,7 @@ class TrackForm(EditForm):
     def __init__(self, *args: Any, track: Track, **options: Any) -> None:
         super().__init__(*args, **options)
         self.initial = values_of(track, self.base_fields) | {"labels": "\n".join(track.labels)}
-        technology = load_technology(track.technology, track.options)
+        technology = track.load_technology()
         for name in ("ranking_metric", "metrics"):
             self.fields[name].choices = [(each.key, each.title) for each in technology.all_metrics]  # type: ignore[attr-defined]
         kinds = get_type_hints(technology.options_type)

@@ -10,7 +10,7 @@ from tasks.models.tasks import Phase, ScoringRules, Track
 
 
 class Leaderboard(models.Model):
-    """Exists once the track has a gold in the phase."""
+    """One track in one phase. It exists once the track has a gold there."""
 
     phase = models.ForeignKey(Phase, models.CASCADE, related_name="leaderboards")
     track = models.ForeignKey(Track, models.CASCADE, related_name="leaderboards")
@@ -33,8 +33,11 @@ class Leaderboard(models.Model):
 
     @property
     def labels(self) -> list[str]:
-        """Those that participants are told of."""
+        """The labels that participants are told of."""
         return self.track.declared_labels or self.gold.published_labels
+
+    def gold_versions(self) -> "models.QuerySet[GoldVersion]":
+        return GoldVersion.objects.filter(phase=self.phase_id, track=self.track_id)
 
 
 class GoldVersion(ScoringRules):

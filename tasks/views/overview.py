@@ -7,7 +7,6 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils import timezone
 
-from evalsite.scoring.technologies.registry import load_technology
 from tasks.admission import team_obstacle
 from tasks.attachments import attachment
 from tasks.disclosure import Viewer
@@ -43,7 +42,7 @@ def overview(request: HttpRequest, slug: str, page: str | None = None) -> HttpRe
     openings = inputs.openings(viewer)
     tracks = []
     for track in viewer.task.tracks.all():
-        technology = load_technology(track.technology, track.options)
+        technology = track.load_technology()
         labels = dict.fromkeys(track.declared_labels)
         for opening in openings:
             if opening.track == track:

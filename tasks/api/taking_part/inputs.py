@@ -2,22 +2,14 @@
 
 from typing import Any
 
-import msgspec
 from django.urls import path
 from rest_framework import serializers
 
-from evalsite.common.errors import Problem
 from tasks.api.common.endpoints import FILE, BaseView, PageOf, SignedInView, endpoint
 from tasks.api.common.shapes import FILES_HELP, PlaceQuery, Shape, Upload
 from tasks.disclosure import Viewer
 from tasks.services.golds import all_tracks, inputs, own_inputs
 from tasks.services.submissions.uploads import uploading
-
-
-class FormatCheck(msgspec.Struct):
-    valid: bool
-    problems: list[Problem]
-    warnings: list[str]
 
 
 class FileToCheckSerializer(PlaceQuery):
@@ -92,7 +84,7 @@ class SampleView(SignedInView):
 class FormatCheckView(BaseView):
     rate_scopes = {"POST": "format_check"}
 
-    @endpoint(FormatCheck, query=PlaceQuery, body=FileToCheckSerializer)
+    @endpoint(inputs.FormatCheck, query=PlaceQuery, body=FileToCheckSerializer)
     def post(self, viewer: Viewer, file: list[Any], **place: Any) -> object:
         """List a file's problems without scoring it. It costs no quota.
 
@@ -100,8 +92,7 @@ class FormatCheckView(BaseView):
         """
         if uploading.has_several_tracks(viewer, place.get("phase"), place.get("track")):
             return all_tracks.check_upload(viewer, file, phase=place.get("phase"))
-        check = inputs.check_format(viewer, uploading.only_file(file), **place)
-        return FormatCheck(check.valid, check.problems, check.warnings)
+        return inputs.check_format(viewer, uploading.only_file(file), **place)
 
 
 urlpatterns = [

@@ -30,8 +30,8 @@ logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.25
 # An idle worker that leaves a job untouched for this long has lost the broker, and is replaced.
 DEAF_SECONDS = 10
-# While slow jobs hold every scorer, up to so many more are started for the other teams.
-MAX_SPARE_SCORERS = 3
+# While slow jobs hold every scoring worker, up to so many more are started for the other teams.
+MAX_SPARE_WORKERS = 3
 
 
 class Worker(ChildProcess):
@@ -122,12 +122,12 @@ class Supervisor:
             worker.kill()
 
     def _adjust_spares(self, running: dict[str, Job]) -> None:
-        """Keep one scorer free of slow jobs, so that no team waits for another's."""
-        scorers = {worker.name for worker in self._workers if worker.kind == "score"}
-        free = len(scorers) - slow_scoring().filter(worker__in=scorers).count()
+        """Keep one scoring worker free of slow jobs, so that no team waits for another's."""
+        scoring = {worker.name for worker in self._workers if worker.kind == "score"}
+        free = len(scoring) - slow_scoring().filter(worker__in=scoring).count()
         spares = self._workers[self._regular_workers :]
         idle_spares = [spare for spare in spares if spare.name not in running]
-        if scorers and not free and len(spares) < MAX_SPARE_SCORERS:
+        if scoring and not free and len(spares) < MAX_SPARE_WORKERS:
             try:
                 self._workers.append(Worker("score"))
             except (OSError, EOFError, psutil.Error):

@@ -17,7 +17,6 @@ from tasks.models import (
     Membership,
     ScorerLog,
     StoredFile,
-    Submission,
     Team,
     TeamUpload,
 )
@@ -54,8 +53,8 @@ def export_task(viewer: Viewer) -> "File[Any]":
         if any(leaderboard.next_gold_id for leaderboard in viewer.leaderboards):
             raise Conflict("A corrected gold is about to take over. Export the task once rescoring ends.")
         audit.record(viewer, "task exported")
-        snapshot = _Snapshot(viewer)
-    return write_zip(f"{viewer.task.slug}.evalsite.zip", snapshot.entries())
+        task_records = _TaskRecords(viewer)
+    return write_zip(f"{viewer.task.slug}.evalsite.zip", task_records.members())
 
 
 def _record(kind: type[Record], row: object) -> Record:
@@ -69,7 +68,7 @@ def _parts(name: str, rows: Sequence[object]) -> dict[str, bytes]:
     }
 
 
-class _Snapshot:
+class _TaskRecords:
     def __init__(self, viewer: Viewer) -> None:
         task = viewer.task
         self.files: dict[str, StoredFile] = {}
@@ -95,7 +94,7 @@ class _Snapshot:
                 for download in task.downloads.select_related("file")
             ],
             teams=[_team(team) for team in task.teams.prefetch_related(memberships, extensions)],
-            boards=[self._board(leaderboard) for leaderboard in viewer.leaderboards],
+            boards=[self._leaderboard(leaderboard) for leaderboard in viewer.leaderboards],
             submissions=list(submissions),
             events=list(events),
             uploads=[records.UploadRecord(each.phase.slug, each.digest, each.left_out) for each in uploads],
@@ -103,7 +102,7 @@ class _Snapshot:
         )
         self.documents = {records.MANIFEST: msgspec.json.encode(manifest), **submissions, **events}
 
-    def entries(self) -> Iterator[tuple[str, bytes | StoredFile]]:
+    def members(self) -> Iterator[tuple[str, bytes | StoredFile]]:
         yield from self.documents.items()
         yield from self.files.items()
         for path, evaluation in self.counts.items():
@@ -114,8 +113,8 @@ class _Snapshot:
         self.files[record.path] = file
         return record
 
-    def _board(self, leaderboard: Leaderboard) -> records.LeaderboardRecord:
-        golds = [self._gold(gold) for gold in leaderboard.phase.golds.filter(track=leaderboard.track)]
+    def _leaderboard(self, leaderboard: Leaderboard) -> records.LeaderboardRecord:
+        golds = [self._gold(gold) for gold in leaderboard.gold_versions()]
         fit = _record(records.FitRecord, leaderboard.fit) if leaderboard.fit else None
         notes = _record(list[records.ChangeNoteRecord], list(leaderboard.change_notes.all()))
         return records.LeaderboardRecord(leaderboard.phase.slug, leaderboard.track.slug, golds, fit, notes)
@@ -129,9 +128,7 @@ class _Snapshot:
     def _submissions(self, leaderboard: Leaderboard) -> Iterator[records.SubmissionRecord]:
         numbers = dict(leaderboard.phase.golds.values_list("pk", "number"))
         evaluations = Prefetch("evaluations", Evaluation.objects.defer("counts", "influence"))
-        submissions = Submission.objects.filter(leaderboard=leaderboard).select_related(
-            "team", "file", "entry"
-        )
+        submissions = leaderboard.submissions.select_related("team", "file", "entry")
         logs = dict(ScorerLog.objects.filter(submission__leaderboard=leaderboard).values_list("pk", "text"))
         for each in in_batches(submissions.prefetch_related(evaluations).order_by("id"), ROWS_A_PART):
             yield records.SubmissionRecord(

@@ -42,7 +42,7 @@ from tasks.services.golds.parsing import GoldFiles
 from tasks.services.leaderboards.shown_entries import mark_primaries, schedule_refit
 from tasks.services.people.accounts import require_approved_organiser
 from tasks.services.setup import content, phases, tasks, tracks
-from tasks.services.setup.creations import Request, create_once
+from tasks.services.setup.creations import TaskRequest, create_once
 from tasks.services.setup.track_options import as_archived
 
 BATCH = 200
@@ -57,7 +57,7 @@ def import_task(user: Actor, upload: stored_files.Upload, *, slug: str = "") -> 
     return create_once(user, sent, lambda request: _import(user, request, upload, slug))
 
 
-def _import(user: Actor, request: Request, upload: stored_files.Upload, slug: str) -> Task:
+def _import(user: Actor, request: TaskRequest, upload: stored_files.Upload, slug: str) -> Task:
     with tempfile.TemporaryDirectory() as folder, stored_files.undoing_writes():
         importer = _Importer(user, _unpack(user, upload, Path(folder)))
         # The slow work comes before the transaction, which holds up other writers on SQLite.
@@ -71,7 +71,7 @@ def _unpack(user: Actor, upload: stored_files.Upload, folder: Path) -> Contents:
 
 
 @reads_files
-def _save(user: Actor, request: Request, importer: "_Importer", slug: str) -> Task:
+def _save(user: Actor, request: TaskRequest, importer: "_Importer", slug: str) -> Task:
     try:
         with transaction.atomic():
             return request.record(importer.save(slug))

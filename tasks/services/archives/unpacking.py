@@ -24,7 +24,7 @@ from tasks.services.setup import tracks
 from tasks.services.setup.track_options import as_archived
 from tasks.services.submissions.estimates import influence_of
 
-MAX_ENTRIES = 200_000
+MAX_MEMBERS = 200_000
 MAX_UNPACKED_BYTES = 8_192 * limits.MEGABYTE
 _FIX = "Export the task again, and send the archive as it is."
 T = TypeVar("T")
@@ -56,7 +56,7 @@ class Contents:
 
 
 def unpack_archive(upload: stored_files.Upload, folder: Path) -> Contents:
-    packed = open_upload(upload, MAX_ENTRIES, MAX_UNPACKED_BYTES)
+    packed = open_upload(upload, MAX_MEMBERS, MAX_UNPACKED_BYTES)
     refuse_bundle_archive(packed)
     if _read(packed, records.MANIFEST, records.Header).format != records.FORMAT_VERSION:
         raise InputError("This archive is from a later release.", "Upgrade evalsite.", packed.name)

@@ -14,7 +14,7 @@ from tasks.services.common.errors import Forbidden, NoLeaderboard, NotFound
 from tasks.services.files import stored_files
 from tasks.services.people.accounts import signed_in
 
-Part = TypeVar("Part", Phase, Track)
+PhaseOrTrack = TypeVar("PhaseOrTrack", Phase, Track)
 
 
 def lock_task(task_id: int, *, changed: bool = True) -> None:
@@ -65,7 +65,7 @@ def find_track(viewer: Viewer, slug: str | None) -> Track:
 
 
 def find_leaderboard(viewer: Viewer, phase: str | None = None, track: str | None = None) -> Leaderboard:
-    """For reading. By default, the first track of the phase that began last.
+    """A leaderboard to read. By default, the first track of the phase that began last.
 
     Published results stay the default until a later phase is blind or has a team's score.
     """
@@ -91,7 +91,7 @@ def _phase_to_show(begun: list[Phase]) -> Phase:
 
 
 def exact_leaderboard(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
-    """For changing. A phase or a track may be left out only where there is no choice."""
+    """A leaderboard to change. A phase or a track may be left out only where there is no choice."""
     if phase and track:
         named = Leaderboard.objects.filter(phase__task=viewer.task, phase__slug=phase, track__slug=track)
         if leaderboard := named.select_related("phase", "track", "gold").defer("gold__profile").first():
@@ -111,12 +111,9 @@ def one_phase(leaderboards: list[Leaderboard]) -> list[Leaderboard]:
 
 
 def matching_leaderboards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
-    """At least one, in the order of the phases."""
-    leaderboards = [
-        leaderboard
-        for leaderboard in viewer.leaderboards
-        if (not phase or phase == leaderboard.phase.slug) and (not track or track == leaderboard.track.slug)
-    ]
+    """The leaderboards with these slugs, in the order of the phases. There is at least one."""
+    in_phase = viewer.leaderboards_in(phase) if phase else viewer.leaderboards
+    leaderboards = [each for each in in_phase if not track or track == each.track.slug]
     if not leaderboards:
         raise NoLeaderboard(_why_no_leaderboard(viewer, phase, track))
     return leaderboards
@@ -126,16 +123,14 @@ def _why_no_leaderboard(viewer: Viewer, phase: str | None, track: str | None) ->
     """A slug that the task lacks altogether raises `NotFound`."""
     found_phase = find_phase(viewer, phase) if phase else None
     found_track = find_track(viewer, track) if track else None
-    others = [
-        leaderboard.track.slug for leaderboard in viewer.leaderboards if leaderboard.phase == found_phase
-    ]
+    others = [each.track.slug for each in viewer.leaderboards_in(phase or "")]
     if found_phase and found_track and others:
         lack = f"The phase {quote(found_phase.title)} has no track {quote(found_track.title)}."
         return f"{lack} It has: {', '.join(others)}."
     return "The organisers have not added a gold here yet."
 
 
-def _one(parts: Sequence[Part], slug: str | None, noun: str) -> Part:
+def _one(parts: Sequence[PhaseOrTrack], slug: str | None, noun: str) -> PhaseOrTrack:
     choices = f"Choose from: {', '.join(part.slug for part in parts)}." if parts else "The task has none yet."
     found = [part for part in parts if not slug or part.slug == slug]
     if not found:

@@ -152,9 +152,8 @@ def _hosted_score(
     tolerance = with_shown_tolerance(viewer, leaderboard, scored).tolerance
     submission = evaluation.submission
     newer = _newer_result(viewer, leaderboard, submission)
-    return Placed(
-        item, contender, HostedResult(viewer.task.slug, leaderboard, submission, row.name, tolerance, newer)
-    )
+    hosted = HostedResult(viewer.task.slug, leaderboard, submission, row.name, tolerance, newer)
+    return Placed(item, contender, hosted)
 
 
 def _newer_result(viewer: Viewer, leaderboard: Leaderboard, submission: Submission) -> int | None:

@@ -39,7 +39,7 @@ MAX_TABLE_BYTES = 4 * MEGABYTE
 
 
 def list_boards(user: Actor) -> QuerySet[Board]:
-    """Each with its `size`."""
+    """The user's boards, newest first, each with its `size`."""
     return Board.objects.filter(owner=signed_in(user)).annotate(size=Count("items")).order_by("-id")
 
 

@@ -33,7 +33,7 @@ def file_name(upload: Upload) -> str:
 
 
 def as_source(upload: Upload) -> Source:
-    """Still packed, if it was."""
+    """The upload's bytes, still packed if they were."""
     if isinstance(upload, Source):
         return Source(file_name(upload), upload.data)
     return Source(file_name(upload), b"".join(as_file(upload).chunks()))
@@ -84,13 +84,13 @@ def store(upload: Upload) -> StoredFile:
 
 
 def read(file: StoredFile) -> Source:
-    """Still packed, if it was."""
+    """The stored bytes, still packed if they were."""
     with default_storage.open(str(file.content.name)) as content:
         return Source(file.name, content.read())
 
 
 def open_file(file: StoredFile) -> "File[Any]":
-    """For streaming. Its name is the sender's."""
+    """The stored file, for streaming, under its sender's name for it."""
     return File(default_storage.open(str(file.content.name)), file.name)
 
 

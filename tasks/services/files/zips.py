@@ -24,11 +24,11 @@ def open_upload(
     return open_archive(stored_files.file_name(upload), content, max_members, max_bytes)
 
 
-def write_zip(name: str, entries: Iterable[tuple[str, bytes | StoredFile]]) -> "File[Any]":
-    """In a temporary file that goes when it is closed, with one entry in memory at a time."""
+def write_zip(name: str, members: Iterable[tuple[str, bytes | StoredFile]]) -> "File[Any]":
+    """A zip in a temporary file that goes when it is closed. One member is in memory at a time."""
     file = tempfile.TemporaryFile()  # noqa: SIM115
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, content in entries:
+        for path, content in members:
             if isinstance(content, bytes):
                 archive.writestr(path, content)
             else:

@@ -17,13 +17,7 @@ from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.files import stored_files
 from tasks.services.files.apart import reads_for_participant
 from tasks.services.files.zips import write_zip
-from tasks.services.golds.inputs import (
-    FormatCheck,
-    check_on,
-    current_leaderboards,
-    input_of,
-    sample_of,
-)
+from tasks.services.golds.inputs import check_on, current_leaderboards, input_of, sample_of
 from tasks.services.submissions.uploads.sorting import sort_files, unplaced_problems
 
 
@@ -46,22 +40,21 @@ class UploadCheck(msgspec.Struct, frozen=True):
 
 def all_inputs(viewer: Viewer, *, phase: str | None = None, sample: bool = False) -> "File[Any]":
     """A zip with each track's input. With `sample`, it has their samples, and is a valid upload."""
-    leaderboards = _boards(viewer, phase)
+    leaderboards = _leaderboards_with_input(viewer, phase)
     kind = "samples" if sample else "inputs"
+    pattern = viewer.task.submission_pattern if sample else ""
+    file_of = sample_of if sample else input_of
 
-    def entries() -> Iterator[tuple[str, bytes]]:
+    def files() -> Iterator[tuple[str, bytes]]:
         has_any = False
         for leaderboard in leaderboards:
-            if source := sample_of(leaderboard) if sample else input_of(leaderboard):
+            if source := file_of(leaderboard):
                 has_any = True
-                yield (
-                    _path(leaderboard, source, viewer.task.submission_pattern if sample else ""),
-                    source.data,
-                )
+                yield _path(leaderboard, source, pattern), source.data
         if not has_any:
             raise NotFound(f"There are no {kind} here. See the task's pages and downloads.")
 
-    return write_zip(f"{viewer.task.slug}-{leaderboards[0].phase.slug}-{kind}.zip", entries())
+    return write_zip(f"{viewer.task.slug}-{leaderboards[0].phase.slug}-{kind}.zip", files())
 
 
 @reads_for_participant
@@ -69,25 +62,25 @@ def check_upload(
     viewer: Viewer, uploads: Sequence[stored_files.Upload], *, phase: str | None = None
 ) -> UploadCheck:
     """What scoring would say of each file, without any score. It stores nothing and costs no quota."""
-    leaderboards = _boards(viewer, phase)
+    leaderboards = _leaderboards_with_input(viewer, phase)
     sent = sort_files(viewer, leaderboards, uploads)
     refused = {each.track: each.problems for each in sent.left_out}
     checks = []
     for leaderboard in leaderboards:
         slug = leaderboard.track.slug
-        found = FormatCheck(refused.get(slug, []), [])
-        status = "missing"
+        title = leaderboard.track.title
         if upload := sent.by_track.get(slug):
             found = check_on(leaderboard, upload)
-            status = "valid"
-        if found.problems:
-            status = "invalid"
-        checks.append(TrackCheck(slug, leaderboard.track.title, status, found.problems, found.warnings))
+            status = "valid" if found.valid else "invalid"
+            checks.append(TrackCheck(slug, title, status, found.problems, found.warnings))
+        else:
+            problems = refused.get(slug, [])
+            checks.append(TrackCheck(slug, title, "invalid" if problems else "missing", problems, []))
     unplaced = unplaced_problems(sent.left_out, leaderboards)
     return UploadCheck(not unplaced and not any(check.problems for check in checks), checks, unplaced)
 
 
-def _boards(viewer: Viewer, phase: str | None) -> list[Leaderboard]:
+def _leaderboards_with_input(viewer: Viewer, phase: str | None) -> list[Leaderboard]:
     leaderboards = one_phase(current_leaderboards(viewer, phase, None))
     reasons = [viewer.why_no_input(leaderboard) for leaderboard in leaderboards]
     if all(reasons):

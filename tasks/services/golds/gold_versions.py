@@ -101,11 +101,9 @@ def set_gold(
 def gold_versions(
     viewer: Viewer, *, phase: str | None = None, track: str | None = None
 ) -> QuerySet[GoldVersion]:
-    """Oldest first, each with its `profile`."""
+    """A leaderboard's versions of its gold, oldest first, each with its `profile`."""
     leaderboard = exact_leaderboard(require_organiser(viewer), phase, track)
-    return GoldVersion.objects.filter(phase=leaderboard.phase, track=leaderboard.track).prefetch_related(
-        "files__file"
-    )
+    return leaderboard.gold_versions().prefetch_related("files__file")
 
 
 def install_gold(
@@ -118,7 +116,7 @@ def install_gold(
     allow_invalid: bool = False,
     cut_anew: bool = False,
 ) -> GoldVersion:
-    """Under the track's present rules. The caller holds the task's lock."""
+    """Store a gold under the track's present rules. The caller holds the task's lock."""
     leaderboard = Leaderboard.objects.filter(phase=phase, track=track).first()
     earlier = leaderboard.latest_gold if leaderboard else None
     keeps_share = earlier is not None and earlier.hidden_share == phase.hidden_share
@@ -128,9 +126,8 @@ def install_gold(
         digest = gold_digest(track, uploads, seed, earlier.cutting, first_reading)
         if digest == earlier.digest:
             return earlier
-        if _only_input_differs(earlier, track, uploads, seed) and swap_input(
-            viewer, leaderboard, uploads, digest
-        ):
+        only_input = _only_input_differs(earlier, track, uploads, seed)
+        if only_input and swap_input(viewer, leaderboard, uploads, digest):
             return GoldVersion.objects.get(pk=earlier.pk)
     cutting = NEW_CUTTING
     # Another cut would move published intervals, and would score other sentences of a holdout.
@@ -159,7 +156,7 @@ def install_gold(
 
 
 def reinstall_gold(viewer: Viewer, leaderboard: Leaderboard, reason: str, *, cut_anew: bool = False) -> None:
-    """The same files, under the present settings of the leaderboard's track and phase."""
+    """Store the same files again, under the present settings of the leaderboard's track and phase."""
     uploads = read_gold_files(leaderboard.latest_gold)
     install_gold(viewer, leaderboard.phase, leaderboard.track, uploads, reason, cut_anew=cut_anew)
 

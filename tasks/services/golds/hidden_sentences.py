@@ -29,7 +29,7 @@ def hide_sentences(viewer: Viewer, version: GoldVersion, earlier: GoldVersion | 
         return
     version.hidden_share = phase.hidden_share
     # The same sentences stay hidden in each track and phase, and through corrections once teams have scores.
-    splits = _other_users(viewer, version).filter(hidden_share=phase.hidden_share).order_by("-id")
+    splits = _sharing_golds(viewer, version).filter(hidden_share=phase.hidden_share).order_by("-id")
     one_for_each = {bytes(hidden): pk for hidden, pk in splits.values_list("hidden_sentences", "pk")}
     others = _with_share(phase, GoldVersion.objects.filter(pk__in=one_for_each.values()).order_by("id"))
     seen = _with_share(phase, [earlier] if earlier and phase.has_team_submissions() else [])
@@ -75,9 +75,8 @@ def refuse_seen_hidden_part(viewer: Viewer, version: GoldVersion, *, is_new: boo
     phase = version.phase
     if not phase.hidden_share and not any(each.hidden_share for each in viewer.phases):
         return
-    for other in Phase.objects.filter(pk__in=_other_users(viewer, version).values("phase")).exclude(
-        pk=phase.pk
-    ):
+    sharing = _sharing_golds(viewer, version).exclude(phase=phase)
+    for other in Phase.objects.filter(pk__in=sharing.values("phase")):
         # A phase that has waited for the other's results may still have its gold corrected.
         has_waited = not is_new and other.results_published_at
         if _would_show_first(other, phase) or (_has_shown(other, phase) and not has_waited):
@@ -105,7 +104,7 @@ def _keys(parsed: ParsedGold) -> list[str]:
     return parsed.technology.sentence_keys(parsed.gold)[parsed.modelling_sentences :]
 
 
-def _other_users(viewer: Viewer, version: GoldVersion) -> QuerySet[GoldVersion]:
+def _sharing_golds(viewer: Viewer, version: GoldVersion) -> QuerySet[GoldVersion]:
     """The latest golds of the other leaderboards, where this version shares them."""
     others = latest_golds(viewer.task).exclude(phase=version.phase, track=version.track)
     return others.filter(same_gold_as(GoldVersion.objects.filter(pk=version.pk)))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+import msgspec
+
 from evalsite.common.errors import InputError, Problem
 from evalsite.scoring.files.sources import Source
 from tasks.disclosure import Viewer
@@ -18,14 +20,10 @@ from tasks.services.submissions.limits.quotas import Quota, quota_of
 from tasks.services.submissions.scoring import count_system
 
 
-@dataclass(frozen=True)
-class FormatCheck:
+class FormatCheck(msgspec.Struct, frozen=True):
+    valid: bool
     problems: list[Problem]
     warnings: list[str]
-
-    @property
-    def valid(self) -> bool:
-        return not self.problems
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ def openings(viewer: Viewer) -> list[Opening]:
 
 def input_file(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Source:
     """The test text without its answers."""
-    source = input_of(_board(viewer, phase, track))
+    source = input_of(_leaderboard_with_input(viewer, phase, track))
     if source is None:
         raise NotFound("The organisers offer no input file here. See the task's pages and downloads.")
     return source
@@ -84,7 +82,7 @@ def sample_of(leaderboard: Leaderboard) -> Source | None:
 
 
 def sample_submission(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Source:
-    leaderboard = _board(viewer, phase, track)
+    leaderboard = _leaderboard_with_input(viewer, phase, track)
     sample = sample_of(leaderboard)
     if sample is None:
         parsed = load_gold(leaderboard.gold)
@@ -97,16 +95,15 @@ def check_format(
     viewer: Viewer, upload: stored_files.Upload, *, phase: str | None = None, track: str | None = None
 ) -> FormatCheck:
     """What scoring would say of the file, without any score. It stores nothing and costs no quota."""
-    return check_on(_board(viewer, phase, track), upload)
+    return check_on(_leaderboard_with_input(viewer, phase, track), upload)
 
 
 def check_on(leaderboard: Leaderboard, upload: stored_files.Upload) -> FormatCheck:
     try:
-        return FormatCheck(
-            [], read_apart(format_warnings, leaderboard.gold, upload, leaderboard.track.declared_labels)
-        )
+        warnings = read_apart(format_warnings, leaderboard.gold, upload, leaderboard.track.declared_labels)
     except InputError as error:
-        return FormatCheck(error.problems, [])
+        return FormatCheck(valid=False, problems=error.problems, warnings=[])
+    return FormatCheck(valid=True, problems=[], warnings=warnings)
 
 
 def format_warnings(gold: GoldVersion, upload: stored_files.Upload, labels: list[str]) -> list[str]:
@@ -131,7 +128,7 @@ def current_leaderboards(viewer: Viewer, phase: str | None, track: str | None) -
     return is_open or [leaderboard for leaderboard in leaderboards if leaderboard.phase_id == latest]
 
 
-def _board(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
+def _leaderboard_with_input(viewer: Viewer, phase: str | None, track: str | None) -> Leaderboard:
     leaderboard = only_leaderboard(current_leaderboards(viewer, phase, track))
     if reason := viewer.why_no_input(leaderboard):
         raise Forbidden(reason)

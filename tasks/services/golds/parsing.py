@@ -175,7 +175,7 @@ _cache_lock = threading.Lock()
 
 
 def load_gold(version: GoldVersion) -> ParsedGold:
-    """Scored on the part that is in use. Checks no permission."""
+    """The parsed gold, scored on the part that is in use. It checks no permission."""
     if stored_files.in_transaction():
         prefetch_related_objects([version], "files__file", "phase__task")
         whole = read_here(version.digest, lambda: _load_whole(version))
@@ -206,8 +206,10 @@ def _load_whole(version: GoldVersion) -> ParsedGold:
         raise RuntimeError(f"The stored gold {version.pk} can no longer be read.") from error
     with _cache_lock:
         _cache[version.digest] = parsed
-        while len(_cache) > 1 and (
-            len(_cache) > CACHED_GOLDS or sum(each.size for each in _cache.values()) > CACHED_BYTES
-        ):
+        while len(_cache) > 1 and _is_cache_overfull():
             _cache.popitem(last=False)
     return parsed
+
+
+def _is_cache_overfull() -> bool:
+    return len(_cache) > CACHED_GOLDS or sum(each.size for each in _cache.values()) > CACHED_BYTES

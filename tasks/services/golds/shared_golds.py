@@ -24,14 +24,8 @@ def leaderboards_sharing(gold: GoldVersion, spared: Collection[tuple[str, str]] 
     others = leaderboards.exclude(phase=gold.phase, track=gold.track).select_related("phase", "track")
     same = GoldFile.objects.filter(gold__phase__task=gold.phase.task_id, role="gold", file__sha256=digest)
     versions = set(same.values_list("gold", flat=True))
-    sharing = [
-        leaderboard for leaderboard in others if (leaderboard.next_gold_id or leaderboard.gold_id) in versions
-    ]
-    return [
-        leaderboard
-        for leaderboard in sharing
-        if (leaderboard.phase.slug, leaderboard.track.slug) not in spared
-    ]
+    sharing = [each for each in others if (each.next_gold_id or each.gold_id) in versions]
+    return [each for each in sharing if (each.phase.slug, each.track.slug) not in spared]
 
 
 def is_correction(earlier: GoldVersion, later: GoldVersion) -> bool:
@@ -69,9 +63,8 @@ def sharing_in_words(gold: GoldVersion) -> list[str]:
     if sharing:
         sentences.append(f"These share this gold, and have the same file now: {_listed(sharing)}.")
     earlier = GoldVersion.objects.filter(phase=gold.phase, track=gold.track, number=gold.number - 1).first()
-    if earlier and (
-        apart := [leaderboard for leaderboard in leaderboards_sharing(earlier) if leaderboard not in sharing]
-    ):
+    shared_before = leaderboards_sharing(earlier) if earlier else []
+    if apart := [each for each in shared_before if each not in sharing]:
         sentences.append(f"These keep the earlier file: {_listed(apart)}.")
     return sentences
 

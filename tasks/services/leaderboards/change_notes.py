@@ -17,9 +17,7 @@ def note_takeover(leaderboard: Leaderboard, gold: GoldVersion) -> None:
     """Note each version from the leaderboard's present gold up to the one that takes over."""
     if leaderboard.phase.task.draft and not leaderboard.submissions.exclude(team=None).exists():
         return
-    versions = GoldVersion.objects.filter(
-        phase=leaderboard.phase, track=leaderboard.track, number__range=(leaderboard.gold.number, gold.number)
-    )
+    versions = leaderboard.gold_versions().filter(number__range=(leaderboard.gold.number, gold.number))
     for earlier, later in pairwise(versions):
         add_note(leaderboard, kind_of_change(earlier, later), later.reason, leaderboard.gold.number)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
-from django.db.models import Q
 
 from evalsite.common.errors import InputError, quote
 from evalsite.reliability.test_set import count_columns
@@ -16,7 +15,7 @@ from tasks.disclosure import Viewer
 from tasks.models import DomainScores, Evaluation, GoldVersion, Leaderboard
 from tasks.services.common.errors import Forbidden, NotFound
 from tasks.services.golds.parsing import ParsedGold, load_gold
-from tasks.services.leaderboards.shown_entries import eligible
+from tasks.services.leaderboards.shown_entries import HAS_ROW, eligible
 
 # The most processor time that one refit spends on domains. The next refit or a reader does the rest.
 PREPARING_SECONDS = 1.5
@@ -28,7 +27,7 @@ _ROWS_AT_ONCE = 50
 def domain_estimates(
     viewer: Viewer, leaderboard: Leaderboard, domain: str, evaluations: list[int]
 ) -> dict[int, dict[str, Score]]:
-    """By evaluation, then by metric. They never change, so a new row costs only its own."""
+    """A domain's scores by evaluation, then by metric. They are kept, so a new row costs only its own."""
     # Refused before the name is looked up: the domains' names are the gold's too.
     if not viewer.sees_details(leaderboard):
         raise Forbidden("Scores by domain give away answers, so they show only once no phase uses this gold.")
@@ -49,9 +48,7 @@ def prepare_domains(gold: GoldVersion) -> None:
     """Store the shown rows' scores on every domain, so that the first reader need not wait for them."""
     if not 2 <= len(gold.domains) <= MOST_PREPARED_DOMAINS:
         return
-    shown = eligible(gold.pk).filter(
-        Q(submission__entry__primary=True) | Q(submission__entry__contrastive=True)
-    )
+    shown = eligible(gold.pk).filter(HAS_ROW)
     # A row that was begun is left to readers, so that a slow one is not begun again by every refit.
     lacking = shown.exclude(domain_scores__part=gold.part).values_list("pk", flat=True)
     stop = time.thread_time() + PREPARING_SECONDS
@@ -68,7 +65,7 @@ def prepare_domains(gold: GoldVersion) -> None:
 def _work_out(
     gold: GoldVersion, evaluations: Sequence[int], domains: Sequence[int]
 ) -> Iterator[DomainScores]:
-    """Unsaved. `domains` are positions among the gold's."""
+    """The evaluations' scores on each domain, unsaved. `domains` are positions among the gold's."""
     if not evaluations:
         return
     parsed = load_gold(gold)

@@ -57,18 +57,14 @@ def standings_of(
     if not viewer.sees_scores(leaderboard):
         return standings
     standings.domains = gold.domains if viewer.sees_details(leaderboard) else []
-    rows = (
-        shown(leaderboard)
-        .select_related("submission__team", "submission__entry")
-        .defer("counts", "influence")
-    )
-    evaluations = list(rows.order_by("submission_id"))
+    with_senders = shown(leaderboard).select_related("submission__team", "submission__entry")
+    evaluations = list(with_senders.defer("counts", "influence").order_by("submission_id"))
     estimates = {evaluation.pk: evaluation.estimates for evaluation in evaluations}
     if domain:
         estimates = domain_estimates(viewer, leaderboard, domain, list(estimates))
-    changes = ShownChanges(
-        viewer, leaderboard, [] if domain else [each.submission_id for each in evaluations]
-    )
+    # A domain has no earlier scores.
+    submission_ids = [] if domain else [each.submission_id for each in evaluations]
+    changes = ShownChanges(viewer, leaderboard, submission_ids)
     ranking = standings.ranking
     for evaluation in evaluations:
         entry = evaluation.submission.entry

@@ -93,9 +93,8 @@ def _refit(leaderboard: Leaderboard, commit: Callable[[], AbstractContextManager
     compared = parsed.compare(parsed.ranking, systems, parsed.tolerance(parsed.ranking))
     if fit and not fit.told_apart and fit.digest == _digest_of_files(rows.hashes):
         fit.told_apart = told_apart(compared, rows.hashes)
-    standings = (
-        compared.joint_standings if has_joint_ranges(leaderboard.phase, rows.gold) else compared.standings
-    )
+    jointly = has_joint_ranges(leaderboard.phase, rows.gold)
+    standings = compared.joint_standings if jointly else compared.standings
     ranks = [
         Entry(pk=evaluation.submission_id, best_rank=at.best_rank, worst_rank=at.worst_rank, group=at.group)
         for evaluation, at in zip(rows.ranked, standings, strict=True)
@@ -124,11 +123,8 @@ def _refit(leaderboard: Leaderboard, commit: Callable[[], AbstractContextManager
         leaderboard.save()
         # Rows that arrived during the fit move to its version too.
         mark_primaries(leaderboard, Q())
-        primary = set(
-            Entry.objects.filter(primary=True, submission__leaderboard=leaderboard).values_list(
-                "pk", flat=True
-            )
-        )
+        entries = Entry.objects.filter(primary=True, submission__leaderboard=leaderboard)
+        primary = set(entries.values_list("pk", flat=True))
         save_fields([each for each in ranks if each.pk in primary], ["best_rank", "worst_rank", "group"])
 
 

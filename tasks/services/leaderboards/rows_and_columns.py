@@ -13,7 +13,7 @@ from tasks.services.leaderboards.standings import Column, Row
 
 
 def row_of(viewer: Viewer, leaderboard: Leaderboard, evaluation: Evaluation) -> Row:
-    """Who sent it, as far as this viewer may know, without its scores. A reason marks it as disqualified."""
+    """A row without scores: who sent it, as far as this viewer may know. A reason marks it disqualified."""
     submission = evaluation.submission
     team = submission.team
     entry = submission.entry
@@ -40,24 +40,21 @@ def row_of(viewer: Viewer, leaderboard: Leaderboard, evaluation: Evaluation) -> 
 
 
 def rounded_scores(estimates: Mapping[str, Any], columns: Iterable[Column]) -> dict[str, Score]:
-    """In the order of the columns, since PostgreSQL keeps no order of keys."""
+    """The scores as shown, in the columns' order, since PostgreSQL keeps no order of keys."""
     return {column.key: rounded(estimates[column.key], column.scale) for column in columns}
 
 
 def columns_of(gold: GoldVersion) -> list[Column]:
     technology = gold.load_technology()
     ranking = technology.metric(gold.ranking_metric)
-    return [
-        Column(
-            metric.key,
-            metric.title,
-            metric.scale,
-            tolerance_of(gold, metric, ranking),
-            gold.signatures[metric.key],
-            technology.size_noun,
+    columns = []
+    for metric in map(technology.metric, gold.metrics):
+        tolerance = tolerance_of(gold, metric, ranking)
+        signature = gold.signatures[metric.key]
+        columns.append(
+            Column(metric.key, metric.title, metric.scale, tolerance, signature, technology.size_noun)
         )
-        for metric in map(technology.metric, gold.metrics)
-    ]
+    return columns
 
 
 def ranking_column(gold: GoldVersion) -> Column:

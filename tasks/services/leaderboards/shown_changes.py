@@ -5,13 +5,13 @@ from collections.abc import Collection
 from datetime import datetime
 
 from tasks.disclosure import Viewer, rounded
-from tasks.models import ChangeNote, Evaluation, GoldVersion, Leaderboard
+from tasks.models import ChangeNote, Evaluation, Leaderboard
 from tasks.services.leaderboards.rows_and_columns import ranking_column
 from tasks.services.leaderboards.standings import EarlierScore, ShownChange
 
 
 class ShownChanges:
-    """It reads the earlier scores of these submissions in a fixed number of queries."""
+    """One leaderboard's changes, and these submissions' earlier scores, read in a few queries."""
 
     def __init__(
         self, viewer: Viewer, leaderboard: Leaderboard, submission_ids: Collection[int] = ()
@@ -22,9 +22,7 @@ class ShownChanges:
         numbers = {note.earlier_version for note in self.notes} - {None}
         if not (numbers and submission_ids):
             return
-        golds = GoldVersion.objects.filter(
-            phase=leaderboard.phase, track=leaderboard.track, number__in=numbers
-        )
+        golds = leaderboard.gold_versions().filter(number__in=numbers)
         rankings = {gold.pk: (gold, ranking_column(gold)) for gold in golds.defer("profile")}
         scored = Evaluation.objects.filter(
             gold__in=list(rankings), submission__in=submission_ids, status=Evaluation.Status.SCORED
@@ -42,14 +40,14 @@ class ShownChanges:
         return [_shown(note, None) for note in self.notes]
 
     def of_submission(self, submission_id: int, received_at: datetime) -> list[ShownChange]:
-        """Those that came after it."""
+        """The changes that came after this submission."""
         scores = self.scores[submission_id]
         return [
             _shown(note, scores.get(note.earlier_version)) for note in self.notes if note.at > received_at
         ]
 
     def last_earlier_score(self, submission_id: int) -> EarlierScore | None:
-        """From before the last change that rescored."""
+        """The submission's score from before the last change that rescored."""
         rescorings = [note for note in self.notes if note.earlier_version]
         return self.scores[submission_id].get(rescorings[-1].earlier_version) if rescorings else None
 

@@ -16,9 +16,10 @@ REFIT_PATIENCE = 3
 REFIT_SECONDS = (1, 15)
 
 STANDING = Q(submission__entry__withdrawn=False) & ~Q(submission__entry__moderation=Entry.Moderation.HIDDEN)
-DISQUALIFIED = Q(submission__entry__moderation=Entry.Moderation.DISQUALIFIED) | Q(
-    submission__team__disqualified_for__gt=""
-)
+_ENTRY_DISQUALIFIED = Q(submission__entry__moderation=Entry.Moderation.DISQUALIFIED)
+DISQUALIFIED = _ENTRY_DISQUALIFIED | Q(submission__team__disqualified_for__gt="")
+# Of the entries that stand, these have a row.
+HAS_ROW = Q(submission__entry__primary=True) | Q(submission__entry__contrastive=True)
 
 
 def eligible(*gold_ids: int) -> QuerySet[Evaluation]:
@@ -49,12 +50,11 @@ def primaries(evaluations: QuerySet[Evaluation]) -> list[int]:
 
 def shown(leaderboard: Leaderboard) -> QuerySet[Evaluation]:
     """The primary and the contrastive entries' evaluations, disqualified ones included."""
-    marked = Q(submission__entry__primary=True) | Q(submission__entry__contrastive=True)
-    return eligible(leaderboard.gold_id).filter(marked)
+    return eligible(leaderboard.gold_id).filter(HAS_ROW)
 
 
 def settle(leaderboard: Leaderboard, team_id: int | None) -> None:
-    """After a change to a team's entries, or to the baselines. The caller holds the task's lock."""
+    """Rank anew after a change to a team's entries, or to the baselines. The caller holds the lock."""
     mark_primaries(leaderboard, Q(submission__team=team_id))
     schedule_refit(leaderboard)
 
@@ -66,17 +66,14 @@ def mark_primaries(leaderboard: Leaderboard, whose: Q) -> None:
     entries.filter(primary=True).exclude(evaluation__in=primary).update(primary=False, **unranked)
     Entry.objects.filter(primary=False, evaluation__in=primary).update(primary=True)
     if leaderboard.fit:
-        reestimate(
-            owed_an_interval(leaderboard, shown(leaderboard).filter(whose), leaderboard.fit),
-            leaderboard.gold,
-            leaderboard.fit,
-        )
+        owed = owed_an_interval(leaderboard, shown(leaderboard).filter(whose), leaderboard.fit)
+        reestimate(owed, leaderboard.gold, leaderboard.fit)
 
 
 def owed_an_interval(
     leaderboard: Leaderboard, evaluations: QuerySet[Evaluation], fit: Fit
 ) -> QuerySet[Evaluation]:
-    """Those whose intervals may move to this version of the models, which may be unsaved.
+    """The evaluations whose intervals may move to this version of the models, which may be unsaved.
 
     While teams can choose, an earlier entry that comes back keeps its interval: a new one would be free.
     """

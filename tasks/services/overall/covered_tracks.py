@@ -15,7 +15,6 @@ from evalsite.common.scales import RELATIVE_TOLERANCE
 from evalsite.reliability.comparison.across_tracks import Texts, TrackScores
 from evalsite.reports.scores import Bounded, Estimate, Score
 from evalsite.scoring.metrics import Metric
-from evalsite.scoring.technologies.registry import load_technology
 from evalsite.scoring.technology import Technology
 from tasks.disclosure import Viewer, rounded
 from tasks.models import GoldVersion, Leaderboard, Phase, Task
@@ -39,10 +38,8 @@ class CoveredTracks:
     @classmethod
     def of(cls, viewer: Viewer, phase: str | None, track: str | None) -> "CoveredTracks":
         """All tracks of the phase, unless `track` is a subset's `overall:NAME`."""
-        phase_id = find_leaderboard(viewer, phase, None if is_overall(track) else track).phase_id
-        leaderboards = [
-            leaderboard for leaderboard in viewer.leaderboards if leaderboard.phase_id == phase_id
-        ]
+        first = find_leaderboard(viewer, phase, None if is_overall(track) else track)
+        leaderboards = viewer.leaderboards_in(first.phase.slug)
         subset = (track or "").partition(":")[2]
         if not subset:
             return cls(viewer, None, leaderboards, leaderboards)
@@ -53,12 +50,8 @@ class CoveredTracks:
             refusal = NoLeaderboard if is_elsewhere else NotFound
             raise refusal(f"There is no subset {quote(subset)}. {choices}")
         slugs = viewer.task.overall_subsets[subset]
-        return cls(
-            viewer,
-            subset,
-            leaderboards,
-            [leaderboard for leaderboard in leaderboards if leaderboard.track.slug in slugs],
-        )
+        in_subset = [each for each in leaderboards if each.track.slug in slugs]
+        return cls(viewer, subset, leaderboards, in_subset)
 
     @property
     def phase(self) -> Phase:
@@ -66,13 +59,9 @@ class CoveredTracks:
 
     @cached_property
     def counted(self) -> list[Leaderboard]:
-        """Those that count towards the overall score. None do in a task that has no overall ranking."""
+        """The leaderboards that count towards the overall score. Without an overall ranking, none do."""
         task = self.viewer.task
-        return [
-            leaderboard
-            for leaderboard in self.leaderboards
-            if task.overall_ranking and weight_of(task, leaderboard)
-        ]
+        return [each for each in self.leaderboards if task.overall_ranking and weight_of(task, each)]
 
     @cached_property
     def counted_slugs(self) -> list[str]:
@@ -101,13 +90,13 @@ class CoveredTracks:
             gold = leaderboard.gold
             rules = repr((gold.technology, gold.options))
             if rules not in loaded:
-                loaded[rules] = load_technology(gold.technology, gold.options)
+                loaded[rules] = gold.load_technology()
             technologies[leaderboard.track.slug] = loaded[rules]
         return technologies
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
-        """By the track's slug: the one that ranks."""
+        """The ranking metrics, by the track's slug."""
         metrics = {}
         for leaderboard in self.leaderboards:
             slug = leaderboard.track.slug
@@ -116,7 +105,7 @@ class CoveredTracks:
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        """By the track's slug, which is each one's key too."""
+        """A column for each track, by its slug, which is the column's key too."""
         columns = {}
         for leaderboard in self.leaderboards:
             slug = leaderboard.track.slug
@@ -146,14 +135,12 @@ class CoveredTracks:
 
     @property
     def split_gold(self) -> GoldVersion:
-        """The one that says which part the scores are from. A gold too small to split is scored whole."""
-        return next(
-            (leaderboard.gold for leaderboard in self.leaderboards if leaderboard.gold.hidden_sentences),
-            self.leaderboards[0].gold,
-        )
+        """The gold that says which part the scores are from. A gold too small to split is scored whole."""
+        golds = [leaderboard.gold for leaderboard in self.leaderboards]
+        return next((gold for gold in golds if gold.hidden_sentences), golds[0])
 
     def row_by_track(self, entrant: Entrant, leaderboards: Sequence[Leaderboard]) -> Row:
-        """With its shown score in each of these tracks that it entered, and no overall score."""
+        """The entrant's row, with its shown scores in these tracks and no overall score."""
         row = entrant.row(self.viewer, leaderboards)
         for slug in row.submissions:
             row.metrics[slug] = rounded(entrant.results[slug].estimate, self.columns[slug].scale)
@@ -191,7 +178,7 @@ class CoveredTracks:
         return TrackScores(self.weights, texts, values, lows, highs, stacked)
 
     def overall_scores(self, scores: Sequence[Sequence[Score]], track_scores: TrackScores) -> list[Score]:
-        """Each system's, unrounded."""
+        """Each system's overall score, unrounded."""
         lows, highs = track_scores.intervals()
         figures = zip(scores, track_scores.means.tolist(), lows.tolist(), highs.tolist(), strict=True)
         return [self._overall_score(*each).to_dict() for each in figures]

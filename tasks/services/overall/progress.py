@@ -41,7 +41,7 @@ class Progress(msgspec.Struct):
 
 
 def progress(viewer: Viewer, *, phase: str | None = None, track: str | None = None) -> Progress:
-    """That of the user's own team. `track` may be `overall:NAME` for a subset."""
+    """The progress of the user's own team. `track` may be `overall:NAME` for a subset."""
     signed_in(viewer.user)
     covered = CoveredTracks.of(viewer, phase, track)
     overall = covered.overall if covered.counted else None

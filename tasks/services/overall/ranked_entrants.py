@@ -31,9 +31,8 @@ class RankedEntrants:
         if not self.covered.is_seen:
             return []
         slugs = self.covered.columns.keys()
-        return [
-            each for each in read_entrants(self.covered.phase_leaderboards) if slugs & each.results.keys()
-        ]
+        everyone = read_entrants(self.covered.phase_leaderboards)
+        return [each for each in everyone if slugs & each.results.keys()]
 
     @cached_property
     def ranked(self) -> list[Entrant]:
@@ -46,7 +45,7 @@ class RankedEntrants:
 
     @cached_property
     def results(self) -> list[list[Result | None]]:
-        """For each ranked entrant. None stands for the worst possible score."""
+        """Each ranked entrant's results. None stands for the worst possible score."""
         return [
             [each.results.get(slug) or self._stand_ins.get(slug) for slug in self.covered.counted_slugs]
             for each in self.ranked
@@ -54,7 +53,7 @@ class RankedEntrants:
 
     @cached_property
     def scores(self) -> list[list[Score]]:
-        """For each ranked entrant. One who can combine entries at will has them rounded as they are shown."""
+        """Each ranked entrant's scores. They are rounded for a viewer who can combine entries at will."""
         scale = self.covered.overall.scale
         scores = []
         for entrant, results in zip(self.ranked, self.results, strict=True):
@@ -66,7 +65,7 @@ class RankedEntrants:
 
     @cached_property
     def influences(self) -> list[list[list[float]]]:
-        """For each ranked entrant. Empty where the viewer may not know how its tracks go together."""
+        """Each ranked entrant's influences, where the viewer may know how its tracks go together."""
         return [
             own if self._sees_paired[entrant.is_baseline] else [[] for _ in own]
             for entrant, own in zip(self.ranked, self._stored_influences, strict=True)
@@ -74,7 +73,7 @@ class RankedEntrants:
 
     @cached_property
     def overall_scores(self) -> list[Score]:
-        """For each ranked entrant, unrounded."""
+        """Each ranked entrant's overall score, unrounded."""
         return self.covered.overall_scores(self.scores, self._track_scores)
 
     @cached_property
@@ -87,10 +86,8 @@ class RankedEntrants:
     @cached_property
     def told_apart(self) -> dict[int, dict[str, str]]:
         """By the fit's id: what each leaderboard's present fit keeps of its rows."""
-        fits = Fit.objects.filter(
-            pk__in=[leaderboard.fit_id for leaderboard in self.covered.leaderboards if leaderboard.fit_id]
-        )
-        return dict(fits.values_list("pk", "told_apart"))
+        fit_ids = [each.fit_id for each in self.covered.leaderboards if each.fit_id]
+        return dict(Fit.objects.filter(pk__in=fit_ids).values_list("pk", "told_apart"))
 
     def or_worst(self, score: Score | None) -> Score:
         found = score or self.covered.worst_possible
@@ -155,14 +152,16 @@ class RankedEntrants:
         if self.covered.viewer.task.missing_track != Task.MissingTrack.WORST or self.covered.worst_possible:
             return {}
         scale = self.covered.overall.scale
+
+        def shown_merit(result: Result) -> float:
+            return scale.merit(rounded(result.estimate, scale)["value"])
+
         worst = {}
         for slug in self.covered.counted_slugs:
             results = [each.results[slug] for each in self.entered if slug in each.results]
             defined = [each for each in results if each.estimate["value"] is not None]
             if defined:
-                worst[slug] = min(
-                    defined, key=lambda each: scale.merit(rounded(each.estimate, scale)["value"])
-                )
+                worst[slug] = min(defined, key=shown_merit)
         return worst
 
     def _is_ranked(self, entrant: Entrant) -> bool:

@@ -41,7 +41,7 @@ def weight_of(task: Task, leaderboard: Leaderboard) -> float:
 
 
 def subsets_in(task: Task, leaderboards: Iterable[Leaderboard]) -> list[str]:
-    """The names of those that have a track with a weight among these leaderboards."""
+    """The names of the subsets that have a track with a weight among these leaderboards."""
     slugs = {leaderboard.track.slug for leaderboard in leaderboards if weight_of(task, leaderboard)}
     return sorted(name for name, tracks in task.overall_subsets.items() if slugs.intersection(tracks))
 
@@ -59,7 +59,7 @@ def require_comparable_tracks(task: Task) -> None:
 
 
 def tidy_settings(task: Task) -> None:
-    """Check their form alone, since a new task has no tracks yet."""
+    """Check only the form of the weights and the subsets, since a new task has no tracks yet."""
     weights = converted(task.overall_weights, _WEIGHTS, "overall_weights")
     for slug, weight in weights.items():
         _require_slug(slug, "overall_weights")
@@ -92,9 +92,7 @@ def follow_changes(viewer: Viewer, before: Mapping[str, Any]) -> None:
             _require_tracks(members, slugs, "overall_subsets")
     if before["overall_ranking"]:
         words = ", ".join(name.replace("_", " ") for name in changed)
-        first_leaderboards = {
-            leaderboard.phase_id: leaderboard for leaderboard in reversed(viewer.leaderboards)
-        }
+        first_leaderboards = {each.phase_id: each for each in reversed(viewer.leaderboards)}
         for leaderboard in first_leaderboards.values():
             note_if_published(leaderboard, f"The rules of the overall ranking changed: {words}.")
 

@@ -22,7 +22,7 @@ from tasks.services.setup.from_file.snapshots import take_snapshot
 
 
 @dataclass(frozen=True)
-class Request:
+class TaskRequest:
     """One organiser's request for a new task."""
 
     organiser: User
@@ -44,12 +44,12 @@ class Request:
         return None
 
 
-def create_once(user: Actor, sent: object, create: Callable[[Request], Task]) -> Task:
+def create_once(user: Actor, sent: object, create: Callable[[TaskRequest], Task]) -> Task:
     """`create` runs unless the same request has made its task already.
 
     `sent` is all that the request says, as JSON values, with each file by its digest.
     """
-    request = Request(require_approved_organiser(user), _digest(sent))
+    request = TaskRequest(require_approved_organiser(user), _digest(sent))
     with after_its_twin(request.organiser, request.digest):
         if task := request.task_made():
             return task
@@ -66,7 +66,7 @@ def create_draft(user: Actor, slug: str, title: str, **settings: Any) -> Task:
     """A task with no track, phase or gold yet."""
 
     @transaction.atomic
-    def create(request: Request) -> Task:
+    def create(request: TaskRequest) -> Task:
         return request.record(tasks.create_task(user, slug, title, **settings))
 
     return create_once(user, ["draft", slug, title, settings], create)

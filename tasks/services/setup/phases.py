@@ -106,7 +106,7 @@ def remove_phase(viewer: Viewer, slug: str) -> None:
 
 
 def close_phase(viewer: Viewer, slug: str | None = None) -> Phase:
-    """End it now, for teams with an extension too."""
+    """End a phase now, for teams with an extension too."""
     with organising(viewer) as viewer:
         phase = find_phase(viewer, slug)
         if not is_over(phase, viewer.now):
@@ -188,9 +188,8 @@ def revoke_extension(viewer: Viewer, team_id: int, *, phase: str | None = None) 
 
 
 def list_extensions(viewer: Viewer) -> QuerySet[Extension]:
-    return Extension.objects.filter(phase__task=require_organiser(viewer).task).select_related(
-        "phase", "team"
-    )
+    require_organiser(viewer)
+    return Extension.objects.filter(phase__task=viewer.task).select_related("phase", "team")
 
 
 def _assign(viewer: Viewer, phase: Phase, settings: dict[str, Any]) -> None:

@@ -16,7 +16,7 @@ State = Literal["upcoming", "open", "closed", "published"]
 
 
 def deadline(phase: Phase, team: Team | None) -> datetime | None:
-    """The phase's own, or the team's extension."""
+    """The phase's own deadline, or the team's extension."""
     if phase.closes_at is None or team is None:
         return phase.closes_at
     return max([phase.closes_at, *phase.extensions.filter(team=team).values_list("closes_at", flat=True)])
@@ -32,7 +32,7 @@ def phase_state(phase: Phase, at: datetime, team: Team | None = None) -> State:
 
 
 def open_phases(task: Task, at: datetime, team: Team | None) -> list[tuple[Phase, datetime | None]]:
-    """Those that are open to this team, each with its deadline for the team."""
+    """The phases that are open to this team, each with its deadline for the team."""
     found = [phase for phase in task.phases.all() if phase_state(phase, at, team) == "open"]
     return [(phase, deadline(phase, team)) for phase in found]
 
@@ -71,7 +71,7 @@ def open_leaderboard(viewer: Viewer, phase: str | None, track: str | None) -> Le
 
 
 def open_leaderboards(viewer: Viewer, phase: str | None, track: str | None) -> list[Leaderboard]:
-    """At least one."""
+    """The leaderboards that take the team's files now. Where there are none, it raises `Barred`."""
     leaderboards = matching_leaderboards(viewer, phase, track)
     reasons = [why_closed(viewer, leaderboard) for leaderboard in leaderboards]
     if all(reasons):

@@ -41,7 +41,7 @@ RESERVED_SLUGS = ("new", "import")
 
 
 def list_tasks(user: Actor, search: str = "") -> QuerySet[Task]:
-    """Newest first, each with `organised`."""
+    """The tasks that the user may see, newest first, each with `organised`."""
     search = one_line(search)
     return visible_tasks(user).filter(Q(title__icontains=search) | Q(slug__icontains=search))
 
@@ -104,7 +104,7 @@ def change_task(viewer: Viewer, draft: bool | None = None, **settings: Any) -> T
 
 
 def publish_task(viewer: Viewer, published: bool = True) -> Task:
-    """With False, it is a draft again, which only its organisers see."""
+    """With False, the task is a draft again, which only its organisers see."""
     with organising(viewer) as viewer:
         if published and not viewer.leaderboards:
             raise Conflict("Add a track, a phase and their gold before publishing the task.")

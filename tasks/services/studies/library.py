@@ -100,9 +100,9 @@ def withdraw_model(viewer: Viewer, study_id: int) -> None:
 
 def _why_private(leaderboard: Leaderboard) -> str | None:
     task = leaderboard.phase.task
-    return (
-        "The task is a draft." if task.draft else Viewer(AnonymousUser(), task, False).why_hidden(leaderboard)
-    )
+    if task.draft:
+        return "The task is a draft."
+    return Viewer(AnonymousUser(), task, is_organiser=False).why_hidden(leaderboard)
 
 
 def _blurred(model: SavedModel) -> SavedModel:

@@ -121,7 +121,7 @@ def start_study(
 
 
 def list_studies(viewer: Viewer) -> list[StudyFacts]:
-    """Newest first."""
+    """The task's studies, newest first."""
     ranked_on = cache(ranked_now)
     return [describe(study, ranked_on) for study in _of_task(require_organiser(viewer))]
 
@@ -168,9 +168,8 @@ def reliability(viewer: Viewer, *, phase: str | None = None, track: str | None =
         found.outdated = why_outdated(study)
         if not found.outdated:
             # The default method comes first, and within it the metric that ranks.
-            latest[
-                study.method != "default", study.metric != leaderboard.gold.ranking_metric, study.metric
-            ] = study
+            order = study.method != "default", study.metric != leaderboard.gold.ranking_metric, study.metric
+            latest[order] = study
     if latest:
         ranked = ranked_now(leaderboard)
         found.outdated = None

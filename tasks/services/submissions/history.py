@@ -87,7 +87,7 @@ class Scoring(msgspec.Struct, frozen=True):
 
 
 class History(Sequence[Report]):
-    """Newest first. It reads only the slice that is asked for, so a paginator can take it."""
+    """Reports, newest first. It reads only the slice that is asked for, so a paginator can take it."""
 
     def __init__(self, viewer: Viewer, submissions: QuerySet[Submission]) -> None:
         self.viewer = viewer
@@ -220,10 +220,8 @@ def reports_of(viewer: Viewer, submissions: list[Submission]) -> list[Report]:
             if not is_running(track):
                 without_scorer.add(track)
     ids = [each.pk for each in submissions]
-    changes = {
-        leaderboard: ShownChanges(viewer, leaderboard, ids)
-        for leaderboard in {each.leaderboard for each in submissions}
-    }
+    leaderboards = {each.leaderboard for each in submissions}
+    changes = {leaderboard: ShownChanges(viewer, leaderboard, ids) for leaderboard in leaderboards}
     together = Submission.objects.filter(upload__in={each.upload_id for each in submissions} - {None})
     uploads = dict(together.order_by().values_list("upload").annotate(Min("pk")))
     unranked = without_ranked_entry(submissions)

@@ -30,7 +30,7 @@ class Retried(msgspec.Struct, frozen=True):
 
 
 def failed_evaluations(phase: Phase) -> QuerySet[Evaluation]:
-    """In order of arrival. All met their deadline, since a late file is never stored."""
+    """A phase's failed evaluations, in order of arrival. All met their deadline: no late file is stored."""
     standing = Q(entry__moderation="") | Q(entry__reason=LEFT_OUT)
     wanted = standing & Q(entry__withdrawn=False)
     for leaderboard in phase.leaderboards.exclude(next_gold=None):
@@ -65,7 +65,7 @@ def retry_submissions(
 
 
 def requeue_evaluations(targets: Sequence[int]) -> list[int]:
-    """Those that the operator's retry may score again. Published results are the organisers' to change."""
+    """The evaluations that the operator's retry may score again. Only organisers change published ones."""
     evaluations = Evaluation.objects.filter(pk__in=targets)
     for task_id in sorted(set(evaluations.values_list("gold__phase__task", flat=True))):
         lock_task(task_id)

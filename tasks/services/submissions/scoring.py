@@ -26,7 +26,7 @@ from tasks.services.submissions.limits.output_size import unpack_output
 from tasks.services.submissions.output_digests import output_digest
 
 Status = Evaluation.Status
-LONG_BOARD_ROWS = 50
+LONG_LEADERBOARD_ROWS = 50
 ALWAYS_ALLOWED_LABELS = 256
 _FAILURE_FIX = "This cost none of your quota. Send it again, or tell the organisers."
 _OUT_OF_TIME_FIX = "This cost none of your quota. You may send it again now, to be checked as it arrives."
@@ -66,12 +66,8 @@ def score_evaluation(target: int, lease: Lease) -> None:
         return
     parsed = load_gold(evaluation.gold)
     try:
-        counts = count_system(
-            parsed,
-            stored_files.read(evaluation.submission.file),
-            leaderboard.track.declared_labels,
-            parsed.metrics,
-        )
+        upload = stored_files.read(evaluation.submission.file)
+        counts = count_system(parsed, upload, leaderboard.track.declared_labels, parsed.metrics)
     except InputError as error:
         with lease.commit():
             finish_evaluation(evaluation, Status.INVALID, error.problems)
@@ -83,7 +79,7 @@ def score_evaluation(target: int, lease: Lease) -> None:
 
 
 def add_scores(evaluation: Evaluation, parsed: ParsedGold, counts: Counts) -> None:
-    """Without saving."""
+    """Give the evaluation all that follows from these counts, without saving it."""
     leaderboard = evaluation.submission.leaderboard
     sums = parsed.sum(counts, parsed.metrics)
     evaluation.fit = leaderboard.fit if evaluation.gold_id == leaderboard.gold_id else None
@@ -141,8 +137,8 @@ def finish_evaluation(evaluation: Evaluation, status: str, problems: Sequence[Pr
     task_id = evaluation.gold.phase.task_id
     lock_task(task_id, changed=False)
     # Read again under the lock: a refit or a corrected gold may have come in meanwhile.
-    leaderboard = Leaderboard.objects.select_related("fit", "gold").defer("gold__profile")
-    current = leaderboard.filter(pk=evaluation.submission.leaderboard_id).first()
+    leaderboards = Leaderboard.objects.select_related("fit", "gold").defer("gold__profile")
+    current = leaderboards.filter(pk=evaluation.submission.leaderboard_id).first()
     # A corrected gold that has taken over meanwhile may have found no room for it in the quota.
     if current is None or not Evaluation.objects.filter(pk=evaluation.pk, status=Status.QUEUED).exists():
         return
@@ -156,7 +152,7 @@ def finish_evaluation(evaluation: Evaluation, status: str, problems: Sequence[Pr
     evaluation.finished_at = timezone.now()
     evaluation.problems = [asdict(problem) for problem in problems]
     evaluation.save()
-    _announce(task_id, current)
+    _outdate_cache(task_id, current)
     if evaluation.gold_id == current.next_gold_id:
         schedule_refit(current)
     elif evaluation.gold_id == current.gold_id and status == Status.SCORED:
@@ -165,10 +161,10 @@ def finish_evaluation(evaluation: Evaluation, status: str, problems: Sequence[Pr
         settle(current, evaluation.submission.team_id)
 
 
-def _announce(task_id: int, leaderboard: Leaderboard) -> None:
+def _outdate_cache(task_id: int, leaderboard: Leaderboard) -> None:
     """Outdate the cached leaderboard: at once, unless it is long and more results are coming."""
     coming = unfinished().filter(kind__in=("score", "rescore"))
-    if leaderboard.fit and leaderboard.fit.systems >= LONG_BOARD_ROWS and coming.exists():
+    if leaderboard.fit and leaderboard.fit.systems >= LONG_LEADERBOARD_ROWS and coming.exists():
         Task.objects.filter(pk=task_id).update(
             rush_until=timezone.now() + timedelta(seconds=2 * RUSH_SECONDS)
         )

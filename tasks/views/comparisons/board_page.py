@@ -53,11 +53,8 @@ def _league_rows(league: League) -> list[Plotted]:
         )
         badge, tone = ("scored here", "") if is_checked else ("self-reported", "warn")
         interval = (system.low, system.high)
-        rows.append(
-            Plotted(
-                f"{system.rank}. {system.name}", system.value, interval, f"{ranks}; on {where}", badge, tone
-            )
-        )
+        name = f"{system.rank}. {system.name}"
+        rows.append(Plotted(name, system.value, interval, f"{ranks}; on {where}", badge, tone))
     return rows
 
 

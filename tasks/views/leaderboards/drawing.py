@@ -26,7 +26,7 @@ MOST_TRACK_COLUMNS = 6
 
 
 def whole_leaderboard(viewer: Viewer, choice: Choice) -> Standings:
-    """Read once for all of its pages."""
+    """The chosen leaderboard, read once for all of its pages."""
     view = {"phase": choice.phase, "track": choice.track, "sort": choice.sort, "domain": choice.domain}
     return cached(viewer, ("standings", view), lambda: reading.leaderboard(viewer, **view))
 
@@ -62,9 +62,6 @@ def _live(context: dict[str, Any], address: str, choice: Choice) -> tuple[str, s
 
 def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, Any]:
     """A link leaves out what its target may not have, such as another track's metric."""
-    leaderboards = [
-        leaderboard for leaderboard in viewer.leaderboards if leaderboard.phase.slug == shown.phase
-    ]
     tracks = _tracks_in(viewer, standings.phase)
 
     def to_phase(slug: str) -> str:
@@ -90,14 +87,14 @@ def _filters(viewer: Viewer, standings: Standings, shown: Choice) -> dict[str, A
             (each.title, shown.query(sort=each.key), each.key == standings.sort)
             for each in _columns(standings)
         ],
-        "has_matrix": len(leaderboards) > 1,
+        "has_matrix": len(viewer.leaderboards_in(standings.phase)) > 1,
         "matrix_query": Choice(shown.phase, shown.track if standings.subset else None).query(),
     }
 
 
 def _tracks_in(viewer: Viewer, phase: str) -> dict[str, str]:
     """The title of each ranking that a phase has, by its key. The overall ones come first."""
-    leaderboards = [leaderboard for leaderboard in viewer.leaderboards if leaderboard.phase.slug == phase]
+    leaderboards = viewer.leaderboards_in(phase)
     tracks = {}
     if viewer.task.overall_ranking and len(leaderboards) > 1:
         for subset in (None, *subsets_in(viewer.task, leaderboards)):

@@ -35,10 +35,7 @@ def _draw(viewer: Viewer, choice: Choice) -> Drawing:
     part = choice.part_of(found)
     titles = {leaderboard.phase.slug: leaderboard.phase.title for leaderboard in viewer.leaderboards}
     phases: list[Link] = [(title, _query(slug, None), slug == found.phase) for slug, title in titles.items()]
-    names = subsets_in(
-        viewer.task,
-        (leaderboard for leaderboard in viewer.leaderboards if leaderboard.phase.slug == found.phase),
-    )
+    names = subsets_in(viewer.task, viewer.leaderboards_in(found.phase))
     subsets: list[Link] = [
         (name or "All", _query(found.phase, name), name == found.subset) for name in (None, *names)
     ]
@@ -56,7 +53,9 @@ def _draw(viewer: Viewer, choice: Choice) -> Drawing:
         "matrix": found,
         "paging": paging_of(part, choice),
         "grid": mark_safe(grid),
-        "filters": [(name, links) for name, links in (("Phase", phases), ("Tracks", subsets)) if links[1:]],
+        "filters": [
+            (name, links) for name, links in (("Phase", phases), ("Tracks", subsets)) if len(links) > 1
+        ],
         "query": _query(found.phase, found.subset),
     }
     return Drawing.of(render_to_string("leaderboard/matrix.html", context), choice, found)

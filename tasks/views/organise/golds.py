@@ -7,7 +7,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from evalsite.scoring.technologies.registry import load_technology
 from tasks.forms.golds import CorrectionForm, GoldForm, InputForm
 from tasks.forms.submissions import SystemForm
 from tasks.services.common.access import exact_leaderboard, find_phase, find_track
@@ -30,9 +29,8 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
     form: GoldForm
     if leaderboard:
         latest = leaderboard.latest_gold
-        form = bind(
-            CorrectionForm, request, track=found_track, latest=latest, sharing=leaderboards_sharing(latest)
-        )
+        sharing = leaderboards_sharing(latest)
+        form = bind(CorrectionForm, request, track=found_track, latest=latest, sharing=sharing)
     else:
         form = bind(GoldForm, request, track=found_track)
     if form.is_valid():
@@ -49,7 +47,7 @@ def gold(request: HttpRequest, slug: str, phase: str, track: str) -> HttpRespons
         "organise/gold.html",
         phase=found_phase,
         track=found_track,
-        technology=load_technology(found_track.technology, found_track.options),
+        technology=found_track.load_technology(),
         leaderboard=leaderboard,
         can_be_sharper=leaderboard and recutting.can_be_sharper(leaderboard),
         versions=list(gold_versions.gold_versions(viewer, **place))[::-1] if leaderboard else [],

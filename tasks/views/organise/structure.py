@@ -20,12 +20,8 @@ from tasks.views.requests import as_organiser, bind, task_page
 
 def gold_grid(viewer: Viewer) -> dict[str, Any]:
     """Each phase with its state and, for each track, the leaderboard or None where the gold is missing."""
-    leaderboards = {
-        (leaderboard.phase_id, leaderboard.track_id): leaderboard for leaderboard in viewer.leaderboards
-    }
-    states = {
-        leaderboard.phase_id: leaderboard_state(viewer, leaderboard) for leaderboard in viewer.leaderboards
-    }
+    leaderboards = {(each.phase_id, each.track_id): each for each in viewer.leaderboards}
+    states = {each.phase_id: leaderboard_state(viewer, each) for each in viewer.leaderboards}
     every_track = list(viewer.task.tracks.all())
     grid = []
     for phase in viewer.phases:

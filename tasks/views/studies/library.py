@@ -26,8 +26,9 @@ from tasks.views.requests import bind, limit_rate
 
 def library(request: HttpRequest) -> HttpResponse:
     entries = library_models()
-    groups = {"from_tasks": [e for e in entries if e.task], "published": [e for e in entries if not e.task]}
-    return render(request, "studies/library.html", groups)
+    from_tasks = [entry for entry in entries if entry.task]
+    published = [entry for entry in entries if not entry.task]
+    return render(request, "studies/library.html", {"from_tasks": from_tasks, "published": published})
 
 
 def library_model(request: HttpRequest, name: str) -> HttpResponse:

@@ -22,7 +22,7 @@ from tasks.services.studies.library import library_models, publish_model, withdr
 from tasks.views.buttons import task_button
 from tasks.views.errors import errors_on, reporting
 from tasks.views.live import from_script, nothing_new
-from tasks.views.requests import as_organiser, bind, task_page
+from tasks.views.requests import as_organiser, bind, chosen_place, task_page
 
 UNFINISHED = ("queued", "running")
 
@@ -36,7 +36,7 @@ def task_studies(request: HttpRequest, slug: str) -> HttpResponse:
             started = studies.start_study(viewer, **_place(leaderboard), **form.cleaned_data)
             return redirect("task-study", slug, started.id)
     found = studies.list_studies(viewer)
-    return _board_page(request, viewer, "studies/list.html", leaderboard, form=form, studies=found)
+    return _leaderboard_page(request, viewer, "studies/list.html", leaderboard, form=form, studies=found)
 
 
 @never_cache
@@ -52,7 +52,7 @@ def task_study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
         sections = mark_safe(sections_html(study.sections, study.scale))
         context |= {"study": study, "sections": sections, "files": list(study_files(study))}
     leaderboard = find_leaderboard(viewer, facts.phase, facts.track)
-    return _board_page(request, viewer, "studies/study.html", leaderboard, **context)
+    return _leaderboard_page(request, viewer, "studies/study.html", leaderboard, **context)
 
 
 def study_file(request: HttpRequest, slug: str, study_id: int, name: str) -> FileResponse:
@@ -74,7 +74,7 @@ def task_reliability(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
     leaderboard = _chosen_leaderboard(viewer, request)
     found = leaderboard and studies.reliability(viewer, **_place(leaderboard))
-    return _board_page(request, viewer, "studies/reliability.html", leaderboard, reliability=found)
+    return _leaderboard_page(request, viewer, "studies/reliability.html", leaderboard, reliability=found)
 
 
 def task_plan(request: HttpRequest, slug: str) -> HttpResponse:
@@ -89,10 +89,10 @@ def task_plan(request: HttpRequest, slug: str) -> HttpResponse:
             with errors_on(form):
                 plan = pilot_systems.plan_task(viewer, **_place(leaderboard), **form.cleaned_data)
                 context |= {"plan": mark_safe(plan_html(plan)), "notes": plan.notes}
-    return _board_page(request, viewer, "studies/plan.html", leaderboard, **context)
+    return _leaderboard_page(request, viewer, "studies/plan.html", leaderboard, **context)
 
 
-def _board_page(
+def _leaderboard_page(
     request: HttpRequest, viewer: Viewer, template: str, leaderboard: Leaderboard | None, **context: Any
 ) -> HttpResponse:
     """Its links to other studies and plans end in `leaderboard_query`, and so keep the leaderboard."""
@@ -104,11 +104,7 @@ def _board_page(
 
 def _chosen_leaderboard(viewer: Viewer, request: HttpRequest) -> Leaderboard | None:
     """None for a draft that has no gold yet."""
-    return (
-        find_leaderboard(viewer, request.GET.get("phase"), request.GET.get("track"))
-        if viewer.leaderboards
-        else None
-    )
+    return find_leaderboard(viewer, **chosen_place(request)) if viewer.leaderboards else None
 
 
 def _place(leaderboard: Leaderboard) -> dict[str, Any]:

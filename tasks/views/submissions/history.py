@@ -10,7 +10,7 @@ from django.urls import path
 
 from evalsite.reports.scores import Score
 from tasks.disclosure import Viewer
-from tasks.services.leaderboards.rows_and_columns import columns_of
+from tasks.services.leaderboards.rows_and_columns import ranking_column
 from tasks.services.leaderboards.shown_changes import ShownChanges
 from tasks.services.leaderboards.standings import Column
 from tasks.services.overall.progress import progress
@@ -23,11 +23,9 @@ def own_history(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer.of(request.user, slug)
     page = page_of(list_submissions(viewer, **chosen_place(request)), request)
     lines = _lines(viewer, page)
-    charts = [
-        _progress([line for line in lines if line["leaderboard"] == leaderboard])
-        for leaderboard in viewer.leaderboards
-    ]
-    charts = [*_overall_progress(viewer, **chosen_place(request)), *charts]
+    charts = _overall_progress(viewer, **chosen_place(request))
+    for leaderboard in viewer.leaderboards:
+        charts.append(_progress([line for line in lines if line["leaderboard"] == leaderboard]))
     changed = dict.fromkeys(line["leaderboard"] for line in lines if line["report"].changes)
     return task_page(
         request,
@@ -55,9 +53,7 @@ def all_submissions(request: HttpRequest, slug: str) -> HttpResponse:
 def _lines(viewer: Viewer, reports: Iterable[Report]) -> list[dict[str, Any]]:
     places = {}
     for leaderboard in viewer.leaderboards:
-        column = next(
-            each for each in columns_of(leaderboard.gold) if each.key == leaderboard.gold.ranking_metric
-        )
+        column = ranking_column(leaderboard.gold)
         places[leaderboard.phase.slug, leaderboard.track.slug] = (leaderboard, column)
     lines = []
     for report in reports:

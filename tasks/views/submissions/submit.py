@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from evalsite.scoring.technologies.registry import load_technology
 from tasks.disclosure import Viewer
 from tasks.forms.submissions import SubmitForm
 from tasks.operations.requests.upload_turns import arrived_at
@@ -45,7 +44,7 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         **checks,
         phases=[list(each) for _, each in groupby(available, lambda opening: opening.phase)],
-        available=[(each, load_technology(each.track.technology, each.track.options)) for each in available],
+        available=[(each, each.track.load_technology()) for each in available],
         reasons=list(dict.fromkeys(opening.closed for opening in openings if opening.closed)),
     )
 

@@ -30,7 +30,7 @@ class Handout:
 
 
 def handouts_of(task: Task, golds: Sequence[GoldVersion]) -> Iterator[Handout]:
-    """With the side files of these golds."""
+    """The task's handouts, with the side files of these golds."""
     for gold in golds:
         for row in gold.files.all():
             if row.role in _SIDE_FILES:
@@ -49,11 +49,8 @@ def handouts_of(task: Task, golds: Sequence[GoldVersion]) -> Iterator[Handout]:
 def golds_in_use(task: Task) -> list[GoldVersion]:
     """Each leaderboard's gold, and any correction that is about to take over."""
     leaderboards = Leaderboard.objects.filter(phase__task=task)
-    return list(
-        versions_of(task).filter(
-            Q(pk__in=leaderboards.values("gold")) | Q(pk__in=leaderboards.values("next_gold"))
-        )
-    )
+    in_use = Q(pk__in=leaderboards.values("gold")) | Q(pk__in=leaderboards.values("next_gold"))
+    return list(versions_of(task).filter(in_use))
 
 
 def latest_golds(task: Task) -> QuerySet[GoldVersion]:
@@ -67,7 +64,7 @@ def live_golds(task: Task) -> list[GoldVersion]:
 
 
 def versions_of(task: Task) -> QuerySet[GoldVersion]:
-    """With all that is needed to read their files."""
+    """The task's gold versions, with all that is needed to read their files."""
     versions = GoldVersion.objects.filter(phase__task=task).order_by("id")
     # A join, since SQLite cannot prefetch the files of a thousand rows in a second step.
     with_files = Prefetch("files", GoldFile.objects.select_related("file"))

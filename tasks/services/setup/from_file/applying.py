@@ -148,9 +148,7 @@ class Application:
 
     def _apply_golds(self, places: dict[tuple[str, str], Block]) -> None:
         task = self.viewer.task
-        leaderboards = {
-            (leaderboard.phase.slug, leaderboard.track.slug): leaderboard for leaderboard in self._boards()
-        }
+        leaderboards = {(each.phase.slug, each.track.slug): each for each in self._leaderboards()}
         phase_slugs = set(task.phases.values_list("slug", flat=True))
         track_slugs = set(task.tracks.values_list("slug", flat=True))
         reason = self.reason or f"From {self.sent.source.name}."
@@ -168,7 +166,7 @@ class Application:
             is_present = phase in phase_slugs and track in track_slugs
             if place in leaderboards and due:
                 # An earlier step may have mended a gold that this one shares.
-                stored = read_gold_files(self._boards().get(pk=leaderboards[place].pk).latest_gold)
+                stored = read_gold_files(self._leaderboards().get(pk=leaderboards[place].pk).latest_gold)
                 uploads = self._uploads(data, due, vars(stored))
                 with self.sent.at(data):
                     gold_versions.set_gold(
@@ -205,7 +203,7 @@ class Application:
         said = settings | {"file": self.sent.digests(path)}
         is_due = self.merge.is_replaced(("baseline", phase, track, name), said)
         is_new_leaderboard = ("gold", phase, track, "gold") not in self.merge.before
-        leaderboard = self._boards().filter(phase__slug=phase, track__slug=track)
+        leaderboard = self._leaderboards().filter(phase__slug=phase, track__slug=track)
         if (is_due or is_new_leaderboard) and leaderboard.exists():
             accepting.add_baseline(self.viewer, upload, phase=phase, track=track, **settings)
 
@@ -239,7 +237,7 @@ class Application:
                 if self.merge.is_due(("organiser", username)):
                     tasks.add_organiser(self.viewer, username)
 
-    def _boards(self) -> QuerySet[Leaderboard]:
+    def _leaderboards(self) -> QuerySet[Leaderboard]:
         return Leaderboard.objects.filter(phase__task=self.viewer.task).select_related("phase", "track")
 
 

@@ -22,7 +22,7 @@ from tasks.services.golds import gold_versions
 from tasks.services.golds.parsing import GoldFiles
 from tasks.services.people.accounts import require_approved_organiser
 from tasks.services.setup import phases, tasks, tracks
-from tasks.services.setup.creations import Request, after_its_twin, create_once
+from tasks.services.setup.creations import TaskRequest, after_its_twin, create_once
 from tasks.services.setup.from_file.applying import MAIN_PHASE, MAIN_TRACK, Application
 from tasks.services.setup.from_file.merging import Merge, Outcome, Side
 from tasks.services.setup.from_file.sent_files import SentFile
@@ -40,7 +40,7 @@ def start_task(user: Actor, slug: str, title: str, technology: str, uploads: Gol
 
 @reads_files
 def _start_task(
-    user: Actor, request: Request, slug: str, title: str, technology: str, uploads: GoldFiles[Any]
+    user: Actor, request: TaskRequest, slug: str, title: str, technology: str, uploads: GoldFiles[Any]
 ) -> Task:
     with transaction.atomic(), stored_files.undoing_writes():
         viewer = Viewer(user, tasks.create_task(user, slug, title), is_organiser=True)
@@ -118,7 +118,7 @@ def _read_sent_file(
 
 
 @reads_files
-def _create(user: Actor, request: Request, sent: SentFile) -> Task:
+def _create(user: Actor, request: TaskRequest, sent: SentFile) -> Task:
     with transaction.atomic(), stored_files.undoing_writes():
         with sent.at(sent.file.task):
             task = tasks.create_task(user, sent.file.slug, sent.file.task.values["title"])

@@ -63,9 +63,8 @@ def quota_of(
         spent = spent.exclude(pk=beside.submission_id)
     today = Q(received_at__gte=midnight, received_at__lt=resets_at)
     used = spent.aggregate(today=Count("pk", filter=today), total=Count("pk"))
-    return Quota(
-        leaderboard.phase.daily_quota, leaderboard.phase.total_quota, used["today"], used["total"], resets_at
-    )
+    phase = leaderboard.phase
+    return Quota(phase.daily_quota, phase.total_quota, used["today"], used["total"], resets_at)
 
 
 def require_quota(viewer: Viewer, leaderboard: Leaderboard) -> None:

@@ -80,16 +80,13 @@ def submit_upload(
         team = admitted_team(viewer)
         if earlier := accepting.sent_with_key(viewer, key, is_repeated):
             return Receipt(earlier, repeated=True, viewer=viewer)
-        leaderboards = {
-            leaderboard.track.slug: leaderboard
-            for leaderboard in one_phase(open_leaderboards(viewer, phase, None))
-        }
+        leaderboards = {each.track.slug: each for each in one_phase(open_leaderboards(viewer, phase, None))}
         return _Admission(viewer, team, leaderboards, sent, contrastive).run(drafts, digest)
 
 
 @dataclass
 class _Admission:
-    """Runs under the task's lock."""
+    """Decides which of an upload's files become submissions, under the task's lock."""
 
     viewer: Viewer
     team: Team

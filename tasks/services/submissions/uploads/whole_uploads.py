@@ -60,15 +60,10 @@ def upload_report(viewer: Viewer, found: Submission) -> UploadReport:
     own = _own_submissions(found)
     left_out = _left_out(found)
     reports = {each.track: each for each in reports_of(viewer, own + _unchanged_submissions(found))}
-    leaderboards = [
-        leaderboard
-        for leaderboard in viewer.leaderboards
-        if leaderboard.phase_id == found.leaderboard.phase_id
-    ]
+    leaderboards = viewer.leaderboards_in(found.leaderboard.phase.slug)
     by_track = {each.track: each for each in left_out}
     lines = [
-        _line(leaderboard, reports.get(leaderboard.track.slug), by_track.get(leaderboard.track.slug))
-        for leaderboard in leaderboards
+        _line(each, reports.get(each.track.slug), by_track.get(each.track.slug)) for each in leaderboards
     ]
     statuses = {line.status for line in lines}
     first = reports[own[0].leaderboard.track.slug]

@@ -22,7 +22,7 @@ def cache_key(task, now):
 def test_a_long_leaderboard_lags_only_briefly_and_only_while_more_results_are_coming(
     task, run_jobs, monkeypatch
 ):
-    monkeypatch.setattr(scoring, "LONG_BOARD_ROWS", 1)
+    monkeypatch.setattr(scoring, "LONG_LEADERBOARD_ROWS", 1)
     send(task, "team-a")
     run_jobs()
     for team in ("team-b", "team-c", "team-d"):
