@@ -79,7 +79,7 @@ class GroupedItems:
     def members(self, weights: Floats) -> Ints:
         """The positions of a set's items. A resample may hold an item several times."""
         # The last place is that of group -1.
-        copies = np.append(np.rint(weights), 0).astype(np.intp)
+        copies = np.append(np.rint(weights), [0]).astype(np.intp)
         if copies.max() <= 1:
             return np.flatnonzero((copies != 0).take(self.group))
         return np.repeat(np.arange(len(self.group)), copies[self.group])

@@ -1,6 +1,5 @@
 """Finds a gold's items and the same items in an output, and makes the files of any subset of them."""
 
-import os
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
@@ -201,7 +200,10 @@ def _differences(paths: Sequence[str]) -> list[str]:
 
 
 def _shared_length(texts: Sequence[str]) -> int:
-    return len(os.path.commonprefix(texts))  # noqa: RUF071
+    from rapidfuzz.distance import Prefix
+
+    # What the first and the last in order share, all share.
+    return Prefix.similarity(min(texts, default=""), max(texts, default=""))
 
 
 def _data_paths(files: Files) -> list[str]:

@@ -149,7 +149,7 @@ def _read_parents(words: Rows, sentence: Ints, first_word: Ints) -> Ints:
 
 def _refuse_cycles(words: Rows, parent: Ints) -> None:
     # Each round doubles the steps taken towards the root. The last entry is the root's own parent.
-    ancestor = np.append(parent, ROOT)
+    ancestor = np.append(parent, [ROOT])
     lowest_passed = np.arange(len(ancestor))
     for _ in range(len(ancestor).bit_length()):
         if (ancestor == ROOT).all():

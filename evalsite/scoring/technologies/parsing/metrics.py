@@ -74,7 +74,7 @@ class AlignedWords:
 
     @cached_property
     def same_head(self) -> Bools:
-        given = np.append(self.partner, ROOT)[self.system.parent[self.in_system]]
+        given = np.append(self.partner, [ROOT])[self.system.parent[self.in_system]]
         return given == self.gold.parent[self.in_gold]
 
     @cached_property

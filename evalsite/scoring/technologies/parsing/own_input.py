@@ -4,7 +4,8 @@ import re
 import unicodedata
 from bisect import bisect_right
 from itertools import accumulate
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from evalsite.common.errors import quote
 from evalsite.scoring.files.sources import Source
@@ -23,7 +24,7 @@ def check_own_input(source: Source, gold_text: str) -> tuple[str, ...]:
     given = "".join(lines)
     if given == wanted:
         return ()
-    offset = len(commonprefix([given, wanted]))  # noqa: RUF071
+    offset = Prefix.similarity(given, wanted)
     line = bisect_right(list(accumulate(map(len, lines))), min(offset, len(given) - 1)) + 1
     in_input = quote(given[offset : offset + QUOTED])
     remaining = iter(given)

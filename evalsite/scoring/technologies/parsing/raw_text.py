@@ -19,7 +19,7 @@ _SAMPLE_WORD = re.compile(f"[^{SPACES}\n]{{1,50}}")
 def raw_text(treebank: Treebank) -> str:
     """Running text, with a blank line where `# newpar` starts a paragraph."""
     sentences = _sentence_texts(treebank)
-    last_tokens = np.append(treebank.first_tokens[1:], len(treebank.tokens)) - 1
+    last_tokens = np.append(treebank.first_tokens[1:], [len(treebank.tokens)]) - 1
     is_spaced = ~_is_glued(treebank)[last_tokens]
     # In a script without spaces, one between sentences would mark them.
     if sum(text.count(" ") for text in sentences) < sum(map(len, sentences)) / 50:

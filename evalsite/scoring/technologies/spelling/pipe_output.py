@@ -106,7 +106,7 @@ def _layouts(tokens: ColumnFile, output: _Output) -> Iterator[tuple[Ints, Ints]]
     has_letters = np.flatnonzero(tokens.tokens.matches(r"\pL"))
     # Editors strip blank lines from the end of a file, and with them the answers to tokens without letters.
     finished = max(len(output.ends), _last_answered(output) + 1)
-    line_starts = np.append(1, output.ends)
+    line_starts = np.append([1], output.ends)
     # A token a line; then the same with the blank line after each sentence.
     for fed_as in (in_order, in_order + tokens.sentence):
         if _last_answered(output) <= fed_as[-1] and (fed_as[has_letters] < finished).all():
