@@ -59,7 +59,7 @@ _PRESENT_TEAM = """
 
 
 def visible_tasks(user: Actor) -> QuerySet[Task]:
-    """Each with `organised`. A draft exists only for its organisers."""
+    """The tasks that this user may know of, each with `organised`. A draft exists only for its organisers."""
     organises = Task.organisers.through.objects.filter(task=OuterRef("pk"), user=user.pk or 0)
     return Task.objects.annotate(organised=Exists(organises)).filter(Q(draft=False) | Q(organised=True))
 
@@ -153,7 +153,7 @@ class Viewer:
 
     @cached_property
     def phases(self) -> list[Phase]:
-        """In order, each with `last_extension`."""
+        """The task's phases in order, each with `last_extension`."""
         phases = self.task.phases.annotate(last_extension=Max("extensions__closes_at"))
         return list(phases.order_by("position", "id"))
 
@@ -245,7 +245,7 @@ class Viewer:
         )
 
     def change_notes(self, leaderboard: Leaderboard) -> list[ChangeNote]:
-        """Oldest first. They hold no score, so a blind phase shows them too."""
+        """The leaderboard's notes, oldest first. They hold no score, so a blind phase shows them too."""
         return [note for note in self._change_notes if note.leaderboard_id == leaderboard.pk]
 
     def sees_earlier_score(
@@ -283,7 +283,7 @@ class Viewer:
         return leaderboard.gold.tokens if self.sees_details(leaderboard) else roughly(leaderboard.gold.tokens)
 
     def sees_submission(self, submission: Submission) -> bool:
-        """Its file, status, problems and place in a history. Rivals see only a leaderboard's row."""
+        """Whether this user sees its file, status and problems. Rivals see only a leaderboard's row."""
         if self.is_organiser or (self.team is not None and submission.team_id == self.team.pk):
             return True
         return Submission.objects.filter(self.sent_by_user(), pk=submission.pk).exists()

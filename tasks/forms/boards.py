@@ -57,7 +57,7 @@ class ReportedTableForm(forms.Form):
 
 
 class ReportedForm(forms.Form):
-    """Its numbers are text, and are read as those of a table are."""
+    """A score from a paper. Its numbers are text, and are read as those of a table are."""
 
     system = forms.CharField(max_length=200)
     technology = forms.ChoiceField(choices=_technology_choices)

@@ -27,7 +27,7 @@ def gold_reason_field(label: str) -> forms.CharField:
 
 
 def code_field(rows: int, help_text: str) -> forms.CharField:
-    """For text of several lines, in a fixed-width font."""
+    """A field for text of several lines, in a fixed-width font."""
     widget = forms.Textarea({"rows": rows, "class": "code"})
     return forms.CharField(required=False, widget=widget, help_text=help_text)
 
@@ -51,7 +51,7 @@ class CountField(forms.IntegerField):
 
 
 class ShareField(forms.FloatField):
-    """Rounded, so that 70% and 0.7 are the same share."""
+    """A share, rounded so that 70% and 0.7 are the same."""
 
     widget = forms.TextInput
 

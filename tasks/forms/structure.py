@@ -34,7 +34,7 @@ class NewTrackForm(forms.Form):
 
 
 class TrackForm(EditForm):
-    """Its metrics and options are those of the track's technology."""
+    """A track's settings. Its metrics and options are those of the track's technology."""
 
     title = forms.CharField(max_length=200)
     ranking_metric = forms.ChoiceField(label="Rank by")
@@ -115,7 +115,7 @@ def _option_field(kind: Any, default: object) -> forms.Field:
 
 
 def _moment_field(label: str, *, required: bool = False) -> forms.CharField:
-    """As text, since the services read it in the task's time zone."""
+    """A date and time as text, since the services read it in the task's time zone."""
     return forms.CharField(label=label, required=required, widget=forms.TextInput({"type": "datetime-local"}))
 
 

@@ -25,7 +25,7 @@ def _figure(label: str, help_text: str = "") -> forms.CharField:
 
 
 class MetricForm(forms.Form):
-    """For one leaderboard, and one of its metrics."""
+    """A choice of one of a leaderboard's metrics."""
 
     metric = forms.ChoiceField(required=False)
 
@@ -81,7 +81,7 @@ class ModelForm(forms.Form):
 
 
 class LibraryModelForm(ModelForm):
-    """With only the fields that this model takes."""
+    """The form of a library model, with only the fields that this model takes."""
 
     def __init__(self, *data: Any, model: AnyModel, **options: Any) -> None:
         super().__init__(*data, **options)

@@ -46,7 +46,7 @@ class Lease:
         return bool(self._held().update(lease_ends_at=_lease_end()))
 
     def hand_back(self) -> None:
-        """For a worker that is told to stop. The attempt does not count."""
+        """Put the job back in the queue, for a worker that is told to stop. The attempt does not count."""
         self._end(Job.State.WAITING, attempts=F("attempts") - 1)
 
     @transaction.atomic

@@ -10,14 +10,14 @@ from tasks.models.jobs import Job
 
 
 def wanted_evaluations() -> QuerySet[Evaluation]:
-    """Those that have no result yet, against a gold that is in use or about to be."""
+    """The evaluations that have no result yet, against a gold that is in use or about to be."""
     in_use = Q(gold=F("submission__leaderboard__gold"))
     coming = Q(gold=F("submission__leaderboard__next_gold"))
     return Evaluation.objects.filter(in_use | coming, status=Evaluation.Status.QUEUED)
 
 
 def put_last(job: Job) -> None:
-    """For a job whose scorer fell silent. A file that brings the machine down then holds up no other."""
+    """Queue last a job whose scorer fell silent, so that a file that stops the machine holds up no other."""
     last = waiting(OWN_SCORER).aggregate(last=Max("turn", default=0))["last"]
     Job.objects.filter(pk=job.pk).update(turn=last + 1)
     Lease(job).hand_back()

@@ -35,7 +35,7 @@ def enqueue(kind: str, target: int, *, owner: str = "", delay: float = 0) -> Non
 
 
 def enqueue_many(kind: str, targets: Iterable[int], *, owner: str = "") -> None:
-    """For targets that are new, and so have no job yet."""
+    """Add jobs for targets that are new, and so have no job yet."""
     turns = enumerate(targets, _next_turn(kind, owner))
     if Job.objects.bulk_create(
         Job(kind=kind, target=target, owner=owner, turn=turn) for turn, target in turns
@@ -74,7 +74,7 @@ def _allowed_to_retry(jobs: list[Job]) -> list[Job]:
 
 
 def forget_failed(kinds: Iterable[str], target: int) -> None:
-    """For a target that has been queued anew. A job that the operator is retrying is not waited for."""
+    """Delete the failed jobs of a target that is queued anew. One that is being retried is passed over."""
     failed = Job.objects.filter(state=Job.State.FAILED, kind__in=kinds, target=target)
     for job in failed.select_for_update(skip_locked=True):
         job.delete()
@@ -119,7 +119,7 @@ def slow_scoring() -> QuerySet[Job]:
 
 
 def queue_places(kind: str) -> dict[int, int]:
-    """By the target of each waiting job. The next has 1."""
+    """Each waiting job's place in the queue, by its target. The next has 1."""
     return {target: place for place, target in enumerate(waiting(kind).values_list("target", flat=True), 1)}
 
 

@@ -107,7 +107,7 @@ class GoldVersion(ScoringRules):
         return self.files.select_related("file").get(role="gold").file
 
     def file_digests(self) -> dict[str, list[str]]:
-        """By role. Only references come several to a role."""
+        """The digests of its files, by role. Only references come several to a role."""
         digests: dict[str, list[str]] = {}
         for role, digest in self.files.values_list("role", "file__sha256"):
             digests.setdefault(role, []).append(digest)

@@ -27,10 +27,6 @@ _PAGES_WITH_FILTERS = (
 )
 
 
-def error_page(request: HttpRequest, status: int, message: str = "") -> HttpResponse:
-    return render(request, f"{status}.html", {"message": message}, status=status)
-
-
 class ServiceErrorMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, InputError | Refusal) or request.path.startswith("/api/"):

@@ -63,7 +63,7 @@ def overview(request: HttpRequest, slug: str, page: str | None = None) -> HttpRe
 
 
 def _has_input(openings: list[inputs.Opening]) -> bool:
-    """In the open phases or, while none is open, in any."""
+    """Whether an open phase has an input or, while none is open, any phase."""
     present = [opening for opening in openings if opening.state == "open"] or openings
     return any(opening.has_input for opening in present)
 

@@ -45,7 +45,7 @@ Record = TypeVar("Record")
 
 
 def export_task(viewer: Viewer) -> "File[Any]":
-    """For organisers. It holds no account: members go by name alone."""
+    """The task's archive, for organisers. It holds no account: members go by name alone."""
     require_organiser(viewer)
     # The rows are read under the lock, so they agree. Files and counts never change, and follow without it.
     with transaction.atomic():

@@ -30,7 +30,7 @@ _SETTING_NAMES = {
 
 
 def audit_log(viewer: Viewer) -> QuerySet[AuditEvent]:
-    """Newest first."""
+    """The task's events, newest first."""
     return require_organiser(viewer).task.events.all()
 
 

@@ -57,7 +57,7 @@ class BoardScores:
         self._viewer = cache(partial(Viewer.find, user))
 
     def place(self, item: BoardItem) -> Placed | None:
-        """None stands for a hosted result that this user cannot see."""
+        """The item as a score on its board, or None for a hosted result that this user cannot see."""
         if item.kind == BoardItem.Kind.CARD:
             card = msgspec.json.decode(item.document, type=Card)
             return Placed(item, card.contender(self._metric, item.source))
@@ -166,7 +166,7 @@ def _newer_result(viewer: Viewer, leaderboard: Leaderboard, submission: Submissi
 
 
 def _declared_labels(labels: list[str]) -> dict[str, float]:
-    """With equal shares, since the true ones are a secret. Declared tags, such as B-PER, stand for types."""
+    """The labels with equal shares, since the true ones are a secret. Tags such as B-PER stand for types."""
     if all(label == "O" or label[1:2] == "-" for label in labels):
         labels = sorted({label[2:] for label in labels if label != "O"})
     return {label: 1 / len(labels) for label in labels}

@@ -81,7 +81,7 @@ class BoardView:
 
     @cached_property
     def advice(self) -> BoardAdvice | None:
-        """For the owner alone, since it tells which systems are theirs."""
+        """What to evaluate next. It is for the owner alone, since it tells which systems are theirs."""
         if self.league is None or not self.is_owner:
             return None
         grid = self.league.grid
@@ -169,7 +169,7 @@ def linked(scores: Sequence[Placed]) -> list[Placed]:
 
 
 def _of_one_signature(scores: list[Placed], reasons: dict[BoardItem, str]) -> list[Placed]:
-    """Those of the commonest signature. The others, whose task has changed its options, join `reasons`."""
+    """The scores of the commonest signature. The others, whose task has changed, join `reasons`."""
     uses = Counter(score.contender.signature for score in scores)
     usual = max(scores, key=lambda score: uses[score.contender.signature], default=None)
     kept = []

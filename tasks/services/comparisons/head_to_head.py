@@ -161,6 +161,6 @@ def with_shown_tolerance(viewer: Viewer, leaderboard: Leaderboard, scored: Score
 
 
 def _first_digit(tolerance: float) -> float:
-    """Rounded down, so that no pair is called equivalent for it."""
+    """The tolerance rounded down to one digit, so that rounding makes no pair equivalent."""
     step = 10.0 ** math.floor(math.log10(tolerance))
     return math.floor(tolerance / step) * step

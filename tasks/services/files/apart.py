@@ -117,7 +117,7 @@ def read_apart(function: Callable[..., T], *arguments: Any, meanwhile: Any = Non
 
 
 def read_here(key: str, read: Callable[[], T]) -> T:
-    """For a stored gold that a change needs whole. It is parsed in this process."""
+    """Read a stored gold that a change needs whole. It is parsed in this process."""
     reads = _reads.get()
     if reads is None:
         # Only a service that is marked can be rolled back and run again.
@@ -126,7 +126,7 @@ def read_here(key: str, read: Callable[[], T]) -> T:
 
 
 def same_each_round(choose: Callable[[], T]) -> T:
-    """For a random value that a read depends on. A new one in each round would ask for a new read."""
+    """Choose a random value once for all rounds. A new one in each would ask for a new read."""
     reads = _reads.get()
     if reads is None:
         return choose()

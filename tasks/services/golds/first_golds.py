@@ -28,7 +28,7 @@ class FirstGold:
 
 
 def add_first_golds(viewer: Viewer, golds: Sequence[FirstGold], reason: str) -> None:
-    """With the checks of `install_gold`. It must not be called while reads are being gathered."""
+    """Store the golds with the checks of `install_gold`. Do not call it while reads are being gathered."""
     if not golds:
         return
     with organising(viewer) as viewer:

@@ -23,7 +23,7 @@ Splits = dict[bytes, GoldVersion]
 
 
 def hide_sentences(viewer: Viewer, version: GoldVersion, earlier: GoldVersion | None) -> None:
-    """For a version that was just stored, in place of `earlier`. The caller holds the task's lock."""
+    """Give its hidden part to a version that replaces `earlier`. The caller holds the task's lock."""
     phase = version.phase
     if not phase.hidden_share:
         return

@@ -107,7 +107,7 @@ def check_on(leaderboard: Leaderboard, upload: stored_files.Upload) -> FormatChe
 
 
 def format_warnings(gold: GoldVersion, upload: stored_files.Upload, labels: list[str]) -> list[str]:
-    """For `read_apart`. A file that cannot be scored raises `InputError`."""
+    """A system file's warnings, for `read_apart`. A file that cannot be scored raises `InputError`."""
     if gold.has_own_scorer:
         check_packing(upload)
         return [ONLY_PACKING]

@@ -132,7 +132,7 @@ class ParsedGold(TestSet):
 
 
 def tolerance_of(rules: ScoringRules, metric: Metric, ranking: Metric) -> float | None:
-    """None where the metric's relative tolerance holds."""
+    """The largest half-width of a reliable score, or None where the metric's relative tolerance holds."""
     # The task's tolerance is in the ranking metric's unit, and means nothing on another scale.
     if rules.tolerance and metric.scale.is_like(ranking.scale):
         return rules.tolerance

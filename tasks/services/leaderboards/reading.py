@@ -25,9 +25,10 @@ def leaderboard(
     sort: str | None = None,
     domain: str | None = None,
 ) -> Standings:
-    """By default, the first track of the phase that began last. The track `overall` ranks across tracks.
+    """A leaderboard: by default, of the first track in the phase that began last.
 
-    `overall:NAME` ranks across a subset of them. The result may be kept under this viewer's `cache_key`.
+    The track `overall` ranks across tracks, and `overall:NAME` across a subset of them. The result may be
+    kept under this viewer's `cache_key`.
     """
     if is_overall(track):
         if domain:

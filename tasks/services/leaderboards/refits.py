@@ -55,7 +55,7 @@ class _ShownRows:
 
     @property
     def hashes(self) -> list[str]:
-        """Of the ranked rows' files."""
+        """The hashes of the ranked rows' files."""
         return [evaluation.submission.file.sha256 for evaluation in self.ranked]
 
 

@@ -83,7 +83,7 @@ class CoveredTracks:
 
     @cached_property
     def technologies(self) -> dict[str, Technology[Any]]:
-        """By the track's slug."""
+        """Each track's technology, by its slug."""
         loaded: dict[str, Technology[Any]] = {}
         technologies = {}
         for leaderboard in self.leaderboards:
@@ -170,7 +170,7 @@ class CoveredTracks:
     def track_scores(
         self, scores: Sequence[Sequence[Score]], influences: Sequence[Sequence[Sequence[float]]] = ()
     ) -> TrackScores:
-        """From each system's scores in the counted tracks, and its influences where these may be used."""
+        """Each system's scores in the counted tracks, with its influences where these may be used."""
         figures = [[(each["value"], each["low"], each["high"]) for each in own] for own in scores]
         values, lows, highs = np.array(figures, np.float64).transpose()
         stacked = [_stacked([own[at] for own in influences], len(scores)) for at in range(len(self.counted))]

@@ -85,7 +85,7 @@ class Entrant:
 
 
 def read_entrants(leaderboards: Sequence[Leaderboard]) -> list[Entrant]:
-    """In the order of their first entries. The caller has checked that its viewer sees these scores."""
+    """The entrants, in the order of their first entries. The caller checks that its viewer sees scores."""
     by_sender: dict[int | str, list[tuple[str, Result]]] = defaultdict(list)
     for slug, result in _ranked_results(leaderboards):
         # A baseline is known across tracks by its name.
@@ -123,7 +123,7 @@ def _ranked_results(leaderboards: Sequence[Leaderboard]) -> list[tuple[str, Resu
 
 
 def _runs(entries: list[tuple[str, Result]]) -> list[dict[str, Result]]:
-    """With one entry in each track, they are one run whatever their names. Otherwise each name is a run."""
+    """One sender's runs. With one entry in each track there is one, and otherwise one for each name."""
     if len({slug for slug, _ in entries}) == len(entries):
         return [dict(entries)]
     by_name: dict[str, dict[str, Result]] = defaultdict(dict)

@@ -138,7 +138,7 @@ class RankedEntrants:
 
     @cached_property
     def _sees_paired(self) -> dict[bool, bool]:
-        """For a baseline's row, and for a team's. The policy treats all ranked entries of a kind alike."""
+        """Whether the viewer sees paired figures, for a baseline (True) and for a team (False)."""
         samples = {each.is_baseline: each.evaluation for each in self.entered}
         viewer = self.covered.viewer
         return {

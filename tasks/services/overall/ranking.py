@@ -30,7 +30,7 @@ def ranked_overall(viewer: Viewer, phase: str | None, track: str | None) -> Rank
 
 
 def overall_ranking(entrants: RankedEntrants, sort: str | None = None) -> Standings:
-    """Its columns are `overall` and the slug of each track that counts."""
+    """The overall ranking as a leaderboard. Its columns are `overall` and each track that counts."""
     covered = entrants.covered
     viewer = covered.viewer
     columns = [covered.overall, *(covered.columns[slug] for slug in covered.counted_slugs)]
@@ -70,7 +70,7 @@ def overall_ranking(entrants: RankedEntrants, sort: str | None = None) -> Standi
 
 
 def ranked_rows(entrants: RankedEntrants) -> list[Row]:
-    """In the entrants' order, with their scores and without ranks."""
+    """The ranked entrants' rows in their order, with their scores and without ranks."""
     covered = entrants.covered
     rows = []
     for entrant, scores, overall in zip(
@@ -86,7 +86,7 @@ def ranked_rows(entrants: RankedEntrants) -> list[Row]:
 
 
 def _unranked_rows(entrants: RankedEntrants) -> list[Row]:
-    """Those that lack the fewest tracks come first."""
+    """The rows that lack a track. Those that lack the fewest come first."""
     covered = entrants.covered
     ranked = {each.evaluation.pk for each in entrants.ranked}
     rows = []

@@ -83,7 +83,7 @@ _WORKS = {
 
 
 def describe_method(standings: Standings, file_format: str, *, jointly: bool = False) -> bytes:
-    """As `txt` with its references, as `tex` that cites with natbib, or as `bib` with the works cited."""
+    """The paragraph as `txt` with its references or as `tex` for natbib, or the cited works as `bib`."""
     # Words and the keys of works take turns.
     pieces = _CITATION.split(" ".join(_sentences(standings, jointly)))
     keys = sorted(set(pieces[1::2]))

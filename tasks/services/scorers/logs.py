@@ -14,7 +14,7 @@ def save_log(submission_id: int, message: str, output: str) -> None:
 
 
 def read_log(viewer: Viewer, submission: Submission) -> str:
-    """Empty until a scorer has printed something for it."""
+    """What the scorer last printed for this submission, if anything."""
     require_organiser(viewer)
     return ScorerLog.objects.filter(submission=submission).values_list("text", flat=True).first() or ""
 

@@ -95,7 +95,7 @@ def _add_figures(evaluation: Evaluation, scored: Scored) -> None:
 
 
 def _subsets_of(parsed: ParsedGold) -> Subsets:
-    """For every part of the gold, so that publishing needs no scorer."""
+    """The subsets to score for every part of the gold, so that publishing needs no scorer."""
     if parsed not in _subsets:
         names = GoldVersion.Part.values if parsed.hidden_sentences else [parsed.part]
         designs = [parsed.split(name, parsed.hidden_sentences).design for name in names]

@@ -39,7 +39,7 @@ class ScorerStatus(msgspec.Struct, frozen=True):
 
 
 def scorer_statuses(viewer: Viewer) -> list[ScorerStatus]:
-    """For each track that has its own scorer."""
+    """A status for each track that has its own scorer."""
     tracks = require_organiser(viewer).task.tracks.all()
     return [_status(track) for track in tracks if track.has_own_scorer]
 
@@ -78,7 +78,7 @@ def is_running(track: Track) -> bool:
 
 
 def places_in_queue(track: Track) -> dict[int, int]:
-    """By evaluation, from 1. A file that the service is still passing on has its place already."""
+    """Each evaluation's place, from 1. A file that the service is still passing on has its place already."""
     queued = Evaluation.objects.filter(gold__track=track, status=Evaluation.Status.QUEUED)
     being_passed_on = Q(state=Job.State.RUNNING) & ~Q(kind=OWN_SCORER)
     jobs = Job.objects.filter(Q(state=Job.State.WAITING) | being_passed_on, target__in=queued.values("pk"))

@@ -18,13 +18,13 @@ MAX_ANNOUNCEMENTS = 200
 
 
 def list_announcements(viewer: Viewer) -> QuerySet[Announcement]:
-    """Newest first, for anyone who can see the task."""
+    """The announcements, newest first, for anyone who can see the task."""
     return viewer.task.announcements.all()
 
 
 @reads_files
 def announce(viewer: Viewer, title: str, text: str = "") -> tuple[Announcement, int]:
-    """With the number of mails that were queued. Sending the latest announcement again changes nothing."""
+    """The new announcement, and the number of mails queued. Sending the latest again changes nothing."""
     with organising(viewer) as viewer:
         announcement = Announcement(task=viewer.task, title=title, text=text)
         check(announcement)
@@ -61,7 +61,7 @@ def _addresses(task: Task) -> list[str]:
 
 
 def _mail(announcement: Announcement, address: str) -> EmailMessage:
-    """One for each person, so that nobody learns who else has entered."""
+    """The mail to one person. Each gets their own, so that nobody learns who else has entered."""
     task = announcement.task
     footer = f"You get this because you have entered {task.title}."
     if settings.PUBLIC_URL:

@@ -70,7 +70,7 @@ def open_download(viewer: Viewer, download_id: int) -> "File[Any]":
 
 @reads_files
 def add_download(viewer: Viewer, upload: stored_files.Upload, description: str = "") -> Download:
-    """For anyone who can see the task. It replaces a download of the same name."""
+    """Hand out a file to anyone who can see the task. It replaces a download of the same name."""
     with organising(viewer) as viewer:
         file = stored_files.describe(upload)
         downloads = viewer.task.downloads

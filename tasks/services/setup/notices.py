@@ -13,7 +13,7 @@ from tasks.services.submissions.same_outputs import same_output_notices
 
 
 def task_notices(viewer: Viewer) -> list[str]:
-    """Whole sentences, worked out from what is stored, so each goes away with its cause."""
+    """The notices in whole sentences. They come from what is stored, so each goes away with its cause."""
     require_organiser(viewer)
     return [
         *exposed_golds(viewer.task),

@@ -37,7 +37,7 @@ def as_archived(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def options_to_store(track: Track, before: Track) -> dict[str, Any]:
-    """With their defaults, so that a later release cannot change a running task's scores."""
+    """The options with their defaults, so that a later release cannot change a running task's scores."""
     options = track.load_technology().options
     if track.technology == before.technology:
         # An option that a later release added is no change, and so no reason to rescore.
@@ -54,5 +54,5 @@ def read_parents_file(viewer: Viewer, upload: stored_files.Upload) -> dict[str, 
 
 
 def parents_in(upload: stored_files.Upload) -> dict[str, list[str]]:
-    """For `read_apart`."""
+    """Each label's parents in this file, for `read_apart`."""
     return read_parents(stored_files.unpacked(upload))

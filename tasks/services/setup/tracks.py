@@ -24,7 +24,7 @@ MAX_TRACKS = 100
 
 
 def add_track(viewer: Viewer, slug: str, technology: str, **settings: Any) -> Track:
-    """By default it shows all of the technology's headline metrics, and ranks by the first."""
+    """A new track. By default it shows all of the technology's headline metrics, and ranks by the first."""
     with organising(viewer) as viewer:
         tracks = viewer.task.tracks
         track = Track(task=viewer.task, slug=slug, title=slug, position=tracks.count())

@@ -49,7 +49,7 @@ class LibraryEntry(msgspec.Struct):
 
 
 def library_models() -> list[LibraryEntry]:
-    """The same for everyone: those from tasks, newest first, and then the thesis's."""
+    """The library, which is the same for everyone: tasks' models, newest first, and then the thesis's."""
     return [*_from_tasks(LibraryModel.objects.all()), *map(_from_thesis, published_models())]
 
 
@@ -63,7 +63,7 @@ def library_entry(name: str) -> LibraryEntry:
 
 
 def library_model(name: str) -> AnyModel:
-    """Only by name: it never opens a path."""
+    """The model with this name. It never opens a path."""
     return library_entry(name).model
 
 
@@ -106,7 +106,7 @@ def _why_private(leaderboard: Leaderboard) -> str | None:
 
 
 def _blurred(model: SavedModel) -> SavedModel:
-    """Rounded, so that no count of the gold's answers can be worked out from it. It keeps its level."""
+    """The model, rounded so that it tells no count of the gold's answers. It keeps its level."""
 
     def rounded(term: SavedTerm) -> SavedTerm:
         decimals = 1 if term.variable == DENSITY else 2

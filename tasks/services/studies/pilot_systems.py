@@ -72,7 +72,7 @@ def plan_task(
     tolerance: Typed | None = None,
     tokens: Typed | None = None,
 ) -> Plan:
-    """For organisers, of a draft too: from the baselines, or else from the teams' earliest entries."""
+    """A plan for organisers, from the baselines or else the teams' earliest entries. It works on a draft."""
     leaderboard = find_leaderboard(require_organiser(viewer), phase, track)
     key = shown_metric(leaderboard.gold, metric)
     ranked = ranked_evaluations(leaderboard)

@@ -39,7 +39,7 @@ class Receipt:
     viewer: Viewer
 
     def report(self) -> Report:
-        """That of a new submission comes from what is already in memory."""
+        """The submission's report. That of a new one comes from what is already in memory."""
         submission = with_details().get(pk=self.submission.pk) if self.repeated else self.submission
         return report_of(self.viewer, submission)
 

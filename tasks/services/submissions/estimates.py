@@ -13,7 +13,7 @@ from tasks.services.golds.parsing import ParsedGold, load_gold
 
 
 def models_of(fit: Fit | None) -> dict[str, Model]:
-    """By the metric's key."""
+    """The fit's models, by the metric's key."""
     return msgspec.convert(fit.by_metric, dict[str, Model]) if fit else {}
 
 
@@ -37,7 +37,7 @@ def part_scores_of(parsed: ParsedGold, counts: Counts) -> dict[str, dict[str, Sc
 
 
 def influence_of(parsed: ParsedGold, sums: Sums) -> list[float]:
-    """On the ranking metric, as an evaluation stores it."""
+    """How groups of documents move the ranking metric, as an evaluation stores it."""
     return influence(parsed.design, parsed.ranking, sums).round(4).tolist()
 
 

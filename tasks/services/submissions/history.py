@@ -161,7 +161,7 @@ def submission_file(user: Actor, submission_id: int) -> "File[Any]":
 
 
 def submission_scorings(viewer: Viewer, submission: Submission) -> list[Scoring]:
-    """One for each version of the gold, oldest first. A correction under way is for organisers alone."""
+    """A scoring for each version of the gold, oldest first. Only organisers see a correction under way."""
     leaderboard = submission.leaderboard
     evaluations = submission.evaluations.select_related("gold").defer("counts", "gold__profile")
     if not viewer.is_organiser:

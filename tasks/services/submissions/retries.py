@@ -92,7 +92,7 @@ def refuse_failed(phase: Phase) -> None:
 
 
 def leave_out(viewer: Viewer, phase: Phase) -> None:
-    """As a phase is published. They are hidden, so that a corrected gold does not bring them back."""
+    """Hide a phase's failed submissions as it is published, so that no corrected gold brings them back."""
     failed = list(failed_evaluations(phase))
     for evaluation in failed:
         entry = Entry.objects.filter(evaluation=evaluation)

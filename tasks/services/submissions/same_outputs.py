@@ -24,7 +24,7 @@ class SameOutput(msgspec.Struct, frozen=True):
 
 
 def same_outputs(viewer: Viewer) -> list[SameOutput]:
-    """For organisers. The sample and the baselines are anyone's to send."""
+    """The outputs that teams share, for organisers. The sample and the baselines are anyone's to send."""
     require_organiser(viewer)
     leaderboards = {leaderboard.gold_id: leaderboard for leaderboard in viewer.leaderboards}
     scored = Evaluation.objects.filter(
@@ -47,7 +47,7 @@ def same_outputs(viewer: Viewer) -> list[SameOutput]:
 
 
 def same_output_notices(viewer: Viewer) -> Iterator[str]:
-    """One for each set of teams."""
+    """A notice for each set of teams that share an output."""
     by_teams: dict[tuple[str, ...], list[SameOutput]] = {}
     for same in same_outputs(viewer):
         by_teams.setdefault(tuple(sorted(same.teams)), []).append(same)

@@ -39,7 +39,7 @@ def queue_owner(team_id: int) -> str:
 def count_system(
     parsed: ParsedGold, upload: stored_files.Upload, labels: Sequence[str], metrics: Sequence[Metric] = ()
 ) -> Counts:
-    """Its errors and warnings draw on the system file, the input and the declared labels alone."""
+    """The file's counts. Errors and warnings draw only on the file, the input and the declared labels."""
     output = unpack_output(parsed, upload)
     counts = parsed.count(output, labels, metrics)
     # Without a set of the task's own, each invented label would take a column of counts in every refit.

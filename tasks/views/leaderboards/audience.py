@@ -79,7 +79,7 @@ class Drawing:
 
 
 def paging_of(part: Listing, choice: Choice) -> dict[str, Any] | None:
-    """For `find_rows.html` and `pages.html`. None where the page has every row."""
+    """The context of `find_rows.html` and `pages.html`, or None where the page has every row."""
     page = part.page
     if page is None or (page.pages == 1 and not choice.search):
         return None

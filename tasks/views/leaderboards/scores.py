@@ -47,7 +47,7 @@ class Ruler:
         return len(self.ticks) > 3 and len(self.ticks) * (widest + 2) > ROOM_FOR_LABELS
 
     def _thinned(self) -> "Ruler":
-        """With every second tick, and of those the ones with the shorter labels."""
+        """The ruler with every second tick, and of those the ones with the shorter labels."""
         ticks = self.axis.ticks
         ends = self.axis.ends or (ticks[0], ticks[-1])
         start = int(len(self.ticks[1][1]) < len(self.ticks[0][1]))
@@ -67,7 +67,7 @@ class Ruler:
         return Bar(place(low), place(value), place(high), "good" if score["reliable"] else "warn")
 
     def upward(self) -> "Ruler":
-        """The same for a vertical axis, where SVG counts from the top."""
+        """The same ruler for a vertical axis, where SVG counts from the top."""
         return Ruler(self.column, Axis(Axis.spanning(self.axis.ends or self.axis.ticks).ticks[::-1]))
 
 

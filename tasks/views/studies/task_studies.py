@@ -95,7 +95,7 @@ def task_plan(request: HttpRequest, slug: str) -> HttpResponse:
 def _leaderboard_page(
     request: HttpRequest, viewer: Viewer, template: str, leaderboard: Leaderboard | None, **context: Any
 ) -> HttpResponse:
-    """Its links to other studies and plans end in `leaderboard_query`, and so keep the leaderboard."""
+    """A page whose links to studies and plans end in `leaderboard_query`, and so keep the leaderboard."""
     leaderboard_query = f"?{urlencode(_place(leaderboard))}" if leaderboard else ""
     return task_page(
         request, viewer, template, leaderboard=leaderboard, leaderboard_query=leaderboard_query, **context
@@ -103,7 +103,7 @@ def _leaderboard_page(
 
 
 def _chosen_leaderboard(viewer: Viewer, request: HttpRequest) -> Leaderboard | None:
-    """None for a draft that has no gold yet."""
+    """The leaderboard that the address names, or None for a draft that has no gold yet."""
     return find_leaderboard(viewer, **chosen_place(request)) if viewer.leaderboards else None
 
 

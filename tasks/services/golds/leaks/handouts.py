@@ -54,7 +54,7 @@ def golds_in_use(task: Task) -> list[GoldVersion]:
 
 
 def latest_golds(task: Task) -> QuerySet[GoldVersion]:
-    """One for each leaderboard: the correction that is about to take over, or else its gold."""
+    """Each leaderboard's latest gold: the correction that is about to take over, or else the one in use."""
     leaderboards = Leaderboard.objects.filter(phase__task=task)
     return GoldVersion.objects.filter(pk__in=leaderboards.values(latest=Coalesce("next_gold", "gold")))
 

@@ -55,7 +55,7 @@ def _has_modelling_gold(version: GoldVersion) -> bool:
 
 
 def _all_answers(version: GoldVersion) -> Answers:
-    """With those of its modelling gold and its further references."""
+    """The gold's answers, with those of its modelling gold and its further references."""
     parsed = load_gold(version)
     stored = read_gold_files(version)
     sources = [stored.gold, *filter(None, [stored.modelling_gold]), *stored.references]

@@ -49,7 +49,7 @@ class SentFile:
         return sent
 
     def upload(self, path: Path) -> stored_files.Upload:
-        """Only from what was sent: a path never names a file on the server."""
+        """The sent file at this path. A path never names a file on the server."""
         for key in (path.name, posixpath.normpath(path.name)):
             if key in self.named:
                 return self.named[key]
@@ -83,7 +83,7 @@ class SentFile:
             raise self.source.error(str(error), line=block.line) from None
 
     def digests(self, value: Path | tuple[Path, ...]) -> dict[str, list[str]] | None:
-        """As a snapshot has them."""
+        """The digests of these files, as a snapshot has them."""
         paths = value if isinstance(value, tuple) else (value,)
         digests = [stored_files.describe(self.upload(path)).sha256 for path in paths]
         return {"sha256": digests} if digests else None

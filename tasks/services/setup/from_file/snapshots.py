@@ -29,7 +29,7 @@ class Change(msgspec.Struct, frozen=True):
 
 
 def take_snapshot(task: Task) -> Snapshot:
-    """Its values are plain JSON. A file is there by its digest."""
+    """The task's settings as plain JSON. A file is there by its digest."""
     task = Task.objects.get(pk=task.pk)
     found = addressed(("task",), values_of(task, (*tasks.SETTINGS, "draft")))
     kinds: list[tuple[str, Any, tuple[str, ...]]] = [
@@ -64,7 +64,7 @@ def addressed(part: Address, values: dict[str, Any]) -> Snapshot:
 
 
 def as_json(values: Snapshot) -> Snapshot:
-    """As they come back from the database, so that the two compare equal."""
+    """The values as they come back from the database, so that the two compare equal."""
     return {address: json_form(value) for address, value in values.items()}
 
 

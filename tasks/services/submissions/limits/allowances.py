@@ -37,7 +37,7 @@ def why_read_first(team: Team, upload_bytes: int) -> str | None:
 
 
 def require_room_for_own_scorer(team: Team) -> None:
-    """For the files that were found invalid or failed. One that still waits is no fault of its team's."""
+    """Refuse a team that sent too much in invalid or failed files. One that still waits does not count."""
     recent = _unscored(team).filter(received_at__gt=timezone.now() - PERIOD)
     wasted = recent.exclude(entry__evaluation__status=Evaluation.Status.QUEUED)
     if _charge(wasted) > WASTED_BYTES_A_DAY:

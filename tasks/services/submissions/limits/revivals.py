@@ -18,7 +18,7 @@ BY_ARRIVAL = ("submission__received_at", "submission_id")
 
 
 def why_no_room(evaluation: Evaluation) -> Problem | None:
-    """By the quotas of its phase, and of the day on which its file arrived."""
+    """Why the quotas of its phase, and of the day on which its file arrived, have no room for it."""
     submission = evaluation.submission
     if submission.team is None:
         return None

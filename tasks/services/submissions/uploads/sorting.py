@@ -50,7 +50,7 @@ class SortedFiles:
 def sort_files(
     viewer: Viewer, leaderboards: Sequence[Leaderboard], uploads: Sequence[stored_files.Upload]
 ) -> SortedFiles:
-    """In the order of one phase's leaderboards. Only an archive that comes alone is opened."""
+    """The files by track, in the leaderboards' order. Only an archive that comes alone is opened."""
     slugs = list(viewer.task.tracks.values_list("slug", flat=True))
     pattern = viewer.task.submission_pattern
     if len(uploads) == 1 and is_packed(next(stored_files.as_file(uploads[0]).chunks(HEAD_BYTES), b"")):
@@ -69,7 +69,7 @@ def sort_files(
 
 
 def unplaced_problems(left_out: Sequence[LeftOut], leaderboards: Sequence[Leaderboard]) -> list[Problem]:
-    """Those of the files that are for none of these leaderboards."""
+    """The problems of the files that are for none of these leaderboards."""
     slugs = {leaderboard.track.slug for leaderboard in leaderboards}
     problems = []
     for each in left_out:
@@ -79,7 +79,7 @@ def unplaced_problems(left_out: Sequence[LeftOut], leaderboards: Sequence[Leader
 
 
 def sort_archive(upload: stored_files.Upload, slugs: list[str], pattern: str) -> SortedFiles:
-    """For `read_apart`. An archive within it stays whole, as its track's file."""
+    """Sort an archive's files, for `read_apart`. An archive within it stays whole, as its track's file."""
     archive = open_upload(upload)
     members = archive.visible
     paths = [one_line(member.path)[-300:] for member in members]

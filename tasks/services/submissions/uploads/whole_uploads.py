@@ -96,7 +96,7 @@ def withdraw_upload(user: Actor, upload_id: int) -> None:
 
 
 def retry_upload(user: Actor, upload_id: int) -> retries.Retried:
-    """For organisers. A team sends its upload again instead: only the failed tracks are then scored."""
+    """Score the failed tracks again, for organisers. A team sends its upload again instead."""
     viewer, found = find_submission(user, upload_id)
     with organising(viewer) as viewer:
         among = [each.pk for each in _own_submissions(found)]
