@@ -19,9 +19,9 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'’])\d{3}(\1\d{3})*(?:(?!\1)[.,]0+)?
 # With this many and the largest exponent, a number is still finite.
 _MAX_DIGITS = 200
 _SPACED_THOUSANDS = re.compile(r"[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
-# `1,500k` is a million and a half to some, and 1,500 to others. `500.000` is 500 to a program that
-# writes three decimals.
-_UNCLEAR_COUNT = re.compile(r"[1-9]\d{0,2}(,\d{3} ?[km]|\.000)")
+# `1,500k` and `1.500k` are a million and a half to some, and 1,500 to others. `500.000` is 500 to a
+# program that writes three decimals.
+_UNCLEAR_COUNT = re.compile(r"[1-9]\d{0,2}([.,]\d{3} ?[km]|\.000)")
 _UNCLEAR_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 # Unclear only in a count that need not be whole.
 _UNCLEAR_PART = re.compile(r"[1-9]\d{0,2}[.,](?!000)\d{3}")

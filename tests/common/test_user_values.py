@@ -67,6 +67,8 @@ def test_whole_counts(text, count):
     ("text", "cause"),
     [
         ("1,500k", "thousands separator"),
+        ("1.500k", "thousands separator"),
+        ("1.250 M", "thousands separator"),
         ("20.000", "thousands separator"),
         ("10 20", "not a number"),
         ("91.2", "not whole"),

@@ -26,7 +26,7 @@ def table(text):
 
 @pytest.mark.parametrize("score", ["0.912", "0,912", ".912", "91.2", "91,2", "91.2%", "91.2 %", 0.912, 91.2])
 @pytest.mark.parametrize(
-    "targets", ["5648", "5,648", "5.648", "5 648", "5'648", "5648.0", "5,648.00", "5.648k", 5648, 5648.0]
+    "targets", ["5648", "5,648", "5.648", "5 648", "5'648", "5648.0", "5,648.00", "5.6480k", 5648, 5648.0]
 )
 def test_numbers_as_people_type_them(score, targets):
     found = reported_from(FIELDS | {"score": score, "targets": targets})
