@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evalsite.common.errors import InputError
+from evalsite.common.errors import InputError, quote
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.files.memory import is_list
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.technology import Technology
 
 _FOLDER_OR_EXTENSION = re.compile(r"\S[/\\]\S|\.[A-Za-z]\w*$")
+_DATA_FILE = re.compile(r"(?i)\.(txt|[ct]sv|jsonl?|conllu?|m2|xlsx|xml|sgm|zip|gz|bz2|xz|tar|tgz)$")
 
 
 def name_systems(systems: Any, gold: Any, corpus: Corpus, technology: Technology[Any]) -> dict[str, Any]:
@@ -84,20 +85,38 @@ def _are_paths(items: Sequence[Any], gold: Any, corpus: Corpus) -> bool:
     """Whether texts name files, and are no labels or segments. What is on the disk plays no part."""
     if any("\t" in str(item) for item in items[:100]):
         return False
-    fits_gold = len(items) in (corpus.sentences, corpus.tokens.sum())
-    if is_file(gold) and not fits_gold:
-        return True
     texts = set(map(str, items))
-    if texts.intersection(corpus.labels):
+    has_labels = not texts.isdisjoint(corpus.labels)
+    if len(items) in (corpus.sentences, corpus.tokens.sum()):
+        return not has_labels and len(texts) == len(items) and _name_files(texts, corpus)
+    if len(texts) < len(items) / 2:
+        # Labels recur, and a wrong number of them has its own message.
         return False
-    # Segments are free text, which may start with a slash. Labels are not.
-    if corpus.labels and any(map(os.path.isabs, texts)):
+    if is_file(gold):
+        return True
+    if has_labels:
+        return False
+    return any(map(os.path.isabs, texts)) or all(map(_FOLDER_OR_EXTENSION.search, texts))
+
+
+def _name_files(texts: set[str], corpus: Corpus) -> bool:
+    """For distinct texts that are as many as the gold's answers, and so could be either."""
+    # Segments are free text, which may start with a slash. So may labels, as `/person/artist` does.
+    has_plain_labels = bool(corpus.labels) and not any(map(os.path.isabs, corpus.labels))
+    if has_plain_labels and any(map(os.path.isabs, texts)):
         return True
     for text in texts:
-        may_be_a_segment = fits_gold and " " in text and not Path(text).is_absolute()
+        may_be_a_segment = " " in text and not Path(text).is_absolute()
         if may_be_a_segment or not _FOLDER_OR_EXTENSION.search(text):
             return False
-    return True
+    if all(map(_DATA_FILE.search, texts)):
+        return True
+    if any(map(_FOLDER_OR_EXTENSION.search, corpus.labels)):
+        return False
+    if len(texts) == 1 or all(map(os.path.isabs, texts)):
+        return True
+    cause = f"Texts such as {quote(min(texts))} may be the names of files, or the answers of one system."
+    raise InputError(cause, 'Give files as pathlib.Path, or answers under a name, as in {"mine": [...]}.')
 
 
 def _names(systems: Sequence[Any]) -> list[str]:

@@ -103,6 +103,38 @@ def test_files_in_the_working_folder_do_not_turn_labels_into_paths(tmp_path, mon
         assert result.values == {"system1": {"accuracy": {"value": 0.5}}}
 
 
+@pytest.mark.parametrize(
+    ("gold", "system"),
+    [
+        (["sci.med", "sci.space"], ["rec.autos", "talk.misc"]),
+        (["/person", "/location"], ["/person/artist", "/event"]),
+        (["World", "Sports", "World"], ["Sci/Tech"] * 3),
+    ],
+)
+def test_labels_that_resemble_paths_need_not_be_in_the_gold(gold, system):
+    result = evalsite.score(gold, system, technology="classification", metrics="accuracy", interval=False)
+    assert result.values == {"system1": {"accuracy": {"value": 0}}}
+
+
+def test_texts_that_may_be_paths_or_labels_are_refused_whatever_is_on_the_disk(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = ["rec.autos", "sci.med"]
+    for name in texts:
+        with pytest.raises(evalsite.InputError, match=r"may be the names of files.*pathlib\.Path"):
+            evalsite.score(["x", "y"], texts, technology="classification")
+        (tmp_path / name).write_text("x\ny\n")
+    with pytest.raises(evalsite.InputError, match="may be the names of files"):
+        evalsite.score(["x", "y"], texts, technology="classification")
+    result = evalsite.score(["x", "y"], {"mine": texts}, technology="classification", interval=False)
+    assert result.values["mine"]["accuracy"]["value"] == 0
+
+
+def test_too_many_labels_are_counted_and_not_opened(tmp_path):
+    (tmp_path / "gold").write_text(ROWS)
+    with pytest.raises(evalsite.InputError, match="5 labels and no ids"):
+        evalsite.score(tmp_path / "gold", list("xyxyx"), technology="classification")
+
+
 def test_as_many_file_names_as_the_gold_has_rows_are_still_paths(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.txt").write_text("x\ny\n")
