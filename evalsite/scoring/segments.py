@@ -7,19 +7,25 @@ from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, explaining_failure
 from evalsite.scoring.files.sources import Source
 
 
-def read_lines(source: Source, *, compose_accents: bool = True) -> list[str]:
-    """Every line, with accents composed and no space at either end. Line n is at index n - 1."""
+def read_lines(source: Source, *, compose_accents: bool = True, keep_indent: bool = False) -> list[str]:
+    """Every line, by default with accents composed and no space at either end. Line n is at index n - 1."""
     lines = source.lines().to_pylist()
     if compose_accents:
         lines = [unicodedata.normalize("NFC", line) for line in lines]
-    return [line.strip() for line in lines]
+    return list(map(str.rstrip if keep_indent else str.strip, lines))
 
 
 def read_exactly(
-    source: Source, wanted: int, expected: str, spare: int = 0, *, compose_accents: bool = True
+    source: Source,
+    wanted: int,
+    expected: str,
+    spare: int = 0,
+    *,
+    compose_accents: bool = True,
+    keep_indent: bool = False,
 ) -> list[str]:
     """`wanted` lines of text and `spare` more, which may be absent. Further blank lines are dropped."""
-    lines = read_lines(source, compose_accents=compose_accents)
+    lines = read_lines(source, compose_accents=compose_accents, keep_indent=keep_indent)
     if len(lines) < wanted or any(lines[wanted + spare :]):
         cause = f"It has {counted(len(lines), 'line')}, but the test set has {wanted:,}."
         fix = f"Keep the order, and leave a line empty where there is no text. Expected: {expected}"

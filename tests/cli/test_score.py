@@ -63,7 +63,7 @@ def test_a_bare_score_is_only_values_and_loads_no_heavy_library(files):
         (["-t", "ner", "--option", "tagset=xpos"], "Its options are: labels"),
         (["-t", "ner", "--tolerance", "1"], "one point is 0.01"),
         (["-t", "ner", "absent.conll"], "absent.conll: Cannot read it"),
-        (["-t", "pos"], "gold.conll, line 1: These are entity tags"),
+        (["-t", "translation"], "gold.conll, line 1: This looks like a column file"),
     ],
 )
 def test_bad_input_exits_with_2_and_a_message(files, arguments, words):

@@ -134,6 +134,8 @@ FILES = {
     "classification lines": '{"id": 1, "label": "joy"}\n{"id": 2, "label": "joy"}\n',
     "translation": "".join(f"{sentence}\n" for sentence in SENTENCES),
 }
+# Entity tags may be scored token by token, and labels may be sentences.
+GOLDS_OF_BOTH = [("pos", "ner"), ("classification", "translation")]
 
 
 @pytest.mark.parametrize("technology", [name for name in FILES if " " not in name])
@@ -143,9 +145,12 @@ def test_a_file_of_another_technology_is_refused_with_what_was_expected(technolo
     for name, text in FILES.items():
         if not name.startswith(technology):
             source = Source(name, text.encode())
-            with pytest.raises(InputError) as as_gold:
-                scorer.read_gold(source, SideFiles())
-            assert as_gold.value.problems[0].fix, name
+            if (technology, name) in GOLDS_OF_BOTH:
+                assert scorer.read_gold(source, SideFiles()).corpus.warnings, name
+            else:
+                with pytest.raises(InputError) as as_gold:
+                    scorer.read_gold(source, SideFiles())
+                assert as_gold.value.problems[0].fix, name
             # Running text is what a grammar checker gives.
             if (technology, name) != ("grammar", "translation"):
                 with pytest.raises(InputError) as as_system:

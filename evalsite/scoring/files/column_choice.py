@@ -15,7 +15,7 @@ from evalsite.common.errors import InputError, quote
 # Both are searched in plain headings.
 PREDICTION = re.compile(r"(^|_)(y?pred(s|ict|icted|ictions?)?|y_?hat)(_|\d*$)")
 GOLD_HEADING = re.compile(r"(^|_)(gold|true|truth|actual|reference|expected)(_|$)")
-COLUMN_OPTIONS = ("id_column", "text_column", "gold_column", "system_column", "tag_names")
+COLUMN_OPTIONS = ("id_column", "text_column", "gold_column", "system_column", "tag_names", "plain_lines")
 SHOWN_ITEMS = 3
 _LISTED_COLUMNS = 10
 
@@ -25,6 +25,9 @@ IdColumn = Annotated[
 TextColumn = Annotated[str, msgspec.Meta(description="The heading of the text that participants are given.")]
 GoldColumn = Annotated[str, msgspec.Meta(description="The heading of the gold's answers.")]
 SystemColumn = Annotated[str, msgspec.Meta(description="The heading of a system's answers.")]
+PlainLines = Annotated[
+    bool, msgspec.Meta(description="Read each line of every file as one answer, even JSON or a heading.")
+]
 
 
 def answer_option(*, is_gold: bool) -> str:

@@ -35,6 +35,8 @@ class FileKind:
     parses: Test | None = None
 
     def is_look_of(self, source: Source) -> bool:
+        if source.is_plain:
+            return False
         lines = first_lines(source, comments=False)
         return bool(lines) and self.fits(lines)
 
@@ -167,6 +169,19 @@ def explaining_failure(source: Source, kinds: Iterable[FileKind], expected: str)
                 source.check_text()
                 raise _refusal(source, kind, expected) from None
         raise
+
+
+@contextmanager
+def offering_plain_lines(gold: Source) -> Iterator[None]:
+    """If a gold of JSON objects fails as a table from its start, say how to read them as the answers."""
+    try:
+        yield
+    except InputError as error:
+        first = error.problems[0]
+        if first.file != gold.name or first.line != 1 or not JSON_LINES.is_look_of(gold):
+            raise
+        fix = f"{first.fix} If each line is one answer, set the option plain_lines to true."
+        raise gold.error(first.cause, fix, 1) from None
 
 
 def _refusal(source: Source, kind: FileKind, expected: str) -> InputError:

@@ -1,6 +1,6 @@
 """Writes values held in memory as the file that would hold them, so that each format has one reader."""
 
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 from evalsite.common.errors import InputError
@@ -15,6 +15,11 @@ def is_list(value: object) -> bool:
     return isinstance(value, Sized) and not isinstance(value, str)
 
 
+def is_table(values: object) -> bool:
+    """Whether this is a mapping from ids or a data frame, of which a loop would give only the keys."""
+    return isinstance(values, Mapping) or hasattr(values, "columns")
+
+
 def as_text(name: str, value: object) -> str:
     """The value as a file would hold it. A missing value is empty."""
     if isinstance(value, str):
@@ -26,6 +31,8 @@ def as_text(name: str, value: object) -> str:
 
 
 def lines_from_memory(name: str, values: Iterable[object]) -> Source:
+    if is_table(values):
+        raise InputError("A table stands where a list should.", "Give a value for each line.", name)
     texts = [as_text(name, value) for value in values]
     for line, text in enumerate(texts, 1):
         if "\n" in text:

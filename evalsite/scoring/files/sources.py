@@ -3,7 +3,7 @@
 import codecs
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +27,8 @@ class Source:
 
     name: str
     data: bytes
+    # Whether the user has said that each line is one answer. Then its look counts for nothing.
+    is_plain: bool = field(default=False, kw_only=True)
 
     @classmethod
     def open(cls, path: PathLike) -> "Source":
@@ -80,6 +82,9 @@ class Source:
         A CR alone ends a line only in a file without any LF, as spreadsheets on macOS save it.
         """
         return self.data if b"\n" in self.data else self.data.replace(b"\r", b"\n")
+
+    def as_plain(self) -> "Source":
+        return Source(self.name, self.data, is_plain=True)
 
     def error(self, cause: str, fix: str = "", line: int | None = None) -> InputError:
         return InputError(cause, fix, self.name, line)

@@ -85,6 +85,16 @@ def first_rows(lines: Strings, header: Header) -> list[list[str]]:
     return rows
 
 
+def has_single_cells_below(header: Header, rows: Sequence[Sequence[str]]) -> bool:
+    """Whether a row of several cells stands above many lines without its comma or semicolon.
+
+    Tabs prove nothing, since editors strip them from the end of a line.
+    """
+    if header.separator == "\t" or sum(bool(cell.strip()) for cell in header.cells) < 2:
+        return False
+    return sum(len(row) == 1 for row in rows) > len(rows) / 4
+
+
 def write_row(cells: Iterable[str], separator: str = ",") -> str:
     file = io.StringIO()
     csv.writer(file, delimiter=separator, lineterminator="\n").writerow(cells)

@@ -57,6 +57,8 @@ def has_objects(source: Source) -> bool:
 
 def is_json(source: Source) -> bool:
     """Whether the file holds objects, or is one list. A list on each line is a column of answers."""
+    if source.is_plain:
+        return False
     if has_objects(source):
         return True
     if not _LIST.match(source.data) or not source.data.rstrip().endswith(b"]"):

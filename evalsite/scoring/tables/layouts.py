@@ -40,7 +40,7 @@ _MARKS = ("label", "labels", "prediction", "predictions")
 
 def read_records(source: Source, layout: Layout) -> Table:
     """The answers, with `id`, `text`, `document` and `domain` where the file has them."""
-    table = under_header(source, layout)
+    table = _one_text_a_line(source) if source.is_plain else under_header(source, layout)
     if table is None:
         table = _without_header(source, layout)
     return checked_records(table, [] if layout.empty else answer_columns(table))
@@ -106,7 +106,7 @@ def under_header(source: Source, layout: Layout) -> Table | None:
         # Below a row that is as wide, a word such as "index" is data. A title is narrower.
         width = sum(bool(cell.strip()) for cell in row.cells)
         may_be_header = width > widest_above[row.separator] or _is_plainly_header(row.cells, layout)
-        if may_be_header and _is_header(row.cells, layout):
+        if may_be_header and _is_header(row.cells, layout) and not _is_line_of_answers(row, lines, layout):
             return _table_under(source, lines, row, layout)
         widest_above[row.separator] = max(width, widest_above[row.separator])
     first = next(delimited.possible_headers(lines), None)
@@ -121,6 +121,19 @@ def under_header(source: Source, layout: Layout) -> Table | None:
 def _table_under(source: Source, lines: Strings, row: delimited.Header, layout: Layout) -> Table:
     start = TableStart(source, row.line, row.cells, delimited.first_rows(lines, row))
     return tables.table_under(source, lines, row, choose_columns(start, layout))
+
+
+def _is_line_of_answers(row: delimited.Header, lines: Strings, layout: Layout) -> bool:
+    """Whether a row such as `id,ms` is data: its cells all come again, or the lines below are no table."""
+    if not layout.without_header and not layout.labels:
+        return False
+    is_marked = any(plain_heading(cell) in layout.headings for cell in row.cells)
+    if is_marked and possible_ids(row.cells, layout):
+        return False
+    rows = delimited.first_rows(lines, row)
+    # A header that comes again whole is that of a second file, joined to the first.
+    below = {cell for cells in rows if cells != row.cells for cell in cells}
+    return below.issuperset(row.cells) or delimited.has_single_cells_below(row, rows)
 
 
 def _is_plainly_header(cells: Sequence[str], layout: Layout) -> bool:
@@ -138,6 +151,8 @@ def _is_above_text(source: Source, row: delimited.Header, lines: Strings, layout
     if not layout.labels or len(row.cells) < 2 or not are_words:
         return False
     start = TableStart(source, row.line, row.cells, delimited.first_rows(lines, row))
+    if delimited.has_single_cells_below(row, start.rows):
+        return False
     if any(cell.strip() in start.sample(plain_heading(cell)) for cell in row.cells):
         return False
     return any(TEXT_HEADING.fullmatch(heading) or start.is_running_text(heading) for heading in start.header)
@@ -197,10 +212,15 @@ def _without_header(source: Source, layout: Layout) -> Table:
     if layout.numeric and sample and all(map(_ID_AND_NUMBER.fullmatch, sample)):
         return tables.table_without_header(source, ";" if ";" in sample[0] else ",", ["id", ANSWER])
     first_cells = {start[1] for line in sample if (start := re.match(r"([^\s,;]+)[,;]\S", line))}
-    if len(first_cells) == len(sample) > 1:
+    if len(first_cells) == len(sample) > 1 and plain_heading(layout.id_column) != NO_ID:
         cause = "Each line may be an id and an answer, or one answer with a comma or a semicolon."
-        raise source.error(cause, layout.fix, 1)
+        fix = f"Add a header row. If these are no ids, set the option id_column to {NO_ID}."
+        raise source.error(cause, fix, 1)
     if layout.free_text:
-        lines = source.lines()
-        return tables.tidy_table(source, {ANSWER: lines}, np.arange(len(lines)) + 1, (), {}, keep_empty=True)
+        return _one_text_a_line(source)
     return tables.table_without_header(source, "\t", [ANSWER])
+
+
+def _one_text_a_line(source: Source) -> Table:
+    lines = source.lines()
+    return tables.tidy_table(source, {ANSWER: lines}, np.arange(len(lines)) + 1, (), {}, keep_empty=True)

@@ -14,7 +14,7 @@ from evalsite.scoring.files.kinds import CSV, NOT_TEXT, WORD_TAGS, first_lines
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.matching import plain_labels
 from evalsite.scoring.tables import Table, find_table, json_lines, table_without_header
-from evalsite.scoring.tables.choice import ANSWER, INPUT, SIDE_COLUMNS, Layout
+from evalsite.scoring.tables.choice import ANSWER, INPUT, NO_ID, SIDE_COLUMNS, Layout
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.layouts import answer_columns, checked_records, under_header
 
@@ -29,6 +29,7 @@ _LONE_HEADINGS = (
 _LISTED_NUMBERS = r"^\d+(, ?\d+)+$"
 _QUOTED_LIST = r"""^\[ *(?:'([^']*)'|"([^"]*)"|(-?\d+)) *\]$"""
 _SEVERAL = r"""^\[ *['"\d].*,.*\]$"""
+_SEPARATORS = "\t,;| "
 _OTHER_KINDS = (*NOT_TEXT, WORD_TAGS)
 _ID = re.compile(r'"?[^\s()]+"? *')
 _PROBABILITY = r"^-?\d*[.,]\d{2,}(e-?\d+)?$"
@@ -47,7 +48,10 @@ def read_rows(source: Source, layout: Layout, group: str = "") -> Table:
     if table is None or _heading_is_a_label(table):
         if len(layout.answer_columns) > 1:
             raise source.error("No row names the columns.", layout.fix, 1)
-        table = _without_header(source, is_gold=layout.is_gold)
+        has_no_ids = plain_heading(layout.id_column) == NO_ID
+        table = _without_header(
+            source, is_gold=layout.is_gold, separators="\t" if has_no_ids else _SEPARATORS
+        )
     if INPUT + group in table.columns:
         table = table.without("document").renamed(INPUT + group, "document")
     if group and plain_heading(table.read_from.get("document", "")) != group:
@@ -138,14 +142,14 @@ def _heading_is_a_label(table: Table) -> bool:
     return table.header[0] in labels or (table.header[0] == "gold" and table.lines[0] > 2)
 
 
-def _without_header(source: Source, *, is_gold: bool) -> Table:
+def _without_header(source: Source, *, is_gold: bool, separators: str = _SEPARATORS) -> Table:
     """One label a line; or an id and a label, which shows in a first cell that hardly ever repeats."""
     if source.is_workbook:
         raise source.error("No sheet has a column headed `label`.", FIX)
     sample = [line.strip() for line in first_lines(source)]
     if sample and all(re.fullmatch(r"\[?(-?\d*\.\d+(e-?\d+)?[\s,;\]]*+){2,}", line) for line in sample):
         raise source.error("The rows hold scores or probabilities.", "Give the class of each row.", 1)
-    for separator in "\t,;| ":
+    for separator in separators:
         rows = [line.split(separator) for line in sample]
         rows = [row for row in rows if len(row) == 2 and _ID.fullmatch(row[0])]
         # Unless they are numbered, first cells that repeat or stand before a space or a bar are words.
@@ -178,7 +182,8 @@ def check_lines_are_labels(table: Table, gold: Table | None = None) -> list[str]
     if gold is not None and not _look_like_labels(pc.unique(gold.columns[ANSWER])[:100].to_pylist()):
         return []
     hardly_repeat = len(pc.unique(table.columns[ANSWER])) > 0.9 * len(table)
-    is_text = hardly_repeat and _are_long(first_lines(source))
+    # Beside a gold of short labels, such lines answer another task. A gold's own lines set the task.
+    is_text = gold is not None and hardly_repeat and _are_long(first_lines(source))
     does_not_fit = gold is not None and len(table) != len(gold)
     if is_text or does_not_fit or _is_other_format(source):
         raise _not_labels(source)
@@ -207,4 +212,5 @@ def _are_long(lines: Sequence[str]) -> bool:
 
 
 def _not_labels(source: Source) -> InputError:
-    return source.error("These lines are not labels, and no row names a column `label`.", FIX, 1)
+    fix = f"{FIX} If these are the labels, add the heading `label` above them."
+    return source.error("These lines are not labels, and no row names a column `label`.", fix, 1)

@@ -34,6 +34,16 @@ def pos_tags(tagset: str) -> TagKind:
     )
 
 
+def chunk_tags() -> TagKind:
+    """For a task whose own tags are those of chunks or entities."""
+    return TagKind(
+        own=re.compile(r"(^|_)(chunks?|ner?|entities)(_|$|tag)"),
+        foreign=re.compile(r"(^|_)([upx]?pos|p?lemmas?)(_|$|tag)"),
+        fitting=_with_chunks,
+        by_convention=_by_convention,
+    )
+
+
 def are_entity_tags(column: Column) -> bool:
     values = column.values
     return bool(
@@ -71,6 +81,10 @@ def _fitting(tagset: str, sample: ColumnFile, places: Sequence[Place]) -> list[P
         if is_universal == (tagset == "upos"):
             wanted.append(place)
     return wanted or found
+
+
+def _with_chunks(sample: ColumnFile, places: Sequence[Place]) -> list[Place]:
+    return [place for place in places if cells_at(sample, place).matches(ENTITY_TAG).mean() > 0.9]
 
 
 def _by_convention(file: ColumnFile, places: list[Place], gold: Chosen | None) -> list[Place]:

@@ -29,6 +29,10 @@ from evalsite.scoring.technology import Mistake, SideFiles, means
 NOUN = "tokens"
 _EMPTY = "_"
 _FIX = "Give CoNLL-U, or `token<TAB>tag` on each line."
+_SCORED_BY_TOKEN = (
+    "These are tags of entities or chunks, and each token is scored by itself. "
+    "To score whole entities or chunks, use the technology ner."
+)
 
 
 class PosOptions(PositiveOptions, frozen=True):
@@ -43,6 +47,8 @@ class PosGold(ColumnGold):
     tags: Tally
     # The share of its tags that are Universal Dependencies', which tells the task's tag set.
     universal: float
+    # Whether its tags are those of chunks or entities, such as B-NP.
+    has_chunks: bool
     # Whether the input is handed out as CoNLL-U.
     is_treebank: bool
 
@@ -74,9 +80,12 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
         tags = Tally(file.sentence, *plain_labels(column.code, file.labels(column)))
         universal = float(column.matches(tag_columns.UNIVERSAL).mean())
         warnings = [] if is_json(source) else likeness_warnings(source, NOT_COLUMNS)
+        has_chunks = tag_columns.are_entity_tags(column)
+        if has_chunks:
+            warnings.append(_SCORED_BY_TOKEN)
         corpus = tagging.column_corpus(file, side, tags, _reading(file, chosen, column), warnings)
         is_treebank = file.numbered and file.width >= len(conllu.KEPT_HEADINGS)
-        return PosGold(corpus, file, chosen, column, tags, universal, is_treebank)
+        return PosGold(corpus, file, chosen, column, tags, universal, has_chunks, is_treebank)
 
     def count(self, gold: PosGold, system: Source) -> Counts:
         _, given, warnings, reading = self._read_system(gold, system)
@@ -135,9 +144,12 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
         option = self.column_option(is_gold=gold is None)
         if file.headings in (conllu.HEADINGS, conllu.KEPT_HEADINGS):
             refuse_any(file.problems(file.widths < len(conllu.KEPT_HEADINGS), "The line is cut short.", _FIX))
-        chosen = choose_tags(
-            file, tag_columns.pos_tags(self.options.tagset), option, gold.chosen if gold else None
+        kind = (
+            tag_columns.chunk_tags()
+            if gold and gold.has_chunks
+            else tag_columns.pos_tags(self.options.tagset)
         )
+        chosen = choose_tags(file, kind, option, gold.chosen if gold else None)
         if not chosen.levels and not option:
             cause = f"It is not clear which of the {file.width} columns holds the tags."
             raise file.error(cause, f"Name it with the option {answer_option(is_gold=gold is None)}.", 0)
@@ -152,9 +164,6 @@ class Pos(WithPositiveLabel[PosGold], TokenLabelling[PosGold]):
         if len(tags.values) > 2 * len(file.tokens.values) and file.has_tokens and holds_tokens(file):
             cause = "There are far more distinct tags than tokens."
             raise file.error(cause, "Put the token before its tag.", 0)
-        if tag_columns.are_entity_tags(tags):
-            cause = "These are entity tags, and part-of-speech tags were expected."
-            raise file.error(cause, "Use the technology ner for entities and chunks.", 0)
         return chosen, tags
 
 
@@ -170,6 +179,9 @@ def _share_of_gold_words(gold: PosGold, column: Column) -> float:
 
 def _refuse_other_tag_set(gold: PosGold, file: ColumnFile, tags: Column) -> None:
     """Refuse tags of another tag set. A few prove nothing, since a baseline may give just one."""
+    if gold.universal > 0.9 and tag_columns.are_entity_tags(tags):
+        cause = "These are entity tags, and part-of-speech tags were expected."
+        raise file.error(cause, "Use the technology ner for entities and chunks.", 0)
     is_universal = matches(tags.values, tag_columns.UNIVERSAL)
     share = is_universal[tags.code].mean()
     if gold.universal > 0.9 and share < 0.5 and np.count_nonzero(~is_universal) > 2:

@@ -35,6 +35,7 @@ OTHER_KINDS = (M2, CHECKER_OUTPUT, CONLLU)
 # Kaldi writes `utt-1 the words`, and sclite `the words (utt-1)`.
 _UTTERANCE_IDS = (r"(\S*\d\S*)(?: .*)?", r".*\((\S*\d\S*)\)\s*")
 _LEAST_LINES_TO_TELL = 3
+_BRACKETED_STRING = re.compile(rb'" *[\[{]')
 # An input column is withheld when it repeats the answer in more than this share of the first rows.
 MOST_REPEATED = 0.9
 SAMPLED_ROWS = 200
@@ -52,7 +53,9 @@ def refuse_other_kinds(source: Source, id_column: str) -> None:
     lines = first_lines(source)
     if id_column == NO_ID or len(lines) < _LEAST_LINES_TO_TELL or not any(" " in line for line in lines):
         return
-    if source.is_workbook or json_lines.is_json(source) or any("\t" in line for line in lines):
+    if source.is_plain or source.is_workbook or json_lines.is_json(source):
+        return
+    if any("\t" in line for line in lines):
         return
     for pattern in _UTTERANCE_IDS:
         ids = {found[1] for line in lines if (found := re.fullmatch(pattern, line))}
@@ -83,14 +86,24 @@ def _answers_in(table: Table, column: str) -> list[list[str]]:
     is_listing = plain_heading(table.read_from.get(column, "")) in _LISTING
     if not is_listing and not json_lines.is_json(table.source):
         return [[cell] for cell in cells]
+    strings_at = set() if is_listing else _rows_of_bracketed_strings(table, column)
     rows = []
     for row, cell in enumerate(cells):
-        listed = _listed(cell) if cell.startswith(("[", "{")) else [cell]
+        listed = _listed(cell) if cell.startswith(("[", "{")) and row not in strings_at else [cell]
         if listed is None and is_listing:
             fix = 'Write a list such as ["Paris", "in Paris"].'
             raise table.source.error(f"{quote(cell)} is not a list of answers.", fix, table.lines[row])
         rows.append([cell] if listed is None else listed)
     return rows
+
+
+def _rows_of_bracketed_strings(table: Table, column: str) -> set[int]:
+    """In JSON, the string `"[1, 2]"` is one answer, although its cell is like that of a list."""
+    if not _BRACKETED_STRING.search(table.source.data):
+        return set()
+    records = json_lines.JsonLines(table.source).records()
+    key = table.read_from[column]
+    return {row for row, record in enumerate(records) if isinstance(record.get(key), str)}
 
 
 def _listed(cell: str) -> list[str] | None:

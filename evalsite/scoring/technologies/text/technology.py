@@ -14,7 +14,8 @@ from evalsite.scoring import segments
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers, TextAnswers
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
-from evalsite.scoring.files.kinds import explaining_failure, likeness_warnings
+from evalsite.scoring.files.column_choice import PlainLines
+from evalsite.scoring.files.kinds import explaining_failure, likeness_warnings, offering_plain_lines
 from evalsite.scoring.files.memory import lines_from_memory
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.formulas.lazy_columns import LazyColumns
@@ -54,6 +55,7 @@ class TextOptions(Options, frozen=True):
     text_column: Annotated[str, means("The headings of the input's columns, with commas between them.")] = ""
     gold_column: Annotated[str, means("The headings of the accepted answers, with commas between them.")] = ""
     system_column: Annotated[str, means("The heading of a system's answers.")] = ""
+    plain_lines: PlainLines = False
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ class Text(Technology[TextGold]):
 
     def read_gold(self, source: Source, side: SideFiles) -> TextGold:
         table = self._read_gold_table(source)
-        further = [segments.read_exactly(file, len(table), "One answer a line.") for file in side.references]
+        references = map(self._as_declared, side.references)
+        further = [segments.read_exactly(file, len(table), "One answer a line.") for file in references]
         accepted = files.accepted_answers(table, further)
         first = [answers[0] for answers in accepted]
         if not any(first):
@@ -97,7 +100,7 @@ class Text(Technology[TextGold]):
         records = GoldRecords(files.with_one_answer(table, first, without=telling), side)
         warnings = files.empty_warnings(table, first, "The right output there is empty.")
         warnings += files.joined_word_warnings(table, first)
-        warnings += likeness_warnings(source, files.OTHER_KINDS)
+        warnings += likeness_warnings(table.source, files.OTHER_KINDS)
         for column in telling:
             heading = quote(table.read_from[column])
             warnings.append(f"The column {heading} repeats the answers, so it is left out of the input.")
@@ -119,7 +122,7 @@ class Text(Technology[TextGold]):
         outputs = table.columns[ANSWER].to_pylist()
         warnings = files.empty_warnings(table, outputs, "An empty answer is scored as such.")
         warnings += files.joined_word_warnings(table, outputs)
-        warnings += likeness_warnings(system, files.OTHER_KINDS)
+        warnings += likeness_warnings(table.source, files.OTHER_KINDS)
         columns = LazyColumns(self._comparison(gold, outputs).counters())
         banded = _LENGTHS.added_to(columns, gold.corpus.tokens)
         return Counts(len(table), banded, tuple(warnings), reading=describe_reading(table))
@@ -142,6 +145,8 @@ class Text(Technology[TextGold]):
         return records.input_file()
 
     def sample_submission(self, gold: TextGold, labels: Sequence[str]) -> Source:
+        if self.options.plain_lines:
+            return lines_from_memory("sample.txt", ["example"] * len(gold.records))
         return gold.records.sample_submission({self.options.system_column or "answer": "example"})
 
     def sentence_keys(self, gold: TextGold) -> list[str]:
@@ -168,8 +173,8 @@ class Text(Technology[TextGold]):
 
     def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
         """An answer or a list of them for each row, a mapping from ids, records, or a data frame."""
-        if name == "reference":
-            return lines_from_memory(name, values)
+        if name == "reference" or self.options.plain_lines:
+            return lines_from_memory(name, values).as_plain()
         named = self.options.gold_column if gold else self.options.system_column
         return records_from_memory(name, values, [named or "answer", *_RECORD_HEADINGS])
 
@@ -177,6 +182,8 @@ class Text(Technology[TextGold]):
         return is_record(value, _RECORD_HEADINGS)
 
     def join_golds(self, first: Source, second: Source) -> Source:
+        if self.options.plain_lines:
+            return super().join_golds(Source(first.name, first.text().rstrip().encode()), second)
         tables = [self._read_gold_table(first), self._read_gold_table(second)]
         if json_lines.is_json(first) != json_lines.is_json(second):
             raise second.error("Only one of the two gold files is JSON Lines.", "Save both in one format.")
@@ -197,13 +204,18 @@ class Text(Technology[TextGold]):
             answer_columns=listed_names(answers),
         )
 
+    def _as_declared(self, source: Source) -> Source:
+        return source.as_plain() if self.options.plain_lines else source
+
     def _read_gold_table(self, source: Source) -> Table:
+        source = self._as_declared(source)
         files.refuse_other_kinds(source, self.options.id_column)
         layout = self._layout(files.GOLD_HEADINGS, self.options.gold_column, self.options.id_column)
-        with explaining_failure(source, files.OTHER_KINDS, files.FIX):
+        with offering_plain_lines(source), explaining_failure(source, files.OTHER_KINDS, files.FIX):
             return files.without_blank_end(read_records(source, replace(layout, nested=True)), 0)
 
     def _read_system(self, gold: TextGold, system: Source) -> Table:
+        system = self._as_declared(system)
         no_id = NO_ID if self.options.id_column == NO_ID else ""
         files.refuse_other_kinds(system, no_id)
         layout = self._layout(files.SYSTEM_HEADINGS, self.options.system_column, no_id)

@@ -121,13 +121,18 @@ def _names_languages(line: str) -> bool:
 
 def _has_header(source: Source, layout: Layout) -> bool:
     lines = first_lines(source)[: _LINES_ABOVE_HEADER + 1]
-    if lines and (lines[0].strip('" ') in _LONE_HEADINGS or _names_languages(lines[0])):
+    if lines and lines[0].strip('" ') in _LONE_HEADINGS:
         return True
     known = {*GOLD_HEADINGS, *SYSTEM_HEADINGS, *SOURCE_HEADINGS, *map(plain_heading, layout.answer_columns)}
     for row in delimited.possible_headers(strings([line.replace("\r", " ") for line in lines])):
         if len(row.cells) > 1 and all(map(_HEADING.fullmatch, row.cells)):
             headings = known.intersection(map(plain_heading, row.cells))
             ids = possible_ids(row.cells, layout)
+            if not (headings and ids) and _is_above_plain_text(source, row):
+                continue
+            if row.line == 1 and _names_languages(lines[0]):
+                _refuse_unchosen_language(source, row.cells, layout)
+                return True
             if ", " in lines[row.line - 1] and not ids:
                 continue
             if not headings and TABLE.is_look_of(source):
@@ -137,6 +142,22 @@ def _has_header(source: Source, layout: Layout) -> bool:
             if len(headings) + len(ids) >= min(row.line, 2):
                 return True
     return False
+
+
+def _is_above_plain_text(source: Source, row: delimited.Header) -> bool:
+    lines = strings([line.replace("\r", " ") for line in first_lines(source)])
+    return delimited.has_single_cells_below(row, delimited.first_rows(lines, row))
+
+
+def _refuse_unchosen_language(source: Source, cells: Sequence[str], layout: Layout) -> None:
+    chosen = {*layout.headings, *map(plain_heading, layout.answer_columns)}
+    if chosen.isdisjoint(map(plain_heading, cells)) and not possible_ids(cells, layout):
+        cause = f"The first line may head columns in the languages {', '.join(map(quote, cells))}."
+        fix = (
+            f"Name the translations with the option {answer_option(is_gold=layout.is_gold)}. "
+            "If each line is one segment, set the option plain_lines to true."
+        )
+        raise source.error(cause, fix, 1)
 
 
 def _separator_after_ids(lines: Sequence[str]) -> str:

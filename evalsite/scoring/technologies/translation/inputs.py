@@ -68,7 +68,7 @@ def first_drift(inputs: list[str], outputs: list[str]) -> int | None:
 def _holds_references(texts: Sequence[str], references: Sequence[list[str]]) -> bool:
     cells = {unicodedata.normalize("NFC", text.strip()) for text in texts} | set(texts)
     for reference in references:
-        filled = [line for line in reference if line]
+        filled = [line.lstrip() for line in reference if line]
         if sum(line in cells for line in filled) > len(filled) / 2:
             return True
     return False

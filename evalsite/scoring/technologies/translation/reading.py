@@ -8,8 +8,8 @@ import numpy as np
 
 from evalsite.common.errors import quote
 from evalsite.scoring import segments
-from evalsite.scoring.files.column_choice import SHOWN_ITEMS, IdColumn, TextColumn, reading_note
-from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, refuse_other_formats
+from evalsite.scoring.files.column_choice import SHOWN_ITEMS, IdColumn, PlainLines, TextColumn, reading_note
+from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, offering_plain_lines, refuse_other_formats
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table
 from evalsite.scoring.tables.choice import ANSWER, Layout
@@ -36,6 +36,7 @@ class TranslationOptions(Options, frozen=True):
         means("The heading of the references, or their translator in WMT's XML."),
     ] = ""
     system_column: Annotated[str, means("The heading of a system's output, or its name in WMT's XML.")] = ""
+    plain_lines: PlainLines = False
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,12 @@ class SegmentReader:
     gold_format: str
     system_format: str
 
+    def as_declared(self, source: Source) -> Source:
+        return source.as_plain() if self.options.plain_lines else source
+
     def read_records(self, source: Source, side: SideFiles) -> GoldRecords | None:
-        table = self._read_table(source, self._layout(is_gold=True))
+        with offering_plain_lines(source):
+            table = self._read_table(source, self._layout(is_gold=True))
         if table is None:
             return None
         # Segments of markup are handed out in the file's own order.
@@ -65,14 +70,17 @@ class SegmentReader:
             if not any(own[0]):
                 raise source.error("Every reference is empty.", files.FIX, 1)
         else:
-            own = [segments.read_lines(source, compose_accents=self.options.compose_accents)]
+            compose = self.options.compose_accents
+            own = [segments.read_lines(source, compose_accents=compose, keep_indent=self._keeps_indent)]
             refuse_other_formats(source, NOT_TEXT, self.gold_format)
             size = _count_segments(own[0], side.documents)
             if len(empty_lines(own[0][:size])) > 1:
                 # The missing references may be the sentence breaks of a column file.
                 refuse_other_formats(source, [WORD_TAGS], self.gold_format)
         spare = len(own[0]) - size
-        further = [self._read_further(file, records, size, spare) for file in side.references]
+        further = [
+            self._read_further(self.as_declared(file), records, size, spare) for file in side.references
+        ]
         return (*own, *further), size
 
     def read_output(
@@ -114,7 +122,14 @@ class SegmentReader:
 
     def _read_lines(self, source: Source, size: int, expected: str, spare: int) -> list[str]:
         compose = self.options.compose_accents
-        return segments.read_exactly(source, size, expected, spare, compose_accents=compose)
+        return segments.read_exactly(
+            source, size, expected, spare, compose_accents=compose, keep_indent=self._keeps_indent
+        )
+
+    @property
+    def _keeps_indent(self) -> bool:
+        """sacrebleu strips only the end of a line, and its `intl` cuts " .5" unlike ".5"."""
+        return self.options.tokenize == "intl" and not self.plain_only
 
     def _layout(self, *, is_gold: bool) -> Layout:
         column = self.options.gold_column if is_gold else self.options.system_column
@@ -129,7 +144,7 @@ class SegmentReader:
         )
 
     def _read_table(self, source: Source, layout: Layout) -> Table | None:
-        return None if self.plain_only else files.read_structured(source, layout)
+        return None if self.plain_only or source.is_plain else files.read_structured(source, layout)
 
 
 def has_own_ids(table: Table) -> bool:

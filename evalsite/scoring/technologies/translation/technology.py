@@ -15,9 +15,11 @@ from evalsite.scoring.counts import Column, Counts
 from evalsite.scoring.documents_file import read_marks
 from evalsite.scoring.files.column_choice import with_signed_columns
 from evalsite.scoring.files.kinds import NOT_TEXT, WORD_TAGS, likeness_warnings
+from evalsite.scoring.files.memory import is_table, lines_from_memory
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.tables import Table, json_lines
+from evalsite.scoring.tables.from_memory import records_from_memory
 from evalsite.scoring.tables.layouts import input_columns
 from evalsite.scoring.tables.records import GoldRecords, join_records
 from evalsite.scoring.technologies.translation import files, markup, reading
@@ -75,6 +77,7 @@ class Translation(Technology[TranslationGold]):
 
     def read_gold(self, source: Source, side: SideFiles) -> TranslationGold:
         options = self.options
+        source = self._reader.as_declared(source)
         records = self._reader.read_records(source, side)
         references, size = self._reader.read_references(source, records, side)
         lines = references[0][:size]
@@ -88,7 +91,8 @@ class Translation(Technology[TranslationGold]):
         note = f"sacreBLEU signatures: {signatures}."
         if any(map(self._reader.is_changed_by_composing, (source, *side.references))):
             note = _REFERENCES_COMPOSED
-        inputs = read_input(side.input, references, size, may_be_markup=not self.reads_as_first_release)
+        may_be_markup = not self.reads_as_first_release and not options.plain_lines
+        inputs = read_input(side.input, references, size, may_be_markup=may_be_markup)
         if records:
             records = without_telling_input(records, references)
             for column in input_columns(records.table)[:1]:
@@ -136,7 +140,7 @@ class Translation(Technology[TranslationGold]):
         lines = output[: gold.corpus.sentences]
         warnings = segments.empty_line_warnings(reading.empty_lines(lines))
         if table is None:
-            warnings += likeness_warnings(system, NOT_TEXT)
+            warnings += likeness_warnings(self._reader.as_declared(system), NOT_TEXT)
         tokenised = sum(line.endswith(" .") for line in lines)
         if self.options.tokenize != "none" and tokenised > max(10, len(lines) / 4):
             warnings.append(
@@ -173,11 +177,18 @@ class Translation(Technology[TranslationGold]):
         output, _ = self._read_output(gold, system)
         for index, line in enumerate(output[: gold.corpus.sentences]):
             references = [reference[index] for reference in gold.references]
-            if line not in references:
+            if line.lstrip() not in map(str.lstrip, references):
                 yield Mistake(index + 1, gold.input[index] if gold.input else "", references[0], line)
 
+    def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
+        """A segment for each line, a mapping from ids to segments, or a data frame."""
+        if is_table(values) and not self.options.plain_lines:
+            return records_from_memory(name, values, ["translation"])
+        return lines_from_memory(name, values).as_plain()
+
     def join_golds(self, first: Source, second: Source) -> Source:
-        tables = [self._reader.read_records(source, SideFiles()) for source in (first, second)]
+        sources = map(self._reader.as_declared, (first, second))
+        tables = [self._reader.read_records(source, SideFiles()) for source in sources]
         if tables[0] and tables[1] and markup.is_markup(first) == markup.is_markup(second):
             if markup.is_markup(first):
                 return markup.joined_markup(first, second)
@@ -206,6 +217,7 @@ class Translation(Technology[TranslationGold]):
 
     def _read_output(self, gold: TranslationGold, system: Source) -> tuple[list[str], Table | None]:
         size = gold.corpus.sentences
+        system = self._reader.as_declared(system)
         return self._reader.read_output(system, gold.records, size, spare=len(gold.references[0]) - size)
 
 
