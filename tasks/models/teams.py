@@ -69,6 +69,8 @@ class Membership(models.Model):
     left_at = models.DateTimeField(null=True, blank=True)
     # It ended because its member was declined, and resumes if they are approved.
     suspended = models.BooleanField(default=False)
+    # The id of the invitation that it used up, which old tabs still name.
+    invitation_number = models.PositiveBigIntegerField(null=True, blank=True)
 
     class Meta:
         ordering = ["id"]

@@ -109,8 +109,11 @@ def change_teams(
             )
         _leave(mover, mover.team, new_team, found)
     if new_team:
-        Membership.objects.create(task=mover.task, team=new_team, user=signed_in(mover.user))
-        new_team.invitations.filter(user=mover.user.pk).delete()
+        user = signed_in(mover.user)
+        invitation = new_team.invitations.filter(user=user)
+        number = invitation.values_list("pk", flat=True).first()
+        Membership.objects.create(task=mover.task, team=new_team, user=user, invitation_number=number)
+        invitation.delete()
 
 
 def _leave(mover: Viewer, team: Team, new_team: Team | None, found: list[PhaseOutcome]) -> None:

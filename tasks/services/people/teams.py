@@ -89,9 +89,9 @@ def accept_invitation(
     user: Actor, invitation_id: int, *, accept_terms: bool = False, withdraw_entries: bool = False
 ) -> Team:
     """Join the team, leaving one's own. `withdraw_entries` agrees to lose those that cannot come along."""
-    with changing(Viewer.of(user, _invitation(my_invitations(user), invitation_id).team.task)) as viewer:
-        invitation = _invitation(my_invitations(user), invitation_id)
-        team = invitation.team
+    task = _invitation(user, invitation_id, my_invitations(user)).team.task
+    with changing(Viewer.of(user, task)) as viewer:
+        team = _invitation(user, invitation_id, my_invitations(user)).team
         if team.disqualified_for:
             raise Barred("That team is disqualified.")
         if register(viewer, accept_terms=accept_terms).status == Participant.Status.PENDING:
@@ -107,8 +107,18 @@ def accept_invitation(
 
 def drop_invitation(user: Actor, invitation_id: int) -> None:
     """Decline one that was sent to this user, or cancel one that their team sent."""
-    teams = Membership.objects.filter(user=signed_in(user), left_at=None, task__draft=False).values("team")
-    _invitation(my_invitations(user) | Invitation.objects.filter(team__in=teams), invitation_id).delete()
+    sent = Invitation.objects.filter(team__in=_own_teams(user))
+    _invitation(user, invitation_id, my_invitations(user) | sent).delete()
+
+
+def already_joined(user: Actor, invitation_id: int) -> str | None:
+    """What to tell a team's member of an invitation that has brought someone into it."""
+    present = Membership.objects.filter(team__in=_own_teams(user), left_at=None)
+    joined = present.filter(invitation_number=invitation_id).first()
+    if joined is None:
+        return None
+    who = "You are" if joined.user_id == user.pk else f"{quote(joined.user)} is"
+    return f"{who} already in the team {quote(joined.team)}."
 
 
 def leave_team(viewer: Viewer, *, withdraw_entries: bool = False, seen: str | None = None) -> None:
@@ -183,5 +193,14 @@ def _with_members() -> QuerySet[Team]:
     return Team.objects.prefetch_related(Prefetch("memberships", present, to_attr="members"))
 
 
-def _invitation(among: QuerySet[Invitation], invitation_id: int) -> Invitation:
-    return first_or_not_found(among.filter(pk=invitation_id), "You have no such invitation.")
+def _own_teams(user: Actor) -> QuerySet[Team]:
+    return Team.objects.filter(
+        memberships__user=signed_in(user), memberships__left_at=None, task__draft=False
+    )
+
+
+def _invitation(user: Actor, invitation_id: int, among: QuerySet[Invitation]) -> Invitation:
+    if news := already_joined(user, invitation_id):
+        raise Conflict(news)
+    gone = "You have no such invitation. It may have been answered or cancelled."
+    return first_or_not_found(among.filter(pk=invitation_id), gone)

@@ -66,20 +66,27 @@ def invite(request: HttpRequest, slug: str) -> HttpResponse:
     return redirect("team", slug)
 
 
-@require_POST
 def answer_invitation(request: HttpRequest, slug: str, invitation_id: int) -> HttpResponse:
-    if "accept" in request.POST:
-        terms_shown = request.POST.get("terms_shown")
-        if terms_shown and terms_shown != terms_digest(Viewer.of(request.user, slug).task):
-            messages.error(request, TERMS_CHANGED)
-            return redirect("team", slug)
-        agreed = {name: name in request.POST for name in ("accept_terms", "withdraw_entries")}
-        with reporting(request, "You have joined the team."):
-            teams.accept_invitation(request.user, invitation_id, **agreed)
-    else:
+    """Opened as a link, it leads to the page that shows the invitation."""
+    viewer = Viewer.of(request.user, slug)
+    if news := teams.already_joined(request.user, invitation_id):
+        messages.info(request, news)
+    elif "accept" in request.POST:
+        _accept(request, viewer, invitation_id)
+    elif request.method == "POST":
         with reporting(request, "The invitation is gone."):
             teams.drop_invitation(request.user, invitation_id)
     return redirect("team", slug)
+
+
+def _accept(request: HttpRequest, viewer: Viewer, invitation_id: int) -> None:
+    terms_shown = request.POST.get("terms_shown")
+    if terms_shown and terms_shown != terms_digest(viewer.task):
+        messages.error(request, TERMS_CHANGED)
+        return
+    agreed = {name: name in request.POST for name in ("accept_terms", "withdraw_entries")}
+    with reporting(request, "You have joined the team."):
+        teams.accept_invitation(request.user, invitation_id, **agreed)
 
 
 @require_POST

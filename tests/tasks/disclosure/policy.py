@@ -76,6 +76,7 @@ team                      POST    users
 invite                    POST    users
 leave-team                POST    entrants
 remove-member             POST    owner
+invitation                OWN     users
 invitation                POST    invitee
 submit                    GET     users
 submit                    POST    users+open      phases

@@ -5,7 +5,7 @@ from tasks.models import Phase
 from tasks.services.people import placements, teams
 from tasks.services.setup import phases, tasks
 from tests.tasks.builders import make_task, make_user
-from tests.tasks.views.pages import client_of, post, words
+from tests.tasks.views.pages import bearer, client_of, post, words
 
 TEAM = "/tasks/demo/team/"
 
@@ -64,3 +64,20 @@ def test_imported_names_do_not_pass_for_members(task):
     task.teams.create(name="Lab", imported_members=["guest"])
     page = words(client_of("organiser").get("/tasks/demo/organise/teams/"))
     assert "No members here yet (imported with guest)" in page
+
+
+def test_an_invitation_that_was_accepted_says_so_to_its_team_alone(client, task):
+    guest = client_of("guest")
+    invitation = invitation_to_guest(task)
+    assert "invites you to join" in words(guest.get(invitation, follow=True))
+    post(guest, invitation, accept="")
+    already = "You are already in the team 'host'."
+    assert already in post(guest, invitation, accept="")
+    assert already in post(guest, invitation)
+    assert already in words(guest.get(invitation, follow=True))
+    by_rest = client.post(invitation.replace(TEAM, "/api/v1/"), headers=bearer("guest"))
+    assert (by_rest.status_code, by_rest.json()["detail"]) == (409, already)
+    assert "'guest' is already in the team" in post(client_of("host"), invitation)
+    assert "no such invitation" in post(client_of("stranger"), invitation, accept="")
+    post(guest, TEAM + "leave/")
+    assert "no such invitation" in post(guest, invitation, accept="")
