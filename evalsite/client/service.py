@@ -242,6 +242,10 @@ class Client(Connection):
         """A person's team, formed if they have none."""
         return self.call("POST", _in(task, "teams"), json={"username": username})
 
+    def preview_move(self, task: str, username: str, team_id: int) -> Json:
+        """The `outcome` of `move` in sentences, and whether it `withdraws_entries`."""
+        return self.call("GET", _in(task, "teams", str(team_id), "members", username))
+
     def move(self, task: str, username: str, team_id: int, *, withdraw_entries: bool = False) -> None:
         path = _in(task, "teams", str(team_id), "members", username)
         self.call("PUT", path, json={"withdraw_entries": withdraw_entries})

@@ -57,10 +57,3 @@ class PersonForm(forms.Form):
     username = forms.CharField(
         label="User name", max_length=150, help_text="They need an account on this site."
     )
-
-
-class MoveForm(PersonForm):
-    withdraw_entries = forms.BooleanField(
-        label="If they are the last of their team, withdraw its entries that cannot come along",
-        required=False,
-    )

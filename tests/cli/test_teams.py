@@ -22,6 +22,9 @@ def test_a_team_is_named_given_time_and_given_a_member(embedded_service, tmp_pat
     assert "Your team is Lab, and is anonymous." in entered.stdout
     extended = service.run("task", "extend", SLUG, "main", "teams-late", "2099-01-01", token=organiser)
     assert "teams-late may submit until 2099" in extended.stdout
+    tried = service.run("task", "move", SLUG, "teams-late", "lab", "--dry-run", token=organiser)
+    assert "Their extension does not come along" in tried.stdout
+    assert founder.team(SLUG)["members"] == ["teams-early"]
     service.run("task", "move", SLUG, "teams-late", "lab", token=organiser)
     assert evalsite.Client(service.url, late).team(SLUG)["members"] == ["teams-early", "teams-late"]
     founder.remove_member(SLUG, "teams-late")

@@ -184,12 +184,17 @@ def move(
     withdraw_entries: Annotated[
         bool, typer.Option("--withdraw-entries", help="Withdraw the entries that cannot come along.")
     ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the outcome.")] = False,
 ) -> None:
     """Put a person in a team, such as an imported one."""
     client = evalsite.Client()
     team_id = _team_id(client, task, team)
     if team_id is None:
         raise evalsite.InputError(f"The task has no team {team!r}.", "Check the name on its leaderboard.")
+    say("\n".join(client.preview_move(task, username, team_id)["outcome"]))
+    if dry_run:
+        say("Nobody was moved.")
+        return
     client.move(task, username, team_id, withdraw_entries=withdraw_entries)
     say(f"{username} is now in {team}.")
 

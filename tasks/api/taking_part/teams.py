@@ -164,7 +164,12 @@ class TeamsView(SignedInView):
         return teams.list_teams(viewer).get(pk=team.pk)
 
 
-class MemberView(BaseView):
+class MemberView(SignedInView):
+    @endpoint(placements.Move)
+    def get(self, viewer: Viewer, team: int, username: str) -> object:
+        """For organisers: what moving a person to this team would do to entries, quota and anonymity."""
+        return placements.preview_move(viewer, team, username)
+
     @endpoint(body=LeavingSerializer)
     def put(self, viewer: Viewer, team: int, username: str, **sent: Any) -> None:
         """For organisers: move a person to this team."""

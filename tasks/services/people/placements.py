@@ -1,16 +1,42 @@
 """The organisers' ways to put a person in a team."""
 
+import msgspec
+
 from evalsite.common.errors import quote
 from tasks.disclosure import Viewer
 from tasks.models import Participant, Team
 from tasks.services.common import audit
-from tasks.services.common.access import organising
+from tasks.services.common.access import organising, require_organiser
 from tasks.services.common.errors import Conflict
-from tasks.services.people.accounts import find_user
+from tasks.services.people.accounts import find_user, signed_in
 from tasks.services.people.memberships import require_room
 from tasks.services.people.registration import form_team
-from tasks.services.people.team_changes import change_teams
+from tasks.services.people.team_changes import change_teams, loses_entries, tell_mover
 from tasks.services.people.teams import find_team
+
+
+class Move(msgspec.Struct, frozen=True):
+    """What moving a person to a team would do."""
+
+    outcome: list[str]
+    # Whether it takes `withdraw_entries`.
+    withdraws_entries: bool
+
+
+def preview_move(viewer: Viewer, team_id: int, username: str) -> Move:
+    """It changes nothing, and refuses what `move_person` would."""
+    team = find_team(require_organiser(viewer), team_id)
+    person = _not_declined(viewer, username)
+    if person.team == team:
+        return Move([f"{person.user} is already in {team}."], withdraws_entries=False)
+    require_room(viewer.task, team)
+    leaving = f"leaves {person.team} and " if person.team else ""
+    outcome = [f"{person.user} {leaving}joins {team}.", *tell_mover(person, team, by_organiser=True)]
+    if team.disqualified_for:
+        outcome.append("That team is disqualified, so they can no longer submit.")
+    elif person.team and person.team.disqualified_for:
+        outcome.append("They leave a disqualified team, so they can submit again.")
+    return Move(outcome, loses_entries(person, team))
 
 
 def move_person(viewer: Viewer, team_id: int, username: str, *, withdraw_entries: bool = False) -> None:
@@ -38,9 +64,15 @@ def team_for(viewer: Viewer, username: str) -> Team:
 
 def _enrolled(viewer: Viewer, username: str) -> Viewer:
     """Someone who has not entered counts as approved. Any terms are still theirs to accept."""
-    user = find_user(username)
-    approved = {"status": Participant.Status.APPROVED}
-    participant, _ = viewer.task.participants.get_or_create(user=user, defaults=approved)
-    if participant.status == Participant.Status.REJECTED:
-        raise Conflict(f"{quote(user)} was declined. Approve them first.")
-    return viewer.as_person(user)
+    person = _not_declined(viewer, username)
+    if person.participant is None:
+        user = signed_in(person.user)
+        person.participant = viewer.task.participants.create(user=user, status=Participant.Status.APPROVED)
+    return person
+
+
+def _not_declined(viewer: Viewer, username: str) -> Viewer:
+    person = viewer.as_person(find_user(username))
+    if person.participant and person.participant.status == Participant.Status.REJECTED:
+        raise Conflict(f"{quote(person.user)} was declined. Approve them first.")
+    return person

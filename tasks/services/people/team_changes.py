@@ -70,17 +70,21 @@ def loses_entries(mover: Viewer, new_team: Team | None) -> bool:
     return any(each.fate == "withdrawn" for each in outcomes(mover, new_team))
 
 
-def tell_guest(guest: Viewer, new_team: Team) -> list[str]:
-    found = outcomes(guest, new_team)
+def tell_mover(mover: Viewer, new_team: Team, *, by_organiser: bool = False) -> list[str]:
+    """All that the change does, for the person who joins or for the organiser who moves them."""
+    found = outcomes(mover, new_team)
     sentences = [each.describe() for each in found]
-    for phase in guest.phases:
-        if _loses_time(guest, new_team, phase):
-            sentences.append(f"{phase.title}: Your extension does not come along. Ask the organisers first.")
-    was_anonymous = guest.team.anonymous if guest.team else guest.was_anonymous
+    lost_time = "Your extension does not come along. Ask the organisers first."
+    if by_organiser:
+        lost_time = "Their extension does not come along. You can grant one to the joined team."
+    for phase in mover.phases:
+        if _loses_time(mover, new_team, phase):
+            sentences.append(f"{phase.title}: {lost_time}")
+    was_anonymous = mover.team.anonymous if mover.team else mover.was_anonymous
     if was_anonymous and not new_team.anonymous:
         sentences.append("That team is not anonymous, so its name shows beside all its entries.")
     if new_team.anonymous and not was_anonymous and any(each.fate == "come" for each in found):
-        sentences.append("That team is anonymous, but rivals may recognise the scores that you bring.")
+        sentences.append("That team is anonymous, but rivals may recognise the scores that come along.")
     return sentences
 
 

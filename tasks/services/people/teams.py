@@ -15,7 +15,7 @@ from tasks.services.leaderboards.shown_entries import schedule_refit
 from tasks.services.people.accounts import find_user, signed_in
 from tasks.services.people.memberships import end_membership, members, require_room
 from tasks.services.people.registration import admitted_team, register, require_admitted
-from tasks.services.people.team_changes import change_teams, tell_guest, tell_host
+from tasks.services.people.team_changes import change_teams, tell_host, tell_mover
 from tasks.services.people.team_names import change_team
 
 MAX_INVITATIONS = 50
@@ -72,7 +72,7 @@ def invitation_outcome(user: Actor, invitation: Invitation) -> list[str]:
     """What accepting would do to entries and quota, for its guest or for a member of its team."""
     viewer = Viewer.of(user, invitation.team.task)
     if invitation.user_id == user.pk:
-        return tell_guest(viewer, invitation.team)
+        return tell_mover(viewer, invitation.team)
     return tell_host(viewer, viewer.as_person(invitation.user))
 
 

@@ -12,7 +12,8 @@ from django.views.decorators.http import require_POST
 from tasks.disclosure import Viewer
 from tasks.forms.structure import ExtensionForm
 from tasks.forms.tasks import DisqualifyForm
-from tasks.forms.teams import MoveForm, PersonForm
+from tasks.forms.teams import PersonForm
+from tasks.services.common.errors import Conflict
 from tasks.services.common.same_names import search_names
 from tasks.services.common.validation import one_line
 from tasks.services.people import placements, registration, teams
@@ -46,23 +47,27 @@ def all_teams(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def move_person(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
+    """Naming the person shows the outcome, and a second button brings it about."""
     viewer = as_organiser(request, slug)
     team = teams.find_team(viewer, team_id)
-    lead = "They leave their present team. Its last member brings its entries along where the quota allows."
-    lead += " An extension or the anonymity of that team does not come along."
-    if team.imported_members:
-        lead += f" On the site that this team came from, its members were {', '.join(team.imported_members)}."
-    return form_page(
-        request,
-        viewer,
-        bind(MoveForm, request),
-        partial(placements.move_person, viewer, team_id),
-        back="organise-teams",
-        done=f"They are now in {team}.",
-        heading=f"Add a member to {team}",
-        lead=lead,
-        label="Add to the team",
-    )
+    form = PersonForm(request.POST or request.GET or None)
+    move = None
+    if form.is_valid():
+        username = form.cleaned_data["username"]
+        with errors_on(form):
+            move = placements.preview_move(viewer, team_id, username)
+            if request.method == "POST":
+                _require_as_shown(request, move)
+                agreed = "withdraw_entries" in request.POST
+                placements.move_person(viewer, team_id, username, withdraw_entries=agreed)
+                messages.success(request, f"They are now in {team}.")
+                return redirect("organise-teams", slug)
+    return task_page(request, viewer, "organise/move.html", team=team, form=form, move=move)
+
+
+def _require_as_shown(request: HttpRequest, move: placements.Move) -> None:
+    if request.POST.getlist("shown") not in ([], move.outcome):
+        raise Conflict("Nobody was moved, since things changed after you opened the page. See below.")
 
 
 def extend_for_person(request: HttpRequest, slug: str) -> HttpResponse:

@@ -307,6 +307,7 @@ api:participants          GET     organisers
 api:participant           PUT     organisers
 api:teams                 GET     organisers
 api:teams                 POST    organisers
+api:member                GET     organisers
 api:member                PUT     organisers
 api:extensions            GET     organisers
 api:extension             PUT     organisers

@@ -109,6 +109,32 @@ def test_an_organiser_hands_over_an_imported_team_and_moves_a_person(task, run_j
         placements.move_person(viewer("team-a"), imported.pk, "organiser")
 
 
+def test_an_organiser_sees_the_outcome_of_a_move_first_and_again_if_it_changes(run_jobs):
+    task = make_task(extra="total_quota: 2\n")
+    address = f"/tasks/demo/organise/teams/{send(task, 'host').team_id}/members/"
+    registration.enter_task(viewer("guest"), anonymous=True)
+    send(task, "guest")
+    organiser = client_of("organiser")
+    preview = organiser.get(address, {"username": "guest"})
+    for said in ("guest leaves guest and joins host", "1 submission will come", "allows 0", "not anonymous"):
+        assert said in words(preview)
+
+    send(task, "guest", seed=1)
+    changed = organiser.post(address, {"username": "guest", "shown": preview.context["move"].outcome})
+    for said in ("Nobody was moved", "2 submissions cannot come along", "Withdraw the entries"):
+        assert said in words(changed)
+    assert viewer("guest").team.name == "guest"
+    agreed = {"shown": changed.context["move"].outcome, "withdraw_entries": "on"}
+    assert "They are now in host" in post(organiser, address, username="guest", **agreed)
+
+
+def test_the_preview_of_a_move_enters_nobody(task):
+    team_id = send(task).team_id
+    move = placements.preview_move(viewer("organiser"), team_id, make_user("newcomer").username)
+    assert move.outcome == ["newcomer joins team-a."]
+    assert viewer("newcomer").participant is None
+
+
 def test_a_removed_member_sees_only_what_they_sent(task):
     team_up(task, "host", "guest")
     own = send(task, "guest", name="own")
