@@ -61,6 +61,7 @@ Validation = Annotated[
     typer.Option(help="`holdout` scores only a fifth of the documents, kept out of the model."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+RevokeTokens = Annotated[bool, typer.Option("--revoke-tokens", help="Revoke all of the user's tokens.")]
 
 
 def reading(

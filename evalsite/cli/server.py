@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from evalsite import instance
+from evalsite.cli.options import RevokeTokens
 from evalsite.common.errors import InputError
 
 app = typer.Typer()
@@ -100,10 +101,11 @@ def update_user(
     operator: Annotated[bool | None, typer.Option(help="Whether the user may see the queue.")] = None,
     active: Annotated[bool | None, typer.Option(help="Whether the user may sign in or use tokens.")] = None,
     new_password: Annotated[bool, typer.Option("--new-password", help="Print a new password.")] = False,
+    revoke_tokens: RevokeTokens = False,
 ) -> None:
     """Change what an account may do, or replace a forgotten password."""
     changes = {"organiser": organiser, "operator": operator, "active": active}
-    _manage("user_update", "--", name, new_password=new_password, **changes)
+    _manage("user_update", "--", name, new_password=new_password, revoke_tokens=revoke_tokens, **changes)
 
 
 def _default_address(host: str, port: int) -> None:

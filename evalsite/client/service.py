@@ -90,9 +90,10 @@ class Client(Connection):
         """`active=False` locks the account, and `organiser=True` lets it create tasks."""
         self.call("PUT", _path("users", username), json=changes)
 
-    def reset_password(self, username: str) -> str:
+    def reset_password(self, username: str, *, revoke_tokens: bool = False) -> str:
         """Gives the user's new password."""
-        return self.call("POST", _path("users", username, "password"))["password"]
+        path = _path("users", username, "password")
+        return self.call("POST", path, json={"revoke_tokens": revoke_tokens})["password"]
 
     # For participants
 

@@ -30,7 +30,10 @@ DEFAULT_FROM_EMAIL = variable("EVALSITE_MAIL_FROM") or (
 )
 
 ACCOUNT_ADAPTER = "tasks.operations.sign_in.AccountAdapter"
-ACCOUNT_FORMS = {"change_password": "tasks.forms.accounts.PasswordForm"}
+ACCOUNT_FORMS = {
+    "change_password": "tasks.forms.accounts.PasswordForm",
+    "reset_password_from_key": "tasks.forms.accounts.ForgottenPasswordForm",
+}
 ACCOUNT_LOGIN_METHODS = {"username", "email"} if MAIL_CONFIGURED else {"username"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", *(["email*"] if MAIL_CONFIGURED else []), "password1*", "password2*"]
 # Not mandatory: accounts that were made before the mail server must still be able to sign in.

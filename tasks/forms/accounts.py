@@ -1,7 +1,8 @@
 from typing import Any
 
-from allauth.account.forms import ChangePasswordForm
+from allauth.account.forms import ChangePasswordForm, ResetPasswordKeyForm
 from django import forms
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from tasks.services.common.validation import one_line
@@ -28,7 +29,10 @@ class TokenForm(forms.Form):
         return name
 
 
-class PasswordForm(ChangePasswordForm):
+class RevokingForm(forms.Form):
+    """Adds the offer to one of allauth's forms that set a password."""
+
+    user: User
     revoke_tokens = forms.BooleanField(
         label="Also revoke all my tokens",
         required=False,
@@ -36,9 +40,17 @@ class PasswordForm(ChangePasswordForm):
     )
 
     def save(self) -> None:
-        super().save()
+        super().save()  # type: ignore[misc]
         if self.cleaned_data["revoke_tokens"]:
             accounts.revoke_all_tokens(self.user)
+
+
+class PasswordForm(RevokingForm, ChangePasswordForm):
+    pass
+
+
+class ForgottenPasswordForm(RevokingForm, ResetPasswordKeyForm):
+    pass
 
 
 class DeletionForm(forms.Form):

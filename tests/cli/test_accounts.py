@@ -26,3 +26,13 @@ def test_an_account_is_locked_reset_downloaded_and_deleted(embedded_service, tmp
     user.delete_account(password)
     with pytest.raises(evalsite.InputError, match="no user"):
         operator.reset_password("care.user")
+
+
+def test_a_reset_revokes_tokens_if_asked(embedded_service):
+    service = embedded_service
+    operator = service.create_user("revoking-operator", "--operator")
+    (token,) = service.create_users(["revoked.user"])
+    reset = service.run("account", "reset-password", "revoked.user", "--revoke-tokens", token=operator)
+    assert "Their tokens are revoked" in reset.stderr
+    with pytest.raises(evalsite.InputError):
+        evalsite.Client(service.url, token).account()

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import evalsite
+from evalsite.cli.options import RevokeTokens
 from evalsite.cli.output import say, warn
 
 accounts = typer.Typer(help="Look after accounts on a service.", no_args_is_help=True, rich_markup_mode=None)
@@ -49,6 +50,7 @@ def unlock(username: UserName) -> None:
 
 
 @accounts.command()
-def reset_password(username: UserName) -> None:
+def reset_password(username: UserName, revoke_tokens: RevokeTokens = False) -> None:
     """For operators: replace a user's password, and print the new one."""
-    say(evalsite.Client().reset_password(username))
+    say(evalsite.Client().reset_password(username, revoke_tokens=revoke_tokens))
+    warn("Their tokens are revoked." if revoke_tokens else "Their tokens are kept. --revoke-tokens ends them.")

@@ -29,6 +29,10 @@ class PasswordSerializer(Shape):
     password = serializers.CharField(default="", trim_whitespace=False)
 
 
+class ResetSerializer(Shape):
+    revoke_tokens = serializers.BooleanField(default=False, help_text="Otherwise they go on working.")
+
+
 class TokenSerializer(Shape):
     id = serializers.IntegerField(read_only=True)
     name = serializers.CharField()
@@ -117,10 +121,10 @@ class UserView(BaseView):
 
 
 class PasswordResetView(BaseView):
-    @endpoint(PasswordSerializer)
-    def post(self, user: Actor, username: str) -> object:
+    @endpoint(PasswordSerializer, body=ResetSerializer)
+    def post(self, user: Actor, username: str, **sent: Any) -> object:
         """For the operator: replace a user's password with a random one."""
-        return {"password": account_care.reset_password(user, username)}
+        return {"password": account_care.reset_password(user, username, **sent)}
 
 
 urlpatterns = [

@@ -18,8 +18,9 @@ class Command(ServiceCommand):
         for flag in ("--organiser", "--operator", "--active"):
             parser.add_argument(flag, action=BooleanOptionalAction)
         parser.add_argument("--new-password", action="store_true")
+        parser.add_argument("--revoke-tokens", action="store_true")
 
-    def handle(self, *, name: str, new_password: bool, **flags: Any) -> None:
+    def handle(self, *, name: str, new_password: bool, revoke_tokens: bool, **flags: Any) -> None:
         schema.migrate()
         user = find_named(User.objects.all(), "username", name)
         if user is None:
@@ -34,4 +35,9 @@ class Command(ServiceCommand):
         if flags["organiser"] is not None:
             # Whoever has a shell on the server is its operator.
             accounts.set_organiser(User(is_staff=True), user.username, flags["organiser"])
+        if revoke_tokens:
+            accounts.revoke_all_tokens(user)
+            self.stderr.write("Their tokens are revoked.", style_func=str)
+        elif new_password:
+            self.stderr.write("Their tokens are kept. --revoke-tokens ends them.", style_func=str)
         self.say(f"New password: {password}" if new_password else f"Updated {user.username}")

@@ -8,7 +8,7 @@ from tasks.disclosure import Actor, Viewer
 from tasks.models import Task
 from tasks.services.common import audit
 from tasks.services.common.errors import Conflict
-from tasks.services.people.accounts import find_account, random_password, require_operator
+from tasks.services.people.accounts import find_account, random_password, require_operator, revoke_all_tokens
 
 
 def set_locked(operator: Actor, username: str, locked: bool) -> None:
@@ -24,7 +24,9 @@ def password_mark(user: User) -> str:
 
 
 @transaction.atomic
-def reset_password(operator: Actor, username: str, *, seen: str | None = None) -> str:
+def reset_password(
+    operator: Actor, username: str, *, revoke_tokens: bool = False, seen: str | None = None
+) -> str:
     """Gives the new password. `seen` is the `password_mark` on the page, so that a reload resets nothing."""
     user = _other_account(operator, username)
     if seen and seen != password_mark(user):
@@ -32,6 +34,8 @@ def reset_password(operator: Actor, username: str, *, seen: str | None = None) -
     password = random_password()
     user.set_password(password)
     user.save(update_fields=["password"])
+    if revoke_tokens:
+        revoke_all_tokens(user)
     # The new password opens these tasks' golds, so their organisers can see who had it.
     for task in Task.objects.filter(organisers=user):
         audit.record(Viewer(operator, task, is_organiser=False), "organiser's password reset", user.username)

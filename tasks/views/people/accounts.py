@@ -79,9 +79,12 @@ def users(request: HttpRequest) -> HttpResponse:
     found = accounts.list_users(request.user, request.GET.get("search", ""))
     password = None
     if "reset" in request.POST:
-        with reporting(request, f"The password of {request.POST['reset']} is replaced."):
+        name = request.POST["reset"]
+        revoke = "revoke_tokens" in request.POST
+        tokens = "Their tokens are revoked." if revoke else "Their tokens are kept."
+        with reporting(request, f"The password of {name} is replaced. {tokens}"):
             seen = request.POST.get("seen")
-            password = account_care.reset_password(request.user, request.POST["reset"], seen=seen)
+            password = account_care.reset_password(request.user, name, revoke_tokens=revoke, seen=seen)
     elif request.method == "POST":
         for button in USER_CHANGES.keys() & request.POST.keys():
             change, value, done = USER_CHANGES[button]

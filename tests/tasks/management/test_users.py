@@ -26,6 +26,16 @@ def test_an_account_is_made_changed_and_locked(client, capsys):
         call_command("user_create", "TEAM-A")
 
 
+def test_a_new_password_keeps_tokens_and_says_how_to_revoke_them(client, capsys):
+    call_command("user_create", "team-a")
+    headers = {"Authorization": f"Bearer {capsys.readouterr().out.strip()}"}
+    call_command("user_update", "team-a", "--new-password")
+    assert "--revoke-tokens" in capsys.readouterr().err
+    assert client.get("/api/v1/me/", headers=headers).status_code == 200
+    call_command("user_update", "team-a", "--new-password", "--revoke-tokens")
+    assert client.get("/api/v1/me/", headers=headers).status_code == 401
+
+
 def test_the_demo_refuses_a_real_instance():
     with pytest.raises(CommandError, match="real instance"):
         call_command("demo")

@@ -5,6 +5,8 @@ import json
 import re
 import zipfile
 
+from allauth.account.forms import default_token_generator
+from allauth.account.utils import user_pk_to_url_str
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.test import Client
@@ -88,6 +90,25 @@ def test_a_reset_ends_a_lock_out_and_a_reload_resets_nothing(db, settings):
     password = operator.post("/users/", form).context["password"]
     assert "was replaced after you opened" in post(operator, "/users/", **form)
     assert "Sign out" in sign_in("forgetful", password)
+
+
+def test_a_reset_offers_to_revoke_tokens_and_says_what_became_of_them(client, db):
+    operator, token = client_of("operator", operator=True), bearer("team-a")
+    assert "Also revoke all their tokens" in words(operator.get("/users/"))
+    assert "Their tokens are kept" in post(operator, "/users/", reset="team-a")
+    assert client.get("/api/v1/me/", headers=token).status_code == 200
+    assert "Their tokens are revoked" in post(operator, "/users/", reset="team-a", revoke_tokens="on")
+    assert client.get("/api/v1/me/", headers=token).status_code == 401
+
+
+def test_a_reset_by_mail_can_revoke_tokens(client, db):
+    token = bearer("team-a")
+    user = make_user("team-a")
+    link = f"/accounts/password/reset/key/{user_pk_to_url_str(user)}-{default_token_generator.make_token(user)}/"
+    address = client.get(link).url
+    assert "Also revoke all my tokens" in words(client.get(address))
+    post(client, address, password1=PASSWORD, password2=PASSWORD, revoke_tokens="on")
+    assert client.get("/api/v1/me/", headers=token).status_code == 401
 
 
 def test_a_reload_makes_no_second_token_and_a_new_password_can_revoke_it(db):
