@@ -22,6 +22,8 @@ class EditForm(forms.Form):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
+        # The labels of the fields that were sent as they were shown, but are stored otherwise by now.
+        self.outdated: list[str] = []
         self.fields[_OPENED] = forms.CharField(
             required=False, widget=forms.HiddenInput, initial=lambda: self._present.urlencode()
         )
@@ -42,8 +44,11 @@ class EditForm(forms.Form):
             if name not in self.cleaned_data:
                 continue
             typed = self._digest(name, self.cleaned_data[name])
-            if typed in (opened[name], self._present[name]):
+            if typed == self._present[name]:
                 del self.cleaned_data[name]
+            elif typed == opened[name]:
+                del self.cleaned_data[name]
+                self.outdated.append(str(self[name].label))
             elif opened[name] != self._present[name]:
                 self.add_error(name, _changed_meanwhile(stored))
                 opened[name] = self._present.get(name, "")

@@ -150,3 +150,7 @@ class DownloadForm(forms.Form):
 
 class DisqualifyForm(EditForm):
     reason = forms.CharField(max_length=500)
+
+    def stored_values(self) -> dict[str, Any]:
+        """A team that was reinstated meanwhile has no reason to keep."""
+        return super().stored_values() if self.initial["reason"] else {}

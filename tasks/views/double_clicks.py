@@ -1,6 +1,7 @@
 """Makes a form that arrives twice act once, and gives both requests the same answer.
 
 Each drawing of a page has a CSRF token of its own, so only the same form on the same page is a repeat.
+It stops being one once its sender has sent another change, which may have undone it.
 """
 
 import hashlib
@@ -34,15 +35,20 @@ def act_once(get_response: View) -> View:
     """Middleware. Only a redirect is given again: a form that comes back, or shows a secret, is not kept."""
 
     def respond(request: HttpRequest) -> HttpResponse:
-        is_for_page = request.method == "POST" and not request.path.startswith(_LEFT_ALONE)
-        if not is_for_page or "csrfmiddlewaretoken" not in request.POST:
+        if request.method in ("GET", "HEAD", "OPTIONS"):
             return get_response(request)
+        if request.path.startswith(_LEFT_ALONE) or "csrfmiddlewaretoken" not in request.POST:
+            response = get_response(request)
+            _forget_latest_answer(request)
+            return response
         key = _key(request)
         if earlier := _earlier_answer(key):
             return _again(request, earlier)
         response = get_response(request)
+        _forget_latest_answer(request)
         if isinstance(response, HttpResponseRedirect):
             cache.set(key, _Answer(response.url, _waiting_messages(request)), REPEAT_SECONDS)
+            cache.set(_latest_key(request), key, REPEAT_SECONDS)
         else:
             cache.delete(key)
         return response
@@ -60,6 +66,17 @@ def _key(request: HttpRequest) -> str:
                 digest.update(chunk)
             file.seek(0)
     return f"form:{digest.hexdigest()}"
+
+
+def _latest_key(request: HttpRequest) -> str:
+    """The API knows its user only once it has answered."""
+    return f"latest-form:{request.user.pk}"
+
+
+def _forget_latest_answer(request: HttpRequest) -> None:
+    if key := cache.get(_latest_key(request)):
+        cache.delete(key)
+        cache.delete(_latest_key(request))
 
 
 def _earlier_answer(key: str) -> _Answer | None:

@@ -12,6 +12,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from evalsite.common.errors import InputError
 from tasks.disclosure import Viewer
+from tasks.forms.editing import EditForm
 from tasks.services.common.errors import Barred, Forbidden, NoLeaderboard, Refusal
 from tasks.services.common.validation import FieldError
 
@@ -91,3 +92,13 @@ def reporting(request: HttpRequest, success: str) -> Iterator[None]:
         messages.error(request, str(error))
     else:
         messages.success(request, success)
+
+
+def warn_of_outdated(request: HttpRequest, form: BaseForm) -> None:
+    """After Back, setting a field to what it was looks like leaving it alone, and so undoes nothing."""
+    for label in form.outdated if isinstance(form, EditForm) else ():
+        messages.warning(
+            request,
+            f"“{label}” was changed after you opened the form, and keeps that newer value. "
+            "To change it, use the form as it is now.",
+        )

@@ -20,7 +20,7 @@ from tasks.services.comparisons.board_views import BoardView
 from tasks.services.comparisons.head_to_head import result_choices
 from tasks.services.setup.tasks import list_tasks
 from tasks.views.comparisons.board_page import league_context
-from tasks.views.errors import errors_on, reporting
+from tasks.views.errors import errors_on, reporting, warn_of_outdated
 from tasks.views.requests import bind, page_of, site_address
 
 
@@ -148,6 +148,7 @@ def _form_page(
     if form.is_valid():
         with errors_on(form):
             save(**form.cleaned_data)
+            warn_of_outdated(request, form)
             return redirect("board", view.board.pk)
     back = reverse("board", args=[view.board.pk])
     return render(request, f"boards/{name}.html", {"view": view, "form": form, "back": back, **context})

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from tasks.disclosure import Viewer
-from tasks.views.errors import errors_on
+from tasks.views.errors import errors_on, warn_of_outdated
 from tasks.views.requests import task_page
 
 
@@ -29,5 +29,6 @@ def form_page(
         with errors_on(form):
             save(**form.cleaned_data)
             messages.success(request, done)
+            warn_of_outdated(request, form)
             return redirect(back, viewer.task.slug)
     return task_page(request, viewer, template, form=form, back=back, **context)

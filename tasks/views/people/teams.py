@@ -10,7 +10,7 @@ from tasks.disclosure import Viewer
 from tasks.forms.teams import TERMS_CHANGED, EnterForm, PersonForm, TeamForm, terms_digest
 from tasks.services.people import registration, team_changes, team_names, teams
 from tasks.services.people.accounts import signed_in
-from tasks.views.errors import errors_on, reporting
+from tasks.views.errors import errors_on, reporting, warn_of_outdated
 from tasks.views.requests import bind, task_page
 
 
@@ -36,6 +36,7 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
         with errors_on(form):
             teams.update_team(viewer, **form.cleaned_data)
             messages.success(request, "Your team is saved.")
+            warn_of_outdated(request, form)
             return redirect("team", slug)
     received = []
     for each in invitations:

@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.contrib.auth.models import AnonymousUser
 from django.contrib.messages.storage import default_storage
 from django.contrib.sessions.backends.signed_cookies import SessionStore
 from django.shortcuts import redirect
@@ -13,7 +14,7 @@ from tasks.models.boards import Board
 from tasks.services.people import teams
 from tasks.views.double_clicks import act_once
 from tests.tasks.builders import make_user
-from tests.tasks.views.pages import client_of, post, words
+from tests.tasks.views.pages import bearer, client_of, post, words
 
 
 def click_twice(client, address, *, keeps_first_answer=False, **fields):
@@ -49,6 +50,22 @@ def test_add_makes_one_track_and_shows_no_failure(task):
     assert task.tracks.count() == 2
 
 
+@pytest.mark.parametrize("undone_in", ["tab", "browser", "api"])
+def test_a_form_that_was_undone_acts_again(client, db, undone_in):
+    operator = client_of("operator", operator=True)
+    make_user("team-a")
+    lock = {"lock": "team-a", "csrfmiddlewaretoken": "of one page"}
+    post(operator, "/users/", **lock)
+    if undone_in == "api":
+        client.put("/api/v1/users/team-a/", {"active": True}, "application/json", headers=bearer("operator"))
+    else:
+        other = operator if undone_in == "tab" else client_of("operator")
+        post(other, "/users/", unlock="team-a", csrfmiddlewaretoken="of another page")
+    assert make_user("team-a").is_active
+    assert "team-a is locked" in post(operator, "/users/", **lock)
+    assert not make_user("team-a").is_active
+
+
 def test_a_repeat_waits_for_the_first_request(rf):
     acted = []
 
@@ -60,6 +77,7 @@ def test_a_repeat_waits_for_the_first_request(rf):
     def click(_):
         request = rf.post("/boards/", {"csrfmiddlewaretoken": "of a slow page"})
         request.session = SessionStore()
+        request.user = AnonymousUser()
         request._messages = default_storage(request)
         return act_once(create)(request).url
 

@@ -150,3 +150,22 @@ def test_a_disqualification_does_not_replace_a_colleagues_reason(task, organiser
     assert Team.objects.get().disqualified_for == "Theirs."
     assert form.send(reason="Mine.").status_code == 302
     assert Team.objects.get().disqualified_for == "Mine."
+
+
+def test_undoing_a_change_after_back_says_that_it_stays(task):
+    send(task)
+    form = OpenForm("team-a", "team")
+    form.send(anonymous="on")
+    assert "keeps that newer value" not in words(form.client.get(form.address))
+    form.send()
+    assert "published” was changed after you opened the form" in words(form.client.get(form.address))
+    assert Team.objects.get().anonymous
+
+
+def test_an_old_form_disqualifies_a_team_that_was_reinstated_since(task, organiser):
+    team_id = send(task).team_id
+    teams.disqualify_team(Viewer.of(organiser, task), team_id, "Two accounts.")
+    form = OpenForm("organiser", "disqualify-team", team_id)
+    teams.reinstate_team(Viewer.of(organiser, task), team_id)
+    form.send()
+    assert Team.objects.get().disqualified_for == "Two accounts."
