@@ -29,3 +29,18 @@ def test_a_team_is_named_given_time_and_given_a_member(embedded_service, tmp_pat
     assert evalsite.Client(service.url, late).team(SLUG)["members"] == ["teams-early", "teams-late"]
     founder.remove_member(SLUG, "teams-late")
     assert founder.team(SLUG)["members"] == ["teams-early"]
+
+
+def test_the_command_says_that_a_team_is_unranked_and_its_advice_undoes_that(embedded_service, tmp_path):
+    service = embedded_service
+    (tmp_path / "gold.conll").write_bytes(builders.gold_file().data)
+    (tmp_path / "mine.conll").write_bytes(builders.system_file().data)
+    token = service.create_user("unranked-organiser", "--organiser")
+    service.create_task(token, slug="unranked", technology="ner", gold=tmp_path / "gold.conll")
+
+    sent = service.run("submit", "unranked", tmp_path / "mine.conll", "--contrastive", "--wait", token=token)
+    assert "now unranked" in sent.stderr
+    assert "`evalsite primary`" in service.run("submissions", "unranked", token=token).stderr
+    client = evalsite.Client(service.url, token)
+    service.run("primary", str(client.submissions("unranked")[0]["id"]), token=token)
+    assert [row["rank"] for row in client.leaderboard("unranked")["rows"]] == [1]

@@ -153,6 +153,9 @@ def submissions(
     changes = chain.from_iterable(each["changes"] for each in found)
     warn_notes(dict.fromkeys(map(_change_note, changes)))
     warn_notes({each.get("waiting_for") for each in found})
+    for each in found:
+        for warning in each["warnings"] if each["contrastive"] else ():
+            warn(f"Warning: submission {each['id']}: {warning}")
 
 
 @app.command()

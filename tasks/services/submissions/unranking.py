@@ -7,8 +7,9 @@ from django.db.models import QuerySet
 from tasks.models import Entry, Evaluation, Submission
 
 UNRANKED = (
-    "Your team has no rank in this track, since its only entries here are contrastive. "
-    "Make one primary, or send a file that is not contrastive."
+    "Your team is now unranked in this track, since its only entries here are contrastive. "
+    "To undo that while the phase is open, unmark one on its page, send it `contrastive: false` in the API, "
+    "or run `evalsite primary` with its number. A new file that is not contrastive is ranked too."
 )
 _SCORED_OR_QUEUED = (Evaluation.Status.SCORED, Evaluation.Status.QUEUED)
 

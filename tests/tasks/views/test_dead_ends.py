@@ -14,7 +14,7 @@ from tasks.services.submissions import entries
 from tasks.services.submissions.unranking import UNRANKED
 from tests.tasks import builders, several_tracks
 from tests.tasks.builders import THREE_PHASES, make_task, make_user, send, standings, system_file
-from tests.tasks.views.pages import bearer, client_of, post, row_names, upload, words
+from tests.tasks.views.pages import bearer, bearer, client_of, post, row_names, upload, words
 
 pytestmark = pytest.mark.django_db
 
@@ -100,6 +100,21 @@ def test_a_team_is_warned_before_and_after_it_marks_its_last_ranked_entry(task, 
 
     entries.choose_primary(make_user("team-a"), first.pk)
     assert UNRANKED not in builders.report(second).warnings
+
+
+def test_the_api_says_that_a_team_is_unranked_and_its_advice_undoes_that(client, task, run_jobs):
+    address = f"/api/v1/submissions/{send(task).pk}/"
+    run_jobs()
+
+    def mark(contrastive):
+        body = {"contrastive": contrastive}
+        return client.patch(address, body, "application/json", headers=bearer("team-a")).json()
+
+    (warning,) = mark(True)["warnings"]
+    assert "now unranked" in warning
+    assert "`contrastive: false`" in warning
+    undone = mark(False)
+    assert (undone["primary"], undone["warnings"]) == (True, [])
 
 
 def test_a_contrastive_upload_warns_in_each_track_that_it_leaves_without_a_rank(run_jobs):
