@@ -153,4 +153,6 @@ class DisqualifyForm(EditForm):
 
     def stored_values(self) -> dict[str, Any]:
         """A team that was reinstated meanwhile has no reason to keep."""
-        return super().stored_values() if self.initial["reason"] else {}
+        if self.is_bound and not self.initial["reason"]:
+            return {}
+        return super().stored_values()

@@ -53,4 +53,6 @@ def unlock(username: UserName) -> None:
 def reset_password(username: UserName, revoke_tokens: RevokeTokens = False) -> None:
     """For operators: replace a user's password, and print the new one."""
     say(evalsite.Client().reset_password(username, revoke_tokens=revoke_tokens))
-    warn("Their tokens are revoked." if revoke_tokens else "Their tokens are kept. --revoke-tokens ends them.")
+    warn(
+        "Their tokens are revoked." if revoke_tokens else "Their tokens are kept. --revoke-tokens ends them."
+    )

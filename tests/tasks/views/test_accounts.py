@@ -104,7 +104,9 @@ def test_a_reset_offers_to_revoke_tokens_and_says_what_became_of_them(client, db
 def test_a_reset_by_mail_can_revoke_tokens(client, db):
     token = bearer("team-a")
     user = make_user("team-a")
-    link = f"/accounts/password/reset/key/{user_pk_to_url_str(user)}-{default_token_generator.make_token(user)}/"
+    link = (
+        f"/accounts/password/reset/key/{user_pk_to_url_str(user)}-{default_token_generator.make_token(user)}/"
+    )
     address = client.get(link).url
     assert "Also revoke all my tokens" in words(client.get(address))
     post(client, address, password1=PASSWORD, password2=PASSWORD, revoke_tokens="on")

@@ -14,7 +14,7 @@ from tasks.services.submissions import entries
 from tasks.services.submissions.unranking import UNRANKED
 from tests.tasks import builders, several_tracks
 from tests.tasks.builders import THREE_PHASES, make_task, make_user, send, standings, system_file
-from tests.tasks.views.pages import bearer, bearer, client_of, post, row_names, upload, words
+from tests.tasks.views.pages import bearer, client_of, post, row_names, upload, words
 
 pytestmark = pytest.mark.django_db
 
