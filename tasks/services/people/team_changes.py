@@ -31,6 +31,8 @@ class PhaseOutcome:
     fate: Fate
     # What the new team may still send in its fullest track. None without a new team or a limit.
     remaining: int | None
+    # Whether it is the daily limit that allows no more than that.
+    more_tomorrow: bool
 
     def describe(self) -> str:
         sentences = []
@@ -38,7 +40,7 @@ class PhaseOutcome:
             sentences.append(_FATES[self.fate].format(entries=counted(self.entries, "submission")))
         if self.remaining is not None:
             where = " in its fullest track" if len(self.leaderboards) > 1 else ""
-            when = " today" if self.phase.daily_quota else ""
+            when = " today" if self.more_tomorrow else " in the rest of the phase"
             left = counted(self.remaining, "submission")
             sentences.append(f"The joined team's quota then allows {left}{where}{when}.")
         return f"{self.phase.title}: {' '.join(sentences)}"
@@ -142,6 +144,8 @@ def _outcome(
     if new_team and _is_running(mover, phase, new_team):
         quotas = [quota_of(mover, leaderboard, joining=new_team) for leaderboard in leaderboards]
     remaining = min((quota.remaining for quota in quotas if quota.remaining is not None), default=None)
+    in_all = [max(quota.total - quota.used_in_total, 0) for quota in quotas if quota.total is not None]
+    more_tomorrow = remaining not in in_all
     team = mover.team
     entries = sum(_entries(leaderboard, team).count() for leaderboard in leaderboards) if team else 0
     fate: Fate = "stay"
@@ -149,7 +153,7 @@ def _outcome(
         fate = "withdrawn"
         if new_team and quotas and _may_merge(team, new_team, leaderboards, quotas):
             fate = "come"
-    return PhaseOutcome(phase, leaderboards, entries, fate, remaining)
+    return PhaseOutcome(phase, leaderboards, entries, fate, remaining, more_tomorrow)
 
 
 def _loses_time(mover: Viewer, new_team: Team, phase: Phase) -> bool:

@@ -50,7 +50,7 @@ def test_entries_come_along_and_both_people_are_told_first(run_jobs):
     for name in ("host", "guest"):
         page = words(client_of(name).get(TEAM))
         assert "2 submissions will come along" in page
-        assert "allows 0 submissions" in page
+        assert "allows 0 submissions in the rest of the phase" in page
     (listed,) = client_of("guest").get("/api/v1/invitations/", headers=bearer("guest")).json()["results"]
     assert "2 submissions will come along" in listed["outcome"][0]
     teams.accept_invitation(make_user("guest"), invitation.pk)
@@ -61,6 +61,12 @@ def test_entries_come_along_and_both_people_are_told_first(run_jobs):
     for name in ("host", "guest"):
         with pytest.raises(QuotaExceeded):
             send(task, name, name="three")
+
+
+def test_a_spent_daily_quota_is_said_to_be_for_today(db):
+    send(make_task(extra="daily_quota: 1\ntotal_quota: 2\n"), "guest")
+    invitation = teams.invite(viewer("host"), "guest")
+    assert teams.invitation_outcome(make_user("guest"), invitation)[0].endswith("allows 0 submissions today.")
 
 
 def test_entries_past_the_quota_are_withdrawn_only_by_agreement(run_jobs):
