@@ -20,7 +20,8 @@ class Move(msgspec.Struct, frozen=True):
 
     outcome: list[str]
     # Whether it takes `withdraw_entries`.
-    withdraws_entries: bool
+    withdraws_entries: bool = False
+    already_member: bool = False
 
 
 def preview_move(viewer: Viewer, team_id: int, username: str) -> Move:
@@ -28,7 +29,7 @@ def preview_move(viewer: Viewer, team_id: int, username: str) -> Move:
     team = find_team(require_organiser(viewer), team_id)
     person = _not_declined(viewer, username)
     if person.team == team:
-        return Move([f"{person.user} is already in {team}."], withdraws_entries=False)
+        return Move([f"{person.user} is already in {team}."], already_member=True)
     require_room(viewer.task, team)
     leaving = f"leaves {person.team} and " if person.team else ""
     outcome = [f"{person.user} {leaving}joins {team}.", *tell_mover(person, team, by_organiser=True)]

@@ -66,8 +66,11 @@ def move_person(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
 
 
 def _require_as_shown(request: HttpRequest, move: placements.Move) -> None:
-    if request.POST.getlist("shown") not in ([], move.outcome):
-        raise Conflict("Nobody was moved, since things changed after you opened the page. See below.")
+    shown = request.POST.getlist("shown")
+    if shown and shown != move.outcome and not move.already_member:
+        raise Conflict(
+            "Nobody was moved, since the outcome changed after you opened the page. Read it again."
+        )
 
 
 def extend_for_person(request: HttpRequest, slug: str) -> HttpResponse:

@@ -131,7 +131,11 @@ def test_an_organiser_sees_the_outcome_of_a_move_first_and_again_if_it_changes(r
         assert said in words(changed)
     assert viewer("guest").team.name == "guest"
     agreed = {"shown": changed.context["move"].outcome, "withdraw_entries": "on"}
-    assert "They are now in host" in post(organiser, address, username="guest", **agreed)
+    for _ in range(2):
+        assert "They are now in host" in post(organiser, address, username="guest", **agreed)
+    afterwards = words(organiser.get(address, {"username": "guest"}))
+    assert "guest is already in host" in afterwards
+    assert "Add guest" not in afterwards
 
 
 def test_the_preview_of_a_move_enters_nobody(task):
