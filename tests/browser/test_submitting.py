@@ -91,6 +91,19 @@ def test_a_file_that_is_mended_after_its_check_is_asked_for_again(person, embedd
     member.press("Mark contrastive").sees("its only entries here are contrastive")
 
 
+def test_the_form_works_again_when_back_restores_it(person, embedded_service, tmp_path):
+    synthetic_task(embedded_service, "returning", tmp_path)
+    member = person().sign_up("returner", "/tasks/returning/").follow("Submit a file")
+    member.page.wait_for_load_state()
+    # This browser keeps no pages for Back. An empty answer leaves the form as one that does would keep it.
+    member.page.route("**/submissions/*/", lambda route: route.fulfill(status=204))
+    with member.page.expect_response("**/submissions/*/"):
+        member.fill({"System output": system_file()}).press("Submit")
+    member.page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+    expect(member.main.get_by_role("button", name="Submit", exact=True)).to_be_enabled()
+    expect(member.main).not_to_contain_text("Reading it")
+
+
 def test_a_wide_leaderboard_stays_readable_at_each_width(person, embedded_service, tmp_path):
     synthetic_task(embedded_service, "wide", tmp_path)
     member = person().sign_up("widener", "/tasks/wide/")

@@ -106,6 +106,7 @@ function upload(form, submitter) {
   status.append(bar, words);
   form.append(status);
   buttons.forEach((button) => (button.disabled = true));
+  const enableButtons = () => buttons.forEach((button) => (button.disabled = false));
 
   const request = new XMLHttpRequest();
   request.open("POST", submitter?.getAttribute("formaction") || form.getAttribute("action") || location.href);
@@ -116,7 +117,12 @@ function upload(form, submitter) {
   request.onloadend = async () => {
     const next = request.getResponseHeader("HX-Redirect");
     const page = request.response?.querySelector("main");
-    if (next) return location.assign(next);
+    if (next) {
+      // Back may bring this page again, exactly as it was left.
+      addEventListener("pageshow", () => status.remove(), { once: true });
+      addEventListener("pageshow", enableButtons, { once: true });
+      return location.assign(next);
+    }
     if (page) return showAnswer(page);
     const stale = await dropStaleFiles(form);
     if (stale.length) {
@@ -128,7 +134,7 @@ function upload(form, submitter) {
       status.textContent = "The upload did not get through. Check your connection and send it again.";
     }
     status.className = "upload notice bad";
-    buttons.forEach((button) => (button.disabled = false));
+    enableButtons();
   };
   request.send(data);
 }
