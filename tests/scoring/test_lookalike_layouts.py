@@ -110,6 +110,17 @@ def test_a_fence_around_a_spelling_gold_is_named():
         input_of("```\nI\t\nlkie\tlike\n```\n", "spelling")
 
 
+@pytest.mark.parametrize("technology", ["classification", "multilabel", "regression", "text", "translation"])
+def test_a_fence_around_a_table_is_named_and_is_no_row(technology):
+    with pytest.raises(InputError, match=r"line 1: .*Markdown fence"):
+        input_of("```csv\nid,gold\na,1\nb,2\n```\n", technology)
+
+
+def test_json_lines_below_a_stray_line_get_a_warning():
+    gold = "// Test set\n" + lines_of({"id": number, "answer": "yes"} for number in range(20))
+    assert "JSON Lines" in load_technology("text").read_gold(source(gold), SideFiles()).corpus.warnings[0]
+
+
 def test_a_single_correction_typed_unk_counts():
     m2 = "S He go home\nA 1 2|||{}|||goes|||REQUIRED|||-NONE-|||0\n"
     assert value(m2.format("Verb"), m2.format("UNK"), "grammar", "f05") == 1

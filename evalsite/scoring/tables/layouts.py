@@ -35,6 +35,7 @@ from evalsite.scoring.tables.headings import plain_heading
 _ID_AND_NUMBER = re.compile(r"(?![-+]?\d+,\d+\s*$)[^\s,;\[{]+(,[^,;]+|;[^;]+)")
 _NUMBER_OR_MISSING = re.compile(r"[\W\d_eE]*\d[\W\d_eE]*|\W*(nan|n/?a|null|none|inf|true|false)\W*", re.I)
 _SHORT_HEADING = re.compile(r"\s*(#\s*)?([\w.:()/-]{1,40} ?){0,3}+\s*")
+_FENCE = re.compile(rb"(\xef\xbb\xbf)?\s*```\w*[\r\n]")
 _MARKS = ("label", "labels", "prediction", "predictions")
 
 
@@ -101,6 +102,8 @@ def under_header(source: Source, layout: Layout) -> Table | None:
     if json_lines.is_json(source):
         return _from_json_lines(source, layout)
     lines = delimited.lines_with_ends(source)
+    if _FENCE.match(source.data) and source.data.rstrip().endswith(b"```"):
+        raise source.error("The file is wrapped in a Markdown fence.", "Remove the lines with ```.", 1)
     widest_above = dict.fromkeys(delimited.SEPARATORS, 0)
     for row in delimited.possible_headers(lines):
         # Below a row that is as wide, a word such as "index" is data. A title is narrower.

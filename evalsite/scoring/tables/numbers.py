@@ -52,7 +52,8 @@ def _as_programs_write(cells: Strings) -> Floats | None:
 def _as_people_type(table: Table, column: str) -> Floats:
     cells = _plain_signs(table.columns[column])
     is_number = matches(cells, f"^{DECIMAL}$")
-    refuse_cells(table, column, ~is_number, "is not a number", "Write one such as 0.5 in every row.")
+    fix = "Write one such as 0.5 or -1234.5 in every row."
+    refuse_cells(table, column, ~is_number, "is not a number", fix)
     has_comma = matches(cells, ",")
     if has_comma.any():
         is_ambiguous = matches(cells, _THOUSANDS_OR_DECIMALS)

@@ -37,6 +37,15 @@ def test_a_first_segment_may_be_json(first):
     assert chrf(references, output) == pytest.approx(sacrebleu.corpus_chrf(output, [references]).score)
 
 
+@pytest.mark.parametrize(
+    ("header", "row"), [('"id","translation"', '"{0}","{1}"'), ('"translation"', '"{1}"')]
+)
+def test_a_table_with_every_cell_in_quotes_is_no_list_of_json_strings(header, row):
+    gold = [header, *(row.format(*each) for each in enumerate(GERMAN, 1))]
+    output = [line[:-1] for line in GERMAN]
+    assert chrf(gold, output) == pytest.approx(sacrebleu.corpus_chrf(output, [GERMAN]).score)
+
+
 def test_a_missing_key_is_named_as_the_file_has_it():
     with pytest.raises(InputError, match="line 2: The object has no 'Target'"):
         chrf(['{"id": 1, "Target": "Es regnet"}', '{"id": 2}'], GERMAN[:2])

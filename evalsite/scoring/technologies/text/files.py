@@ -13,9 +13,17 @@ import msgspec
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import bools, ints, strings
+from evalsite.common.arrays import bools, holds_any, ints, strings
 from evalsite.common.errors import counted, quote, refuse_any
-from evalsite.scoring.files.kinds import CHECKER_OUTPUT, CONLLU, M2, first_lines, refuse_other_formats
+from evalsite.scoring.files.kinds import (
+    CHECKER_OUTPUT,
+    CONLLU,
+    JSON_LINES,
+    M2,
+    first_lines,
+    likeness_warnings,
+    refuse_other_formats,
+)
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, json_lines
 from evalsite.scoring.tables.choice import ANSWER, NO_ID
@@ -99,7 +107,7 @@ def _answers_in(table: Table, column: str) -> list[list[str]]:
 
 def _rows_of_bracketed_strings(table: Table, column: str) -> set[int]:
     """In JSON, the string `"[1, 2]"` is one answer, although its cell is like that of a list."""
-    if not _BRACKETED_STRING.search(table.source.data):
+    if not holds_any(table.columns[column], b"[{") or not _BRACKETED_STRING.search(table.source.data):
         return set()
     records = json_lines.JsonLines(table.source).records()
     key = table.read_from[column]
@@ -162,6 +170,11 @@ def repeats_answers(table: Table, column: str, answers: list[str]) -> bool:
     texts = plain(table.columns[column][:SAMPLED_ROWS].to_pylist())
     wanted = plain(answers[:SAMPLED_ROWS])
     return sum(map(str.__eq__, texts, wanted)) > MOST_REPEATED * len(texts)
+
+
+def other_kind_warnings(table: Table) -> list[str]:
+    """One stray line at its top makes plain lines of JSON Lines."""
+    return likeness_warnings(table.source, OTHER_KINDS if table.header else (*OTHER_KINDS, JSON_LINES))
 
 
 def joined_word_warnings(table: Table, answers: list[str]) -> list[str]:

@@ -15,7 +15,7 @@ from evalsite.scoring.answer_keys import AnswerKey, RowAnswers, TextAnswers
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Counts
 from evalsite.scoring.files.column_choice import PlainLines
-from evalsite.scoring.files.kinds import explaining_failure, likeness_warnings, offering_plain_lines
+from evalsite.scoring.files.kinds import explaining_failure, offering_plain_lines
 from evalsite.scoring.files.memory import lines_from_memory
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.formulas.lazy_columns import LazyColumns
@@ -100,7 +100,7 @@ class Text(Technology[TextGold]):
         records = GoldRecords(files.with_one_answer(table, first, without=telling), side)
         warnings = files.empty_warnings(table, first, "The right output there is empty.")
         warnings += files.joined_word_warnings(table, first)
-        warnings += likeness_warnings(table.source, files.OTHER_KINDS)
+        warnings += files.other_kind_warnings(table)
         for column in telling:
             heading = quote(table.read_from[column])
             warnings.append(f"The column {heading} repeats the answers, so it is left out of the input.")
@@ -122,7 +122,7 @@ class Text(Technology[TextGold]):
         outputs = table.columns[ANSWER].to_pylist()
         warnings = files.empty_warnings(table, outputs, "An empty answer is scored as such.")
         warnings += files.joined_word_warnings(table, outputs)
-        warnings += likeness_warnings(table.source, files.OTHER_KINDS)
+        warnings += files.other_kind_warnings(table)
         columns = LazyColumns(self._comparison(gold, outputs).counters())
         banded = _LENGTHS.added_to(columns, gold.corpus.tokens)
         return Counts(len(table), banded, tuple(warnings), reading=describe_reading(table))

@@ -33,6 +33,7 @@ _LONE_HEADINGS = ("translation", "translations", "reference", "hypothesis", "pre
 _HEADING = re.compile(r"\s*(#\s*)?([\w:/-]{1,40} ?){0,2}+\s*")
 _LANGUAGE = re.compile(r"[a-z]{2}([-_][A-Za-z]{2,4})?|[a-z]{3}_[A-Z][a-z]{3}")
 _NESTED_LANGUAGES = re.compile(rb'"translation"\s*:\s*\{')
+_JSON_STRING = re.compile(r'"([^"\\]|\\.)*+"\s*')
 _LINES_ABOVE_HEADER = 3
 # Fewer lines in quotes may be quoted speech.
 _LEAST_STRINGS = 3
@@ -96,7 +97,9 @@ def _is_text_after_json_line(source: Source) -> bool:
 def _as_json_list(source: Source) -> Source:
     """One list, if every line is a JSON string. Any other file stays as it is."""
     sample = first_lines(source)
-    if len(sample) < _LEAST_STRINGS or not all(re.fullmatch(r'".*"\s*', line) for line in sample):
+    if len(sample) < _LEAST_STRINGS or not all(map(_JSON_STRING.fullmatch, sample)):
+        return source
+    if sample[0].strip('" ') in _LONE_HEADINGS:
         return source
     listed = Source(source.name, ("[" + source.text().rstrip().replace("\n", ",\n") + "]").encode())
     return listed if json_lines.is_json(listed) else source
