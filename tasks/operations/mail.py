@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from datetime import timedelta
+from smtplib import SMTPRecipientsRefused, SMTPResponseException
 
 from django.core.mail import EmailMessage
 from django.core.mail.backends.base import BaseEmailBackend
@@ -10,6 +11,7 @@ from django.core.mail.backends.smtp import EmailBackend as SmtpBackend
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.encoding import force_str
 
 from tasks.jobs.leases import Lease
 from tasks.jobs.queue import enqueue
@@ -47,12 +49,24 @@ def send_mail(target: int, lease: Lease) -> None:
     try:
         SmtpBackend().send_messages([message])
     except OSError as error:
-        logger.error("Mail could not be sent", extra={"error": str(error)})
+        cause = _cause(error)
+        logger.error("Mail could not be sent", extra={"error": cause})
         # Only the operator reads this.
-        lease.fail(f"The mail “{mail.subject}” to {', '.join(mail.recipients)} could not be sent: {error}")
+        lease.fail(f"The mail “{mail.subject}” to {', '.join(mail.recipients)} could not be sent: {cause}")
         return
     with lease.commit():
         mail.delete()
+
+
+def _cause(error: OSError) -> str:
+    """Python's own text for a server's refusal is a tuple with bytes in it."""
+    if isinstance(error, SMTPResponseException):
+        code, answer = error.smtp_code, error.smtp_error
+    elif isinstance(error, SMTPRecipientsRefused):
+        code, answer = next(iter(error.recipients.values()))
+    else:
+        return str(error)
+    return f"the server answered {code} {force_str(answer, errors='replace')}"
 
 
 def discard_failed_mail(job_id: int) -> bool:

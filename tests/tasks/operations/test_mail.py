@@ -27,6 +27,12 @@ class Postbox:
         self.received = []
         self.refusals_left = 0
 
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("gone@"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
     async def handle_DATA(self, server, session, envelope):
         if self.refusals_left:
             self.refusals_left -= 1
@@ -85,6 +91,15 @@ def test_a_password_reset_outlasts_a_server_that_refuses_at_first(postbox, clien
     assert run_jobs("mail") == 5
     [mail] = postbox.received
     assert "/accounts/password/reset/key/" in mail.get_content()
+
+
+def test_the_operator_reads_a_refusal_in_the_servers_words(postbox, run_jobs):
+    postbox.refusals_left = 100
+    announcements.announce(entered_task("team-a", "gone"), "More time")
+    run_jobs("mail")
+    page = words(client_of("operator", operator=True).get("/operator/"))
+    assert "team-a@example.org could not be sent: the server answered 451 Try again later" in page
+    assert "gone@example.org could not be sent: the server answered 550 No such user" in page
 
 
 def test_the_operator_sees_mail_that_a_hanging_server_never_took_and_retries_it(postbox, settings, run_jobs):
