@@ -1,6 +1,6 @@
 """The one error that bad input raises."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -48,6 +48,13 @@ def quote(text: object) -> str:
     """Users' text for a message: short, and with control characters spelled out."""
     text = str(text)
     return repr(text if len(text) <= MAX_QUOTED_CHARACTERS else text[:MAX_QUOTED_CHARACTERS] + "…")
+
+
+def quote_some(names: Sequence[str], most: int = 12) -> str:
+    quoted = ", ".join(map(quote, names[:most]))
+    if len(names) > most:
+        quoted += f" and {counted(len(names) - most, 'other')}"
+    return quoted
 
 
 def counted(number: int, noun: str) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from evalsite.common import limits
 from evalsite.common.arrays import Ints
-from evalsite.common.errors import InputError, counted, quote
+from evalsite.common.errors import InputError, quote, quote_some
 from evalsite.scoring.counts import Tally
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.label_metrics import CONFUSION, TASK_TALLIES, confusion, label_columns
@@ -22,7 +22,6 @@ from evalsite.scoring.technology import GoldT, Options, Technology, means
 OF_GOLD = "gold"
 WITHHELD = "withheld"
 OTHER = "(other)"
-LISTED = 12
 LONGEST_SIGNED = 80
 # A gold has no closed set of labels when more of them than this occur once, in number and as a share.
 MOST_SINGLE_LABELS = 10
@@ -88,7 +87,7 @@ class Labelling(Technology[GoldT]):
             return MatchedLabels(labels, codes, None)
         if example := self._mostly_unknown(given):
             cause = f"Most of the labels, such as {quote(example)}, are not this task's."
-            raise system.error(cause, f"Use the task's labels: {_listed(self.published_labels)}.")
+            raise system.error(cause, f"Use the task's labels: {quote_some(self.published_labels)}.")
         of_task, known = match_labels(self.published_labels or gold_labels, gold_labels)
         codes, labels = match_labels(given.labels, known)
         if len(labels) > len(known):
@@ -129,13 +128,6 @@ def _is_closed(answers: Tally) -> bool:
     """Where many labels occur only once, a list of them would be a list of answers."""
     singles = int(np.count_nonzero(np.bincount(answers.label) == 1))
     return bool(answers.labels) and singles <= max(MOST_SINGLE_LABELS, MOST_SINGLE_SHARE * len(answers.label))
-
-
-def _listed(labels: Sequence[str]) -> str:
-    names = ", ".join(map(quote, labels[:LISTED]))
-    if len(labels) > LISTED:
-        names += f" and {counted(len(labels) - LISTED, 'other')}"
-    return names
 
 
 def signed_labels(labels: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common.arrays import Floats, Strings, ints, matches, strings, take
-from evalsite.common.errors import InputError, counted, quote, refuse_any
+from evalsite.common.errors import InputError, counted, quote, quote_some, refuse_any
 from evalsite.scoring.files.column_choice import GOLD_HEADING, PREDICTION, several_fit
 from evalsite.scoring.tables import Table, delimited
 from evalsite.scoring.tables.choice import ANSWER, Layout, may_hold_ids
@@ -128,7 +128,8 @@ def in_order_of(table: Table, names: Sequence[str], fix: str) -> list[str]:
     columns = answer_columns(table)
     headed = dict(zip(map(plain_heading, answer_headings(table)), columns, strict=True))
     if len(columns) != len(names):
-        cause = f"A row has {counted(len(columns), 'number')}, but the task asks for {len(names):,}."
+        wanted = f"{len(names):,}: {quote_some(names)}" if len(names) > 1 else "1"
+        cause = f"A row has {counted(len(columns), 'number')}, but the task asks for {wanted}."
         raise table.source.error(cause, fix, table.lines[0])
     if len(names) > 1 and (named := _for_each_name(table, list(headed), names)):
         return [headed[heading] for heading in named]

@@ -23,6 +23,12 @@ def test_a_real_task_equals_scikit_learn():
     numeric_files.check_real_task("probabilities-anger")
 
 
+def test_a_slip_in_the_gold_that_makes_a_class_is_pointed_out():
+    gold = ["spam", "ham", "spam", "ham", "spma"]
+    result = evalsite.score(gold, [[0.2, 0.3, 0.5]] * 5, technology="probabilities", interval=False)
+    assert "'spma' occurs once, and may be a slip for 'spam'" in " ".join(result.notes)
+
+
 @pytest.mark.parametrize("classes", [2, 3, 12])
 @pytest.mark.parametrize("is_soft", [False, True])
 def test_random_arrays_equal_the_peers(classes, is_soft):
@@ -86,7 +92,7 @@ def test_rounded_probabilities_gain_nothing_by_their_sum():
     [
         (THREE, "id,neg,neu,pos\na,0,0,1\nb,0.5,0.2,0.2\nc,0,1,0\n", 3, "sum to 0.9"),
         (THREE, "id,neg,pos\na,0,1\nb,1,0\nc,0,1\n", 1, "neu"),
-        (THREE, "id,probability\na,0\nb,1\nc,0\n", 2, "asks for 3"),
+        (THREE, "id,probability\na,0\nb,1\nc,0\n", 2, "asks for 3: 'neg', 'neu', 'pos'"),
         (BINARY, "id,probability\na,0.5\nb,1.2\nc,0\n", 3, "above 1"),
         (BINARY, "id,probability\na,0.5\nb,nan\nc,0\n", 3, "not a number"),
         (SPAM, "id,probability\na,0.5\nb,0.1\nc,0\n", 2, "option positive"),

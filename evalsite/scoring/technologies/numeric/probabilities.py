@@ -11,7 +11,7 @@ from evalsite.common.errors import InputError, quote, refuse_any
 from evalsite.scoring.counts import Counts, Tally
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.labelling import MOST_SINGLE_LABELS, WITHHELD, Labelling
-from evalsite.scoring.labels.matching import match_labels, plain_label, plain_labels
+from evalsite.scoring.labels.matching import match_labels, plain_label, plain_labels, stray_label_warnings
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.tables import Table, delimited
 from evalsite.scoring.tables.answer_tables import (
@@ -96,11 +96,9 @@ class Probabilities(NumericRecords[ProbabilityGold], Labelling[ProbabilityGold])
             label, classes = self._read_labels(table)
         else:
             label = distributions.argmax(axis=1).astype(np.int32)
-        corpus = corpus_of_rows(
-            records,
-            answers=Tally(np.arange(len(table), dtype=np.int32), label, classes),
-            one_answer_each=True,
-        )
+        answers = Tally(np.arange(len(table), dtype=np.int32), label, classes)
+        warnings = stray_label_warnings(answers) if distributions is None else []
+        corpus = corpus_of_rows(records, answers=answers, one_answer_each=True, warnings=tuple(warnings))
         return ProbabilityGold(corpus, records, classes, label, distributions, self._positive(classes))
 
     def for_gold(self, gold: ProbabilityGold) -> Self:
