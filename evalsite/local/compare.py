@@ -13,7 +13,6 @@ from evalsite.common.user_values import Typed
 from evalsite.local.inputs import Purpose, Reading, read_inputs, refuse_unused
 from evalsite.local.result import Result
 from evalsite.local.systems import as_reusable
-from evalsite.reliability.comparison.cards.card import looks_like_card
 from evalsite.reliability.comparison.probabilities import chance_from_interval
 from evalsite.reliability.test_set import Sampling, ScoredSystems
 
@@ -112,5 +111,9 @@ def _is_card_or_score(item: object) -> bool:
         return item.keys() >= {"system", "score"} or item.keys() >= {"system", "scores"}
     if not isinstance(item, str | os.PathLike):
         return isinstance(item, Result)
+    if not os.fspath(item).lower().endswith(".json"):
+        return False
+    from evalsite.reliability.comparison.cards.card import looks_like_card
+
     # Classification rows may be in a .json file too.
-    return os.fspath(item).lower().endswith(".json") and looks_like_card(item)
+    return looks_like_card(item)

@@ -6,14 +6,16 @@ sorted, equal n-grams of one segment lie together, for every order that the key 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise, repeat
+from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
-from evalsite.common.arrays import Ints
+from evalsite.common.arrays import Ints, positions_in
+from evalsite.scoring.technologies.translation.words import Words
 
-# Each segment is a string of characters or a list of words.
-Segments = Sequence[Sequence[str]]
+# The characters of each segment, or their words.
+Segments = list[str] | Words
 # Few enough for a batch to stay in the processor's cache.
 _BATCH_SYMBOLS = 12_000
 _KEY_BITS = 63
@@ -37,12 +39,11 @@ class _Text:
 
 class References:
     def __init__(self, references: Sequence[Segments], orders: int) -> None:
-        segments = list(chain.from_iterable(references))
-        words = () if isinstance(segments[0], str) else dict.fromkeys(chain.from_iterable(segments))
-        self._words = {word: number for number, word in enumerate(words)}
+        vocabularies = [reference.vocabulary for reference in references if isinstance(reference, Words)]
+        self._vocabulary = pa.concat_arrays(vocabularies) if vocabularies else None
         self._orders = orders
         self._texts = [self._text(reference, _END_OF_REFERENCE) for reference in references]
-        self.lengths = _lengths(segments).reshape(len(references), -1)
+        self.lengths = np.stack([segment_lengths(reference) for reference in references])
 
     def totals(self, lengths: Ints) -> Ints:
         """How many n-grams segments of these lengths have, with a new first axis for the order."""
@@ -53,17 +54,17 @@ class References:
         texts = [self._text(segments, _END_OF_OUTPUT), *self._texts]
         batch = np.sum([text.starts[1:] for text in texts], axis=0) // _BATCH_SYMBOLS
         tables = []
-        for first, stop in pairwise([0, *np.flatnonzero(np.diff(batch)) + 1, len(segments)]):
+        for first, stop in pairwise([0, *np.flatnonzero(np.diff(batch)) + 1, len(batch)]):
             tables.append(_matches([text.between(first, stop) for text in texts], self._orders, pooled))
         return np.concatenate(tables, axis=2)
 
     def _text(self, segments: Segments, end: int) -> _Text:
-        if isinstance(segments[0], str):
-            symbols = np.frombuffer("".join(map(str, segments)).encode("utf-32-le"), "<i4")
+        if isinstance(segments, Words):
+            # Words that no reference has all get 0.
+            symbols = (positions_in(segments.vocabulary, self._vocabulary) + 1).take(segments.codes)
         else:
-            unknown = repeat(len(self._words))
-            symbols = np.fromiter(map(self._words.get, chain.from_iterable(segments), unknown), np.int32)
-        lengths = _lengths(segments)
+            symbols = np.frombuffer("".join(segments).encode("utf-32-le"), "<i4")
+        lengths = segment_lengths(segments)
         with_ends = np.insert(symbols + _FIRST_SYMBOL, np.cumsum(lengths), end)
         return _Text(with_ends, np.append(0, np.cumsum(lengths + 1)))
 
@@ -125,5 +126,7 @@ def _renumbered(symbols: Ints) -> Ints:
     return number_of[symbols]
 
 
-def _lengths(segments: Segments) -> Ints:
+def segment_lengths(segments: Segments) -> Ints:
+    if isinstance(segments, Words):
+        return np.diff(segments.starts)
     return np.fromiter(map(len, segments), np.int64, len(segments))

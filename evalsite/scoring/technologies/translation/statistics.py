@@ -3,19 +3,16 @@
 sacrebleu splits the text. Its own counting, a segment at a time, gives the same numbers more slowly.
 """
 
-import re
-import string
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from evalsite.common.arrays import Floats, Ints
 from evalsite.scoring.metrics import f_measure, ratio
-from evalsite.scoring.technologies.translation.ngrams import References, Segments
-from evalsite.scoring.technologies.translation.words import split_words
+from evalsite.scoring.technologies.translation.ngrams import References, Segments, segment_lengths
+from evalsite.scoring.technologies.translation.words import Words, bleu_words, chrf_words, tokenised
 
 BLEU_ORDER = 4
 CHARACTER_ORDER = 6
@@ -24,15 +21,6 @@ BLEU_COLUMNS = (
     "bleu_reference_length",
     *(f"bleu_{part}_{n}" for part in ("matched", "total") for n in range(1, BLEU_ORDER + 1)),
 )
-
-
-# A mark at the end of a word comes off. Only failing that does one at its start.
-_MARK = f"[{re.escape(string.punctuation)}]"
-_WORD_AND_MARK = re.compile(rf"(\S+)({_MARK})(?!\S)|({_MARK})(\S+)|(\S+)")
-
-
-def _chrf_words(line: str) -> list[str]:
-    return [piece for piece in chain.from_iterable(_WORD_AND_MARK.findall(line)) if piece]
 
 
 def chrf_columns(word_order: int) -> tuple[str, ...]:
@@ -83,11 +71,11 @@ class BleuStatistics(Statistics):
 
     def spaced(self, lines: list[str]) -> list[str]:
         """The lines with a space between tokens, in their own letter case."""
-        return [" ".join(words) for words in split_words(lines, self._scorer.tokenizer)]
+        return tokenised(lines, self._scorer.tokenizer)
 
-    def words(self, lines: list[str]) -> list[list[str]]:
+    def words(self, lines: list[str]) -> Words:
         lines = [line.lower() for line in lines] if self._scorer.lowercase else lines
-        return split_words(lines, self._scorer.tokenizer)
+        return bleu_words(lines, self._scorer.tokenizer)
 
     @cached_property
     def _prepared(self) -> References:
@@ -96,7 +84,7 @@ class BleuStatistics(Statistics):
     def count(self, lines: list[str]) -> Ints:
         references = self._prepared
         words = self.words(lines)
-        length = np.array([len(segment) for segment in words])
+        length = segment_lengths(words)
         # The closest reference length, and of two as close the shorter.
         lengths = np.sort(references.lengths, axis=0)
         closest = lengths[np.abs(lengths - length).argmin(axis=0), np.arange(len(lines))]
@@ -121,7 +109,7 @@ class ChrfStatistics(Statistics):
         lines = [line.lower() for line in lines] if self._scorer.lowercase else lines
         parts: list[Segments] = [["".join(line.split()) for line in lines]]
         if self._scorer.word_order:
-            parts.append([_chrf_words(line) for line in lines])
+            parts.append(chrf_words(lines))
         return parts
 
     @cached_property
@@ -132,7 +120,7 @@ class ChrfStatistics(Statistics):
     def count(self, lines: list[str]) -> Ints:
         rows = []
         for references, segments in zip(self._prepared, self._split(lines), strict=True):
-            given = references.totals(np.array([len(segment) for segment in segments]))
+            given = references.totals(segment_lengths(segments))
             wanted = references.totals(references.lengths)
             for own, theirs, matched in zip(given, wanted, references.matches(segments), strict=True):
                 rows += [own * (theirs > 0), theirs, matched]

@@ -24,7 +24,8 @@ def tokenizer_for(references: Sequence[str]) -> str:
     han = len(_HAN.findall(text))
     kana = len(_KANA.findall(text))
     other = len(_OTHER_UNSPACED.findall(text))
-    if han + kana + other <= UNSPACED_SHARE * len(_LETTER.findall(text)):
+    unspaced = han + kana + other
+    if not unspaced or unspaced <= UNSPACED_SHARE * len(_LETTER.findall(text)):
         return "13a"
     if other > han + kana:
         return "char"

@@ -1,11 +1,21 @@
-"""Cuts lines into BLEU's tokens with sacrebleu's tokenizers.
+"""Cuts lines into the words that BLEU and chrF++ count. BLEU's rules are sacrebleu's tokenizers.
 
-A tokenizer remembers its results. So where its rules allow, it is given short pieces, which recur.
+Where the rules allow, they are applied to short pieces, which recur.
 """
 
 import re
+import string
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalsite.common.arrays import Ints, Strings, arrow, distinct, ints, strings, take
 
 Tokenizer = Callable[[str], str]
 
@@ -13,24 +23,61 @@ Tokenizer = Callable[[str], str]
 _HAN_RUN = re.compile("([\u4e00-\u9fa5]+)")
 _ANY_HAN = "\u4e00"
 _ANY_LETTER = "a"
+# For chrF++, a mark at the end of a word comes off. Only failing that does one at its start.
+_MARK = f"[{re.escape(string.punctuation)}]"
+_WORD_AND_MARK = re.compile(rf"(\S+)({_MARK})(?!\S)|({_MARK})(\S+)|(\S+)")
 
 
-def split_words(lines: list[str], tokenizer: Any) -> list[list[str]]:
-    name = tokenizer.signature()
-    if name == "13a":
-        return [_word_by_word(line, tokenizer) for line in lines]
-    if name == "zh":
-        return [_between_han(line, tokenizer) for line in lines]
-    return [tokenizer(line).split() for line in lines]
+@dataclass(frozen=True)
+class Words:
+    """The words of several texts in turn."""
+
+    vocabulary: Strings
+    # Each word's position in the vocabulary.
+    codes: Ints
+    # Where each text starts, and last where they end.
+    starts: Ints
 
 
-def _word_by_word(line: str, tokenizer: Tokenizer) -> list[str]:
-    """The rules of `13a` never look past a space, and each needs a mark to act on."""
-    words = [word if word.isalnum() else _with_marks(word, tokenizer) for word in line.split()]
-    return " ".join(words).split()
+def bleu_words(lines: list[str], tokenizer: Any) -> Words:
+    if tokenizer.signature() == "13a":
+        # Its rules never look past a space, and each needs a mark to act on.
+        return _word_by_word(lines, partial(_with_marks, tokenizer))
+    return _split(strings(tokenised(lines, tokenizer)))
 
 
-def _with_marks(word: str, tokenizer: Tokenizer) -> str:
+def chrf_words(lines: list[str]) -> Words:
+    return _word_by_word(lines, lambda word: " ".join(chain.from_iterable(_WORD_AND_MARK.findall(word))))
+
+
+def tokenised(lines: list[str], tokenizer: Any) -> list[str]:
+    """The lines with one space between tokens."""
+    if tokenizer.signature() == "zh":
+        return [" ".join(_between_han(line, tokenizer)) for line in lines]
+    return [" ".join(tokenizer(line).split()) for line in lines]
+
+
+def _split(texts: Strings) -> Words:
+    """Cuts at ASCII's white space alone."""
+    pieces = pc.ascii_split_whitespace(texts)
+    # An empty text, and space at either end, leave an empty piece.
+    filled = np.flatnonzero(ints(pc.binary_length(pieces.values)) > 0)
+    codes, vocabulary = distinct(pieces.values)
+    return Words(vocabulary, codes[filled], np.searchsorted(filled, ints(pieces.offsets)))
+
+
+def _word_by_word(lines: list[str], cut: Tokenizer) -> Words:
+    """Cuts each distinct word once, unless it is all letters and digits. `cut` also sees to unusual spaces."""
+    words = _split(strings(lines))
+    has_marks = pc.invert(pc.utf8_is_alnum(words.vocabulary))
+    spaced = [cut(word) for word in words.vocabulary.filter(has_marks).to_pylist()]
+    parts = _split(pc.replace_with_mask(words.vocabulary, has_marks, strings(spaced)))
+    parts_by_word = pa.LargeListArray.from_arrays(arrow(parts.starts), arrow(parts.codes))
+    in_turn = take(parts_by_word, words.codes)
+    return Words(parts.vocabulary, ints(in_turn.values), ints(in_turn.offsets)[words.starts])
+
+
+def _with_marks(tokenizer: Tokenizer, word: str) -> str:
     stem = word[:-1]
     if stem.isalpha():
         # One mark after any letters is cut in the same way.
