@@ -73,6 +73,7 @@ def _app_of(modules: Sequence[str]) -> typer.Typer:
 
 def main() -> None:
     start_up.collect_garbage_seldom()
+    start_up.keep_freed_memory()
     arguments = sys.argv[1:]
     # Typer reads the signature of every command that it is given.
     if arguments and (module := _local_module_with(arguments[0])):
