@@ -106,6 +106,19 @@ def test_any_characters_give_sacrebleus_statistics(tokenize, monkeypatch):
     assert_same_statistics([["<skipped>"]], ["a"], tokenize)
 
 
+@pytest.mark.parametrize("tokenize", ["13a", "intl", "zh", "char", "none"])
+def test_every_kind_of_space_gives_sacrebleus_statistics(tokenize):
+    spaces = [sign for sign in map(chr, range(0x3001)) if sign.isspace() and sign not in "\r\n"]
+    # Composing accents replaces the two that are left out. The two that are added only look like spaces.
+    signs = [sign for sign in spaces if sign not in "\u2000\u2001"] + ["\u200b", "\u180e"]
+    output = [f"a{sign}b{sign} {sign}c.{sign}5 {sign} 5,{sign}d" for sign in signs]
+    assert_same_statistics([["a b c. 5 5, d"] * len(output)], output, tokenize, word_order=2)
+
+
+def test_an_output_without_words_gives_sacrebleus_statistics():
+    assert_same_statistics([["a b", "c"]], ["", "<skipped>"], word_order=2)
+
+
 @pytest.mark.parametrize("tokenize", ["13a", "zh", "ja-mecab"])
 def test_a_large_alphabet_gives_sacrebleus_statistics(tokenize):
     """Six of these characters overflow one key. Marks and digits fall beside Han and at the ends of lines."""
