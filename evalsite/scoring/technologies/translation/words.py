@@ -7,7 +7,7 @@ import re
 import string
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any
 
@@ -67,7 +67,7 @@ def _split(texts: Strings) -> Words:
 
 
 def _word_by_word(lines: list[str], cut: Tokenizer) -> Words:
-    """Cuts each distinct word once, unless it is all letters and digits. `cut` also sees to unusual spaces."""
+    """Cuts each distinct word once, unless it is all letters and digits. `cut` sees to unusual spaces."""
     words = _split(strings(lines))
     has_marks = pc.invert(pc.utf8_is_alnum(words.vocabulary))
     spaced = [cut(word) for word in words.vocabulary.filter(has_marks).to_pylist()]
@@ -77,6 +77,8 @@ def _word_by_word(lines: list[str], cut: Tokenizer) -> Words:
     return Words(parts.vocabulary, ints(in_turn.values), ints(in_turn.offsets)[words.starts])
 
 
+# The outputs for one test set share most of their words.
+@lru_cache(2**16)
 def _with_marks(tokenizer: Tokenizer, word: str) -> str:
     stem = word[:-1]
     if stem.isalpha():
