@@ -1,11 +1,12 @@
 """Precision, recall and F1 over labelled things: entities, tagged tokens or classified rows."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from evalsite.common.arrays import Bools, Floats, Ints
-from evalsite.scoring.counts import Tally
+from evalsite.scoring.counts import Column, Tally
 from evalsite.scoring.metrics import Breakdown, Metric, f_measure, f_score, ratio, share
 
 COLUMNS = ("correct", "predicted", "gold")
@@ -19,18 +20,27 @@ CONFUSION_SEPARATOR = "\t"
 
 def label_columns(
     sentences: int, gold: Tally, predicted: Tally, found: Bools, task_labels: Ints | None = None
-) -> dict[str, Ints | Tally]:
+) -> dict[str, Column]:
     """The columns that these metrics read. The tallies share their labels; `found` marks gold entries."""
+    counters = label_counters(sentences, gold, predicted, found, task_labels)
+    return {name: count() for name, count in counters.items()}
+
+
+def label_counters(
+    sentences: int, gold: Tally, predicted: Tally, found: Bools, task_labels: Ints | None = None
+) -> dict[str, Callable[[], Column]]:
+    """For each of those columns, a function that counts it."""
     # Positions pick scattered entries several times as quickly as a mask does.
     right = np.flatnonzero(found)
     correct = Tally(gold.sentence.take(right), gold.label.take(right), gold.labels)
-    columns: dict[str, Ints | Tally] = {}
-    for index, tally in enumerate((correct, predicted, gold)):
-        columns[COLUMNS[index]] = np.bincount(tally.sentence, minlength=sentences)
-        columns[TALLIES[index]] = tally
+    tallies = (correct, predicted, gold)
+    counters: dict[str, Callable[[], Column]] = {}
+    for index, tally in enumerate(tallies):
+        counters[COLUMNS[index]] = partial(np.bincount, tally.sentence, minlength=sentences)
+        counters[TALLIES[index]] = partial(tallies.__getitem__, index)
         if task_labels is not None:
-            columns[TASK_TALLIES[index]] = restricted(tally, task_labels)
-    return columns
+            counters[TASK_TALLIES[index]] = partial(restricted, tally, task_labels)
+    return counters
 
 
 def restricted(tally: Tally, kept: Ints) -> Tally:

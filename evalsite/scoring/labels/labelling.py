@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
@@ -11,9 +12,10 @@ import numpy as np
 from evalsite.common import limits
 from evalsite.common.arrays import Ints
 from evalsite.common.errors import InputError, quote, quote_some
-from evalsite.scoring.counts import Tally
+from evalsite.scoring.counts import Column, Tally
 from evalsite.scoring.files.sources import Source
-from evalsite.scoring.labels.label_metrics import CONFUSION, TASK_TALLIES, confusion, label_columns
+from evalsite.scoring.formulas.lazy_columns import LazyColumns
+from evalsite.scoring.labels.label_metrics import CONFUSION, TASK_TALLIES, confusion, label_counters
 from evalsite.scoring.labels.matching import match_labels, plain_label
 from evalsite.scoring.metrics import Metric
 from evalsite.scoring.technology import GoldT, Options, Technology, means
@@ -96,14 +98,14 @@ class Labelling(Technology[GoldT]):
 
     def count_one_label_each(
         self, system: Source, given: Tally, answers: Tally, sentences: int
-    ) -> dict[str, Ints | Tally]:
+    ) -> Mapping[str, Column]:
         """The columns for a system that labels the same things as the gold, in the same order."""
         matched = self.match(system, given, answers.labels)
         gold = Tally(answers.sentence, answers.label, matched.labels)
         predicted = Tally(answers.sentence, matched.of_system[given.label], matched.labels)
-        columns = label_columns(sentences, gold, predicted, gold.label == predicted.label, matched.of_task)
-        columns[CONFUSION] = confusion(gold.sentence, gold.label, predicted.label, matched.labels)
-        return columns
+        counters = label_counters(sentences, gold, predicted, gold.label == predicted.label, matched.of_task)
+        counters[CONFUSION] = partial(confusion, gold.sentence, gold.label, predicted.label, matched.labels)
+        return LazyColumns(counters)
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:
         options = super().signed_options(metric)

@@ -8,7 +8,7 @@ import msgspec
 
 from evalsite.common.arrays import Ints
 from evalsite.common.errors import InputError, quote
-from evalsite.scoring.counts import Tally
+from evalsite.scoring.counts import Column, Tally
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.label_metrics import COLUMNS, TALLIES, over_all_labels, restricted
 from evalsite.scoring.labels.labelling import Labelling, LabelOptions, signed_labels
@@ -58,14 +58,14 @@ class WithPositiveLabel(Labelling[GoldT]):
 
     def count_one_label_each(
         self, system: Source, given: Tally, answers: Tally, sentences: int
-    ) -> dict[str, Ints | Tally]:
+    ) -> Mapping[str, Column]:
         columns = super().count_one_label_each(system, given, answers, sentences)
         for names, chosen in self.chosen_labels.items():
             codes = self._find(chosen, answers.labels)
             for name, of_all_labels in zip(names, TALLIES, strict=True):
                 tally = columns[of_all_labels]
                 assert isinstance(tally, Tally)
-                columns[name] = restricted(tally, codes)
+                columns = {**columns, name: restricted(tally, codes)}
         return columns
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:

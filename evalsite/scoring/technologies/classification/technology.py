@@ -183,11 +183,11 @@ class Classification(ClassificationMetrics[ClassificationGold], RecordTechnology
 
     def _count_each_column(
         self, gold: ClassificationGold, system: Source, given: Mapping[str, Tally]
-    ) -> dict[str, Ints | Tally]:
+    ) -> Mapping[str, Column]:
         # A task's labels are those of all its columns together, so each column takes its own from the gold.
         of_one_column = Classification({"labels": WITHHELD if self.options.labels else ""})
         rows = gold.corpus.sentences
-        columns: dict[str, Ints | Tally] = {}
+        columns: dict[str, Column] = {}
         is_right = np.ones(rows, np.int64)
         for heading, answers in gold.by_column.items():
             own = of_one_column.count_one_label_each(system, given[heading], answers, rows)
@@ -211,8 +211,10 @@ def _pooled(columns: Sequence[Tally]) -> Tally:
 
 
 def _possible_heading(table: Table, answers: Tally) -> Iterator[str]:
-    times = np.bincount(answers.label)
-    if not table.header and len(times) > 1 and times[0] == 1 and times[1:].min() > 2:
+    if table.header:
+        return
+    times = answers.totals()
+    if len(times) > 1 and times[0] == 1 and times[1:].min() > 2:
         yield (
             f"The first label, {quote(answers.labels[0])}, occurs nowhere else, and is scored as a row. "
             "If it is a heading, change it to `label`."
