@@ -3,7 +3,7 @@
 `pa.array`, `pa.scalar` and `to_numpy` all import pandas, which takes longer than scoring a usual file.
 """
 
-from collections.abc import Sequence, Sized
+from collections.abc import Iterator, Sequence, Sized
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -15,6 +15,12 @@ Bools = NDArray[np.bool_]
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 Strings: TypeAlias = pa.StringArray
+_BLOCK_BYTES = 2**18
+
+
+def blocks(size: int) -> Iterator[slice]:
+    """So many bytes in stretches that are small enough to stay in the processor's cache."""
+    return (slice(start, start + _BLOCK_BYTES) for start in range(0, size, _BLOCK_BYTES))
 
 
 def ints(array: pa.Array) -> Ints:
@@ -63,7 +69,12 @@ def text_bytes(array: Strings) -> NDArray[np.uint8]:
 def holds_any(array: Strings, signs: bytes) -> bool:
     """Whether any string holds one of these ASCII signs. This is much quicker than a search of each."""
     data = text_bytes(array)
-    return any((data == sign).any() for sign in signs)
+    return any((data[block] == sign).any() for block in blocks(len(data)) for sign in signs)
+
+
+def are_empty(array: Strings) -> Bools:
+    offsets = text_offsets(array)
+    return cast(Bools, offsets[1:] == offsets[:-1])
 
 
 def take(array: pa.Array, positions: Ints) -> pa.Array:
@@ -108,7 +119,7 @@ def distinct(array: Strings) -> tuple[Ints, Strings]:
 def _are_single_bytes(array: pa.Array) -> bool:
     if array.type != pa.string() or array.null_count or not len(array):
         return False
-    return len(text_bytes(array)) == len(array) and bool(np.diff(text_offsets(array)).all())
+    return len(text_bytes(array)) == len(array) and not are_empty(array).any()
 
 
 def encode(array: Strings) -> tuple[Ints, list[str]]:

@@ -83,15 +83,16 @@ def _longest(ids: Strings) -> int:
 def _fingerprints(ids: Strings, longest: int) -> Fingerprints:
     """A number for each id. Equal ids of one array get the same, and others hardly ever."""
     byte_count = min(longest, _MOST_BYTES)
-    fingerprints = np.zeros(len(ids), np.uint64)
+    fingerprints = np.empty(len(ids), np.uint64)
     for start in range(0, len(ids), _IDS_AT_ONCE):
         block = slice(start, start + _IDS_AT_ONCE)
-        _mix_in_text(fingerprints[block], ids[block], byte_count)
+        fingerprints[block] = _of_last_bytes(ids[block], byte_count)
     return fingerprints
 
 
-def _mix_in_text(fingerprints: Fingerprints, ids: Strings, byte_count: int) -> None:
-    """Mix in so many of each id's last bytes, a word at a time."""
+def _of_last_bytes(ids: Strings, byte_count: int) -> Fingerprints:
+    """So many of each id's last bytes, mixed in a word at a time."""
+    fingerprints = np.zeros(len(ids), np.uint64)
     offsets = text_offsets(ids).astype(np.intp)
     ends = offsets[1:] - offsets[0]
     lengths = np.diff(offsets)
@@ -102,6 +103,7 @@ def _mix_in_text(fingerprints: Fingerprints, ids: Strings, byte_count: int) -> N
         bytes_of_other_ids = np.maximum(done + _WORD_BYTES - lengths, 0)
         words >>= (8 * bytes_of_other_ids).view(np.uint64)
         _mix_in(fingerprints, words)
+    return fingerprints
 
 
 def _mix_in(fingerprints: Fingerprints, words: Fingerprints) -> None:

@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,13 +12,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsite.common import limits
-from evalsite.common.arrays import Ints, Strings, bools, distinct, ints, matches, strings_between, take
+from evalsite.common.arrays import (
+    Bools,
+    Ints,
+    Strings,
+    blocks,
+    bools,
+    distinct,
+    ints,
+    matches,
+    strings_between,
+    take,
+)
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.files import archives
 
 PathLike = str | os.PathLike[str]
 _BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*+")
-_BLOCK = 4 * limits.MEGABYTE
+_LONG_LINE_BYTES = 1_000
+# Where every whole stretch of so many bytes has a line end, no line is long.
+_STRETCH = 256
 _PACK_ONE = "Pack exactly one file, or send it plain."
 
 
@@ -132,9 +146,28 @@ class Source:
         self.refuse_accent_runs(lines)
         return lines
 
+    def count_short_lines(self) -> int | None:
+        """How many lines there are, without finding each. None if some may be long, or they are too many."""
+        self.check_text()
+        data = self.with_line_feeds
+        count = int(not data.endswith(b"\n"))
+        for _, is_line_feed in _line_feeds(data):
+            whole = len(is_line_feed) - len(is_line_feed) % _STRETCH
+            if not is_line_feed[:whole].reshape(-1, _STRETCH).any(axis=1).all():
+                return None
+            count += int(np.count_nonzero(is_line_feed))
+        return count if count <= limits.MAX_LINES else None
+
+    def top_lines(self, filled: int) -> Strings:
+        """The start of `lines_with_ends`, with so many lines that are not empty. Nothing is checked."""
+        data = self.with_line_feeds
+        top = re.match(rb"(?:\n*+[^\n]++){0,%d}+\n*+" % filled, data)
+        assert top
+        return strings_between(data, self._line_offsets(top[0]))
+
     def refuse_accent_runs(self, texts: Strings, line_numbers: Ints | None = None) -> None:
         """Refuse a long run of accents, since normalising takes time quadratic in its length."""
-        suspects = np.flatnonzero(ints(pc.binary_length(texts)) > 1_000)
+        suspects = np.flatnonzero(ints(pc.binary_length(texts)) > _LONG_LINE_BYTES)
         if len(suspects):
             suspects = suspects[~bools(pc.string_is_ascii(take(texts, suspects)))]
         # The full pattern is slow to compile, so a short one goes first.
@@ -151,9 +184,8 @@ class Source:
         first = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
         offsets = [np.array([first], np.int32)]
         line_count = 0
-        for start in range(0, len(data), _BLOCK):
-            block = np.frombuffer(data, np.uint8)[start : start + _BLOCK]
-            line_feeds = np.flatnonzero(block == ord("\n")).astype(np.int32)
+        for start, is_line_feed in _line_feeds(data):
+            line_feeds = np.flatnonzero(is_line_feed).astype(np.int32)
             offsets.append(line_feeds + start + 1)
             line_count += len(line_feeds)
             if line_count > limits.MAX_LINES:
@@ -165,6 +197,13 @@ class Source:
     def _not_utf8(self, position: int) -> InputError:
         fix = "Save the file as plain text with the UTF-8 encoding. To pack it, use zip, tar or gzip."
         return self.error("The text is not UTF-8.", fix, self.with_line_feeds.count(b"\n", 0, position) + 1)
+
+
+def _line_feeds(data: bytes) -> Iterator[tuple[int, Bools]]:
+    """For each block of the data, where it starts and which of its bytes are LF."""
+    values = np.frombuffer(data, np.uint8)
+    for block in blocks(len(values)):
+        yield block.start, values[block] == ord("\n")
 
 
 def _too_large(name: str) -> InputError:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from evalsite.common.arrays import Bools, Ints, Strings, holds_any, ints, matches, take, text_bytes
+from evalsite.common.arrays import Bools, Ints, Strings, are_empty, holds_any, matches, take, text_bytes
 from evalsite.common.errors import Problem, quote
 from evalsite.common.user_values import WHOLE_NUMBER
 from evalsite.scoring.files.sources import Source
@@ -94,30 +94,26 @@ def find_table(
         columns = {column: cells[column] for column in headings if column in cells}
         header = [plain_heading(key) for key in file.first_keys]
         return tidy_table(source, columns, file.lines, file.first_keys, column_positions(header, headings))
-    lines = delimited.lines_with_ends(source)
-    for row in delimited.possible_headers(lines):
+    text = delimited.Text(source)
+    for row in delimited.possible_headers(text.top):
         positions = column_positions([plain_heading(cell) for cell in row.cells], headings)
         if all(column in positions for column in required):
-            return table_under(source, lines, row, positions, first_release=first_release)
+            return table_under(text, row, positions, first_release=first_release)
     return None
 
 
 def table_under(
-    source: Source,
-    lines: Strings,
-    row: delimited.Header,
-    positions: Mapping[str, int],
-    *,
-    first_release: bool = False,
+    text: delimited.Text, row: delimited.Header, positions: Mapping[str, int], *, first_release: bool = False
 ) -> Table:
-    """The columns at these positions, below a header row. The lines have their ends."""
+    """The columns at these positions, below a header row."""
+    source = text.source
     header = [plain_heading(cell) for cell in row.cells]
     for position in positions.values():
         if header.count(header[position]) > 1:
             cause = f"Two columns are headed {quote(row.cells[position])}."
             raise source.error(cause, "Rename or remove one of them.", row.line)
     columns, starts = delimited.read_cells(
-        source, lines, row.line, row.separator, len(header), positions, first_release=first_release
+        text, row.line, row.separator, len(header), positions, first_release=first_release
     )
     return tidy_table(source, columns, starts, row.cells, positions)
 
@@ -125,8 +121,7 @@ def table_under(
 def table_without_header(source: Source, separator: str, columns: Sequence[str]) -> Table:
     """A text file that holds exactly these columns, in this order."""
     positions = {column: position for position, column in enumerate(columns)}
-    lines = delimited.lines_with_ends(source)
-    cells, starts = delimited.read_cells(source, lines, 0, separator, len(columns), positions)
+    cells, starts = delimited.read_cells(delimited.Text(source), 0, separator, len(columns), positions)
     return tidy_table(source, cells, starts, (), {})
 
 
@@ -161,7 +156,7 @@ def tidy_table(
     is_filled = np.full(len(lines), keep_empty)
     for cells in columns.values():
         if not is_filled.all():
-            is_filled |= ints(pc.binary_length(cells)) > 0
+            is_filled |= ~are_empty(cells)
     if not is_filled.any():
         raise source.error("The table has no rows.", "Check that it was written and saved in full.", 1)
     read_from = {column: header[position].strip() for column, position in positions.items()}

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -14,7 +15,18 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from evalsite.common import limits
-from evalsite.common.arrays import Ints, Strings, arrow, bools, ints, strings, take, text_bytes, text_offsets
+from evalsite.common.arrays import (
+    Ints,
+    Strings,
+    arrow,
+    blocks,
+    bools,
+    ints,
+    strings,
+    take,
+    text_bytes,
+    text_offsets,
+)
 from evalsite.common.errors import MAX_PROBLEMS, Problem, counted, refuse_any
 from evalsite.scoring.files.sources import Source
 
@@ -23,6 +35,7 @@ MAX_LINES_ABOVE_HEADER = 50
 MAX_COLUMNS = 1_000
 SAMPLED_ROWS = 200
 MAX_CELLS = 200_000_000
+_SAMPLED_LINES = 5 * SAMPLED_ROWS
 _LINES_AT_ONCE = 1_000
 _QUOTED = r'"(?:[^"]|"")*"'
 _QUOTING_FIX = "Put a cell that holds a separator or a quote in double quotes, and double the quotes in it."
@@ -34,11 +47,34 @@ class Header(NamedTuple):
     cells: list[str]
 
 
+class Text:
+    """A table's text, checked. Finding every line takes half as long as parsing, and is seldom needed."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._plain = _without_carriage_returns(source)
+        self.line_count = self._plain.count_short_lines() or len(self.lines)
+        # Enough lines for any header, and for the rows that are sampled below it.
+        self.top = self._plain.top_lines(MAX_LINES_ABOVE_HEADER + 2 + _SAMPLED_LINES)
+
+    @cached_property
+    def lines(self) -> Strings:
+        return self._plain.lines_with_ends()
+
+    def below(self, line: int) -> Ints:
+        """The bytes after one of the top lines, or all for line 0."""
+        return np.frombuffer(self._plain.data, np.uint8)[text_offsets(self.top)[line] :]
+
+
+def _without_carriage_returns(source: Source) -> Source:
+    """With a space for any CR within a line, which Arrow's parser would take for the end of a row."""
+    if b"\r" not in source.data:
+        return source
+    return Source(source.name, source.with_line_feeds.replace(b"\r\n", b"\n").replace(b"\r", b" "))
+
+
 def lines_with_ends(source: Source) -> Strings:
-    """The lines, with a space for any CR within one, which Arrow's parser would take for the end of a row."""
-    if b"\r" in source.data:
-        source = Source(source.name, source.with_line_feeds.replace(b"\r\n", b"\n").replace(b"\r", b" "))
-    return source.lines_with_ends()
+    return _without_carriage_returns(source).lines_with_ends()
 
 
 def read_lines(source: Source) -> Strings:
@@ -71,7 +107,7 @@ def possible_headers(lines: Strings) -> Iterator[Header]:
 
 def first_rows(lines: Strings, header: Header) -> list[list[str]]:
     """Some rows below a header, read roughly: enough to tell what each column holds."""
-    texts = _without_ends(lines[header.line : header.line + 5 * SAMPLED_ROWS]).to_pylist()
+    texts = _without_ends(lines[header.line : header.line + _SAMPLED_LINES]).to_pylist()
     # Text in a TSV file often has quotes that enclose nothing.
     quoting: Any = csv.QUOTE_NONE if header.separator == "\t" else csv.QUOTE_MINIMAL
     reader = csv.reader(
@@ -102,8 +138,7 @@ def write_row(cells: Iterable[str], separator: str = ",") -> str:
 
 
 def read_cells(
-    source: Source,
-    lines: Strings,
+    text: Text,
     header_line: int,
     separator: str,
     width: int,
@@ -111,26 +146,26 @@ def read_cells(
     *,
     first_release: bool = False,
 ) -> tuple[dict[str, Strings], Ints]:
-    """The wanted columns below the header, and the line of each row, from lines with their ends.
-
-    Short rows are padded.
-    """
-    lines = lines[header_line:]
+    """The wanted columns below the header, and the line of each row. Short rows are padded."""
+    source = text.source
+    body = text.below(header_line)
     first_line = header_line + 1
     # Room for the empty cells that spreadsheets leave at the end of a row.
-    room = width + int(_empty_cells_at_end(lines, separator))
-    if room > MAX_COLUMNS or room * len(lines) > MAX_CELLS:
+    room = width
+    if _ends_a_line(body, separator + " "):
+        room += _empty_cells_at_end(text.lines[header_line:], separator)
+    if room > MAX_COLUMNS or room * (text.line_count - header_line) > MAX_CELLS:
         cause = f"The table has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells."
         raise source.error(cause, "Keep only the columns that are needed.", max(header_line, 1))
-    text = pa.py_buffer(text_bytes(lines))
+    data = pa.py_buffer(body)
     multiline = False
     if b'"' in source.data:
-        lines = _without_ends(lines)
+        lines = _without_ends(text.lines[header_line:])
         lines, multiline = _settle_quotes(source, lines, first_line, separator, width, first_release)
-        text = _joined(lines)[0].as_buffer()
+        data = _joined(lines)[0].as_buffer()
     read = range(room) if multiline else sorted({*wanted.values(), *range(width, room)})
     try:
-        cells, too_wide = _parse(text, separator, room, read, multiline)
+        cells, too_wide = _parse(data, separator, room, read, multiline)
     except pa.ArrowInvalid:
         raise source.error("A quoted cell runs on for megabytes.", _QUOTING_FIX) from None
     rows = len(cells[read[0]])
@@ -148,17 +183,24 @@ def read_cells(
     return {name: cells[position] for name, position in wanted.items()}, starts[:-1]
 
 
+def _ends_a_line(data: Ints, signs: str) -> bool:
+    """Whether one of these signs is the last of any line."""
+    for block in blocks(len(data)):
+        is_last = data[1:][block] == ord("\n")
+        if any((is_last & (data[:-1][block] == ord(sign))).any() for sign in signs):
+            return True
+    return bool(len(data)) and chr(data[-1]) in signs
+
+
 def _empty_cells_at_end(lines: Strings, separator: str) -> int:
     data = text_bytes(lines)
-    if not len(data):
-        return 0
     offsets = text_offsets(lines)
     last_places = offsets[1:] - (offsets[0] + len(b"\n") + 1)
     last_places[-1] += data[-1] != ord("\n")
     last = data.take(last_places, mode="clip")
     ending_empty = _without_ends(take(lines, np.flatnonzero((last == ord(separator)) | (last == ord(" ")))))
     ends = pc.replace_substring_regex(ending_empty, f"^.*[^{separator} ]", "")
-    return ints(pc.count_substring(ends, separator)).max(initial=0)
+    return int(ints(pc.count_substring(ends, separator)).max(initial=0))
 
 
 def _settle_quotes(

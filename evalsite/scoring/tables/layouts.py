@@ -9,9 +9,8 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-import pyarrow.compute as pc
 
-from evalsite.common.arrays import Strings, ints
+from evalsite.common.arrays import Strings, are_empty
 from evalsite.common.errors import Problem, quote, refuse_any
 from evalsite.scoring import tables
 from evalsite.scoring.files.column_choice import PREDICTION, SHOWN_ITEMS, reading_note
@@ -90,7 +89,7 @@ def checked_records(table: Table, answers: Sequence[str], noun: str = ANSWER) ->
 def _empty_cells(table: Table, columns: Sequence[str], noun: str) -> Iterator[Problem]:
     for column in columns:
         if column in table.columns:
-            empty = ints(pc.binary_length(table.columns[column])) == 0
+            empty = are_empty(table.columns[column])
             if column != "document" or not empty.all():
                 lacking = noun if column == ANSWER else column
                 yield from table.problems(empty, f"The row has no {lacking}.", "Fill it in.")
@@ -101,7 +100,8 @@ def under_header(source: Source, layout: Layout) -> Table | None:
         return tables.from_one_sheet(source, lambda sheet: under_header(sheet, layout))
     if json_lines.is_json(source):
         return _from_json_lines(source, layout)
-    lines = delimited.lines_with_ends(source)
+    text = delimited.Text(source)
+    lines = text.top
     if _FENCE.match(source.data) and source.data.rstrip().endswith(b"```"):
         raise source.error("The file is wrapped in a Markdown fence.", "Remove the lines with ```.", 1)
     widest_above = dict.fromkeys(delimited.SEPARATORS, 0)
@@ -110,20 +110,20 @@ def under_header(source: Source, layout: Layout) -> Table | None:
         width = sum(bool(cell.strip()) for cell in row.cells)
         may_be_header = width > widest_above[row.separator] or _is_plainly_header(row.cells, layout)
         if may_be_header and _is_header(row.cells, layout) and not _is_line_of_answers(row, lines, layout):
-            return _table_under(source, lines, row, layout)
+            return _table_under(text, row, layout)
         widest_above[row.separator] = max(width, widest_above[row.separator])
     first = next(delimited.possible_headers(lines), None)
     if first is None:
         return None
     above_numbers = layout.numeric or _is_above_numbers(first, lines, layout)
     if (above_numbers and _names_numbers(first.cells)) or _is_above_text(source, first, lines, layout):
-        return _table_under(source, lines, first, layout)
+        return _table_under(text, first, layout)
     return None
 
 
-def _table_under(source: Source, lines: Strings, row: delimited.Header, layout: Layout) -> Table:
-    start = TableStart(source, row.line, row.cells, delimited.first_rows(lines, row))
-    return tables.table_under(source, lines, row, choose_columns(start, layout))
+def _table_under(text: delimited.Text, row: delimited.Header, layout: Layout) -> Table:
+    start = TableStart(text.source, row.line, row.cells, delimited.first_rows(text.top, row))
+    return tables.table_under(text, row, choose_columns(start, layout))
 
 
 def _is_line_of_answers(row: delimited.Header, lines: Strings, layout: Layout) -> bool:

@@ -132,3 +132,20 @@ def test_labels_that_tools_respell():
     assert {label: plain_label(label) for label in same} == same
     for label in ("01", "01.0", "1.5", "1.10", "1,000", "1e3", "NA", "v1.0"):
         assert plain_label(label) == label
+
+
+@pytest.mark.parametrize("last", ["last,b,,", "last,b, \n", "last,b,\nmore,c\n"])
+def test_empty_cells_may_end_a_row_far_below_the_header(last):
+    above = "".join(f"{number},a\n" for number in range(40_000))
+    assert rows(f"id,label\n{above}{last}")[40_000] == (40_002, "last", "b")
+
+
+@pytest.mark.parametrize(
+    ("label", "cause"),
+    [("a" * 2**20, "The line is longer"), ("e" + "\u0301" * 600, "A letter has more than")],
+    ids=["long", "accents"],
+)
+def test_a_bad_line_is_refused_far_below_the_header(label, cause):
+    above = "".join(f"{number},a\n" for number in range(40_000))
+    with pytest.raises(InputError, match=f"line 40,?002: {cause}"):
+        rows(f"id,label\n{above}last,{label}")

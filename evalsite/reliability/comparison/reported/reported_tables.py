@@ -198,8 +198,8 @@ def _rows_of_grid(source: Source) -> Rows | None:
 
 def _find_grid(source: Source) -> Table | None:
     """Its column "0" names systems or corpora. As pandas writes it, that column has no heading."""
-    lines = delimited.lines_with_ends(source)
-    for row in delimited.possible_headers(lines):
+    text = delimited.Text(source)
+    for row in delimited.possible_headers(text.top):
         header = [_PERCENT.sub("", plain_heading(cell)) for cell in row.cells]
         if len(header) < 3 or not all(header[1:3]):
             continue
@@ -216,7 +216,7 @@ def _find_grid(source: Source) -> Table | None:
         for position, heading in enumerate(header):
             if position != names and heading and not _is_beside_scores(heading):
                 positions[f"column {position}"] = position
-        return table_under(source, lines, row, positions)
+        return table_under(text, row, positions)
     return None
 
 
