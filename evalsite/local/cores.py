@@ -27,13 +27,15 @@ from evalsite.scoring.technology import SideFiles
 
 # A helper needs a third of a second to load its libraries. Less work than this does not repay that.
 WORTHWHILE_SECONDS = 1.0
+# The first system shows whether sharing pays, and the second is counted while a helper starts.
+FEWEST_SHARED = 3
 # Each helper holds the gold, so together they may take this much, or half of the free memory if less.
 MAX_HELPERS_BYTES = 2_000 * MEGABYTE
 # It takes this process's search path first, so that it runs the same code.
 _HELPER_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from evalsite.local.cores import serve; serve()"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Counting:
     """All that a process needs to count systems on one gold."""
 
@@ -49,6 +51,11 @@ class Counting:
     @cached_property
     def test_set(self) -> TestSet:
         return TestSet(load_technology(self.technology, self.options), self.gold, self.side, self.sampling)
+
+    def release_gold(self) -> None:
+        """Read the test set and free the gold's bytes, which only a helper would need again."""
+        _ = self.test_set
+        self.gold = Source(self.gold.name, b"")
 
     def count(self, system: Source) -> Counts:
         test_set = self.test_set
@@ -67,6 +74,8 @@ def count_systems(
 
     `progress` is told how many are done.
     """
+    if len(systems) < FEWEST_SHARED:
+        counting.release_gold()
     done: list[Counts] = []
     # A system's counts from a helper, or its file where the helper failed. Cancelling one keeps it here.
     results: list[Future[Counts | Source]] = [Future() for _ in systems]

@@ -86,9 +86,9 @@ def read_inputs(
         references=tuple(to_source(scorer, data, "reference") for data in references),
         gold_is_secret=False,
     )
-    gold_source = to_source(scorer, gold, "gold", gold=True)
+    labels = reading.get("labels") or ()
     counting = Counting(
-        technology, options, gold_source, side, sampling, reading.get("labels") or (), metrics
+        technology, options, to_source(scorer, gold, "gold", gold=True), side, sampling, labels, metrics
     )
     test_set = counting.test_set
     sources = name_systems(systems, gold, test_set.gold.corpus, scorer)
