@@ -98,11 +98,17 @@ class ColumnFile:
     @cached_property
     def width(self) -> int:
         """The usual number of cells on a line. Empty cells at the end of a line do not count."""
+        if self._widths_of_lines.min() == self._widths_of_lines.max():
+            return int(self._widths_of_lines[0])
         return int(np.bincount(self.widths).argmax())
 
     @cached_property
     def widths(self) -> Ints:
-        return ints(pc.list_value_length(self.cells)).take(self.row)
+        return self._widths_of_lines.take(self.row)
+
+    @cached_property
+    def _widths_of_lines(self) -> Ints:
+        return ints(pc.list_value_length(self.cells))
 
     @property
     def tokens(self) -> Column:
@@ -185,6 +191,10 @@ def read_columns(
 ) -> ColumnFile:
     """The file's tokens. A line with a tab splits on tabs alone, and others on spaces if `spaces` allows."""
     code, lines = source.distinct_lines()
+    name = source.name
+    tabbed = b"\t" in source.data
+    # The cut copy of a large treebank is freed here, before its cells take their room.
+    del source
     is_indented = bools(pc.starts_with(lines, " "))
     # A byte order mark inside a file is left by joining files.
     lines = pc.utf8_ltrim(pc.ascii_rtrim_whitespace(lines), " \ufeff")
@@ -208,17 +218,17 @@ def read_columns(
         is_token[hashed] = _are_tokens(hashed, np.flatnonzero(is_token), lines, cells, spaces)
     is_comment = starts_document | (is_hashed & ~is_token)
     if not is_token.any():
-        raise source.error("The file is empty apart from comments.", "Give one token a line.", 1)
+        raise InputError("The file is empty apart from comments.", "Give one token a line.", name, 1)
 
-    tabbed = b"\t" in source.data
     if not tabbed and matches(take(lines, np.flatnonzero(is_token)[:1000]), r"^\S+[,;]\S*$").mean() > 0.9:
         cause = "The columns are separated by commas or semicolons, which are tokens too."
         first_line = int(is_token[code].argmax()) + 1
-        raise source.error(cause, "Save the file with tabs between columns.", first_line)
+        raise InputError(cause, "Save the file with tabs between columns.", name, first_line)
 
-    token_lines = np.flatnonzero(is_token.take(code))
+    row_of_line = np.where(is_token, _renumbered(is_token), -1).take(code)
+    token_lines = np.flatnonzero(row_of_line >= 0)
     # The other lines are few, and the tokens before each are its number less the others before it.
-    other_lines = np.flatnonzero((~is_token).take(code))
+    other_lines = np.flatnonzero(row_of_line < 0)
     other = code[other_lines]
     tokens_before = other_lines - np.arange(len(other_lines))
     starts_sentence = np.zeros(len(token_lines) + 1, np.bool_)
@@ -226,11 +236,11 @@ def read_columns(
     starts_sentence[tokens_before[(blank | starts_document)[other]]] = True
     commented = is_comment[other]
     return ColumnFile(
-        name=source.name,
+        name=name,
         line=token_lines.astype(np.int32) + 1,
         starts_sentence=starts_sentence[:-1],
         cells=take(cells, np.flatnonzero(is_token)),
-        row=_renumbered(is_token).take(code.take(token_lines)),
+        row=row_of_line.take(token_lines),
         comments=Column(_renumbered(is_comment)[other[commented]], take(lines, np.flatnonzero(is_comment))),
         comment_positions=tokens_before[commented],
         numbered=numbered,
@@ -259,7 +269,9 @@ def _split(lines: Strings, spaces: bool) -> pa.ListArray:
     unsplit = np.flatnonzero(ints(pc.list_value_length(cells)) == 1)
     if not spaces or not len(unsplit):
         return cells
-    return _replaced(cells, unsplit, pc.ascii_split_whitespace(take(lines, unsplit)))
+    by_spaces = pc.ascii_split_whitespace(take(lines, unsplit))
+    has_spaces = len(by_spaces.values) > len(unsplit)
+    return _replaced(cells, unsplit, by_spaces) if has_spaces else cells
 
 
 def _replaced(values: pa.Array, positions: Ints, others: pa.Array) -> pa.Array:
