@@ -8,11 +8,10 @@ import hashlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evalsite.common.arrays import Bools, Floats, Ints
 
@@ -52,7 +51,7 @@ class Items:
     def sum_by(self, group: Ints, groups: int) -> "ItemSets":
         """The set of items of each group of sentences. Group -1 is left out."""
         group_of_item = group if self.sentence is None else group[self.sentence]
-        return ItemSets(GroupedItems(self, group_of_item, groups), _identity(groups))
+        return _SingleGroups(GroupedItems(self, group_of_item, groups), np.arange(groups))
 
     def total(self, sentences: int) -> "ItemSets":
         return self.sum_by(np.zeros(sentences, np.intp), 1)[0]
@@ -85,16 +84,16 @@ class GroupedItems:
         return np.repeat(np.arange(len(self.group)), copies[self.group])
 
 
-@dataclass(frozen=True, eq=False)
 class ItemSets:
     """An array of sets of items, which can be indexed, added and subtracted as an array of sums can."""
 
-    grouped: GroupedItems
-    # The last axis says how often a set holds each group.
-    weights: Floats
-
     # NumPy then leaves `matrix @ sets` to `__rmatmul__`.
     __array_ufunc__ = None
+
+    def __init__(self, grouped: GroupedItems, weights: Floats) -> None:
+        self.grouped = grouped
+        # The last axis says how often a set holds each group.
+        self.weights = weights
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -108,33 +107,39 @@ class ItemSets:
         return self.shape[0]
 
     def __getitem__(self, index: Any) -> "ItemSets":
-        return replace(self, weights=self.weights[index])
+        return ItemSets(self.grouped, self.weights[index])
 
     def __add__(self, other: "ItemSets") -> "ItemSets":
-        return replace(self, weights=self.weights + other.weights)
+        return ItemSets(self.grouped, self.weights + other.weights)
 
     def __sub__(self, other: "ItemSets") -> "ItemSets":
-        return replace(self, weights=self.weights - other.weights)
+        return ItemSets(self.grouped, self.weights - other.weights)
 
     def __rmatmul__(self, weights: Floats) -> "ItemSets":
-        if self.weights is _identity(self.grouped.groups):
-            return replace(self, weights=np.asarray(weights, np.float64))
-        return replace(self, weights=weights @ self.weights)
+        return ItemSets(self.grouped, weights @ self.weights)
 
     def sum(self, axis: int) -> "ItemSets":
-        return replace(self, weights=self.weights.sum(axis=axis))
+        return ItemSets(self.grouped, self.weights.sum(axis=axis))
 
     def sum_runs(self, size: int) -> "ItemSets":
         """The sum of each `size` sets in turn. The last may be of fewer."""
         sums = [self.weights[start : start + size].sum(axis=0) for start in range(0, len(self), size)]
-        return replace(self, weights=np.stack(sums))
+        return ItemSets(self.grouped, np.stack(sums))
 
     def each(self) -> Iterator[Floats]:
         """The weights of each set in turn."""
         return iter(self.weights.reshape(-1, self.grouped.groups))
 
+    def names(self) -> list[bytes]:
+        """A short name for each set in turn, under which its scores are remembered."""
+        rows = self.weights.reshape(-1, self.grouped.groups)
+        is_held = rows == 1
+        if (is_held | (rows == 0)).all():
+            return [row.tobytes() for row in np.packbits(is_held, axis=1)]
+        return [hashlib.sha256(row.astype(np.float32).tobytes()).digest() for row in rows]
+
     def item_counts(self) -> Floats:
-        return self.weights @ self.grouped.sizes
+        return self._sum_of(self.grouped.sizes)
 
     def digests(self) -> Floats:
         """A number for each set, which two systems share only if their items in it have the same values."""
@@ -145,17 +150,50 @@ class ItemSets:
         values = self.grouped.items.values
         noise = np.random.default_rng(0).random(values.shape)
         by_item = (values * noise).sum(axis=tuple(range(1, values.ndim)))
-        return self.weights @ self.grouped.sum(by_item)
+        return self._sum_of(self.grouped.sum(by_item))
+
+    def _sum_of(self, by_group: Floats) -> Floats:
+        return self.weights @ by_group
+
+
+class _SingleGroups(ItemSets):
+    """Sets of one group each, such as documents. Their weights, a million for 1,000, are seldom needed."""
+
+    def __init__(self, grouped: GroupedItems, group: Ints) -> None:
+        self.grouped = grouped
+        self._group = group
+
+    @property
+    def weights(self) -> Floats:  # type: ignore[override]
+        return self.sum_runs(1).weights
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._group.shape
+
+    def __getitem__(self, index: Any) -> ItemSets:
+        chosen = self._group[index]
+        if chosen.ndim == 1:
+            return _SingleGroups(self.grouped, chosen)
+        return super().__getitem__(index)
+
+    def __rmatmul__(self, weights: Floats) -> ItemSets:
+        if np.array_equal(self._group, np.arange(self.grouped.groups)):
+            return ItemSets(self.grouped, np.asarray(weights, np.float64))
+        return super().__rmatmul__(weights)
+
+    def sum(self, axis: int) -> ItemSets:
+        return self.sum_runs(max(len(self), 1)).sum(axis)
+
+    def sum_runs(self, size: int) -> ItemSets:
+        # Half the bytes to copy, and sums of ones stay exact.
+        weights: Any = np.zeros((-(-len(self) // size), self.grouped.groups), np.float32)
+        np.add.at(weights, (np.arange(len(self)) // size, self._group), 1)
+        return ItemSets(self.grouped, weights)
+
+    def _sum_of(self, by_group: Floats) -> Floats:
+        return by_group[self._group]
 
 
 def subset_key(sentences: Ints) -> str:
     return hashlib.sha256(np.sort(sentences).astype("<i8").tobytes()).hexdigest()[:16]
-
-
-@lru_cache(4)
-def _identity(groups: int) -> Floats:
-    """Shared by all columns and systems, since it is the largest part of a small corpus's sets."""
-    # Half the bytes to copy, and sums of ones stay exact.
-    identity: NDArray[Any] = np.eye(groups, dtype=np.float32)
-    identity.flags.writeable = False
-    return identity

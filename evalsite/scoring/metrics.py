@@ -1,6 +1,5 @@
 """What a metric is, and the formulas that several technologies share."""
 
-import hashlib
 import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -139,11 +138,11 @@ class ItemMetric(Metric):
         """Works out the score without each of these groups at once, where the metric has a way to."""
         columns: list[Any] = [groups[name] for name in self.columns]
         sets = columns[0]
-        total = sets.weights.sum(axis=0)
-        if self.without_each is None or len(sets) < 2 or total.max() > 1:
+        total = sets.sum(axis=0)
+        if self.without_each is None or len(sets) < 2 or total.weights.max() > 1:
             return
-        keys = [self._key(self.formula, total - weights) for weights in sets.each()]
-        members = sets.grouped.members(total)
+        keys = self._keys(self.formula, total - sets)
+        members = sets.grouped.members(total.weights)
         if not len(members) or all(key in sets.grouped.remembered_scores for key in keys):
             return
         group = sets.weights.argmax(axis=0)[sets.grouped.group[members]]
@@ -151,15 +150,14 @@ class ItemMetric(Metric):
         scores = self.without_each(group, len(sets), *values)
         sets.grouped.remembered_scores.update(zip(keys, scores.tolist(), strict=True))
 
-    def _key(self, function: Callable[..., Any], weights: Floats) -> tuple[object, bytes]:
-        return (function, self.columns), hashlib.sha256(weights.astype(np.float32).tobytes()).digest()
+    def _keys(self, function: Callable[..., Any], sets: ItemSets) -> list[tuple[object, bytes]]:
+        return [((function, self.columns), key) for key in sets.names()]
 
     def _apply(self, function: Callable[..., Any], sums: Sums) -> Floats:
         columns: list[Any] = [sums[name] for name in self.columns]
         remembered = columns[0].grouped.remembered_scores
         found = []
-        for weights in columns[0].each():
-            key = self._key(function, weights)
+        for key, weights in zip(self._keys(function, columns[0]), columns[0].each(), strict=True):
             if key not in remembered:
                 remembered[key] = _on_one_set(function, columns, weights)
             found.append(remembered[key])
