@@ -12,6 +12,8 @@ from evalsite.common.arrays import Bools, Floats, Ints, rough_order
 
 # Ranks are counted in an array up to the largest, unless that is so many times their number.
 _SPARSEST = 16
+# So many numbers stay in the processor's cache.
+_CELLS_AT_ONCE = 60_000
 
 
 def dense_ranks(values: Floats) -> Ints:
@@ -49,18 +51,15 @@ def spearman(first: Ints, second: Ints) -> float:
 
 def kendall(first: Ints, second: Ints) -> float:
     """Tau-b, which allows for ties. NaN if either side is constant."""
-    x = _compact(first)
-    y = _compact(second)
-    if x.max() < y.max():
-        # The work grows with the bits of y.
-        x, y = y, x
+    # The work grows with the bits of y.
+    x, y = (first, second) if first.max() > second.max() else (second, first)
+    y = _compact(y)
     bits = int(y.max()).bit_length()
-    both = np.sort((x.astype(np.int64) << bits) | y)
+    both = np.sort(packed(x, y, bits))
     pairs = len(x) * (len(x) - 1) // 2
-    untied_x = pairs - _pairs_within(np.bincount(x))
+    untied_x = pairs - _tied_pairs(both >> bits)
     untied_y = pairs - _pairs_within(np.bincount(y))
-    tied_in_both = _pairs_within(np.diff(_run_starts(both), append=len(both)))
-    untied = untied_x + untied_y - pairs + tied_in_both
+    untied = untied_x + untied_y - pairs + _tied_pairs(both)
     discordant = _inversions((both & ((1 << bits) - 1)).astype(np.min_scalar_type(1 << bits)), bits)
     return _correlation(untied - 2 * discordant, untied_x, untied_y)
 
@@ -105,21 +104,51 @@ def _pairs_within(sizes: Ints) -> int:
     return int(sizes @ (sizes - 1)) // 2
 
 
-def _run_starts(values: Ints) -> Ints:
-    return np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
+def _tied_pairs(ascending: Ints) -> int:
+    is_edge = np.ones(len(ascending) + 1, np.bool_)
+    is_edge[1:-1] = ascending[1:] != ascending[:-1]
+    edges = np.flatnonzero(is_edge)
+    return _pairs_within(edges[1:] - edges[:-1])
+
+
+def packed(major: Ints, minor: Ints, minor_bits: int) -> Ints:
+    """One number that sorts as the pair does. Sorting is twice as quick if it fits 32 bits."""
+    kind = np.uint32 if int(major.max(initial=0)).bit_length() + minor_bits <= 32 else np.int64
+    both: Ints = major.astype(kind)
+    both <<= minor_bits
+    both |= minor.astype(kind, copy=False)
+    return both
 
 
 def _inversions(values: Ints, bits: int) -> int:
-    """The pairs in which the larger value comes first, counted at the highest bit in which they differ."""
-    inversions = 0
-    for shift in reversed(range(bits)):
-        # Values that agree in their higher bits stand in one run, still in their first order.
-        starts = _run_starts(values >> (shift + 1))
-        ends = np.append(starts[1:], len(values))
-        has_bit = (values & (1 << shift)) != 0
-        ones = np.flatnonzero(has_bit)
-        in_run = np.add.reduceat(has_bit, starts, dtype=np.int64)
-        # Moving the ones to the end of their run takes each past the zeros that follow it.
-        inversions += int(in_run @ (2 * ends - in_run - 1)) // 2 - int(ones.sum())
-        values = values.take(np.concatenate([np.flatnonzero(~has_bit), ones]))
-    return inversions
+    """The pairs in which the larger value comes first, counted at the highest bit in which they differ.
+
+    Among values that agree above a bit, sorting by it moves each value that has a 1 there past those with
+    a 0 that follow it. So the pairs of that bit are as many as the steps that the 1s take.
+    """
+    if not bits or not len(values):
+        return 0
+    if len(values) * bits <= _CELLS_AT_ONCE:
+        return _inversions_at_once(values, bits)
+    top_bit = 1 << (bits - 1)
+    has_bit = values >= top_bit
+    ones = np.flatnonzero(has_bit)
+    steps = len(ones) * (2 * len(values) - len(ones) - 1) // 2 - int(ones.sum())
+    lower = values.compress(~has_bit)
+    upper = values.take(ones) - top_bit
+    return steps + _inversions(lower, bits - 1) + _inversions(upper, bits - 1)
+
+
+def _inversions_at_once(values: Ints, bits: int) -> int:
+    """The same with a row for each bit, which spares a few values many calls of NumPy."""
+    place_bits = len(values).bit_length()
+    kind = np.min_scalar_type((1 << (bits + place_bits)) - 1)
+    place = np.arange(len(values), dtype=kind)
+    shifted = values.astype(kind) >> np.arange(bits, dtype=kind)[:, None]
+    # A row sorts by the bits above its own and then by place, and carries its own bit along.
+    rows = (shifted >> 1 << (place_bits + 1)) | (place << 1) | (shifted & 1)
+    rows.sort()
+    ones_before = (rows & 1).sum(axis=0, dtype=kind)
+    ones_after = np.bitwise_count(np.sort(shifted[0]))
+    # The steps are the places of the 1s after the sorting, less their places before it.
+    return int(np.subtract(ones_after, ones_before, dtype=np.int64) @ np.arange(len(values)))

@@ -1,66 +1,65 @@
 """The metrics of order without each group of items in turn, as the jackknife needs them.
 
 The values are those of `ranks`, but the work that the groups have in common is done once.
+An item's balance is the number of items that rank below it less the number above: twice its centred rank.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from evalsite.common.arrays import Bools, Floats, Ints
-from evalsite.scoring.formulas.ranks import dense_ranks
+from evalsite.scoring.formulas.ranks import dense_ranks, packed, spearman
 from evalsite.scoring.metrics import ratio
 
-# Few enough to stay in the processor's cache.
-_CELLS_AT_ONCE = 50_000
+
+class _Steps(NamedTuple):
+    """Every rank's balance among one group's items, as the stretches of ranks in which it stays the same."""
+
+    balances: Floats
+    starts: Ints
+    lengths: Ints
 
 
 def spearman_without_each(group: Ints, groups: int, first: Ints, second: Ints) -> Floats:
-    by_group = np.argsort(group, kind="stable")
-    x = _MeanRanks(_dense(first[by_group]))
-    y = _MeanRanks(_dense(second[by_group]))
-    sizes = np.bincount(group, minlength=groups)
-    starts = np.cumsum(sizes) - sizes
-    step = max(_CELLS_AT_ONCE // len(group), 1)
-    found = []
-    for number in range(0, groups, step):
-        x_ranks = x.without_each(starts[number], sizes[number : number + step])
-        y_ranks = y.without_each(starts[number], sizes[number : number + step])
-        found.append(_correlations(_dots(x_ranks, y_ranks), _dots(x_ranks, x_ranks), _dots(y_ranks, y_ranks)))
-    return np.concatenate(found)
+    x = _dense(first)
+    y = _dense(second)
+    products = _products_without_each(group, groups, x, y)
+    x_squares = _squares_without_each(group, groups, x)
+    y_squares = _squares_without_each(group, groups, y)
+    found = _correlations(products, x_squares, y_squares)
+    for largest in np.flatnonzero(np.bincount(group) > len(group) / 2):
+        # Without most of the items, the rounding of the large sums could outweigh what is left.
+        rest = group != largest
+        found[largest] = spearman(x[rest], y[rest]) if rest.any() else np.nan
+    return found
 
 
 def kendall_without_each(group: Ints, groups: int, first: Ints, second: Ints) -> Floats:
-    def pairs_left(partners: Callable[..., Ints], *columns: Ints) -> Floats:
-        """Taking out each item's pairs takes out those within its group twice."""
-        anywhere = partners(*columns)
-        within = partners(*(_dense(_joined(group, column)) for column in columns))
-        return anywhere.sum() / 2 - np.bincount(group, anywhere - within / 2, groups)
-
-    x = _dense(first)
-    y = _dense(second)
-    if x.max() < y.max():
-        # The work grows with the bits of y.
-        x, y = y, x
-    items = len(group) - np.bincount(group, minlength=groups)
-    pairs = items * (items - 1) / 2
-    untied_x = pairs - pairs_left(_tied_partners, x)
-    untied_y = pairs - pairs_left(_tied_partners, y)
-    untied = untied_x + untied_y - pairs + pairs_left(_tied_partners, _dense(_joined(x, y)))
-    return _correlations(untied - 2 * pairs_left(_discordant_partners, x, y), untied_x, untied_y)
+    # The work grows with the bits of y.
+    x, y = (first, second) if first.max() > second.max() else (second, first)
+    both = _dense(_joined(x, y))
+    untied_x = _untied_without_each(group, groups, x, 2) / 2
+    untied_y = _untied_without_each(group, groups, y, 2) / 2
+    untied = untied_x + untied_y - _untied_without_each(group, groups, both, 2) / 2
+    order = _order(both)
+    discordant = _inversions_without_each(group[order], groups, y[order])
+    return _correlations(untied - 2 * discordant, untied_x, untied_y)
 
 
 def auc_without_each(group: Ints, groups: int, is_positive: Bools, ranks: Ints) -> Floats:
     """NaN where one class is left."""
     positives = np.bincount(group, is_positive, groups)
     negatives = np.bincount(group, ~is_positive, groups)
-    wins = _others_below(ranks, ~is_positive) * is_positive
-    losses = (positives.sum() - _others_below(ranks, is_positive)) * ~is_positive
+    pairs = (positives.sum() - positives) * (negatives.sum() - negatives)
+    # Of the pairs of a positive and a negative item: those in the right order, less those in the wrong one.
+    lead = _balances(ranks, ~is_positive) * is_positive - _balances(ranks, is_positive) * ~is_positive
+    within = _balances_within(group, ranks, ~is_positive) * is_positive
     # Taking out each item's pairs takes out those within its group twice.
-    in_earlier_groups = np.cumsum(negatives) - negatives
-    within = _others_below(_dense(_joined(group, ranks)), ~is_positive) - in_earlier_groups[group]
-    wins_left = wins.sum() - np.bincount(group, wins + losses - within * is_positive, groups)
-    return ratio(wins_left, (positives.sum() - positives) * (negatives.sum() - negatives), empty=np.nan)
+    lead_left = lead.sum() / 2 - np.bincount(group, lead - within, groups)
+    return ratio(pairs + lead_left, 2 * pairs, empty=np.nan)
 
 
 def average_precision_without_each(group: Ints, groups: int, is_positive: Bools, ranks: Ints) -> Floats:
@@ -82,11 +81,114 @@ def average_precision_without_each(group: Ints, groups: int, is_positive: Bools,
     return found
 
 
-def _others_below(ranks: Ints, is_counted: Bools) -> Floats:
-    """For each item, the counted items that rank below it, with half for a tie."""
-    at_rank = np.bincount(ranks, is_counted)
-    below: Floats = np.cumsum(at_rank) - at_rank / 2
-    return below[ranks]
+def _products_without_each(group: Ints, groups: int, x: Ints, y: Ints) -> Floats:
+    """The sum of the other items' products of balances, from dense ranks.
+
+    Let X and Y be an item's balances among all, and U and V those among the group that is left out.
+    The sum of (X - U)(Y - V) over all items is that of XY - UY - XV + UV, and the group's own are taken off.
+    """
+    x_balances = _balances(x)
+    y_balances = _balances(y)
+    # UY has a term for each pair of an item and a member. From the member's side, that is a balance of Ys.
+    mixed = _balances(x, y_balances) + _balances(y, x_balances)
+    own = (x_balances - _balances_within(group, x)) * (y_balances - _balances_within(group, y))
+    of_members = np.bincount(group, mixed - own, groups)
+    return _dot(x_balances, y_balances) + of_members + _products_among_each(group, groups, x, y)
+
+
+def _products_among_each(group: Ints, groups: int, x: Ints, y: Ints) -> Floats:
+    """The sum of UV, which alone needs a pass over all items for each group."""
+    y_in_order = y[_order(x)]
+    tied = np.bincount(x)
+    below = np.cumsum(tied) - tied
+    found = []
+    for u, v in zip(_steps_of_each(group, groups, x), _steps_of_each(group, groups, y), strict=True):
+        v_by_item = v.balances.repeat(v.lengths).take(y_in_order, mode="wrap")
+        v_by_step_of_u = np.add.reduceat(v_by_item, below.take(u.starts))
+        found.append(_dot(u.balances, v_by_step_of_u))
+    return np.array(found)
+
+
+def _squares_without_each(group: Ints, groups: int, ranks: Ints) -> Floats:
+    """The sum of the other items' squared balances."""
+    squares = _untied_without_each(group, groups, ranks, 3) / 3
+    # Unless all n are tied it is at least n(n - 1), so that anything as small as n is rounding.
+    return np.where(squares < len(group) - np.bincount(group, minlength=groups), 0, squares)
+
+
+def _untied_without_each(group: Ints, groups: int, ranks: Ints, power: int) -> Floats:
+    """n to this power for the n other items, less t to this power for the t of them at each rank."""
+
+    def term(sizes: Ints) -> Floats:
+        # The ts add up to n, so taking each size off changes nothing, and lets single items be passed over.
+        return sizes * (sizes.astype(np.float64) ** (power - 1) - 1)
+
+    tied = np.bincount(ranks)
+    is_tied = tied[ranks] > 1
+    bits = len(tied).bit_length()
+    cells, own = np.unique(packed(group[is_tied], ranks[is_tied], bits), return_counts=True)
+    at_rank = tied[cells & ((1 << bits) - 1)]
+    lost = np.bincount(cells >> bits, term(at_rank) - term(at_rank - own), groups)
+    left: Floats = term(len(group) - np.bincount(group, minlength=groups)) - term(tied).sum() + lost
+    return left
+
+
+def _inversions_without_each(group: Ints, groups: int, values: Ints) -> Floats:
+    """The pairs in which the larger value comes first."""
+    anywhere = np.bincount(group, _inverted_partners(values), groups)
+    by_group = _order(group)
+    # Each group's values are above those of the groups before it.
+    raised = _dense(_joined(group, values)[by_group])
+    within = np.bincount(group[by_group], _inverted_partners(raised), groups)
+    # Taking out each item's pairs takes out those within its group twice.
+    left: Floats = anywhere.sum() / 2 - anywhere + within / 2
+    return left
+
+
+def _inverted_partners(values: Ints) -> Ints:
+    """For each value, the larger ones before it and the smaller ones after it.
+
+    Sorting from the highest bit down moves a value past each of them once.
+    """
+    in_turn = place = np.arange(len(values), dtype=np.int32)
+    passed = np.zeros(len(values), np.int32)
+    for shift in reversed(range(int(values.max()).bit_length())):
+        new_place = np.empty_like(place)
+        new_place[_order(values >> shift)] = in_turn
+        passed += np.abs(new_place - place)
+        place = new_place
+    return passed
+
+
+def _balances(ranks: Ints, weights: Bools | Floats | None = None) -> Floats:
+    """With `weights`, each of the items below and above counts for so much."""
+    at_rank = np.bincount(ranks, weights)
+    up_to_rank = np.cumsum(at_rank)
+    by_rank: Floats = 2.0 * up_to_rank - at_rank - up_to_rank[-1]
+    return by_rank.take(ranks)
+
+
+def _balances_within(group: Ints, ranks: Ints, weights: Bools | None = None) -> Floats:
+    """Each item's balance among its own group."""
+    return _balances(_dense(_joined(group, ranks)), weights) - _balances(group, weights)
+
+
+def _steps_of_each(group: Ints, groups: int, ranks: Ints) -> Iterator[_Steps]:
+    # All the groups' ranks stand end to end on one line.
+    width = int(ranks.max()) + 1
+    bounds = np.arange(groups + 1) * width
+    places = bounds.take(group) + ranks
+    # From below a member to above it, the balance rises by one at its rank and by one at the next.
+    edges = np.sort(np.concatenate([bounds, places, places + 1]))
+    edges_before = np.flatnonzero(edges[1:] > edges[:-1])
+    starts = edges.take(edges_before)
+    lengths = edges.take(edges_before + 1) - starts
+    # A group's balance is 0 at the middle one of its edges.
+    sizes = np.bincount(group, minlength=groups)
+    middles = np.cumsum(2.0 * sizes + 1) - sizes - 1
+    for number, ends in enumerate(pairwise(np.searchsorted(starts, bounds).tolist())):
+        own = slice(*ends)
+        yield _Steps(edges_before[own] - middles[number], starts[own] - bounds[number], lengths[own])
 
 
 def _dense(values: Ints) -> Ints:
@@ -94,64 +196,23 @@ def _dense(values: Ints) -> Ints:
 
 
 def _joined(major: Ints, minor: Ints) -> Ints:
-    """One number that sorts as the pair does."""
-    return major * (int(minor.max()) + 1) + minor
+    return packed(major, minor, int(minor.max()).bit_length())
 
 
-class _MeanRanks:
-    """The centred mean ranks of items that stand group by group."""
-
-    def __init__(self, ranks: Ints) -> None:
-        self._ranks = ranks
-        tied = np.bincount(ranks)
-        self._by_rank = np.cumsum(tied) - (tied + len(ranks)) / 2
-
-    def without_each(self, start: int, sizes: Ints) -> Floats:
-        """A row of all the items for each group from item `start` on. A row has 0 for its own group."""
-        rows = len(sizes)
-        width = len(self._by_rank)
-        row = np.repeat(np.arange(rows), sizes)
-        left_out = start + np.arange(len(row))
-        # An item that is left out lowers its own rank by a half, and all higher ones by another half.
-        cells = row * width + self._ranks[left_out]
-        edges = np.sort(np.concatenate([[0, rows * width], cells, cells + 1]))
-        lowered = np.repeat(np.arange(len(edges) - 1) / 2, np.diff(edges)).reshape(rows, width)
-        # Earlier rows' items are no part of this row, and its centre falls by half of its own.
-        lowered -= (np.cumsum(sizes) - sizes / 2)[:, None]
-        centred: Floats = (self._by_rank - lowered).take(self._ranks, axis=1)
-        centred[row, left_out] = 0
-        return centred
+def _order(values: Ints) -> Ints:
+    """As a stable `argsort`, which takes several times as long."""
+    bits = len(values).bit_length()
+    keys = packed(values, np.arange(len(values), dtype=np.uint32), bits)
+    keys.sort()
+    keys &= (1 << bits) - 1
+    return keys.astype(np.intp)
 
 
-def _dots(first: Floats, second: Floats) -> Floats:
-    found: Floats = np.einsum("ij,ij->i", first, second)
-    return found
+def _dot(first: Floats, second: Floats) -> float:
+    """With `@`, BLAS would wake its threads for each group, which takes longer than the sum."""
+    return float(np.einsum("i,i", first, second))
 
 
 def _correlations(products: Floats, x_squares: Floats, y_squares: Floats) -> Floats:
     """NaN where a side is constant."""
     return ratio(products, np.sqrt(x_squares * y_squares), empty=np.nan).clip(-1, 1)
-
-
-def _tied_partners(ranks: Ints) -> Ints:
-    return np.bincount(ranks)[ranks] - 1
-
-
-def _discordant_partners(x: Ints, y: Ints) -> Ints:
-    """For each item, the others that x and y put on opposite sides of it.
-
-    Sorting by y, from the highest bit down, moves an item past each of them once.
-    """
-    item = np.argsort(_joined(x, y))
-    # NumPy sorts small types by counting.
-    values = y[item].astype(np.min_scalar_type(y.max()))
-    passed = np.zeros(len(item), np.int64)
-    place = np.arange(len(item))
-    for shift in reversed(range(int(y.max()).bit_length())):
-        order = np.argsort(values >> shift, kind="stable")
-        passed = passed.take(order) + np.abs(order - place)
-        item = item.take(order)
-        values = values.take(order)
-    partners = np.empty_like(passed)
-    partners[item] = passed
-    return partners

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score
 
@@ -30,6 +32,32 @@ def test_each_score_is_scipys_on_the_other_groups(ours, peer, items, values):
     with warnings.catch_warnings(action="ignore"):
         expected = [peer(x[group != each], y[group != each]).statistic for each in range(7)]
     assert ours(group, 7, x, y) == pytest.approx(expected, abs=1e-12, nan_ok=True)
+
+
+RANKS = st.integers(0, 3) | st.integers(0, 100_000)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.tuples(st.integers(0, 3), RANKS, RANKS), min_size=1))
+def test_correlations_are_scipys_with_any_ties_and_groups(rows):
+    group, x, y = np.array(rows).T
+    for ours, peer in [(spearman_without_each, stats.spearmanr), (kendall_without_each, stats.kendalltau)]:
+        with warnings.catch_warnings(action="ignore"):
+            expected = [peer(x[group != each], y[group != each]).statistic for each in range(4)]
+        assert ours(group, 4, x, y) == pytest.approx(expected, abs=1e-12, nan_ok=True)
+
+
+def test_spearman_of_a_few_rows_is_not_lost_in_the_rounding_of_many():
+    x, y = np.random.default_rng(0).integers(1_000, size=(2, 400_000))
+    group = (np.arange(len(x)) < 5).astype(np.intp)
+    expected = stats.spearmanr(x[:5], y[:5]).statistic
+    assert spearman_without_each(group, 2, x, y)[0] == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("items", [400_003, 400_006])
+def test_many_equal_rows_have_no_spearman(items):
+    y = np.arange(items)
+    assert np.isnan(spearman_without_each(y % 3, 3, (y == 0).astype(np.intp), y)[0])
 
 
 @pytest.mark.parametrize(
@@ -62,8 +90,8 @@ def test_the_interval_is_that_of_scoring_every_part_by_itself(key):
     else:
         # The third class has one row, so one part lacks it.
         labels = np.append(random.integers(2, size=249), 2)
-        given = random.dirichlet([1, 1, 1], size=250)
-        inputs = read_inputs(labels.tolist(), {"a": given}, "probabilities")
+        chances = random.dirichlet([1, 1, 1], size=250)
+        inputs = read_inputs(labels.tolist(), {"a": chances}, "probabilities")
     test_set = inputs.test_set
     quick = test_set.metric(key)
     bounds = []
