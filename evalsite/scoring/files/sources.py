@@ -148,7 +148,6 @@ class Source:
 
     def count_short_lines(self) -> int | None:
         """How many lines there are, without finding each. None if some may be long, or they are too many."""
-        self.check_text()
         data = self.with_line_feeds
         count = int(not data.endswith(b"\n"))
         for _, is_line_feed in _line_feeds(data):
@@ -156,6 +155,7 @@ class Source:
             if not is_line_feed[:whole].reshape(-1, _STRETCH).any(axis=1).all():
                 return None
             count += int(np.count_nonzero(is_line_feed))
+        self.check_text()
         return count if count <= limits.MAX_LINES else None
 
     def top_lines(self, filled: int) -> Strings:
