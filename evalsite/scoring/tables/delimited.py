@@ -37,8 +37,6 @@ SAMPLED_ROWS = 200
 MAX_CELLS = 200_000_000
 _SAMPLED_LINES = 5 * SAMPLED_ROWS
 _LINES_AT_ONCE = 1_000
-# A smaller table does not repay threads. They hold much of it parsed at once, so a larger one goes without.
-_THREADED_BYTES = range(4 * limits.MEGABYTE, 128 * limits.MEGABYTE)
 _QUOTED = r'"(?:[^"]|"")*"'
 _QUOTING_FIX = "Put a cell that holds a separator or a quote in double quotes, and double the quotes in it."
 
@@ -283,33 +281,22 @@ def _parse(
         return "skip"
 
     names = [str(position) for position in range(width)]
-
-    def read_csv(*, threads: bool) -> pa.Table:
-        block_size = limits.MAX_LINE_BYTES if threads else 4 * limits.MAX_LINE_BYTES
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(text if len(text) else b"\n"),
-            pyarrow.csv.ReadOptions(use_threads=threads, column_names=names, block_size=block_size),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=multiline,
-                ignore_empty_lines=False,
-                pad_short_rows=True,
-                invalid_row_handler=None if threads else note,
-            ),
-            pyarrow.csv.ConvertOptions(
-                check_utf8=False,
-                column_types=dict.fromkeys(names, pa.string()),
-                include_columns=[names[position] for position in read],
-            ),
-        )
-
-    table = None
-    if len(text) in _THREADED_BYTES and not multiline:
-        # Threads do not know a row's number, so a faulty table is read again without them.
-        with suppress(pa.ArrowException):
-            table = read_csv(threads=True)
-    if table is None:
-        table = read_csv(threads=False)
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(text if len(text) else b"\n"),
+        pyarrow.csv.ReadOptions(use_threads=False, column_names=names, block_size=4 * limits.MAX_LINE_BYTES),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=multiline,
+            ignore_empty_lines=False,
+            pad_short_rows=True,
+            invalid_row_handler=note,
+        ),
+        pyarrow.csv.ConvertOptions(
+            check_utf8=False,
+            column_types=dict.fromkeys(names, pa.string()),
+            include_columns=[names[position] for position in read],
+        ),
+    )
     padding = strings([""])[0]
     cells = {}
     for position in read:

@@ -149,12 +149,3 @@ def test_a_bad_line_is_refused_far_below_the_header(label, cause):
     above = "".join(f"{number},a\n" for number in range(40_000))
     with pytest.raises(InputError, match=f"line 40,?002: {cause}"):
         rows(f"id,label\n{above}last,{label}")
-
-
-def test_a_table_that_is_read_on_several_cores_keeps_its_lines():
-    label = "a" * 200
-    text = "id,label\n" + "".join(f"{number},{label}\n\n" for number in range(25_000))
-    assert len(text) in delimited._THREADED_BYTES
-    assert rows(text) == [(2 + 2 * number, str(number), label) for number in range(25_000)]
-    with pytest.raises(InputError, match="line 50002: The row has more"):
-        rows(text + "last,b,c\n")
