@@ -25,7 +25,6 @@ UNUSED_MODULES = (
     # By PyArrow.
     "pydoc",
 )
-_LARGE_BLOCK_BYTES = 4 * 2**20
 
 
 class _LoadOnUse:
@@ -47,14 +46,6 @@ def collect_garbage_seldom() -> None:
     """Collecting while libraries load, and again at exit, takes a fifth of a short command's time."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-
-
-def keep_freed_memory() -> None:
-    """glibc returns freed memory to the system, so each batch of small arrays would ask for it anew.
-
-    Once a large block has been freed, it keeps up to twice that size: see M_MMAP_THRESHOLD in mallopt(3).
-    """
-    bytes(_LARGE_BLOCK_BYTES)
 
 
 def load_libraries_lightly(arguments: Sequence[str]) -> None:

@@ -1,11 +1,11 @@
 """The jackknife over documents, and how far its variance can be trusted."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 
 import numpy as np
 from scipy.special import stdtrit
 
+from evalsite.common.allocator import keep_freed_memory
 from evalsite.common.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import ItemMetric, Metric
@@ -22,7 +22,7 @@ def jackknife_groups(metric: Metric, documents: Sums) -> Sums:
     """What the jackknife leaves out in turn: documents, or a bounded number of groups of them."""
     if not isinstance(metric, ItemMetric):
         return documents
-    _keep_freed_memory()
+    keep_freed_memory()
     items = metric.targets(documents)
     affordable = max(int(ITEMS_READ / max(items.sum(), 1)), FEWEST_GROUPS)
     size = -(-len(items) // min(affordable, metric.most_groups))
@@ -31,15 +31,6 @@ def jackknife_groups(metric: Metric, documents: Sums) -> Sums:
         groups = Sums({name: sets.sum_runs(size) for name, sets in groups.columns.items()})
     metric.remember_without_each(groups)
     return groups
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Getting the same few megabytes from the system for each set would take a fifth of the time.
-
-    glibc keeps free memory up to twice the largest block that was freed: see M_MMAP_THRESHOLD in mallopt(3).
-    """
-    np.empty(8_000_000, np.uint8)
 
 
 def score_effects(metric: Metric, documents: Sums) -> Floats:
