@@ -35,10 +35,7 @@ class FileKind:
     parses: Test | None = None
 
     def is_look_of(self, source: Source) -> bool:
-        if source.is_plain:
-            return False
-        lines = first_lines(source, comments=False)
-        return bool(lines) and self.fits(lines)
+        return _first_alike(source, [self]) is not None
 
     def is_format_of(self, source: Source) -> bool:
         if self.parses is None or not self.is_look_of(source):
@@ -152,10 +149,16 @@ def refuse_other_formats(source: Source, kinds: Iterable[FileKind], expected: st
 
 def likeness_warnings(source: Source, kinds: Iterable[FileKind]) -> list[str]:
     """For a file that was read although it looks like one of these kinds."""
+    kind = _first_alike(source, kinds)
+    return [f"The file looks like {kind.description}. Check that it is the right one."] if kind else []
+
+
+def _first_alike(source: Source, kinds: Iterable[FileKind]) -> FileKind | None:
+    lines = [] if source.is_plain else first_lines(source, comments=False)
     for kind in kinds:
-        if kind.is_look_of(source):
-            return [f"The file looks like {kind.description}. Check that it is the right one."]
-    return []
+        if lines and kind.fits(lines):
+            return kind
+    return None
 
 
 @contextmanager
