@@ -66,11 +66,12 @@ class Board:
         gold = service.folder / "gold.txt"
         gold.write_bytes(corpus.gold())
         service.create_task(organiser, slug=self.slug, technology="ner", gold=gold, daily_quota=100)
-        self._systems = [corpus.system(0.03 + row / ROWS / 2, row) for row in range(ROWS)]
+        self._systems = [corpus.system(0.03 + row / len(tokens) / 2, row) for row in range(len(tokens))]
         self._sent = 0
 
     def submit(self, number, teams):
-        system = self._systems[(number + number // ROWS) % ROWS]
+        rows = len(self._systems)
+        system = self._systems[(number + number // rows) % rows]
         self.client.submit(self.slug, self.tokens[number % teams], f"run-{number}.", system)
 
     def rush(self, count, teams):

@@ -9,6 +9,7 @@ from benchmarks.speed import (
     features,
     hosted,
     hosted_tracks,
+    long_leaderboard,
     numeric_families,
     scaling,
     string_families,
@@ -28,6 +29,7 @@ PARTS = {
     "hosted": hosted.run,
     "pages": hosted.run_pages,
     "uploads": uploads.run,
+    "long": long_leaderboard.run,
     "tracks": hosted_tracks.run,
 }
 

@@ -3,7 +3,6 @@
 import shlex
 import statistics
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,7 +14,7 @@ import evalsite
 from benchmarks.speed import ours, own_scorer
 from benchmarks.speed.every_technology import files_for, with_marks, without_marks
 from benchmarks.speed.inputs import SIZES, write_files
-from benchmarks.speed.timing import BIN, print_table, seconds, time_command
+from benchmarks.speed.timing import BIN, print_table, seconds, time_call, time_command
 from evalsite.scoring.technologies.registry import BUILT_IN
 
 INTERVAL_TARGET = 2
@@ -68,11 +67,7 @@ def _feature_rows(folder: Path) -> Iterator[tuple[str, ...]]:
 def _times(calls: Sequence[Callable[[], object]], command: Sequence[object]) -> list[str]:
     """A call for each size, of which the smallest is first made once to load the libraries."""
     calls[0]()
-    times = []
-    for call in calls:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
+    times = [time_call(call) for call in calls]
     return [*map(seconds, times), f"{times[2] / times[1]:.1f}x", seconds(time_command(command, 1).seconds)]
 
 

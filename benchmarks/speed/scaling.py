@@ -34,7 +34,7 @@ def _rows(folder: Path) -> Iterator[tuple[str, ...]]:
         timings = []
         for rows in (USUAL_ROWS, 10 * USUAL_ROWS):
             files = write_files(folder, technology, make_lines, rows)
-            timings.append(time_function(every_interval, files, warm_up, repeats=1))
+            timings.append(time_function(every_interval, files, warm_up, repeats=3))
         usual, large = timings
         time_growth = large.seconds / usual.seconds
         memory_growth = large.megabytes / usual.megabytes

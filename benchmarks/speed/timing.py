@@ -20,7 +20,7 @@ BIN = Path(sys.executable).parent
 MEMORY_LIMIT = 12 * 2**30
 TIME_LIMIT = 900
 # A slow run is not repeated: its noise is small beside it.
-REPEAT_UNDER_SECONDS = 5
+REPEAT_UNDER_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def time_command(command: Sequence[object], repeats: int = 5) -> Timing:
     return _median(lambda: _run([str(part) for part in command]), repeats)
 
 
-def time_function(function: Callable, files: Files, warm_up: Files, repeats: int = 3) -> Timing:
+def time_function(function: Callable, files: Files, warm_up: Files, repeats: int = 5) -> Timing:
     """The time of one call, after a call on other files has loaded the libraries."""
     name = f"{function.__module__}:{function.__name__}"
     command = [sys.executable, "-m", __spec__.name, name, json.dumps([asdict(warm_up), asdict(files)])]
@@ -46,6 +46,17 @@ def time_function(function: Callable, files: Files, warm_up: Files, repeats: int
         return Timing(seconds, process.megabytes, result)
 
     return _median(once, repeats)
+
+
+def time_call(call: Callable[[], object], repeats: int = 3) -> float:
+    """The seconds of one call in this process."""
+
+    def once() -> Timing:
+        start = time.perf_counter()
+        call()
+        return Timing(time.perf_counter() - start, 0, None)
+
+    return _median(once, repeats).seconds
 
 
 def print_table(header: Sequence[str], rows) -> None:
