@@ -115,7 +115,8 @@ def already_joined(user: Actor, invitation_id: int) -> str | None:
     """What to tell a team's member of an invitation that has brought someone into it."""
     present = Membership.objects.filter(team__in=_own_teams(user), left_at=None)
     joined = present.filter(invitation_number=invitation_id).first()
-    if joined is None:
+    # After a restore, a new invitation may get the id of one that was used up.
+    if joined is None or Invitation.objects.filter(pk=invitation_id).exists():
         return None
     who = "You are" if joined.user_id == user.pk else f"{quote(joined.user)} is"
     return f"{who} already in the team {quote(joined.team)}."

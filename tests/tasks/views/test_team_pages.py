@@ -1,7 +1,7 @@
 """The team pages from a tab that was opened earlier, and what they say of extensions."""
 
 from tasks.disclosure import Viewer
-from tasks.models import Phase
+from tasks.models import Invitation, Membership, Phase
 from tasks.services.people import placements, teams
 from tasks.services.setup import phases, tasks
 from tests.tasks.builders import make_task, make_user
@@ -81,3 +81,12 @@ def test_an_invitation_that_was_accepted_says_so_to_its_team_alone(client, task)
     assert "no such invitation" in post(client_of("stranger"), invitation, accept="")
     post(guest, TEAM + "leave/")
     assert "no such invitation" in post(guest, invitation, accept="")
+
+
+def test_an_invitation_may_have_the_number_of_a_used_one_after_a_restore(task):
+    post(client_of("guest"), invitation_to_guest(task), accept="")
+    used = Membership.objects.get(user__username="guest")
+    waiting = teams.invite(Viewer.of(make_user("host"), task), make_user("third").username)
+    Invitation.objects.filter(pk=waiting.pk).update(id=used.invitation_number)
+    assert "The invitation is gone" in post(client_of("host"), f"{TEAM}invitations/{used.invitation_number}/")
+    assert not Invitation.objects.exists()
