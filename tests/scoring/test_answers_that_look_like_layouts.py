@@ -158,3 +158,7 @@ def test_chunk_tags_are_scored_token_by_token(output):
 def test_the_owner_of_chunk_tags_is_told_of_ner():
     gold = load_technology("pos").read_gold(file(["He B-NP", ". O"]), SideFiles())
     assert "technology ner" in gold.corpus.warnings[0]
+
+
+def test_entity_tags_are_refused_beside_any_set_of_pos_tags():
+    assert "entity tags" in refusal("pos", "He PRP\nran VBD\n. .\n", "He B-NP\nran B-VP\n. O\n")

@@ -44,6 +44,10 @@ def chunk_tags() -> TagKind:
     )
 
 
+def entity_share(column: Column) -> float:
+    return float(column.matches(ENTITY_TAG).mean())
+
+
 def are_entity_tags(column: Column) -> bool:
     values = column.values
     return bool(
@@ -84,7 +88,7 @@ def _fitting(tagset: str, sample: ColumnFile, places: Sequence[Place]) -> list[P
 
 
 def _with_chunks(sample: ColumnFile, places: Sequence[Place]) -> list[Place]:
-    return [place for place in places if cells_at(sample, place).matches(ENTITY_TAG).mean() > 0.9]
+    return [place for place in places if entity_share(cells_at(sample, place)) > 0.9]
 
 
 def _by_convention(file: ColumnFile, places: list[Place], gold: Chosen | None) -> list[Place]:

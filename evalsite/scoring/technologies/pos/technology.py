@@ -179,7 +179,7 @@ def _share_of_gold_words(gold: PosGold, column: Column) -> float:
 
 def _refuse_other_tag_set(gold: PosGold, file: ColumnFile, tags: Column) -> None:
     """Refuse tags of another tag set. A few prove nothing, since a baseline may give just one."""
-    if gold.universal > 0.9 and tag_columns.are_entity_tags(tags):
+    if tag_columns.are_entity_tags(tags) and tag_columns.entity_share(gold.answers) < 0.5:
         cause = "These are entity tags, and part-of-speech tags were expected."
         raise file.error(cause, "Use the technology ner for entities and chunks.", 0)
     is_universal = matches(tags.values, tag_columns.UNIVERSAL)
