@@ -162,3 +162,25 @@ def test_the_owner_of_chunk_tags_is_told_of_ner():
 
 def test_entity_tags_are_refused_beside_any_set_of_pos_tags():
     assert "entity tags" in refusal("pos", "He PRP\nran VBD\n. .\n", "He B-NP\nran B-VP\n. O\n")
+
+
+@pytest.mark.parametrize(
+    ("technology", "header", "options"),
+    [
+        ("classification", "label,note", {}),
+        ("classification", "verdict,checked", {"gold_column": "verdict"}),
+        ("multilabel", "labels;comment", {"id_column": "none"}),
+        ("text", "answer,note", {}),
+        ("translation", "reference,note", {}),
+    ],
+)
+def test_a_header_of_known_columns_stays_one_above_short_rows(technology, header, options):
+    separator = ";" if ";" in header else ","
+    rows = ["yes", f"no{separator}unsure", "no", "yes"] * 5
+    gold = load_technology(technology, options).read_gold(file([header, *rows]), SideFiles())
+    assert gold.corpus.sentences == len(rows)
+
+
+def test_a_header_of_known_columns_stays_one_where_its_words_are_labels():
+    gold = text(["text,label", "Read on,text", "Your name,label", "Once more,text", "Your age,label"])
+    assert bare_scores("classification", gold, ["text", "label", "label", "label"])["accuracy"] == 3 / 4

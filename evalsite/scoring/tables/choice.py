@@ -119,6 +119,17 @@ def possible_ids(cells: Sequence[str], layout: Layout) -> list[str]:
     return found
 
 
+def names_columns(cells: Sequence[str], layout: Layout) -> bool:
+    """Whether a row has the heading that an option names, or that of the answers beside another known one."""
+    headings = set(map(plain_heading, cells)) - {""}
+    if not headings.isdisjoint(map(plain_heading, layout.answer_columns)):
+        return True
+    if headings.isdisjoint(layout.headings):
+        return False
+    known = {*possible_ids(cells, layout), *REMARKS, *_CONFIDENCES, *SIDE_COLUMNS, *layout.inputs}
+    return not headings.isdisjoint(known)
+
+
 def choose_columns(start: TableStart, layout: Layout) -> dict[str, int]:
     """The position of each column to read."""
     header = start.header

@@ -26,6 +26,7 @@ from evalsite.scoring.tables.choice import (
     Layout,
     TableStart,
     choose_columns,
+    names_columns,
     possible_ids,
 )
 from evalsite.scoring.tables.headings import plain_heading
@@ -130,8 +131,7 @@ def _is_line_of_answers(row: delimited.Header, lines: Strings, layout: Layout) -
     """Whether a row such as `id,ms` is data: its cells all come again, or the lines below are no table."""
     if not layout.without_header and not layout.labels:
         return False
-    is_marked = any(plain_heading(cell) in layout.headings for cell in row.cells)
-    if is_marked and possible_ids(row.cells, layout):
+    if names_columns(row.cells, layout):
         return False
     rows = delimited.first_rows(lines, row)
     # A header that comes again whole is that of a second file, joined to the first.

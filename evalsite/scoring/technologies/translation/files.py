@@ -13,7 +13,7 @@ from evalsite.scoring.files.column_choice import answer_option, several_fit
 from evalsite.scoring.files.kinds import TABLE, first_lines
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, delimited, json_lines, table_without_header
-from evalsite.scoring.tables.choice import ANSWER, INPUT, Layout, possible_ids
+from evalsite.scoring.tables.choice import ANSWER, INPUT, Layout, names_columns, possible_ids
 from evalsite.scoring.tables.from_memory import write_json_lines
 from evalsite.scoring.tables.headings import plain_heading
 from evalsite.scoring.tables.layouts import read_records
@@ -131,7 +131,8 @@ def _has_header(source: Source, layout: Layout) -> bool:
         if len(row.cells) > 1 and all(map(_HEADING.fullmatch, row.cells)):
             headings = known.intersection(map(plain_heading, row.cells))
             ids = possible_ids(row.cells, layout)
-            if not (headings and ids) and _is_above_plain_text(source, row):
+            is_plainly_header = (headings and ids) or names_columns(row.cells, layout)
+            if not is_plainly_header and _is_above_plain_text(source, row):
                 continue
             if row.line == 1 and _names_languages(lines[0]):
                 _refuse_unchosen_language(source, row.cells, layout)
