@@ -184,3 +184,9 @@ def test_a_header_of_known_columns_stays_one_above_short_rows(technology, header
 def test_a_header_of_known_columns_stays_one_where_its_words_are_labels():
     gold = text(["text,label", "Read on,text", "Your name,label", "Once more,text", "Your age,label"])
     assert bare_scores("classification", gold, ["text", "label", "label", "label"])["accuracy"] == 3 / 4
+
+
+@pytest.mark.parametrize("technology", ["classification", "multilabel"])
+def test_a_heading_of_the_answers_above_short_rows_is_not_taken_for_one_of_them(technology):
+    table = text(["word,label", "cat,noun", "ran", "dog,noun", "sat"])
+    assert "line 1: The line may be a header above rows that lack" in refusal(technology, table, table)

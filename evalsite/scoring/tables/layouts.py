@@ -110,7 +110,7 @@ def under_header(source: Source, layout: Layout) -> Table | None:
         # Below a row that is as wide, a word such as "index" is data. A title is narrower.
         width = sum(bool(cell.strip()) for cell in row.cells)
         may_be_header = width > widest_above[row.separator] or _is_plainly_header(row.cells, layout)
-        if may_be_header and _is_header(row.cells, layout) and not _is_line_of_answers(row, lines, layout):
+        if may_be_header and _is_header(row.cells, layout) and not _is_line_of_answers(row, text, layout):
             return _table_under(text, row, layout)
         widest_above[row.separator] = max(width, widest_above[row.separator])
     first = next(delimited.possible_headers(lines), None)
@@ -127,16 +127,25 @@ def _table_under(text: delimited.Text, row: delimited.Header, layout: Layout) ->
     return tables.table_under(text, row, choose_columns(start, layout))
 
 
-def _is_line_of_answers(row: delimited.Header, lines: Strings, layout: Layout) -> bool:
+def _is_line_of_answers(row: delimited.Header, text: delimited.Text, layout: Layout) -> bool:
     """Whether a row such as `id,ms` is data: its cells all come again, or the lines below are no table."""
     if not layout.without_header and not layout.labels:
         return False
     if names_columns(row.cells, layout):
         return False
-    rows = delimited.first_rows(lines, row)
+    rows = delimited.first_rows(text.top, row)
     # A header that comes again whole is that of a second file, joined to the first.
     below = {cell for cells in rows if cells != row.cells for cell in cells}
-    return below.issuperset(row.cells) or delimited.has_single_cells_below(row, rows)
+    if below.issuperset(row.cells):
+        return True
+    if not delimited.has_single_cells_below(row, rows):
+        return False
+    heads_answers = any(plain_heading(cell) in layout.headings for cell in row.cells)
+    if heads_answers and row.line == 1 and below.isdisjoint(row.cells):
+        cause = "The line may be a header above rows that lack a cell, or the first of the answers."
+        fix = "If it is a header, give each row all its cells. If not, put a header above it."
+        raise text.source.error(cause, fix, row.line)
+    return True
 
 
 def _is_plainly_header(cells: Sequence[str], layout: Layout) -> bool:
