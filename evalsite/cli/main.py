@@ -11,7 +11,6 @@ import typer
 import evalsite
 from evalsite.cli import start_up
 from evalsite.cli.output import say, warn
-from evalsite.common.allocator import keep_freed_memory
 from evalsite.common.errors import InputError
 
 # Each has a Typer `app` with its commands.
@@ -74,7 +73,6 @@ def _app_of(modules: Sequence[str]) -> typer.Typer:
 
 def main() -> None:
     start_up.collect_garbage_seldom()
-    keep_freed_memory()
     arguments = sys.argv[1:]
     # Typer reads the signature of every command that it is given.
     if arguments and (module := _local_module_with(arguments[0])):

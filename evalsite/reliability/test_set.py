@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from evalsite.common.allocator import keep_freed_memory
 from evalsite.common.arrays import Bools
 from evalsite.common.errors import InputError
 from evalsite.reliability.sampling.parts import Part, corpus_part
@@ -61,6 +62,7 @@ class TestSet:
         allow_unused_references: bool = False,
     ) -> None:
         """The sentences of `modelling_gold` come before the gold's, in side files too, and are not scored."""
+        keep_freed_memory()
         self.sampling = sampling
         self.modelling_sentences = 0
         # Which of the gold's sentences this test set has, where it is only a part.

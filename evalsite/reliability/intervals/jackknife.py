@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy.special import stdtrit
 
-from evalsite.common.allocator import keep_freed_memory
 from evalsite.common.arrays import Floats
 from evalsite.scoring.counts import Sums
 from evalsite.scoring.metrics import ItemMetric, Metric
@@ -22,7 +21,6 @@ def jackknife_groups(metric: Metric, documents: Sums) -> Sums:
     """What the jackknife leaves out in turn: documents, or a bounded number of groups of them."""
     if not isinstance(metric, ItemMetric):
         return documents
-    keep_freed_memory()
     items = metric.targets(documents)
     affordable = max(int(ITEMS_READ / max(items.sum(), 1)), FEWEST_GROUPS)
     size = -(-len(items) // min(affordable, metric.most_groups))
