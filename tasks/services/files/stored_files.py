@@ -60,7 +60,8 @@ def describe(upload: Upload) -> StoredFile:
 
 def write(file: StoredFile, upload: Upload) -> None:
     """Put the bytes in the storage, within `undoing_writes`. The caller saves the row, and calls `keep`."""
-    content = as_file(upload)
+    # As a plain file it is copied. Django would move a large upload, which may be needed again.
+    content = File(as_file(upload))
     digits = secrets.token_hex(16)
     key = f"{digits[:2]}/{digits[2:]}"
     loose_files.note(key)
