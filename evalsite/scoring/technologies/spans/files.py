@@ -75,7 +75,8 @@ def written_texts(table: Table) -> list[str]:
 def read_spans(table: Table, text_lengths: Ints, *, with_labels: bool) -> FileSpans:
     """The spans of each row, whose text has the length given."""
     numbers: dict[str, int] = {}
-    rows: list[tuple[int, int, int, int]] = []
+    # Four numbers for each span. A tuple for each would keep the garbage collector busy.
+    flat: list[int] = []
     repeated_in = []
 
     def problems() -> Iterator[Problem]:
@@ -91,7 +92,7 @@ def read_spans(table: Table, text_lengths: Ints, *, with_labels: bool) -> FileSp
                 repeated_in.append(int(table.lines[record]))
             kept = {(start, end, label if with_labels else UNLABELLED) for start, end, label in spans}
             for start, end, label in sorted(kept):
-                rows.append((record, start, end, numbers.setdefault(label, len(numbers))))
+                flat.extend((record, start, end, numbers.setdefault(label, len(numbers))))
 
     refuse_any(problems())
     if len(numbers) > limits.MAX_LABELS:
@@ -100,7 +101,8 @@ def read_spans(table: Table, text_lengths: Ints, *, with_labels: bool) -> FileSp
     if repeated_in:
         lines = counted(len(repeated_in), "line")
         warnings.append(f"A span is repeated in {lines}, first in line {repeated_in[0]}. It counts once.")
-    columns = np.array(sorted(rows), np.int64).reshape(-1, 4).T
+    columns = np.array(flat, np.int64).reshape(-1, 4).T
+    columns = columns[:, np.lexsort(columns[::-1])]
     return FileSpans(LabelledSpans(*columns), tuple(numbers), tuple(warnings))
 
 
