@@ -1,9 +1,8 @@
-"""Text and ranking beside jiwer, rouge-score and pytrec_eval, and uploads of text, spans and runs."""
+"""Text and ranking beside jiwer, rouge-score and pytrec_eval."""
 
 import gzip
 import random
 import statistics
-import time
 from collections import defaultdict
 from itertools import chain
 from pathlib import Path
@@ -12,17 +11,15 @@ import evalsite
 from benchmarks.corpora import DATA
 from benchmarks.speed.against_peers import HEADER, _row
 from benchmarks.speed.inputs import Files, write_files
-from benchmarks.speed.timing import print_table, seconds, time_function
+from benchmarks.speed.timing import print_table, time_function
 
 RUNS = DATA.parent / "tasks/ranking-robust03"
 TOKENS = 50_000
-UPLOADS = 5
 DEPTH = 1_000
 
 
 def run(folder: Path) -> None:
     print_table(HEADER, _rows(folder))
-    print_table(("Upload", "To the leaderboard, s", "Target"), _uploads(folder))
 
 
 def _rows(folder):
@@ -71,38 +68,6 @@ def _unpacked_runs(folder):
         (folder / packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
         paths.append(str(folder / packed.stem))
     return paths[0], paths[1:]
-
-
-def _uploads(folder):
-    from evalsite.scoring.tables.from_memory import write_json_lines
-    from tests.processes.service import Service
-    from tests.scoring.technologies.entity_offsets import span_records
-
-    text = write_files(folder / "text", "text", TOKENS, UPLOADS, "mt-wmt22-de-en")
-    entities = write_files(folder / "spans", "ner", TOKENS, UPLOADS, "ner-wnut17")
-    spans = []
-    for path in map(Path, [entities.gold, *entities.systems]):
-        records = span_records(Path(entities.gold), path)
-        spans.append(path.with_suffix(".jsonl"))
-        spans[-1].write_bytes(write_json_lines("", records).data)
-    qrels, runs = _unpacked_runs(folder)
-    with Service(folder / "service") as service:
-        organiser = service.start().create_user("organiser", "--organiser")
-        teams = service.create_users([f"team-{number}" for number in range(UPLOADS)])
-        for technology, size, gold, systems in (
-            ("text", "50k words", text.gold, text.systems),
-            ("spans", "50k tokens", str(spans[0]), spans[1:]),
-            ("ranking", "20k lines", qrels, runs[-UPLOADS:]),
-        ):
-            service.create_task(organiser, slug=technology, technology=technology, gold=gold)
-            times = []
-            for token, system in zip(teams, systems, strict=True):
-                service.wait_until_idle()
-                start = time.perf_counter()
-                submission = service.submit(technology, token, Path(system).read_bytes())
-                assert service.result(submission, token)["status"] == "scored"
-                times.append(time.perf_counter() - start)
-            yield f"{technology}, {size}", seconds(statistics.median(times)), "0.5 s"
 
 
 def _values(files, keys, **options):
