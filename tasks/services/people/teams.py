@@ -201,7 +201,8 @@ def _own_teams(user: Actor) -> QuerySet[Team]:
 
 
 def _invitation(user: Actor, invitation_id: int, among: QuerySet[Invitation]) -> Invitation:
+    if invitation := among.filter(pk=invitation_id).first():
+        return invitation
     if news := already_joined(user, invitation_id):
         raise Conflict(news)
-    gone = "You have no such invitation. It may have been answered or cancelled."
-    return first_or_not_found(among.filter(pk=invitation_id), gone)
+    raise NotFound("You have no such invitation. It may have been answered or cancelled.")
