@@ -88,7 +88,7 @@ def count_systems(
             done.append(counting.count(found) if isinstance(found, Source) else found)
             left = len(systems) - len(done)
             seconds_left = left * (time.thread_time() - start)
-            if helpers is None and left > 1 and seconds_left > WORTHWHILE_SECONDS:
+            if helpers is None and left >= FEWEST_SHARED - 1 and seconds_left > WORTHWHILE_SECONDS:
                 helpers = _Helpers(counting, list(zip(systems, results, strict=True)))
                 helpers.start(min(left - 1, _room_for_helpers(counting.technology)))
     finally:
