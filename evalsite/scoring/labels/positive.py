@@ -60,13 +60,14 @@ class WithPositiveLabel(Labelling[GoldT]):
         self, system: Source, given: Tally, answers: Tally, sentences: int
     ) -> Mapping[str, Column]:
         columns = super().count_one_label_each(system, given, answers, sentences)
+        of_chosen: dict[str, Column] = {}
         for names, chosen in self.chosen_labels.items():
             codes = self._find(chosen, answers.labels)
             for name, of_all_labels in zip(names, TALLIES, strict=True):
                 tally = columns[of_all_labels]
                 assert isinstance(tally, Tally)
-                columns = {**columns, name: restricted(tally, codes)}
-        return columns
+                of_chosen[name] = restricted(tally, codes)
+        return {**columns, **of_chosen} if of_chosen else columns
 
     def signed_options(self, metric: Metric) -> dict[str, Any]:
         options = super().signed_options(replace(metric, options=None))
