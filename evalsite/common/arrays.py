@@ -122,6 +122,13 @@ def _are_single_bytes(array: pa.Array) -> bool:
     return len(text_bytes(array)) == len(array) and not are_empty(array).any()
 
 
+def distinct_words(pieces: pa.ListArray) -> tuple[Ints, Strings, Ints]:
+    """As `distinct` for the pieces of split texts, less the empty ones; and where each text's words start."""
+    filled = np.flatnonzero(~are_empty(pieces.values))
+    codes, vocabulary = distinct(pieces.values)
+    return codes.take(filled), vocabulary, np.searchsorted(filled, ints(pieces.offsets))
+
+
 def encode(array: Strings) -> tuple[Ints, list[str]]:
     """A code for each string, and the distinct strings as a list. For columns with few values."""
     code, values = distinct(array)

@@ -9,7 +9,7 @@ from typing import Any
 
 from evalsite.common.errors import InputError, quote
 from evalsite.scoring.corpus import Corpus
-from evalsite.scoring.files.memory import is_list
+from evalsite.scoring.files.memory import is_list, is_table
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.technology import Technology
 
@@ -42,7 +42,7 @@ def _depth(data: Any, *, cells: bool) -> int:
     """How deeply values nest. With `cells`, a tuple is one token's line."""
     if not is_list(data):
         return 0
-    if isinstance(data, Mapping) or hasattr(data, "columns"):
+    if is_table(data):
         return 1
     first = next((item for item in data if not is_list(item) or len(item)), None)
     if cells and isinstance(first, tuple):

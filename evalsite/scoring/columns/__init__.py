@@ -13,7 +13,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsite.common import limits
-from evalsite.common.arrays import Bools, Ints, Strings, arrow, bools, distinct, ints, matches, strings, take
+from evalsite.common.arrays import (
+    Bools,
+    Ints,
+    Strings,
+    are_empty,
+    arrow,
+    bools,
+    distinct,
+    ints,
+    matches,
+    strings,
+    take,
+)
 from evalsite.common.errors import InputError, Problem
 from evalsite.scoring.columns.marks import DOCUMENT_START, marks_from_comments
 from evalsite.scoring.corpus import Marks
@@ -198,7 +210,7 @@ def read_columns(
     is_indented = bools(pc.starts_with(lines, " "))
     # A byte order mark inside a file is left by joining files.
     lines = pc.utf8_ltrim(pc.ascii_rtrim_whitespace(lines), " \ufeff")
-    blank = ints(pc.binary_length(lines)) == 0
+    blank = are_empty(lines)
     cells = _split(lines, spaces)
     starts_document = bools(pc.starts_with(lines, DOCUMENT_START))
     is_hashed = bools(pc.starts_with(lines, "#"))

@@ -9,7 +9,7 @@ from itertools import takewhile
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import distinct, ints, strings, take
+from evalsite.common.arrays import are_empty, distinct, ints, strings, take
 from evalsite.common.errors import counted
 from evalsite.scoring.columns import SPACE_TOKEN, TOKEN_HEADINGS, Column, ColumnFile, read_columns, sentences
 from evalsite.scoring.columns.conllu import DECLARATION, standard_headings
@@ -183,7 +183,7 @@ def _with_headings(file: ColumnFile, headings: Sequence[str]) -> ColumnFile:
 
 def _changes(column: Column) -> np.ndarray:
     """The tokens at which a new value starts. An empty cell continues the value above it."""
-    filled = np.flatnonzero((ints(pc.binary_length(column.values)) > 0)[column.code])
+    filled = np.flatnonzero(~are_empty(column.values)[column.code])
     return filled[np.diff(column.code[filled], prepend=-1) != 0]
 
 

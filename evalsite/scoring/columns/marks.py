@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import Ints, Strings, distinct, encode, ints, matches, take
+from evalsite.common.arrays import Ints, Strings, are_empty, distinct, encode, matches, take
 from evalsite.scoring.corpus import Marks
 
 DOCUMENT_START = "-DOCSTART-"
@@ -37,7 +37,7 @@ def marks_from_comments(comments: Strings, code: Ints, positions: Ints, first_to
     if len(ids):
         # Marks with one id are one document; each mark without an id is its own.
         id_code, _ = distinct(ids)
-        has_id = ints(pc.binary_length(ids)) > 0
+        has_id = ~are_empty(ids)
         identity = np.where(has_id, id_code, len(ids) + np.arange(len(ids)))
         _, document = np.unique(np.append([-1], identity)[mark], return_inverse=True)
     return Marks(document, domain, tuple(domains))

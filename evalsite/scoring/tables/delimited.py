@@ -18,6 +18,7 @@ from evalsite.common import limits
 from evalsite.common.arrays import (
     Ints,
     Strings,
+    are_empty,
     arrow,
     blocks,
     bools,
@@ -218,7 +219,7 @@ def _settle_quotes(
         return _without_space_before_quotes(source, lines, separator), False
     odd_lines = take(lines, odd)
     separators = ints(pc.count_substring(lines, separator))
-    is_short = (separators < width - 1) & (ints(pc.binary_length(lines)) > 0)
+    is_short = (separators < width - 1) & ~are_empty(lines)
     each_line_is_a_row = not is_short.any() and (separators[odd] == width - 1).all()
     cells_may_span_lines = bools(pc.match_substring_regex(_joined(lines), well_formed))[0]
     # Where both readings work, the file is valid CSV and read as such, unless its lines plainly are rows.

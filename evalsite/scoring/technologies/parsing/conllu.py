@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalsite.common import limits
-from evalsite.common.arrays import Bools, Ints, Strings, bools, distinct, ints, matches, take
+from evalsite.common.arrays import Bools, Ints, Strings, are_empty, bools, distinct, ints, matches, take
 from evalsite.common.errors import counted, quote
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels.matching import merged
@@ -58,7 +58,7 @@ def read_treebank(source: Source, *, multiple_roots: bool = False) -> Treebank:
 def _read_rows(source: Source) -> tuple[Rows, Ints]:
     """The lines that are neither blank nor comments, and how many blank lines come before each."""
     lines = trimmed_lines(source)
-    is_blank = ints(pc.binary_length(lines)) == 0
+    is_blank = are_empty(lines)
     kept = np.flatnonzero(~is_blank & ~bools(pc.starts_with(lines, "#")))
     # An eleventh cell holds all that follows the tenth.
     cells = pc.split_pattern(take(lines, kept), "\t", max_splits=WIDTH)
@@ -74,7 +74,7 @@ def _read_rows(source: Source) -> tuple[Rows, Ints]:
         return f"The line has {counted(width, 'column')}, and CoNLL-U has {WIDTH}."
 
     rows.refuse(is_faulty, cause, "Put a tab between columns, and _ in a column without a value.")
-    return rows, np.cumsum(is_blank)[kept]
+    return rows, np.cumsum(is_blank, dtype=np.intp)[kept]
 
 
 def _read_ids(rows: Rows) -> tuple[Ints, Ints, Bools, Bools]:

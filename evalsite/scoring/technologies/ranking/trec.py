@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from evalsite.common.arrays import Strings, ints, matches, take
+from evalsite.common.arrays import Strings, are_empty, ints, matches, take
 from evalsite.common.errors import Problem, counted, refuse_any
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.tables import Table, tidy_table
@@ -55,7 +55,7 @@ def _as_programs_write(source: Source, lines: Strings, positions: Positions) -> 
 
 def _as_people_type(source: Source, lines: Strings, positions: Positions, fix: str) -> tuple[Table, int]:
     lines = pc.ascii_trim_whitespace(lines)
-    is_data = ints(pc.binary_length(lines)) > 0
+    is_data = ~are_empty(lines)
     if b"#" in source.data:
         is_data &= ~matches(lines, "^#")
     rows = np.flatnonzero(is_data)

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import Ints, bools, ints, strings
+from evalsite.common.arrays import Ints, are_empty, bools, strings
 from evalsite.common.errors import refuse_any
 from evalsite.common.scales import Proportion
 from evalsite.scoring.answer_keys import AnswerKey, RowAnswers
 from evalsite.scoring.corpus import Corpus
 from evalsite.scoring.counts import Column, Counts, Tally
-from evalsite.scoring.files.memory import is_list
+from evalsite.scoring.files.memory import is_list, is_table
 from evalsite.scoring.files.sources import Source
 from evalsite.scoring.labels import label_metrics
 from evalsite.scoring.labels.labelling import Labelling, LabelOptions
@@ -168,7 +168,7 @@ class Spans(Labelling[SpansGold]):
 
     def from_memory(self, name: str, values: Any, *, gold: bool) -> Source:
         """Records as in a file, spaCy's pairs of a text and its entities, or each text's spans."""
-        if not isinstance(values, Mapping) and not hasattr(values, "columns"):
+        if not is_table(values):
             values = [{"text": item[0], **item[1]} if _is_spacy_pair(item) else item for item in values]
         named = self.options.gold_column if gold else self.options.system_column
         return records_from_memory(name, values, [named or "spans", *files.HEADINGS, "text"])
@@ -213,6 +213,6 @@ def _refuse_other_texts(system: Table, gold: Table) -> None:
         return
     given = system.columns[column]
     differs = bools(pc.not_equal(given, gold.columns[files.text_column(gold) or "text"]))
-    differs &= ints(pc.binary_length(given)) > 0
+    differs &= ~are_empty(given)
     fix = "Give offsets into the text as the input has it. The text itself may be left out."
     refuse_any(system.problems(differs, "The text is not the input's.", fix))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import Ints, ints, matches, take
+from evalsite.common.arrays import Ints, are_empty, matches, take
 from evalsite.common.errors import Problem, counted, quote, refuse_any
 from evalsite.scoring.columns import ColumnFile
 from evalsite.scoring.files.sources import Source
@@ -71,7 +71,7 @@ def from_pipe_output(tokens: ColumnFile, source: Source) -> Verdicts:
 def _read(source: Source) -> _Output:
     code, lines = source.distinct_lines()
     lines = pc.ascii_trim_whitespace(lines)
-    blank = ints(pc.binary_length(lines)) == 0
+    blank = are_empty(lines)
     rejected = matches(lines, _REJECTED)
     is_word = rejected | matches(lines, _ACCEPTED)
     is_stray = ~(blank | is_word | matches(lines, _BANNER))

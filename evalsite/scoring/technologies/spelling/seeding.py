@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import Ints, Strings, distinct, ints, matches, take
+from evalsite.common.arrays import Ints, Strings, are_empty, distinct, ints, matches, take
 from evalsite.common.errors import InputError, counted, quote
 from evalsite.common.saving import write_file
 from evalsite.scoring.columns import Column
@@ -123,7 +123,7 @@ def _read_text(source: Source) -> _Text:
     """The words of a text that has a sentence or paragraph a line, or a word a line and blank lines."""
     lines = pc.utf8_normalize(pc.utf8_trim_whitespace(source.lines()), "NFC")
     is_mark = matches(lines, _MARK)
-    is_text = ~is_mark & (ints(pc.binary_length(lines)) > 0)
+    is_text = ~is_mark & ~are_empty(lines)
     if (has_columns := matches(lines, r"^\S+\t|^# *seeded *=")).any():
         fix = "Give clean text: a sentence a line, or a word a line."
         if has_columns.sum() > is_text.sum() / 2 or not matches(lines, r"^[^#]\S* ")[is_text].any():

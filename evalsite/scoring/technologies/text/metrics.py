@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from evalsite.common.arrays import Floats, Ints, Strings, arrow, distinct, ints
+from evalsite.common.arrays import Floats, Ints, Strings, arrow, distinct, distinct_words
 from evalsite.common.scales import Proportion, Rate, Scale
 from evalsite.scoring.metrics import Metric, ratio, share
 from evalsite.scoring.technologies.text.words import spaced_rouge_words, spaced_words
@@ -43,10 +43,8 @@ class _WordPairs:
 
     def __init__(self, texts: Strings) -> None:
         self.pairs = len(texts) // 2
-        split = pc.split_pattern(texts, " ")
-        filled = np.flatnonzero(ints(pc.binary_length(split.values)) > 0)
-        self.word = distinct(split.values)[0].take(filled)
-        self.lengths = np.diff(np.searchsorted(filled, ints(split.offsets)))
+        self.word, _, starts = distinct_words(pc.split_pattern(texts, " "))
+        self.lengths = np.diff(starts)
         self.text = np.repeat(np.arange(len(texts)), self.lengths)
 
     def compare(self, measure: Callable[[_Symbols, _Symbols], int]) -> Ints:

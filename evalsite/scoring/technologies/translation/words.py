@@ -11,11 +11,10 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalsite.common.arrays import Ints, Strings, arrow, distinct, ints, strings, take
+from evalsite.common.arrays import Ints, Strings, arrow, distinct_words, ints, strings, take
 
 Tokenizer = Callable[[str], str]
 
@@ -59,11 +58,8 @@ def tokenised(lines: list[str], tokenizer: Any) -> list[str]:
 
 def _split(texts: Strings) -> Words:
     """Cuts at ASCII's white space alone."""
-    pieces = pc.ascii_split_whitespace(texts)
-    # An empty text, and space at either end, leave an empty piece.
-    filled = np.flatnonzero(ints(pc.binary_length(pieces.values)) > 0)
-    codes, vocabulary = distinct(pieces.values)
-    return Words(vocabulary, codes[filled], np.searchsorted(filled, ints(pieces.offsets)))
+    codes, vocabulary, starts = distinct_words(pc.ascii_split_whitespace(texts))
+    return Words(vocabulary, codes, starts)
 
 
 def _word_by_word(lines: list[str], cut: Tokenizer) -> Words:
